@@ -1,0 +1,46 @@
+import next from 'eslint-config-next';
+import tseslint from 'typescript-eslint';
+
+/** A folder of lib/ may import only those listed before it. */
+const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report'];
+const LAYERS = [...PURE, 'sources', 'config', 'store', 'server', 'cli'];
+
+const forbid = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
+const layer = (name) => [`@/lib/${name}`, `@/lib/${name}/**`];
+
+const layering = LAYERS.map((name, index) =>
+  forbid(
+    [`lib/${name}/**`],
+    [
+      { group: ['../*'], message: 'Import from another folder through @/.' },
+      {
+        group: ['next', 'next/*', 'react', '@/app/**', '@/components/**', ...LAYERS.slice(index + 1).flatMap(layer)],
+        message: 'Imports point one way: see docs/architecture.md.',
+      },
+      ...(PURE.includes(name) ? [{ group: ['node:*'], message: 'Analysis does no I/O.' }] : []),
+    ],
+  ),
+);
+
+const config = [
+  { ignores: ['.next', 'dist', 'lib/generated', 'next-env.d.ts', 'test-results'] },
+  ...next,
+  ...tseslint.configs.strict,
+  {
+    files: ['{app,components,lib}/**/*.{ts,tsx}'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+      '@typescript-eslint/no-unsafe-assignment': 'error',
+      '@typescript-eslint/no-unsafe-member-access': 'error',
+      '@typescript-eslint/no-unsafe-return': 'error',
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
+  ...layering,
+  forbid(['components/**'], [{ group: LAYERS.slice(PURE.length).flatMap(layer), allowTypeImports: true }]),
+];
+
+export default config;

@@ -1,0 +1,66 @@
+import type { Compared, Fix, FixStep, LinkEffect, Quote, Severity } from './finding';
+import type { Topology } from '@/lib/topology/topology';
+import type { NonEmpty } from '@/lib/util/collections';
+
+export const FAMILIES = {
+  addresses: 'Addresses',
+  cni: 'CNI',
+  flannel: 'flannel',
+  overlay: 'Overlay and host',
+  nodes: 'Nodes',
+  'control-plane': 'Control plane',
+  etcd: 'etcd',
+} as const;
+
+interface Named {
+  name: string;
+}
+
+/** What a check reports. The runner makes a finding of it, and shortens long lists of rows and quotes. */
+export interface Problem {
+  /** Tells it from the check's other problems. Default: the first of `nodes`. */
+  subject?: string;
+  severity: Severity;
+  nodes: readonly Named[];
+  /** The machines on which it can explain symptoms. Default: `nodes`, or all when there are none. */
+  affects?: readonly Named[] | 'all';
+  title: string;
+  effect: string;
+  /** Present when the finding is only likely: what would settle it. */
+  settle?: FixStep;
+  compared?: Compared[];
+  evidence: Quote[];
+  fix: Fix;
+  links?: LinkEffect[];
+}
+
+export const NOT_APPLICABLE = 'not-applicable';
+
+/** Missing evidence is never a pass: name the command whose output would decide. */
+export const needs = (command: string) => ({ needs: command });
+
+/** No problems means that the check passed. */
+export type Outcome = Problem[] | typeof NOT_APPLICABLE | ReturnType<typeof needs>;
+
+export interface CheckContext {
+  /** Splits machines by the finding that explains each, so that every group can sit under its own cause. */
+  byCause<T extends Named>(machines: readonly T[]): NonEmpty<T>[];
+}
+
+export interface Check {
+  /** Public, and the name of its file. */
+  id: string;
+  family: keyof typeof FAMILIES;
+  title: string;
+  /** For the check's page: what goes wrong and what that breaks. */
+  explanation: string;
+  /** What it takes as proof. */
+  proof: string;
+  /** Look-alikes that raise nothing. */
+  quietOn: string[];
+  /** The remedy in general; a finding carries the commands. */
+  remedy: string;
+  /** Checks whose findings can explain this one's, the most direct cause first. */
+  explainedBy?: string[];
+  run(topology: Topology, context: CheckContext): Outcome;
+}

@@ -1,0 +1,72 @@
+import type { Origin } from '@/lib/evidence/evidence';
+
+export type Severity = 'error' | 'warning' | 'info';
+
+/** One row of "seen and expected". */
+export interface Compared {
+  label: string;
+  value: string;
+  note?: string;
+  wrong?: boolean;
+}
+
+export interface Quote {
+  origin: Origin;
+  /** The object that was read: "Node w1". */
+  subject: string;
+  text: string;
+  /** The part of `text` that proves the point. */
+  mark?: string;
+}
+
+export interface FixStep {
+  text: string;
+  /** Built with `sh`. */
+  command?: string;
+  /** The host to run it on; absent for wherever kubectl or etcdctl works. */
+  on?: string;
+}
+
+export interface Fix {
+  steps: FixStep[];
+  /** What the fix disrupts or destroys. */
+  warning?: string;
+  /** How to see that it worked. */
+  confirm?: FixStep;
+}
+
+/** What a finding does to overlay links. It holds for each pair of one of `nodes` and one of `peers`. */
+export interface LinkEffect {
+  nodes: string[];
+  peers: string[] | 'all';
+  state: 'broken' | 'unknown';
+  /** A few words, drawn on the map: "sent to 10.0.2.15". */
+  reason: string;
+}
+
+export interface Finding {
+  /** From the check and its subject, never from wording. */
+  id: string;
+  check: string;
+  severity: Severity;
+  /** The machines to blame. Empty when the fault is in a setting of the whole cluster. */
+  nodes: string[];
+  causedBy: string | null;
+  title: string;
+  /** What it breaks. */
+  effect: string;
+  certainty: 'certain' | 'likely';
+  /** For a likely finding: what would settle it. */
+  settle?: FixStep;
+  compared: Compared[];
+  evidence: Quote[];
+  fix: Fix;
+  links: LinkEffect[];
+}
+
+export interface CheckResult {
+  id: string;
+  outcome: 'passed' | 'failed' | 'not-applicable' | 'needs-evidence';
+  /** With `needs-evidence`: the command whose output would decide it. */
+  needs?: string;
+}

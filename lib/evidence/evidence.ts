@@ -1,0 +1,52 @@
+import type { FactKind, FactTypes, Failure } from './facts';
+
+export interface Origin {
+  /** The id of a source in the same evidence. */
+  source: string;
+  /** The file, command or API path that was read. */
+  locator: string;
+  host?: string;
+  line?: number;
+  /** When this was true; null when the evidence does not say. */
+  time: string | null;
+}
+
+export interface ObservationOf<K extends FactKind> {
+  kind: K;
+  origin: Origin;
+  /** Nothing of this kind, within `scope`, was left out. Only then does absence prove anything. */
+  whole: boolean;
+  /** The namespace, for a listing of one namespace. */
+  scope?: string;
+  facts: (FactTypes[K] & { line?: number })[];
+}
+
+export type Observation = { [K in FactKind]: ObservationOf<K> }[FactKind];
+
+export interface SourceProblem extends Failure {
+  /** The part that it concerns: a resource, an object or an endpoint. */
+  subject?: string;
+}
+
+export interface SourceState {
+  /** "kubernetes", "etcd", "settings", or a file's path below the folder that was given. */
+  id: string;
+  kind: 'kubernetes' | 'etcd' | 'settings' | 'file';
+  label: string;
+  /** `partial`: some of it was read, and `problems` says what was not. */
+  state: 'ok' | 'partial' | 'failed' | 'not-configured';
+  readAt: string | null;
+  /** Set when facts of an earlier read stand in for ones that could not be read now. */
+  staleSince?: string;
+  problems: SourceProblem[];
+}
+
+export interface Evidence {
+  sources: SourceState[];
+  observations: Observation[];
+}
+
+export const combine = (parts: readonly Evidence[]): Evidence => ({
+  sources: parts.flatMap((part) => part.sources),
+  observations: parts.flatMap((part) => part.observations),
+});

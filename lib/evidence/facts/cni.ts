@@ -1,0 +1,97 @@
+export type FlannelStore = 'configmap' | 'etcd-v2' | 'etcd-v3';
+
+export interface FlannelConfigFact {
+  store: FlannelStore;
+  /** "namespace/name" of the ConfigMap, or the etcd prefix. */
+  location: string;
+  /** `Network` and `IPv6Network`, for the families that are enabled. */
+  networks: string[];
+  subnetLength?: number;
+  ipv6SubnetLength?: number;
+  /** "udp" when the config names none, as flanneld does. */
+  backend: string;
+  vni?: number;
+  port?: number;
+  /** Of the underlay: flanneld subtracts the overhead. */
+  mtu?: number;
+  directRouting?: boolean;
+}
+
+export interface FlannelLeaseFact {
+  store: Exclude<FlannelStore, 'configmap'>;
+  prefix: string;
+  subnets: string[];
+  publicIp?: string;
+  publicIpv6?: string;
+  backend?: string;
+  vni?: number;
+  vtepMac?: string;
+}
+
+/** One prefix of one etcd store was read to its end, so a key that is not among the facts is absent. */
+export interface FlannelLookupFact {
+  store: Exclude<FlannelStore, 'configmap'>;
+  prefix: string;
+  /** The operator said that flannel uses this prefix. */
+  configured: boolean;
+  /** The config key exists, even if its value could not be understood. */
+  hasConfig: boolean;
+}
+
+export type CalicoMode = 'Always' | 'CrossSubnet' | 'Never';
+
+export interface CalicoPoolFact {
+  name: string;
+  cidr: string;
+  blockSize: number;
+  ipipMode: CalicoMode;
+  vxlanMode: CalicoMode;
+  disabled: boolean;
+  natOutgoing?: boolean;
+  /** False for a pool that only serves load balancers or tunnel addresses. */
+  forWorkloads: boolean;
+}
+
+/** From an IPAMBlock or a BlockAffinity; deleted ones are left out. */
+export interface CalicoBlockFact {
+  cidr: string;
+  node: string | null;
+  /** Addresses of this block that other nodes hold. */
+  borrowed?: { ip: string; node: string }[];
+}
+
+/** Each of calico-config, FelixConfiguration and Installation gives some of these. */
+export interface CalicoSettingsFact {
+  ipam?: 'calico-ipam' | 'host-local' | 'cloud';
+  backend?: 'bird' | 'vxlan' | 'none';
+  datastore?: 'kubernetes' | 'etcd';
+  vxlanPort?: number;
+  vxlanVni?: number;
+  wireguard?: boolean;
+  /** Of pods. Absent when Calico detects it. */
+  mtu?: number;
+}
+
+export interface CiliumConfigFact {
+  ipam?: string;
+  poolRanges: string[];
+  ipv4MaskSize?: number;
+  ipv6MaskSize?: number;
+  ipv4: boolean;
+  ipv6: boolean;
+  /** Null under native routing. */
+  tunnel: 'vxlan' | 'geneve' | null;
+  tunnelPort?: number;
+  mtu?: number;
+  /** Set when Cilium only adds policy to another CNI. */
+  chainingMode?: string;
+}
+
+export interface CiliumNodeFact {
+  name: string;
+  /** Its InternalIPs, then its ExternalIPs; never the CiliumInternalIP. */
+  addresses: string[];
+  /** `spec.ipam.podCIDRs` and the ranges of `spec.ipam.pools.allocated`. */
+  podCidrs: string[];
+  allocationError?: string;
+}

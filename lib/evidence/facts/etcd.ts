@@ -1,0 +1,33 @@
+import type { Failure } from './contact';
+
+/** Ids are unpadded lower-case hex, as etcdctl prints them. */
+export interface EtcdMemberFact {
+  id: string;
+  /** Empty for a member that was added and never started. */
+  name: string;
+  peerUrls: string[];
+  clientUrls: string[];
+  learner?: boolean;
+  /** Of the endpoint that listed this member. */
+  clusterId?: string;
+  leader?: boolean;
+}
+
+/** What one configured endpoint said about itself, or why it did not. */
+export interface EtcdEndpointFact {
+  endpoint: string;
+  failure?: Failure;
+  memberId?: string;
+  clusterId?: string;
+  /** Null when the member knows of no leader. */
+  leaderId?: string | null;
+  version?: string;
+  dbSize?: number;
+  dbSizeInUse?: number;
+  quota?: number;
+}
+
+export interface EtcdAlarmFact {
+  memberId: string;
+  alarm: 'NOSPACE' | 'CORRUPT';
+}

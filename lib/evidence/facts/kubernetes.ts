@@ -1,0 +1,184 @@
+export type Role = 'control-plane' | 'worker' | 'etcd' | 'load-balancer';
+
+export interface Taint {
+  key: string;
+  value?: string;
+  effect?: string;
+}
+
+export interface NodeCondition {
+  type: string;
+  status: 'True' | 'False' | 'Unknown';
+  reason?: string;
+  message?: string;
+  since?: string;
+}
+
+/** What flanneld wrote on a Node, and what an admin wrote there for flanneld. */
+export interface FlannelAnnotations {
+  /** Ends where the key's own name starts: "flannel.alpha.coreos.com/". */
+  prefix: string;
+  /** Peers ignore a Node unless `kube-subnet-manager` is "true". */
+  managed?: boolean;
+  backend?: string;
+  publicIp?: string;
+  publicIpv6?: string;
+  /** `public-ip-overwrite`, else `node-public-ip`: the admin chose the address. */
+  chosenIp?: string;
+  vni?: number;
+  port?: number;
+  vtepMac?: string;
+  vtepMacV6?: string;
+}
+
+export interface CalicoAnnotations {
+  /** `IPv4Address` and `IPv6Address`, each with the subnet that its prefix length gives. */
+  addresses: { ip: string; subnet: string }[];
+  tunnelIps: string[];
+  vtepMac?: string;
+}
+
+/** From `k3s.io/node-args`, `rke2.io/node-args` and their etcd annotations. */
+export interface RancherAnnotations {
+  distribution: 'k3s' | 'rke2';
+  mode?: 'server' | 'agent';
+  flags: Flags;
+  etcdMemberName?: string;
+}
+
+export interface NodeFact {
+  name: string;
+  createdAt?: string;
+  /** Those that `node-role.kubernetes.io/*` labels name; empty for a plain worker. */
+  roles?: Role[];
+  labels?: Record<string, string>;
+  internalIps?: string[];
+  externalIps?: string[];
+  /** Hostname and DNS entries of `status.addresses`. */
+  hostnames?: string[];
+  podCidrs?: string[];
+  providerId?: string | null;
+  taints?: Taint[];
+  unschedulable?: boolean;
+  conditions?: NodeCondition[];
+  kubeletVersion?: string;
+  kernel?: string;
+  os?: string;
+  runtime?: string;
+  machineId?: string;
+  systemUuid?: string;
+  bootId?: string;
+  flannel?: FlannelAnnotations | null;
+  calico?: CalicoAnnotations | null;
+  rancher?: RancherAnnotations | null;
+  /** `kube-router.io/pod-cidr` or `pod-cidrs`, which override `podCidrs`. */
+  kubeRouterCidrs?: string[];
+  /** The annotations that could not be read. What they would say is unknown, not absent. */
+  malformed?: string[];
+}
+
+export interface PodFact {
+  name: string;
+  namespace?: string;
+  node?: string;
+  ips?: string[];
+  hostNetwork?: boolean;
+  phase?: 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';
+  ready?: boolean;
+  terminating?: boolean;
+  createdAt?: string;
+  restarts?: number;
+  /** Why a container is not running, as kubectl prints it: "CrashLoopBackOff", "Init:Error". */
+  stuckOn?: string;
+  daemonSet?: string;
+}
+
+/** One `matchExpressions` entry. A `matchFields` entry has the key "metadata.name". */
+export interface LabelRequirement {
+  key: string;
+  operator: string;
+  values: string[];
+}
+
+export interface Toleration extends Partial<Taint> {
+  operator?: string;
+}
+
+export interface DaemonSetFact {
+  name: string;
+  namespace?: string;
+  createdAt?: string;
+  /** Main containers only, each image without its registry: "flannel/flannel:v0.26.1". */
+  containers?: { name: string; image: string }[];
+  hostNetwork?: boolean;
+  /** The network flags of its containers. `FLANNELD_*` variables appear as the flags that they set. */
+  flags?: Flags;
+  /** Its literal network variables, such as IP_AUTODETECTION_METHOD and USE_POD_CIDR. */
+  env?: Record<string, string>;
+  configMaps?: string[];
+  nodeSelector?: Record<string, string>;
+  /** Required node affinity: a node must meet every requirement of any one term. */
+  affinity?: LabelRequirement[][];
+  tolerations?: Toleration[];
+  desired?: number;
+  ready?: number;
+}
+
+/** Allowlisted flags without their dashes. A bare flag is "true"; a repeated one is joined by commas. */
+export type Flags = Record<string, string>;
+
+export type Program =
+  | 'kube-apiserver'
+  | 'kube-controller-manager'
+  | 'kube-scheduler'
+  | 'cloud-controller-manager'
+  | 'kube-proxy'
+  | 'konnectivity'
+  | 'etcd'
+  | 'flanneld';
+
+/** One instance of a cluster component, from its pod or its host. */
+export interface ProgramFact {
+  program: Program;
+  host?: string;
+  /** Absent when the command line was not seen whole, as behind a wrapper script or a config file. */
+  flags?: Flags;
+  version?: string;
+  ready?: boolean;
+  pod?: { namespace: string; name: string };
+}
+
+export interface KubeadmConfigFact {
+  version?: string;
+  controlPlaneEndpoint?: string;
+  podRanges: string[];
+  serviceRanges: string[];
+  /** Null for stacked etcd. */
+  externalEtcd: string[] | null;
+  /** Kubespray drives kubeadm, and leaves its own paths in the configuration. */
+  kubespray: boolean;
+}
+
+export interface ClusterFact {
+  /** Of the kube-system namespace. */
+  uid?: string;
+  version?: string;
+}
+
+export interface ServiceRangeFact {
+  name: string;
+  cidrs: string[];
+}
+
+/** An address behind the `kubernetes` Service: an API server, whether or not a kubelet runs beside it. */
+export interface ApiServerFact {
+  ip: string;
+  port?: number;
+}
+
+/** A host that the operator says belongs to the cluster. */
+export interface ExpectedHostFact {
+  name: string;
+  address?: string;
+  roles: Role[];
+}

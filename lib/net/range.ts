@@ -1,0 +1,93 @@
+import ipaddr from 'ipaddr.js';
+
+export type Family = 4 | 6;
+
+/** A CIDR range as numbers. A single address is a range of one. */
+export interface Range {
+  family: Family;
+  first: bigint;
+  last: bigint;
+  bits: number;
+}
+
+/** Text is accepted wherever a range is, and must have passed `canonicalIp` or `canonicalCidr`. */
+export type RangeLike = Range | string;
+
+const WIDTH = { 4: 32, 6: 128 } as const;
+
+function parseAddress(text: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
+  // ipaddr.js alone would also take "10.1" and "0x0a000001", as inet_aton does.
+  if (ipaddr.IPv4.isValidFourPartDecimal(text)) return ipaddr.IPv4.parse(text);
+  return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text) : undefined;
+}
+
+function blockAt(family: Family, address: bigint, bits: number): Range {
+  const hostBits = (1n << BigInt(WIDTH[family] - bits)) - 1n;
+  return { family, bits, first: address & ~hostBits, last: address | hostBits };
+}
+
+/** Reads "10.1.2.3" or "10.1.2.3/24". Host bits are dropped. */
+export function parseRange(text: string): Range | undefined {
+  const [, host = '', length] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text.trim()) ?? [];
+  const address = parseAddress(host);
+  if (!address) return undefined;
+  const family = address.kind() === 'ipv4' ? 4 : 6;
+  const bits = length === undefined ? WIDTH[family] : Number(length);
+  const value = address.toByteArray().reduce((total, byte) => (total << 8n) | BigInt(byte), 0n);
+  return bits > WIDTH[family] ? undefined : blockAt(family, value, bits);
+}
+
+export function toRange(value: RangeLike): Range {
+  const range = typeof value === 'string' ? parseRange(value) : value;
+  if (!range) throw new Error(`not an address or range: ${JSON.stringify(value)}`);
+  return range;
+}
+
+export function formatAddress(family: Family, value: bigint): string {
+  const size = WIDTH[family] / 8;
+  const bytes = Array.from({ length: size }, (_, i) => Number((value >> BigInt(8 * (size - 1 - i))) & 255n));
+  return ipaddr.fromByteArray(bytes).toString();
+}
+
+export const formatRange = ({ family, first, bits }: Range): string => `${formatAddress(family, first)}/${bits}`;
+
+export const canonicalIp = (text: string): string | undefined => parseAddress(text.trim())?.toString();
+
+export function canonicalCidr(text: string): string | undefined {
+  const range = text.includes('/') ? parseRange(text) : undefined;
+  return range && formatRange(range);
+}
+
+export const familyOf = (text: string): Family => (text.includes(':') ? 6 : 4);
+
+export const ofFamily = (texts: readonly string[], family: Family): string[] =>
+  texts.filter((text) => familyOf(text) === family);
+
+export function contains(outer: RangeLike, inner: RangeLike): boolean {
+  const [a, b] = [toRange(outer), toRange(inner)];
+  return a.family === b.family && a.first <= b.first && b.last <= a.last;
+}
+
+/** Two CIDR ranges are either nested or apart. */
+export const overlaps = (a: RangeLike, b: RangeLike): boolean => contains(a, b) || contains(b, a);
+
+export const inAny = (ranges: readonly RangeLike[], inner: RangeLike): boolean =>
+  ranges.some((outer) => contains(outer, inner));
+
+/** The range of length `bits` that holds this address. */
+export function widen(value: RangeLike, bits: number): string {
+  const { family, first } = toRange(value);
+  return formatRange(blockAt(family, first, bits));
+}
+
+/** A guess at the LAN of an address whose mask is not known. */
+export const likelySubnet = (ip: string): string => widen(ip, familyOf(ip) === 4 ? 24 : 64);
+
+/** How many blocks of length `bits` fit in a range. */
+export const blockCount = (range: RangeLike, bits: number): number => Math.floor(2 ** (bits - toRange(range).bits));
+
+/** Orders by address, with an enclosing range before those inside it. */
+export function compareRanges(left: RangeLike, right: RangeLike): number {
+  const [a, b] = [toRange(left), toRange(right)];
+  return a.family - b.family || Math.sign(Number(a.first - b.first)) || a.bits - b.bits;
+}

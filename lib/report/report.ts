@@ -1,0 +1,109 @@
+import type { CheckResult, Finding, Severity } from '@/lib/checks/finding';
+import type { Origin, SourceState } from '@/lib/evidence/evidence';
+import type { Role } from '@/lib/evidence/facts';
+import type { Gap } from '@/lib/net/blocks';
+import type { EtcdView } from '@/lib/topology/etcd-view';
+import type { Installer } from '@/lib/topology/install';
+import type { NodeStatus } from '@/lib/topology/node-status';
+import type { Attachment, DataPath } from '@/lib/topology/cni/pod-network';
+
+export const REPORT_FORMAT = 1;
+
+export interface NodeDetail {
+  label: string;
+  value: string;
+  origin: Origin;
+}
+
+/** A machine. It need not be a Kubernetes Node. */
+export interface ReportNode {
+  name: string;
+  roles: Role[];
+  /** Null when the evidence has no whole list of Nodes. */
+  registered: boolean | null;
+  status: NodeStatus;
+  addresses: string[];
+  /** What its CNI gave it, which need not be `spec.podCIDR`. */
+  podCidrs: string[];
+  /** Unfinished pods; null when pods were not listed. */
+  pods: number | null;
+  zone: string | null;
+  kubeletVersion: string | null;
+  /** Its end of the pod network's links; null for a machine that takes no part. */
+  overlay: Attachment | null;
+  /** The worst of the errors and warnings that blame it, and how many of those no other explains. */
+  badge: { severity: Exclude<Severity, 'info'>; count: number } | null;
+  details: NodeDetail[];
+}
+
+export interface AddressBlock {
+  cidr: string;
+  /** Null for a block that no known machine holds. */
+  node: string | null;
+  /** Another holder's block overlaps this one. */
+  overlaps: boolean;
+}
+
+export interface AddressPool {
+  cidr: string;
+  /** The setting that defines it: "flannel Network", "IPPool default-ipv4-ippool". */
+  definedBy: string;
+  /** These three are null when the size of a node's block is not known. */
+  blockSize: number | null;
+  capacity: number | null;
+  free: Gap[] | null;
+  /** In address order. */
+  blocks: AddressBlock[];
+}
+
+export interface RangeOverlap {
+  podRange: string;
+  with: 'services' | 'host' | 'pods';
+  /** A range, or a host's address. */
+  other: string;
+}
+
+export interface ReportNetwork {
+  /** "flannel", "calico", "canal", "cilium", another CNI's name, or "unknown". */
+  cni: string;
+  /** "flannel VXLAN, UDP 8472". */
+  summary: string;
+  dataPath: DataPath | null;
+  podRanges: string[];
+  serviceRanges: string[];
+  /** Where no mask is known, the /24 or /64 around the machines' addresses. */
+  hostSubnets: string[];
+  pools: AddressPool[];
+  /** Blocks that lie in no pool. */
+  strayBlocks: AddressBlock[];
+  overlaps: RangeOverlap[];
+}
+
+export interface Verdict {
+  /** `unknown`: nothing is wrong in what was read, but something could not be read. */
+  level: 'error' | 'warning' | 'unknown' | 'ok';
+  text: string;
+}
+
+export interface Report {
+  format: typeof REPORT_FORMAT;
+  createdAt: string;
+  cluster: {
+    name: string | null;
+    uid: string | null;
+    version: string | null;
+    installer: Installer | null;
+    /** The provider that runs the control plane. Masters, etcd and joining do not apply then. */
+    managedBy: string | null;
+    apiEndpoint: string | null;
+  };
+  verdict: Verdict;
+  sources: SourceState[];
+  /** Control plane first, then by name. */
+  nodes: ReportNode[];
+  network: ReportNetwork;
+  etcd: EtcdView;
+  /** Most important first; a symptom follows its cause. */
+  findings: Finding[];
+  checks: CheckResult[];
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# A throwaway Kubernetes cluster made of real components, without Docker or a registry.
+#
+#   install                    Debian packages, and Kubernetes from conda-forge
+#   up-api                     tier 1: 3 x etcd, API server, controller manager on loopback
+#   up-hosts N                 tier 2 (root): kubeadm cluster of cp1, w1 .. w(N-1) in namespaces
+#   add-host HOST              one more machine, with containerd running, not joined
+#   join HOST [--control-plane]  kubeadm join it, then rebuild the overlay
+#   overlay                    give every registered host its pod network (after your own join)
+#   exec HOST CMD...           run on a host; HOST "switch" is the lab network with your own files
+#   fault NAME [HOST [PEER]]   drop-vxlan | mtu | stale-vtep | no-route | no-forward | no-cni |
+#                              kubelet-down | clear   (HOST defaults to w1, PEER to cp1)
+#   stop NAME, start NAME      tier 1: end or restart etcd1..3, apiserver or controller-manager
+#   down                       stop everything and delete the lab's state
+#
+# LAB_DIR state; LAB_BIN Kubernetes binaries; LAB_K8S version to install; LAB_PORT first of
+# tier 1's 7 ports; LAB_PODS its cluster CIDR; LAB_GRACE how long its silent nodes stay Ready.
+set -Eeuo pipefail
+trap '((BASH_SUBSHELL)) || echo "lab: line $LINENO failed" >&2' ERR
+
+LAB_K8S=${LAB_K8S:-1.34.3}
+LAB_DIR=$(realpath -m "${LAB_DIR:-${TMPDIR:-/tmp}/kube-lab.$UID}")
+LAB_BIN=$(realpath -m "${LAB_BIN:-${TMPDIR:-/tmp}/kube-lab-$LAB_K8S.$UID/bin}")
+LAB_PORT=${LAB_PORT:-26440}
+export LAB_DIR LAB_BIN
+SELF=$(realpath "$0")
+NET=10.77.0 PODS=10.244.0.0/16 SERVICES=10.96.0.0/12
+REPO=lab.invalid # reserved name: labels local images and can never resolve
+HOST_PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+for part in processes install api hosts kubeadm overlay; do
+  # shellcheck source=/dev/null
+  . "${SELF%/*}/parts/$part.sh"
+done
+
+cmd_down() {
+  [[ -e $LAB_DIR/.lab ]] || return 0
+  local f pid dir
+  # Ending a host's pid 1 ends all its processes, and with them its mounts and interfaces.
+  for f in "$LAB_DIR"/pid/*; do if pid=$(pid_of "${f##*/}"); then kill -KILL "$pid"; fi; done
+  for f in "$LAB_DIR"/pid/*; do await 30 "${f##*/} to exit" gone "${f##*/}"; done
+  for f in "$LAB_DIR"/hosts/*/cgroups; do
+    [[ -e $f ]] || continue
+    while read -r _ _ dir; do
+      [[ ! -d $dir ]] || await 30 "$dir to empty" find "$dir" -depth -type d -delete
+    done <"$f"
+  done
+  rm -rf --one-file-system "$LAB_DIR"
+}
+
+cmd=cmd_${1:-}; cmd=${cmd//-/_}
+declare -F "$cmd" >/dev/null || { sed -n '2,/^set /{/^#/s/^# \?//p}' "$SELF" >&2; exit 2; }
+shift; "$cmd" "$@"

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+# The programs that the lab runs.
+
+cmd_install() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends --no-upgrade \
+    etcd-server etcd-client containerd runc containernetworking-plugins busybox-static \
+    iproute2 nftables iptables conntrack iputils-ping procps jq curl openssl
+  [[ -x $LAB_BIN/kube-apiserver ]] || micromamba create -y -q -p "${LAB_BIN%/bin}" -c conda-forge \
+    "kubernetes-server=$LAB_K8S" "kubernetes-client=$LAB_K8S"
+  if [[ -d /run/systemd/system ]]; then say "systemd may have started etcd and containerd; the lab needs neither service"; fi
+}
