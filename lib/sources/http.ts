@@ -1,0 +1,86 @@
+import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { failureOf, SourceError, timedOut } from './failure';
+import { guardFor } from './http-guard';
+import { formatBytes } from '@/lib/util/words';
+
+/** Node's own options, except those that would choose another destination than the URL. */
+export interface HttpOptions extends Omit<RequestOptions, 'host' | 'hostname' | 'socketPath' | 'lookup'> {
+  /** For the whole exchange, from the name lookup to the last byte of the body. */
+  timeoutMs: number;
+  /** Of the body, once decompressed. */
+  maxBytes: number;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: string;
+}
+
+export async function readCapped(
+  stream: AsyncIterable<Buffer>,
+  maxBytes: number,
+  server: string,
+): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > maxBytes) {
+      const message = `The answer of ${server} is larger than the limit of ${formatBytes(maxBytes)}.`;
+      throw new SourceError({ code: 'too-large', message });
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function readResponse(
+  response: IncomingMessage,
+  maxBytes: number,
+  server: string,
+): Promise<HttpResponse> {
+  const { statusCode: status = 0, headers } = response;
+  // pipeline passes any error on to its last stream, whose reader then throws it.
+  const stream =
+    headers['content-encoding'] === 'gzip' ? pipeline(response, createGunzip(), () => {}) : response;
+  return { status, headers, body: (await readCapped(stream, maxBytes, server)).toString() };
+}
+
+function exchange(url: URL, { timeoutMs, maxBytes, ...options }: HttpOptions): Promise<HttpResponse> {
+  return new Promise((resolve, reject) => {
+    const outgoing = (url.protocol === 'http:' ? http : https).request(url, { ...options, ...guardFor(url) });
+    const deadline = setTimeout(() => fail(timedOut(url.origin)), timeoutMs);
+    function fail(error: Error) {
+      clearTimeout(deadline);
+      reject(error);
+      outgoing.destroy();
+    }
+    outgoing.on('error', fail).on('response', (response) => {
+      readResponse(response, maxBytes, url.origin).then((read) => {
+        clearTimeout(deadline);
+        resolve(read);
+      }, fail);
+    });
+    outgoing.setHeader('accept-encoding', 'gzip').end();
+  });
+}
+
+/** One request. Any status is an answer, and a redirect is never followed. It throws only `SourceError`. */
+export async function request(target: URL | string, options: HttpOptions): Promise<HttpResponse> {
+  const url = URL.parse(String(target));
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new SourceError({
+      code: 'configuration',
+      message: "The server's address is not an http or https URL.",
+    });
+  }
+  try {
+    return await exchange(url, options);
+  } catch (error) {
+    throw new SourceError(failureOf(error, url.origin));
+  }
+}
