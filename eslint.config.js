@@ -14,7 +14,14 @@ const layering = LAYERS.map((name, index) =>
     [
       { group: ['../*'], message: 'Import from another folder through @/.' },
       {
-        group: ['next', 'next/*', 'react', '@/app/**', '@/components/**', ...LAYERS.slice(index + 1).flatMap(layer)],
+        group: [
+          'next',
+          'next/*',
+          'react',
+          '@/app/**',
+          '@/components/**',
+          ...LAYERS.slice(index + 1).flatMap(layer),
+        ],
         message: 'Imports point one way: see docs/architecture.md.',
       },
       ...(PURE.includes(name) ? [{ group: ['node:*'], message: 'Analysis does no I/O.' }] : []),
@@ -35,7 +42,10 @@ const config = [
       '@typescript-eslint/no-unsafe-assignment': 'error',
       '@typescript-eslint/no-unsafe-member-access': 'error',
       '@typescript-eslint/no-unsafe-return': 'error',
-      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
     },
   },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },

@@ -32,7 +32,8 @@ export function freeBlocks(pool: RangeLike, bits: number, taken: readonly string
   let next = whole.first;
   const freeUpTo = (end: bigint) => {
     const blocks = ((end > whole.last ? whole.last + 1n : end) - next) / size;
-    if (blocks > 0n) gaps.push({ first: block(next), last: block(next + (blocks - 1n) * size), blocks: Number(blocks) });
+    if (blocks > 0n)
+      gaps.push({ first: block(next), last: block(next + (blocks - 1n) * size), blocks: Number(blocks) });
   };
   for (const used of taken.map(toRange).sort(compareRanges)) {
     if (used.family !== whole.family || used.last < next) continue;

@@ -49,7 +49,8 @@ export function formatAddress(family: Family, value: bigint): string {
   return ipaddr.fromByteArray(bytes).toString();
 }
 
-export const formatRange = ({ family, first, bits }: Range): string => `${formatAddress(family, first)}/${bits}`;
+export const formatRange = ({ family, first, bits }: Range): string =>
+  `${formatAddress(family, first)}/${bits}`;
 
 export const canonicalIp = (text: string): string | undefined => parseAddress(text.trim())?.toString();
 
@@ -84,7 +85,8 @@ export function widen(value: RangeLike, bits: number): string {
 export const likelySubnet = (ip: string): string => widen(ip, familyOf(ip) === 4 ? 24 : 64);
 
 /** How many blocks of length `bits` fit in a range. */
-export const blockCount = (range: RangeLike, bits: number): number => Math.floor(2 ** (bits - toRange(range).bits));
+export const blockCount = (range: RangeLike, bits: number): number =>
+  Math.floor(2 ** (bits - toRange(range).bits));
 
 /** Orders by address, with an enclosing range before those inside it. */
 export function compareRanges(left: RangeLike, right: RangeLike): number {

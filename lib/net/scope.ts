@@ -22,13 +22,17 @@ export const isLoopback = (value: RangeLike): boolean => inAny(LOOPBACK, value);
 export const isPrivate = (value: RangeLike): boolean => inAny(PRIVATE, value);
 
 /** Documentation ranges count as public: people paste them in place of their real addresses. */
-export const isPublic = (value: RangeLike): boolean => !inAny([...PRIVATE, ...LOOPBACK, ...LINK_LOCAL], value);
+export const isPublic = (value: RangeLike): boolean =>
+  !inAny([...PRIVATE, ...LOOPBACK, ...LINK_LOCAL], value);
 
 /** Link-local and cloud metadata addresses, which Plumbline never contacts. */
 export function isMetadataAddress(ip: string): boolean {
   const range = toRange(ip);
   const ipv4 = range.first & 0xffffffffn;
-  return inAny(METADATA, inAny([MAPPED_IPV4], range) ? { family: 4, bits: 32, first: ipv4, last: ipv4 } : range);
+  return inAny(
+    METADATA,
+    inAny([MAPPED_IPV4], range) ? { family: 4, bits: 32, first: ipv4, last: ipv4 } : range,
+  );
 }
 
 /** The host of a URL or of "host:port": a canonical address, or a lower-case name. */

@@ -2,14 +2,18 @@ export type NonEmpty<T> = [T, ...T[]];
 
 export const isNonEmpty = <T>(items: T[]): items is NonEmpty<T> => items.length > 0;
 
-export const isPresent = <T>(value: T | null | undefined): value is T => value !== null && value !== undefined;
+export const isPresent = <T>(value: T | null | undefined): value is T =>
+  value !== null && value !== undefined;
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Items without a key are left out. */
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | null | undefined): Map<K, NonEmpty<T>> {
+export function groupBy<T, K>(
+  items: Iterable<T>,
+  keyOf: (item: T) => K | null | undefined,
+): Map<K, NonEmpty<T>> {
   const groups = new Map<K, NonEmpty<T>>();
   for (const item of items) {
     const key = keyOf(item);
@@ -22,7 +26,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | null |
 }
 
 /** The keys that several items hold, each with those items. */
-export function shared<T, K>(items: Iterable<T>, keyOf: (item: T) => K | null | undefined): [K, NonEmpty<T>][] {
+export function shared<T, K>(
+  items: Iterable<T>,
+  keyOf: (item: T) => K | null | undefined,
+): [K, NonEmpty<T>][] {
   return [...groupBy(items, keyOf)].filter(([, group]) => group.length > 1);
 }
 

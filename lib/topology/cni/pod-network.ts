@@ -62,3 +62,18 @@ export interface NetworkInput {
   install: Install;
   ranges: RangeSettings;
 }
+
+type Detected = Pick<PodNetwork, 'cni' | 'agents'>;
+
+export type CniFacts = Omit<PodNetwork, keyof Detected>;
+
+/** Each CNI says what is authoritative for a node's pod range and tunnel endpoint. */
+export type CniReader = (input: NetworkInput, detected: Detected) => CniFacts;
+
+export const UNKNOWN_END: Attachment = {
+  endpoint: null,
+  backend: null,
+  vni: null,
+  port: null,
+  vtepMac: null,
+};

@@ -1,0 +1,56 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import { originOf, type Known } from '@/lib/evidence/fact-index';
+import type { NodeCondition, NodeFact } from '@/lib/evidence/facts';
+import type { Block } from '@/lib/topology/cni/pod-network';
+import type { NodeMachine } from '@/lib/topology/machines';
+import type { RangeSetting } from '@/lib/topology/range-settings';
+import type { Quote } from './finding';
+
+/** A setting as "key: value", with the value marked. */
+export const quoteValue = (origin: Origin, subject: string, key: string, value: string): Quote => ({
+  origin,
+  subject,
+  text: `${key}: ${value}`,
+  mark: value,
+});
+
+export const quoteNode = ({ node }: NodeMachine, field: keyof NodeFact, key: string, value: string): Quote =>
+  quoteValue(originOf(node, field), `Node ${node.name}`, key, value);
+
+export function quoteCondition(
+  { node }: NodeMachine,
+  { type, status, reason, message }: NodeCondition,
+): Quote {
+  const text = [`${type}=${status}`, reason, message].filter(Boolean).join('  ');
+  return {
+    origin: originOf(node, 'conditions'),
+    subject: `Node ${node.name}`,
+    text,
+    mark: `${type}=${status}`,
+  };
+}
+
+export const podName = ({ namespace, name }: Known<'pod'>): string =>
+  namespace ? `${namespace}/${name}` : name;
+
+export const quotePodIp = (pod: Known<'pod'>, ip: string): Quote =>
+  quoteValue(originOf(pod, 'ips'), `Pod ${podName(pod)} on ${pod.node}`, 'status.podIP', ip);
+
+export const quoteRange = ({ origin, definedBy, cidr }: RangeSetting): Quote => ({
+  origin,
+  subject: definedBy,
+  text: cidr,
+  mark: cidr,
+});
+
+const BLOCK_FIELDS = {
+  podCIDR: ['Node', 'spec.podCIDR'],
+  lease: ['flannel lease of', 'subnet'],
+  'IPAM block': ['Calico block of', 'spec.cidr'],
+  CiliumNode: ['CiliumNode', 'spec.ipam.podCIDRs'],
+} as const;
+
+export function quoteBlock({ origin, kind, holder, cidr }: Block): Quote {
+  const [object, key] = BLOCK_FIELDS[kind];
+  return quoteValue(origin, `${object} ${holder}`, key, cidr);
+}

@@ -1,0 +1,86 @@
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, unique } from '@/lib/util/collections';
+import { compareNames } from '@/lib/util/words';
+import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
+import type { CheckResult, Finding } from './finding';
+import { rank } from './rank';
+
+const MOST_ROWS = 8;
+const MOST_QUOTES = 6;
+
+interface Raised {
+  finding: Finding;
+  affects: Set<string> | 'all';
+}
+
+const explains = ({ finding, affects }: Raised, nodes: readonly string[]) =>
+  finding.severity !== 'info' &&
+  (affects === 'all' || (affects.size > 0 && nodes.every((name) => affects.has(name))));
+
+/** Keeps the ends of a long list: checks put what was seen first, and what was expected last. */
+const shorten = <T>(items: T[], most: number): T[] =>
+  items.length > most ? [...items.slice(0, most - 2), ...items.slice(-2)] : items;
+
+function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
+  const nodes = unique(problem.nodes.map(({ name }) => name)).sort(compareNames);
+  const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
+  return {
+    affects: affected === 'all' ? affected : new Set(affected.map(({ name }) => name)),
+    finding: {
+      id: `${check.id}:${problem.subject ?? nodes[0] ?? 'cluster'}`,
+      check: check.id,
+      severity: problem.severity,
+      nodes,
+      causedBy: causes.find((cause) => explains(cause, nodes))?.finding.id ?? null,
+      title: problem.title,
+      effect: problem.effect,
+      certainty: problem.settle ? 'likely' : 'certain',
+      settle: problem.settle,
+      compared: shorten(problem.compared ?? [], MOST_ROWS),
+      evidence: shorten(problem.evidence, MOST_QUOTES),
+      fix: problem.fix,
+      links: problem.links ?? [],
+    },
+  };
+}
+
+/** One check may raise two problems of different kinds about one subject. */
+function numberRepeatedIds(raised: Raised[]): void {
+  for (const [, ...repeats] of groupBy(raised, ({ finding }) => finding.id).values()) {
+    repeats.forEach(({ finding }, index) => (finding.id += `:${index + 2}`));
+  }
+}
+
+function resultOf(id: string, outcome: Outcome): CheckResult {
+  if (outcome === NOT_APPLICABLE) return { id, outcome };
+  if ('needs' in outcome) return { id, outcome: 'needs-evidence', needs: outcome.needs };
+  return { id, outcome: outcome.length > 0 ? 'failed' : 'passed' };
+}
+
+/** Runs each check after those that can explain it. Among equals, `checks` gives the order of findings. */
+export function runChecks(
+  checks: Check[],
+  topology: Topology,
+): { findings: Finding[]; results: CheckResult[] } {
+  const done = new Map<Check, { raised: Raised[]; result: CheckResult }>();
+
+  function run(check: Check) {
+    const earlier = done.get(check);
+    if (earlier) return earlier;
+    const explainers = (check.explainedBy ?? []).flatMap((id) => checks.filter((other) => other.id === id));
+    const causes: Raised[] = explainers.flatMap((explainer) => run(explainer).raised);
+    const causeOn = ({ name }: { name: string }) => causes.find((cause) => explains(cause, [name])) ?? 'none';
+    const outcome = check.run(topology, { byCause: (machines) => [...groupBy(machines, causeOn).values()] });
+    const raised = Array.isArray(outcome) ? outcome.map((problem) => raise(check, problem, causes)) : [];
+    numberRepeatedIds(raised);
+    const ran = { raised, result: resultOf(check.id, outcome) };
+    done.set(check, ran);
+    return ran;
+  }
+
+  const ran = checks.map(run);
+  return {
+    findings: rank(ran.flatMap(({ raised }) => raised.map(({ finding }) => finding))),
+    results: ran.map(({ result }) => result),
+  };
+}

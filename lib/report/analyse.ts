@@ -1,0 +1,39 @@
+import { CHECKS } from '@/lib/checks/catalogue';
+import { runChecks } from '@/lib/checks/run';
+import type { Evidence, SourceState } from '@/lib/evidence/evidence';
+import { buildTopology, type Topology } from '@/lib/topology/topology';
+import { describeNetwork } from './network';
+import { describeNodes } from './nodes';
+import { REPORT_FORMAT, type Report } from './report';
+import { verdictOf } from './verdict';
+
+/** A live cluster that has an etcd, and no settings for it, says so. */
+function withUnreadEtcd(sources: SourceState[], { etcd }: Topology): SourceState[] {
+  const has = (kind: SourceState['kind']) => sources.some((source) => source.kind === kind);
+  if (!has('kubernetes') || has('etcd') || etcd.layout === 'none' || etcd.layout === 'managed')
+    return sources;
+  return [
+    ...sources,
+    { id: 'etcd', kind: 'etcd', label: 'etcd', state: 'not-configured', readAt: null, problems: [] },
+  ];
+}
+
+/** `now` only dates the report: evidence is judged at its own time. */
+export function analyse(evidence: Evidence, { now, name }: { now: Date; name?: string }): Report {
+  const topology = buildTopology(evidence);
+  const { findings, results } = runChecks(CHECKS, topology);
+  const nodes = describeNodes(topology, findings);
+  const sources = withUnreadEtcd(evidence.sources, topology);
+  return {
+    format: REPORT_FORMAT,
+    createdAt: now.toISOString(),
+    cluster: { name: name ?? null, uid: topology.facts.one('cluster')?.uid ?? null, ...topology.install },
+    verdict: verdictOf({ nodes, findings, sources }),
+    sources,
+    nodes,
+    network: describeNetwork(topology),
+    etcd: topology.etcd,
+    findings,
+    checks: results,
+  };
+}

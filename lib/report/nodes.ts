@@ -1,0 +1,65 @@
+import type { Finding } from '@/lib/checks/finding';
+import type { Role } from '@/lib/evidence/facts';
+import { compareRanges } from '@/lib/net/range';
+import type { Machine } from '@/lib/topology/machines';
+import { statusOfNode, type NodeStatus } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
+import { compareNames } from '@/lib/util/words';
+import { detailsOf } from './node-details';
+import type { ReportNode } from './report';
+
+const ROLE_ORDER: Role[] = ['control-plane', 'etcd', 'load-balancer', 'worker'];
+const ZONE_LABELS = ['topology.kubernetes.io/zone', 'failure-domain.beta.kubernetes.io/zone'];
+
+function badgeOf(findings: Finding[]): ReportNode['badge'] {
+  const alarms = findings.filter(({ severity }) => severity !== 'info');
+  if (alarms.length === 0) return null;
+  const own = new Set(alarms.map(({ id }) => id));
+  return {
+    severity: alarms.some(({ severity }) => severity === 'error') ? 'error' : 'warning',
+    count: alarms.filter(({ causedBy }) => causedBy === null || !own.has(causedBy)).length,
+  };
+}
+
+function statusOf(machine: Machine, registered: boolean | null, findings: Finding[]): NodeStatus {
+  if (machine.node) return statusOfNode(machine);
+  if (findings.some(({ check }) => check === 'node-not-registered')) return 'never-joined';
+  return registered === false ? 'no-kubelet' : 'unknown';
+}
+
+const rowOf = ({ roles: [role = 'worker'] }: ReportNode) => ROLE_ORDER.indexOf(role);
+
+export function describeNodes({ facts, machines, network }: Topology, findings: Finding[]): ReportNode[] {
+  const blame = findings.flatMap((finding) => finding.nodes.map((name) => ({ name, finding })));
+  const blamed = groupBy(blame, ({ name }) => name);
+  const blocksOf = groupBy(network.blocks, ({ machine }) => machine);
+  const unlisted = facts.wholeListing('node') ? false : null;
+  const podsListed = facts.wholeListing('pod') !== undefined;
+
+  function describe(machine: Machine): ReportNode {
+    const { name, node } = machine;
+    const own = (blamed.get(name) ?? []).map(({ finding }) => finding);
+    const blocks = (blocksOf.get(machine) ?? []).toSorted((a, b) => compareRanges(a.cidr, b.cidr));
+    const registered = node ? true : unlisted;
+    const end = network.attachments.get(name);
+    return {
+      name,
+      roles: ROLE_ORDER.filter((role) => machine.roles.has(role)),
+      registered,
+      status: statusOf(machine, registered, own),
+      addresses: machine.addresses,
+      podCidrs: blocks.map(({ cidr }) => cidr),
+      pods: podsListed && registered !== false ? machine.pods.length : null,
+      zone: ZONE_LABELS.map((label) => node?.labels?.[label]).find(Boolean) ?? null,
+      kubeletVersion: node?.kubeletVersion ?? null,
+      overlay: end
+        ? { endpoint: end.endpoint, backend: end.backend, vni: end.vni, port: end.port, vtepMac: end.vtepMac }
+        : null,
+      badge: badgeOf(own),
+      details: detailsOf(machine, network, blocks),
+    };
+  }
+
+  return machines.all.map(describe).sort((a, b) => rowOf(a) - rowOf(b) || compareNames(a.name, b.name));
+}

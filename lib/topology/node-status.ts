@@ -1,0 +1,52 @@
+import type { Known } from '@/lib/evidence/fact-index';
+import type { NodeCondition } from '@/lib/evidence/facts';
+import type { Machine } from './machines';
+
+export type NodeStatus = 'ready' | 'not-ready' | 'starting' | 'unknown' | 'no-kubelet' | 'never-joined';
+
+/** Long enough for a new node to pull its CNI's images and start them. */
+const STARTING_MS = 2 * 60_000;
+
+export const conditionOf = (machine: Machine, type: string): NodeCondition | undefined =>
+  machine.node?.conditions?.find((condition) => condition.type === type);
+
+/** Its kubelet stopped reporting, so what the API says of its pods is out of date. */
+export const isSilent = (machine: Machine): boolean => conditionOf(machine, 'Ready')?.status === 'Unknown';
+
+/** Its pods that hold an address on the pod network now. */
+export function networkedPods(machine: Machine): Known<'pod'>[] {
+  return machine.pods.filter(
+    ({ hostNetwork, terminating, ips }) =>
+      !hostNetwork && !terminating && ips?.some((ip) => !machine.addresses.includes(ip)),
+  );
+}
+
+/** Judged at the time of the evidence. Without such a time, nothing is young. */
+export function isYoungerThan(fact: Known<'node' | 'pod'>, milliseconds: number): boolean {
+  const { createdAt, origin } = fact;
+  return !!createdAt && !!origin.time && Date.parse(origin.time) - Date.parse(createdAt) < milliseconds;
+}
+
+export function isStarting(machine: Machine, grace = STARTING_MS): boolean {
+  if (!machine.node || !isYoungerThan(machine.node, grace)) return false;
+  return !isSilent(machine) && networkedPods(machine).length === 0;
+}
+
+/** The condition that keeps pods off this node. */
+export function blockingCondition(machine: Machine): NodeCondition | undefined {
+  const ready = conditionOf(machine, 'Ready');
+  if (ready && ready.status !== 'True') return ready;
+  const network = conditionOf(machine, 'NetworkUnavailable');
+  return network?.status === 'True' ? network : undefined;
+}
+
+export function statusOfNode(machine: Machine): NodeStatus {
+  if (blockingCondition(machine)) return isStarting(machine) ? 'starting' : 'not-ready';
+  return conditionOf(machine, 'Ready') ? 'ready' : 'unknown';
+}
+
+/** Dockershim, containerd and CRI-O each word it their own way, all behind one of these reasons. */
+export function lacksCniConfig(machine: Machine): boolean {
+  const ready = conditionOf(machine, 'Ready');
+  return ready?.status === 'False' && /NetworkPluginNotReady|NetworkReady=false/.test(ready.message ?? '');
+}

@@ -1,0 +1,114 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { Flags, Program } from '@/lib/evidence/facts';
+import { canonicalCidr, familyOf, inAny, ofFamily, toRange, type Family } from '@/lib/net/range';
+import { commonest, groupBy } from '@/lib/util/collections';
+
+export interface RangeSetting {
+  cidr: string;
+  /** The setting, as an operator would look for it. */
+  definedBy: string;
+  origin: Origin;
+}
+
+export interface RangeSettings {
+  /** What the controller manager cuts podCIDRs from. */
+  cluster: RangeSetting[];
+  services: RangeSetting[];
+  /** The controller managers whose flags are known. */
+  controllerManagers: (Known<'program'> & { flags: Flags })[];
+  /** Whether anything assigns podCIDRs; undefined when the flags were not seen. */
+  allocates: boolean | undefined;
+  nodeMask: Record<Family, number | null>;
+}
+
+const RANCHER_DEFAULTS = { 'cluster-cidr': '10.42.0.0/16', 'service-cidr': '10.43.0.0/16' };
+const DEFAULT_NODE_MASK = { 4: 24, 6: 64 };
+
+export const rangeSettings = (cidrs: readonly string[], definedBy: string, origin: Origin): RangeSetting[] =>
+  cidrs.flatMap((text) => canonicalCidr(text) ?? []).map((cidr) => ({ cidr, definedBy, origin }));
+
+const withFlags = (facts: FactIndex, program: Program) =>
+  facts.all('program').flatMap((fact) => {
+    const hosted = fact.pod !== undefined && fact.pod.namespace !== 'kube-system';
+    return fact.program === program && fact.flags && !hosted ? [{ ...fact, flags: fact.flags }] : [];
+  });
+
+/** Where masters disagree, the value that most of them run with. */
+function fromFlag(facts: FactIndex, program: Program, flag: string): RangeSetting[] {
+  const instances = withFlags(facts, program);
+  const value = commonest(instances.map(({ flags }) => flags[flag]));
+  const instance = instances.find(({ flags }) => flags[flag] === value);
+  return value && instance ? rangeSettings(value.split(','), `${program} --${flag}`, instance.origin) : [];
+}
+
+function fromRancher(facts: FactIndex, flag: keyof typeof RANCHER_DEFAULTS): RangeSetting[] {
+  const servers = facts.all('node').filter((node) => node.rancher?.mode === 'server');
+  const server = servers.find((node) => node.rancher?.flags[flag]) ?? servers[0];
+  if (!server?.rancher) return [];
+  const { distribution, flags } = server.rancher;
+  const given = flags[flag];
+  if (given) return rangeSettings(given.split(','), `${distribution} --${flag}`, server.origin);
+  // The annotation does not show every way of setting a flag, so trust the defaults only where they fit.
+  const defaultFits = servers.every(({ podCidrs = [] }) =>
+    podCidrs.every((cidr) => inAny([RANCHER_DEFAULTS['cluster-cidr']], cidr)),
+  );
+  return defaultFits
+    ? rangeSettings([RANCHER_DEFAULTS[flag]], `${distribution}'s default --${flag}`, server.origin)
+    : [];
+}
+
+function fromKubeadm(facts: FactIndex, field: 'podRanges' | 'serviceRanges', key: string): RangeSetting[] {
+  const config = facts.one('kubeadmConfig');
+  return config ? rangeSettings(config[field], `kubeadm-config ${key}`, config.origin) : [];
+}
+
+function serviceRanges(facts: FactIndex): RangeSetting[] {
+  const running = [
+    ...facts
+      .all('serviceRange')
+      .flatMap(({ name, cidrs, origin }) => rangeSettings(cidrs, `ServiceCIDR ${name}`, origin)),
+    ...fromFlag(facts, 'kube-apiserver', 'service-cluster-ip-range'),
+  ];
+  const distinct = [...groupBy(running, ({ cidr }) => cidr).values()].map(([first]) => first);
+  return firstKnown(
+    distinct,
+    fromRancher(facts, 'service-cidr'),
+    fromKubeadm(facts, 'serviceRanges', 'serviceSubnet'),
+  );
+}
+
+const firstKnown = (...candidates: RangeSetting[][]) => candidates.find(({ length }) => length > 0) ?? [];
+
+function nodeMask(facts: FactIndex, family: Family, cluster: RangeSetting[]): number | null {
+  const flags = withFlags(facts, 'kube-controller-manager')[0]?.flags;
+  const singleStack = cluster.every(({ cidr }) => familyOf(cidr) === family);
+  const given = Number(
+    flags?.[`node-cidr-mask-size-ipv${family}`] ?? (singleStack ? flags?.['node-cidr-mask-size'] : NaN),
+  );
+  if (Number.isInteger(given) && given >= 0 && given <= (family === 4 ? 32 : 128)) return given;
+  if (flags) return DEFAULT_NODE_MASK[family];
+  const assigned = facts.all('node').flatMap((node) => ofFamily(node.podCidrs ?? [], family));
+  return commonest(assigned.map((cidr) => toRange(cidr).bits)) ?? null;
+}
+
+/** Running flags come before kubeadm's record of what was intended. */
+export function readRangeSettings(facts: FactIndex): RangeSettings {
+  const controllerManagers = withFlags(facts, 'kube-controller-manager');
+  const allocators = [...controllerManagers, ...withFlags(facts, 'cloud-controller-manager')];
+  const cluster = firstKnown(
+    fromFlag(facts, 'kube-controller-manager', 'cluster-cidr'),
+    fromRancher(facts, 'cluster-cidr'),
+    fromKubeadm(facts, 'podRanges', 'podSubnet'),
+  );
+  return {
+    cluster,
+    services: serviceRanges(facts),
+    controllerManagers,
+    allocates:
+      controllerManagers.length > 0
+        ? allocators.some(({ flags }) => flags['allocate-node-cidrs'] === 'true')
+        : undefined,
+    nodeMask: { 4: nodeMask(facts, 4, cluster), 6: nodeMask(facts, 6, cluster) },
+  };
+}

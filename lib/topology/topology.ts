@@ -1,0 +1,37 @@
+import type { Evidence } from '@/lib/evidence/evidence';
+import { FactIndex } from '@/lib/evidence/fact-index';
+import { buildPodNetwork } from './cni/build';
+import type { NetworkInput, PodNetwork } from './cni/pod-network';
+import { buildEtcd } from './etcd';
+import type { EtcdView } from './etcd-view';
+import { detectInstall } from './install';
+import { Machines } from './machines';
+import { placeApiServerAddresses, placeApiServerPods } from './masters';
+import { readRangeSettings } from './range-settings';
+
+export interface Topology extends NetworkInput {
+  network: PodNetwork;
+  etcd: EtcdView;
+}
+
+function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
+  for (const expected of facts.all('expectedHost')) {
+    const { name, address, origin } = expected;
+    const machine = machines.place({ name, hosts: address ? [address] : [], origin });
+    machine.expected = expected;
+    if (!machine.node) for (const role of expected.roles) machine.roles.add(role);
+  }
+}
+
+export function buildTopology(evidence: Evidence): Topology {
+  const facts = new FactIndex(evidence);
+  const install = detectInstall(facts);
+  const machines = new Machines(facts);
+  // What has a name is placed before what has only an address, so that machines get names where they can.
+  placeApiServerPods(facts, machines);
+  placeExpectedHosts(facts, machines);
+  const etcd = buildEtcd({ facts, machines, install });
+  if (!install.managedBy) placeApiServerAddresses(facts, machines);
+  const input = { facts, install, machines, ranges: readRangeSettings(facts) };
+  return { ...input, etcd, network: buildPodNetwork(input) };
+}
