@@ -19,6 +19,7 @@ export type FailureCode =
   // Our own side.
   | 'configuration'
   | 'malformed'
+  | 'unrecognised'
   | 'too-large';
 
 export interface Failure {
