@@ -30,7 +30,7 @@ const layering = LAYERS.map((name, index) =>
 );
 
 const config = [
-  { ignores: ['.next', 'dist', 'lib/generated', 'next-env.d.ts', 'test-results'] },
+  { ignores: ['.dev', '.next', 'dist', 'lib/generated', 'next-env.d.ts', 'test-results'] },
   ...next,
   ...tseslint.configs.strict,
   {

@@ -16,6 +16,17 @@ export default defineConfig({
           hookTimeout: 180_000,
         },
       },
+      {
+        extends: true,
+        test: {
+          name: 'kubeadm',
+          include: ['tests/kubeadm/**/*.test.ts'],
+          // Each file starts its own machines, and runs kubeadm on them.
+          fileParallelism: false,
+          testTimeout: 180_000,
+          hookTimeout: 600_000,
+        },
+      },
     ],
   },
 });

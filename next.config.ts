@@ -1,0 +1,14 @@
+import type { NextConfig } from 'next';
+
+const config: NextConfig = {
+  output: 'standalone',
+  outputFileTracingRoot: import.meta.dirname,
+  images: { unoptimized: true },
+  poweredByHeader: false,
+  devIndicators: false,
+  // Otherwise Next writes instruction files into the checkout, and asks the registry about upgrades.
+  agentRules: false,
+  experimental: { agentUpgrade: false, mcpServer: false },
+};
+
+export default config;

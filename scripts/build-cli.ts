@@ -1,0 +1,32 @@
+import { build } from 'esbuild';
+import { fingerprint } from './fingerprint';
+import { runOrExit } from './run';
+
+// Bundled CommonJS packages still call require() for Node's own modules.
+const DEFINE_REQUIRE = `import { createRequire as createBundleRequire } from 'node:module';
+const require = createBundleRequire(import.meta.url);`;
+
+function generatePrismaClient(): void {
+  const schema = fingerprint('lib/generated/.stamp', ['prisma/schema.prisma', 'package-lock.json']);
+  if (schema.unchanged) return;
+  // Prisma would download its schema engine, which `generate` never runs. Any executable stops that.
+  runOrExit('prisma generate', { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath });
+  schema.record();
+}
+
+/** Bundles cli.js and worker.js. `folder` must lie directly in the package's root: see lib/server/paths.ts. */
+export async function buildCli(folder: string, { dev }: { dev: boolean }): Promise<void> {
+  generatePrismaClient();
+  await build({
+    entryPoints: { cli: 'lib/cli/main.ts', worker: 'lib/server/worker.ts' },
+    outdir: folder,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    external: ['libsql'],
+    banner: { js: DEFINE_REQUIRE },
+    define: { NEXT_IN_DEV_MODE: String(dev) },
+  });
+}

@@ -1,0 +1,21 @@
+// Installs the npm packages unless they match the lock file. Plain JavaScript, as nothing is installed yet.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+
+const packagesIn = (lockFile) =>
+  existsSync(lockFile) ? JSON.parse(readFileSync(lockFile, 'utf8')).packages : {};
+
+const installed = packagesIn('node_modules/.package-lock.json');
+const upToDate = Object.entries(packagesIn('package-lock.json')).every(
+  ([folder, { version, optional }]) => folder === '' || optional || installed[folder]?.version === version,
+);
+
+if (!upToDate) {
+  console.log('Installing packages…');
+  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund', {
+    shell: true,
+    stdio: 'inherit',
+    env: { ...process.env, CHECKPOINT_DISABLE: '1' },
+  });
+  process.exitCode = status ?? 1;
+}

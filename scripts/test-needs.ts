@@ -1,0 +1,62 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import which from 'which';
+import { findChromium } from './chromium';
+import { LAB_BIN } from '@/tests/lab/lab';
+
+/** Something that a tier of tests needs from the machine. */
+export interface Need {
+  what: string;
+  howToGet: string;
+  isMet(): boolean;
+  /** The command that installs it, where this user on this machine can run that. */
+  install?: string;
+}
+
+const isRoot = process.getuid?.() === 0;
+const onPath = (program: string) => which.sync(program, { nothrow: true }) !== null;
+const inLab = (program: string) => existsSync(path.join(LAB_BIN, program));
+
+const hasApt = isRoot && onPath('apt-get');
+const LAB_INSTALL = 'bash tests/lab/lab.sh install';
+const labPrograms = {
+  howToGet: `on Debian, with micromamba on PATH, run \`${LAB_INSTALL}\` as root`,
+  install: hasApt && (inLab('kube-apiserver') || onPath('micromamba')) ? LAB_INSTALL : undefined,
+};
+
+export const API_LAB: Need = {
+  ...labPrograms,
+  what: 'etcd and the Kubernetes API server',
+  isMet: () =>
+    ['etcd', 'etcdctl', 'openssl', 'ss', 'setsid'].every(onPath) &&
+    ['kube-apiserver', 'kube-controller-manager', 'kubectl'].every(inLab),
+};
+
+export const HOSTS_LAB: Need = {
+  ...labPrograms,
+  what: 'kubeadm, containerd and the network tools',
+  isMet: () =>
+    ['containerd', 'runc', 'busybox', 'nft', 'iptables', 'conntrack', 'jq', 'ping', 'pgrep', 'curl'].every(
+      onPath,
+    ) &&
+    ['kubeadm', 'kubelet'].every(inLab) &&
+    existsSync('/usr/lib/cni/bridge'),
+};
+
+export const ROOT: Need = { what: 'root', howToGet: 'run `npm test` as root', isMet: () => isRoot };
+
+export const CGROUP_V1: Need = {
+  what: 'cgroup v1',
+  howToGet: 'boot Linux with systemd.unified_cgroup_hierarchy=0',
+  isMet: () =>
+    existsSync('/proc/mounts') && / cgroup \S*\bmemory\b/.test(readFileSync('/proc/mounts', 'utf8')),
+};
+
+export const CHROMIUM: Need = {
+  what: 'Chromium',
+  howToGet: 'put chromium or google-chrome on PATH',
+  isMet: () => findChromium() !== undefined,
+  install: hasApt
+    ? 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq chromium'
+    : undefined,
+};
