@@ -1,0 +1,56 @@
+import { isLoggedIn } from './login';
+import type { ApiError } from '@/lib/server/api-types';
+import { causeOf } from '@/lib/server/errors';
+import { serverHandle } from '@/lib/server/handle';
+import { whyForeign } from '@/lib/server/site';
+
+type Handler<Params> = (request: Request, params: Params) => Response | Promise<Response>;
+
+/** Thrown in a handler to answer with an ApiError. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const json = (body: unknown, status = 200): Response =>
+  Response.json(body, { status, headers: { 'Cache-Control': 'no-store' } });
+
+/** Answers with what the engine found, or 404. */
+export function found(value: object | null, what: string): Response {
+  if (!value) throw new Refusal(404, 'not-found', `There is no ${what}.`);
+  return json(value);
+}
+
+function errorResponse(error: unknown): Response {
+  if (!(error instanceof Refusal)) console.error(error);
+  const { status, code, message } =
+    error instanceof Refusal ? error : new Refusal(500, 'internal', causeOf(error));
+  const response = json({ error: { code, message } } satisfies ApiError, status);
+  if (status === 401) response.headers.set('WWW-Authenticate', 'Bearer');
+  return response;
+}
+
+/** A route that needs no login. Host and Origin are still checked. */
+export function publicRoute<Params>(handler: Handler<Params>) {
+  return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {
+    try {
+      const foreign = whyForeign(serverHandle().site, Object.fromEntries(request.headers));
+      if (foreign) throw new Refusal(403, foreign.code, foreign.message);
+      return await handler(request, await context.params);
+    } catch (error) {
+      return errorResponse(error);
+    }
+  };
+}
+
+export function route<Params>(handler: Handler<Params>) {
+  return publicRoute<Params>(async (request, params) => {
+    if (await isLoggedIn()) return handler(request, params);
+    throw new Refusal(401, 'login-required', 'Log in, or send the token as "Authorization: Bearer <token>".');
+  });
+}

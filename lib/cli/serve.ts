@@ -1,0 +1,62 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { addClusterOptions } from './cluster-options';
+import type { loadSettings } from '@/lib/config/settings';
+
+const DEFAULT_PORT = 7586;
+
+type ServeOptions = Parameters<typeof loadSettings>[0] & {
+  port: number;
+  host: string;
+  dataDir?: string;
+  publicUrl?: string;
+};
+
+function parsePort(text: string): number {
+  const port = /^\d+$/.test(text) ? Number(text) : 0;
+  if (port < 1 || port > 65535) throw new InvalidArgumentError('Give a number from 1 to 65535.');
+  return port;
+}
+
+function parseHost(text: string): string {
+  const host = text
+    .trim()
+    .replace(/^\[(.*)\]$/, '$1')
+    .toLowerCase();
+  // Node takes an empty host to mean every address.
+  if (!/^[\w.:-]+$/.test(host)) throw new InvalidArgumentError('Give an address or a name, such as 0.0.0.0.');
+  return host;
+}
+
+function parsePublicUrl(text: string): string {
+  const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
+  if (!url || url.href !== `${url.origin}/`) {
+    throw new InvalidArgumentError('Give a URL without a path, such as https://plumbline.example.com.');
+  }
+  return url.origin;
+}
+
+async function runServe({ host, port, publicUrl, dataDir, ...clusterOptions }: ServeOptions): Promise<void> {
+  const [{ loadSettings }, { serve }] = await Promise.all([
+    import('@/lib/config/settings'),
+    import('@/lib/server/serve'),
+  ]);
+  try {
+    await serve({ host, port, publicUrl }, await loadSettings(clusterOptions, process.env), dataDir);
+  } catch (error) {
+    console.error(`plumbline: ${error instanceof Error ? error.message : String(error)}`);
+    // The port or the worker thread may be open by now, and would keep the process alive.
+    process.exit(2);
+  }
+}
+
+export function addServeCommand(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('run the dashboard')
+    .option('--port <number>', 'port to listen on', parsePort, DEFAULT_PORT)
+    .option('--host <address>', 'address to listen on', parseHost, '127.0.0.1')
+    .option('--data-dir <folder>', "where snapshots and the login token go (default: the user's data folder)")
+    .option('--public-url <url>', 'the URL that browsers use, behind a proxy or a DNS name', parsePublicUrl);
+  addClusterOptions(command);
+  command.action(runServe);
+}

@@ -1,0 +1,39 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import envPaths from 'env-paths';
+import { causeOf } from './errors';
+
+function inDataDir<T>(folder: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new Error(
+      `The data folder ${folder} cannot be used: ${causeOf(error)}. Choose another with --data-dir.`,
+    );
+  }
+}
+
+/** Gives its absolute path. A folder that exists keeps its permissions: the files in it are private anyway. */
+export function prepareDataDir(chosen: string | undefined): string {
+  const folder = path.resolve(chosen ?? envPaths('plumbline', { suffix: '' }).data);
+  inDataDir(folder, () => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  return folder;
+}
+
+function storedToken(dataDir: string): string {
+  const file = path.join(dataDir, 'token');
+  const stored = existsSync(file) && readFileSync(file, 'utf8').trim();
+  if (stored) return stored;
+  const token = randomBytes(24).toString('hex');
+  writeFileSync(file, `${token}\n`, { mode: 0o600 });
+  return token;
+}
+
+export function loginToken(dataDir: string, env: NodeJS.ProcessEnv): string {
+  const chosen = env.PLUMBLINE_TOKEN?.trim();
+  if (!chosen) return inDataDir(dataDir, () => storedToken(dataDir));
+  if (/[^ -~]/.test(chosen))
+    throw new Error('PLUMBLINE_TOKEN must be printable ASCII, to fit in an HTTP header.');
+  return chosen;
+}

@@ -1,0 +1,31 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import type { ExampleSummary } from './api-types';
+import { combine, type Evidence } from '@/lib/evidence/evidence';
+import { analyse } from '@/lib/report/analyse';
+import type { Report } from '@/lib/report/report';
+import { readPaths } from '@/lib/sources/files';
+import { compareNames } from '@/lib/util/words';
+
+const About = z.object({ title: z.string(), description: z.string() });
+
+const readJson = (file: string): unknown => JSON.parse(readFileSync(file, 'utf8'));
+
+export function listExamples(folder: string): ExampleSummary[] {
+  const aboutFile = (name: string) => path.join(folder, name, 'about.json');
+  return readdirSync(folder)
+    .filter((name) => existsSync(aboutFile(name)))
+    .sort(compareNames)
+    .map((name) => ({ name, ...About.parse(readJson(aboutFile(name))) }));
+}
+
+export async function exampleReport(folder: string, name: string): Promise<Report | null> {
+  // The name comes from a URL, so only a listed one may become a path.
+  const example = listExamples(folder).find((listed) => listed.name === name);
+  if (!example) return null;
+  const dumps = await readPaths([path.join(folder, name, 'evidence')]);
+  const recording = path.join(folder, name, 'recorded.json');
+  const recorded = existsSync(recording) ? [readJson(recording) as Evidence] : [];
+  return analyse(combine([dumps, ...recorded]), { now: new Date(), name: example.title });
+}

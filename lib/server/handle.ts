@@ -1,0 +1,24 @@
+import type { Remote } from 'comlink';
+import type { Engine } from './engine';
+import type { Site } from './site';
+
+/** What `serve` hands to Next, which has its own copy of every module and so shares only globals with it. */
+export interface ServerHandle {
+  engine: Remote<Engine>;
+  site: Site;
+  token: string;
+}
+
+declare global {
+  var plumblineServer: ServerHandle | undefined;
+}
+
+export function publishHandle(handle: ServerHandle): void {
+  globalThis.plumblineServer = handle;
+}
+
+export function serverHandle(): ServerHandle {
+  if (!globalThis.plumblineServer)
+    throw new Error('Next must be started by `plumbline serve` or `npm run dev`.');
+  return globalThis.plumblineServer;
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import type { ApiError } from './api-types';
+import { causeOf } from './errors';
+import { whyForeign, type Site } from './site';
+
+const SECURITY_HEADERS = new Map([
+  [
+    'Content-Security-Policy',
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'",
+  ],
+  ['X-Frame-Options', 'DENY'],
+  ['X-Content-Type-Options', 'nosniff'],
+  // Other sites get no referrer. With "no-referrer", browsers would also blank the Origin of our own forms.
+  ['Referrer-Policy', 'same-origin'],
+]);
+
+const LISTEN_FAILURES: Record<string, string> = {
+  EADDRINUSE: 'the port is in use. Choose another with --port',
+  EACCES: 'this user may not use that port. Choose one above 1023 with --port',
+  EADDRNOTAVAIL: 'this machine has no such address. Check --host',
+  ENOTFOUND: 'that name does not resolve. Check --host',
+};
+
+function refuse(response: ServerResponse, status: number, error: ApiError['error']): void {
+  response.writeHead(status, { 'Content-Type': 'application/json' }).end(JSON.stringify({ error }));
+}
+
+function isDecodable(url: string): boolean {
+  try {
+    decodeURIComponent(url.split('?')[0] ?? '');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Holds the port from now on, and answers 503 until it is given the app. */
+export async function listen(site: Site): Promise<{ server: Server; serveApp(app: RequestListener): void }> {
+  let app: RequestListener | undefined;
+  const server = createServer((request, response) => {
+    for (const [name, value] of SECURITY_HEADERS) response.setHeader(name, value);
+    const foreign = whyForeign(site, request.headers);
+    if (foreign) return refuse(response, 403, foreign);
+    if (!isDecodable(request.url ?? '')) {
+      return refuse(response, 400, {
+        code: 'bad-path',
+        message: 'A "%" in a path must be written as "%25".',
+      });
+    }
+    if (!app) return refuse(response, 503, { code: 'starting', message: 'Plumbline is starting.' });
+    app(request, response);
+  });
+  await once(server.listen(site.port, site.host), 'listening').catch((error: NodeJS.ErrnoException) => {
+    const cause = LISTEN_FAILURES[error.code ?? ''] ?? causeOf(error);
+    throw new Error(`Cannot listen on ${site.host} port ${site.port}: ${cause}.`);
+  });
+  return { server, serveApp: (loaded) => (app = loaded) };
+}

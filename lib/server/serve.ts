@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Remote } from 'comlink';
+import { loginToken, prepareDataDir } from './data-dir';
+import type { Engine, Settings } from './engine';
+import { publishHandle } from './handle';
+import { listen } from './http-server';
+import { loadNextApp } from './next-app';
+import { urlOf, type Site } from './site';
+import { startEngine } from './start-engine';
+import { isLoopbackHost } from '@/lib/net/scope';
+
+/** How long requests in progress may take to finish, once the server is told to stop. */
+const GRACE_MS = 2000;
+
+function stopOnSignals(server: Server, engine: Remote<Engine>): void {
+  const stop = async () => {
+    const closed = once(server.close(), 'close').then(() => engine.close());
+    await Promise.race([closed, delay(GRACE_MS)]);
+    process.exit(0);
+  };
+  // Not `once`: under npm, Ctrl-C arrives twice.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void stop());
+}
+
+function announce(site: Site, token: string, dataDir: string): void {
+  console.log(`Plumbline is listening on ${site.host} port ${site.port}, and keeps its data in ${dataDir}`);
+  if (!isLoopbackHost(site.host) && !site.publicUrl?.startsWith('https:')) {
+    console.log('Other machines can reach it over plain HTTP, which does not protect the token on its way.');
+  }
+  console.log(
+    `Open this link to log in:\n\n  ${urlOf(site)}/login/link?token=${encodeURIComponent(token)}\n`,
+  );
+}
+
+/** Resolves once the dashboard answers. Rejects with a sentence for the operator when it cannot start. */
+export async function serve(
+  site: Site,
+  settings: Settings,
+  chosenDataDir: string | undefined,
+): Promise<void> {
+  // First, so that a second start by mistake touches neither the data nor a cluster.
+  const { server, serveApp } = await listen(site);
+  const dataDir = prepareDataDir(chosenDataDir);
+  const token = loginToken(dataDir, process.env);
+  const engine = await startEngine(settings, dataDir);
+  publishHandle({ engine, site, token });
+  stopOnSignals(server, engine);
+  serveApp(await loadNextApp(server, site));
+  announce(site, token, dataDir);
+}

@@ -1,0 +1,18 @@
+import path from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { wrap, type Remote } from 'comlink';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter';
+import type { Engine, Settings } from './engine';
+import { BUNDLE_FOLDER } from './paths';
+
+/** Starts the worker thread. The process ends with it, so that a supervisor sees the failure and restarts it. */
+export function startEngine(settings: Settings, dataDir: string): Promise<Remote<Engine>> {
+  const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.js'));
+  worker.on('error', (error) => console.error(error));
+  worker.on('exit', () => {
+    console.error('plumbline: The worker thread has ended, so the server stops.');
+    process.exit(1);
+  });
+  const RemoteEngine = wrap<typeof Engine>(nodeEndpoint(worker));
+  return new RemoteEngine(settings, dataDir);
+}

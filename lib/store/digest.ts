@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import type { Evidence, ObservationOf } from '@/lib/evidence/evidence';
+import type { FactKind, FactTypes } from '@/lib/evidence/facts';
+import type { Report } from '@/lib/report/report';
+import { unique } from '@/lib/util/collections';
+
+const whole = <T>(fact: T) => fact;
+
+/** The part of each fact that is a setting. Null for a kind that counts only through the report. */
+const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = {
+  cluster: null,
+  apiContact: null,
+  apiServer: whole,
+  node: ({ conditions, createdAt, bootId, labels, ...settings }) => settings,
+  pod: null,
+  daemonSet: ({ createdAt, desired, ready, ...settings }) => settings,
+  program: ({ ready, pod, ...settings }) => settings,
+  kubeadmConfig: whole,
+  serviceRange: whole,
+  expectedHost: whole,
+  flannelConfig: whole,
+  flannelLease: whole,
+  flannelLookup: null,
+  calicoPool: whole,
+  calicoBlock: null,
+  calicoSettings: whole,
+  ciliumConfig: whole,
+  ciliumNode: null,
+  etcdMember: null,
+  etcdEndpoint: null,
+  etcdAlarm: null,
+};
+
+function settingsIn<K extends FactKind>({ kind, facts }: ObservationOf<K>): unknown[] {
+  const settingsOf = SETTINGS[kind];
+  return settingsOf ? facts.map((fact) => [kind, settingsOf(fact)]) : [];
+}
+
+const asSet = (items: unknown[]) => unique(items.map((item) => JSON.stringify(item))).sort();
+
+function topologyOf({ cluster, nodes, network, etcd }: Report) {
+  const { name, ...identity } = cluster;
+  return {
+    identity,
+    nodes: nodes.map(({ pods, details, badge, ...node }) => node),
+    network,
+    etcd: {
+      ...etcd,
+      members: etcd.members.map(({ dbSize, dbSizeInUse, reason, origin, ...member }) => member),
+    },
+  };
+}
+
+/** Changes with topology, settings, findings and source states; not with times, counters or ordinary pods. */
+export function digestOf(evidence: Evidence, report: Report): string {
+  // Wording is left out, because it holds ages and counts.
+  const findings = report.findings.map(({ id, severity, nodes, causedBy }) => [
+    id,
+    severity,
+    nodes,
+    causedBy,
+  ]);
+  const sources = report.sources.map(({ id, state, problems }) => [
+    id,
+    state,
+    asSet(problems.map(({ code, subject }) => [code, subject])),
+  ]);
+  const settings = evidence.observations.flatMap((observation) => settingsIn<FactKind>(observation));
+  const state = [topologyOf(report), asSet(settings), asSet(findings), asSet(sources)];
+  return createHash('sha256').update(JSON.stringify(state)).digest('hex');
+}
