@@ -7,7 +7,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 
 export const LAB_SCRIPT = path.join(import.meta.dirname, 'lab.sh');
-export const LAB_BIN = process.env.LAB_BIN ?? path.join(tmpdir(), `kube-lab-1.34.3.${process.getuid?.()}`, 'bin');
+export const LAB_BIN =
+  process.env.LAB_BIN ?? path.join(tmpdir(), `kube-lab-1.34.3.${process.getuid?.()}`, 'bin');
 
 /** Runs a program to its end and gives its output. */
 export async function run(program: string, args: string[], { env = {}, input = '' } = {}) {
