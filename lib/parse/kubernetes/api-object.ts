@@ -1,0 +1,103 @@
+import type { z } from 'zod';
+import { isRecord, textMap } from './values';
+import type { SourceProblem } from '@/lib/evidence/evidence';
+import type { FactKind, FactTypes } from '@/lib/evidence/facts';
+
+export type Found = { [K in FactKind]?: FactTypes[K][] };
+
+export interface KindReader {
+  /** The facts of which a whole listing of this kind leaves none out, even when it is empty. */
+  lists: FactKind[];
+  namespaced?: boolean;
+  /** A document without `metadata`. */
+  nameless?: boolean;
+  /** Null when the object is too damaged to give its fact, so that its listing is no longer whole. */
+  read(object: ApiObject): Found | null;
+}
+
+type Section = 'annotations' | 'data';
+
+/** Reads an object field by field, so that a malformed one is reported, and unknown, while the rest is used. */
+export class ApiObject {
+  readonly problems: SourceProblem[] = [];
+  readonly malformedAnnotations: string[] = [];
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly #raw: Record<string, unknown>;
+
+  constructor(
+    readonly kind: string,
+    raw: Record<string, unknown>,
+  ) {
+    this.#raw = raw;
+    const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};
+    this.name = typeof name === 'string' || typeof name === 'number' ? String(name) : '';
+    this.namespace = typeof namespace === 'string' ? namespace : undefined;
+  }
+
+  get fullName(): string {
+    return this.namespace ? `${this.namespace}/${this.name}` : this.name;
+  }
+
+  /** Unknown when the whole of `spec` or `status` is missing, as from a manifest or a trimmed dump. */
+  field<T>(path: string, schema: z.ZodType<T>): T | undefined {
+    const [top = '', ...below] = path.split('.');
+    let value = this.#raw[top];
+    if (value === undefined || value === null) return undefined;
+    for (const key of below) {
+      if (isRecord(value)) value = value[key];
+      else if (value !== undefined && value !== null) return this.report(path, 'it is not inside an object');
+    }
+    return this.check(path, value, schema);
+  }
+
+  whole<T>(schema: z.ZodType<T>): T | undefined {
+    return this.check('content', this.#raw, schema);
+  }
+
+  labels(): Record<string, string> | undefined {
+    return this.field('metadata.labels', textMap);
+  }
+
+  keys(section: Section): string[] {
+    return Object.keys(this.#section(section));
+  }
+
+  annotation<T>(key: string, schema: z.ZodType<T>): T | undefined {
+    const before = this.problems.length;
+    const value = this.#entry('annotations', key, schema);
+    if (this.problems.length > before) this.malformedAnnotations.push(key);
+    return value;
+  }
+
+  /** One key of a ConfigMap. */
+  data<T>(key: string, schema: z.ZodType<T>): T | undefined {
+    return this.#entry('data', key, schema);
+  }
+
+  check<T>(what: string, value: unknown, schema: z.ZodType<T>): T | undefined {
+    const { data, error } = schema.safeParse(value);
+    const issue = error?.issues[0];
+    if (!issue) return data;
+    const cause = issue.message.replace(/^Invalid \w+: /, '');
+    return this.report(what, issue.path.length > 0 ? `at ${issue.path.join('.')}, ${cause}` : cause);
+  }
+
+  report(what: string, cause: string): undefined {
+    const subject = `${this.kind} ${this.fullName}`.trim();
+    const message = `The ${what} of ${subject} cannot be read: ${cause.replace(/\.$/, '')}.`;
+    this.problems.push({ code: 'malformed', subject, message });
+  }
+
+  #section(section: Section): Record<string, unknown> {
+    const parent = section === 'data' ? this.#raw : this.#raw.metadata;
+    return isRecord(parent) && isRecord(parent[section]) ? parent[section] : {};
+  }
+
+  /** Components write an empty value for a setting that they do not use. */
+  #entry<T>(section: Section, key: string, schema: z.ZodType<T>): T | undefined {
+    const value = this.#section(section)[key] ?? '';
+    const what = `${section === 'data' ? 'key' : 'annotation'} ${key}`;
+    return value === '' ? undefined : this.check(what, value, schema);
+  }
+}

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import type { ApiObject, KindReader } from './api-object';
+import { booleanText, cidr, cidrList, ip, listOf, maybe, numberText, text } from './values';
+import type { CiliumConfigFact } from '@/lib/evidence/facts';
+import { unique } from '@/lib/util/collections';
+
+/** Charts through 1.13 write `tunnel`. Later ones write `tunnel-protocol`, even under native routing. */
+function tunnelOf(configMap: ApiObject): CiliumConfigFact['tunnel'] {
+  const legacy = configMap.data('tunnel', text);
+  if (legacy === 'disabled' || configMap.data('routing-mode', text) === 'native') return null;
+  return (legacy ?? configMap.data('tunnel-protocol', text)) === 'geneve' ? 'geneve' : 'vxlan';
+}
+
+export function ciliumConfigOf(configMap: ApiObject): CiliumConfigFact {
+  const ipv4 = configMap.data('enable-ipv4', booleanText) ?? true;
+  const ipv6 = configMap.data('enable-ipv6', booleanText) ?? false;
+  const poolOf = (family: string) => configMap.data(`cluster-pool-${family}-cidr`, cidrList) ?? [];
+  const chainingMode = configMap.data('cni-chaining-mode', text);
+  return {
+    ipam: configMap.data('ipam', text),
+    poolRanges: [...(ipv4 ? poolOf('ipv4') : []), ...(ipv6 ? poolOf('ipv6') : [])],
+    ipv4MaskSize: configMap.data('cluster-pool-ipv4-mask-size', numberText),
+    ipv6MaskSize: configMap.data('cluster-pool-ipv6-mask-size', numberText),
+    ipv4,
+    ipv6,
+    tunnel: tunnelOf(configMap),
+    tunnelPort: configMap.data('tunnel-port', numberText) || undefined,
+    mtu: configMap.data('mtu', numberText) || undefined,
+    // Under portmap, Cilium is still the pod network.
+    chainingMode: chainingMode === 'none' || chainingMode === 'portmap' ? undefined : chainingMode,
+  };
+}
+
+const spec = z.object({
+  addresses: listOf(z.object({ type: text, ip })),
+  ipam: maybe(
+    z.object({
+      podCIDRs: listOf(cidr),
+      pools: maybe(z.object({ allocated: listOf(z.object({ cidrs: listOf(cidr) })) })),
+    }),
+  ),
+});
+
+export const ciliumNodeReader: KindReader = {
+  lists: ['ciliumNode'],
+  read(object) {
+    const node = object.field('spec', spec);
+    if (!node) return null;
+    const ofType = (type: string) => node.addresses.filter((address) => address.type === type);
+    const pooled = node.ipam?.pools?.allocated.flatMap(({ cidrs }) => cidrs) ?? [];
+    const fact = {
+      name: object.name,
+      addresses: [...ofType('InternalIP'), ...ofType('ExternalIP')].map((address) => address.ip),
+      podCidrs: unique([...(node.ipam?.podCIDRs ?? []), ...pooled]),
+      allocationError: object.field('status.ipam.operator-status.error', maybe(text)) || undefined,
+    };
+    return { ciliumNode: [fact] };
+  },
+};

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import type { ApiObject, KindReader } from './api-object';
+import { cidr, ip, listOf, maybe, text, wholeNumber } from './values';
+
+export const namespaceReader: KindReader = {
+  lists: [],
+  read: (object) =>
+    object.name === 'kube-system' ? { cluster: [{ uid: object.field('metadata.uid', maybe(text)) }] } : {},
+};
+
+/** `kubectl version -o json`. */
+export const versionReader: KindReader = {
+  lists: [],
+  nameless: true,
+  read: (object) => ({ cluster: [{ version: object.field('serverVersion.gitVersion', text) }] }),
+};
+
+export const serviceCidrReader: KindReader = {
+  lists: ['serviceRange'],
+  read(object) {
+    const cidrs = object.field('spec.cidrs', listOf(cidr));
+    return cidrs ? { serviceRange: [{ name: object.name, cidrs }] } : null;
+  },
+};
+
+const ports = listOf(z.object({ port: maybe(wholeNumber) }));
+const subsets = listOf(z.object({ addresses: listOf(z.object({ ip })), ports }));
+const sliceEndpoints = listOf(z.object({ addresses: listOf(ip) }));
+
+/** The API server gives its EndpointSlice the plain name of its Service. */
+const isApiService = ({ name, namespace = 'default' }: ApiObject) =>
+  name === 'kubernetes' && namespace === 'default';
+
+export const endpointsReader: KindReader = {
+  lists: [],
+  namespaced: true,
+  read(object) {
+    const found = isApiService(object) ? (object.field('subsets', subsets) ?? []) : [];
+    const servers = found.flatMap((subset) =>
+      subset.addresses.map((address) => ({ ip: address.ip, port: subset.ports[0]?.port })),
+    );
+    return { apiServer: servers };
+  },
+};
+
+export const endpointSliceReader: KindReader = {
+  lists: [],
+  namespaced: true,
+  read(object) {
+    if (!isApiService(object)) return {};
+    const port = object.field('ports', ports)?.[0]?.port;
+    const addresses = object.field('endpoints', sliceEndpoints)?.flatMap((endpoint) => endpoint.addresses);
+    return { apiServer: addresses?.map((address) => ({ ip: address, port })) };
+  },
+};

@@ -1,0 +1,36 @@
+import type { ApiObject, Found, KindReader } from './api-object';
+import { calicoConfigOf } from './calico-settings';
+import { ciliumConfigOf } from './cilium';
+import { kubeadmConfigOf } from './kubeadm';
+import { text } from './values';
+import type { FlannelConfigFact } from '@/lib/evidence/facts';
+import { parseFlannelConfig } from '@/lib/parse/flannel-config';
+
+const NET_CONF = 'net-conf.json';
+
+function flannelConfigOf(configMap: ApiObject): FlannelConfigFact | undefined {
+  const netConf = configMap.data(NET_CONF, text);
+  if (netConf === undefined) return undefined;
+  try {
+    return { store: 'configmap', location: configMap.fullName, ...parseFlannelConfig(netConf) };
+  } catch (error) {
+    return configMap.report(`key ${NET_CONF}`, error instanceof Error ? error.message : String(error));
+  }
+}
+
+const listed = <T>(fact: T | undefined): T[] => (fact ? [fact] : []);
+
+function factsByName(configMap: ApiObject): Found {
+  const { name, namespace = 'kube-system' } = configMap;
+  if (name === 'kubeadm-config' && namespace === 'kube-system') {
+    return { kubeadmConfig: listed(kubeadmConfigOf(configMap)) };
+  }
+  if (/(^|-)(calico|canal)-config$/.test(name)) return { calicoSettings: [calicoConfigOf(configMap)] };
+  return name === 'cilium-config' ? { ciliumConfig: [ciliumConfigOf(configMap)] } : {};
+}
+
+export const configMapReader: KindReader = {
+  lists: [],
+  namespaced: true,
+  read: (configMap) => ({ flannelConfig: listed(flannelConfigOf(configMap)), ...factsByName(configMap) }),
+};

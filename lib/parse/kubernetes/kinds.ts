@@ -1,0 +1,54 @@
+import type { KindReader } from './api-object';
+import { blockAffinityReader, ipamBlockReader, ipPoolReader } from './calico-ipam';
+import { felixReader, installationReader } from './calico-settings';
+import { ciliumNodeReader } from './cilium';
+import {
+  endpointSliceReader,
+  endpointsReader,
+  namespaceReader,
+  serviceCidrReader,
+  versionReader,
+} from './cluster';
+import { configMapReader } from './config-map';
+import { daemonSetReader } from './daemon-set';
+import { kubeadmReader } from './kubeadm';
+import { nodeReader } from './node';
+import { podReader } from './pod';
+
+export interface ObjectType {
+  apiVersion: string;
+  kind: string;
+}
+
+/** `kubectl version -o json` names no type of its own. */
+export const VERSION_TYPE: ObjectType = { apiVersion: 'v1', kind: 'Version' };
+
+const CORE = [''];
+const CALICO = ['crd.projectcalico.org', 'projectcalico.org'];
+const KUBEADM = ['kubeadm.k8s.io'];
+
+/** The group matters: Longhorn has a Node, and Whereabouts and Antrea each have an IPPool. */
+const KINDS: [kind: string, groups: string[], reader: KindReader][] = [
+  ['Node', CORE, nodeReader],
+  ['Pod', CORE, podReader],
+  ['ConfigMap', CORE, configMapReader],
+  ['Namespace', CORE, namespaceReader],
+  ['Endpoints', CORE, endpointsReader],
+  [VERSION_TYPE.kind, CORE, versionReader],
+  ['DaemonSet', ['apps', 'extensions'], daemonSetReader],
+  ['EndpointSlice', ['discovery.k8s.io'], endpointSliceReader],
+  ['ServiceCIDR', ['networking.k8s.io'], serviceCidrReader],
+  ['IPPool', CALICO, ipPoolReader],
+  ['BlockAffinity', CALICO, blockAffinityReader],
+  ['IPAMBlock', CALICO, ipamBlockReader],
+  ['FelixConfiguration', CALICO, felixReader],
+  ['Installation', ['operator.tigera.io'], installationReader],
+  ['CiliumNode', ['cilium.io'], ciliumNodeReader],
+  ['ClusterConfiguration', KUBEADM, kubeadmReader],
+  ['MasterConfiguration', KUBEADM, kubeadmReader],
+];
+
+export function readerOf(type: ObjectType): KindReader | undefined {
+  const group = type.apiVersion.replace(/\/?[^/]*$/, '');
+  return KINDS.find(([kind, groups]) => kind === type.kind && groups.includes(group))?.[2];
+}

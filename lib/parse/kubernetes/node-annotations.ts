@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import type { ApiObject } from './api-object';
+import { cidrList, ip, jsonText, mac, maybe, text, textAs, textMap, wholeNumber } from './values';
+import type { CalicoAnnotations, Flags, FlannelAnnotations, RancherAnnotations } from '@/lib/evidence/facts';
+import { canonicalIp, formatRange, parseRange } from '@/lib/net/range';
+import {
+  allowedFlags,
+  CONTROLLER_MANAGER_FLAGS,
+  flagEntries,
+  RANCHER_FLAGS,
+  variableEntries,
+  type FlagEntry,
+} from '@/lib/parse/flags';
+import { isPresent } from '@/lib/util/collections';
+
+const FLANNEL_PREFIX = 'flannel.alpha.coreos.com/';
+const FLANNEL_MARKER = 'kube-subnet-manager';
+
+/** The literal `null` for host-gw and ipip. */
+const backendData = jsonText.pipe(
+  maybe(z.object({ VNI: maybe(wholeNumber), Port: maybe(wholeNumber), VtepMAC: maybe(mac) })),
+);
+
+/** flanneld's --kube-annotation-prefix can replace the usual one. */
+function flannelPrefix(keys: string[]): string | undefined {
+  const marker = keys.find((key) => key.endsWith(FLANNEL_MARKER));
+  if (marker) return marker.slice(0, -FLANNEL_MARKER.length);
+  return keys.some((key) => key.startsWith(FLANNEL_PREFIX)) ? FLANNEL_PREFIX : undefined;
+}
+
+export function flannelAnnotations(node: ApiObject): FlannelAnnotations | null {
+  const prefix = flannelPrefix(node.keys('annotations'));
+  if (prefix === undefined) return null;
+  const read = <T>(key: string, schema: z.ZodType<T>) => node.annotation(prefix + key, schema);
+  const ipv4 = read('backend-data', backendData);
+  const ipv6 = read('backend-v6-data', backendData);
+  return {
+    prefix,
+    managed: read(FLANNEL_MARKER, text) === 'true',
+    backend: read('backend-type', text),
+    publicIp: read('public-ip', ip),
+    publicIpv6: read('public-ipv6', ip),
+    chosenIp: read('public-ip-overwrite', ip) ?? read('node-public-ip', ip),
+    vni: ipv4?.VNI ?? ipv6?.VNI,
+    port: ipv4?.Port || ipv6?.Port || undefined,
+    vtepMac: ipv4?.VtepMAC,
+    vtepMacV6: ipv6?.VtepMAC,
+  };
+}
+
+const CALICO_ADDRESSES = ['IPv4Address', 'IPv6Address'];
+const CALICO_TUNNELS = [
+  'IPv4IPIPTunnelAddr',
+  'IPv4VXLANTunnelAddr',
+  'IPv6VXLANTunnelAddr',
+  'IPv4WireguardInterfaceAddr',
+  'IPv6WireguardInterfaceAddr',
+];
+
+const interfaceAddress = textAs('an address with a prefix length', (value) => {
+  const [address, subnet] = [canonicalIp(value.split('/')[0] ?? ''), parseRange(value)];
+  return address && subnet ? { ip: address, subnet: formatRange(subnet) } : undefined;
+});
+
+export function calicoAnnotations(node: ApiObject): CalicoAnnotations | null {
+  const keyOf = (name: string) => `projectcalico.org/${name}`;
+  const present = node.keys('annotations');
+  if (![...CALICO_ADDRESSES, ...CALICO_TUNNELS].some((name) => present.includes(keyOf(name)))) return null;
+  return {
+    addresses: CALICO_ADDRESSES.map((name) => node.annotation(keyOf(name), interfaceAddress)).filter(
+      isPresent,
+    ),
+    tunnelIps: CALICO_TUNNELS.map((name) => node.annotation(keyOf(name), ip)).filter(isPresent),
+    vtepMac: node.annotation(keyOf('VXLANTunnelMACAddr'), mac),
+  };
+}
+
+/** k3s takes `name=value` with or without dashes, and the value may be the next word. */
+function controllerManagerArgs(words: string[]): string {
+  const passed = words.flatMap((word, index) => {
+    const [matched, value] = /^--kube-controller(?:-manager)?-arg(?:=(.*))?$/s.exec(word) ?? [];
+    return matched ? [`--${(value ?? words[index + 1] ?? '').replace(/^-+/, '')}`] : [];
+  });
+  const flags = allowedFlags(flagEntries(passed), CONTROLLER_MANAGER_FLAGS);
+  return Object.entries(flags)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(',');
+}
+
+function rancherFlags(words: string[], variables: FlagEntry[]): Flags {
+  const given = flagEntries(words);
+  const fromEnv = variables.map(([name, value]): FlagEntry => [name === 'url' ? 'server' : name, value]);
+  const flags = { ...allowedFlags(fromEnv, RANCHER_FLAGS), ...allowedFlags(given, RANCHER_FLAGS) };
+  const passed = controllerManagerArgs(words);
+  if (passed) flags['kube-controller-manager-arg'] = passed;
+  // The endpoint holds a password. k3s usually masks all of it, scheme included.
+  const datastore = [...given, ...fromEnv].find(([name]) => name === 'datastore-endpoint')?.[1];
+  if (datastore) flags['datastore-endpoint'] = /^(\w+):\/\//.exec(datastore)?.[1] ?? 'unknown';
+  return flags;
+}
+
+export function rancherAnnotations(node: ApiObject): RancherAnnotations | null {
+  const keys = node.keys('annotations');
+  const distribution = (['k3s', 'rke2'] as const).find((name) =>
+    keys.some((key) => key.startsWith(`${name}.io/`) || key.startsWith(`etcd.${name}.cattle.io/`)),
+  );
+  if (!distribution) return null;
+  const words = node.annotation(`${distribution}.io/node-args`, jsonText.pipe(z.array(text))) ?? [];
+  const env = node.annotation(`${distribution}.io/node-env`, jsonText.pipe(textMap)) ?? {};
+  return {
+    distribution,
+    mode: (['server', 'agent'] as const).find((mode) => mode === words[0]),
+    flags: rancherFlags(words, variableEntries(env, `${distribution.toUpperCase()}_`)),
+    etcdMemberName: node.annotation(`etcd.${distribution}.cattle.io/node-name`, text),
+  };
+}
+
+export const kubeRouterCidrs = (node: ApiObject): string[] | undefined =>
+  node.annotation('kube-router.io/pod-cidrs', cidrList) ??
+  node.annotation('kube-router.io/pod-cidr', cidrList);

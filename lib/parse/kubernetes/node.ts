@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import type { ApiObject, KindReader } from './api-object';
+import {
+  calicoAnnotations,
+  flannelAnnotations,
+  kubeRouterCidrs,
+  rancherAnnotations,
+} from './node-annotations';
+import { taints } from './scheduling';
+import { cidr, ip, listOf, maybe, text, time, toggle } from './values';
+import type { NodeCondition, NodeFact, Role } from '@/lib/evidence/facts';
+import { withoutUserinfo } from '@/lib/parse/flags';
+import { isPresent, unique } from '@/lib/util/collections';
+
+const ROLE_LABELS: [suffix: string, role: Role][] = [
+  ['control-plane', 'control-plane'],
+  ['master', 'control-plane'],
+  ['controlplane', 'control-plane'],
+  ['etcd', 'etcd'],
+  ['worker', 'worker'],
+  ['node', 'worker'],
+];
+
+const MESSAGE_CHARACTERS = 500;
+
+const condition = z
+  .object({
+    type: text,
+    status: z.enum(['True', 'False', 'Unknown']),
+    reason: maybe(text),
+    message: maybe(text),
+    lastTransitionTime: maybe(time),
+  })
+  .transform(({ lastTransitionTime, message, ...rest }): NodeCondition => ({
+    ...rest,
+    message: message?.replace(/\w+:\/\/\S+/g, withoutUserinfo).slice(0, MESSAGE_CHARACTERS),
+    since: lastTransitionTime,
+  }));
+
+const podCidrs = z
+  .object({ podCIDR: maybe(cidr), podCIDRs: listOf(cidr) })
+  .transform(({ podCIDR, podCIDRs }) => unique([podCIDR, ...podCIDRs].filter(isPresent)));
+
+/** A kubelet that has not reported yet leaves these empty. */
+const reported = maybe(text).transform((value) => value || undefined);
+
+const nodeInfo = z
+  .object({
+    kubeletVersion: reported,
+    kernelVersion: reported,
+    osImage: reported,
+    containerRuntimeVersion: reported,
+    machineID: reported,
+    systemUUID: reported,
+    bootID: reported,
+  })
+  .transform((info) => ({
+    kubeletVersion: info.kubeletVersion,
+    kernel: info.kernelVersion,
+    os: info.osImage,
+    runtime: info.containerRuntimeVersion,
+    machineId: info.machineID,
+    systemUuid: info.systemUUID?.toLowerCase(),
+    bootId: info.bootID,
+  }));
+
+const addressList = listOf(z.object({ type: text, address: text }));
+const ipList = z.array(ip).transform(unique);
+const conditions = listOf(condition);
+
+function addressesOf(object: ApiObject): Partial<NodeFact> {
+  const entries = object.field('status.addresses', addressList);
+  if (!entries) return {};
+  const ofType = (type: RegExp) =>
+    entries.filter((entry) => type.test(entry.type)).map(({ address }) => address);
+  return {
+    internalIps: object.check('InternalIP', ofType(/^InternalIP$/), ipList),
+    externalIps: object.check('ExternalIP', ofType(/^ExternalIP$/), ipList),
+    hostnames: unique(ofType(/^Hostname$|DNS$/)),
+  };
+}
+
+const rolesOf = (labels: Record<string, string>): Role[] =>
+  unique(
+    ROLE_LABELS.filter(([suffix]) => `node-role.kubernetes.io/${suffix}` in labels).map(([, role]) => role),
+  );
+
+export const nodeReader: KindReader = {
+  lists: ['node'],
+  read(object) {
+    const labels = object.labels();
+    const node: NodeFact = {
+      name: object.name,
+      createdAt: object.field('metadata.creationTimestamp', maybe(time)),
+      labels,
+      roles: labels && rolesOf(labels),
+      ...addressesOf(object),
+      podCidrs: object.field('spec', podCidrs),
+      providerId: object.field(
+        'spec.providerID',
+        maybe(text).transform((id) => id || null),
+      ),
+      taints: object.field('spec.taints', taints),
+      unschedulable: object.field('spec.unschedulable', toggle),
+      conditions: object.field('status.conditions', conditions),
+      ...object.field('status.nodeInfo', maybe(nodeInfo)),
+      flannel: flannelAnnotations(object),
+      calico: calicoAnnotations(object),
+      rancher: rancherAnnotations(object),
+      kubeRouterCidrs: kubeRouterCidrs(object),
+    };
+    return { node: [{ ...node, malformed: object.malformedAnnotations }] };
+  },
+};

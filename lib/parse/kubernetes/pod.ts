@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { KindReader } from './api-object';
+import { readProgram } from './program';
+import { ip, listOf, maybe, text, time, toggle, wholeNumber } from './values';
+import type { PodFact } from '@/lib/evidence/facts';
+import { isPresent, sum, unique } from '@/lib/util/collections';
+
+const containerStatus = z.object({
+  restartCount: maybe(wholeNumber),
+  state: maybe(
+    z.object({
+      waiting: maybe(z.object({ reason: maybe(text) })),
+      terminated: maybe(z.object({ reason: maybe(text), exitCode: maybe(z.int()) })),
+    }),
+  ),
+});
+
+const progress = z.object({
+  phase: maybe(z.enum(['Pending', 'Running', 'Succeeded', 'Failed', 'Unknown'])),
+  reason: maybe(text),
+  conditions: listOf(z.object({ type: text, status: text })),
+  initContainerStatuses: listOf(containerStatus),
+  containerStatuses: listOf(containerStatus),
+});
+
+const addresses = z
+  .object({ podIP: maybe(ip), podIPs: listOf(z.object({ ip })) })
+  .transform(({ podIP, podIPs }) => unique([podIP, ...podIPs.map((entry) => entry.ip)].filter(isPresent)));
+
+const placement = z.object({ nodeName: maybe(text), hostNetwork: toggle });
+
+const metadata = z.object({
+  creationTimestamp: maybe(time),
+  deletionTimestamp: maybe(time),
+  ownerReferences: listOf(z.object({ kind: text, name: text })),
+});
+
+function reasonOf({ state }: z.infer<typeof containerStatus>): string | undefined {
+  if (state?.terminated?.exitCode) return state.terminated.reason ?? `ExitCode:${state.terminated.exitCode}`;
+  return state?.waiting?.reason;
+}
+
+function stuckOn(status: z.infer<typeof progress>): string | undefined {
+  const init = status.initContainerStatuses
+    .map(reasonOf)
+    .find((reason) => reason && reason !== 'PodInitializing');
+  if (init) return `Init:${init}`;
+  return status.containerStatuses.map(reasonOf).find(isPresent) ?? status.reason;
+}
+
+function progressOf(status: z.infer<typeof progress>): Partial<PodFact> {
+  const containers = [...status.initContainerStatuses, ...status.containerStatuses];
+  return {
+    phase: status.phase,
+    // A manifest has an empty status, which says nothing of readiness.
+    ready: status.phase && status.conditions.some((is) => is.type === 'Ready' && is.status === 'True'),
+    restarts: sum(containers.map(({ restartCount }) => restartCount ?? 0)),
+    stuckOn: stuckOn(status),
+  };
+}
+
+export const podReader: KindReader = {
+  lists: ['pod', 'program'],
+  namespaced: true,
+  read(object) {
+    const meta = object.field('metadata', metadata);
+    const spec = object.field('spec', placement);
+    const status = object.field('status', progress);
+    const owner = (kind: string) => meta?.ownerReferences.find((reference) => reference.kind === kind)?.name;
+    const pod: PodFact = {
+      name: object.name,
+      namespace: object.namespace,
+      node: spec?.nodeName,
+      hostNetwork: spec?.hostNetwork,
+      ips: object.field('status', addresses),
+      createdAt: meta?.creationTimestamp,
+      terminating: meta && isPresent(meta.deletionTimestamp),
+      daemonSet: owner('DaemonSet'),
+      ...(status && progressOf(status)),
+    };
+    const isMirror =
+      isPresent(owner('Node')) || object.keys('annotations').includes('kubernetes.io/config.mirror');
+    const program = readProgram(object, pod, isMirror);
+    return { pod: [pod], program: program ? [program] : [] };
+  },
+};

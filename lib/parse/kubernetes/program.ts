@@ -1,0 +1,93 @@
+import type { ApiObject } from './api-object';
+import { commandsOf, container, literalEnv, versionOf, type Container } from './container';
+import { listOf } from './values';
+import type { Flags, PodFact, Program, ProgramFact } from '@/lib/evidence/facts';
+import {
+  allowedFlags,
+  API_SERVER_FLAGS,
+  CONTROLLER_MANAGER_FLAGS,
+  ETCD_FLAGS,
+  flagEntries,
+  variableEntries,
+  type FlagList,
+} from '@/lib/parse/flags';
+
+const CLOUD_CONTROLLER = /cloud-controller|cloud-provider|(^|-)ccm(-|$)|^vsphere-cpi/;
+
+/** `binary` also matches hyperkube's subcommands. A program that is not here keeps no flags. */
+const COMMAND_LINES: Partial<Record<Program, { binary: RegExp; flags: FlagList }>> = {
+  'kube-apiserver': { binary: /^(kube-)?apiserver$/, flags: API_SERVER_FLAGS },
+  'kube-controller-manager': { binary: /^(kube-)?controller-manager$/, flags: CONTROLLER_MANAGER_FLAGS },
+  'kube-scheduler': { binary: /^(kube-)?scheduler$/, flags: { values: [], booleans: [] } },
+  'cloud-controller-manager': { binary: CLOUD_CONTROLLER, flags: CONTROLLER_MANAGER_FLAGS },
+  etcd: { binary: /^etcd$/, flags: ETCD_FLAGS },
+};
+
+const CORE_PROGRAMS = [
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  'etcd',
+  'kube-proxy',
+] as const;
+
+const containerList = listOf(container);
+
+/** Null when the pod does not show them all: behind a wrapper script, or in a shell variable. */
+function argumentsOf(main: Container, binary: RegExp): string[] | null {
+  const candidates = commandsOf(main).flatMap((words) => {
+    const at = words.findIndex((word) => !word.startsWith('-') && binary.test(word.split('/').at(-1) ?? ''));
+    const isFlagValue = main.command.length === 0 && words[0]?.startsWith('-');
+    return at < 0 || isFlagValue ? [] : [words.slice(at + 1)];
+  });
+  // A script may also name the program in a path, as in `mkdir /var/lib/etcd`.
+  const [longest] = candidates.toSorted((a, b) => flagEntries(b).length - flagEntries(a).length);
+  const words = longest ?? (main.command.length === 0 && main.args[0]?.startsWith('-') ? main.args : null);
+  const isHidden = (word: string, index: number) =>
+    word.startsWith('$') && !/^-[^=]*$/.test(words?.[index - 1] ?? '');
+  return words?.some(isHidden) ? null : words;
+}
+
+function flagsOf(program: Program, main: Container): Flags | undefined {
+  const line = COMMAND_LINES[program];
+  const words = line && argumentsOf(main, line.binary);
+  if (!words) return undefined;
+  const flags = allowedFlags(flagEntries(words), line.flags);
+  if (program !== 'etcd') return flags;
+  const all = { ...allowedFlags(variableEntries(literalEnv(main), 'ETCD_'), line.flags), ...flags };
+  // Given a config file, as by RKE2, etcd ignores every other flag and variable.
+  return all['config-file'] || main.envFrom.length > 0 ? undefined : all;
+}
+
+/** Applications run etcd too, and hosted control planes run other clusters' API servers as ordinary pods. */
+function programOf(pod: PodFact, names: string[], isStatic: boolean): Program | undefined {
+  const inSystem = (pod.namespace ?? 'kube-system') === 'kube-system';
+  const core = CORE_PROGRAMS.find((program) => names.includes(program));
+  if (core && inSystem) {
+    const onHost = core === 'kube-proxy' || (core !== 'etcd' && pod.hostNetwork);
+    return isStatic || onHost || pod.name === `${core}-${pod.node}` ? core : undefined;
+  }
+  const named = (pattern: RegExp) => [pod.name, ...names].some((name) => pattern.test(name));
+  if (inSystem && named(/konnectivity/)) return 'konnectivity';
+  return (inSystem || pod.hostNetwork) && named(CLOUD_CONTROLLER) ? 'cloud-controller-manager' : undefined;
+}
+
+export function readProgram(object: ApiObject, pod: PodFact, isMirror: boolean): ProgramFact | undefined {
+  if ((pod.namespace ?? 'kube-system') !== 'kube-system' && !pod.hostNetwork) return undefined;
+  const containers = object.field('spec.containers', containerList) ?? [];
+  const labels = object.labels() ?? {};
+  const isStatic = isMirror || labels.tier === 'control-plane';
+  const names = [labels.component ?? '', labels['k8s-app'] ?? '', ...containers.map(({ name }) => name)];
+  const program = programOf(pod, names, isStatic);
+  const isReplaced = !isStatic && (pod.phase === 'Succeeded' || pod.phase === 'Failed');
+  if (!program || isReplaced) return undefined;
+  const main = containers.find(({ name }) => name.includes(program)) ?? containers[0];
+  return {
+    program,
+    host: pod.node,
+    flags: main && flagsOf(program, main),
+    version: main && versionOf(main),
+    ready: pod.ready,
+    pod: { namespace: pod.namespace ?? 'kube-system', name: pod.name },
+  };
+}

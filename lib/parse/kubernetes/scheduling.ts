@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { listOf, maybe, text } from './values';
+
+const taintFields = { key: maybe(text), value: maybe(text), effect: maybe(text) };
+
+export const taints = listOf(z.object({ ...taintFields, key: text }));
+
+export const tolerations = listOf(z.object({ ...taintFields, operator: maybe(text) }));
+
+const requirements = listOf(z.object({ key: text, operator: text, values: listOf(text) }));
+
+export const nodeSelectorTerms = listOf(
+  z
+    .object({ matchExpressions: requirements, matchFields: requirements })
+    .transform((term) => [...term.matchExpressions, ...term.matchFields]),
+);

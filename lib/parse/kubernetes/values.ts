@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { canonicalCidr, canonicalIp } from '@/lib/net/range';
+
+/** YAML that people edit leaves `true` and `1450` unquoted where the API has strings. */
+export const text = z
+  .union([z.string(), z.number(), z.boolean()], { error: 'it is missing, or not text' })
+  .transform(String);
+
+/** Go leaves an empty field out, or writes null. */
+export const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
+
+export const listOf = <T>(item: z.ZodType<T>) => maybe(z.array(item)).transform((items) => items ?? []);
+
+export const textMap = maybe(
+  z.record(
+    z.string(),
+    maybe(text).transform((value) => value ?? ''),
+  ),
+).transform((map) => map ?? {});
+
+export const toggle = maybe(z.boolean()).transform(Boolean);
+
+export const wholeNumber = z.int().nonnegative();
+
+const SHOWN_CHARACTERS = 60;
+
+/** Text that `convert` understands. The message quotes the value, so it must be no secret. */
+export const textAs = <T>(what: string, convert: (value: string) => T | undefined) =>
+  text.transform((value, context) => {
+    const converted = convert(value.trim());
+    if (converted !== undefined) return converted;
+    context.addIssue(`${JSON.stringify(value.slice(0, SHOWN_CHARACTERS))} is not ${what}`);
+    return z.NEVER;
+  });
+
+export const ip = textAs('an IP address', canonicalIp);
+
+export const cidr = textAs('an address range', canonicalCidr);
+
+export const cidrList = text
+  .transform((value): unknown => value.split(/[\s,]+/).filter(Boolean))
+  .pipe(z.array(cidr));
+
+export const mac = textAs('a MAC address', (value) =>
+  /^([\da-f]{2}:){5}[\da-f]{2}$/i.test(value) ? value.toLowerCase() : undefined,
+);
+
+export const numberText = textAs('a whole number', (value) =>
+  /^\d+$/.test(value) ? Number(value) : undefined,
+);
+
+export const booleanText = textAs('true or false', (value) =>
+  /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : undefined,
+);
+
+export const time = textAs('a time', (value) =>
+  /^\d{4}-/.test(value) && Date.parse(value) ? value : undefined,
+);
+
+/** JSON inside a string. The parser's own message would quote the text, which may hold a secret. */
+export const jsonText = text.transform((value, context): unknown => {
+  try {
+    return JSON.parse(value);
+  } catch {
+    context.addIssue('it is not valid JSON');
+    return z.NEVER;
+  }
+});
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
