@@ -22,7 +22,7 @@ const lease = z
   .refine((read) => read.publicip ?? read.publicipv6, 'it has no PublicIP');
 
 /** `name` is the last part of the key: "10.5.52.0-24", or "10.5.52.0-24&fd00:0:0:34::-64". */
-function subnetsOf(name: string): string[] {
+export function leaseSubnets(name: string): string[] {
   return name.split('&').map((part) => {
     const subnet = canonicalCidr(part.replace('-', '/'));
     if (!subnet) throw new Error("The key of flannel's lease does not name a subnet, as 10.5.52.0-24 does.");
@@ -30,12 +30,10 @@ function subnetsOf(name: string): string[] {
   });
 }
 
-/** Reads one key under `<prefix>/subnets/`. */
-export function parseFlannelLease(name: string, value: string): Omit<FlannelLeaseFact, 'store' | 'prefix'> {
-  const subnets = subnetsOf(name);
+/** Reads the value of a key under `<prefix>/subnets/`. */
+export function parseFlannelLease(value: string): Omit<FlannelLeaseFact, 'store' | 'prefix' | 'subnets'> {
   const read = parseFlannelJson(value, lease, "flannel's lease");
   return {
-    subnets,
     // An IPv6-only host writes Go's zero value.
     publicIp: read.publicip === '0.0.0.0' ? undefined : read.publicip,
     publicIpv6: read.publicipv6,

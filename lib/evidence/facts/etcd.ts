@@ -16,11 +16,18 @@ export interface EtcdMemberFact {
 /** What one configured endpoint said about itself, or why it did not. */
 export interface EtcdEndpointFact {
   endpoint: string;
+  /** What its host name resolved to. */
+  addresses?: string[];
   failure?: Failure;
   memberId?: string;
   clusterId?: string;
   /** Null when the member knows of no leader. */
   leaderId?: string | null;
+  /** It stayed without a leader for longer than an election takes. */
+  leaderless?: boolean;
+  /** It answered although no client certificate was offered. */
+  anonymous?: boolean;
+  revision?: string;
   version?: string;
   dbSize?: number;
   dbSizeInUse?: number;
