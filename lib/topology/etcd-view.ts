@@ -14,6 +14,8 @@ export interface EtcdMemberView {
   reason: string;
   peerUrls: string[];
   clientUrls: string[];
+  /** The configured endpoint that is this member's, whether or not it answered. */
+  endpoint?: string;
   version?: string;
   dbSize?: number;
   dbSizeInUse?: number;
@@ -32,6 +34,14 @@ export interface Quorum {
   survives: number | null;
 }
 
+/** A configured endpoint that answered for another cluster than the one shown. */
+export interface EtcdOutsider {
+  endpoint: string;
+  clusterId: string;
+  machine: string;
+  origin: Origin;
+}
+
 export interface EtcdView {
   /** `none`: k3s on SQLite or an SQL server. `managed`: the provider's. Neither has members. */
   layout: 'stacked' | 'external' | 'none' | 'managed' | 'unknown';
@@ -39,6 +49,8 @@ export interface EtcdView {
   seenThrough: 'etcd' | 'api' | null;
   clusterId: string | null;
   members: EtcdMemberView[];
+  outsiders?: EtcdOutsider[];
+  /** Null when the members that are known need not be all of them. */
   quorum: Quorum | null;
   /** Settings that would let Plumbline read etcd, or its remaining members. Shown to copy, never dialled. */
   suggested: { endpoints: string[]; caFile?: string; certFile?: string; keyFile?: string } | null;

@@ -1,0 +1,152 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import { originOf, type FactIndex } from '@/lib/evidence/fact-index';
+import { answers, isSilent, type Endpoint } from './etcd-endpoints';
+import { etcdProgramOn, type Seat } from './etcd-roster';
+import type { EtcdMemberView, Quorum } from './etcd-view';
+import { conditionOf, isSilent as isNodeSilent, isStarting } from './node-status';
+
+export type Health = Pick<EtcdMemberView, 'state' | 'reason' | 'origin'>;
+
+/** What is known of the cluster as a whole, against which each member's own evidence is judged. */
+export interface Situation {
+  facts: FactIndex;
+  clusterId?: string;
+  /** The endpoints that answered for this cluster. */
+  answering: Endpoint[];
+  leaderId?: string;
+}
+
+const health = (state: Health['state'], reason: string, { origin }: { origin: Origin }): Health => ({
+  state,
+  reason,
+  origin,
+});
+
+/** The API server's verdict on its storage, if it gave one. */
+function storageReady(facts: FactIndex): boolean | undefined {
+  const contact = facts.one('apiContact');
+  return contact?.failure ? undefined : contact?.etcdReady;
+}
+
+/**
+ * With no endpoint answering, silence may be our own lack of access. It is etcd's only when its hosts
+ * can be reached, as a refusal shows, and the API server is failing too.
+ */
+export function isOutageConfirmed(facts: FactIndex): boolean {
+  const apiFailure = facts.one('apiContact')?.failure?.code ?? '';
+  const apiFailing =
+    storageReady(facts) === false || ['refused', 'reset', 'unavailable'].includes(apiFailure);
+  const endpoints = facts.all('etcdEndpoint');
+  return (
+    apiFailing && endpoints.every(isSilent) && endpoints.some(({ failure }) => failure?.code === 'refused')
+  );
+}
+
+function healthFromApi(facts: FactIndex, { machine }: Seat): Health | undefined {
+  const program = etcdProgramOn(facts, machine.name);
+  const voter = conditionOf(machine, 'EtcdIsVoter');
+  const conditions = { origin: machine.node ? originOf(machine.node, 'conditions') : machine.origin };
+  if (isStarting(machine) && !program?.ready)
+    return health('unknown', 'Its node is still joining.', conditions);
+  // k3s's leader writes this condition, so it stays current when the node's own kubelet is gone.
+  if (voter?.reason === 'Unhealthy')
+    return health('down', 'Its Node has EtcdIsVoter=False (Unhealthy).', conditions);
+  if (isNodeSilent(machine)) {
+    return health(
+      'unknown',
+      'Its Node has stopped reporting, so what the API says of it is out of date.',
+      conditions,
+    );
+  }
+  if (program?.ready === true) return health('healthy', 'Its static pod is ready.', program);
+  if (program?.ready === false) return health('down', 'Its static pod is not ready.', program);
+  return voter?.status === 'True'
+    ? health('healthy', 'Its Node has EtcdIsVoter=True.', conditions)
+    : undefined;
+}
+
+function healthOfAnswer(endpoint: Endpoint, { clusterId, leaderId }: Situation): Health {
+  if (endpoint.clusterId && endpoint.clusterId !== clusterId) {
+    return health(
+      'down',
+      `${endpoint.endpoint} answers for another cluster, ${endpoint.clusterId}.`,
+      endpoint,
+    );
+  }
+  if (endpoint.leaderId !== null) return health('healthy', `It answers at ${endpoint.endpoint}.`, endpoint);
+  return leaderId && endpoint.leaderless
+    ? health('down', 'It answers, but is cut off from the leader that the others follow.', endpoint)
+    : health('healthy', 'It answers, but has no leader.', endpoint);
+}
+
+function healthOfFailure(seat: Seat, endpoint: Endpoint, situation: Situation): Health {
+  const { facts, answering, leaderId } = situation;
+  const { code, message = '' } = endpoint.failure ?? {};
+  const fromApi = healthFromApi(facts, seat);
+  const canTell = isSilent(endpoint) && (answering.length > 0 || isOutageConfirmed(facts));
+  if (!canTell) return fromApi ?? health('unknown', message, endpoint);
+  // A firewall between it and us looks like a dead host, but never like a closed port.
+  const aliveElsewhere = seat.id === leaderId || (code !== 'refused' && fromApi?.state === 'healthy');
+  return aliveElsewhere
+    ? health(
+        'unknown',
+        `${message} The cluster still counts on it, so the fault may lie on the way there.`,
+        endpoint,
+      )
+    : health('down', message, endpoint);
+}
+
+export function healthOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation): Health {
+  if (seat.name === '')
+    return health('unstarted', 'It was added to the cluster, and has never started.', seat);
+  if (!endpoint) {
+    return (
+      healthFromApi(situation.facts, seat) ?? health('unknown', 'No endpoint is configured for it.', seat)
+    );
+  }
+  return answers(endpoint) ? healthOfAnswer(endpoint, situation) : healthOfFailure(seat, endpoint, situation);
+}
+
+export const isLost = ({ state }: Health): boolean => state === 'down' || state === 'unstarted';
+
+export const votersOf = (members: EtcdMemberView[]): EtcdMemberView[] =>
+  members.filter(({ learner }) => !learner);
+
+export const majorityOf = (voters: number): number => Math.floor(voters / 2) + 1;
+
+const tooManyLost = (voters: EtcdMemberView[]) =>
+  voters.length - voters.filter(isLost).length < majorityOf(voters.length);
+
+/** etcd's own word comes first: the configured etcd need not be the one that the API server uses. */
+const isWorking = ({ facts, answering, leaderId }: Situation) =>
+  answering.length > 0 ? leaderId !== undefined : storageReady(facts) === true;
+
+/** A cluster that works has a majority. If most members look dead all the same, we cannot tell which are. */
+export function withoutContradiction(members: EtcdMemberView[], situation: Situation): EtcdMemberView[] {
+  if (!isWorking(situation) || !tooManyLost(votersOf(members))) return members;
+  return members.map((member) =>
+    member.state === 'down'
+      ? { ...member, state: 'unknown', reason: `${member.reason} Yet the cluster has quorum.` }
+      : member,
+  );
+}
+
+function isHeld(voters: EtcdMemberView[], healthy: number, situation: Situation): boolean | null {
+  const { facts, answering } = situation;
+  if (isWorking(situation)) return true;
+  if (tooManyLost(voters)) return false;
+  if (storageReady(facts)) return true;
+  if (answering.some(({ leaderId }) => leaderId === null))
+    return answering.some((each) => each.leaderless) ? false : null;
+  return healthy >= majorityOf(voters.length) && storageReady(facts) !== false ? true : null;
+}
+
+export function quorumOf(members: EtcdMemberView[], situation: Situation): Quorum {
+  const voters = votersOf(members);
+  const needed = majorityOf(voters.length);
+  const healthy = voters.filter(({ state }) => state === 'healthy').length;
+  const held = isHeld(voters, healthy, situation);
+  const allKnown = held !== null && voters.every(({ state }) => state !== 'unknown');
+  const spare = held ? Math.max(0, healthy - needed) : 0;
+  return { voters: voters.length, needed, healthy, held, survives: allKnown ? spare : null };
+}

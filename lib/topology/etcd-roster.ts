@@ -1,0 +1,119 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { isPresent, unique } from '@/lib/util/collections';
+import type { Machine, Machines } from './machines';
+import { conditionOf } from './node-status';
+
+/** A member and its machine, before anything is said of its health. */
+export interface Seat {
+  id: string | null;
+  name: string;
+  peerUrls: string[];
+  clientUrls: string[];
+  learner?: boolean;
+  leader?: boolean;
+  machine: Machine;
+  origin: Origin;
+}
+
+export interface Roster {
+  seats: Seat[];
+  /** No member can be missing from it. */
+  complete: boolean;
+}
+
+export const hostsOf = (urls: readonly string[]): string[] => unique(urls.map(hostOf).filter(isPresent));
+
+export const remoteHosts = (urls: readonly string[]): string[] =>
+  hostsOf(urls).filter((host) => !isLoopbackHost(host));
+
+export const urlsIn = (flag: string | undefined): string[] =>
+  flag?.split(',').flatMap((url) => url.trim() || []) ?? [];
+
+export const etcdPrograms = (facts: FactIndex): Known<'program'>[] =>
+  facts.all('program').filter(({ program }) => program === 'etcd');
+
+/** The etcd that runs on a machine: its static pod, or its service. */
+export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program'> | undefined =>
+  etcdPrograms(facts).find(({ host }) => host === machine);
+
+/** `dialled` are the endpoints at which it answered: they place a member that advertises only loopback. */
+export function placeMember(machines: Machines, member: Known<'etcdMember'>, dialled: string[]): Machine {
+  const advertised = remoteHosts([...member.peerUrls, ...member.clientUrls]);
+  const hosts = advertised.length > 0 ? advertised : remoteHosts(dialled);
+  const annotated = machines.nodes.find(
+    ({ node }) => member.name && node.rancher?.etcdMemberName === member.name,
+  );
+  // "default" is what etcd calls any member that was given no name.
+  const ownName = member.name === 'default' ? '' : member.name;
+  const name = annotated?.name ?? (ownName || hosts[0]) ?? `etcd-${member.id}`;
+  return machines.place({ name, hosts, role: 'etcd', origin: member.origin });
+}
+
+function seatOfProgram(machines: Machines, { host, flags, origin }: Known<'program'>): Seat | undefined {
+  const peerUrls = urlsIn(flags?.['initial-advertise-peer-urls']);
+  const clientUrls = urlsIn(flags?.['advertise-client-urls']);
+  const hosts = remoteHosts([...peerUrls, ...clientUrls]);
+  const name = host ?? flags?.name ?? hosts[0];
+  if (!name) return undefined;
+  const machine = machines.place({ name, hosts, role: 'etcd', origin });
+  const member = flags?.name ?? machine.node?.rancher?.etcdMemberName ?? name;
+  return { id: null, name: member, peerUrls, clientUrls, machine, origin };
+}
+
+/** Static pods, and Nodes with the etcd role. */
+function runningSeats(facts: FactIndex, machines: Machines): Seat[] {
+  const programs = etcdPrograms(facts).flatMap((program) => seatOfProgram(machines, program) ?? []);
+  const labelled = machines.nodes
+    .filter(({ node }) => node.roles?.includes('etcd') || node.rancher?.etcdMemberName)
+    .map(({ name, node, origin }) => ({
+      id: null,
+      name: node.rancher?.etcdMemberName ?? name,
+      peerUrls: [],
+      clientUrls: [],
+      machine: machines.place({ name, role: 'etcd', origin }),
+      origin,
+    }));
+  const onePerMachine = new Map([...labelled, ...programs].map((seat) => [seat.machine, seat]));
+  return [...onePerMachine.values()].flatMap((seat) => {
+    const reason = conditionOf(seat.machine, 'EtcdIsVoter')?.reason;
+    return reason === 'NotAMember' ? [] : [{ ...seat, learner: reason === 'MemberIsLearner' }];
+  });
+}
+
+/** The endpoints that API servers use, or that kubeadm was told to give them. */
+export function storageUrls(facts: FactIndex): { url: string; host?: string; origin: Origin }[] {
+  const used = facts
+    .all('program')
+    .filter(({ program }) => program === 'kube-apiserver')
+    .flatMap(({ flags, host, origin }) =>
+      urlsIn(flags?.['etcd-servers']).map((url) => ({ url, host, origin })),
+    );
+  const kubeadm = facts.one('kubeadmConfig');
+  const intended = kubeadm?.externalEtcd?.map((url) => ({ url, origin: kubeadm.origin })) ?? [];
+  return (used.length > 0 ? used : intended).filter(({ url }) => !url.startsWith('unix'));
+}
+
+function seatsBehindUrls(facts: FactIndex, machines: Machines): Seat[] {
+  const seats = new Map<Machine, Seat>();
+  for (const { url, host: client, origin } of storageUrls(facts)) {
+    const hosts = remoteHosts([url]);
+    const name = hosts[0] ?? client;
+    if (!name) continue;
+    const machine = machines.place({ name, hosts, role: 'etcd', origin });
+    const clientUrls = unique([...(seats.get(machine)?.clientUrls ?? []), url]);
+    seats.set(machine, { id: null, name: machine.name, peerUrls: [], clientUrls, machine, origin });
+  }
+  return [...seats.values()];
+}
+
+/** The members as far as the Kubernetes API reveals them. */
+export function rosterFromApi(facts: FactIndex, machines: Machines): Roster {
+  const labelled = machines.nodes.some(({ node }) => node.roles?.includes('etcd'));
+  const listing = labelled ? facts.wholeListing('node') : facts.wholeListing('pod', 'kube-system');
+  const running = runningSeats(facts, machines);
+  if (running.length > 0) return { seats: running, complete: listing !== undefined };
+  // A client's list may leave members out, or name a balancer.
+  return { seats: seatsBehindUrls(facts, machines), complete: false };
+}

@@ -1,0 +1,141 @@
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { hostOf } from '@/lib/net/scope';
+import { commonest } from '@/lib/util/collections';
+import { compareNames } from '@/lib/util/words';
+import { suggestAccess } from './etcd-access';
+import { answers, mainClusterId, matchEndpoints, type Endpoint } from './etcd-endpoints';
+import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
+import {
+  etcdProgramOn,
+  placeMember,
+  remoteHosts,
+  rosterFromApi,
+  type Roster,
+  type Seat,
+} from './etcd-roster';
+import type { EtcdMemberView, EtcdOutsider, EtcdView } from './etcd-view';
+import type { Install } from './install';
+import { isMaster, type Machines } from './machines';
+
+interface EtcdInput {
+  facts: FactIndex;
+  machines: Machines;
+  install: Install;
+}
+
+export const DEFAULT_QUOTA = 2 * 1024 ** 3;
+
+const belongsTo = (clusterId: string | undefined) => (fact: { clusterId?: string }) =>
+  fact.clusterId === undefined || fact.clusterId === clusterId;
+
+function situationOf(facts: FactIndex): Situation {
+  const clusterId = mainClusterId(facts);
+  const answering = facts.all('etcdEndpoint').filter(answers).filter(belongsTo(clusterId));
+  return { facts, clusterId, answering, leaderId: commonest(answering.map(({ leaderId }) => leaderId)) };
+}
+
+function rosterFromEtcd(machines: Machines, { facts, clusterId, answering }: Situation): Roster | undefined {
+  const members = facts.all('etcdMember').filter(belongsTo(clusterId));
+  const seats = members.map((member) => {
+    const dialled = answering
+      .filter(({ memberId }) => memberId === member.id)
+      .map(({ endpoint }) => endpoint);
+    return { ...member, machine: placeMember(machines, member, dialled) };
+  });
+  return seats.length > 0 ? { seats, complete: facts.wholeListing('etcdMember') !== undefined } : undefined;
+}
+
+/** k3s keeps its data in SQLite or an SQL server unless it was started with etcd. */
+function runsWithoutEtcd({ facts, machines, install }: EtcdInput): boolean {
+  if (install.installer === 'microk8s') return true;
+  if (install.installer !== 'k3s') return false;
+  const servers = machines.nodes.filter(isMaster);
+  const onExternalEtcd = servers.some(({ node }) =>
+    node.rancher?.flags['datastore-cafile']?.includes('etcd'),
+  );
+  return servers.length > 0 && !onExternalEtcd && facts.all('etcdEndpoint').length === 0;
+}
+
+function layoutOf(seats: Seat[], input: EtcdInput): EtcdView['layout'] {
+  const { facts, machines } = input;
+  const externalEtcd = facts.one('kubeadmConfig')?.externalEtcd;
+  if (externalEtcd) return 'external';
+  if (seats.some(({ machine }) => machine.node ?? isMaster(machine))) return 'stacked';
+  if (seats.length > 0) return machines.nodes.length > 0 ? 'external' : 'unknown';
+  if (runsWithoutEtcd(input)) return 'none';
+  return externalEtcd === null ? 'stacked' : 'unknown';
+}
+
+function quotaFromFlags(facts: FactIndex, { machine }: Seat): number | undefined {
+  const flags = etcdProgramOn(facts, machine.name)?.flags;
+  return flags && (Number(flags['quota-backend-bytes']) || DEFAULT_QUOTA);
+}
+
+function viewOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation): EtcdMemberView {
+  const { facts, answering, leaderId } = situation;
+  const status = answering.find((each) => each === endpoint);
+  const id = seat.id ?? status?.memberId ?? null;
+  return {
+    id,
+    name: seat.name,
+    machine: seat.machine.name,
+    leader: answering.length > 0 ? id === leaderId : seat.leader === true,
+    learner: seat.learner === true,
+    ...healthOf(seat, endpoint, situation),
+    peerUrls: seat.peerUrls,
+    clientUrls: seat.clientUrls,
+    endpoint: endpoint?.endpoint,
+    version: status?.version ?? etcdProgramOn(facts, seat.machine.name)?.version,
+    dbSize: status?.dbSize,
+    dbSizeInUse: status?.dbSizeInUse,
+    quota: status?.quota ?? quotaFromFlags(facts, seat),
+    alarms: facts.all('etcdAlarm').flatMap(({ memberId, alarm }) => (memberId === id ? [alarm] : [])),
+  };
+}
+
+function outsidersOf(machines: Machines, matched: Map<Seat, Endpoint>, situation: Situation): EtcdOutsider[] {
+  const { facts } = situation;
+  return facts.all('etcdEndpoint').flatMap((each) => {
+    const { endpoint, clusterId, memberId, origin } = each;
+    if (!answers(each) || !clusterId || clusterId === situation.clusterId) return [];
+    const seated = [...matched].find(([, own]) => own === each)?.[0].machine;
+    const member = facts.all('etcdMember').find((one) => one.id === memberId && one.clusterId === clusterId);
+    const hosts = remoteHosts([endpoint]);
+    // Its name may repeat that of one of our members, on another machine.
+    const isOurs = [...matched.keys()].some(({ name }) => name === member?.name);
+    const name = (isOurs ? undefined : member?.name) || (hostOf(endpoint) ?? endpoint);
+    const machine = seated ?? machines.place({ name, hosts, role: 'etcd', origin });
+    return [{ endpoint, clusterId, machine: machine.name, origin }];
+  });
+}
+
+/** Adds each member's machine to `machines`, and says how etcd is. */
+export function buildEtcd(input: EtcdInput): EtcdView {
+  const { facts, machines, install } = input;
+  const situation = situationOf(facts);
+  const nothing = { seenThrough: null, clusterId: null, members: [], quorum: null, suggested: null };
+  if (install.managedBy) return { ...nothing, layout: 'managed' };
+
+  const fromEtcd = rosterFromEtcd(machines, situation);
+  const { seats, complete } = fromEtcd ?? rosterFromApi(facts, machines);
+  const layout = layoutOf(seats, input);
+  if (layout === 'none') return { ...nothing, layout };
+
+  const matched = matchEndpoints(seats, facts.all('etcdEndpoint'), machines);
+  const views = seats.map((seat) => viewOf(seat, matched.get(seat), situation));
+  const members = withoutContradiction(views, situation).toSorted((a, b) =>
+    compareNames(a.machine, b.machine),
+  );
+  const started = seats.filter(({ name }) => name !== '');
+  const readsAll = fromEtcd && started.every((seat) => matched.has(seat));
+  const seenThroughApi = seats.length > 0 ? 'api' : null;
+  return {
+    layout,
+    seenThrough: fromEtcd ? 'etcd' : seenThroughApi,
+    clusterId: situation.clusterId ?? null,
+    members,
+    outsiders: outsidersOf(machines, matched, situation),
+    quorum: complete ? quorumOf(members, situation) : null,
+    suggested: readsAll ? null : suggestAccess(started, facts, install),
+  };
+}
