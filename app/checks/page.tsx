@@ -1,0 +1,22 @@
+import { requireLogin } from '@/app/_server/login';
+import { CheckList } from '@/components/checks/check-page';
+import { TextPage } from '@/components/shell/top-bar';
+import { CHECKS } from '@/lib/checks/catalogue';
+import { FAMILIES } from '@/lib/checks/check';
+
+export const metadata = { title: 'Checks' };
+
+export default async function Checks() {
+  await requireLogin();
+  return (
+    <TextPage>
+      <header className="space-y-1">
+        <h1 className="text-2xl font-semibold tracking-tight">Checks</h1>
+        <p className="text-[15px] text-muted">The {CHECKS.length} faults that Plumbline looks for.</p>
+      </header>
+      {Object.entries(FAMILIES).map(([family, title]) => (
+        <CheckList key={family} title={title} checks={CHECKS.filter((check) => check.family === family)} />
+      ))}
+    </TextPage>
+  );
+}

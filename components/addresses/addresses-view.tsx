@@ -1,0 +1,118 @@
+'use client';
+
+import { Network } from 'lucide-react';
+import { PoolBar } from './pool-bar';
+import { formatBlocks, stretchesOf, usageInWords } from './pool-math';
+import { NodeLink } from '@/components/nodes/node-link';
+import { useReport } from '@/components/report/report-context';
+import { Notice, Placeholder } from '@/components/ui/notice';
+import { Card, Facts } from '@/components/ui/section';
+import { StateLabel } from '@/components/ui/tone';
+import type { Gap } from '@/lib/net/blocks';
+import { familyOf } from '@/lib/net/range';
+import type { AddressBlock, RangeOverlap, ReportNetwork } from '@/lib/report/report';
+import { list } from '@/lib/util/words';
+
+const OVERLAPPED: Record<RangeOverlap['with'], string> = {
+  services: 'the Service range',
+  host: 'the hosts at',
+  pods: 'the pod range',
+};
+
+function BlockRow({ cidr, node, overlaps }: AddressBlock) {
+  return (
+    <tr className={overlaps ? 'bg-error-soft' : undefined}>
+      <td className="font-mono text-xs leading-5">{cidr}</td>
+      <td>{node ? <NodeLink name={node} /> : <span className="text-muted">no known machine</span>}</td>
+      <td>{overlaps ? <StateLabel tone="error">overlaps another block</StateLabel> : 'held'}</td>
+    </tr>
+  );
+}
+
+function GapRow({ first, last, blocks }: Gap) {
+  return (
+    <tr className="text-muted">
+      <td colSpan={2} className="font-mono text-xs leading-5">
+        {first === last ? first : `${first} to ${last}`}
+      </td>
+      <td>{formatBlocks(blocks)} free</td>
+    </tr>
+  );
+}
+
+function BlockTable({ label, stretches }: { label: string; stretches: (AddressBlock | Gap)[] }) {
+  return (
+    <div className="-mx-3 max-h-[30rem] overflow-auto">
+      <table aria-label={label} className="data-table">
+        <thead className="sticky top-0 bg-surface">
+          <tr>
+            <th className="w-1/3">Block</th>
+            <th className="w-1/3">Holder</th>
+            <th>State</th>
+          </tr>
+        </thead>
+        <tbody>
+          {stretches.map((stretch) =>
+            'cidr' in stretch ? (
+              <BlockRow key={`${stretch.cidr} ${stretch.node}`} {...stretch} />
+            ) : (
+              <GapRow key={stretch.first} {...stretch} />
+            ),
+          )}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Ranges({ podRanges, serviceRanges, hostSubnets, overlaps }: ReportNetwork) {
+  const known = (ranges: string[]) =>
+    ranges.length > 0 ? <span className="font-mono text-xs">{list(ranges, 12)}</span> : 'not known';
+  const compared = podRanges.length > 0 && overlaps.length === 0;
+  return (
+    <Card title="Ranges" aside={compared && 'The pod range overlaps none of the others'}>
+      <Facts
+        rows={[
+          ['Pods', known(podRanges)],
+          ['Services', known(serviceRanges)],
+          ['Hosts', known(hostSubnets)],
+        ]}
+      />
+      {overlaps.map((overlap) => (
+        <Notice key={`${overlap.podRange} ${overlap.other}`} tone="warning">
+          The pod range {overlap.podRange} overlaps {OVERLAPPED[overlap.with]} {overlap.other}.
+        </Notice>
+      ))}
+    </Card>
+  );
+}
+
+export function AddressesView() {
+  const { network } = useReport();
+  const { pools, strayBlocks } = network;
+  return (
+    <div className="space-y-4 p-5">
+      <Ranges {...network} />
+      {strayBlocks.length > 0 && (
+        <Card title="Blocks outside every known pod range">
+          <BlockTable label="Blocks outside" stretches={strayBlocks} />
+        </Card>
+      )}
+      {pools.map((pool) => (
+        <Card
+          key={pool.cidr}
+          title={`IPv${familyOf(pool.cidr)} pod range ${pool.cidr}`}
+          aside={`${pool.definedBy} · ${usageInWords(pool)}`}
+        >
+          <PoolBar pool={pool} />
+          <BlockTable label={`Blocks of ${pool.cidr}`} stretches={stretchesOf(pool)} />
+        </Card>
+      ))}
+      {pools.length === 0 && strayBlocks.length === 0 && (
+        <Placeholder icon={<Network />} title="No pod blocks to show">
+          Nothing that was read gives a node a range of pod addresses.
+        </Placeholder>
+      )}
+    </div>
+  );
+}

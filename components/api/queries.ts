@@ -1,0 +1,53 @@
+import { queryOptions } from '@tanstack/react-query';
+import { request, requestJson } from './request';
+import type { Report } from '@/lib/report/report';
+import type { ClusterSummary, ExampleSummary, LiveReport } from '@/lib/server/api-types';
+
+const POLL_MS = 5000;
+
+/** The page of a report, and its place in the API. A cluster's name may hold `/`, `:` and `@`. */
+export const pagePath = (kind: 'clusters' | 'examples' | 'snapshots', name: string): string =>
+  `/${kind}/${encodeURIComponent(name)}`;
+
+const unchanging = <T>(path: string) =>
+  queryOptions({ queryKey: [path], queryFn: () => requestJson<T>(path), staleTime: Infinity });
+
+export const clustersQuery = queryOptions({
+  queryKey: ['clusters'],
+  queryFn: () => requestJson<{ clusters: ClusterSummary[] }>('/clusters'),
+  select: ({ clusters }) => clusters,
+});
+
+export const examplesQuery = queryOptions({
+  ...unchanging<{ examples: ExampleSummary[] }>('/examples'),
+  select: ({ examples }) => examples,
+});
+
+export const exampleReportQuery = (name: string) =>
+  unchanging<Report>(`${pagePath('examples', name)}/report`);
+
+export const snapshotQuery = (id: string) => unchanging<Report>(pagePath('snapshots', id));
+
+export const liveReportQuery = (name: string) =>
+  queryOptions({
+    queryKey: ['report', name],
+    queryFn: () => requestJson<LiveReport>(`${pagePath('clusters', name)}/report`),
+    refetchInterval: POLL_MS,
+    // A report kept from an earlier visit would be shown as live.
+    gcTime: 0,
+  });
+
+export const readAgain = (name: string) =>
+  requestJson<LiveReport>(`${pagePath('clusters', name)}/refresh`, { method: 'POST' });
+
+export function uploadFiles(files: File[]): Promise<{ id: string }> {
+  const body = new FormData();
+  for (const file of files) body.append('files', file);
+  return requestJson('/snapshots', { method: 'POST', body });
+}
+
+export async function logOut(): Promise<void> {
+  await request('/session', { method: 'DELETE' });
+  // A full load, so that no report stays in memory.
+  location.assign('/login');
+}

@@ -1,0 +1,39 @@
+import type { ApiError } from '@/lib/server/api-types';
+
+/** Longer than the server takes to give up on a cluster. */
+const DEADLINE_MS = 90_000;
+
+export class RequestError extends Error {
+  constructor(
+    message: string,
+    /** Null when nothing answered. */
+    readonly status: number | null,
+  ) {
+    super(message);
+  }
+}
+
+async function messageOf(response: Response): Promise<string> {
+  // A proxy in front of the server answers with pages of its own.
+  const body = (await response.json().catch(() => null)) as Partial<ApiError> | null;
+  return body?.error?.message ?? `The Plumbline server answered with status ${response.status}.`;
+}
+
+/** Calls the HTTP API. When the session has ended, it goes to the login page, which comes back here. */
+export async function request(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(`/api/v1${path}`, { ...init, signal: AbortSignal.timeout(DEADLINE_MS) }).catch(
+    () => {
+      throw new RequestError('The Plumbline server does not answer.', null);
+    },
+  );
+  if (response.status === 401) {
+    location.assign(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  }
+  if (!response.ok) throw new RequestError(await messageOf(response), response.status);
+  return response;
+}
+
+export async function requestJson<T>(path: string, init?: RequestInit): Promise<T> {
+  const response = await request(path, init);
+  return (await response.json()) as T;
+}

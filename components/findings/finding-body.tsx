@@ -1,0 +1,121 @@
+import clsx from 'clsx';
+import { NodeLink } from '@/components/nodes/node-link';
+import { OriginLine } from '@/components/report/origin';
+import { CappedList } from '@/components/ui/capped-list';
+import { Command } from '@/components/ui/command';
+import { Notice } from '@/components/ui/notice';
+import { Section } from '@/components/ui/section';
+import type { Compared, Finding, Fix, FixStep, Quote } from '@/lib/checks/finding';
+
+function Step({ text, command, on }: FixStep) {
+  return (
+    <div className="space-y-1">
+      <p>{text}</p>
+      {on && <p className="text-xs text-muted">Run on {on}</p>}
+      {command && <Command text={command} />}
+    </div>
+  );
+}
+
+function Comparison({ rows }: { rows: Compared[] }) {
+  return (
+    <dl className="grid grid-cols-[fit-content(45%)_1fr] gap-x-4 gap-y-1">
+      {rows.map(({ label, value, note, wrong }, index) => (
+        <div key={index} className="contents">
+          <dt className="text-muted">{label}</dt>
+          <dd className="flex flex-wrap items-baseline gap-x-3">
+            <span className={clsx('font-mono text-xs', wrong && 'font-semibold text-error')}>
+              {value}
+              {wrong && <span className="sr-only"> (wrong)</span>}
+            </span>
+            {note && <span className="text-xs text-muted">{note}</span>}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Marked({ text, mark }: Pick<Quote, 'text' | 'mark'>) {
+  const at = mark ? text.lastIndexOf(mark) : -1;
+  if (!mark || at < 0) return text;
+  return (
+    <>
+      {text.slice(0, at)}
+      <mark className="rounded-sm bg-error/20 text-ink">{mark}</mark>
+      {text.slice(at + mark.length)}
+    </>
+  );
+}
+
+function Quotation({ quote }: { quote: Quote }) {
+  return (
+    <figure className="space-y-0.5 rounded-lg bg-inset px-2.5 py-1.5">
+      <figcaption>
+        <OriginLine origin={quote.origin} subject={quote.subject} />
+      </figcaption>
+      <blockquote className="font-mono text-xs whitespace-pre-wrap">
+        <Marked text={quote.text} mark={quote.mark} />
+      </blockquote>
+    </figure>
+  );
+}
+
+function Remedy({ steps, warning, confirm }: Fix) {
+  return (
+    <>
+      <Section title="Fix">
+        {warning && <Notice tone="warning">{warning}</Notice>}
+        <ol className={clsx('space-y-2.5', steps.length > 1 && 'list-decimal pl-5 marker:text-muted')}>
+          {steps.map((step, index) => (
+            <li key={index}>
+              <Step {...step} />
+            </li>
+          ))}
+        </ol>
+      </Section>
+      {confirm && (
+        <Section title="Confirm">
+          <Step {...confirm} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+export function FindingBody({ finding }: { finding: Finding }) {
+  const { nodes, compared, evidence, settle, fix, check } = finding;
+  return (
+    <div className="space-y-3.5 px-3 pb-3 text-[13px]">
+      {nodes.length > 0 && (
+        <CappedList items={nodes} most={6} className="flex flex-wrap items-baseline gap-x-3 pl-6 text-xs">
+          {(name) => <NodeLink key={name} name={name} />}
+        </CappedList>
+      )}
+      {compared.length > 0 && (
+        <Section title="Seen and expected">
+          <Comparison rows={compared} />
+        </Section>
+      )}
+      {evidence.length > 0 && (
+        <Section title="Evidence">
+          {evidence.map((quote, index) => (
+            <Quotation key={index} quote={quote} />
+          ))}
+        </Section>
+      )}
+      {settle && (
+        <Section title="To be certain">
+          <Step {...settle} />
+        </Section>
+      )}
+      <Remedy {...fix} />
+      <p className="text-xs text-muted">
+        About this check:{' '}
+        <a href={`/checks/${check}`} className="text-link">
+          {check}
+        </a>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import { ApiCaption, BreakCaption, FrameCaption } from './captions';
+import type { DrawnLink } from './drawn-links';
+import { isFaded, isSelected, type Emphasis } from './elements';
+import type { Box } from './grid';
+import type { Scene } from './layout';
+import { MachineFace } from './machine-face';
+import { useReport } from '@/components/report/report-context';
+
+interface Props {
+  scene: Scene;
+  links: DrawnLink[];
+  emphasis: Emphasis;
+  onPress: (name: string) => void;
+  onFocus: (box: Box) => void;
+}
+
+/** All the text on the map, in the scene's coordinates. */
+export function Faces({ scene, links, emphasis, onPress, onFocus }: Props) {
+  const { etcd } = useReport();
+  const members = new Map(etcd.members.map((member) => [member.machine, member]));
+  return (
+    <>
+      {scene.api && <ApiCaption rect={scene.api} scale={scene.scale} />}
+      {scene.frames.map((frame) => (
+        <FrameCaption
+          key={`${frame.group.kind} ${frame.group.place}`}
+          frame={frame}
+          scale={scene.scale}
+          dense={scene.dense}
+        />
+      ))}
+      {!scene.dense && scene.boxes.map((box) => <BreakCaption key={box.node.name} box={box} links={links} />)}
+      <div role="group" aria-label="Machines">
+        {scene.boxes.map((box) => (
+          <MachineFace
+            key={box.node.name}
+            box={box}
+            label={scene.labels.get(box.node.name) ?? box.node.name}
+            member={members.get(box.node.name)}
+            selected={isSelected(box.node.name, emphasis)}
+            faded={isFaded(box, emphasis)}
+            onPress={() => onPress(box.node.name)}
+            onFocus={() => onFocus(box)}
+          />
+        ))}
+      </div>
+    </>
+  );
+}

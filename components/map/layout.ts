@@ -1,0 +1,117 @@
+import { bandSize, bottomOf, placeBand, type Band, type BandPlan, type Cell, type Rect } from './grid';
+import { groupMachines, type Group } from './groups';
+import { shortNames } from '@/components/nodes/short-names';
+import { familyOf } from '@/lib/net/range';
+import type { Report } from '@/lib/report/report';
+import { sum, unique } from '@/lib/util/collections';
+
+export interface Scene extends Band {
+  bounds: Rect;
+  api: Rect | null;
+  /** Too many machines for cards and a full mesh. */
+  dense: boolean;
+  /** Magnifies headings and the control plane, so that they can be read above a thousand tiles. */
+  scale: number;
+  labels: Map<string, string>;
+}
+
+export const MOST_CARDS = 12;
+
+/** Rows are chosen for this window, not the real one, so that resizing moves nothing. */
+const WINDOW = { width: 1100, height: 520 };
+const GROUPS_IN_A_BAND = 6;
+const UPPER_COLUMNS = 7;
+const LETTER_WIDTH = 7.6;
+const LINE_HEIGHT = 24;
+const API = { width: 420, height: 30, gap: 26 };
+
+interface Needs {
+  labelLength: number;
+  /** Below the name and address: one for each address family, and one for etcd. */
+  lines: number;
+}
+
+const card = ({ labelLength, lines }: Needs, scale: number): Cell => ({
+  form: 'card',
+  scale,
+  width: Math.max(190, 48 + Math.ceil(labelLength * LETTER_WIDTH)) * scale,
+  height: (56 + lines * LINE_HEIGHT) * scale,
+  gap: { x: 24 * scale, y: 72 * scale },
+});
+
+const tile = ({ labelLength }: Needs): Cell => ({
+  form: 'tile',
+  scale: 1,
+  width: Math.max(96, 34 + Math.ceil(labelLength * LETTER_WIDTH * 0.92)),
+  height: 28,
+  gap: { x: 12, y: 12 },
+});
+
+const margins = (scale: number, foot = 16) => ({ head: 40 * scale, side: 16 * scale, foot: foot * scale });
+
+function workerPlans(groups: Group[], cell: Cell, rows: number, scale: number): BandPlan[] {
+  const bands = Math.ceil(groups.length / GROUPS_IN_A_BAND);
+  const perBand = Math.ceil(groups.length / bands);
+  const roomForArcs = cell.form === 'card' ? 60 : undefined;
+  return Array.from({ length: bands }, (_, index) => ({
+    groups: groups.slice(index * perBand, (index + 1) * perBand),
+    rows,
+    cell,
+    margins: margins(scale, roomForArcs),
+  }));
+}
+
+/** The number of rows that lets the workers be drawn largest, and the zoom at which they then fit. */
+function bestFit(groups: Group[], cell: Cell): { rows: number; zoom: number } {
+  const largest = Math.max(1, ...groups.map(({ nodes }) => nodes.length));
+  const fits = Array.from({ length: largest }, (_, index) => {
+    const sizes = workerPlans(groups, cell, index + 1, 1).map(bandSize);
+    const width = Math.max(1, ...sizes.map((size) => size.width));
+    const height = Math.max(1, sum(sizes.map((size) => size.height)));
+    return { rows: index + 1, zoom: Math.min(1, WINDOW.width / width, WINDOW.height / height) };
+  });
+  return fits.reduce((best, fit) => (fit.zoom > best.zoom ? fit : best));
+}
+
+function upperPlans(groups: Group[], cell: Cell): BandPlan[] {
+  const machines = sum(groups.map(({ nodes }) => nodes.length));
+  if (machines === 0) return [];
+  return [{ groups, cell, rows: Math.ceil(machines / UPPER_COLUMNS), margins: margins(cell.scale) }];
+}
+
+function stack(plans: BandPlan[], top: number, gap: number): Band {
+  const bands: Band[] = [];
+  let next = top;
+  for (const plan of plans) {
+    bands.push(placeBand(plan, next));
+    next += bandSize(plan).height + gap;
+  }
+  return { frames: bands.flatMap(({ frames }) => frames), boxes: bands.flatMap(({ boxes }) => boxes) };
+}
+
+function enclose(rects: Rect[]): Rect {
+  const width = Math.max(1, ...rects.map((rect) => -2 * rect.x));
+  return { x: -width / 2, y: 0, width, height: Math.max(1, ...rects.map(bottomOf)) };
+}
+
+/** Places everything by role, group and name alone: no change of state moves a machine. */
+export function layOut(report: Report): Scene {
+  const { upper, workers } = groupMachines(report);
+  const labels = shortNames(report.nodes);
+  const dense = report.nodes.length > MOST_CARDS;
+  const lines = Math.max(1, unique(report.network.podRanges.map(familyOf)).length);
+  const labelLength = Math.max(0, ...[...labels.values()].map((label) => label.length));
+
+  const workerCell = dense ? tile({ labelLength, lines }) : card({ labelLength, lines }, 1);
+  const { rows, zoom } = bestFit(workers, workerCell);
+  const scale = dense ? 1 / zoom : 1;
+  const upperCell = card({ labelLength, lines: lines + (report.etcd.members.length > 0 ? 1 : 0) }, scale);
+  const plans = [...upperPlans(upper, upperCell), ...workerPlans(workers, workerCell, rows, scale)];
+
+  const hasApi = Boolean(report.cluster.apiEndpoint ?? report.cluster.managedBy);
+  const api = hasApi
+    ? { x: (-API.width * scale) / 2, y: 0, width: API.width * scale, height: API.height * scale }
+    : null;
+  const band = stack(plans, api ? bottomOf(api) + API.gap * scale : 0, (dense ? 20 : 72) * scale);
+  return { ...band, api, dense, scale, labels, bounds: enclose(api ? [api, ...band.frames] : band.frames) };
+}

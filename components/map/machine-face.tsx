@@ -1,0 +1,125 @@
+import clsx from 'clsx';
+import type { Box } from './grid';
+import { placed } from './placed';
+import { memberState } from '@/components/etcd/etcd-words';
+import { badgeInWords, BadgePill, STATUSES } from '@/components/nodes/node-state';
+import { TONES } from '@/components/ui/tone';
+import { familyOf } from '@/lib/net/range';
+import type { ReportNode } from '@/lib/report/report';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { groupBy } from '@/lib/util/collections';
+import { count } from '@/lib/util/words';
+
+interface Content {
+  node: ReportNode;
+  label: string;
+  member?: EtcdMemberView;
+}
+
+const LINE = 'flex h-5 shrink-0 items-center gap-1 rounded-md px-1.5 text-[11px] whitespace-nowrap';
+
+function PodLines({ node }: Pick<Content, 'node'>) {
+  const pods = node.pods !== null && node.registered !== false && (
+    <span className="ml-auto">{count(node.pods, 'pod')}</span>
+  );
+  if (node.podCidrs.length === 0) {
+    return (
+      <span className={clsx(LINE, 'bg-inset text-muted')}>
+        {node.registered === false ? 'Not a Kubernetes Node' : 'No pod range'}
+        {pods}
+      </span>
+    );
+  }
+  return [...groupBy(node.podCidrs, familyOf)].map(([family, [first, ...others]], index) => (
+    <span key={family} className={clsx(LINE, 'bg-accent-soft text-accent')}>
+      <span className="truncate font-mono tracking-tighter">{first}</span>
+      {others.length > 0 && <span className="font-semibold">+{others.length}</span>}
+      {index === 0 && pods}
+    </span>
+  ));
+}
+
+function EtcdLine({ member }: { member: EtcdMemberView }) {
+  const { tone, word } = memberState(member);
+  const { Icon, text, fill } = TONES[tone];
+  return (
+    <span className={clsx(LINE, 'mt-auto', text, fill)}>
+      <Icon className="size-3 shrink-0" />
+      <span className="truncate">etcd · {word}</span>
+    </span>
+  );
+}
+
+function CardFace({ node, label, member }: Content) {
+  const { Icon, word, text } = STATUSES[node.status];
+  return (
+    <span className="flex size-full flex-col gap-1 overflow-hidden p-[9px]">
+      <span className="flex h-[18px] shrink-0 items-center gap-1.5 px-0.5 font-semibold">
+        <Icon className={clsx('size-3.5 shrink-0', text)} />
+        <span className="truncate">{label}</span>
+      </span>
+      <span className="flex h-4 shrink-0 items-center justify-between gap-1 px-1.5 text-[11px] whitespace-nowrap">
+        <span className="truncate font-mono tracking-tighter text-muted">{node.addresses[0]}</span>
+        <span className={text}>{word}</span>
+      </span>
+      <PodLines node={node} />
+      {member && <EtcdLine member={member} />}
+      {node.badge && (
+        <span className="absolute -top-2.5 -right-2 flex">
+          <BadgePill badge={node.badge} />
+        </span>
+      )}
+    </span>
+  );
+}
+
+function TileFace({ node: { badge, status }, label }: Content) {
+  const { Icon, text } = badge ? TONES[badge.severity] : STATUSES[status];
+  const quiet = !badge && status === 'ready';
+  return (
+    <span
+      className={clsx(
+        'flex size-full items-center gap-1.5 rounded-md px-2 text-xs far:justify-center',
+        quiet && 'far:hidden',
+        badge && 'font-semibold',
+        badge?.severity === 'error' && 'far:bg-error',
+        badge?.severity === 'warning' && 'far:bg-warning',
+      )}
+    >
+      <Icon className={clsx('size-3.5 shrink-0 far:size-6', text, badge && 'far:text-surface')} />
+      <span className="truncate far:hidden">{label}</span>
+    </span>
+  );
+}
+
+interface Props extends Omit<Content, 'node'> {
+  box: Box;
+  selected: boolean;
+  faded: boolean;
+  onPress: () => void;
+  onFocus: () => void;
+}
+
+/** A machine's text, and its handle for keyboards and screen readers. */
+export function MachineFace({ box, selected, faded, onPress, onFocus, ...content }: Props) {
+  const { node } = box;
+  const Face = box.form === 'card' ? CardFace : TileFace;
+  const summary = `${node.name}: ${STATUSES[node.status].word}, ${badgeInWords(node.badge)}`;
+  return (
+    <button
+      type="button"
+      data-machine={node.name}
+      data-badge={node.badge?.severity ?? 'none'}
+      aria-label={summary}
+      aria-pressed={selected}
+      title={summary}
+      style={placed(box, box.scale)}
+      className={clsx('rounded-lg text-left', faded && 'opacity-35')}
+      // A pointer's click goes on to the canvas, which can tell it from the end of a drag.
+      onClick={({ detail }) => detail === 0 && onPress()}
+      onFocus={onFocus}
+    >
+      <Face node={node} {...content} />
+    </button>
+  );
+}

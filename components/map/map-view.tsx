@@ -1,0 +1,91 @@
+'use client';
+
+import { useCallback, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { createPortal } from 'react-dom';
+import { everyLink, notableLinks, type DrawnLinks } from './drawn-links';
+import { toElements, type Emphasis } from './elements';
+import { Faces } from './faces';
+import { layOut, type Scene } from './layout';
+import { MapCanvas } from './map-canvas';
+import { MapToolbar } from './map-toolbar';
+import { PodRangeStrip } from '@/components/addresses/pod-range-strip';
+import { openFindingOf } from '@/components/findings/finding-tree';
+import { useReport } from '@/components/report/report-context';
+import { useProblemsOnly, useSelection } from '@/components/report/view-state';
+import { count } from '@/lib/util/words';
+
+function useCanvas() {
+  const [canvas, setCanvas] = useState<MapCanvas | null>(null);
+  const mount = useCallback((container: HTMLDivElement) => {
+    const created = new MapCanvas(container);
+    setCanvas(created);
+    return () => created.destroy();
+  }, []);
+  return { canvas, mount };
+}
+
+function useEmphasis(): Emphasis {
+  const { findings } = useReport();
+  const { node, peer, finding } = useSelection();
+  const [problemsOnly] = useProblemsOnly();
+  return useMemo(() => {
+    const blamed = new Set(node ? [] : openFindingOf(findings, finding)?.nodes);
+    return { node, peer, blamed, problemsOnly };
+  }, [findings, node, peer, finding, problemsOnly]);
+}
+
+function noteOn({ dense }: Scene, { links, sampled }: DrawnLinks): string | null {
+  if (sampled)
+    return `A sample of ${count(links.length, 'link')} is drawn. Select a machine to list its own.`;
+  return dense ? 'Links are drawn when broken or selected.' : null;
+}
+
+export function MapView({ stale }: { stale: boolean }) {
+  const report = useReport();
+  const { select } = useSelection();
+  const { canvas, mount } = useCanvas();
+  const emphasis = useEmphasis();
+  const { node, peer } = emphasis;
+  const scene = useMemo(() => layOut(report), [report]);
+  const drawn = useMemo(
+    () => (scene.dense ? notableLinks(report, node, peer) : everyLink(report)),
+    [report, scene, node, peer],
+  );
+
+  useEffect(() => canvas?.onTap(select), [canvas, select]);
+  useEffect(() => canvas?.restyle(), [canvas, stale]);
+  useEffect(
+    () => canvas?.draw(scene, toElements(scene, report.etcd, drawn.links, emphasis)),
+    [canvas, scene, report.etcd, drawn, emphasis],
+  );
+
+  const reveal = useEffectEvent((name: string | null) => {
+    const box = scene.boxes.find((candidate) => candidate.node.name === name);
+    if (box) canvas?.reveal(box);
+  });
+  useEffect(() => reveal(node), [node]);
+
+  return (
+    <div className="flex min-h-0 flex-1 flex-col">
+      <div
+        ref={mount}
+        role="group"
+        aria-label="Cluster map"
+        className="relative min-h-[min(30rem,100vw)] flex-1 cursor-grab overflow-clip! select-none lg:min-h-64"
+      />
+      {canvas &&
+        createPortal(
+          <Faces
+            scene={scene}
+            links={drawn.links}
+            emphasis={emphasis}
+            onPress={select.node}
+            onFocus={(box) => canvas.reveal(box)}
+          />,
+          canvas.layer,
+        )}
+      <MapToolbar canvas={canvas} note={noteOn(scene, drawn)} />
+      <PodRangeStrip />
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+import type { StylesheetJson } from 'cytoscape';
+
+/** A canvas cannot use CSS variables, so the colours in force on `element` are read into the styles. */
+export function stylesheet(element: Element, scale: number): StylesheetJson {
+  const computed = getComputedStyle(element);
+  const colour = (name: string) => computed.getPropertyValue(`--color-${name}`).trim();
+  const halo = (name: string) => ({ 'outline-color': colour(name), 'outline-width': 4 * scale });
+  const badged = (severity: string): StylesheetJson => [
+    { selector: `node.${severity}`, style: { 'border-color': colour(severity), 'border-width': 2 * scale } },
+    { selector: `.tile.${severity}`, style: { 'background-color': colour(`${severity}-soft`) } },
+    { selector: `.blamed.${severity}`, style: halo(severity) },
+  ];
+  const rules: Record<string, object> = {
+    node: {
+      shape: 'round-rectangle',
+      width: 'data(width)',
+      height: 'data(height)',
+      'corner-radius': 10 * scale,
+      'background-color': colour('surface'),
+      'border-color': colour('edge'),
+      'border-width': scale,
+      'outline-opacity': 0.28,
+      'overlay-opacity': 0,
+      'z-index-compare': 'manual',
+      'z-index': 5,
+    },
+    '.frame': {
+      'background-color': colour('frame'),
+      'border-color': colour('line'),
+      'z-index': 0,
+      events: 'no',
+    },
+    '.anchor': { 'background-opacity': 0, 'border-width': 0, events: 'no' },
+    '.tile': { 'corner-radius': 6, 'border-width': Math.max(1, scale / 2) },
+    '.absent': { 'border-style': 'dashed' },
+    edge: {
+      'curve-style': 'unbundled-bezier',
+      'edge-distances': 'node-position',
+      'control-point-weights': 'data(weights)',
+      'control-point-distances': 'data(distances)',
+      'source-endpoint': 'data(start)',
+      'target-endpoint': 'data(end)',
+      'line-color': colour('link'),
+      width: scale,
+      'overlay-opacity': 0,
+      'z-index-compare': 'manual',
+      'z-index': 1,
+    },
+    '.api, .etcd': { events: 'no' },
+    '.agrees': { 'line-opacity': 0.7 },
+    '.unknown': { 'line-style': 'dashed', 'line-dash-pattern': [2, 4], width: 1.4 * scale },
+    '.healthy': { 'line-color': colour('ok'), width: 1.6 * scale },
+    'edge.chosen': { 'line-color': colour('accent'), 'line-opacity': 1, width: 1.4 * scale, 'z-index': 2 },
+    'edge.broken': {
+      'line-color': colour('error'),
+      'line-style': 'dashed',
+      'line-dash-pattern': [6, 4],
+      width: 1.8,
+      'z-index': 3,
+    },
+    'edge.alone, edge.hovered': { width: 3, 'z-index': 4 },
+    'edge.faded': { 'line-opacity': 0.3 },
+    'node.faded': { opacity: 0.35 },
+  };
+  return [
+    ...Object.entries(rules).map(([selector, style]) => ({ selector, style })),
+    ...badged('warning'),
+    ...badged('error'),
+    { selector: 'node.chosen', style: { ...halo('accent'), 'outline-opacity': 0.6 } },
+  ];
+}

@@ -1,0 +1,89 @@
+'use client';
+
+import { LinkState } from './link-state';
+import { rolesInWords, Status } from './node-state';
+import { FindingList } from '@/components/findings/finding-list';
+import { findingsOn } from '@/components/findings/finding-tree';
+import { OriginLine } from '@/components/report/origin';
+import { useReport } from '@/components/report/report-context';
+import { useSelection } from '@/components/report/view-state';
+import { CappedList } from '@/components/ui/capped-list';
+import { Section } from '@/components/ui/section';
+import { linkBetween } from '@/lib/report/links';
+import type { NodeDetail, ReportNode } from '@/lib/report/report';
+import { groupBy } from '@/lib/util/collections';
+import { count, formatNumber } from '@/lib/util/words';
+
+const WORST_FIRST = ['broken', 'unknown', 'agrees'];
+
+function Details({ details }: { details: NodeDetail[] }) {
+  const byOrigin = groupBy(details, ({ origin }) =>
+    JSON.stringify([origin.source, origin.locator, origin.line]),
+  );
+  return [...byOrigin].map(([key, some]) => (
+    <div key={key} className="space-y-1.5 rounded-lg bg-inset px-2.5 py-2">
+      <dl className="grid grid-cols-[7.5rem_1fr] items-baseline gap-x-3 gap-y-1 text-xs">
+        {some.map(({ label, value }, index) => (
+          <div key={index} className="contents">
+            <dt className="text-muted">{label}</dt>
+            <dd className="font-mono wrap-anywhere">{value}</dd>
+          </div>
+        ))}
+      </dl>
+      <OriginLine origin={some[0].origin} />
+    </div>
+  ));
+}
+
+function Links({ node }: { node: ReportNode }) {
+  const report = useReport();
+  const { select } = useSelection();
+  const links = report.nodes
+    .flatMap((peer) => {
+      const link = linkBetween(report, node, peer);
+      return link ? [{ peer: peer.name, state: link.state }] : [];
+    })
+    .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+  if (links.length === 0) return null;
+  const broken = links.filter(({ state }) => state === 'broken').length;
+  return (
+    <Section title={`${count(links.length, 'link')}${broken > 0 ? `, ${formatNumber(broken)} broken` : ''}`}>
+      <CappedList items={links} most={12}>
+        {({ peer, state }) => (
+          <button
+            key={peer}
+            type="button"
+            onClick={() => select.link(node.name, peer)}
+            className="flex w-full items-center justify-between gap-3 rounded-md px-1.5 py-1 text-[13px] hover:bg-inset"
+          >
+            <span className="truncate">to {peer}</span> <LinkState state={state} />
+          </button>
+        )}
+      </CappedList>
+    </Section>
+  );
+}
+
+export function NodePanel({ node }: { node: ReportNode }) {
+  const findings = findingsOn(useReport().findings, node.name);
+  return (
+    <>
+      <header>
+        <h2 className="text-base font-semibold wrap-anywhere">{node.name}</h2>
+        <p className="flex flex-wrap gap-x-3 text-[13px] text-muted">
+          <Status status={node.status} />
+          <span>{rolesInWords(node)}</span>
+          {node.pods !== null && <span>{count(node.pods, 'pod')}</span>}
+        </p>
+      </header>
+      {findings.length === 0 && <p className="text-[13px] text-muted">No finding blames this machine.</p>}
+      <FindingList findings={findings} />
+      {node.details.length > 0 && (
+        <Section title="Facts">
+          <Details details={node.details} />
+        </Section>
+      )}
+      <Links node={node} />
+    </>
+  );
+}

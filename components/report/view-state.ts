@@ -1,0 +1,35 @@
+'use client';
+
+import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from 'nuqs';
+import { useMemo } from 'react';
+
+export const VIEWS = ['map', 'nodes', 'addresses', 'etcd'] as const;
+
+export type View = (typeof VIEWS)[number];
+
+export const viewParser = parseAsStringLiteral(VIEWS).withDefault('map').withOptions({ history: 'push' });
+
+export const useView = () => useQueryState('view', viewParser);
+
+export const useProblemsOnly = () => useQueryState('problems', parseAsBoolean.withDefault(false));
+
+const SELECTION = { node: parseAsString, peer: parseAsString, finding: parseAsString };
+const NOTHING = { node: null, peer: null, finding: null };
+
+/** What the side panel shows: a node, the link from a node to a peer, or the findings with one open. */
+export function useSelection() {
+  const [selection, setSelection] = useQueryStates(SELECTION, { history: 'push' });
+  const select = useMemo(
+    () => ({
+      node: (node: string) => void setSelection({ ...NOTHING, node }),
+      link: (node: string, peer: string) => void setSelection({ ...NOTHING, node, peer }),
+      finding: (finding: string) => void setSelection({ ...NOTHING, finding }),
+      nothing: () => void setSelection(NOTHING),
+    }),
+    [setSelection],
+  );
+  const openFinding = (finding: string) => void setSelection({ finding }, { history: 'replace' });
+  return { ...selection, select, openFinding };
+}
+
+export type Select = ReturnType<typeof useSelection>['select'];

@@ -1,0 +1,85 @@
+'use client';
+
+import { LoaderCircle, SearchX, Unplug } from 'lucide-react';
+import Link from 'next/link';
+import { useEffect } from 'react';
+import { ReportView, type Provenance } from './report-view';
+import { Search } from './search';
+import { TopBar } from './top-bar';
+import { ViewTabs } from './view-tabs';
+import { RequestError } from '@/components/api/request';
+import { ReportContext, type CheckTitle } from '@/components/report/report-context';
+import { Button } from '@/components/ui/button';
+import { Placeholder } from '@/components/ui/notice';
+import type { Report } from '@/lib/report/report';
+
+const PAGE = 'flex min-h-dvh flex-col lg:h-dvh';
+
+interface Props extends Provenance {
+  showing: string;
+  report: Report;
+  checks: CheckTitle[];
+}
+
+export function Dashboard({ showing, report, checks, ...provenance }: Props) {
+  useEffect(() => {
+    document.title = `${showing} · Plumbline`;
+  }, [showing]);
+  return (
+    <ReportContext value={{ report, checks }}>
+      <div className={PAGE}>
+        <TopBar showing={showing}>
+          <ViewTabs />
+          <Search />
+        </TopBar>
+        <ReportView {...provenance} />
+      </div>
+    </ReportContext>
+  );
+}
+
+interface Pending {
+  showing: string;
+  error: Error | null;
+  retry: () => unknown;
+}
+
+function Reason({ showing, error, retry }: Pending) {
+  if (!error)
+    return (
+      <Placeholder
+        icon={<LoaderCircle className="motion-safe:animate-spin" />}
+        title={`Reading ${showing}…`}
+      />
+    );
+  const missing = error instanceof RequestError && error.status === 404;
+  return (
+    <Placeholder
+      icon={missing ? <SearchX /> : <Unplug />}
+      title={missing ? 'Not found' : `${showing} cannot be shown`}
+    >
+      <p role="alert" className="wrap-anywhere">
+        {error.message}
+      </p>
+      {missing ? (
+        <Link href="/start" className="text-link">
+          See what can be opened
+        </Link>
+      ) : (
+        <Button onClick={retry}>Try again</Button>
+      )}
+    </Placeholder>
+  );
+}
+
+/** The dashboard before its report has come. */
+export function PendingDashboard(pending: Pending) {
+  return (
+    <div className={PAGE}>
+      <TopBar showing={pending.showing} />
+      <main className="flex flex-1 bg-ground">
+        <Reason {...pending} />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+'use client';
+
+import { ServerOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { SidePanel } from './side-panel';
+import { SourceChips, SourceNotices } from './sources';
+import { AddressesView } from '@/components/addresses/addresses-view';
+import { EtcdView } from '@/components/etcd/etcd-view';
+import { MapView } from '@/components/map/map-view';
+import { NodesView } from '@/components/nodes/nodes-view';
+import { etcdStaleSince, staleSince } from '@/components/report/freshness';
+import { useReport } from '@/components/report/report-context';
+import { useView } from '@/components/report/view-state';
+import { Placeholder } from '@/components/ui/notice';
+import { ToneIcon } from '@/components/ui/tone';
+import type { Report } from '@/lib/report/report';
+
+/** What the page around a report knows of it. */
+export interface Provenance {
+  /** Ends the line under the verdict: "live, read 4 s ago". */
+  age: ReactNode;
+  notice?: ReactNode;
+  action?: ReactNode;
+  /** The report should be live, and can no longer be renewed. */
+  outdated?: boolean;
+}
+
+function describe({ cluster, network, nodes }: Report): string[] {
+  const product = cluster.managedBy ?? cluster.installer ?? 'Kubernetes';
+  return [
+    cluster.version && `${product} ${cluster.version}`,
+    cluster.managedBy && 'managed control plane',
+    nodes.length > 0 && network.summary,
+  ].filter((part) => typeof part === 'string');
+}
+
+function Heading({ age, notice, action, outdated = false }: Provenance) {
+  const report = useReport();
+  const { level, text } = report.verdict;
+  return (
+    <div
+      data-stale={outdated}
+      className="shrink-0 space-y-2 border-b px-5 py-2.5 lg:max-h-[45vh] lg:overflow-y-auto"
+    >
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+        <div className="min-w-0 flex-1 basis-80">
+          <h1 className="flex gap-2 text-[17px] leading-6 font-semibold tracking-tight wrap-anywhere">
+            <ToneIcon tone={outdated && level === 'ok' ? 'unknown' : level} className="mt-0.5 size-5" />
+            {outdated ? `Last known: ${text}` : text}
+          </h1>
+          <p className="pl-7 text-[13px] text-muted">
+            {describe(report).map((part) => `${part} · `)}
+            {age}
+          </p>
+        </div>
+        <SourceChips />
+        {action}
+      </div>
+      {notice}
+      <SourceNotices />
+    </div>
+  );
+}
+
+function CurrentView({ stale }: { stale: boolean }) {
+  const { nodes } = useReport();
+  const [view] = useView();
+  if (view === 'etcd') return <EtcdView />;
+  if (nodes.length === 0) {
+    return (
+      <Placeholder icon={<ServerOff />} title="No machines are known">
+        Nothing that could be read names a node. That does not mean that the cluster has none.
+      </Placeholder>
+    );
+  }
+  if (view === 'nodes') return <NodesView />;
+  return view === 'addresses' ? <AddressesView /> : <MapView stale={stale} />;
+}
+
+export function ReportView(provenance: Provenance) {
+  const report = useReport();
+  const [view] = useView();
+  const isStale = (since: string | undefined) => Boolean(provenance.outdated || since);
+  const nodesStale = isStale(staleSince(report, 'kubernetes'));
+  const viewStale = view === 'etcd' ? isStale(etcdStaleSince(report)) : nodesStale;
+  return (
+    <>
+      <Heading {...provenance} />
+      <div className="flex min-h-0 flex-1 flex-col lg:flex-row">
+        <main
+          data-stale={viewStale}
+          className="relative flex min-w-0 flex-col bg-ground lg:flex-1 lg:overflow-y-auto"
+        >
+          <CurrentView stale={viewStale} />
+        </main>
+        <SidePanel stale={nodesStale} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+'use client';
+
+import { Command } from 'cmdk';
+import { Search as SearchIcon } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { useEffect, useState } from 'react';
+import { SearchResults } from './search-results';
+import { Button } from '@/components/ui/button';
+
+const PROMPT = 'Find a node, address or check';
+
+function isShortcut({ key, metaKey, ctrlKey, target }: KeyboardEvent): boolean {
+  if (metaKey || ctrlKey) return key === 'k';
+  return key === '/' && !(target instanceof HTMLInputElement);
+}
+
+function Palette({ onOpen }: { onOpen: () => void }) {
+  const [query, setQuery] = useState('');
+  return (
+    <Command label={PROMPT} shouldFilter={false} vimBindings={false}>
+      <Command.Input
+        value={query}
+        onValueChange={setQuery}
+        placeholder="A name, a host or pod address, or a check"
+        className="h-12 w-full border-b px-4 outline-none"
+      />
+      <Command.List className="max-h-[55vh] scroll-py-2 overflow-y-auto p-1.5 text-[13px]">
+        <Command.Empty className="p-6 text-center text-muted">Nothing in this cluster matches.</Command.Empty>
+        <SearchResults query={query} onOpen={onOpen} />
+      </Command.List>
+    </Command>
+  );
+}
+
+export function Search() {
+  const [open, setOpen] = useState(false);
+
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (!isShortcut(event)) return;
+      event.preventDefault();
+      setOpen(true);
+    };
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
+  }, []);
+
+  return (
+    <Dialog.Root open={open} onOpenChange={setOpen}>
+      <Dialog.Trigger asChild>
+        <Button aria-label={PROMPT} className="ml-auto text-muted">
+          <SearchIcon />
+          <span className="hidden font-normal lg:inline">
+            {PROMPT} <kbd className="ml-4 font-sans text-xs">⌘K</kbd>
+          </span>
+        </Button>
+      </Dialog.Trigger>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-40 bg-black/35" />
+        <Dialog.Content
+          aria-describedby={undefined}
+          className="fixed inset-x-4 top-[12vh] z-50 mx-auto max-w-xl overflow-hidden rounded-xl border bg-surface shadow-2xl"
+        >
+          <Dialog.Title className="sr-only">Search</Dialog.Title>
+          <Palette onOpen={() => setOpen(false)} />
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,80 @@
+'use client';
+
+import { useReport } from '@/components/report/report-context';
+import { Age } from '@/components/ui/age';
+import { CappedList } from '@/components/ui/capped-list';
+import { Notice } from '@/components/ui/notice';
+import { StateLabel } from '@/components/ui/tone';
+import type { SourceState } from '@/lib/evidence/evidence';
+import type { Report } from '@/lib/report/report';
+import { count } from '@/lib/util/words';
+
+const STATES = {
+  failed: { tone: 'error', word: 'failed', sentence: 'could not be read' },
+  partial: { tone: 'warning', word: 'partly read', sentence: 'could be read only in part' },
+  ok: { tone: 'ok', word: 'read', sentence: 'was read' },
+  'not-configured': { tone: 'unknown', word: 'not connected', sentence: 'is not connected' },
+} as const;
+
+const MOST_FILES = 2;
+
+const isTroubled = ({ state }: SourceState) => state === 'failed' || state === 'partial';
+
+function chipsOf({ sources, etcd }: Report): Pick<SourceState, 'id' | 'label' | 'state'>[] {
+  const hasEtcd = etcd.layout !== 'none' && etcd.layout !== 'managed';
+  const shown = sources.filter(
+    (source) => isTroubled(source) || (source.kind !== 'settings' && (source.kind !== 'etcd' || hasEtcd)),
+  );
+  const files = shown.filter(({ kind }) => kind === 'file');
+  if (files.length <= MOST_FILES) return shown;
+  const state = files.some(isTroubled) ? 'partial' : 'ok';
+  return [
+    ...shown.filter(({ kind }) => kind !== 'file'),
+    { id: '', label: count(files.length, 'file'), state },
+  ];
+}
+
+export function SourceChips() {
+  return (
+    <ul aria-label="Sources" className="flex flex-wrap gap-1.5 text-xs">
+      {chipsOf(useReport()).map(({ id, label, state }) => (
+        <li key={id} data-source={id} data-state={state} className="flex rounded-full bg-inset px-2.5 py-1">
+          <StateLabel tone={STATES[state].tone}>
+            <span className="max-w-44 truncate text-ink">{label}</span> {STATES[state].word}
+          </StateLabel>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function SourceNotice({ label, state, problems, staleSince }: SourceState) {
+  return (
+    <Notice tone={STATES[state].tone}>
+      <p className="font-semibold">
+        {label} {STATES[state].sentence}.{' '}
+        {staleSince && (
+          <>
+            What is shown in its place was read <Age time={staleSince} />.
+          </>
+        )}
+      </p>
+      <CappedList items={problems} most={2}>
+        {({ subject, message, hint }) => (
+          <p key={`${subject} ${message}`}>
+            {subject && !message.includes(subject) && `${subject}: `}
+            {message} <span className="text-muted">{hint}</span>
+          </p>
+        )}
+      </CappedList>
+    </Notice>
+  );
+}
+
+export function SourceNotices() {
+  return (
+    <CappedList items={useReport().sources.filter(isTroubled)} most={3} className="space-y-1.5 empty:hidden">
+      {(source) => <SourceNotice key={source.id} {...source} />}
+    </CappedList>
+  );
+}

@@ -1,0 +1,33 @@
+'use client';
+
+import { useReport } from '@/components/report/report-context';
+import { useView, VIEWS, type View } from '@/components/report/view-state';
+
+const TITLES: Record<View, string> = { map: 'Map', nodes: 'Nodes', addresses: 'Addresses', etcd: 'etcd' };
+
+export function ViewTabs() {
+  const { managedBy } = useReport().cluster;
+  const [current, setView] = useView();
+  return (
+    <nav
+      aria-label="Views"
+      className="order-last -mb-px flex basis-full self-stretch sm:order-none sm:basis-auto"
+    >
+      {VIEWS.filter((view) => view !== 'etcd' || !managedBy).map((view) => (
+        <a
+          key={view}
+          href={`?view=${view}`}
+          aria-current={view === current ? 'page' : undefined}
+          onClick={(event) => {
+            if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+            event.preventDefault();
+            void setView(view);
+          }}
+          className="flex items-center border-b-2 border-transparent px-3 py-2 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
+        >
+          {TITLES[view]}
+        </a>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,72 @@
+import Link from 'next/link';
+import { DumpPicker } from './dump-picker';
+import { Examples } from './examples';
+import { pagePath } from '@/components/api/queries';
+import { TextPage } from '@/components/shell/top-bar';
+import { Command } from '@/components/ui/command';
+import { Card } from '@/components/ui/section';
+import type { ClusterSummary } from '@/lib/server/api-types';
+
+const DUMP = 'kubectl get nodes,pods,daemonsets,configmaps -A -o json > cluster.json';
+
+function Connect() {
+  return (
+    <Card title="Connect a cluster">
+      <p className="text-muted">
+        Plumbline found no kubeconfig in <code>KUBECONFIG</code> or <code>~/.kube/config</code>. Stop it, and
+        start it with one. It only reads, and the file stays on the server.
+      </p>
+      <Command text="npm start -- --kubeconfig /path/to/kubeconfig" />
+      <p className="text-xs text-muted">
+        From an installed package: <code>plumbline serve --kubeconfig FILE</code>. kubeadm keeps its file in{' '}
+        <code>/etc/kubernetes/admin.conf</code>, and k3s in <code>/etc/rancher/k3s/k3s.yaml</code>.
+      </p>
+    </Card>
+  );
+}
+
+function Clusters({ clusters }: { clusters: ClusterSummary[] }) {
+  return (
+    <Card title="Open a cluster">
+      <ul className="-mx-2 max-h-72 overflow-y-auto">
+        {clusters.map(({ name }) => (
+          <li key={name}>
+            <Link
+              href={pagePath('clusters', name)}
+              prefetch={false}
+              className="block rounded-md px-2 py-1.5 font-medium wrap-anywhere hover:bg-inset"
+            >
+              {name}
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function StartPage({ clusters }: { clusters: ClusterSummary[] }) {
+  return (
+    <TextPage>
+      <header className="space-y-1">
+        <h1 className="text-2xl font-semibold tracking-tight">
+          {clusters.length > 0 ? 'Choose what to look at' : 'No cluster is connected yet'}
+        </h1>
+        <p className="text-[15px] text-muted">
+          Plumbline maps a Kubernetes cluster, and says which node is misconfigured, why, and how to fix it.
+        </p>
+      </header>
+      {clusters.length > 0 ? <Clusters clusters={clusters} /> : <Connect />}
+      <Card title="Open dump files">
+        <p className="text-muted">
+          JSON or YAML from <code>kubectl get</code> goes through the same checks as a live cluster.
+        </p>
+        <Command text={DUMP} />
+        <DumpPicker />
+      </Card>
+      <Card title="Look at an example" aside="Captured from a test lab">
+        <Examples />
+      </Card>
+    </TextPage>
+  );
+}
