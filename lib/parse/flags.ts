@@ -83,6 +83,7 @@ export const RANCHER_FLAGS: FlagList = {
     'node-ip',
     'node-external-ip',
     'egress-selector-mode',
+    'datastore-cafile',
   ],
   booleans: ['flannel-external-ip', 'cluster-init', 'disable-agent', 'disable-apiserver', 'disable-etcd'],
 };

@@ -25,6 +25,8 @@ function typeOf(raw: Record<string, unknown>): ObjectType | undefined {
 
 /** Reduces the objects of one listing as they arrive, so that none of them is kept. */
 export class ObjectReducer {
+  /** Some object was of a kind that Plumbline reads, even if it gave no fact. */
+  hasKnownKind = false;
   readonly #groups = new Map<FactKind, { facts: unknown[]; namespaced: boolean }>();
   readonly #incomplete = new Set<FactKind>();
   readonly #problems: SourceProblem[] = [];
@@ -66,6 +68,7 @@ export class ObjectReducer {
   }
 
   #keep({ lists, namespaced = false }: KindReader, found: Found): void {
+    this.hasKnownKind = true;
     const withFacts = (Object.keys(found) as FactKind[]).filter((kind) => found[kind]?.length);
     for (const kind of new Set([...lists, ...withFacts])) {
       const group = this.#groups.get(kind) ?? { facts: [], namespaced };

@@ -1,0 +1,83 @@
+import { Option, type Command } from 'commander';
+import { addClusterOptions } from './cluster-options';
+import type { ClusterOptions } from '@/lib/config/settings';
+import { combine, type Evidence } from '@/lib/evidence/evidence';
+import { renderMarkdown } from '@/lib/report/markdown';
+import { printableJson } from '@/lib/report/printable';
+import type { Report } from '@/lib/report/report';
+import { renderText } from '@/lib/report/text';
+import type { ClusterTarget } from '@/lib/sources/target';
+import { isPresent } from '@/lib/util/collections';
+import { list } from '@/lib/util/words';
+
+export const EXIT = { clean: 0, finding: 1, unusable: 2 } as const;
+
+const RENDERERS = { text: renderText, json: printableJson, markdown: renderMarkdown };
+const FAILING_SEVERITIES = { error: ['error'], warning: ['error', 'warning'] };
+
+interface DiagnoseOptions extends ClusterOptions {
+  format: keyof typeof RENDERERS;
+  failOn: keyof typeof FAILING_SEVERITIES;
+}
+
+async function currentCluster(options: ClusterOptions): Promise<ClusterTarget> {
+  const { loadSettings } = await import('@/lib/config/settings');
+  const { clusters, current } = await loadSettings(options, process.env);
+  const target = clusters.find(({ name }) => name === current);
+  if (target) return target;
+  const names = clusters.map(({ name }) => name);
+  throw new Error(
+    names.length > 0
+      ? `The kubeconfig has no current context. Choose one with --context: it has ${list(names, 10)}.`
+      : `There is no cluster to read: no kubeconfig was found at ${process.env.KUBECONFIG || '~/.kube/config'}.\n` +
+          'Give --kubeconfig or --etcd-endpoints, or the saved output of "kubectl get nodes,pods,daemonsets -A -o json".',
+  );
+}
+
+async function gather(paths: string[], target: ClusterTarget | undefined): Promise<Evidence> {
+  const parts = await Promise.all([
+    target && import('@/lib/sources/read-cluster').then(({ readCluster }) => readCluster(target)),
+    paths.length > 0 ? import('@/lib/sources/files').then(({ readPaths }) => readPaths(paths)) : undefined,
+  ]);
+  return combine(parts.filter(isPresent));
+}
+
+function exitCodeOf(
+  { findings, sources }: Report,
+  evidence: Evidence,
+  failOn: DiagnoseOptions['failOn'],
+): number {
+  if (findings.some(({ severity }) => FAILING_SEVERITIES[failOn].includes(severity))) return EXIT.finding;
+  const isUnusable = evidence.observations.length === 0 || sources.some(({ state }) => state === 'failed');
+  return isUnusable ? EXIT.unusable : EXIT.clean;
+}
+
+async function diagnose(
+  paths: string[],
+  { format, failOn, ...clusterOptions }: DiagnoseOptions,
+): Promise<void> {
+  const isLive = paths.length === 0 || Object.keys(clusterOptions).length > 0;
+  const target = isLive ? await currentCluster(clusterOptions) : undefined;
+  const [evidence, { analyse }] = await Promise.all([gather(paths, target), import('@/lib/report/analyse')]);
+  const report = analyse(evidence, { now: new Date(), name: target?.name });
+  process.exitCode = exitCodeOf(report, evidence, failOn);
+  process.stdout.write(RENDERERS[format](report));
+}
+
+export function addDiagnoseCommand(program: Command): void {
+  const command = program
+    .command('diagnose')
+    .description('read a cluster or saved dumps once, and print what is wrong')
+    .argument('[paths...]', 'files or folders of "kubectl get -o json|yaml" output; "-" is standard input')
+    .addOption(
+      new Option('--format <format>', 'how to print the report')
+        .choices(Object.keys(RENDERERS))
+        .default('text'),
+    )
+    .addOption(
+      new Option('--fail-on <severity>', 'the least severe finding that exits with 1')
+        .choices(Object.keys(FAILING_SEVERITIES))
+        .default('error'),
+    );
+  addClusterOptions(command).action(diagnose);
+}

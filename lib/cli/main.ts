@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { addDiagnoseCommand, EXIT } from './diagnose';
+import { addServeCommand } from './serve';
+import { printableLines } from '@/lib/report/printable';
+import manifest from '@/package.json';
+
+const program = new Command('plumbline')
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError('Run it with --help for its usage.')
+  // Commander would exit with 1, which scripts take for a finding.
+  .exitOverride();
+
+addServeCommand(program);
+addDiagnoseCommand(program);
+
+// A reader such as `head` may close the pipe before the report ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') return;
+  console.error(`plumbline: The output could not be written (${error.code}).`);
+  process.exit(EXIT.unusable);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isCommander = error instanceof CommanderError;
+  const message = error instanceof Error ? error.message : String(error);
+  if (!isCommander) console.error(`plumbline: ${printableLines(message).join('\n')}`);
+  process.exitCode = isCommander && error.exitCode === 0 ? EXIT.clean : EXIT.unusable;
+}

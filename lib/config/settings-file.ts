@@ -1,0 +1,122 @@
+import path from 'node:path';
+import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
+import { z } from 'zod';
+import { etcdTargetOf, splitList, type Env } from './etcd-settings';
+import { ip, listOf, maybe, text } from '@/lib/parse/kubernetes/values';
+import { decodeText } from '@/lib/parse/text';
+import { readNamedFile } from '@/lib/sources/local-file';
+import { list } from '@/lib/util/words';
+
+const REFRESH_SECONDS = { least: 5, most: 86_400 };
+const ROLES = ['control-plane', 'worker', 'etcd', 'load-balancer'] as const;
+
+/** Refuses a key that it does not know, so that a misspelt one is not silently ignored. */
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) => {
+      const known = list(Object.keys(shape), Infinity);
+      return issue.code === 'unrecognized_keys'
+        ? `"${issue.keys[0]}" is not a setting. The settings here are ${known}`
+        : `expected settings such as ${known}`;
+    },
+  });
+
+const name = text.pipe(z.string().trim().min(1, 'it is empty'));
+
+const oneOrMore = <T>(item: z.ZodType<T>) =>
+  z.preprocess((value) => (typeof value === 'string' ? splitList(value) : value), z.array(item));
+
+const expectedHost = section({
+  name,
+  address: maybe(ip),
+  roles: maybe(oneOrMore(z.enum(ROLES))).transform((roles) => roles ?? ['worker' as const]),
+});
+
+const etcdWith = (file: z.ZodType<string | undefined>) =>
+  section({
+    endpoints: oneOrMore(name).refine((endpoints) => endpoints.length > 0, 'give at least one endpoint'),
+    cacert: file,
+    cert: file,
+    key: file,
+    flannelPrefix: maybe(name),
+  }).transform(({ cacert, cert, key, ...rest }, context) => {
+    try {
+      return etcdTargetOf({ ...rest, caFile: cacert, certFile: cert, keyFile: key });
+    } catch (error) {
+      context.addIssue(error instanceof Error ? error.message : String(error));
+      return z.NEVER;
+    }
+  });
+
+function settingsIn(folder: string, home: string | undefined) {
+  const file = maybe(
+    name.transform((given) =>
+      path.resolve(
+        folder,
+        given.replace(/^~(?=[/\\])/, () => home ?? '~'),
+      ),
+    ),
+  );
+  const { least, most } = REFRESH_SECONDS;
+  const seconds = `give a whole number of seconds from ${least} to ${most}`;
+  const cluster = section({
+    name: maybe(name),
+    kubeconfig: file,
+    context: maybe(name),
+    etcd: maybe(etcdWith(file)),
+    expectedHosts: listOf(expectedHost),
+  });
+  return section({
+    refreshSeconds: maybe(z.int(seconds).min(least, seconds).max(most, seconds)),
+    clusters: listOf(cluster),
+  });
+}
+
+type FileContent = z.infer<ReturnType<typeof settingsIn>>;
+
+/** `place` is its file and line, for errors that show only once its kubeconfig is read. */
+export type ConfiguredCluster = FileContent['clusters'][number] & { place: string };
+
+export interface SettingsFile {
+  refreshSeconds?: number;
+  clusters: ConfiguredCluster[];
+}
+
+/** Of the key at `at`, or of the nearest thing around it that exists. */
+function offsetOf(document: Document, at: PropertyKey[]): number {
+  if (at.length === 0) return 0;
+  const parent = document.getIn(at.slice(0, -1), true);
+  const pair = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && key.value === at.at(-1))
+    : undefined;
+  const node = pair?.key ?? document.getIn(at, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, at.slice(0, -1));
+}
+
+export const homeOf = (env: Env): string | undefined => env.HOME || env.USERPROFILE;
+
+export async function loadSettingsFile(file: string, env: Env): Promise<SettingsFile> {
+  const lineCounter = new LineCounter();
+  const content = decodeText(await readNamedFile('settings file', file));
+  const document = parseDocument(content, { lineCounter, prettyErrors: false, merge: true });
+  const placeOf = (offset: number) => `${file}, line ${lineCounter.linePos(offset).line}`;
+  const [syntax] = document.errors;
+  if (syntax) throw new Error(`${placeOf(syntax.pos[0])}: this is not valid YAML (${syntax.message}).`);
+
+  const result = settingsIn(path.dirname(file), homeOf(env)).safeParse(document.toJS() ?? {});
+  if (!result.success) {
+    const causes = result.error.issues.map((issue) => {
+      const at = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+      const cause = issue.message.replace(/^Invalid \w+: |\.$/g, '');
+      return [placeOf(offsetOf(document, at)), z.core.toDotPath(issue.path), `${cause}.`]
+        .filter(Boolean)
+        .join(': ');
+    });
+    throw new Error(causes.join('\n'));
+  }
+  const clusters = result.data.clusters.map((cluster, index) => ({
+    ...cluster,
+    place: placeOf(offsetOf(document, ['clusters', index])),
+  }));
+  return { refreshSeconds: result.data.refreshSeconds, clusters };
+}

@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { contextsOfFile, defaultContexts, noSuchContext, type Contexts } from './contexts';
+import { currentEtcd, type Env, type EtcdOptions } from './etcd-settings';
+import { loadSettingsFile, type ConfiguredCluster, type SettingsFile } from './settings-file';
+import type { ClusterTarget, KubernetesTarget } from '@/lib/sources/target';
+
+const SETTINGS_FILE = 'plumbline.yaml';
+const DEFAULT_REFRESH_SECONDS = 30;
+const ETCD_ALONE = 'etcd';
+
+export interface ClusterOptions extends EtcdOptions {
+  config?: string;
+  kubeconfig?: string;
+  context?: string;
+}
+
+export interface Settings {
+  clusters: ClusterTarget[];
+  current: string | null;
+  refreshSeconds: number;
+}
+
+async function settingsFileOf({ config }: ClusterOptions, env: Env): Promise<SettingsFile> {
+  if (config === undefined && !existsSync(SETTINGS_FILE)) return { clusters: [] };
+  return loadSettingsFile(path.resolve(config ?? SETTINGS_FILE), env);
+}
+
+async function targetOf(cluster: ConfiguredCluster, usual: Contexts): Promise<ClusterTarget> {
+  const { name, kubeconfig, etcd, expectedHosts } = cluster;
+  const contexts = kubeconfig ? await contextsOfFile(kubeconfig) : usual;
+  const namesake = name !== undefined && contexts.targets.has(name) ? name : undefined;
+  const context = cluster.context ?? namesake ?? (kubeconfig || !name ? contexts.current : undefined);
+  if (context === undefined) {
+    if (kubeconfig || !etcd) throw new Error('Say which context this cluster is, or give it etcd endpoints.');
+    return { name: name ?? ETCD_ALONE, etcd, expectedHosts, eager: true };
+  }
+  const kubernetes = contexts.targets.get(context);
+  if (!kubernetes) throw new Error(noSuchContext(context, contexts));
+  return { name: name ?? context, kubernetes, etcd, expectedHosts, eager: true };
+}
+
+async function configuredTargets(clusters: ConfiguredCluster[], usual: Contexts): Promise<ClusterTarget[]> {
+  const targets: ClusterTarget[] = [];
+  for (const cluster of clusters) {
+    const target = await targetOf(cluster, usual).catch((error: Error) => {
+      throw new Error(`${cluster.place}: ${error.message}`);
+    });
+    if (targets.some(({ name }) => name === target.name)) {
+      throw new Error(`${cluster.place}: Two clusters are named "${target.name}". Give each its own name.`);
+    }
+    targets.push(target);
+  }
+  return targets;
+}
+
+function isSame(a: KubernetesTarget | undefined, b: KubernetesTarget): boolean {
+  if (!a) return false;
+  if ('inCluster' in a || 'inCluster' in b) return 'inCluster' in a && 'inCluster' in b;
+  return a.context === b.context && a.kubeconfigFiles.some((file) => b.kubeconfigFiles.includes(file));
+}
+
+/** Each context's cluster: the configured one that reads it, or else one of its own. */
+function clustersByContext({ targets }: Contexts, configured: ClusterTarget[]): Map<string, ClusterTarget> {
+  const clusterOf = (context: string, kubernetes: KubernetesTarget): ClusterTarget => {
+    const isTaken = configured.some(({ name }) => name === context);
+    const name = isTaken ? `${context} (kubeconfig)` : context;
+    const covering = configured.find((cluster) => isSame(cluster.kubernetes, kubernetes));
+    return covering ?? { name, kubernetes, expectedHosts: [], eager: false };
+  };
+  return new Map([...targets].map(([context, kubernetes]) => [context, clusterOf(context, kubernetes)]));
+}
+
+function chooseCurrent(
+  options: ClusterOptions,
+  contexts: Contexts,
+  byContext: Map<string, ClusterTarget>,
+  configured: ClusterTarget[],
+): ClusterTarget | undefined {
+  if (options.context) {
+    const named = configured.find(({ name }) => name === options.context);
+    const inKubeconfig = byContext.get(options.context);
+    const chosen = options.kubeconfig ? (inKubeconfig ?? named) : (named ?? inKubeconfig);
+    if (!chosen) throw new Error(noSuchContext(options.context, contexts));
+    return chosen;
+  }
+  const current = contexts.current === undefined ? undefined : byContext.get(contexts.current);
+  if (options.kubeconfig) return current;
+  // Someone who names a settings file means its clusters, not whichever one their shell points at.
+  const isUnrelated = options.config && current && !configured.includes(current);
+  return isUnrelated ? (configured[0] ?? current) : (current ?? configured[0]);
+}
+
+/** Reads files and contacts nothing. Throws an Error whose message can be shown as it is. */
+export async function loadSettings(options: ClusterOptions, env: Env): Promise<Settings> {
+  const file = await settingsFileOf(options, env);
+  const contexts = await (options.kubeconfig ? contextsOfFile(options.kubeconfig) : defaultContexts(env));
+  const configured = await configuredTargets(file.clusters, contexts);
+  const byContext = clustersByContext(contexts, configured);
+  const chosen = chooseCurrent(options, contexts, byContext, configured);
+  const etcd = currentEtcd(options, chosen?.etcd, env);
+  const current: ClusterTarget | undefined = chosen
+    ? { ...chosen, etcd, eager: true }
+    : etcd && { name: ETCD_ALONE, etcd, expectedHosts: [], eager: true };
+  const others = [...new Set([...configured, ...byContext.values()])].filter(
+    ({ name }) => name !== current?.name,
+  );
+  return {
+    clusters: current ? [current, ...others] : others,
+    current: current?.name ?? null,
+    refreshSeconds: file.refreshSeconds ?? DEFAULT_REFRESH_SECONDS,
+  };
+}

@@ -1,0 +1,96 @@
+import { parseYaml, type ParsedDocument } from './yaml';
+
+export interface Document extends ParsedDocument {
+  format: 'JSON' | 'YAML';
+}
+
+interface Span {
+  format: Document['format'];
+  start: number;
+  end: number;
+}
+
+/** The start of a JSON object or list of objects, or a YAML key at the margin. */
+const DOCUMENT_START = /^[ \t]*(?<json>(?:\[\s*)?\{\s*")|^[a-z]\w*:(?=\s|$)/gm;
+const APPENDED_JSON = /[ \t]*(?:\[\s*)?\{\s*"/y;
+const YAML_BOUNDARY = /^(?:---|\.\.\.)(?=\s|$)|^\{|^apiVersion:/gm;
+const KUBERNETES_KEY = {
+  JSON: /"(apiVersion|kind|serverVersion)"/,
+  YAML: /^(apiVersion|kind|serverVersion):/m,
+};
+
+function matchAt(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
+  pattern.lastIndex = from;
+  return pattern.exec(text);
+}
+
+function endOfJson(text: string, start: number): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\\') at++;
+    else if (character === '"') inString = !inString;
+    else if (inString) continue;
+    else if (character === '{' || character === '[') depth++;
+    else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** `kubectl get -o yaml >> file` leaves no separator: a second `apiVersion` starts the next document. */
+function endOfYaml(text: string, start: number): number {
+  const first = matchAt(YAML_BOUNDARY, text, start);
+  const boundary = first?.[0] === 'apiVersion:' ? matchAt(YAML_BOUNDARY, text, first.index + 1) : first;
+  return boundary?.index ?? text.length;
+}
+
+function spanAfter(text: string, from: number): Span | undefined {
+  if (matchAt(APPENDED_JSON, text, from)) return { format: 'JSON', start: from, end: endOfJson(text, from) };
+  const found = matchAt(DOCUMENT_START, text, from);
+  if (!found) return undefined;
+  const start = found.index;
+  return found.groups?.json
+    ? { format: 'JSON', start, end: endOfJson(text, start) }
+    : { format: 'YAML', start, end: endOfYaml(text, start) };
+}
+
+function newlinesIn(text: string): number {
+  let total = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) total++;
+  return total;
+}
+
+/** The parser's own message would quote the text, which may hold a secret. */
+function parseJson(text: string, firstLine: number): ParsedDocument {
+  try {
+    return { document: JSON.parse(text) };
+  } catch (error) {
+    const position = /at position (\d+)/.exec(String(error))?.[1];
+    const isCutShort =
+      /end of JSON|Unterminated/.test(String(error)) || Number(position) >= text.trimEnd().length;
+    if (isCutShort) return { error: 'it is cut short' };
+    const line = firstLine + newlinesIn(text.slice(0, Number(position ?? 0)));
+    return { error: position ? `line ${line}` : `the document that starts on line ${line}` };
+  }
+}
+
+/**
+ * The documents in a text that look like Kubernetes objects, JSON and YAML alike. A damaged one does not
+ * spoil those before it, and what lies between them, such as kubectl's warnings, is passed over.
+ */
+export function* documentsIn(text: string): Generator<Document> {
+  let firstLine = 1;
+  let counted = 0;
+  for (let span = spanAfter(text, 0); span; span = spanAfter(text, span.end)) {
+    const { format, start, end } = span;
+    const source = text.slice(start, end);
+    if (!KUBERNETES_KEY[format].test(source)) continue;
+    firstLine += newlinesIn(text.slice(counted, start));
+    counted = start;
+    yield {
+      format,
+      ...(format === 'JSON' ? parseJson(source, firstLine) : parseYaml(source, { firstLine })),
+    };
+  }
+}

@@ -1,0 +1,102 @@
+import {
+  bylineOf,
+  causesIn,
+  checksSummary,
+  citationOf,
+  clusterSummary,
+  machineTable,
+  sourceNotes,
+  type Cause,
+  type SourceNote,
+} from './outline';
+import { printable, printableLines } from './printable';
+import type { Report } from './report';
+import type { Compared, Fix, FixStep, Severity } from '@/lib/checks/finding';
+
+const SEVERITIES: Record<Severity, string> = { error: 'Error', warning: 'Warning', info: 'Note' };
+
+/** Escapes markup, what would start a list, and what GitHub turns into links and mentions. */
+const plain = (text: string): string =>
+  printable(text)
+    .trim()
+    .replace(/[\\`*_[\]<>|~&#$@!]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/gi, '\\$&');
+
+function fenced(text: string, language: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  return [fence + language, ...printableLines(text), fence].join('\n');
+}
+
+function table(header: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
+  return [
+    [line(header), line(header.map(() => '---')), ...rows.map((row) => line(row.map(plain)))].join('\n'),
+  ];
+}
+
+const bullets = (items: string[]) =>
+  items.length > 0 ? [items.map((item) => `- ${plain(item)}`).join('\n')] : [];
+
+const titled = (title: string, blocks: string[]) => (blocks.length > 0 ? [title, ...blocks] : []);
+
+const sourceBlocks = ({ heading, causes }: SourceNote): string[] => [
+  `## ${plain(heading)}`,
+  ...bullets(causes.map(({ message, hint = '' }) => `${message} ${hint}`)),
+];
+
+const comparedTable = (rows: Compared[]): string[] =>
+  table(
+    ['', 'What', 'Value', 'Note'],
+    rows.map(({ label, value, note = '', wrong }) => [wrong ? '✗' : '', label, value, note]),
+  );
+
+const stepBlocks = (lead: string, { text, command, on }: FixStep): string[] => [
+  `**${lead}** ${plain(on ? `${text} (on ${on})` : text)}`,
+  ...(command ? [fenced(command, 'sh')] : []),
+];
+
+const fixBlocks = ({ steps, warning, confirm }: Fix): string[] => [
+  ...(warning ? [`**Careful:** ${plain(warning)}`] : []),
+  ...steps.flatMap((step, index) => stepBlocks(`${index + 1}.`, step)),
+  ...(confirm ? stepBlocks('To confirm:', confirm) : []),
+];
+
+function causeBlocks({ finding, symptoms }: Cause): string[] {
+  const quotes = finding.evidence.flatMap((quote) => [
+    `${plain(citationOf(quote))}:`,
+    fenced(quote.text, 'text'),
+  ]);
+  return [
+    `## ${SEVERITIES[finding.severity]}: ${plain(finding.title)}`,
+    plain(bylineOf(finding)),
+    plain(finding.effect),
+    ...titled('### Seen and expected', comparedTable(finding.compared)),
+    ...titled('### Evidence', quotes),
+    ...(finding.settle ? stepBlocks('To be sure:', finding.settle) : []),
+    ...titled('### Fix', fixBlocks(finding.fix)),
+    ...titled(
+      '### This explains',
+      bullets(symptoms.map((symptom) => `${symptom.title} (${bylineOf(symptom)})`)),
+    ),
+  ];
+}
+
+export function renderMarkdown(report: Report): string {
+  const { header, rows, note = '' } = machineTable(report);
+  const { totals, commands } = checksSummary(report);
+  const blocks = [
+    `# ${plain(report.verdict.text)}`,
+    plain(clusterSummary(report)),
+    ...sourceNotes(report).flatMap(sourceBlocks),
+    ...causesIn(report).flatMap(causeBlocks),
+    ...titled('## Machines', table(header, rows)),
+    note,
+    '## Checks',
+    totals,
+    ...(commands.length > 0
+      ? ['These would give the missing evidence:', fenced(commands.join('\n'), 'sh')]
+      : []),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,124 @@
+import type { Report, ReportNode } from './report';
+import type { Finding, Quote } from '@/lib/checks/finding';
+import type { SourceState } from '@/lib/evidence/evidence';
+import { groupBy, isPresent } from '@/lib/util/collections';
+import { agree, count, list } from '@/lib/util/words';
+
+const SOURCE_STATES: Record<SourceState['state'], string> = {
+  ok: 'was read',
+  partial: 'was read only in part',
+  failed: 'could not be read',
+  'not-configured': 'is not configured',
+};
+
+export interface SourceNote {
+  heading: string;
+  causes: { message: string; hint?: string }[];
+}
+
+function howToAddEtcd({ etcd: { suggested } }: Report): SourceNote['causes'] {
+  const message = 'Its members, quorum and alarms are known only as far as the Kubernetes API shows them.';
+  const flags = [
+    `--etcd-endpoints ${suggested?.endpoints.join(',') || 'URLS'}`,
+    `--etcd-cacert ${suggested?.caFile ?? 'FILE'}`,
+    `--etcd-cert ${suggested?.certFile ?? 'FILE'}`,
+    `--etcd-key ${suggested?.keyFile ?? 'FILE'}`,
+  ];
+  return [{ message, hint: `To read it, add ${flags.join(' ')}` }];
+}
+
+/** Each hint is given once, after the last problem that it is for. */
+function causesOf({ problems }: SourceState): SourceNote['causes'] {
+  return problems.map(({ subject, message, hint }, index) => ({
+    message: subject && !message.includes(subject) ? `${subject}: ${message}` : message,
+    hint: problems[index + 1]?.hint === hint ? undefined : hint,
+  }));
+}
+
+export function sourceNotes(report: Report): SourceNote[] {
+  return report.sources
+    .filter(({ state, problems }) => state !== 'ok' || problems.length > 0)
+    .map((source) => ({
+      heading: `${source.label} ${SOURCE_STATES[source.state]}`,
+      causes:
+        source.state === 'not-configured' && source.kind === 'etcd' ? howToAddEtcd(report) : causesOf(source),
+    }));
+}
+
+export function clusterSummary({ cluster, network, etcd }: Report): string {
+  return [
+    cluster.name,
+    cluster.version && `Kubernetes ${cluster.version}`,
+    cluster.managedBy ? `managed by ${cluster.managedBy}` : cluster.installer,
+    network.cni === 'unknown' ? null : network.summary,
+    network.podRanges.length > 0 ? `pods ${network.podRanges.join(', ')}` : null,
+    etcd.members.length > 0 ? count(etcd.members.length, 'etcd member') : null,
+  ]
+    .filter(isPresent)
+    .join(' · ');
+}
+
+export interface Cause {
+  finding: Finding;
+  /** Those that it explains, directly or through one another. */
+  symptoms: Finding[];
+}
+
+export function causesIn({ findings }: Report): Cause[] {
+  const byCause = groupBy(findings, ({ causedBy }) => causedBy);
+  const below = ({ id }: Finding): Finding[] =>
+    (byCause.get(id) ?? []).flatMap((one) => [one, ...below(one)]);
+  return findings
+    .filter(({ causedBy }) => causedBy === null)
+    .map((finding) => ({ finding, symptoms: below(finding) }));
+}
+
+const MOST_NAMED_NODES = 8;
+
+/** "vtep-mac-duplicate · w1 and w2 · likely". */
+export const bylineOf = ({ check, nodes, certainty }: Finding): string =>
+  [check, list(nodes, MOST_NAMED_NODES), certainty === 'likely' && 'likely'].filter(Boolean).join(' · ');
+
+export function citationOf({ subject, origin: { host, locator, line } }: Quote): string {
+  return `${subject}, from ${locator}${line ? `:${line}` : ''}${host ? ` on ${host}` : ''}`;
+}
+
+const MOST_MACHINE_ROWS = 50;
+
+const STATUSES: Record<ReportNode['status'], string> = {
+  ready: 'Ready',
+  'not-ready': 'NotReady',
+  starting: 'starting',
+  unknown: 'unknown',
+  'no-kubelet': 'no kubelet',
+  'never-joined': 'never joined',
+};
+
+function machineRow({ name, roles, status, addresses, podCidrs, badge }: ReportNode): string[] {
+  const ranges = podCidrs.length > 2 ? `${podCidrs[0]} and ${podCidrs.length - 1} more` : podCidrs.join(',');
+  return [name, roles.join(','), STATUSES[status], addresses[0] ?? '', ranges, badge?.severity ?? ''];
+}
+
+/** A large cluster's table keeps the machines with findings, and `note` says what it leaves out. */
+export function machineTable({ nodes }: Report): { header: string[]; rows: string[][]; note?: string } {
+  const badgedFirst = [...nodes.filter(({ badge }) => badge), ...nodes.filter(({ badge }) => !badge)];
+  const shown = new Set(badgedFirst.slice(0, MOST_MACHINE_ROWS));
+  const hidden = nodes.length - shown.size;
+  return {
+    header: ['Machine', 'Roles', 'Status', 'Address', 'Pod range', 'Finding'],
+    rows: nodes.filter((node) => shown.has(node)).map(machineRow),
+    note: hidden > 0 ? `And ${count(hidden, 'more machine')}; --format json lists them all.` : undefined,
+  };
+}
+
+export function checksSummary({ checks }: Report): { totals: string; commands: string[] } {
+  const having = (outcome: string) => checks.filter((check) => check.outcome === outcome);
+  const [waiting, unused] = [having('needs-evidence'), having('not-applicable')];
+  const totals = [
+    `${count(having('passed').length, 'check')} passed`,
+    `${having('failed').length} failed`,
+    `${waiting.length} ${agree(waiting, 'needs', 'need')} more evidence`,
+    `${unused.length} ${agree(unused, 'does', 'do')} not apply`,
+  ];
+  return { totals: `${totals.join(', ')}.`, commands: [...groupBy(waiting, ({ needs }) => needs).keys()] };
+}

@@ -1,0 +1,89 @@
+import {
+  bylineOf,
+  causesIn,
+  checksSummary,
+  citationOf,
+  clusterSummary,
+  machineTable,
+  sourceNotes,
+  type Cause,
+  type SourceNote,
+} from './outline';
+import { printable, printableLines } from './printable';
+import type { Report } from './report';
+import type { Compared, Fix, FixStep, Quote } from '@/lib/checks/finding';
+
+const indented = (lines: string[], by = 2) => lines.map((line) => ' '.repeat(by) + line);
+
+const titled = (title: string, lines: string[]) => (lines.length > 0 ? ['', title, ...indented(lines)] : []);
+
+function columns(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    Math.max(...cells.map((row) => row[column]?.length ?? 0)),
+  );
+  return cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+}
+
+const sourceLines = ({ heading, causes }: SourceNote): string[] =>
+  titled(
+    heading,
+    causes.flatMap(({ message, hint }) => [message, ...(hint ? indented(printableLines(hint)) : [])]),
+  );
+
+const comparedLines = (rows: Compared[]): string[] =>
+  columns(rows.map(({ label, value, note = '', wrong }) => [wrong ? '✗' : ' ', label, value, note]));
+
+const quoteLines = (quote: Quote): string[] => [
+  `${citationOf(quote)}:`,
+  ...printableLines(quote.text).map((line) => `| ${line}`),
+];
+
+/** Commands stand alone on their lines, so that they can be copied. */
+const stepLines = (lead: string, { text, command, on }: FixStep): string[] => [
+  `${lead} ${text}${on ? ` (on ${on})` : ''}`,
+  ...(command ? indented(printableLines(command), 5) : []),
+];
+
+const fixLines = ({ steps, warning, confirm }: Fix): string[] => [
+  ...(warning ? [`Careful: ${warning}`] : []),
+  ...steps.flatMap((step, index) => stepLines(`${index + 1}.`, step)),
+  ...(confirm ? stepLines('To confirm:', confirm) : []),
+];
+
+function causeLines({ finding, symptoms }: Cause): string[] {
+  return titled(`${finding.severity.toUpperCase()}: ${finding.title}`, [
+    bylineOf(finding),
+    finding.effect,
+    ...titled('Seen and expected', comparedLines(finding.compared)),
+    ...titled('Evidence', finding.evidence.flatMap(quoteLines)),
+    ...(finding.settle ? ['', ...stepLines('To be sure:', finding.settle)] : []),
+    ...titled('Fix', fixLines(finding.fix)),
+    ...titled(
+      'This explains',
+      symptoms.map((symptom) => `- ${symptom.title} (${bylineOf(symptom)})`),
+    ),
+  ]);
+}
+
+function machineLines(report: Report): string[] {
+  const { header, rows, note } = machineTable(report);
+  if (rows.length === 0) return [];
+  return ['', ...columns([header.map((name) => name.toUpperCase()), ...rows]), ...(note ? [note] : [])];
+}
+
+export function renderText(report: Report): string {
+  const summary = clusterSummary(report);
+  const { totals, commands } = checksSummary(report);
+  const lines = [
+    report.verdict.text,
+    ...(summary ? [summary] : []),
+    ...sourceNotes(report).flatMap(sourceLines),
+    ...causesIn(report).flatMap(causeLines),
+    ...machineLines(report),
+    '',
+    totals,
+    ...(commands.length > 0 ? ['These would give the missing evidence:', ...indented(commands)] : []),
+  ];
+  return `${lines.map((line) => printable(line).trimEnd()).join('\n')}\n`;
+}

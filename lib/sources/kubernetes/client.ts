@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { Credentials } from './credentials';
+import type { Route } from './route';
+import type { Failure } from '@/lib/evidence/facts';
+import { jsonText } from '@/lib/parse/kubernetes/values';
+import { failureOf, SourceError, timedOut } from '@/lib/sources/failure';
+import { request, type HttpResponse } from '@/lib/sources/http';
+
+export interface Deadlines {
+  /** For a credential plugin, or an OIDC issuer. */
+  credentialMs: number;
+  /** For the first answer. */
+  contactMs: number;
+  requestMs: number;
+  /** For all requests of one read together. */
+  readMs: number;
+}
+
+export const DEADLINES: Deadlines = {
+  credentialMs: 20_000,
+  contactMs: 8_000,
+  requestMs: 15_000,
+  readMs: 300_000,
+};
+
+const MAX_ANSWER_BYTES = 256 * 2 ** 20;
+const MAX_THROTTLED_TRIES = 5;
+const MAX_RETRY_AFTER_SECONDS = 5;
+const MESSAGE_CHARACTERS = 300;
+
+const statusObject = jsonText.pipe(z.object({ kind: z.literal('Status'), message: z.string() }));
+
+/** The server's own words. Whatever else a balancer or a login page sends is not quoted. */
+const statusMessage = ({ body }: HttpResponse): string | undefined =>
+  statusObject.safeParse(body).data?.message.slice(0, MESSAGE_CHARACTERS).replace(/\.$/, '');
+
+export class ApiClient {
+  readonly #endsAt: number;
+
+  constructor(
+    readonly server: string,
+    private readonly credentials: Credentials,
+    private readonly route: Route,
+    private readonly deadlines: Deadlines,
+  ) {
+    this.#endsAt = Date.now() + deadlines.readMs;
+  }
+
+  /** Any status is an answer. A throttled request is sent again after the wait that the server asks for. */
+  async get(path: string, timeoutMs = this.deadlines.requestMs): Promise<HttpResponse> {
+    for (let tries = 1; ; tries++) {
+      const response = await this.#send(path, timeoutMs);
+      if (response.status !== 429 || tries === MAX_THROTTLED_TRIES) return response;
+      const asked = Number.parseInt(response.headers['retry-after'] ?? '1', 10);
+      await sleep(1000 * Math.min(Math.max(asked || 0, 0), MAX_RETRY_AFTER_SECONDS));
+    }
+  }
+
+  /** The body of a successful answer. `what` names the thing asked for: "nodes". */
+  json<T>(response: HttpResponse, what: string, schema: z.ZodType<T>): T {
+    if (response.status !== 200) throw new SourceError(this.refusal(response, what));
+    const { data } = jsonText.pipe(schema).safeParse(response.body);
+    if (data !== undefined) return data;
+    throw new SourceError({
+      code: 'malformed',
+      message: `${this.server} answered a request for ${what} with something that is not a Kubernetes object.`,
+      hint: 'Check that this is the address of the API server, and not of a login page or another service.',
+    });
+  }
+
+  refusal(response: HttpResponse, what: string): Failure {
+    const { status } = response;
+    if (status === 401) return this.credentials.explainRefusal(this.server);
+    const said = statusMessage(response);
+    const ending = said ? `: ${said}.` : '.';
+    if (status === 403) {
+      const hint = 'Give this user the reader role of docs/connecting.md.';
+      return { code: 'forbidden', message: `Reading ${what} is forbidden${ending}`, hint };
+    }
+    const message = `${this.server} answered a request for ${what} with HTTP ${status}${ending}`;
+    if (status >= 500 || status === 429 || status === 410) return { code: 'unavailable', message };
+    const hint = "Check the scheme, port and path of the kubeconfig's server.";
+    return { code: 'configuration', message, hint };
+  }
+
+  async #send(path: string, timeoutMs: number): Promise<HttpResponse> {
+    const left = this.#endsAt - Date.now();
+    if (left <= 0) throw timedOut(this.server);
+    const { options } = this.credentials;
+    try {
+      return await request(this.server + path, {
+        ...options,
+        agent: this.route.agent,
+        headers: { ...options.headers, accept: 'application/json, */*', 'user-agent': 'plumbline' },
+        timeoutMs: Math.min(timeoutMs, left),
+        maxBytes: MAX_ANSWER_BYTES,
+      });
+    } catch (error) {
+      throw new SourceError(this.route.explain(failureOf(error, this.server)));
+    }
+  }
+}

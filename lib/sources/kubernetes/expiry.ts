@@ -1,0 +1,21 @@
+import { X509Certificate } from 'node:crypto';
+import { z } from 'zod';
+import { jsonText } from '@/lib/parse/kubernetes/values';
+
+const claims = jsonText.pipe(z.object({ exp: z.number().min(0).max(1e12) }));
+
+/** Only a JWT says when it expires. */
+export function tokenExpiry(token = ''): Date | undefined {
+  const payload = Buffer.from(token.split('.')[1] ?? '', 'base64url').toString();
+  const seconds = claims.safeParse(payload).data?.exp;
+  return seconds === undefined ? undefined : new Date(seconds * 1000);
+}
+
+export function certificateDates(pem: Buffer | undefined): { from: Date; to: Date } | undefined {
+  try {
+    const certificate = pem && new X509Certificate(pem);
+    return certificate && { from: new Date(certificate.validFrom), to: new Date(certificate.validTo) };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,79 @@
+import { NOTHING, type Reads } from './reads';
+import type { DaemonSetFact } from '@/lib/evidence/facts';
+import type { Parsed } from '@/lib/parse/kubernetes/objects';
+
+const CALICO = ['crd.projectcalico.org/v1', 'projectcalico.org/v3'];
+
+const OPTIONAL_RESOURCES: [apiVersions: string[], kind: string, plural: string][] = [
+  [['networking.k8s.io/v1', 'networking.k8s.io/v1beta1'], 'ServiceCIDR', 'servicecidrs'],
+  [CALICO, 'IPPool', 'ippools'],
+  [CALICO, 'BlockAffinity', 'blockaffinities'],
+  [CALICO, 'IPAMBlock', 'ipamblocks'],
+  [CALICO, 'FelixConfiguration', 'felixconfigurations'],
+  [['operator.tigera.io/v1'], 'Installation', 'installations'],
+  [['cilium.io/v2'], 'CiliumNode', 'ciliumnodes'],
+];
+
+type ConfigMapName = [namespace: string, name: string];
+
+const USUAL_CONFIG_MAPS: ConfigMapName[] = [
+  ['kube-system', 'kubeadm-config'],
+  ['kube-flannel', 'kube-flannel-cfg'],
+  ['kube-system', 'kube-flannel-cfg'],
+  ['kube-system', 'calico-config'],
+  ['kube-system', 'canal-config'],
+  ['kube-system', 'rke2-canal-config'],
+  ['kube-system', 'cilium-config'],
+];
+
+/** Canal's pods refer to this one, which only holds the API server's address. */
+const UNRELATED_CONFIG_MAP = 'kubernetes-services-endpoint';
+
+/** flannel's config may be in a ConfigMap of any name. Calico's and Cilium's are known by theirs. */
+function cniConfigMapsOf({
+  name,
+  namespace = '',
+  containers = [],
+  configMaps = [],
+}: DaemonSetFact): ConfigMapName[] {
+  const words = [name, ...containers.map(({ image }) => image)].join(' ');
+  const holdsConfig = (configMap: string) =>
+    /flannel|canal/.test(words)
+      ? configMap !== UNRELATED_CONFIG_MAP
+      : /(^|-)calico-config$|^cilium-config$/.test(configMap);
+  return configMaps.filter(holdsConfig).map((configMap) => [namespace, configMap]);
+}
+
+function readConfigMap(reads: Reads, [namespace, name]: ConfigMapName): Promise<Parsed> {
+  const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps/${encodeURIComponent(name)}`;
+  return reads.object(path, `ConfigMap ${namespace}/${name}`);
+}
+
+async function readDaemonSets(reads: Reads): Promise<Parsed[]> {
+  const listed = await reads.list({ apiVersion: 'apps/v1', kind: 'DaemonSet', plural: 'daemonsets' });
+  const daemonSets = listed.observations.flatMap((seen) => (seen.kind === 'daemonSet' ? seen.facts : []));
+  const mounted = new Map(daemonSets.flatMap(cniConfigMapsOf).map((name) => [name.join('/'), name]));
+  for (const name of USUAL_CONFIG_MAPS) mounted.delete(name.join('/'));
+  return [listed, ...(await Promise.all([...mounted.values()].map((name) => readConfigMap(reads, name))))];
+}
+
+/** Most of these do not exist in any one cluster, so one refusal stands for them all. */
+async function readUsualConfigMaps(reads: Reads): Promise<Parsed[]> {
+  const results = await Promise.all(USUAL_CONFIG_MAPS.map((name) => readConfigMap(reads, name)));
+  const isForbidden = ({ problems }: Parsed) => problems[0]?.code === 'forbidden';
+  return [...results.filter((result) => !isForbidden(result)), results.find(isForbidden) ?? NOTHING];
+}
+
+/** Everything that Plumbline reads of a cluster. docs/connecting.md has the role that allows it. */
+export async function readResources(reads: Reads): Promise<Parsed[]> {
+  const results = await Promise.all([
+    reads.list({ apiVersion: 'v1', kind: 'Node', plural: 'nodes' }),
+    reads.list({ apiVersion: 'v1', kind: 'Pod', plural: 'pods' }),
+    readDaemonSets(reads),
+    readUsualConfigMaps(reads),
+    reads.object('/api/v1/namespaces/kube-system', 'Namespace kube-system'),
+    reads.object('/api/v1/namespaces/default/endpoints/kubernetes', 'Endpoints default/kubernetes'),
+    ...OPTIONAL_RESOURCES.map((resource) => reads.listWhereServed(...resource)),
+  ]);
+  return results.flat();
+}
