@@ -1,15 +1,15 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { addClusterOptions } from './cluster-options';
-import type { loadSettings } from '@/lib/config/settings';
+import type { ClusterOptions } from '@/lib/config/settings';
 
 const DEFAULT_PORT = 7586;
 
-type ServeOptions = Parameters<typeof loadSettings>[0] & {
+interface ServeOptions extends ClusterOptions {
   port: number;
   host: string;
   dataDir?: string;
   publicUrl?: string;
-};
+}
 
 function parsePort(text: string): number {
   const port = /^\d+$/.test(text) ? Number(text) : 0;
@@ -40,13 +40,7 @@ async function runServe({ host, port, publicUrl, dataDir, ...clusterOptions }: S
     import('@/lib/config/settings'),
     import('@/lib/server/serve'),
   ]);
-  try {
-    await serve({ host, port, publicUrl }, await loadSettings(clusterOptions, process.env), dataDir);
-  } catch (error) {
-    console.error(`plumbline: ${error instanceof Error ? error.message : String(error)}`);
-    // The port or the worker thread may be open by now, and would keep the process alive.
-    process.exit(2);
-  }
+  await serve({ host, port, publicUrl }, await loadSettings(clusterOptions, process.env), dataDir);
 }
 
 export function addServeCommand(program: Command): void {
@@ -57,6 +51,5 @@ export function addServeCommand(program: Command): void {
     .option('--host <address>', 'address to listen on', parseHost, '127.0.0.1')
     .option('--data-dir <folder>', "where snapshots and the login token go (default: the user's data folder)")
     .option('--public-url <url>', 'the URL that browsers use, behind a proxy or a DNS name', parsePublicUrl);
-  addClusterOptions(command);
-  command.action(runServe);
+  addClusterOptions(command).action(runServe);
 }

@@ -5,13 +5,11 @@ import { causeOf } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { PACKAGE_ROOT } from './paths';
 import { parseUpload, whyUnusable, type UploadedFile } from './upload';
-import type { loadSettings } from '@/lib/config/settings';
+import type { Settings } from '@/lib/config/settings';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { digestOf } from '@/lib/store/digest';
 import { Store } from '@/lib/store/store';
-
-export type Settings = Awaited<ReturnType<typeof loadSettings>>;
 
 const EXAMPLES = path.join(PACKAGE_ROOT, 'examples');
 

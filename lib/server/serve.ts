@@ -3,12 +3,13 @@ import type { Server } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Remote } from 'comlink';
 import { loginToken, prepareDataDir } from './data-dir';
-import type { Engine, Settings } from './engine';
+import type { Engine } from './engine';
 import { publishHandle } from './handle';
 import { listen } from './http-server';
 import { loadNextApp } from './next-app';
 import { urlOf, type Site } from './site';
 import { startEngine } from './start-engine';
+import type { Settings } from '@/lib/config/settings';
 import { isLoopbackHost } from '@/lib/net/scope';
 
 /** How long requests in progress may take to finish, once the server is told to stop. */
@@ -42,11 +43,17 @@ export async function serve(
 ): Promise<void> {
   // First, so that a second start by mistake touches neither the data nor a cluster.
   const { server, serveApp } = await listen(site);
-  const dataDir = prepareDataDir(chosenDataDir);
-  const token = loginToken(dataDir, process.env);
-  const engine = await startEngine(settings, dataDir);
-  publishHandle({ engine, site, token });
-  stopOnSignals(server, engine);
-  serveApp(await loadNextApp(server, site));
-  announce(site, token, dataDir);
+  try {
+    const dataDir = prepareDataDir(chosenDataDir);
+    const token = loginToken(dataDir, process.env);
+    const engine = await startEngine(settings, dataDir);
+    publishHandle({ engine, site, token });
+    stopOnSignals(server, engine);
+    serveApp(await loadNextApp(server, site));
+    announce(site, token, dataDir);
+  } catch (error) {
+    // The port and the worker thread would keep the process alive. By then the caller has set its exit code.
+    setImmediate(() => process.exit());
+    throw error;
+  }
 }

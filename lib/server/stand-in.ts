@@ -9,27 +9,46 @@ const CONTACTS: FactKind[] = ['apiContact', 'etcdEndpoint'];
 export const clusterUidIn = (evidence: Evidence): string | undefined =>
   new FactIndex(evidence).one('cluster')?.uid;
 
-function isUnread(earlier: Observation, source: SourceState, fresh: Evidence): boolean {
-  if (source.state !== 'failed' && source.state !== 'partial') return false;
-  return !fresh.observations.some(({ kind, origin }) => kind === earlier.kind && origin.source === source.id);
+const observationsOf = ({ observations }: Evidence, source: SourceState) =>
+  observations.filter(({ origin }) => origin.source === source.id);
+
+function replaces(fresh: Observation, earlier: Observation): boolean {
+  if (fresh.origin.locator === earlier.origin.locator) return true;
+  const coversScope = fresh.scope === undefined || fresh.scope === earlier.scope;
+  return fresh.kind === earlier.kind && fresh.whole && coversScope;
 }
 
+function hasNewProblem(source: SourceState, before: SourceState): boolean {
+  return source.problems.some(
+    ({ code, subject }) => !before.problems.some((old) => old.code === code && old.subject === subject),
+  );
+}
+
+function standInsFor(source: SourceState, fresh: Evidence, earlier: Evidence): Observation[] {
+  const before = earlier.sources.find(({ id }) => id === source.id);
+  if (!before || (source.state !== 'failed' && source.state !== 'partial')) return [];
+  const readNow = observationsOf(fresh, source);
+  const missing = observationsOf(earlier, source).filter(
+    (seen) => !CONTACTS.includes(seen.kind) && !readNow.some((now) => replaces(now, seen)),
+  );
+  if (source.state === 'failed' || hasNewProblem(source, before)) return missing;
+  // What could be read last time, in spite of the same problems, is missing because it was deleted.
+  return missing.filter(({ origin }) => origin.time !== before.readAt);
+}
+
+/** Fills in what could not be read now from the same cluster's earlier evidence, and marks those sources stale. */
 export function withStandIns(fresh: Evidence, earlier: Evidence): Evidence {
   const [uid, earlierUid] = [clusterUidIn(fresh), clusterUidIn(earlier)];
   if (uid && earlierUid && uid !== earlierUid) return fresh;
-  const standInsFor = (source: SourceState) =>
-    earlier.observations.filter(
-      (seen) =>
-        seen.origin.source === source.id && !CONTACTS.includes(seen.kind) && isUnread(seen, source, fresh),
-    );
+
+  const filled = fresh.sources.map((source) => {
+    const standIns = standInsFor(source, fresh, earlier);
+    const times = standIns.map(({ origin }) => origin.time).filter(isPresent);
+    const [staleSince] = times.sort();
+    return { source: staleSince ? { ...source, staleSince } : source, standIns };
+  });
   return {
-    sources: fresh.sources.map((source) => {
-      const [staleSince] = standInsFor(source)
-        .map(({ origin }) => origin.time)
-        .filter(isPresent)
-        .sort();
-      return staleSince ? { ...source, staleSince } : source;
-    }),
-    observations: [...fresh.sources.flatMap(standInsFor), ...fresh.observations],
+    sources: filled.map(({ source }) => source),
+    observations: [...filled.flatMap(({ standIns }) => standIns), ...fresh.observations],
   };
 }

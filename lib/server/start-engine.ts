@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { wrap, type Remote } from 'comlink';
-import nodeEndpoint from 'comlink/dist/esm/node-adapter';
-import type { Engine, Settings } from './engine';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
+import type { Engine } from './engine';
 import { BUNDLE_FOLDER } from './paths';
+import type { Settings } from '@/lib/config/settings';
 
 /** Starts the worker thread. The process ends with it, so that a supervisor sees the failure and restarts it. */
 export function startEngine(settings: Settings, dataDir: string): Promise<Remote<Engine>> {
