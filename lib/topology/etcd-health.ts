@@ -117,13 +117,12 @@ export const majorityOf = (voters: number): number => Math.floor(voters / 2) + 1
 const tooManyLost = (voters: EtcdMemberView[]) =>
   voters.length - voters.filter(isLost).length < majorityOf(voters.length);
 
-/** etcd's own word comes first: the configured etcd need not be the one that the API server uses. */
-const isWorking = ({ facts, answering, leaderId }: Situation) =>
-  answering.length > 0 ? leaderId !== undefined : storageReady(facts) === true;
-
 /** A cluster that works has a majority. If most members look dead all the same, we cannot tell which are. */
 export function withoutContradiction(members: EtcdMemberView[], situation: Situation): EtcdMemberView[] {
-  if (!isWorking(situation) || !tooManyLost(votersOf(members))) return members;
+  const { facts, answering, leaderId } = situation;
+  // Without quorum, the API could not have recorded that those pods are not ready.
+  const working = answering.length > 0 ? leaderId !== undefined : !isOutageConfirmed(facts);
+  if (!working || !tooManyLost(votersOf(members))) return members;
   return members.map((member) =>
     member.state === 'down'
       ? { ...member, state: 'unknown', reason: `${member.reason} Yet the cluster has quorum.` }
@@ -132,8 +131,9 @@ export function withoutContradiction(members: EtcdMemberView[], situation: Situa
 }
 
 function isHeld(voters: EtcdMemberView[], healthy: number, situation: Situation): boolean | null {
-  const { facts, answering } = situation;
-  if (isWorking(situation)) return true;
+  const { facts, answering, leaderId } = situation;
+  // etcd's own word comes first: the configured etcd need not be the one that the API server uses.
+  if (leaderId) return true;
   if (tooManyLost(voters)) return false;
   if (storageReady(facts)) return true;
   if (answering.some(({ leaderId }) => leaderId === null))

@@ -51,7 +51,7 @@ function runsWithoutEtcd({ facts, machines, install }: EtcdInput): boolean {
   if (install.installer !== 'k3s') return false;
   const servers = machines.nodes.filter(isMaster);
   const onExternalEtcd = servers.some(({ node }) =>
-    node.rancher?.flags['datastore-cafile']?.includes('etcd'),
+    node.rancher?.flags['datastore-endpoint']?.startsWith('http'),
   );
   return servers.length > 0 && !onExternalEtcd && facts.all('etcdEndpoint').length === 0;
 }

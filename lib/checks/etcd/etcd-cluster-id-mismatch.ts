@@ -1,0 +1,123 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import { quoteValue } from '@/lib/checks/quote';
+import { answers } from '@/lib/topology/etcd-endpoints';
+import { etcdProgramOn } from '@/lib/topology/etcd-roster';
+import type { EtcdMemberView, EtcdOutsider } from '@/lib/topology/etcd-view';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
+import { agree, list, who } from '@/lib/util/words';
+import { confirmHealth, etcdctl } from './etcdctl';
+import { conclude, machineOf, quoteMember } from './members';
+import { replaceMember, setDataAside, startAsJoiner } from './service';
+
+function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
+  const member = topology.etcd.members.find((each) => each.machine === machine);
+  if (member && member.state !== 'unstarted') return replaceMember(topology, member);
+  const own = topology.facts.all('etcdEndpoint').find((each) => each.clusterId === clusterId)?.memberId;
+  const peers =
+    topology.facts
+      .all('etcdMember')
+      .find(({ id }) => id === own)
+      ?.peerUrls.join() ?? 'PEER_URL';
+  const announce = etcdctl(topology, 'Announce it to the cluster.', [
+    'member',
+    'add',
+    machine,
+    `--peer-urls=${peers}`,
+  ]);
+  return [
+    ...setDataAside(topology, machine),
+    ...(member ? [] : [announce]),
+    startAsJoiner(topology, machine),
+  ];
+}
+
+function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOutsider[]): Problem {
+  const { facts, etcd } = topology;
+  const nodes = outsiders.map(machineOf);
+  const statuses = facts.all('etcdEndpoint').filter((each) => answers(each) && each.clusterId);
+  const strangers = outsiders.filter(
+    ({ machine }) => !etcd.members.some((member) => member.machine === machine),
+  );
+  const unlist = `If ${list(strangers.map(({ endpoint }) => endpoint))} is meant to be a separate etcd, take it out of the endpoints, here and in every client, and stop there.`;
+  return {
+    severity: 'error',
+    nodes,
+    title: `${who(nodes, 'member')} ${agree(nodes, 'runs', 'run')} a different etcd cluster from the rest`,
+    effect:
+      'The two clusters share no data and ignore each other. A client that uses both sees objects come and go.',
+    compared: [
+      ...outsiders.map(({ machine }) => ({ label: machine, value: clusterId, wrong: true })),
+      {
+        label: list(etcd.members.flatMap(({ state, machine }) => (state === 'healthy' ? [machine] : []))),
+        value: etcd.clusterId ?? '',
+      },
+    ],
+    evidence: statuses.map((each) =>
+      quoteValue(each.origin, `etcd endpoint ${each.endpoint}`, 'cluster id', each.clusterId ?? ''),
+    ),
+    fix: {
+      steps: [
+        ...(strangers.length > 0 ? [{ text: unlist }] : []),
+        // Members join one at a time, and the finding returns for the next.
+        ...outsiders.slice(0, 1).flatMap((outsider) => stepsToJoin(topology, outsider)),
+      ],
+      warning: `Joining discards all that was written to cluster ${clusterId}. First make sure that the other one holds the data you want.`,
+      confirm: confirmHealth(topology),
+    },
+  };
+}
+
+/** With "new", an added member works out a cluster id of its own, and its peers turn it away. */
+function startedAsFounder(topology: Topology, member: EtcdMemberView): Problem[] {
+  const { machine, state } = member;
+  const program = etcdProgramOn(topology.facts, machine);
+  if (state !== 'unstarted' || program?.flags?.['initial-cluster-state'] !== 'new') return [];
+  return [
+    {
+      severity: 'error',
+      nodes: [machineOf(member)],
+      title: `${machine} founds an etcd cluster of its own instead of joining`,
+      effect: 'Its peers ignore it because its cluster id differs, so it never starts.',
+      compared: [
+        { label: 'initial-cluster-state', value: 'new', wrong: true },
+        { label: 'For an added member', value: 'existing' },
+      ],
+      evidence: [
+        quoteValue(program.origin, `etcd on ${machine}`, 'initial-cluster-state', 'new'),
+        quoteMember(topology, member, 'unstarted'),
+      ],
+      fix: {
+        steps: [...setDataAside(topology, machine), startAsJoiner(topology, machine)],
+        warning: `Move the data on ${machine} only: the other members hold the cluster's.`,
+        confirm: confirmHealth(topology),
+      },
+    },
+  ];
+}
+
+const check: Check = {
+  id: 'etcd-cluster-id-mismatch',
+  family: 'etcd',
+  title: 'etcd members belong to different clusters',
+  explanation:
+    'A member that starts with no data and initial-cluster-state "new" founds a cluster. The id stays in its data directory, so changing the flag later does nothing.',
+  proof:
+    'Endpoints report different cluster ids, or a member that was added later has initial-cluster-state "new".',
+  quietOn: ['"new" on the members that founded the cluster'],
+  remedy: 'Empty the data directory of the odd member, and start it with initial-cluster-state "existing".',
+  run(topology) {
+    const { members, outsiders = [] } = topology.etcd;
+    const apart = [...groupBy(outsiders, ({ clusterId }) => clusterId)];
+    const unheard = members.filter(({ machine }) => !outsiders.some((each) => each.machine === machine));
+    const problems = [
+      ...apart.map(([clusterId, group]) => otherCluster(topology, clusterId, group)),
+      ...unheard.flatMap((member) => startedAsFounder(topology, member)),
+    ];
+    const allAsked =
+      members.length > 0 && members.every(({ state, endpoint }) => endpoint && state === 'healthy');
+    return conclude(topology, problems, allAsked, 'etcdctl endpoint status --cluster -w json');
+  },
+};
+
+export default check;

@@ -1,0 +1,75 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import { votersOf } from '@/lib/topology/etcd-health';
+import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd-view';
+import { isRancher } from '@/lib/topology/install';
+import type { Topology } from '@/lib/topology/topology';
+import { count } from '@/lib/util/words';
+import { listMembers } from './etcdctl';
+import { conclude, isJoining, MEMBER_LIST, quoteMember } from './members';
+
+function howToAdd({ install, etcd }: Topology): string {
+  if (install.installer === 'kubespray')
+    return 'append a host to the etcd group of the inventory, and run cluster.yml';
+  if (isRancher(install)) return `join one more ${install.installer} server`;
+  return install.installer === 'kubeadm' && etcd.layout === 'stacked'
+    ? 'join one more master with "kubeadm join --control-plane"'
+    : 'announce it with "etcdctl member add", and start it with initial-cluster-state "existing"';
+}
+
+function problemOf(topology: Topology, members: EtcdMemberView[], { voters, needed }: Quorum): Problem {
+  const survives = voters - needed;
+  const row = (size: number, failures: number) => ({
+    label: count(size, 'voter'),
+    value: `survives ${count(failures, 'failure')}`,
+  });
+  return {
+    severity: 'warning',
+    nodes: [],
+    title: `etcd has ${voters} voters, which is no safer than ${voters - 1}`,
+    effect:
+      survives === 0
+        ? 'Both are needed for quorum, so losing either one stops the Kubernetes API.'
+        : `Quorum needs ${needed} of them, so an even split of the network stops both halves.`,
+    settle:
+      topology.etcd.seenThrough === 'api'
+        ? listMembers(topology, 'Count the voters in etcd itself: the API shows only those on Nodes.')
+        : undefined,
+    compared: [{ ...row(voters, survives), note: 'now', wrong: true }, row(voters + 1, survives + 1)],
+    evidence: members.map((member) => quoteMember(topology, member)),
+    fix: {
+      steps: [{ text: `Add a member: ${howToAdd(topology)}. Or retire one, to run ${voters - 1}.` }],
+      confirm: listMembers(topology, 'The number of voters should be odd.'),
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-even-member-count',
+  family: 'etcd',
+  title: 'etcd has an even number of voters',
+  explanation:
+    'Quorum is more than half of the voters. Two survive no failure and four survive one, the same as one and three, with one more machine that can fail.',
+  proof: 'The number of members that vote is even.',
+  quietOn: [
+    'Learners, which do not vote',
+    'A member that is joining',
+    "The API server's list of endpoints alone",
+  ],
+  remedy: 'Add a member or remove one.',
+  explainedBy: ['etcd-stale-member'],
+  run(topology) {
+    const { members, quorum } = topology.etcd;
+    const voters = votersOf(members);
+    // The count is about to change, one way or the other.
+    const changing = voters.some((member) => member.state === 'unstarted' || isJoining(topology, member));
+    const even = quorum && voters.length % 2 === 0 && !changing;
+    return conclude(
+      topology,
+      even ? [problemOf(topology, voters, quorum)] : [],
+      quorum !== null,
+      MEMBER_LIST,
+    );
+  },
+};
+
+export default check;

@@ -1,0 +1,71 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { Topology } from '@/lib/topology/topology';
+import { confirmHealth } from './etcdctl';
+import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
+import { serviceStep } from './service';
+
+function problemOf(topology: Topology, member: EtcdMemberView): Problem {
+  const { machine, learner } = member;
+  return {
+    subject: member.name,
+    severity: learner ? 'warning' : 'error',
+    nodes: [machineOf(member)],
+    title: `The etcd ${learner ? 'learner' : 'member'} on ${machine} is down`,
+    effect: learner
+      ? 'A learner has no vote, but it cannot be promoted until it is back.'
+      : marginOf(topology),
+    compared: topology.etcd.members.map(stateRow),
+    evidence: [quoteState(member)],
+    fix: {
+      steps: [
+        serviceStep(topology, machine, 'logs', `Check that ${machine} is up, and read why etcd stopped.`),
+        serviceStep(
+          topology,
+          machine,
+          'restart',
+          'Put that right, and start it again. It catches up by itself.',
+        ),
+      ],
+      warning: learner ? undefined : 'Do not restart or upgrade another member until this one is back.',
+      confirm: confirmHealth(topology),
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-member-unreachable',
+  family: 'etcd',
+  title: 'An etcd member is down',
+  explanation:
+    'etcd works while most of its voters do, so a dead member goes unnoticed until a second one stops the cluster. An API server that uses only that member fails at once.',
+  proof:
+    'Its configured endpoint is silent while others answer, it is cut off from their leader, or its static pod is not ready.',
+  quietOn: [
+    'A member whose JSON gateway is off',
+    'A member that Plumbline was not told to dial',
+    'An endpoint that refuses our credentials',
+    'A member that only Plumbline cannot reach',
+  ],
+  remedy: "Read the member's log, fix what stopped it, and start it again.",
+  explainedBy: [
+    'etcd-stale-member',
+    'etcd-cluster-id-mismatch',
+    'etcd-data-corrupt',
+    'etcd-peer-scheme-mismatch',
+    'host-disk-full',
+    'node-not-ready',
+  ],
+  run(topology) {
+    const { members, quorum } = topology.etcd;
+    // Without quorum, etcd-quorum-lost names the voters that are down.
+    const down = members.filter(
+      ({ state, learner }) => state === 'down' && (learner || quorum?.held !== false),
+    );
+    const allSeen = members.length > 0 && members.every(({ state }) => state !== 'unknown');
+    const problems = down.map((member) => problemOf(topology, member));
+    return conclude(topology, problems, allSeen && quorum?.held !== false, ENDPOINT_STATUS);
+  },
+};
+
+export default check;

@@ -1,0 +1,129 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { Compared, FixStep } from '@/lib/checks/finding';
+import { quoteValue } from '@/lib/checks/quote';
+import { DEFAULT_QUOTA } from '@/lib/topology/etcd';
+import { isLost } from '@/lib/topology/etcd-health';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { Topology } from '@/lib/topology/topology';
+import { formatBytes, who } from '@/lib/util/words';
+import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
+import { etcdctl } from './etcdctl';
+import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
+import { serviceOn } from './service';
+
+const NEARLY_FULL = 0.8;
+
+const WARNING =
+  'Compacting discards the history of old revisions. A member answers nothing while it defragments, so do one at a time.';
+
+function isNearlyFull({ dbSize = 0, quota }: EtcdMemberView): boolean {
+  // Past the default with no alarm, the quota must have been raised.
+  if (quota === undefined && dbSize > DEFAULT_QUOTA) return false;
+  return dbSize >= NEARLY_FULL * (quota ?? DEFAULT_QUOTA);
+}
+
+function sizeRows(members: EtcdMemberView[]): Compared[] {
+  return members.flatMap(({ machine, dbSize, dbSizeInUse, quota }) => {
+    if (dbSize === undefined) return [];
+    const limit = quota ? formatBytes(quota) : `${formatBytes(DEFAULT_QUOTA)} (the default)`;
+    const note = dbSizeInUse ? `${formatBytes(dbSizeInUse)} in use` : undefined;
+    return [{ label: machine, value: `${formatBytes(dbSize)} of ${limit}`, note, wrong: true }];
+  });
+}
+
+function freeSpace(topology: Topology): FixStep[] {
+  const { facts, etcd } = topology;
+  const running = etcd.members.filter((member) => !isLost(member) && !member.learner);
+  const revision = facts
+    .all('etcdEndpoint')
+    .find((each) => each.revision && each.clusterId === etcd.clusterId)?.revision;
+  const source = revision ? '' : ' "endpoint status -w json" gives the revision.';
+  const { settings } = serviceOn(topology, running[0]?.machine ?? '');
+  const leaderLast = running.toSorted((a, b) => Number(a.leader) - Number(b.leader));
+  const defragment = ['defrag', '--command-timeout=120s'];
+  return [
+    etcdctl(topology, `Drop old revisions.${source}`, ['compact', '--physical', revision ?? 'REVISION']),
+    ...leaderLast.map((at) => etcdctl(topology, `Give back the space on ${at.machine}.`, defragment, { at })),
+    ...(running.length === 0
+      ? [etcdctl(topology, 'Give back the space.', [...defragment, '--cluster'])]
+      : []),
+    {
+      text: `If it is still nearly full, raise quota-backend-bytes in ${settings} on each member, to 8 GiB at most.`,
+    },
+  ];
+}
+
+function full(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
+  const nodes = members.map(machineOf);
+  return {
+    subject: 'cluster',
+    severity: 'error',
+    nodes,
+    affects: 'all',
+    title: `etcd is full${nodes.length > 0 ? ` on ${who(nodes, 'member')}` : ''}, and refuses every write`,
+    effect:
+      'Reads and deletes work. Nothing can be created or updated, node heartbeats and leader elections included.',
+    compared: sizeRows(members),
+    evidence,
+    fix: {
+      steps: [
+        ...freeSpace(topology),
+        etcdctl(topology, 'Clear the alarm, which stays until then.', ['alarm', 'disarm']),
+      ],
+      warning: WARNING,
+      confirm: etcdctl(topology, 'It should print nothing.', ['alarm', 'list']),
+    },
+  };
+}
+
+function nearlyFull(topology: Topology, members: EtcdMemberView[]): Problem {
+  const nodes = members.map(machineOf);
+  const guessed = members.find(({ quota }) => quota === undefined);
+  return {
+    subject: 'cluster',
+    severity: 'warning',
+    nodes,
+    title: `etcd is nearly full on ${who(nodes, 'member')}`,
+    effect: 'Once any member reaches its quota, the whole cluster refuses writes.',
+    settle: guessed && {
+      text: 'See whether quota-backend-bytes is raised.',
+      on: guessed.machine,
+      command: ETCD_COMMAND_LINE,
+    },
+    compared: sizeRows(members),
+    evidence: members.map(({ origin, name, dbSize }) =>
+      quoteValue(origin, `etcd member ${name}`, 'dbSize', String(dbSize)),
+    ),
+    fix: {
+      steps: freeSpace(topology),
+      warning: WARNING,
+      confirm: etcdctl(topology, 'DB SIZE should have fallen.', [
+        'endpoint',
+        'status',
+        '--cluster',
+        '-w',
+        'table',
+      ]),
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-nospace',
+  family: 'etcd',
+  title: 'etcd is full',
+  explanation:
+    "When a member's database file reaches its quota, etcd raises an alarm and refuses writes. Deleting objects does not shrink the file, and the alarm does not clear itself.",
+  proof: 'The NOSPACE alarm. A database past 80% of its quota is a warning.',
+  quietOn: ['A large database under a raised quota'],
+  remedy: 'Compact, defragment each member, and disarm the alarm.',
+  run(topology) {
+    const alarm = raisedAlarm(topology, 'NOSPACE');
+    if (alarm) return [full(topology, alarm)];
+    const filling = topology.etcd.members.filter(isNearlyFull);
+    const problems = filling.length > 0 ? [nearlyFull(topology, filling)] : [];
+    return conclude(topology, problems, alarmsWereRead(topology), ALARM_LIST);
+  },
+};
+
+export default check;

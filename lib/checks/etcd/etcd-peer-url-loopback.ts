@@ -1,0 +1,74 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import { urlAt } from '@/lib/topology/etcd-access';
+import { remoteHosts } from '@/lib/topology/etcd-roster';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { Topology } from '@/lib/topology/topology';
+import { list } from '@/lib/util/words';
+import { listMembers, updatePeerUrls } from './etcdctl';
+import { conclude, machineOf, MEMBER_LIST, quoteMember } from './members';
+import { serviceOn, serviceStep } from './service';
+
+const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;
+
+function reachableUrl({ machines }: Topology, { machine, peerUrls, clientUrls }: EtcdMemberView): string {
+  const host = remoteHosts(clientUrls)[0] ?? machines.named(machine)?.addresses[0] ?? 'ITS_ADDRESS';
+  const { protocol = 'https:', port = '2380' } = URL.parse(peerUrls[0] ?? '') ?? {};
+  return urlAt(protocol.slice(0, -1), host, port);
+}
+
+function problemOf(topology: Topology, member: EtcdMemberView, remote: EtcdMemberView[]): Problem {
+  const { machine, peerUrls } = member;
+  const url = reachableUrl(topology, member);
+  const { settings } = serviceOn(topology, machine);
+  const listen = `In ${settings}, set listen-peer-urls and initial-advertise-peer-urls to ${url}, and restart it.`;
+  const regain = {
+    on: machine,
+    text: `An update needs quorum. Copy the data directory, then start this member once with --force-new-cluster in ${settings}, which drops the others. Add them again at the end.`,
+  };
+  const steps = [
+    updatePeerUrls(topology, 'Give it a peer URL that the others can reach.', member, [url]),
+    serviceStep(topology, machine, 'restart', listen),
+  ];
+  return {
+    subject: member.id ?? machine,
+    severity: 'error',
+    nodes: [machineOf(member)],
+    affects: 'all',
+    title: `${machine} tells its etcd peers to call it on loopback`,
+    effect: `On ${list(remote.map((each) => each.machine))}, that address is the caller itself, so it never reaches ${machine}.`,
+    compared: [
+      { label: 'Peer URL', value: peerUrls.join(), wrong: true },
+      { label: 'Expected', value: url },
+    ],
+    evidence: [
+      quoteMember(topology, member, peerUrls.join()),
+      ...remote.map((each) => quoteMember(topology, each)),
+    ],
+    fix: {
+      steps: topology.etcd.quorum?.held === false ? [regain, ...steps] : steps,
+      warning: url.startsWith('https') ? `Its peer certificate must cover ${url}.` : undefined,
+      confirm: listMembers(topology, 'No peer URL should be on loopback.'),
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-peer-url-loopback',
+  family: 'etcd',
+  title: "An etcd member's peer URL is on loopback",
+  explanation:
+    'A first member is often started with the default peer URL, on localhost. That does no harm until a second member on another host is told to call it there.',
+  proof: 'One member has only loopback peer URLs, and another is on a different host.',
+  quietOn: ['A single member that stays single', 'Members that share one host'],
+  remedy: 'Run "etcdctl member update" with its real address, and make it listen there.',
+  run(topology) {
+    const members = topology.etcd.members.filter(({ peerUrls }) => peerUrls.length > 0);
+    const remote = members.filter(isRemote);
+    const working = members.every(({ state }) => state === 'healthy');
+    const local = remote.length === 0 || working ? [] : members.filter((member) => !isRemote(member));
+    const problems = local.map((member) => problemOf(topology, member, remote));
+    return conclude(topology, problems, members.length > 0, MEMBER_LIST);
+  },
+};
+
+export default check;

@@ -1,0 +1,75 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { Origin } from '@/lib/evidence/evidence';
+import { etcdPrograms } from '@/lib/topology/etcd-roster';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isRancher } from '@/lib/topology/install';
+import type { Topology } from '@/lib/topology/topology';
+import { etcdctl, listMembers, removeMember } from './etcdctl';
+import { conclude, machineOf, marginOf, MEMBER_LIST, quoteMember, quoteState } from './members';
+
+/** Only where the installer runs each member on a Node does a missing Node mean anything. */
+function membersAreNodes({ facts, install, etcd, machines }: Topology): boolean {
+  const byInstaller =
+    isRancher(install) ||
+    facts.one('kubeadmConfig')?.externalEtcd === null ||
+    etcdPrograms(facts).some(({ pod }) => pod);
+  return byInstaller && etcd.members.some(({ machine }) => machines.named(machine)?.node);
+}
+
+function isStale({ machines }: Topology, { machine, state, leader }: EtcdMemberView): boolean {
+  const { node, expected } = machines.named(machine) ?? {};
+  return !node && !expected && !leader && (state === 'down' || state === 'unknown');
+}
+
+function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin): Problem {
+  const { name, machine, state } = member;
+  const ask = etcdctl(topology, `See whether ${name} still answers.`, ['endpoint', 'health', '--cluster'], {
+    avoid: member,
+  });
+  return {
+    subject: name,
+    severity: 'warning',
+    nodes: [machineOf(member)],
+    title: `etcd still counts ${machine}, whose Node is gone`,
+    effect: `${marginOf(topology)} New masters fail etcd's health check when they join.`,
+    settle: state === 'down' ? undefined : ask,
+    compared: [
+      { label: 'In etcd', value: `member ${name}`, wrong: true },
+      { label: 'In Kubernetes', value: 'no such Node' },
+    ],
+    evidence: [
+      quoteMember(topology, member, name),
+      quoteState(member),
+      { origin: nodeList, subject: 'Nodes', text: `None has the name or the address of ${name}.` },
+    ],
+    fix: {
+      steps: [removeMember(topology, 'Remove the member: deleting a Node does not.', member)],
+      warning: `A removed member cannot come back with its old data. If ${machine} is only switched off, start it instead.`,
+      confirm: listMembers(topology, `${name} should be gone.`, member),
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-stale-member',
+  family: 'etcd',
+  title: 'etcd counts a master that is gone',
+  explanation:
+    'A master that is deleted without being reset stays in the member list. It raises the number of votes that quorum needs and never casts one.',
+  proof: 'A member that does not answer has no Node, in a cluster whose members run on Nodes.',
+  quietOn: ['External etcd', 'A master that is rebooting, whose Node remains', 'A partial list of Nodes'],
+  remedy: 'Remove the member.',
+  run(topology) {
+    const { layout, members, seenThrough } = topology.etcd;
+    if (layout === 'external') return NOT_APPLICABLE;
+    if (seenThrough !== 'etcd') return conclude(topology, [], false, MEMBER_LIST);
+    const nodeList = topology.facts.wholeListing('node');
+    if (!nodeList) return conclude(topology, [], false, 'kubectl get nodes -o wide');
+    if (!membersAreNodes(topology)) return NOT_APPLICABLE;
+    return members
+      .filter((member) => isStale(topology, member))
+      .map((member) => problemOf(topology, member, nodeList));
+  },
+};
+
+export default check;

@@ -1,0 +1,59 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { Topology } from '@/lib/topology/topology';
+import { listMembers, removeMember } from './etcdctl';
+import { conclude, isJoining, machineOf, marginOf, MEMBER_LIST, quoteMember, stateRow } from './members';
+import { carryOnAlone, serviceStep } from './service';
+
+/** Removing a member is itself a write, and needs quorum. */
+function giveUp(topology: Topology, member: EtcdMemberView): FixStep {
+  const { quorum, members } = topology.etcd;
+  const survivor = members.find(
+    ({ state, learner }) => state !== 'unstarted' && state !== 'down' && !learner,
+  );
+  if (quorum?.held === false && survivor) return carryOnAlone(topology, survivor.machine);
+  return removeMember(topology, 'Or, if it is not coming, remove it.', member);
+}
+
+function problemOf(topology: Topology, member: EtcdMemberView): Problem {
+  const { machine, learner, peerUrls } = member;
+  const advice = `Read why it does not start. It needs an empty data directory, initial-cluster-state "existing" and the peer URL ${peerUrls.join()}.`;
+  return {
+    subject: member.id ?? machine,
+    severity: learner ? 'warning' : 'error',
+    nodes: [machineOf(member)],
+    title: `${machine} was added to etcd${learner ? ' as a learner' : ''} and never started`,
+    effect: learner
+      ? 'etcd takes one learner at a time by default, so no other member can join.'
+      : `It counts towards quorum without voting. ${marginOf(topology)}`,
+    compared: topology.etcd.members.map(stateRow),
+    evidence: [quoteMember(topology, member, 'unstarted')],
+    fix: {
+      steps: [serviceStep(topology, machine, 'logs', advice), giveUp(topology, member)],
+      warning: 'If you added it a moment ago, start it rather than remove it.',
+      confirm: listMembers(topology, 'No member should be unstarted.'),
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-unstarted-member',
+  family: 'etcd',
+  title: 'An etcd member was added and never started',
+  explanation:
+    'A failed join leaves its member in the list. A voter raises the quorum from the moment it is added, and a learner blocks the next join.',
+  proof: 'A member has no name and no client URL.',
+  quietOn: ["The first five minutes after the member's Node registered"],
+  remedy: 'Start the member, or remove it.',
+  explainedBy: ['etcd-cluster-id-mismatch', 'etcd-peer-url-loopback', 'etcd-peer-scheme-mismatch'],
+  run(topology) {
+    const { members, seenThrough } = topology.etcd;
+    const problems = members
+      .filter((member) => member.state === 'unstarted' && !isJoining(topology, member))
+      .map((member) => problemOf(topology, member));
+    return conclude(topology, problems, seenThrough === 'etcd', MEMBER_LIST);
+  },
+};
+
+export default check;

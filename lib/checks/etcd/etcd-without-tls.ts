@@ -1,0 +1,105 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { quoteValue } from '@/lib/checks/quote';
+import { answers } from '@/lib/topology/etcd-endpoints';
+import { etcdProgramOn, remoteHosts, urlsIn } from '@/lib/topology/etcd-roster';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, who } from '@/lib/util/words';
+import { endpointOf, updatePeerUrls } from './etcdctl';
+import { conclude, machineOf, MEMBER_LIST, quoteMember } from './members';
+import { serviceOn } from './service';
+
+interface Exposure {
+  member: EtcdMemberView;
+  how: string;
+  quote: Quote;
+}
+
+const isRemote = (url: string) => remoteHosts([url]).length > 0;
+const isPlain = (url: string) => url.startsWith('http://') && isRemote(url);
+
+function exposureOf(topology: Topology, member: EtcdMemberView): Exposure[] {
+  const { facts } = topology;
+  const program = etcdProgramOn(facts, member.machine);
+  const flags = program?.flags;
+  const listeners = urlsIn(flags?.['listen-client-urls']);
+  const subject = `etcd on ${member.machine}`;
+  const quoteListeners =
+    program && quoteValue(program.origin, subject, 'listen-client-urls', listeners.join());
+
+  const advertised = [...member.clientUrls, ...member.peerUrls].find(isPlain);
+  if (advertised) return [{ member, how: advertised, quote: quoteMember(topology, member, advertised) }];
+  const listening = listeners.find(isPlain);
+  if (listening && quoteListeners) return [{ member, how: listening, quote: quoteListeners }];
+
+  const how = 'no client certificate needed';
+  // A trusted CA alone also makes etcd demand a certificate.
+  const asksNone = flags?.['client-cert-auth'] !== 'true' && !flags?.['trusted-ca-file'];
+  if (asksNone && listeners.some(isRemote) && quoteListeners) return [{ member, how, quote: quoteListeners }];
+  const dialled = facts.all('etcdEndpoint').find(({ endpoint }) => endpoint === member.endpoint);
+  if (!dialled?.anonymous || !answers(dialled) || !isRemote(dialled.endpoint)) return [];
+  const text = `${dialled.endpoint} answered without a client certificate.`;
+  return [{ member, how, quote: { origin: dialled.origin, subject, text } }];
+}
+
+function problemOf(topology: Topology, exposures: NonEmpty<Exposure>): Problem {
+  const nodes = exposures.map(({ member }) => machineOf(member));
+  const [{ member: first }] = exposures;
+  const { settings } = serviceOn(topology, first.machine);
+  const plainPeer = exposures.find(({ member }) => member.peerUrls.some(isPlain))?.member;
+  const secured = (urls: string[]) => urls.map((url) => url.replace(/^http:/, 'https:'));
+  const peers = `Give every member peer-cert-file, peer-key-file, peer-trusted-ca-file and peer-client-cert-auth. Then, one member at a time, update its peer URL as here for ${plainPeer?.machine}, and restart it listening on https.`;
+  return {
+    subject: 'cluster',
+    severity: 'warning',
+    nodes,
+    title: `etcd on ${who(nodes, 'member')} is open to the network without mutual TLS`,
+    effect: `Unless a firewall or etcd's own passwords stop them, anyone who can reach ${agree(nodes, 'it', 'them')} can read every Secret and change any object.`,
+    compared: [
+      ...exposures.map(({ member, how }) => ({ label: member.machine, value: how, wrong: true })),
+      { label: 'Expected', value: 'https, with client certificates' },
+    ],
+    evidence: exposures.map(({ quote }) => quote),
+    fix: {
+      steps: [
+        { text: 'Until it is done, let only the masters and other clients of etcd reach its ports.' },
+        {
+          text: `Issue certificates from a CA of etcd's own. In ${settings}, set cert-file, key-file, trusted-ca-file and client-cert-auth, and change the client URLs to https.`,
+        },
+        {
+          text: 'Give each API server, and flanneld if it uses etcd, --etcd-cafile, --etcd-certfile and --etcd-keyfile.',
+        },
+        ...(plainPeer ? [updatePeerUrls(topology, peers, plainPeer, secured(plainPeer.peerUrls))] : []),
+      ],
+      warning: 'A client without a certificate is cut off as soon as the member restarts.',
+      confirm: {
+        text: 'Without a certificate, this should now fail.',
+        command: sh`curl -k ${`${endpointOf(topology, first)}/version`}`,
+      },
+    },
+  };
+}
+
+const check: Check = {
+  id: 'etcd-without-tls',
+  family: 'etcd',
+  title: 'etcd is open without mutual TLS',
+  explanation:
+    "etcd holds every Secret, and Kubernetes' own access rules do not apply to it. Client certificates are usually all that guards it.",
+  proof:
+    'A client or peer URL off loopback is plain http, or the member asks for no client certificate there.',
+  quietOn: ['Plain http on loopback', 'The metrics port'],
+  remedy: 'Turn on mutual TLS for clients and peers.',
+  run(topology) {
+    const { members } = topology.etcd;
+    const exposures = members.flatMap((member) => exposureOf(topology, member));
+    const problems = isNonEmpty(exposures) ? [problemOf(topology, exposures)] : [];
+    const urlsKnown = members.some(({ clientUrls }) => clientUrls.length > 0);
+    return conclude(topology, problems, urlsKnown, MEMBER_LIST);
+  },
+};
+
+export default check;

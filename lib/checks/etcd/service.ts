@@ -1,0 +1,129 @@
+import type { FixStep } from '@/lib/checks/finding';
+import { etcdProgramOn } from '@/lib/topology/etcd-roster';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isRancher, type Installer } from '@/lib/topology/install';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { etcdctl, removeMember } from './etcdctl';
+
+/** How etcd is run on a machine. All but `settings` and `dataDir` are commands. */
+interface Service {
+  settings: string;
+  dataDir?: string;
+  logs: string;
+  stop: string;
+  start: string;
+  restart: string;
+}
+
+const MANIFEST = '/etc/kubernetes/manifests/etcd.yaml';
+const PARKED_MANIFEST = '/etc/kubernetes/etcd.yaml.stopped';
+
+const STATIC_POD: Service = {
+  settings: MANIFEST,
+  dataDir: '/var/lib/etcd',
+  logs: `sudo crictl logs --tail 50 "$(sudo crictl ps -aq --name '^etcd$' | head -n 1)"`,
+  stop: sh`sudo mv ${MANIFEST} ${PARKED_MANIFEST}`,
+  start: sh`sudo mv ${PARKED_MANIFEST} ${MANIFEST}`,
+  restart: `sudo systemctl start kubelet && sudo crictl ps -q --name '^etcd$' | xargs -r sudo crictl stop`,
+};
+
+const unit = (name: string, settings: string, dataDir?: string): Service => ({
+  settings,
+  dataDir,
+  logs: sh`sudo journalctl -u ${name} -n 50 --no-pager`,
+  stop: sh`sudo systemctl stop ${name}`,
+  start: sh`sudo systemctl start ${name}`,
+  restart: sh`sudo systemctl restart ${name}`,
+});
+
+const EMBEDDED: Partial<Record<Installer, Service>> = {
+  k3s: unit('k3s', '/etc/rancher/k3s/config.yaml', '/var/lib/rancher/k3s/server/db/etcd'),
+  rke2: {
+    ...unit('rke2-server', '/etc/rancher/rke2/config.yaml', '/var/lib/rancher/rke2/server/db/etcd'),
+    // Stopping the unit leaves etcd's pod running.
+    stop: 'sudo rke2-killall.sh',
+  },
+  k0s: unit('k0scontroller', '/etc/k0s/k0s.yaml', '/var/lib/k0s/etcd'),
+};
+
+export function serviceOn({ facts, install: { installer } }: Topology, machine: string): Service {
+  const embedded = installer && EMBEDDED[installer];
+  if (embedded) return embedded;
+  const program = etcdProgramOn(facts, machine);
+  const inPod = program?.pod !== undefined || facts.one('kubeadmConfig')?.externalEtcd === null;
+  const onHost =
+    installer === 'kubespray'
+      ? unit('etcd', '/etc/etcd.env', '/var/lib/etcd')
+      : unit('etcd', "etcd's settings");
+  const service = inPod ? STATIC_POD : onHost;
+  return { ...service, dataDir: program?.flags?.['data-dir'] ?? service.dataDir };
+}
+
+export function serviceStep(
+  topology: Topology,
+  machine: string,
+  action: 'logs' | 'stop' | 'start' | 'restart',
+  text: string,
+): FixStep {
+  return { text, on: machine, command: serviceOn(topology, machine)[action] };
+}
+
+/** Stops a member, and moves its data aside so that it can be put back. */
+export function setDataAside(topology: Topology, machine: string): FixStep[] {
+  const { dataDir } = serviceOn(topology, machine);
+  const move = dataDir
+    ? { text: 'Move its data aside.', command: sh`sudo mv -T ${dataDir} ${`${dataDir}.old`}` }
+    : { text: 'Move the "member" folder out of its --data-dir.' };
+  return [serviceStep(topology, machine, 'stop', 'Stop it.'), { ...move, on: machine }];
+}
+
+/** Starts a member that has no data, so that it copies the cluster's. */
+export function startAsJoiner(topology: Topology, machine: string): FixStep {
+  const { settings } = serviceOn(topology, machine);
+  const change = isRancher(topology.install)
+    ? 'remove cluster-init, and point "server" at a working server'
+    : 'set initial-cluster-state to "existing", and list every member in initial-cluster';
+  const file = settings === MANIFEST ? PARKED_MANIFEST : settings;
+  return serviceStep(topology, machine, 'start', `In ${file}, ${change}. Then start it.`);
+}
+
+/** Takes a member out, and brings it back with a fresh copy of the data. */
+export function replaceMember(topology: Topology, member: EtcdMemberView): FixStep[] {
+  const { name, machine, peerUrls } = member;
+  const emptied = setDataAside(topology, machine);
+  const started = startAsJoiner(topology, machine);
+  if (isRancher(topology.install)) {
+    const remove = {
+      text: 'Delete its Node, which removes the member.',
+      command: sh`kubectl delete node ${machine}`,
+    };
+    return [...emptied, remove, started];
+  }
+  const add = ['member', 'add', name || machine, `--peer-urls=${peerUrls.join()}`];
+  return [
+    ...emptied,
+    removeMember(topology, 'Remove it from the cluster.', member),
+    etcdctl(topology, 'Add it again. This prints the initial-cluster that it needs.', add, { avoid: member }),
+    started,
+  ];
+}
+
+/** The last resort without quorum: one member carries on alone, with the data that it has. */
+export function carryOnAlone(topology: Topology, machine: string): FixStep {
+  const { installer } = topology.install;
+  const { settings, stop, start } = serviceOn(topology, machine);
+  const when = 'Only if the lost members are gone for good: copy the data directory, then';
+  if (installer === 'k3s' || installer === 'rke2') {
+    const reset = sh`sudo ${installer} server --cluster-reset`;
+    return {
+      text: `${when} reset etcd to this one member.`,
+      on: machine,
+      command: `${stop}; ${reset}; ${start}`,
+    };
+  }
+  return {
+    text: `${when} start this member once with --force-new-cluster in ${settings}, and take the flag out again.`,
+    on: machine,
+  };
+}
