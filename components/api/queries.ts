@@ -49,5 +49,5 @@ export function uploadFiles(files: File[]): Promise<{ id: string }> {
 export async function logOut(): Promise<void> {
   await request('/session', { method: 'DELETE' });
   // A full load, so that no report stays in memory.
-  location.assign('/login');
+  location.replace('/login');
 }

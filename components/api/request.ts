@@ -27,7 +27,7 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
     },
   );
   if (response.status === 401) {
-    location.assign(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
+    location.replace(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }
   if (!response.ok) throw new RequestError(await messageOf(response), response.status);
   return response;

@@ -1,7 +1,6 @@
 import clsx from 'clsx';
 import { Cloud } from 'lucide-react';
-import type { DrawnLink } from './drawn-links';
-import type { Box, Frame, Rect } from './grid';
+import { bottomOf, type Frame, type Rect } from './grid';
 import type { Group } from './groups';
 import { placed } from './placed';
 import { quorumState } from '@/components/etcd/etcd-words';
@@ -10,8 +9,7 @@ import { etcdStaleSince } from '@/components/report/freshness';
 import { useReport } from '@/components/report/report-context';
 import { StateLabel } from '@/components/ui/tone';
 import type { Report } from '@/lib/report/report';
-import { commonest } from '@/lib/util/collections';
-import { count, formatNumber } from '@/lib/util/words';
+import { count } from '@/lib/util/words';
 
 const TITLES: Record<Group['kind'], string> = {
   'load-balancer': 'Load balancers',
@@ -53,17 +51,13 @@ function GroupBadges({ nodes }: Group) {
 
 function QuorumCaption({ report, group }: { report: Report; group: Group }) {
   const { members, quorum } = report.etcd;
-  if (!quorum || !group.nodes.some(({ name }) => name === members[0]?.machine)) return null;
+  const holdsEtcd = group.nodes.some(({ name }) => name === members[0]?.machine);
+  // Above a single card there is no room, and the card says the same.
+  if (!quorum || !holdsEtcd || group.nodes.length < 2) return null;
   const { tone, text } = quorumState(quorum);
   return (
-    <span
-      data-stale={Boolean(etcdStaleSince(report))}
-      className="flex truncate rounded bg-frame px-1"
-      title={text}
-    >
-      <StateLabel tone={tone}>
-        {group.nodes.length > 1 ? `etcd: ${text}` : `${quorum.voters} etcd`}
-      </StateLabel>
+    <span data-stale={Boolean(etcdStaleSince(report))} className="flex truncate rounded bg-frame px-1">
+      <StateLabel tone={tone}>etcd: {text}</StateLabel>
     </span>
   );
 }
@@ -71,10 +65,14 @@ function QuorumCaption({ report, group }: { report: Report; group: Group }) {
 export function FrameCaption({ frame, scale, dense }: { frame: Frame; scale: number; dense: boolean }) {
   const report = useReport();
   const { group } = frame;
+  const height = 32 * scale;
   const counted = dense && group.kind === 'worker';
   return (
     <div
-      style={placed({ ...frame, height: 32 * scale }, scale)}
+      style={placed(
+        { ...frame, y: frame.captionAt === 'head' ? frame.y : bottomOf(frame) - height, height },
+        scale,
+      )}
       className="flex items-center justify-between gap-2 px-3 text-xs whitespace-nowrap"
     >
       <p className="truncate rounded bg-frame px-1" title={group.place ?? undefined}>
@@ -84,7 +82,7 @@ export function FrameCaption({ frame, scale, dense }: { frame: Frame; scale: num
           </span>
         )}
         {group.place && <span className="mr-2 font-medium">{group.place}</span>}
-        {counted && <span className="text-muted">{formatNumber(group.nodes.length)} machines</span>}
+        {counted && <span className="text-muted">{count(group.nodes.length, 'machine')}</span>}
       </p>
       <QuorumCaption report={report} group={group} />
       {counted && (
@@ -92,39 +90,6 @@ export function FrameCaption({ frame, scale, dense }: { frame: Frame; scale: num
           <GroupBadges {...group} />
         </span>
       )}
-    </div>
-  );
-}
-
-/** Says above a card why its links are broken. */
-export function BreakCaption({ box, links }: { box: Box; links: DrawnLink[] }) {
-  const { findings } = useReport();
-  const { name } = box.node;
-  const own = findings.find((finding) =>
-    finding.links.some(({ state, nodes }) => state === 'broken' && nodes.includes(name)),
-  );
-  const broken = links.filter(
-    (link) => own && link.finding === own.id && [link.from, link.to].includes(name),
-  );
-  const effect = commonest(
-    own?.links.filter(({ nodes }) => nodes.includes(name)).map(({ reason }) => reason) ?? [],
-  );
-  if (broken.length === 0 || !effect) return null;
-  const text = `${count(broken.length, 'link')}: ${effect}`;
-  const rect = {
-    x: box.x - box.gap.x / 2,
-    y: box.y + box.height + 12,
-    width: box.width + box.gap.x,
-    height: 20,
-  };
-  return (
-    <div style={placed(rect, 1)} className="flex justify-center px-0.5">
-      <p
-        title={text}
-        className="truncate rounded-full bg-error-soft px-2.5 text-[11px] leading-5 font-semibold text-error"
-      >
-        {text}
-      </p>
     </div>
   );
 }

@@ -1,16 +1,27 @@
+import type { Frame } from './grid';
+import type { Scene } from './layout';
 import { linkBetween, type Link } from '@/lib/report/links';
 import type { Report, ReportNode } from '@/lib/report/report';
-import { isPresent } from '@/lib/util/collections';
+import { groupBy, isPresent, sum } from '@/lib/util/collections';
 
 export interface DrawnLink extends Link {
   from: string;
   to: string;
 }
 
+/** One line that stands for a machine's many like links into one group. */
+export interface Bundle {
+  from: string;
+  frame: Frame;
+  state: Link['state'];
+  size: number;
+}
+
 export interface DrawnLinks {
   links: DrawnLink[];
-  /** Some broken or selected links are not among them. */
-  sampled: boolean;
+  bundles: Bundle[];
+  /** Some broken or selected links are left out. */
+  cut: boolean;
 }
 
 /** The links from one machine to some others. */
@@ -19,60 +30,63 @@ interface Fan {
   peers: ReportNode[];
 }
 
-export const MOST_LINKS = 160;
+export const MOST_LINES = 150;
+const MOST_UNBUNDLED = 5;
 
-/** Evenly spaced, so that a sample reaches every part of the map. */
-function sample<T>(items: T[], most: number): T[] {
-  const step = Math.ceil(items.length / most);
-  return items.filter((_, index) => index % step === 0);
+/** `seen` holds the pairs that an earlier fan has drawn. */
+function linksOf(report: Report, { node, peers }: Fan, seen: Set<string>): DrawnLink[] {
+  return peers.flatMap((peer) => {
+    const pair = [node.name, peer.name].sort().join('\n');
+    const link = seen.has(pair) ? null : linkBetween(report, node, peer);
+    seen.add(pair);
+    return link ? [{ ...link, from: node.name, to: peer.name }] : [];
+  });
 }
 
-function linksOf(report: Report, fans: Fan[]): DrawnLink[] {
-  const byPair = new Map<string, DrawnLink>();
-  for (const { node, peers } of fans) {
-    for (const peer of peers) {
-      const pair = JSON.stringify([node.name, peer.name].sort());
-      const link = peer === node || byPair.has(pair) ? null : linkBetween(report, node, peer);
-      if (link) byPair.set(pair, { ...link, from: node.name, to: peer.name });
-    }
-  }
-  return [...byPair.values()];
-}
-
-export const everyLink = (report: Report): DrawnLinks => ({
-  links: linksOf(
-    report,
-    report.nodes.map((node) => ({ node, peers: report.nodes })),
-  ),
-  sampled: false,
-});
-
-/** For a large cluster: the selection's links, or else the broken ones. It never visits every pair. */
-export function notableLinks(report: Report, node: string | null, peer: string | null): DrawnLinks {
-  const attached = report.nodes.filter(({ overlay }) => overlay);
-  const byName = new Map(attached.map((machine) => [machine.name, machine]));
-  const named = (names: (string | null)[]) => names.map((name) => byName.get(name ?? '')).filter(isPresent);
-
-  const selected = named([node]).map((machine) => ({
-    node: machine,
-    peers: peer ? named([peer]) : attached,
-  }));
-  const broken = report.findings
+function notableFans(report: Report, node: string | null, peer: string | null): Fan[] {
+  const byName = new Map(report.nodes.map((machine) => [machine.name, machine]));
+  const named = (names: string[]) => names.map((name) => byName.get(name)).filter(isPresent);
+  const fans = (nodes: string[], peers: string[] | 'all') => {
+    const ends = peers === 'all' ? report.nodes : named(peers);
+    return named(nodes).map((machine) => ({ node: machine, peers: ends }));
+  };
+  if (node) return fans([node], peer ? [peer] : 'all');
+  return report.findings
     .flatMap(({ links }) => links)
     .filter(({ state }) => state === 'broken')
-    .flatMap((effect) => {
-      const peers = effect.peers === 'all' ? attached : named(effect.peers);
-      return named(effect.nodes).map((machine) => ({ node: machine, peers }));
-    });
-
-  const wanted = selected.length > 0 ? selected : broken;
-  const fans = sample(wanted, MOST_LINKS);
-  const share = Math.floor(MOST_LINKS / fans.length);
-  return {
-    links: linksOf(
-      report,
-      fans.map((fan) => ({ ...fan, peers: sample(fan.peers, share) })),
-    ),
-    sampled: fans.length < wanted.length || fans.some(({ peers }) => peers.length > share),
-  };
+    .flatMap(({ nodes, peers }) => fans(nodes, peers));
 }
+
+function bundled(report: Report, { frames }: Scene, fans: Fan[]): DrawnLinks {
+  const frameOf = new Map(frames.flatMap((frame) => frame.group.nodes.map(({ name }) => [name, frame])));
+  const drawn: DrawnLinks = { links: [], bundles: [], cut: false };
+  const seen = new Set<string>();
+  for (const [index, fan] of fans.entries()) {
+    if (Math.max(index, drawn.links.length + drawn.bundles.length) >= MOST_LINES)
+      return { ...drawn, cut: true };
+    for (const [frame, links] of groupBy(linksOf(report, fan, seen), ({ to }) => frameOf.get(to))) {
+      for (const [state, alike] of groupBy(links, (link) => link.state)) {
+        if (alike.length <= MOST_UNBUNDLED) drawn.links.push(...alike);
+        else drawn.bundles.push({ from: fan.node.name, frame, state, size: alike.length });
+      }
+    }
+  }
+  return drawn;
+}
+
+/** Every link of a small cluster. Of a large one, the selection's or else the broken ones: never all pairs. */
+export function linksToDraw(
+  report: Report,
+  scene: Scene,
+  node: string | null,
+  peer: string | null,
+): DrawnLinks {
+  if (scene.dense) return bundled(report, scene, notableFans(report, node, peer));
+  const seen = new Set<string>();
+  const links = report.nodes.flatMap((machine) =>
+    linksOf(report, { node: machine, peers: report.nodes }, seen),
+  );
+  return { links, bundles: [], cut: false };
+}
+
+export const linksIn = (bundles: Bundle[]): number => sum(bundles.map(({ size }) => size));

@@ -1,8 +1,8 @@
 import type { ElementDefinition } from 'cytoscape';
-import type { DrawnLink } from './drawn-links';
-import { bottomOf, centreOf, type Box, type Point, type Rect } from './grid';
+import type { DrawnLinks } from './drawn-links';
+import { bottomOf, centreOf, type Box, type Frame, type Point, type Rect } from './grid';
 import type { Scene } from './layout';
-import { drop, router, type Route } from './routes';
+import { drop, portOf, router, type Route } from './routes';
 import { hasProblem } from '@/components/nodes/node-state';
 import type { EtcdView } from '@/lib/topology/etcd-view';
 
@@ -23,6 +23,13 @@ interface Anchor extends Rect {
 const ETCD_LINE = 19;
 
 const anchorOf = (box: Box): Anchor => ({ ...box, id: `machine ${box.node.name}` });
+
+const portAnchor = (frame: Frame): Anchor => ({
+  ...portOf(frame),
+  width: 1,
+  height: 1,
+  id: `port ${frame.id}`,
+});
 
 const classes = (flags: Record<string, boolean>): string[] =>
   Object.keys(flags).filter((name) => flags[name]);
@@ -70,7 +77,7 @@ function machine(box: Box, emphasis: Emphasis): ElementDefinition {
     chosen: isSelected(name, emphasis),
     faded: isFaded(box, emphasis),
   });
-  return shape(anchorOf(box), { machine: name, scale: box.scale }, ['machine', box.form, ...flags]);
+  return shape(anchorOf(box), { machine: name }, ['machine', box.form, ...flags]);
 }
 
 function apiElements({ api, boxes }: Scene): ElementDefinition[] {
@@ -102,27 +109,35 @@ function etcdElements({ boxes }: Scene, { members }: EtcdView): ElementDefinitio
   });
 }
 
-function linkElements({ boxes }: Scene, links: DrawnLink[], emphasis: Emphasis): ElementDefinition[] {
-  const route = router(boxes);
-  const byName = new Map(boxes.map((box) => [box.node.name, box]));
-  return links.flatMap(({ from, to, state }) => {
+function linkElements(scene: Scene, { links, bundles }: DrawnLinks, emphasis: Emphasis): ElementDefinition[] {
+  const route = router(scene);
+  const byName = new Map(scene.boxes.map((box) => [box.node.name, box]));
+  const single = links.flatMap(({ from, to, state }) => {
     const [a, b] = [byName.get(from), byName.get(to)];
     const selectedEnds = [from, to].filter((name) => isSelected(name, emphasis)).length;
     const chosen = selectedEnds === (emphasis.peer ? 2 : 1);
     if (!a || !b || (emphasis.problemsOnly && state === 'agrees' && !chosen)) return [];
     const flags = classes({ chosen, alone: selectedEnds === 2, faded: emphasis.node !== null && !chosen });
-    return [curve(anchorOf(a), anchorOf(b), route(a, b), { from, to }, ['link', state, ...flags])];
+    return [curve(anchorOf(a), anchorOf(b), route.toMachine(a, b), { from, to }, [state, 'link', ...flags])];
   });
+  const bundled = bundles.flatMap(({ from, frame, state }) => {
+    const box = byName.get(from);
+    if (!box) return [];
+    const names = [state, 'bundle', ...classes({ chosen: isSelected(from, emphasis) })];
+    return [curve(anchorOf(box), portAnchor(frame), route.toGroup(box, frame), { machine: from }, names)];
+  });
+  return [...single, ...bundled];
 }
 
-export function toElements(scene: Scene, etcd: EtcdView, links: DrawnLink[], emphasis: Emphasis) {
+export function toElements(scene: Scene, etcd: EtcdView, drawn: DrawnLinks, emphasis: Emphasis) {
   return [
-    ...scene.frames.map((frame) =>
-      shape({ ...frame, id: `frame ${frame.group.kind} ${frame.group.place}` }, {}, ['frame']),
-    ),
+    ...scene.frames.flatMap((frame) => [
+      shape(frame, {}, ['frame']),
+      shape(portAnchor(frame), {}, ['anchor']),
+    ]),
     ...scene.boxes.map((box) => machine(box, emphasis)),
     ...apiElements(scene),
     ...etcdElements(scene, etcd),
-    ...linkElements(scene, links, emphasis),
+    ...linkElements(scene, drawn, emphasis),
   ];
 }

@@ -1,35 +1,36 @@
-import { ApiCaption, BreakCaption, FrameCaption } from './captions';
-import type { DrawnLink } from './drawn-links';
+import { Fragment } from 'react';
+import { ApiCaption, FrameCaption } from './captions';
+import type { DrawnLinks } from './drawn-links';
 import { isFaded, isSelected, type Emphasis } from './elements';
 import type { Box } from './grid';
 import type { Scene } from './layout';
+import { BreakCaption, BundleCaption } from './link-captions';
 import { MachineFace } from './machine-face';
 import { useReport } from '@/components/report/report-context';
 
 interface Props {
   scene: Scene;
-  links: DrawnLink[];
+  drawn: DrawnLinks;
   emphasis: Emphasis;
   onPress: (name: string) => void;
   onFocus: (box: Box) => void;
 }
 
 /** All the text on the map, in the scene's coordinates. */
-export function Faces({ scene, links, emphasis, onPress, onFocus }: Props) {
+export function Faces({ scene, drawn, emphasis, onPress, onFocus }: Props) {
   const { etcd } = useReport();
   const members = new Map(etcd.members.map((member) => [member.machine, member]));
   return (
     <>
       {scene.api && <ApiCaption rect={scene.api} scale={scene.scale} />}
       {scene.frames.map((frame) => (
-        <FrameCaption
-          key={`${frame.group.kind} ${frame.group.place}`}
-          frame={frame}
-          scale={scene.scale}
-          dense={scene.dense}
-        />
+        <Fragment key={frame.id}>
+          <FrameCaption frame={frame} scale={scene.scale} dense={scene.dense} />
+          <BundleCaption frame={frame} scale={scene.scale} drawn={drawn} />
+        </Fragment>
       ))}
-      {!scene.dense && scene.boxes.map((box) => <BreakCaption key={box.node.name} box={box} links={links} />)}
+      {!scene.dense &&
+        scene.boxes.map((box) => <BreakCaption key={box.node.name} box={box} links={drawn.links} />)}
       <div role="group" aria-label="Machines">
         {scene.boxes.map((box) => (
           <MachineFace

@@ -29,7 +29,9 @@ export interface Box extends Rect, Cell {
 }
 
 export interface Frame extends Rect {
+  id: string;
   group: Group;
+  captionAt: 'head' | 'foot';
 }
 
 export interface Band {
@@ -75,10 +77,12 @@ export function placeBand(plan: BandPlan, top: number): Band {
   const { groups, rows, cell, margins } = plan;
   const { width, height } = bandSize(plan);
   const band: Band = { frames: [], boxes: [] };
+  const captionAt = margins.foot > margins.head ? 'foot' : 'head';
   let left = -width / 2;
   for (const group of groups) {
     const columns = columnsOf(group, rows);
-    const frame = { group, x: left, y: top, width: frameWidth(group, plan), height };
+    const id = `frame ${group.kind} ${group.place}`;
+    const frame: Frame = { id, group, captionAt, x: left, y: top, width: frameWidth(group, plan), height };
     const boxes = group.nodes.map((node, index) => ({
       ...cell,
       node,

@@ -47,17 +47,19 @@ const tile = ({ labelLength }: Needs): Cell => ({
   gap: { x: 12, y: 12 },
 });
 
-const margins = (scale: number, foot = 16) => ({ head: 40 * scale, side: 16 * scale, foot: foot * scale });
+const margins = (scale: number) => ({ head: 40 * scale, side: 16 * scale, foot: 16 * scale });
+
+/** Links come in from above, so these groups have their caption below, under the arcs between their cards. */
+const WORKER_CARD_MARGINS = { head: 20, side: 16, foot: 72 };
 
 function workerPlans(groups: Group[], cell: Cell, rows: number, scale: number): BandPlan[] {
   const bands = Math.ceil(groups.length / GROUPS_IN_A_BAND);
   const perBand = Math.ceil(groups.length / bands);
-  const roomForArcs = cell.form === 'card' ? 60 : undefined;
   return Array.from({ length: bands }, (_, index) => ({
     groups: groups.slice(index * perBand, (index + 1) * perBand),
     rows,
     cell,
-    margins: margins(scale, roomForArcs),
+    margins: cell.form === 'card' ? WORKER_CARD_MARGINS : margins(scale),
   }));
 }
 
@@ -112,6 +114,6 @@ export function layOut(report: Report): Scene {
   const api = hasApi
     ? { x: (-API.width * scale) / 2, y: 0, width: API.width * scale, height: API.height * scale }
     : null;
-  const band = stack(plans, api ? bottomOf(api) + API.gap * scale : 0, (dense ? 20 : 72) * scale);
+  const band = stack(plans, api ? bottomOf(api) + API.gap * scale : 0, (dense ? 44 : 96) * scale);
   return { ...band, api, dense, scale, labels, bounds: enclose(api ? [api, ...band.frames] : band.frames) };
 }

@@ -80,13 +80,20 @@ function TileFace({ node: { badge, status }, label }: Content) {
     <span
       className={clsx(
         'flex size-full items-center gap-1.5 rounded-md px-2 text-xs far:justify-center',
-        quiet && 'far:hidden',
+        !badge && 'far:bg-edge/70',
         badge && 'font-semibold',
         badge?.severity === 'error' && 'far:bg-error',
         badge?.severity === 'warning' && 'far:bg-warning',
       )}
     >
-      <Icon className={clsx('size-3.5 shrink-0 far:size-6', text, badge && 'far:text-surface')} />
+      <Icon
+        className={clsx(
+          'size-3.5 shrink-0 far:size-6',
+          text,
+          quiet && 'far:hidden',
+          badge && 'far:text-surface',
+        )}
+      />
       <span className="truncate far:hidden">{label}</span>
     </span>
   );

@@ -39,7 +39,7 @@ export class MapCanvas {
 
     this.#cy.on('viewport', () => this.#moveLayer());
     this.#cy.on('dragpan scrollzoom pinchzoom', () => (this.#movedByUser = true));
-    this.#cy.on('mouseover mouseout', '.link', ({ target, type }: cytoscape.EventObjectEdge) => {
+    this.#cy.on('mouseover mouseout', '.link, .bundle', ({ target, type }: cytoscape.EventObjectEdge) => {
       target.toggleClass('hovered', type === 'mouseover');
       container.style.cursor = type === 'mouseover' ? 'pointer' : '';
     });
@@ -50,7 +50,7 @@ export class MapCanvas {
   /** Returns the function that stops it. */
   onTap(select: Select): () => void {
     const cy = this.#cy;
-    cy.on('tap', '.machine', (event) => select.node(field(event, 'machine')));
+    cy.on('tap', '.machine, .bundle', (event) => select.node(field(event, 'machine')));
     cy.on('tap', '.link', (event) => select.link(field(event, 'from'), field(event, 'to')));
     cy.on('tap', (event) => event.target === cy && select.nothing());
     return () => cy.off('tap');

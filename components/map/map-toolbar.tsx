@@ -6,7 +6,7 @@ import { Button } from '@/components/ui/button';
 const ZOOM_STEP = 1.4;
 
 const LEGEND = [
-  { word: 'agrees', meaning: 'The settings at both ends match', className: 'stroke-link' },
+  { word: 'agrees', meaning: 'The settings at both ends match', className: 'stroke-wire' },
   { word: 'broken', meaning: 'A finding says why', className: 'stroke-error stroke-2', dashes: '6 3' },
   { word: 'unknown', meaning: 'The evidence cannot tell', className: 'stroke-muted', dashes: '2 3' },
 ];

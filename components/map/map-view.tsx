@@ -2,7 +2,7 @@
 
 import { useCallback, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { createPortal } from 'react-dom';
-import { everyLink, notableLinks, type DrawnLinks } from './drawn-links';
+import { linksToDraw, type DrawnLinks } from './drawn-links';
 import { toElements, type Emphasis } from './elements';
 import { Faces } from './faces';
 import { layOut, type Scene } from './layout';
@@ -12,7 +12,6 @@ import { PodRangeStrip } from '@/components/addresses/pod-range-strip';
 import { openFindingOf } from '@/components/findings/finding-tree';
 import { useReport } from '@/components/report/report-context';
 import { useProblemsOnly, useSelection } from '@/components/report/view-state';
-import { count } from '@/lib/util/words';
 
 function useCanvas() {
   const [canvas, setCanvas] = useState<MapCanvas | null>(null);
@@ -34,9 +33,8 @@ function useEmphasis(): Emphasis {
   }, [findings, node, peer, finding, problemsOnly]);
 }
 
-function noteOn({ dense }: Scene, { links, sampled }: DrawnLinks): string | null {
-  if (sampled)
-    return `A sample of ${count(links.length, 'link')} is drawn. Select a machine to list its own.`;
+function noteOn({ dense }: Scene, { cut }: DrawnLinks): string | null {
+  if (cut) return 'Too many links are broken to draw them all. Select a machine for its own.';
   return dense ? 'Links are drawn when broken or selected.' : null;
 }
 
@@ -47,15 +45,12 @@ export function MapView({ stale }: { stale: boolean }) {
   const emphasis = useEmphasis();
   const { node, peer } = emphasis;
   const scene = useMemo(() => layOut(report), [report]);
-  const drawn = useMemo(
-    () => (scene.dense ? notableLinks(report, node, peer) : everyLink(report)),
-    [report, scene, node, peer],
-  );
+  const drawn = useMemo(() => linksToDraw(report, scene, node, peer), [report, scene, node, peer]);
 
   useEffect(() => canvas?.onTap(select), [canvas, select]);
   useEffect(() => canvas?.restyle(), [canvas, stale]);
   useEffect(
-    () => canvas?.draw(scene, toElements(scene, report.etcd, drawn.links, emphasis)),
+    () => canvas?.draw(scene, toElements(scene, report.etcd, drawn, emphasis)),
     [canvas, scene, report.etcd, drawn, emphasis],
   );
 
@@ -77,7 +72,7 @@ export function MapView({ stale }: { stale: boolean }) {
         createPortal(
           <Faces
             scene={scene}
-            links={drawn.links}
+            drawn={drawn}
             emphasis={emphasis}
             onPress={select.node}
             onFocus={(box) => canvas.reveal(box)}

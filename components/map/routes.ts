@@ -1,4 +1,5 @@
 import { bottomOf, centreOf, type Box, type Point, type Rect } from './grid';
+import type { Scene } from './layout';
 import { groupBy } from '@/lib/util/collections';
 
 /** A quadratic spline: it starts and ends on a machine's border, and stays within the hull of its points. */
@@ -15,9 +16,10 @@ interface Row {
 }
 
 const DEEPEST_ARC = 0.7;
+const HOOK_HEIGHT = 34;
 
 /** Controls that leave one point and reach the other vertically. */
-function bend(from: Point, to: Point): Point[] {
+function bend(from: Point, to: Point): [Point, Point] {
   const step = (to.y - from.y) * 0.4;
   return [
     { x: from.x, y: from.y + step },
@@ -49,36 +51,65 @@ function crossing(row: Row, x: number, comingFrom: number): number {
   return centreOf(obstacle).x + (side * (obstacle.width + obstacle.gap.x)) / 2;
 }
 
-function across(from: Box, to: Box, between: Row[]): Route {
-  const down = to.y > from.y;
+/** Controls for a turn between two rows, and for the straight runs before and after it. */
+function turn(from: Point, to: Point, straight: { before: boolean; after: boolean }): Point[] {
+  const [leave, arrive] = bend(from, to);
+  // A spline starts to turn halfway between two controls, so each straight run gets a mirrored one.
+  return [
+    ...(straight.before ? [{ x: from.x, y: 2 * from.y - leave.y }] : []),
+    leave,
+    arrive,
+    ...(straight.after ? [{ x: to.x, y: 2 * to.y - arrive.y }] : []),
+  ];
+}
+
+/** Leaves a machine and passes every row on the way to `goal.y`, keeping as near to `goal.x` as it can. */
+function passRows(rows: Row[], from: Box, goal: Point): Route {
+  const down = goal.y > from.y;
   const start = { x: centreOf(from).x, y: down ? bottomOf(from) : from.y };
-  const end = { x: centreOf(to).x, y: down ? to.y : bottomOf(to) };
+  const between = rows.filter(({ top }) => top > Math.min(from.y, goal.y) && top < Math.max(from.y, goal.y));
   const controls: Point[] = [];
-  let at = start;
-  // A spline runs straight between controls in line, and starts to turn halfway to the last of them.
-  const turnTo = (next: Point) => {
-    const [leave = at, arrive = next] = bend(at, next);
-    const before = at === start ? [] : [{ x: at.x, y: 2 * at.y - leave.y }];
-    const after = next === end ? [] : [{ x: next.x, y: 2 * next.y - arrive.y }];
-    controls.push(...before, leave, arrive, ...after);
-  };
+  let end = start;
   for (const row of down ? between : between.toReversed()) {
-    const x = crossing(row, end.x, start.x);
-    if (x !== at.x) turnTo({ x, y: down ? row.top : row.bottom });
-    at = { x, y: down ? row.bottom : row.top };
+    const x = crossing(row, goal.x, start.x);
+    const entry = { x, y: down ? row.top : row.bottom };
+    if (x !== end.x) controls.push(...turn(end, entry, { before: end !== start, after: true }));
+    end = { x, y: down ? row.bottom : row.top };
   }
-  turnTo(end);
   return { start, controls, end };
 }
 
+function finish({ start, controls, end: at }: Route, end: Point): Route {
+  return { start, controls: [...controls, ...turn(at, end, { before: at !== start, after: false })], end };
+}
+
+/** Comes down on `end` from below it, by rising `lift` above it first. */
+function hookOver({ start, controls, end: at }: Route, end: Point, lift: number): Route {
+  const crest = [at, end].map(({ x }) => ({ x, y: end.y - lift }));
+  return { start, controls: [...controls, ...(at === start ? [] : [at]), ...crest], end };
+}
+
+/** Where bundles of links meet a group. */
+export const portOf = (frame: Rect): Point => ({ x: centreOf(frame).x, y: frame.y });
+
 /** Routes links through the gaps between machines, never across one. */
-export function router(boxes: Box[]): (from: Box, to: Box) => Route {
+export function router({ boxes, scale }: Scene) {
   const rows = [...groupBy(boxes, ({ y }) => y)]
     .map(([top, inRow]): Row => ({ top, bottom: bottomOf(inRow[0]), boxes: inRow }))
     .sort((a, b) => a.top - b.top);
-  return (from, to) => {
-    if (from.y === to.y) return arc(from, to);
-    const between = rows.filter(({ top }) => top > Math.min(from.y, to.y) && top < Math.max(from.y, to.y));
-    return across(from, to, between);
+  return {
+    toMachine(from: Box, to: Box): Route {
+      if (from.y === to.y) return arc(from, to);
+      const { x } = centreOf(to);
+      // A tile's links to the cards above leave as one trunk, and part only above the tiles.
+      const way = passRows(rows, from, { x: from.form === to.form ? x : centreOf(from).x, y: to.y });
+      return finish(way, { x, y: to.y > from.y ? to.y : bottomOf(to) });
+    },
+    toGroup(from: Box, frame: Rect): Route {
+      const way = passRows(rows, from, { x: centreOf(from).x, y: frame.y });
+      return frame.y > from.y
+        ? finish(way, portOf(frame))
+        : hookOver(way, portOf(frame), HOOK_HEIGHT * scale);
+    },
   };
 }

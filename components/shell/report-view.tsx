@@ -40,7 +40,7 @@ function Heading({ age, notice, action, outdated = false }: Provenance) {
   return (
     <div
       data-stale={outdated}
-      className="shrink-0 space-y-2 border-b px-5 py-2.5 lg:max-h-[45vh] lg:overflow-y-auto"
+      className="flex shrink-0 flex-col gap-2 border-b px-5 py-2.5 lg:max-h-[45vh] lg:overflow-y-auto"
     >
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         <div className="min-w-0 flex-1 basis-80">
