@@ -47,6 +47,7 @@ export function addServeCommand(program: Command): void {
   const command = program
     .command('serve')
     .description('run the dashboard')
+    .showHelpAfterError(false)
     .option('--port <number>', 'port to listen on', parsePort, DEFAULT_PORT)
     .option('--host <address>', 'address to listen on', parseHost, '127.0.0.1')
     .option('--data-dir <folder>', "where snapshots and the login token go (default: the user's data folder)")

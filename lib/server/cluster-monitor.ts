@@ -1,9 +1,9 @@
 import type { LiveReport } from './api-types';
+import { addressOf } from './cluster-address';
 import { causeOf } from './errors';
 import { oneAtATime } from './one-at-a-time';
 import { clusterUidIn, withStandIns } from './stand-in';
 import type { Evidence } from '@/lib/evidence/evidence';
-import { FactIndex } from '@/lib/evidence/fact-index';
 import { analyse } from '@/lib/report/analyse';
 import type { Report, Verdict } from '@/lib/report/report';
 import { readCluster } from '@/lib/sources/read-cluster';
@@ -39,19 +39,19 @@ export class ClusterMonitor {
   readonly refresh = oneAtATime(async () => {
     clearTimeout(this.#timer);
     const reading = this.#read();
-    this.#current ??= reading;
-    await reading.catch((error) => console.error(`Reading ${this.target.name} failed:`, error));
+    this.verdict = await reading.then(
+      ({ verdict }) => verdict,
+      (error) => {
+        console.error(`Reading ${this.target.name} failed:`, error);
+        return null;
+      },
+    );
     // A failure replaces the last report too, which would otherwise pass for a current one.
     this.#current = reading;
-    this.#timer = setTimeout(() => this.refreshInBackground(), this.refreshSeconds * 1000);
+    // Nobody waits for the timer's read, and a failure has been logged above.
+    this.#timer = setTimeout(() => void Promise.allSettled([this.refresh()]), this.refreshSeconds * 1000);
     return reading;
   });
-
-  refreshInBackground(): void {
-    const refreshing = this.refresh();
-    this.#current ??= refreshing;
-    refreshing.catch(() => (this.verdict = null));
-  }
 
   async #read(): Promise<LiveReport> {
     const fresh = await readCluster(this.target);
@@ -60,7 +60,6 @@ export class ClusterMonitor {
     const report = analyse(evidence, { now: new Date(), name: this.target.name });
     known.evidence = evidence;
     this.#known = known;
-    this.verdict = report.verdict;
 
     const storeError = await this.#save(known, evidence, report);
     const snapshot = known.snapshot ? { id: known.snapshot.id, createdAt: known.snapshot.createdAt } : null;
@@ -70,21 +69,16 @@ export class ClusterMonitor {
   /** What is known of the cluster that `fresh` came from, which need not be the one that was read last. */
   async #recall(fresh: Evidence): Promise<Known> {
     const uid = clusterUidIn(fresh);
-    const server = new FactIndex(fresh).one('apiContact')?.server;
     const last = this.#known;
-    const address = server ?? last?.identity.address ?? this.#addressWithoutServer();
+    const address = (await addressOf(this.target)) ?? last?.identity.address ?? this.target.name;
     if (last?.identity.address === address && (!uid || uid === last.identity.uid)) return last;
 
     const identity = { uid, address };
-    const evidence = await this.store.newestEvidence(identity).catch((error) => {
+    const evidence = await this.store.newestEvidence(identity, this.target.name).catch((error) => {
       console.error(`The last snapshot of ${this.target.name} cannot be read: ${causeOf(error)}`);
       return null;
     });
     return { identity, evidence };
-  }
-
-  #addressWithoutServer(): string {
-    return this.target.etcd?.endpoints.toSorted().join() ?? this.target.name;
   }
 
   /** Gives the reason if the change could not be stored. The next read then tries again. */

@@ -37,7 +37,7 @@ export class Engine {
     for (const target of clusters) {
       const monitor = new ClusterMonitor(target, this.#store, refreshSeconds);
       this.#monitors.set(target.name, monitor);
-      if (target.eager) monitor.refreshInBackground();
+      if (target.eager) void Promise.allSettled([monitor.report()]);
     }
   }
 

@@ -13,6 +13,7 @@ const About = z.object({ title: z.string(), description: z.string() });
 const readJson = (file: string): unknown => JSON.parse(readFileSync(file, 'utf8'));
 
 export function listExamples(folder: string): ExampleSummary[] {
+  if (!existsSync(folder)) return [];
   const aboutFile = (name: string) => path.join(folder, name, 'about.json');
   return readdirSync(folder)
     .filter((name) => existsSync(aboutFile(name)))

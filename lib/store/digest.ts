@@ -40,15 +40,14 @@ const asSet = (items: unknown[]) => unique(items.map((item) => JSON.stringify(it
 
 function topologyOf({ cluster, nodes, network, etcd }: Report) {
   const { name, ...identity } = cluster;
-  return {
+  const { suggested, members, ...etcdCluster } = etcd;
+  return [
     identity,
-    nodes: nodes.map(({ pods, details, badge, ...node }) => node),
     network,
-    etcd: {
-      ...etcd,
-      members: etcd.members.map(({ dbSize, dbSizeInUse, reason, origin, ...member }) => member),
-    },
-  };
+    nodes.map(({ pods, details, badge, ...node }) => node),
+    etcdCluster,
+    members.map(({ dbSize, dbSizeInUse, reason, origin, ...member }) => member),
+  ];
 }
 
 /** Changes with topology, settings, findings and source states; not with times, counters or ordinary pods. */

@@ -15,7 +15,7 @@ const SNAPSHOT_FORMAT = 1;
 export interface ClusterIdentity {
   /** Of the kube-system namespace; absent while it cannot be read. */
   uid?: string;
-  /** The API server, or whatever else tells this cluster from others during an outage. */
+  /** What tells this cluster from others during an outage, such as its server and CA. */
   address: string;
 }
 
@@ -32,9 +32,6 @@ export interface SnapshotRef {
 }
 
 const REF = { id: true, createdAt: true, digest: true } as const;
-
-const newestOf = (clusterId: number) =>
-  ({ where: { clusterId, format: SNAPSHOT_FORMAT }, orderBy: { sequence: 'desc' } }) as const;
 
 const toRef = ({ id, createdAt, digest }: { id: string; createdAt: Date; digest: string }): SnapshotRef => ({
   id,
@@ -75,14 +72,15 @@ export class Store {
     return write;
   }
 
-  async newestEvidence(identity: ClusterIdentity): Promise<Evidence | null> {
+  async newestEvidence(identity: ClusterIdentity, name: string): Promise<Evidence | null> {
     const cluster = await this.#find(identity);
-    if (!cluster) return null;
-    const newest = await this.#prisma.snapshot.findFirst({
-      ...newestOf(cluster.id),
+    const newest = cluster && (await this.#newest(cluster.id, name));
+    if (!newest) return null;
+    const { evidence } = await this.#prisma.snapshot.findUniqueOrThrow({
+      where: { id: newest.id },
       select: { evidence: true },
     });
-    return newest && unpack<Evidence>(newest.evidence);
+    return unpack<Evidence>(evidence);
   }
 
   async report(id: string): Promise<Report | null> {
@@ -110,6 +108,17 @@ export class Store {
     });
   }
 
+  /** Two contexts may see different parts of one cluster, so each goes on from its own last snapshot. */
+  async #newest(clusterId: number, name: string | null) {
+    const newestWhere = (label: { name?: string | null }) =>
+      this.#prisma.snapshot.findFirst({
+        where: { clusterId, format: SNAPSHOT_FORMAT, ...label },
+        orderBy: { sequence: 'desc' },
+        select: REF,
+      });
+    return (await newestWhere({ name })) ?? newestWhere({});
+  }
+
   async #register(identity: ClusterIdentity): Promise<number> {
     const { uid, address } = identity;
     const { cluster, clusterAddress } = this.#prisma;
@@ -127,7 +136,7 @@ export class Store {
 
   async #insertIfChanged(identity: ClusterIdentity, snapshot: NewSnapshot): Promise<SnapshotRef> {
     const clusterId = await this.#register(identity);
-    const newest = await this.#prisma.snapshot.findFirst({ ...newestOf(clusterId), select: REF });
+    const newest = await this.#newest(clusterId, snapshot.report.cluster.name);
     return newest?.digest === snapshot.digest ? toRef(newest) : this.#insert(snapshot, clusterId);
   }
 

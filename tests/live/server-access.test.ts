@@ -1,0 +1,134 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startServer, type TestServer } from '@/tests/lab/server';
+
+let server: TestServer;
+
+beforeAll(async () => {
+  server = await startServer({ args: ['--public-url', 'https://plumbline.example.com'] });
+});
+afterAll(() => server?.stop());
+
+const filesNamed = (name: string) =>
+  readdirSync('app', { recursive: true, encoding: 'utf8' }).filter((file) => path.basename(file) === name);
+
+const urlOf = (file: string) =>
+  `/${path.dirname(file)}`.replace(/\/(\.$|\(.*?\))/g, '').replace(/\[+.*?\]+/g, 'x') || '/';
+
+const ROUTES = filesNamed('route.ts').flatMap((file) => {
+  const methods = readFileSync(path.join('app', file), 'utf8').match(/\b(GET|POST|PUT|PATCH|DELETE)\b/g);
+  return [...new Set(methods)].map((method) => [method, urlOf(file)] as const);
+});
+const PAGES = filesNamed('page.tsx').map(urlOf);
+const PUBLIC = ['/healthz', '/login', '/login/link', '/api/v1/session'];
+
+const anonymous = (route: string, init: RequestInit = {}) =>
+  fetch(server.url + route, { redirect: 'manual', ...init });
+
+const submit = (fields: Record<string, string>, headers = {}) =>
+  anonymous('/api/v1/session', { method: 'POST', body: new URLSearchParams(fields), headers });
+
+const cookieFrom = (response: Response) => ({
+  cookie: response.headers.get('set-cookie')?.split(';')[0] ?? '',
+});
+
+/** fetch does not let its caller choose the Host header. */
+const statusWith = (headers: Record<string, string>, method: string, route: string) =>
+  new Promise((resolve, reject) => {
+    const options = { method, headers: { authorization: `Bearer ${server.token}`, ...headers } };
+    request(server.url + route, options, (response) => resolve(response.resume().statusCode))
+      .on('error', reject)
+      .end();
+  });
+
+describe('without a login', () => {
+  test('the listing of app/ finds routes and pages', () => {
+    expect(ROUTES).toContainEqual(['POST', '/api/v1/clusters/x/refresh']);
+    expect(PAGES).toContain('/');
+  });
+
+  test.each(ROUTES.filter(([, route]) => !PUBLIC.includes(route)))('%s %s is 401', async (method, route) => {
+    for (const headers of [new Headers(), new Headers({ authorization: 'Bearer wrong' })]) {
+      const response = await anonymous(route, { method, headers });
+      expect([response.status, (await response.json()).error.code]).toEqual([401, 'login-required']);
+    }
+  });
+
+  test.each(PAGES.filter((page) => !PUBLIC.includes(page)))('the page %s leads to the form', async (page) => {
+    expect((await anonymous(page)).headers.get('location')).toMatch(/^\/login\b/);
+  });
+
+  test.each(['/healthz', '/login'])('%s answers, with the security headers', async (route) => {
+    const response = await anonymous(route);
+    expect(response.status).toBe(200);
+    expect(Object.fromEntries(response.headers)).toMatchObject({
+      'x-frame-options': 'DENY',
+      'x-content-type-options': 'nosniff',
+      'referrer-policy': 'same-origin',
+    });
+  });
+});
+
+describe('logging in', () => {
+  test('the link sets a cookie that is not the token, and leaves a clean URL', async () => {
+    const response = await anonymous(`/login/link?token=${server.token}`);
+    expect([response.status, response.headers.get('location')]).toEqual([303, '/']);
+    expect(response.headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=lax/);
+    expect(response.headers.get('set-cookie')).not.toMatch(new RegExp(`Secure|${server.token}`));
+    expect((await anonymous('/api/v1/clusters', { headers: cookieFrom(response) })).status).toBe(200);
+  });
+
+  test('through the HTTPS public URL, the cookie is Secure', async () => {
+    expect(server.loginUrl).toMatch(/^https:\/\/plumbline\.example\.com\/login\/link\?token=/);
+    const response = await submit({ token: server.token }, { origin: 'https://plumbline.example.com' });
+    expect(response.headers.get('set-cookie')).toContain('Secure');
+  });
+
+  test.each([
+    ['/clusters/a%2Fb?node=w1', '/clusters/a%2Fb?node=w1'],
+    ['//example.com/', '/'],
+  ])('the form takes a pasted token, and next=%s leads to %s', async (next, location) => {
+    const response = await submit({ token: ` ${server.token}\n`, next });
+    expect(response.headers.get('location')).toBe(location);
+    expect((await anonymous('/api/v1/clusters', { headers: cookieFrom(response) })).status).toBe(200);
+  });
+
+  test('a wrong token leads back to the form, with no cookie', async () => {
+    for (const { headers } of [await submit({ token: 'wrong' }), await anonymous('/login/link')]) {
+      expect([headers.get('location'), headers.get('set-cookie')]).toEqual(['/login?error=1', null]);
+    }
+  });
+
+  test('logging out removes the cookie', async () => {
+    const response = await anonymous('/api/v1/session', { method: 'DELETE' });
+    expect(response.status).toBe(204);
+    expect(response.headers.get('set-cookie')).toMatch(/^plumbline_session_\d+=; Path=\/;.*1970/);
+  });
+
+  test('PLUMBLINE_TOKEN sets the token, and is not written down', async () => {
+    const chosen = await startServer({ env: { PLUMBLINE_TOKEN: 'a+b/c= &d\n' } });
+    onTestFinished(async () => void (await chosen.stop()));
+    expect(chosen.token).toBe('a+b/c= &d');
+    expect((await chosen.fetch('/api/v1/clusters')).status).toBe(200);
+    expect((await fetch(chosen.loginUrl, { redirect: 'manual' })).headers.get('location')).toBe('/');
+    expect(readdirSync(chosen.dataDir)).not.toContain('token');
+  });
+});
+
+describe('Host and Origin', () => {
+  const everything = [...ROUTES, ...PAGES.map((page) => ['GET', page] as const)];
+
+  test.each(everything)('%s %s refuses another site, even with the token', async (method, route) => {
+    expect(await statusWith({ host: 'other.example.com' }, method, route)).toBe(403);
+    expect(await statusWith({ origin: 'https://other.example.com' }, method, route)).toBe(403);
+  });
+
+  test.each([
+    ['localhost:9000', 'http://localhost:9000'],
+    ['plumbline.example.com', 'https://plumbline.example.com'],
+  ])('a tunnel or proxy may send Host %s', async (host, origin) => {
+    expect(await statusWith({ host, origin }, 'GET', '/api/v1/clusters')).toBe(200);
+  });
+});
