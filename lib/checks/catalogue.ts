@@ -1,4 +1,75 @@
+import { clusterCidrExhausted } from './addresses/cluster-cidr-exhausted';
+import { dualStackNodeMissingIpv6Cidr } from './addresses/dual-stack-node-missing-ipv6-cidr';
+import { duplicateNodePodCidr } from './addresses/duplicate-node-pod-cidr';
+import { duplicatePodIp } from './addresses/duplicate-pod-ip';
+import { podCidrNotAssigned } from './addresses/pod-cidr-not-assigned';
+import { podCidrOutsideClusterCidr } from './addresses/pod-cidr-outside-cluster-cidr';
+import { podCidrOverlapsHostNetwork } from './addresses/pod-cidr-overlaps-host-network';
+import { podCidrOverlapsServiceCidr } from './addresses/pod-cidr-overlaps-service-cidr';
+import { podCidrPublicRange } from './addresses/pod-cidr-public-range';
+import { podIpOutsideNodeRange } from './addresses/pod-ip-outside-node-range';
+import { podsOnDockerBridge } from './addresses/pods-on-docker-bridge';
 import type { Check } from './check';
+import { cniAgentNotRunning } from './cni/cni-agent-not-running';
+import { cniConfigMissing } from './cni/cni-config-missing';
+import { cniNotInstalled } from './cni/cni-not-installed';
+import { conflictingCniConfig } from './cni/conflicting-cni-config';
+import { apiserverUnreachable } from './control-plane/apiserver-unreachable';
 import { ETCD_CHECKS } from './etcd';
+import { controlPlaneOutsideOverlay } from './flannel/control-plane-outside-overlay';
+import { flannelBackendMixed } from './flannel/flannel-backend-mixed';
+import { flannelEndpointBehindNat } from './flannel/flannel-endpoint-behind-nat';
+import { flannelEtcdApiMismatch } from './flannel/flannel-etcd-api-mismatch';
+import { flannelEtcdConfigMissing } from './flannel/flannel-etcd-config-missing';
+import { flannelLeaseMissing } from './flannel/flannel-lease-missing';
+import { flannelNetworkMismatch } from './flannel/flannel-network-mismatch';
+import { flannelWrongInterface } from './flannel/flannel-wrong-interface';
+import { cloudProviderUninitializedTaint } from './nodes/cloud-provider-uninitialized-taint';
+import { duplicateInternalIp } from './nodes/duplicate-internal-ip';
+import { duplicateMachineId } from './nodes/duplicate-machine-id';
+import { hostDiskFull } from './nodes/host-disk-full';
+import { nodeNotReady } from './nodes/node-not-ready';
+import { nodeNotRegistered } from './nodes/node-not-registered';
+import { versionSkewUnsupported } from './nodes/version-skew-unsupported';
+import { vtepMacDuplicate } from './overlay/vtep-mac-duplicate';
 
-export const CHECKS: Check[] = [...ETCD_CHECKS];
+/** Findings of one severity that do not explain each other are ranked in this order. */
+export const CHECKS: Check[] = [
+  // While the control plane is broken, no other fix can be applied.
+  apiserverUnreachable,
+  ...ETCD_CHECKS,
+  // Settings that are wrong.
+  hostDiskFull,
+  cniNotInstalled,
+  podCidrOutsideClusterCidr,
+  podCidrNotAssigned,
+  clusterCidrExhausted,
+  flannelEtcdApiMismatch,
+  flannelEtcdConfigMissing,
+  flannelNetworkMismatch,
+  duplicateNodePodCidr,
+  flannelWrongInterface,
+  flannelEndpointBehindNat,
+  flannelBackendMixed,
+  vtepMacDuplicate,
+  duplicateInternalIp,
+  conflictingCniConfig,
+  podsOnDockerBridge,
+  podCidrOverlapsServiceCidr,
+  podCidrOverlapsHostNetwork,
+  dualStackNodeMissingIpv6Cidr,
+  cloudProviderUninitializedTaint,
+  // States that usually have a cause elsewhere.
+  nodeNotRegistered,
+  cniAgentNotRunning,
+  cniConfigMissing,
+  nodeNotReady,
+  flannelLeaseMissing,
+  podIpOutsideNodeRange,
+  duplicatePodIp,
+  // Risks and notes.
+  versionSkewUnsupported,
+  duplicateMachineId,
+  podCidrPublicRange,
+  controlPlaneOutsideOverlay,
+];

@@ -3,6 +3,7 @@ import { originOf, type Known } from '@/lib/evidence/fact-index';
 import type { NodeCondition, NodeFact } from '@/lib/evidence/facts';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import type { NodeMachine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
 import type { RangeSetting } from '@/lib/topology/range-settings';
 import type { Quote } from './finding';
 
@@ -53,4 +54,9 @@ const BLOCK_FIELDS = {
 export function quoteBlock({ origin, kind, holder, cidr }: Block): Quote {
   const [object, key] = BLOCK_FIELDS[kind];
   return quoteValue(origin, `${object} ${holder}`, key, cidr);
+}
+
+export function quoteReady(machine: NodeMachine): Quote[] {
+  const ready = conditionOf(machine, 'Ready');
+  return ready ? [quoteCondition(machine, ready)] : [];
 }

@@ -7,11 +7,13 @@ import type { EtcdView } from './etcd-view';
 import { detectInstall } from './install';
 import { Machines } from './machines';
 import { placeApiServerAddresses, placeApiServerPods } from './masters';
+import { podAddresses, type PodAddress } from './pod-addresses';
 import { readRangeSettings } from './range-settings';
 
 export interface Topology extends NetworkInput {
   network: PodNetwork;
   etcd: EtcdView;
+  podAddresses: PodAddress[];
 }
 
 function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
@@ -33,5 +35,6 @@ export function buildTopology(evidence: Evidence): Topology {
   const etcd = buildEtcd({ facts, machines, install });
   if (!install.managedBy) placeApiServerAddresses(facts, machines);
   const input = { facts, install, machines, ranges: readRangeSettings(facts) };
-  return { ...input, etcd, network: buildPodNetwork(input) };
+  const network = buildPodNetwork(input);
+  return { ...input, etcd, network, podAddresses: podAddresses(input, network) };
 }

@@ -1,0 +1,62 @@
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import { reRegister } from '@/lib/checks/fixes/nodes';
+import { setClusterCidr } from '@/lib/checks/fixes/ranges';
+import { quoteNode, quoteRange } from '@/lib/checks/quote';
+import { familyOf, ofFamily, type Family } from '@/lib/net/range';
+import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import type { Topology } from '@/lib/topology/topology';
+import { agree, list, who } from '@/lib/util/words';
+import { nodesWithoutBlock } from './capacity';
+
+function missingFamily(topology: Topology, family: Family): Problem[] {
+  const { network, ranges, facts } = topology;
+  const nodes = nodesWithoutBlock(topology, family).filter(({ node }) => node.podCidrs?.length);
+  if (nodes.length === 0) return [];
+  const pools = network.pools.filter(({ cidr }) => familyOf(cidr) === family);
+  const flannelNeedsIt = ofFamily(flannelConfigMap(facts, network.agents)?.networks ?? [], family).length > 0;
+  const unallocated =
+    ranges.cluster.length > 0 && ranges.cluster.every(({ cidr }) => familyOf(cidr) !== family);
+  const { steps, ...fix } = reRegister(nodes, topology);
+  const allRanges = network.pools.map(({ cidr }) => cidr).join();
+  return [
+    {
+      subject: `ipv${family}`,
+      severity: flannelNeedsIt ? 'error' : 'warning',
+      nodes,
+      title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no IPv${family} pod CIDR in a dual-stack cluster`,
+      effect: flannelNeedsIt
+        ? 'flannel exits on a node that lacks a range for one of its families.'
+        : `Pods there get no IPv${family} address, so IPv${family} Services skip them.`,
+      compared: [
+        ...nodes.map(({ name, node }) => ({ label: name, value: list(node.podCidrs ?? []), wrong: true })),
+        { label: 'expected', value: `also a block of ${pools[0]?.cidr ?? `the IPv${family} range`}` },
+      ],
+      evidence: [
+        ...nodes.map((machine) =>
+          quoteNode(machine, 'podCidrs', 'spec.podCIDRs', machine.node.podCidrs?.join() ?? ''),
+        ),
+        ...pools.map(quoteRange),
+      ],
+      fix: { ...fix, steps: [...(unallocated ? setClusterCidr(topology, allRanges) : []), ...steps] },
+    },
+  ];
+}
+
+export const dualStackNodeMissingIpv6Cidr: Check = {
+  id: 'dual-stack-node-missing-ipv6-cidr',
+  family: 'addresses',
+  title: 'Node with one family in a dual-stack cluster',
+  explanation:
+    'A node gets its podCIDRs once, when it registers. Nodes that joined before the cluster became dual stack keep their single range, while later ones get two.',
+  proof: 'The cluster has IPv4 and IPv6 pod ranges, and a node has a podCIDR of only one.',
+  quietOn: ['Single-stack clusters', 'CNIs with their own address management'],
+  remedy: 'Register the node again.',
+  run(topology) {
+    const { network, machines } = topology;
+    const families = new Set([...network.pools, ...network.blocks].map(({ cidr }) => familyOf(cidr)));
+    if (network.ipam !== 'podCIDR' || families.size < 2) return NOT_APPLICABLE;
+    if (!machines.nodes.some(({ node }) => node.podCidrs)) return needs(GET.nodes);
+    return [...families].flatMap((family) => missingFamily(topology, family));
+  },
+};

@@ -1,0 +1,83 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import { podName, quotePodIp } from '@/lib/checks/quote';
+import type { PodAddress } from '@/lib/topology/pod-addresses';
+import { shared, unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, count, list, who } from '@/lib/util/words';
+
+/** A pod whose address is in its own node's range is not at fault, if the other's is not. */
+function atFault(holders: PodAddress[]): PodAddress[] {
+  const strays = holders.filter(({ inRange }) => inRange === false);
+  return strays.length > 0 ? strays : holders;
+}
+
+/** Without `hostNetwork` or the node's address to go by, pods of one node that share an address may be on the host's. */
+const mayBeHostNetwork = (holders: PodAddress[]) =>
+  holders.every(
+    ({ pod, machine, inRange }) =>
+      pod.hostNetwork === undefined && !inRange && machine === holders[0]?.machine,
+  );
+
+export const duplicatePodIp: Check = {
+  id: 'duplicate-pod-ip',
+  family: 'addresses',
+  title: 'Two pods with one address',
+  explanation:
+    'Traffic for the address reaches only one of the pods, so Services fail for some clients and work for others. Across nodes it means that their ranges overlap. On one node it means that the record of used addresses was lost.',
+  proof: 'Two running pods on the pod network have the same address.',
+  quietOn: [
+    'hostNetwork pods',
+    'Finished and terminating pods',
+    'Pods of a node that has stopped reporting',
+    'OVN, whose separate networks may reuse addresses',
+  ],
+  remedy: 'Repair the cause, then recreate the pods.',
+  explainedBy: [
+    'duplicate-node-pod-cidr',
+    'pods-on-docker-bridge',
+    'conflicting-cni-config',
+    'pod-ip-outside-node-range',
+  ],
+  run({ podAddresses, facts, network }, { byCause }) {
+    if (network.cni.includes('ovn')) return NOT_APPLICABLE;
+    if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);
+    const clashes = shared(podAddresses, ({ ip }) => ip)
+      .filter(([, holders]) => !mayBeHostNetwork(holders))
+      .map(([ip, holders]) => ({ ip, holders, blamed: atFault(holders) }));
+    const machines = unique(clashes.flatMap(({ blamed }) => blamed.map(({ machine }) => machine)));
+    return byCause(machines).map((nodes) => {
+      const here = new Set(nodes);
+      const own = clashes.filter(({ blamed }) => blamed.some(({ machine }) => here.has(machine)));
+      const extras = unique(
+        own.flatMap(({ holders, blamed }) =>
+          (blamed.length < holders.length ? blamed : blamed.slice(1)).map(({ pod }) => pod),
+        ),
+      );
+      return {
+        severity: 'error',
+        nodes,
+        title: `${own.length === 1 ? own[0]?.ip : count(own.length, 'pod address', 'pod addresses')} on ${who(nodes)} ${agree(own, 'is', 'are each')} held by several pods`,
+        effect: 'Traffic for such an address reaches only one of its pods.',
+        compared: own.map(({ ip, holders }) => ({
+          label: ip,
+          value: list(holders.map(({ pod }) => podName(pod))),
+          wrong: true,
+        })),
+        evidence: own.flatMap(({ ip, holders }) => holders.map(({ pod }) => quotePodIp(pod, ip))),
+        fix: {
+          steps: [
+            {
+              text: 'Once the cause is gone, recreate one pod of each pair.',
+              command: extras
+                .slice(0, 5)
+                .map(({ namespace = 'default', name }) => sh`kubectl -n ${namespace} delete pod ${name}`)
+                .join('\n'),
+            },
+          ],
+          warning: 'A pod that no controller owns does not come back.',
+        },
+      };
+    });
+  },
+};

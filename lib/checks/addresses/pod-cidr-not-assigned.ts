@@ -1,0 +1,94 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { Fix, Quote } from '@/lib/checks/finding';
+import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
+import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
+import { restartAllAgents } from '@/lib/checks/fixes/services';
+import { quoteNode, quoteValue } from '@/lib/checks/quote';
+import { cniTitle } from '@/lib/topology/cni/titles';
+import { isSilent, isStarting } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { agree, who } from '@/lib/util/words';
+import { isExhausted, nodesWithoutBlock } from './capacity';
+
+/** The setting which shows that nothing hands out podCIDRs. */
+function allocatorOff({ facts, ranges, network }: Topology): Quote | undefined {
+  const [manager] = ranges.controllerManagers;
+  if (manager && ranges.allocates === false) {
+    const value = manager.flags['allocate-node-cidrs'] ?? 'not set';
+    return quoteValue(
+      manager.origin,
+      `kube-controller-manager on ${manager.host}`,
+      '--allocate-node-cidrs',
+      value,
+    );
+  }
+  const kubeadm = facts.one('kubeadmConfig');
+  if (manager || kubeadm?.podRanges.length !== 0 || network.blocks.length > 0) return undefined;
+  return quoteValue(kubeadm.origin, 'kubeadm-config', 'networking.podSubnet', 'not set');
+}
+
+function turnAllocatorOn(topology: Topology): Fix {
+  const range = topology.network.pools.map(({ cidr }) => cidr).join() || freeRange(topology);
+  return {
+    steps: [...setClusterCidr(topology, range), restartAllAgents(topology)],
+    confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS },
+  };
+}
+
+const ASK_ALLOCATOR = {
+  text: 'See whether the controller manager runs with --allocate-node-cidrs, and what it logs about CIDRs.',
+  command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=500 | grep -i cidr',
+};
+
+export const podCidrNotAssigned: Check = {
+  id: 'pod-cidr-not-assigned',
+  family: 'addresses',
+  title: 'Node without a pod CIDR',
+  explanation:
+    "flannel and several other CNIs take a node's pod range from its spec.podCIDR. The controller manager fills that in only when it is told to, which kubeadm does when it is given a pod subnet. Without it the CNI exits, and no pod on the node gets an address.",
+  proof: 'The CNI needs spec.podCIDR, a node has none, and the range is not full.',
+  quietOn: [
+    'CNIs with their own address management, such as Calico and Cilium',
+    'flannel with its subnets in etcd',
+    'A full range, which has its own check',
+  ],
+  remedy: 'Run the controller manager with --allocate-node-cidrs and --cluster-cidr.',
+  explainedBy: ['pod-cidr-outside-cluster-cidr'],
+  run(topology) {
+    const { network, machines } = topology;
+    if (network.ipam !== 'podCIDR') return NOT_APPLICABLE;
+    if (!machines.nodes.some(({ node }) => node.podCidrs)) return needs(GET.nodes);
+    const off = allocatorOff(topology);
+    if (!off && isExhausted(topology)) return [];
+    const nodes = nodesWithoutBlock(topology).filter((machine) => off ?? !isStarting(machine));
+    if (nodes.length === 0) return [];
+    const neverAllocated = off ?? (network.blocks.length === 0 && !topology.ranges.allocates);
+    return [
+      {
+        subject: 'cluster',
+        severity: 'error',
+        nodes,
+        affects: nodes.filter((machine) => !isSilent(machine)),
+        title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no pod CIDR${off ? ': the controller manager does not assign any' : ''}`,
+        effect: `${cniTitle(network.cni)} cannot start without one, so no pod there gets an address.`,
+        settle: off ? undefined : ASK_ALLOCATOR,
+        evidence: [
+          ...nodes.map((machine) => quoteNode(machine, 'podCidrs', 'spec.podCIDR', 'not set')),
+          ...(off ? [off] : []),
+        ],
+        fix: neverAllocated
+          ? turnAllocatorOn(topology)
+          : {
+              steps: [
+                {
+                  text: 'Get the controller manager running. It then assigns the missing ranges by itself.',
+                  command: 'kubectl -n kube-system get pods -l component=kube-controller-manager',
+                },
+              ],
+              confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS },
+            },
+      },
+    ];
+  },
+};

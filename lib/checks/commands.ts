@@ -1,0 +1,23 @@
+/** Commands whose output a check can need. Each prints something that `plumbline diagnose` reads. */
+export const GET = {
+  nodes: 'kubectl get nodes -o json',
+  pods: 'kubectl get pods -A -o json',
+  daemonSets: 'kubectl get daemonsets -A -o json',
+  controlPlane: 'kubectl -n kube-system get pods -l tier=control-plane -o json',
+  flannelConfig: 'kubectl get configmaps -A -l app=flannel -o json',
+  calicoIpam: 'kubectl get ippools.crd.projectcalico.org,blockaffinities.crd.projectcalico.org -o json',
+  ciliumIpam: 'kubectl -n kube-system get configmap/cilium-config -o json; kubectl get ciliumnodes -o json',
+  apiServers: 'kubectl get endpoints kubernetes -o json',
+  version: 'kubectl version -o json',
+  etcd: 'plumbline diagnose --etcd-endpoints URLS --etcd-cacert FILE --etcd-cert FILE --etcd-key FILE',
+};
+
+/** Where this kind of IPAM keeps its ranges. */
+export function rangesCommand(ipam: string): string {
+  const commands: Record<string, string> = {
+    calico: GET.calicoIpam,
+    cilium: GET.ciliumIpam,
+    'flannel-etcd': GET.etcd,
+  };
+  return commands[ipam] ?? GET.controlPlane;
+}

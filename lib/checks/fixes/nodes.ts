@@ -1,0 +1,82 @@
+import type { Fix, FixStep } from '@/lib/checks/finding';
+import { isRancher } from '@/lib/topology/install';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { onEach, restartKubelet } from './services';
+
+export const SHOW_POD_CIDRS =
+  'kubectl get nodes -o custom-columns=NAME:.metadata.name,PODCIDRS:.spec.podCIDRs';
+
+export const drain = ({ name }: Machine): FixStep => ({
+  text: `Move the pods off ${name}.`,
+  command: sh`kubectl drain ${name} --ignore-daemonsets --delete-emptydir-data`,
+});
+
+/** Drains leave DaemonSets' pods in place, and those hold addresses too. */
+export const recreatePods = ({ name }: Machine): FixStep => ({
+  text: `Recreate the pods on ${name}, so that they get new addresses. Pods that no controller owns do not come back.`,
+  command: sh`kubectl delete pods -A --field-selector spec.nodeName=${name} --wait=false`,
+});
+
+export const showPods = ({ name }: Machine, text: string): FixStep => ({
+  text,
+  command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${name}`,
+});
+
+export const newMachineId = ({ name }: Machine): FixStep => ({
+  text: 'Give it a machine-id of its own.',
+  on: name,
+  // systemd-machine-id-setup would take the old id back from D-Bus's copy, or from a cloned product UUID.
+  command: 'tr -d - </proc/sys/kernel/random/uuid | sudo tee /etc/machine-id',
+});
+
+function restoreMasterRole({ name }: Machine): FixStep {
+  const role = 'node-role.kubernetes.io/control-plane';
+  return {
+    text: `Mark ${name} as a master again.`,
+    command: [
+      sh`kubectl label node ${name} ${role}=`,
+      sh`kubectl taint node ${name} ${role}:NoSchedule`,
+    ].join('\n'),
+  };
+}
+
+/** A podCIDR cannot be edited: the Node object has to be made anew. */
+export function reRegister(
+  machines: readonly Machine[],
+  { install, network }: Topology,
+  between: FixStep[] = [],
+): Fix {
+  const bridged = network.cni === 'flannel';
+  const steps = onEach(machines, (machine) => [
+    drain(machine),
+    {
+      text: 'Delete the Node, since its podCIDR cannot be edited.',
+      command: sh`kubectl delete node ${machine.name}`,
+    },
+    ...between,
+    ...(bridged
+      ? [
+          {
+            text: 'Remove the devices that hold the old range.',
+            on: machine.name,
+            command: 'sudo ip link delete cni0; sudo ip link delete flannel.1',
+          },
+        ]
+      : []),
+    restartKubelet(machine, install, 'Restart the kubelet. It registers again and gets a free range.'),
+    ...(isMaster(machine) && !isRancher(install) ? [restoreMasterRole(machine)] : []),
+    recreatePods(machine),
+  ]);
+  const dropsEtcdMember = isRancher(install) && machines.some((machine) => machine.roles.has('etcd'));
+  return {
+    steps,
+    warning:
+      'This evicts the pods, and drops labels and taints that were set by hand.' +
+      (dropsEtcdMember
+        ? ` ${install.installer} also removes a deleted server from etcd: do one at a time, and only with quorum to spare.`
+        : ''),
+    confirm: { text: 'Every node has a range of its own.', command: SHOW_POD_CIDRS },
+  };
+}

@@ -1,0 +1,168 @@
+import type { Fix, FixStep } from '@/lib/checks/finding';
+import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range';
+import { isPrivate } from '@/lib/net/scope';
+import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import { isRancher } from '@/lib/topology/install';
+import { podSpace } from '@/lib/topology/overlaps';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { SHOW_POD_CIDRS } from './nodes';
+import { restartAllAgents } from './services';
+
+const CANDIDATES = [
+  '10.244.0.0/16',
+  '10.200.0.0/16',
+  '172.28.0.0/16',
+  '100.96.0.0/16',
+  '10.64.0.0/16',
+  '198.18.0.0/16',
+];
+const IPV6_CANDIDATES = ['fd00:10:244::/56', 'fd5e:7a1c:90b3::/56'];
+
+function inUse({ machines, ranges }: Topology): string[] {
+  return [...machines.all.flatMap(({ addresses }) => addresses), ...ranges.services.map(({ cidr }) => cidr)];
+}
+
+/** A private range that overlaps nothing in the evidence. */
+export function freeRange(topology: Topology, family: Family = 4): string {
+  const taken = [...inUse(topology), ...podSpace(topology.network).map(({ cidr }) => cidr)].map(toRange);
+  const candidates = family === 4 ? CANDIDATES : IPV6_CANDIDATES;
+  return (
+    candidates.find((candidate) => !taken.some((range) => overlaps(range, candidate))) ??
+    'A-FREE-PRIVATE-RANGE'
+  );
+}
+
+/** A range around `cidr` with room for more nodes, if one is free. Existing nodes keep their blocks in it. */
+export function widerRange(topology: Topology, cidr: string): string | undefined {
+  const taken = inUse(topology).map(toRange);
+  return [2, 1]
+    .map((extraBits) => widen(cidr, Math.max(0, toRange(cidr).bits - extraBits)))
+    .find((wider) => isPrivate(wider) && !taken.some((range) => overlaps(range, wider)));
+}
+
+export function setClusterCidr({ install }: Topology, cidr: string): FixStep[] {
+  if (isRancher(install)) {
+    const file = `/etc/rancher/${install.installer}/config.yaml`;
+    return [{ text: `On every server, set "cluster-cidr: ${cidr}" in ${file} and restart it.` }];
+  }
+  if (install.installer === 'kubespray') {
+    return [
+      {
+        text: `Set kube_pods_subnet to ${cidr} in the inventory's k8s_cluster variables, and run upgrade-cluster.yml.`,
+      },
+    ];
+  }
+  const flags = `--allocate-node-cidrs=true and --cluster-cidr=${cidr}`;
+  if (install.installer !== 'kubeadm')
+    return [{ text: `On every master, run kube-controller-manager with ${flags}.` }];
+  return [
+    {
+      text: `On every master, give the controller manager ${flags}. The kubelet restarts it.`,
+      command: 'sudoedit /etc/kubernetes/manifests/kube-controller-manager.yaml',
+    },
+    {
+      text: `Set networking.podSubnet to ${cidr}, so that an upgrade keeps it, and kube-proxy's clusterCIDR too.`,
+      command: 'kubectl -n kube-system edit configmap kubeadm-config kube-proxy',
+    },
+  ];
+}
+
+export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
+  const { facts, network } = topology;
+  const key = familyOf(cidr) === 6 ? 'IPv6Network' : 'Network';
+  const etcd = flannelEtcd(facts, network.agents);
+  if (etcd)
+    return [
+      { text: `Set "${key}" to ${cidr} in the etcd key ${etcd.prefix}/config.` },
+      restartAllAgents(topology),
+    ];
+  const [namespace, name] = flannelConfigMap(facts, network.agents)?.location.split('/') ?? [];
+  if (!namespace || !name) return [];
+  return [
+    {
+      text: `Set "${key}" to ${cidr} in net-conf.json.`,
+      command: sh`kubectl -n ${namespace} edit configmap ${name}`,
+    },
+    restartAllAgents(topology),
+  ];
+}
+
+function newCalicoPool(topology: Topology, from: string, to: string): FixStep[] {
+  const pool = topology.facts.all('calicoPool').find(({ cidr }) => cidr === from);
+  const spec = {
+    cidr: to,
+    ipipMode: pool?.ipipMode,
+    vxlanMode: pool?.vxlanMode,
+    natOutgoing: pool?.natOutgoing ?? true,
+  };
+  const manifest = {
+    apiVersion: 'projectcalico.org/v3',
+    kind: 'IPPool',
+    metadata: { name: 'new-pool' },
+    spec,
+  };
+  return [
+    { text: `Add a pool for ${to}.`, command: sh`echo ${JSON.stringify(manifest)} | calicoctl create -f -` },
+    {
+      text: 'Stop allocations from the old pool. Where the operator manages the pools, change its Installation too.',
+      command: pool && sh`calicoctl patch ippool ${pool.name} -p '{"spec":{"disabled":true}}'`,
+    },
+    {
+      text: `Recreate every pod that has an address in ${from}, then delete the old pool and set kube-proxy's clusterCIDR to ${to}.`,
+    },
+  ];
+}
+
+function moveSteps(topology: Topology, from: string, to: string): FixStep[] {
+  const recreateAll = { text: 'Recreate every pod that is not on the host network.' };
+  switch (topology.network.ipam) {
+    case 'calico':
+      return newCalicoPool(topology, from, to);
+    case 'cilium':
+      return [
+        {
+          text: `Set the Helm value ipam.operator.clusterPoolIPv${toRange(from).family}PodCIDRList to ${to}, and restart cilium-operator.`,
+        },
+        { text: 'One node at a time: drain it, delete its CiliumNode, and reboot it.' },
+      ];
+    case 'flannel-etcd':
+      return [
+        ...setFlannelNetwork(topology, to),
+        { text: 'On each node, restart the container runtime, so that its bridge takes the new subnet.' },
+        recreateAll,
+      ];
+    case 'own':
+      return [
+        { text: `Change the CNI's own range to ${to}, and clear its address records on each node.` },
+        recreateAll,
+      ];
+    default:
+      return [
+        {
+          text: `Plan to move the pods to ${to}. On a new cluster, it is quicker to install again with that range.`,
+        },
+        {
+          text: 'Drain and delete every Node: the controller manager does not start while one holds a range outside its own.',
+        },
+        ...setClusterCidr(topology, to),
+        ...setFlannelNetwork(topology, to),
+        {
+          text: 'Reboot each node. It registers again with a new podCIDR; then restore its labels and taints.',
+        },
+      ];
+  }
+}
+
+export function movePodRange(topology: Topology, from: string): Fix {
+  const to = freeRange(topology, toRange(from).family);
+  return {
+    steps: moveSteps(topology, from, to),
+    warning: `Every pod gets a new address. ${to} overlaps nothing that Plumbline can see: check it against your LANs and VPNs.`,
+    confirm:
+      topology.network.ipam === 'podCIDR'
+        ? { text: `Every node's range is inside ${to}.`, command: SHOW_POD_CIDRS }
+        : { text: `Pods have addresses in ${to}.`, command: 'kubectl get pods -A -o wide' },
+  };
+}

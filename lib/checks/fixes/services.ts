@@ -1,0 +1,103 @@
+import type { FixStep } from '@/lib/checks/finding';
+import { agentPodOn } from '@/lib/topology/cni/agents';
+import { cniTitle } from '@/lib/topology/cni/titles';
+import { isRancher, type Install } from '@/lib/topology/install';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { list } from '@/lib/util/words';
+
+/** The systemd unit that runs this machine's kubelet. */
+export function kubeletUnit(machine: Machine, { installer }: Install): string {
+  const server = machine.roles.has('control-plane') || machine.roles.has('etcd');
+  switch (installer) {
+    case 'k3s':
+      return server ? 'k3s' : 'k3s-agent';
+    case 'rke2':
+      return server ? 'rke2-server' : 'rke2-agent';
+    case 'k0s':
+      return server ? 'k0scontroller' : 'k0sworker';
+    case 'microk8s':
+      return 'snap.microk8s.daemon-kubelite';
+    default:
+      return 'kubelet';
+  }
+}
+
+export function restartKubelet(machine: Machine, install: Install, text: string): FixStep {
+  if (install.installer === 'talos')
+    return { text, command: sh`talosctl -n ${machine.name} service kubelet restart` };
+  return { text, on: machine.name, command: sh`sudo systemctl restart ${kubeletUnit(machine, install)}` };
+}
+
+export function readKubeletLog(machine: Machine, install: Install, text: string): FixStep {
+  if (install.installer === 'talos') return { text, command: sh`talosctl -n ${machine.name} logs kubelet` };
+  return {
+    text,
+    on: machine.name,
+    command: sh`sudo journalctl -u ${kubeletUnit(machine, install)} -n 50 --no-pager`,
+  };
+}
+
+/** The unit that runs a CNI which has no DaemonSet. */
+const agentUnit = (machine: Machine, install: Install) =>
+  isRancher(install) ? kubeletUnit(machine, install) : 'flanneld';
+
+const hasHostAgent = ({ network }: Topology) => network.cni === 'flannel' && network.agents.length === 0;
+
+export function restartAgent(machine: Machine, topology: Topology): FixStep {
+  const { network, install } = topology;
+  const text = `Restart ${cniTitle(network.cni)} on ${machine.name}.`;
+  const pod = agentPodOn(machine, network.agents);
+  if (pod?.namespace) return { text, command: sh`kubectl -n ${pod.namespace} delete pod ${pod.name}` };
+  const unitIsCertain =
+    isRancher(install) || topology.facts.wholeListing('daemonSet') || network.ipam === 'flannel-etcd';
+  if (hasHostAgent(topology) && unitIsCertain) {
+    return { text, on: machine.name, command: sh`sudo systemctl restart ${agentUnit(machine, install)}` };
+  }
+  return {
+    text: `Restart the CNI on ${machine.name}: find its pod there, and delete it.`,
+    command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${machine.name}`,
+  };
+}
+
+export function restartAllAgents(topology: Topology): FixStep {
+  const { cni, agents } = topology.network;
+  const text = `Restart ${cniTitle(cni)} on every node.`;
+  const commands = agents.map(
+    ({ namespace = 'kube-system', name }) => sh`kubectl -n ${namespace} rollout restart daemonset/${name}`,
+  );
+  if (commands.length > 0) return { text, command: commands.join('\n') };
+  const { installer } = topology.install;
+  return { text: isRancher(topology.install) ? `Restart ${installer} on every node, servers first.` : text };
+}
+
+export function readAgentLog(machine: Machine, topology: Topology): FixStep {
+  const text = `Read why ${cniTitle(topology.network.cni)} fails on ${machine.name}.`;
+  const pod = agentPodOn(machine, topology.network.agents);
+  if (pod?.namespace)
+    return { text, command: sh`kubectl -n ${pod.namespace} logs ${pod.name} --all-containers --tail=30` };
+  if (!hasHostAgent(topology)) return restartAgent(machine, topology);
+  const unit = agentUnit(machine, topology.install);
+  return { text, on: machine.name, command: sh`sudo journalctl -u ${unit} -n 50 --no-pager` };
+}
+
+/** The steps for the first machine, then a reminder of the others. */
+export function onEach<T extends { name: string }>(
+  [first, ...others]: readonly T[],
+  steps: (machine: T) => FixStep[],
+): FixStep[] {
+  if (!first) return [];
+  const rest =
+    others.length > 0
+      ? [
+          {
+            text: `Do the same for ${list(
+              others.map(({ name }) => name),
+              8,
+            )}.`,
+          },
+        ]
+      : [];
+  return [...steps(first), ...rest];
+}

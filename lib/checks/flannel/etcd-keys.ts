@@ -1,0 +1,39 @@
+import type { FixStep } from '@/lib/checks/finding';
+import type { FlannelConfigFact, FlannelLookupFact } from '@/lib/evidence/facts';
+import { ofFamily } from '@/lib/net/range';
+import { sh } from '@/lib/util/shell';
+
+type Store = FlannelLookupFact['store'];
+
+export const STORE_TITLES: Record<Store, string> = { 'etcd-v2': 'v2', 'etcd-v3': 'v3' };
+
+const etcdctl = (store: Store) => `ETCDCTL_API=${store === 'etcd-v2' ? 2 : 3} etcdctl`;
+const put = (store: Store) => `${etcdctl(store)} ${store === 'etcd-v2' ? 'set' : 'put'}`;
+const key = (prefix: string) => sh`${`${prefix}/config`}`;
+
+const WITH_YOUR_FLAGS = 'Add your endpoint and certificate flags.';
+
+export function copyConfig(from: FlannelLookupFact, store: Store, prefix: string): FixStep {
+  const read = `${etcdctl(from.store)} get ${key(from.prefix)}${from.store === 'etcd-v3' ? ' --print-value-only' : ''}`;
+  return {
+    text: `Copy the config to where flannel reads it. ${WITH_YOUR_FLAGS}`,
+    command: `${put(store)} ${key(prefix)} "$(${read})"`,
+  };
+}
+
+export function writeConfig(
+  store: Store,
+  prefix: string,
+  { networks, backend }: Pick<FlannelConfigFact, 'networks' | 'backend'>,
+): FixStep {
+  const value = JSON.stringify({ Network: ofFamily(networks, 4)[0], Backend: { Type: backend } });
+  return {
+    text: `Write flannel's config, with the pod range that you want. ${WITH_YOUR_FLAGS}`,
+    command: `${put(store)} ${key(prefix)} ${sh`${value}`}`,
+  };
+}
+
+export const CONFIRM_LEASE: FixStep = {
+  text: 'flanneld retries by itself: each node gets this file within seconds.',
+  command: 'cat /run/flannel/subnet.env',
+};

@@ -1,0 +1,81 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import { restartAllAgents } from '@/lib/checks/fixes/services';
+import { quoteValue } from '@/lib/checks/quote';
+import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import { isSilent } from '@/lib/topology/node-status';
+import { groupBy } from '@/lib/util/collections';
+import { agree, count, list, who } from '@/lib/util/words';
+import { usesFlannel } from './ends';
+
+const SETTINGS = { backend: 'backend', vni: 'VNI', port: 'port' } as const;
+
+export const flannelBackendMixed: Check = {
+  id: 'flannel-backend-mixed',
+  family: 'flannel',
+  title: 'Nodes on different flannel backends',
+  explanation:
+    'flannel reads its config once, when it starts. After a change, nodes that have restarted use the new backend and the rest the old one. Each side ignores the other, or drops its packets.',
+  proof: 'Nodes advertise different backends, VNIs or ports.',
+  quietOn: ['DirectRouting', 'Old flannel versions, which advertise no VNI'],
+  remedy: 'Settle on one backend, and restart flannel everywhere.',
+  run(topology) {
+    if (!usesFlannel(topology)) return NOT_APPLICABLE;
+    const { facts, network, machines } = topology;
+    const ends = machines.all.flatMap((machine) => {
+      const end = network.attachments.get(machine.name);
+      return end?.backend && !isSilent(machine) ? { name: machine.name, ...end } : [];
+    });
+    if (ends.length === 0) return needs(GET.nodes);
+    const config = flannelEtcd(facts, network.agents)?.config ?? flannelConfigMap(facts, network.agents);
+    const setting = (['backend', 'vni', 'port'] as const).find(
+      (key) => groupBy(ends, (end) => end[key]).size > 1,
+    );
+    if (!setting) return [];
+    const label = SETTINGS[setting];
+    // The larger side is taken as right; the config breaks a tie.
+    const weight = ([value, side]: [unknown, unknown[]]) =>
+      side.length + (value === config?.[setting] ? 0.5 : 0);
+    const sides = [...groupBy(ends, (end) => end[setting])].sort((a, b) => weight(b) - weight(a));
+    const [[usual, majority] = [], ...others] = sides;
+    if (!majority) return [];
+    const odd = others.flatMap(([, side]) => side);
+    const values = list(others.map(([value]) => String(value)));
+    const configured = config?.[setting];
+    return [
+      {
+        severity: 'error',
+        nodes: odd,
+        title: `${who(odd)} ${agree(odd, 'uses', 'use')} the flannel ${label} ${values}, and ${who(majority)} ${usual}`,
+        effect: 'Pods on one side cannot reach pods on the other.',
+        compared: [
+          ...odd.map((end) => ({ label: end.name, value: String(end[setting]), wrong: true })),
+          { label: count(majority.length, 'other node'), value: String(usual) },
+          ...(configured === undefined ? [] : [{ label: "flannel's config", value: String(configured) }]),
+        ],
+        evidence: [...odd, majority[0]].map((end) =>
+          quoteValue(end.origin, `flannel on ${end.name}`, label, String(end[setting])),
+        ),
+        fix: {
+          steps: [
+            {
+              text: `Check that flannel's config names the ${label} that you want${configured === undefined ? '' : `: it says ${configured}`}.`,
+            },
+            restartAllAgents(topology),
+            {
+              text: "Reboot the nodes that change sides, or delete the old backend's device and routes there.",
+            },
+          ],
+          warning: 'Traffic between the two sides stays down until all have restarted.',
+        },
+        links: others.map(([value, side]) => ({
+          nodes: side.map(({ name }) => name),
+          peers: sides.flatMap(([other, peers]) => (other === value ? [] : peers.map(({ name }) => name))),
+          state: 'broken',
+          reason: `${label} ${value} against ${usual}`,
+        })),
+      },
+    ];
+  },
+};

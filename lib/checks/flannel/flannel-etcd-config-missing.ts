@@ -1,0 +1,72 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import { freeRange } from '@/lib/checks/fixes/ranges';
+import { quoteValue } from '@/lib/checks/quote';
+import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import { usesFlannel } from './ends';
+import { CONFIRM_LEASE, copyConfig, STORE_TITLES, writeConfig } from './etcd-keys';
+
+export const flannelEtcdConfigMissing: Check = {
+  id: 'flannel-etcd-config-missing',
+  family: 'flannel',
+  title: "flannel's config is not in etcd",
+  explanation:
+    "Without --kube-subnet-mgr, flanneld reads its network from the etcd key <prefix>/config, and waits until that exists. Its default prefix is /coreos.com/network, but Red Hat's packages use /atomic.io/network, so a key written from one guide is often missed by the other's flanneld.",
+  proof: 'flannel takes its subnets from etcd, and neither store has a config under its prefix.',
+  quietOn: ['flannel with the Kubernetes subnet manager'],
+  remedy: 'Write the config, or point flanneld at the prefix that has it.',
+  run(topology) {
+    const { facts, network, ranges } = topology;
+    const etcd = usesFlannel(topology) ? flannelEtcd(facts, network.agents) : undefined;
+    if (!etcd) return NOT_APPLICABLE;
+    const { prefix } = etcd;
+    const lookups = facts.all('flannelLookup').filter((lookup) => lookup.prefix === prefix);
+    if (etcd.config || lookups.some(({ hasConfig }) => hasConfig)) return [];
+    if (!lookups.some(({ store }) => store === (etcd.store ?? store)))
+      return needs(`${GET.etcd} --flannel-prefix PREFIX`);
+    const elsewhere = facts.all('flannelLookup').find(({ hasConfig }) => hasConfig);
+    const store = etcd.store ?? elsewhere?.store ?? 'etcd-v3';
+    const fresh = {
+      networks: [ranges.cluster[0]?.cidr ?? freeRange(topology)],
+      backend: network.dataPath?.backend ?? 'vxlan',
+    };
+    return [
+      {
+        severity: 'error',
+        nodes: [],
+        title: `etcd has no flannel config at ${prefix}/config${elsewhere ? `: it is under ${elsewhere.prefix}` : ''}`,
+        effect: 'flanneld waits for it when it starts, so its node gets no subnet.',
+        evidence: [
+          ...lookups.map(({ origin, store: read }) =>
+            quoteValue(origin, `etcd ${STORE_TITLES[read]} store`, `${prefix}/config`, 'no such key'),
+          ),
+          ...(elsewhere
+            ? [
+                quoteValue(
+                  elsewhere.origin,
+                  `etcd ${STORE_TITLES[elsewhere.store]} store`,
+                  `${elsewhere.prefix}/config`,
+                  'exists',
+                ),
+              ]
+            : []),
+        ],
+        fix: {
+          steps: elsewhere
+            ? [
+                copyConfig(elsewhere, store, prefix),
+                {
+                  text: `Or start flanneld with --etcd-prefix=${elsewhere.prefix}, if other nodes already use that one.`,
+                },
+              ]
+            : [writeConfig(store, prefix, fresh)],
+          warning:
+            etcd.leases.length > 0
+              ? 'The Network must hold the subnets that nodes have already leased.'
+              : undefined,
+          confirm: CONFIRM_LEASE,
+        },
+      },
+    ];
+  },
+};

@@ -1,0 +1,105 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import { onEach, readAgentLog, restartAgent } from '@/lib/checks/fixes/services';
+import { quoteNode, quoteValue } from '@/lib/checks/quote';
+import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import type { NodeMachine } from '@/lib/topology/machines';
+import { isSilent, isStarting, networkedPods } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { agree, who } from '@/lib/util/words';
+import { usesFlannel } from './ends';
+
+function needsOverlay(machine: NodeMachine): boolean {
+  if (isSilent(machine) || isStarting(machine)) return false;
+  const ordinaryWorker = machine.roles.has('worker') && machine.node.labels?.type !== 'virtual-kubelet';
+  return ordinaryWorker || networkedPods(machine).length > 0;
+}
+
+/** Peers skip a Node that is not marked as managed, whatever else it advertises. */
+const isIgnoredByPeers = ({ node }: NodeMachine) =>
+  node.flannel?.managed === false && !node.malformed?.length;
+
+function unleased({ machines, network }: Topology): NodeMachine[] {
+  return machines.nodes.filter(
+    (machine) =>
+      needsOverlay(machine) &&
+      (!network.attachments.has(machine.name) || (network.ipam === 'podCIDR' && isIgnoredByPeers(machine))),
+  );
+}
+
+export const flannelLeaseMissing: Check = {
+  id: 'flannel-lease-missing',
+  family: 'flannel',
+  title: 'Node unknown to flannel',
+  explanation:
+    'Peers learn of a node from the annotations that its flanneld writes, or from its lease in etcd. Without them they set up no route to its pods. Either flanneld never got that far there, or the Node was made anew while flanneld kept running.',
+  proof: 'A worker, or any node that runs pods, has no flannel annotations or no lease in etcd.',
+  quietOn: [
+    'Masters that run no pods',
+    "A new node's first two minutes",
+    'Leases held under the addresses of a second network',
+  ],
+  remedy: "Read flanneld's log there, and restart it.",
+  explainedBy: [
+    'cni-agent-not-running',
+    'pod-cidr-not-assigned',
+    'cluster-cidr-exhausted',
+    'flannel-etcd-api-mismatch',
+    'flannel-etcd-config-missing',
+    'cni-not-installed',
+    'cni-config-missing',
+  ],
+  run(topology, { byCause }) {
+    if (!usesFlannel(topology)) return NOT_APPLICABLE;
+    const { facts, network, machines } = topology;
+    if (machines.nodes.length === 0) return needs(GET.nodes);
+    const etcd = flannelEtcd(facts, network.agents);
+    const lookup = facts
+      .all('flannelLookup')
+      .find(({ prefix, store }) => prefix === etcd?.prefix && store === (etcd.store ?? store));
+    if (etcd && !lookup) return needs(GET.etcd);
+    const missing = unleased(topology);
+    // A lease names no node. If enough of them match none, they may be these nodes' other addresses.
+    const unmatched = network.blocks.filter(
+      ({ kind, machine }) => kind === 'lease' && (!machine || machine.roles.size === 0),
+    );
+    if (missing.length > 0 && unmatched.length >= missing.length) return needs('cat /run/flannel/subnet.env');
+    return byCause(missing).map((nodes) => ({
+      severity: 'error',
+      nodes,
+      title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no flannel ${etcd ? 'lease in etcd' : 'annotations'}`,
+      effect: 'The other nodes have no route to pods there.',
+      evidence: nodes.map((machine) =>
+        lookup
+          ? quoteValue(
+              lookup.origin,
+              `etcd ${lookup.prefix}/subnets`,
+              `lease for ${machine.addresses[0] ?? machine.name}`,
+              'none',
+            )
+          : quoteNode(
+              machine,
+              'flannel',
+              'flannel kube-subnet-manager annotation',
+              machine.node.flannel ? 'not "true"' : 'missing',
+            ),
+      ),
+      fix: {
+        steps: onEach(nodes, (machine) => [readAgentLog(machine, topology), restartAgent(machine, topology)]),
+        confirm: {
+          text: 'flanneld has written its subnet.',
+          on: nodes[0].name,
+          command: 'cat /run/flannel/subnet.env',
+        },
+      },
+      links: [
+        {
+          nodes: nodes.map(({ name }) => name),
+          peers: 'all',
+          state: 'broken',
+          reason: 'not known to flannel',
+        },
+      ],
+    }));
+  },
+};

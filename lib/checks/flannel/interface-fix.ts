@@ -1,0 +1,107 @@
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import { familyOf, ofFamily } from '@/lib/net/range';
+import { flannelVersion } from '@/lib/topology/cni/agents';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { isAtLeast } from '@/lib/util/version';
+import type { End } from './ends';
+
+/** The node's own address, when it is not the one that flannel chose. */
+export const betterAddress = ({ machine, ip }: End): string | undefined =>
+  ofFamily(machine.node.internalIps ?? [], familyOf(ip)).find((own) => own !== ip);
+
+function findInterface(end: End, then: string): FixStep {
+  const address = betterAddress(end);
+  const which = address ? `that holds ${address}` : 'on the network that all nodes share';
+  return {
+    text: `Find the interface ${which}. ${then}`,
+    on: end.name,
+    command: address ? sh`ip -br addr show to ${address}` : 'ip -br addr',
+  };
+}
+
+function pinByAnnotation(end: End, topology: Topology): FixStep[] {
+  const { prefix, chosenIp } = end.annotations;
+  const key = familyOf(end.ip) === 4 ? 'ip' : 'ipv6';
+  const changes = [
+    `${prefix}node-public-${key}=${betterAddress(end)}`,
+    ...(chosenIp ? [`${prefix}public-${key}-overwrite-`] : []),
+  ];
+  return [
+    {
+      text: `Tell flannel on ${end.name} which address to use.`,
+      command: sh`kubectl annotate node ${end.name} --overwrite ${changes}`,
+    },
+    restartAgent(end.machine, topology),
+  ];
+}
+
+/** Every node runs the same DaemonSet, so the pattern must match an address on each of them. */
+function pinByPattern(end: End, { network, machines }: Topology): FixStep[] {
+  const addresses = machines.nodes
+    .flatMap(({ node }) => ofFamily(node.internalIps ?? [], 4))
+    .filter((ip) => ip !== end.ip);
+  const prefixes = unique(addresses.map((ip) => ip.replace(/\d+$/, '').replaceAll('.', '\\.')));
+  const pinned = network.agents.some(({ flags }) => flags?.iface ?? flags?.['iface-regex']);
+  const editable = network.agents.map(({ namespace = 'kube-system', name }) => [
+    '-n',
+    namespace,
+    `daemonset/${name}`,
+  ]);
+  if (pinned || prefixes.length === 0 || !betterAddress(end)) {
+    const edit = {
+      text: "Name that interface in flanneld's --iface flag. Its pods restart one by one.",
+      command: editable.map((target) => sh`kubectl edit ${target}`).join('\n'),
+    };
+    return [findInterface(end, 'Its name may differ between nodes: --iface can be repeated.'), edit];
+  }
+  const setting = `FLANNELD_IFACE_REGEX=^(${prefixes.join('|')})`;
+  return [
+    {
+      text: "Make flannel choose the interface on the nodes' own network. Its pods restart one by one.",
+      command: editable.map((target) => sh`kubectl set env ${target} -c '*flannel*' ${setting}`).join('\n'),
+    },
+  ];
+}
+
+export function pinInterface(ends: End[], topology: Topology): FixStep[] {
+  const { network, install } = topology;
+  const [first] = ends;
+  if (!first) return [];
+  if (install.installer === 'k3s' && network.agents.length === 0) {
+    return onEach(ends, (end) => [
+      findInterface(end, 'Set it as flannel-iface in /etc/rancher/k3s/config.yaml.'),
+      restartKubelet(end.machine, install, 'Restart k3s.'),
+    ]);
+  }
+  if (install.installer === 'rke2') {
+    return [
+      findInterface(
+        first,
+        `Set it as flannel.iface in a HelmChartConfig for rke2-${network.cni}, and restart that DaemonSet.`,
+      ),
+    ];
+  }
+  if (install.installer === 'kubespray') {
+    return [
+      findInterface(
+        first,
+        "Set it as flannel_interface in the inventory's k8s_cluster variables, and run cluster.yml.",
+      ),
+    ];
+  }
+  const flagWins = network.agents.some(
+    ({ flags }) => flags?.iface ?? flags?.['iface-regex'] ?? flags?.['iface-can-reach'],
+  );
+  const annotatable = isAtLeast(flannelVersion(network.agents), '0.25.3');
+  if (annotatable && !flagWins && ends.length <= 3 && ends.every(betterAddress)) {
+    return ends.flatMap((end) => pinByAnnotation(end, topology));
+  }
+  if (network.agents.length > 0) return pinByPattern(first, topology);
+  return onEach(ends, (end) => [
+    findInterface(end, 'Start flanneld with that name as --iface.'),
+    restartAgent(end.machine, topology),
+  ]);
+}

@@ -1,0 +1,70 @@
+import { needs, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
+import { quoteNode } from '@/lib/checks/quote';
+import { isStarting } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { agree, who } from '@/lib/util/words';
+
+const TAINT = 'node.cloudprovider.kubernetes.io/uninitialized';
+/** A cloud controller is often installed just after the first nodes join. */
+const GRACE_MS = 5 * 60_000;
+
+function findController({ facts }: Topology): FixStep {
+  const pod = facts.all('program').find(({ program }) => program === 'cloud-controller-manager')?.pod;
+  if (!pod)
+    return {
+      text: "Install your cloud's controller manager. If it is installed, read its log.",
+      command: "kubectl get pods -A | grep -Ei 'cloud|ccm|cpi'",
+    };
+  return {
+    text: 'Read why the cloud controller manager does not initialise nodes. If it fails on DNS, give it dnsPolicy Default: CoreDNS waits for this same taint.',
+    command: sh`kubectl -n ${pod.namespace} logs ${pod.name} --tail=30`,
+  };
+}
+
+export const cloudProviderUninitializedTaint: Check = {
+  id: 'cloud-provider-uninitialized-taint',
+  family: 'nodes',
+  title: 'Node waits for a cloud controller',
+  explanation:
+    'A kubelet started with --cloud-provider=external taints its own Node until a cloud controller manager has looked the machine up. If none runs, or it cannot reach the cloud, the nodes are Ready and nothing is scheduled on them.',
+  proof: `The taint ${TAINT} stays, and the Node has no providerID.`,
+  quietOn: ["A new node's first five minutes"],
+  remedy: 'Repair or install the cloud controller manager.',
+  run(topology) {
+    const { machines } = topology;
+    if (!machines.nodes.some(({ node }) => node.taints)) return needs(GET.nodes);
+    const nodes = machines.nodes.filter(
+      (machine) =>
+        machine.node.taints?.some(({ key }) => key === TAINT) &&
+        !machine.node.providerId &&
+        !isStarting(machine, GRACE_MS),
+    );
+    if (nodes.length === 0) return [];
+    return [
+      {
+        subject: 'cluster',
+        severity: 'error',
+        nodes,
+        title: `${who(nodes)} still ${agree(nodes, 'waits', 'wait')} for a cloud controller`,
+        effect: 'Ordinary pods, CoreDNS among them, are not scheduled there.',
+        evidence: nodes.map((machine) => quoteNode(machine, 'taints', 'spec.taints', TAINT)),
+        fix: {
+          steps: [
+            findController(topology),
+            {
+              text: 'Only if you want no cloud integration: take --cloud-provider=external off the kubelets, and remove the taint.',
+              command: sh`kubectl taint nodes ${nodes.map(({ name }) => name)} ${`${TAINT}-`}`,
+            },
+          ],
+          confirm: {
+            text: 'The taint is gone.',
+            command: "kubectl get nodes -o 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key'",
+          },
+        },
+      },
+    ];
+  },
+};

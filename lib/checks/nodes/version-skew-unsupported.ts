@@ -1,0 +1,123 @@
+import { needs, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import { quoteValue } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import { isRancher } from '@/lib/topology/install';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import { lacksCniConfig, isSilent } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { parseVersion } from '@/lib/util/version';
+import { list, who } from '@/lib/util/words';
+
+interface Release {
+  program: string;
+  version: string;
+  minor: number;
+  machine: Machine | undefined;
+  origin: Origin;
+}
+
+function release(
+  program: string,
+  version: string | undefined,
+  machine: Machine | undefined,
+  origin: Origin,
+): Release[] {
+  const parsed = parseVersion(version);
+  return version && parsed?.major === 1 ? [{ program, version, minor: parsed.minor, machine, origin }] : [];
+}
+
+function releasesOf({ facts, machines, install }: Topology): Release[] {
+  const programs = facts
+    .all('program')
+    .filter(
+      ({ program, pod }) =>
+        program.startsWith('kube-') && (pod?.namespace ?? 'kube-system') === 'kube-system',
+    )
+    .flatMap(({ program, version, host, origin }) => release(program, version, machines.named(host), origin));
+  const kubelets = machines.nodes.flatMap((machine) =>
+    release('kubelet', machine.node.kubeletVersion, machine, machine.origin),
+  );
+  const cluster = facts.one('cluster');
+  // k3s is one program, so a server's kubelet has its API server's version.
+  const builtIn = isRancher(install) ? kubelets.filter(({ machine }) => machine && isMaster(machine)) : [];
+  const apiServers = programs.some(({ program }) => program === 'kube-apiserver')
+    ? []
+    : [
+        ...builtIn.map((kubelet) => ({ ...kubelet, program: 'kube-apiserver' })),
+        ...(cluster ? release('kube-apiserver', cluster.version, undefined, cluster.origin) : []),
+      ];
+  return [...apiServers, ...programs, ...kubelets].filter(({ machine }) => !machine || !isSilent(machine));
+}
+
+/** How many minor releases a program may lag behind the newest API server. */
+function allowedLag({ program, minor }: Release): number {
+  if (program !== 'kubelet' && program !== 'kube-proxy') return 1;
+  return minor >= 25 ? 3 : 2;
+}
+
+function describe(group: NonEmpty<Release>, apiServer: Release, isNewer: boolean): Problem {
+  const [first] = group;
+  const nodes = unique(group.flatMap(({ machine }) => machine ?? []));
+  const programs = list(unique(group.map(({ program }) => program)));
+  const versions = list(unique(group.map(({ version }) => version)), 2);
+  return {
+    subject: isNewer ? 'newer' : 'older',
+    severity: 'warning',
+    nodes,
+    affects: nodes.filter((machine) => isNewer && !lacksCniConfig(machine)),
+    title: `${programs} ${versions}${nodes.length > 0 ? ` on ${who(nodes)}` : ''} is ${isNewer ? 'newer than' : 'too far behind'} the API server's ${apiServer.version}`,
+    effect: 'Kubernetes does not support that pair. It can fail to register or to run pods.',
+    compared: [
+      ...group.map(({ machine, program, version }) => ({
+        label: machine?.name ?? program,
+        value: version,
+        note: program,
+        wrong: true,
+      })),
+      { label: 'API server', value: apiServer.version },
+    ],
+    evidence: [...group, apiServer].map(({ origin, program, machine, version }) =>
+      quoteValue(origin, machine ? `${program} on ${machine.name}` : program, 'version', version),
+    ),
+    fix: {
+      steps: [
+        {
+          text: isNewer
+            ? `Install ${first.program} ${apiServer.version} there and hold the package, or upgrade the control plane first, one minor release at a time.`
+            : `Drain each of these nodes and upgrade ${programs} there to ${apiServer.version}.`,
+        },
+      ],
+      confirm: { text: 'The versions agree.', command: 'kubectl version; kubectl get nodes' },
+    },
+  };
+}
+
+export const versionSkewUnsupported: Check = {
+  id: 'version-skew-unsupported',
+  family: 'nodes',
+  title: 'Unsupported version skew',
+  explanation:
+    'Nothing may be newer than the oldest API server. A kubelet or kube-proxy may be three minor releases older (two, before 1.25), and the rest of the control plane one. An unpinned package upgrade is the usual way out of those bounds.',
+  proof: "A component's version is outside those bounds.",
+  quietOn: ['A supported distance, as in the middle of an upgrade', 'Different patch releases'],
+  remedy: 'Install matching versions, the control plane first.',
+  run(topology) {
+    const releases = releasesOf(topology);
+    const apiServers = releases
+      .filter(({ program }) => program === 'kube-apiserver')
+      .sort((a, b) => a.minor - b.minor);
+    const [oldest, newest] = [apiServers[0], apiServers.at(-1)];
+    if (!oldest || !newest) return needs(GET.version);
+    const skewOf = (candidate: Release) => {
+      if (newest.minor - candidate.minor > allowedLag(candidate)) return 'older';
+      // In a rolling upgrade, a master's own components follow its own API server.
+      const reference = apiServers.find(({ machine }) => machine && machine === candidate.machine) ?? oldest;
+      return candidate.program !== 'kube-apiserver' && candidate.minor > reference.minor ? 'newer' : null;
+    };
+    return [...groupBy(releases, skewOf)].map(([skew, group]) =>
+      describe(group, skew === 'newer' ? oldest : newest, skew === 'newer'),
+    );
+  },
+};

@@ -1,0 +1,124 @@
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
+import { newMachineId } from '@/lib/checks/fixes/nodes';
+import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { quoteValue } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import type { Machine } from '@/lib/topology/machines';
+import { isSilent } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, shared, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+
+interface Vtep {
+  name: string;
+  machine: Machine;
+  mac: string;
+  device: string;
+  origin: Origin;
+}
+
+/** Calico gives this address to the host's end of every pod's veth. */
+const PLACEHOLDER_MAC = 'ee:ee:ee:ee:ee:ee';
+
+function vtepsOf({ machines, network }: Topology): Vtep[] {
+  return machines.all.flatMap((machine) => {
+    const end = network.attachments.get(machine.name);
+    if (!end || isSilent(machine)) return [];
+    const vni = end.vni ?? network.dataPath?.vni ?? 1;
+    const devices = [
+      { mac: end.vtepMac, device: network.cni === 'calico' ? 'vxlan.calico' : `flannel.${vni}` },
+      {
+        mac: network.cni === 'calico' ? null : machine.node?.flannel?.vtepMacV6,
+        device: `flannel-v6.${vni}`,
+      },
+    ];
+    return devices.flatMap(({ mac, device }) =>
+      mac && mac !== PLACEHOLDER_MAC ? { name: machine.name, machine, mac, device, origin: end.origin } : [],
+    );
+  });
+}
+
+function newMac({ name, machine, device }: Vtep, topology: Topology, cloned: boolean): FixStep[] {
+  const { flannel } = machine.node ?? {};
+  const isV6 = device.startsWith('flannel-v6');
+  const annotation =
+    topology.network.cni === 'calico'
+      ? 'projectcalico.org/VXLANTunnelMACAddr'
+      : flannel && `${flannel.prefix}backend-${isV6 ? 'v6-' : ''}data`;
+  return [
+    ...(cloned ? [newMachineId(machine)] : []),
+    ...(annotation
+      ? [
+          {
+            text: 'Remove the recorded MAC, or the new device takes it again.',
+            command: sh`kubectl annotate node ${name} ${`${annotation}-`}`,
+          },
+        ]
+      : []),
+    { text: 'Delete the tunnel device.', on: name, command: sh`sudo ip link delete ${device}` },
+    restartAgent(machine, topology),
+  ];
+}
+
+function describe(vteps: NonEmpty<Vtep>, topology: Topology): Problem {
+  const [{ mac, device, machine: first }] = vteps;
+  const names = vteps.map(({ name }) => name);
+  const machineId = first.node?.machineId;
+  const cloned = !!machineId && vteps.every(({ machine }) => machine.node?.machineId === machineId);
+  const [, ...latecomers] = vteps.toSorted((a, b) =>
+    (a.machine.node?.createdAt ?? '').localeCompare(b.machine.node?.createdAt ?? ''),
+  );
+  return {
+    severity: 'error',
+    nodes: vteps,
+    title: `${who(vteps)} share the VTEP MAC ${mac}`,
+    effect: `Other nodes send the traffic for all of them to just one, and they drop each other's packets.${cloned ? ' They share a machine-id, from which systemd derives that MAC.' : ''}`,
+    compared: [
+      ...vteps.map(({ name }) => ({ label: name, value: mac, note: device, wrong: true })),
+      { label: 'expected', value: 'a MAC of its own for each' },
+    ],
+    evidence: [
+      ...vteps.map(({ origin, name }) => quoteValue(origin, `${device} on ${name}`, 'VtepMAC', mac)),
+      ...(cloned ? [quoteValue(first.origin, `Nodes ${who(vteps)}`, 'machineID', machineId)] : []),
+    ],
+    fix: {
+      steps: onEach(latecomers, (vtep) => newMac(vtep, topology, cloned)),
+      warning: "That node's pods lose their links to other nodes until the CNI has restarted.",
+      confirm: {
+        text: 'The MAC differs on each of these nodes.',
+        on: latecomers[0]?.name,
+        command: sh`ip -br link show ${device}`,
+      },
+    },
+    links: [
+      { nodes: names, peers: names, state: 'broken', reason: `both ends are ${mac}` },
+      { nodes: names, peers: 'all', state: 'unknown', reason: `${mac} leads to only one of its holders` },
+    ],
+  };
+}
+
+export const vtepMacDuplicate: Check = {
+  id: 'vtep-mac-duplicate',
+  family: 'overlay',
+  title: 'Two nodes with one VTEP MAC',
+  explanation:
+    'A VXLAN overlay finds a node by the MAC address of its tunnel device, and each peer maps a MAC to one host. systemd derives that MAC from /etc/machine-id, so machines cloned from one image can get the same one.',
+  proof: 'Two nodes advertise the same VTEP MAC.',
+  quietOn: [PLACEHOLDER_MAC, 'A stale Node that has stopped reporting'],
+  remedy: 'Give the clone a new machine-id, and recreate its tunnel device.',
+  run(topology) {
+    const { cni, dataPath } = topology.network;
+    if (!['flannel', 'canal', 'calico'].includes(cni) || (dataPath && dataPath.backend !== 'vxlan'))
+      return NOT_APPLICABLE;
+    const vteps = vtepsOf(topology);
+    // Calico records a MAC only when it does not derive one from the node's name.
+    if (vteps.length === 0) return cni === 'calico' ? NOT_APPLICABLE : needs(GET.nodes);
+    const clashes = shared(vteps, ({ mac, device }) => `${device} ${mac}`).map(([, holders]) => holders);
+    return [...groupBy(clashes, (holders) => holders.map(({ name }) => name).join()).values()].map(
+      ([holders]) => describe(holders, topology),
+    );
+  },
+};

@@ -1,0 +1,47 @@
+import type { Known } from '@/lib/evidence/fact-index';
+import { contains, toRange, type Range } from '@/lib/net/range';
+import { groupBy } from '@/lib/util/collections';
+import type { NetworkInput, PodNetwork } from './cni/pod-network';
+import type { Machine } from './machines';
+import { isSilent, networkedPods } from './node-status';
+
+/** An address that a running pod holds on the pod network. */
+export interface PodAddress {
+  machine: Machine;
+  pod: Known<'pod'>;
+  ip: string;
+  /** Whether it lies in what the CNI gave this machine; undefined when that is not known. */
+  inRange: boolean | undefined;
+}
+
+function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine: Machine) => Range[] {
+  if (network.ipam === 'cloud' || network.ipam === 'unknown') return () => [];
+  if (network.ipam === 'calico' || network.ipam === 'own') {
+    // Calico borrows from other nodes' blocks, and keeps addresses from disabled pools.
+    const pools = (network.ipam === 'calico' ? facts.all('calicoPool') : network.pools).map(({ cidr }) =>
+      toRange(cidr),
+    );
+    return () => pools;
+  }
+  const blocks = groupBy(network.blocks, ({ machine }) => machine);
+  return (machine) => (blocks.get(machine) ?? []).map(({ cidr }) => toRange(cidr));
+}
+
+export function podAddresses(input: NetworkInput, network: PodNetwork): PodAddress[] {
+  const rangesOf = rangesByMachine(input, network);
+  return input.machines.all
+    .filter((machine) => !isSilent(machine))
+    .flatMap((machine) => {
+      const ranges = rangesOf(machine);
+      const running = networkedPods(machine).filter(({ phase = 'Running' }) => phase === 'Running');
+      return running.flatMap((pod) =>
+        (pod.ips ?? []).map((ip) => {
+          const address = toRange(ip);
+          const comparable = ranges.filter(({ family }) => family === address.family);
+          const inRange =
+            comparable.length > 0 ? comparable.some((range) => contains(range, address)) : undefined;
+          return { machine, pod, ip, inRange };
+        }),
+      );
+    });
+}
