@@ -47,7 +47,7 @@ export function placeMember(machines: Machines, member: Known<'etcdMember'>, dia
   );
   // "default" is what etcd calls any member that was given no name.
   const ownName = member.name === 'default' ? '' : member.name;
-  const name = annotated?.name ?? (ownName || hosts[0]) ?? `etcd-${member.id}`;
+  const name = annotated?.name ?? (ownName || hosts[0] || member.name || `etcd-${member.id}`);
   return machines.place({ name, hosts, role: 'etcd', origin: member.origin });
 }
 

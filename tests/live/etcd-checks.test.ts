@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type { FixStep } from '@/lib/checks/finding';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { readEtcd } from '@/lib/sources/etcd/read-etcd';
@@ -25,16 +26,27 @@ const raising = (lab: EtcdLab, expected: unknown[], endpoints?: string[]) =>
     return report;
   });
 
-/** Runs the first finding's etcdctl commands as printed. Starting and stopping members is left to the lab. */
-async function applyFix(lab: EtcdLab, { findings: [finding] }: Report) {
-  const commands =
-    finding?.fix.steps.flatMap(({ command }) => (command?.startsWith('env ') ? [command] : [])) ?? [];
+const fixOf = ({ findings }: Report) => findings[0]?.fix.steps ?? [];
+
+/** Runs a fix's etcdctl commands as printed. Starting and stopping members is left to the lab. */
+async function applyFix(lab: EtcdLab, steps: FixStep[]) {
+  const commands = steps.flatMap(({ command }) => (command?.startsWith('env ') ? [command] : []));
   expect(commands).not.toEqual([]);
   for (const command of commands) await eventually(() => run('sh', ['-c', command], { env: lab.env }));
 }
 
 const states = ({ etcd }: Report) => etcd.members.map(({ state }) => state);
-const wipe = (lab: EtcdLab, n: number) => rm(path.join(lab.dir, `m${n}`), { recursive: true });
+const wipe = (lab: EtcdLab, n: number) => rm(path.join(lab.dir, `m${n}`, 'member'), { recursive: true });
+
+/** Follows a fix that replaces m3, and sees the finding clear. */
+async function replaceThird(lab: EtcdLab, steps: FixStep[]) {
+  await lab.stop(3);
+  await wipe(lab, 3);
+  await applyFix(lab, steps);
+  lab.start(3, { 'initial-cluster-state': 'existing' });
+  await lab.healthy();
+  await raising(lab, []);
+}
 
 test('a stopped leader, then lost quorum, then recovery', async () => {
   const lab = await labOf({ size: 3 });
@@ -74,7 +86,8 @@ test('a stopped leader, then lost quorum, then recovery', async () => {
 test('a learner that never starts is a warning, and one that runs is no voter', async () => {
   const lab = await labOf({});
   await lab.addMember(2, '--learner');
-  await applyFix(lab, await raising(lab, [expect.stringMatching(/^warning etcd-unstarted-member etcd-/)]));
+  const stuck = await raising(lab, [expect.stringMatching(/^warning etcd-unstarted-member etcd-/)]);
+  await applyFix(lab, fixOf(stuck));
   await raising(lab, []);
 
   await lab.addMember(2, '--learner');
@@ -108,7 +121,7 @@ test('a full database is cleared by the printed commands', async () => {
   const full = await raising(lab, ['error etcd-nospace m1']);
   expect(full.etcd.members[0]).toMatchObject({ alarms: ['NOSPACE'], quota: 2 * 1024 ** 2, state: 'healthy' });
 
-  await applyFix(lab, full);
+  await applyFix(lab, fixOf(full));
   await raising(lab, []);
   expect(await lab.etcdctl('put', 'churn', 'x')).toContain('OK');
 });
@@ -122,18 +135,10 @@ test('a member marked corrupt is replaced by the printed commands', async () => 
   });
   const corrupt = await raising(lab, ['error etcd-data-corrupt m3']);
 
-  const [compare, ...repair] = corrupt.findings[0]?.fix.steps ?? [];
+  const [compare, ...repair] = fixOf(corrupt);
   const hashes = await run('sh', ['-c', compare?.command ?? 'false'], { env: lab.env });
   expect(hashes.trim().split('\n')).toHaveLength(3);
-  await lab.stop(3);
-  await wipe(lab, 3);
-  await applyFix(lab, {
-    ...corrupt,
-    findings: corrupt.findings.map((f) => ({ ...f, fix: { steps: repair } })),
-  });
-  lab.start(3, { 'initial-cluster-state': 'existing' });
-  await lab.healthy();
-  await raising(lab, []);
+  await replaceThird(lab, repair);
 }, 120_000);
 
 test('a member that founded its own cluster is brought back by the printed commands', async () => {
@@ -146,13 +151,7 @@ test('a member that founded its own cluster is brought back by the printed comma
     '  error etcd-member-unreachable m3',
   ]);
   expect(split.nodes).toHaveLength(3);
-
-  await lab.stop(3);
-  await wipe(lab, 3);
-  await applyFix(lab, split);
-  lab.start(3, { 'initial-cluster-state': 'existing' });
-  await lab.healthy();
-  await raising(lab, []);
+  await replaceThird(lab, fixOf(split));
 }, 120_000);
 
 test('a certificate without the advertised address blames that member, and does not call it down', async () => {

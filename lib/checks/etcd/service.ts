@@ -72,10 +72,15 @@ export function serviceStep(
 /** Stops a member, and moves its data aside so that it can be put back. */
 export function setDataAside(topology: Topology, machine: string): FixStep[] {
   const { dataDir } = serviceOn(topology, machine);
-  const move = dataDir
-    ? { text: 'Move its data aside.', command: sh`sudo mv -T ${dataDir} ${`${dataDir}.old`}` }
+  // The directory may be a mount, or one that etcd's user cannot make again. Only k3s and RKE2 keep more in it.
+  const data = isRancher(topology.install) ? dataDir : dataDir && `${dataDir}/member`;
+  const move = data
+    ? { text: 'Move its data aside.', command: sh`sudo mv -T ${data} ${`${data}.old`}` }
     : { text: 'Move the "member" folder out of its --data-dir.' };
-  return [serviceStep(topology, machine, 'stop', 'Stop it.'), { ...move, on: machine }];
+  return [
+    serviceStep(topology, machine, 'stop', 'Stop it, and wait until its process has gone.'),
+    { ...move, on: machine },
+  ];
 }
 
 /** Starts a member that has no data, so that it copies the cluster's. */

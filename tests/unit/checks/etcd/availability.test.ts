@@ -193,7 +193,7 @@ describe('etcd-stale-member', () => {
     const dead = [members(1, 2, 3), endpoints(up(1), up(2), failing(3))];
     const external = diagnose(unchanged, { masters: 2, stackedEtcd: false }, ...dead);
     expect(alarms(external)).toEqual(['error etcd-member-unreachable cp-3']);
-    expect(alarms(diagnose(unchanged, { masters: 2 }, ...ALL_UP))).toEqual([]);
+    expect(etcdAlarms(diagnose(unchanged, { masters: 2 }, ...ALL_UP))).toEqual([]);
   });
 });
 
