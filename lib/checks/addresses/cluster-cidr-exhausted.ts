@@ -13,7 +13,7 @@ import { quoteNode, quoteRange } from '@/lib/checks/quote';
 import { familyOf, type Family } from '@/lib/net/range';
 import { isMaster, type NodeMachine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
-import { overlappingBlocks } from '@/lib/topology/overlaps';
+import { overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, count, formatNumber, list, who } from '@/lib/util/words';
 import { capacityOf, nodesWithoutBlock, type Capacity } from './capacity';
@@ -86,7 +86,10 @@ function judge(topology: Topology, family: Family, capacity: Capacity): Problem[
       },
     ];
   }
-  if (free > total * (1 - NEARLY_FULL) || overlappingBlocks(topology.network.blocks).length > 0) return [];
+  // An overlap eats room too, and is the thing to mend.
+  const overlapping =
+    overlappingBlocks(topology.network.blocks).length + serviceOverlaps(topology).length > 0;
+  if (free > total * (1 - NEARLY_FULL) || overlapping) return [];
   const title = `The pod range ${range} has room for ${free === 0 ? 'no more nodes' : count(free, 'more node')}`;
   return [
     { ...common, severity: 'warning', title, effect: 'A node that joins after that gets no pod addresses.' },
@@ -102,6 +105,7 @@ export const clusterCidrExhausted: Check = {
   proof: 'No block is free, and a node has none. A warning from 90% in use.',
   quietOn: ['A full cluster CIDR under a CNI that ignores podCIDR'],
   remedy: 'Delete Nodes that are gone, or widen the range.',
+  explainedBy: ['pod-cidr-overlaps-service-cidr'],
   run(topology) {
     const { ipam } = topology.network;
     if (ipam !== 'podCIDR' && ipam !== 'cilium' && ipam !== 'flannel-etcd') return NOT_APPLICABLE;

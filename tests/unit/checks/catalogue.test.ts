@@ -1,0 +1,101 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { CHECKS } from '@/lib/checks/catalogue';
+import { buildCluster } from '@/tests/support/cluster';
+import { alarms, diagnose, reportOn } from '@/tests/support/diagnose';
+import { advertise, duplicatePodCidr, duplicateVtepMac, loseCniConfig } from '@/tests/support/faults';
+import { asK3s } from '@/tests/support/variants';
+
+const byId = new Map(CHECKS.map((check) => [check.id, check]));
+
+describe('the catalogue', () => {
+  it('has one file for each check, named by its id', () => {
+    expect(byId.size).toBe(CHECKS.length);
+    expect(CHECKS.filter(({ id, family }) => !existsSync(`lib/checks/${family}/${id}.ts`))).toEqual([]);
+  });
+
+  it('explains checks only by others that exist, and never in a circle', () => {
+    const visit = (id: string, path: string[]) => {
+      expect(byId.has(id), id).toBe(true);
+      expect(path).not.toContain(id);
+      for (const cause of byId.get(id)?.explainedBy ?? []) visit(cause, [...path, id]);
+    };
+    for (const { id } of CHECKS) visit(id, []);
+  });
+
+  it('passes nothing without evidence', () => {
+    expect(reportOn([]).checks.filter(({ outcome }) => outcome === 'passed' || outcome === 'failed')).toEqual(
+      [],
+    );
+  });
+
+  it('is what docs/checks.md lists', async () => {
+    const rows = CHECKS.map(
+      ({ id, proof, quietOn, remedy }) => `| \`${id}\` | ${proof} | ${quietOn.join('; ')} | ${remedy} |`,
+    );
+    const [introduction] = readFileSync('docs/checks.md', 'utf8').split('| Check |');
+    const table = ['| Check | Proof | Stays quiet on | Remedy |', '| --- | --- | --- | --- |', ...rows];
+    await expect(`${introduction}${table.join('\n')}\n`).toMatchFileSnapshot('../../../docs/checks.md');
+  });
+});
+
+describe('a healthy cluster', () => {
+  it.each([
+    { cni: 'flannel' },
+    { cni: 'flannel', dualStack: true },
+    { cni: 'flannel', stackedEtcd: false },
+    { cni: 'flannel', masters: 1, workers: 0 },
+    { cni: 'flannel', workers: 400, zones: ['a', 'b', 'c'] },
+    { cni: 'calico' },
+    { cni: 'cilium' },
+    { cni: 'none' },
+  ] as const)('raises nothing: %o', (shape) => {
+    const report = diagnose(() => {}, shape);
+    expect([report.findings, report.verdict.level]).toEqual([[], 'ok']);
+  });
+
+  it('raises nothing on k3s', () => {
+    expect(diagnose(asK3s, { masters: 1 }).findings).toEqual([]);
+  });
+
+  it.each(['flannel', 'calico', 'cilium'] as const)(
+    'raises nothing when any one kind of object is left out of a %s dump',
+    (cni) => {
+      const { objects } = buildCluster({ cni });
+      for (const kind of new Set(objects.map((object) => object.kind))) {
+        expect(alarms(reportOn(objects.filter((object) => object.kind !== kind))), `without ${kind}`).toEqual(
+          [],
+        );
+        expect(alarms(reportOn(objects.filter((object) => object.kind === kind))), `only ${kind}`).toEqual(
+          [],
+        );
+      }
+    },
+  );
+});
+
+describe('commands in fixes', () => {
+  it('keep a hostile node name as one word', () => {
+    const nameOf = (index: number) => `n${index}';echo INJECTED;$(echo INJECTED) "`;
+    const { findings } = diagnose(
+      (cluster) => {
+        duplicatePodCidr(cluster, nameOf(3), nameOf(4));
+        duplicateVtepMac(cluster, nameOf(5), nameOf(6));
+        advertise(cluster, '10.0.2.15', nameOf(7));
+        loseCniConfig(cluster.node(nameOf(1)));
+      },
+      { nameOf },
+    );
+    const commands = findings
+      .flatMap(({ fix }) => [...fix.steps, fix.confirm])
+      .flatMap((step) => (step?.command?.includes('INJECTED') ? step.command : []));
+    expect(commands.length).toBeGreaterThan(5);
+    // With no PATH, only this function and the shell's own echo can run.
+    const script = `kubectl() { for word; do case $word in *INJECTED*) printf '%s\\n' "\${word#*=}";; esac; done; }\n${commands.join('\n')}`;
+    const words = execFileSync('/bin/sh', ['-c', script], { encoding: 'utf8', env: { PATH: '/nonexistent' } })
+      .trimEnd()
+      .split('\n');
+    expect(words.filter((word) => ![1, 4, 6, 7].map(nameOf).includes(word))).toEqual([]);
+  });
+});

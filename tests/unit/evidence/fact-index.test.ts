@@ -1,0 +1,30 @@
+import { describe, expect, it } from 'vitest';
+import type { Observation } from '@/lib/evidence/evidence';
+import { FactIndex, originOf } from '@/lib/evidence/fact-index';
+
+const seen = (kind, locator, time, facts, more = {}) =>
+  ({ kind, origin: { source: locator, locator, time }, whole: false, facts, ...more }) as Observation;
+const indexOf = (...observations: Observation[]) => new FactIndex({ sources: [], observations });
+
+describe('FactIndex', () => {
+  it('lets the newer fact win field by field, and remembers where each field came from', () => {
+    const [node] = indexOf(
+      seen('node', 'new.json', '2026-01-02T00:00:00Z', [{ name: 'a', podCidrs: [], kernel: undefined }]),
+      seen('node', 'old.json', '2026-01-01T00:00:00Z', [
+        { name: 'a', podCidrs: ['10.0.0.0/24'], kernel: '6.1', line: 7 },
+      ]),
+    ).all('node');
+    expect([node.podCidrs, node.kernel]).toEqual([[], '6.1']);
+    expect(originOf(node, 'podCidrs').locator).toBe('new.json');
+    expect(originOf(node, 'kernel')).toMatchObject({ locator: 'old.json', line: 7 });
+  });
+
+  it('takes a listing of one namespace as whole for that namespace alone', () => {
+    const facts = indexOf(seen('pod', 'pods.json', null, [], { whole: true, scope: 'kube-system' }));
+    expect([undefined, 'default', 'kube-system'].map((scope) => !!facts.wholeListing('pod', scope))).toEqual([
+      false,
+      false,
+      true,
+    ]);
+  });
+});
