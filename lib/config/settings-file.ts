@@ -67,7 +67,7 @@ function settingsIn(folder: string, home: string | undefined) {
     expectedHosts: listOf(expectedHost),
   });
   return section({
-    refreshSeconds: maybe(z.int(seconds).min(least, seconds).max(most, seconds)),
+    refreshSeconds: maybe(z.coerce.number(seconds).int(seconds).min(least, seconds).max(most, seconds)),
     clusters: listOf(cluster),
   });
 }

@@ -13,7 +13,7 @@ interface Span {
 /** The start of a JSON object or list of objects, or a YAML key at the margin. */
 const DOCUMENT_START = /^[ \t]*(?<json>(?:\[\s*)?\{\s*")|^[a-z]\w*:(?=\s|$)/gm;
 const APPENDED_JSON = /[ \t]*(?:\[\s*)?\{\s*"/y;
-const YAML_BOUNDARY = /^(?:---|\.\.\.)(?=\s|$)|^\{|^apiVersion:/gm;
+const YAML_BOUNDARY = /^(?:---|\.\.\.)(?=\s|$)|^```|^\{|^apiVersion:/gm;
 const KUBERNETES_KEY = {
   JSON: /"(apiVersion|kind|serverVersion)"/,
   YAML: /^(apiVersion|kind|serverVersion):/m,

@@ -108,10 +108,10 @@ export const variableEntries = (env: Record<string, string>, prefix: string): Fl
 
 /** Drops the user name and password from each URL of a list, with or without a scheme. */
 export function withoutUserinfo(urls: string): string {
-  return urls
-    .split('://')
-    .map((part) => part.slice(part.lastIndexOf('@') + 1))
-    .join('://');
+  // Before any scheme, an @ without a password is part of a name or a path.
+  const strip = (part: string, index: number) =>
+    index > 0 || /^[^@]*:/.test(part) ? part.slice(part.lastIndexOf('@') + 1) : part;
+  return urls.split('://').map(strip).join('://');
 }
 
 export function allowedFlags(entries: readonly FlagEntry[], { values, booleans }: FlagList): Flags {

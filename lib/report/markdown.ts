@@ -19,7 +19,7 @@ const SEVERITIES: Record<Severity, string> = { error: 'Error', warning: 'Warning
 const plain = (text: string): string =>
   printable(text)
     .trim()
-    .replace(/[\\`*_[\]<>|~&#$@!]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/gi, '\\$&');
+    .replace(/[\\`*_[\]<>|~&#$@!]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?!\S)/gi, '\\$&');
 
 function fenced(text: string, language: string): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

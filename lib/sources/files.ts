@@ -57,11 +57,10 @@ async function filesBelow(folder: string, found: string[] = []): Promise<string[
   return found;
 }
 
-/** A file that cannot be opened, or is too large, counts as a dump only if it is named like one. */
+/** A file that gave nothing counts as a damaged dump only if it is named like one. */
 function isUnrelated({ sources: [source] }: Evidence): boolean {
-  const code = source?.state === 'failed' && source.problems[0]?.code;
-  if (!code || code === 'malformed') return false;
-  return code === 'unrecognised' || !/\.(json|ya?ml)$/i.test(source.id);
+  if (source?.state !== 'failed') return false;
+  return source.problems[0]?.code === 'unrecognised' || !/\.(json|ya?ml)$/i.test(source.id);
 }
 
 function skipped(unrelated: Evidence[]): SourceProblem {

@@ -49,7 +49,7 @@ function newestHeartbeat(batches: Batch[]): string | null {
   );
   const conditions = nodes.flatMap((node) => heartbeats.safeParse(node).data?.status.conditions ?? []);
   const times = conditions.flatMap(({ lastHeartbeatTime }) => lastHeartbeatTime ?? []);
-  return times.toSorted((a, b) => Date.parse(b) - Date.parse(a))[0] ?? null;
+  return times.toSorted().at(-1) ?? null;
 }
 
 function splitDump(name: string, content: string): { batches: Batch[]; damage: SourceProblem[] } {

@@ -50,5 +50,7 @@ const KINDS: [kind: string, groups: string[], reader: KindReader][] = [
 
 export function readerOf(type: ObjectType): KindReader | undefined {
   const group = type.apiVersion.replace(/\/?[^/]*$/, '');
-  return KINDS.find(([kind, groups]) => kind === type.kind && groups.includes(group))?.[2];
+  return KINDS.find(
+    ([kind, groups]) => kind.toLowerCase() === type.kind.toLowerCase() && groups.includes(group),
+  )?.[2];
 }

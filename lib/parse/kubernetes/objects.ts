@@ -3,6 +3,7 @@ import { readerOf, VERSION_TYPE, type ObjectType } from './kinds';
 import { isRecord } from './values';
 import type { Observation, Origin, SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind } from '@/lib/evidence/facts';
+import { count } from '@/lib/util/words';
 
 export interface Listing {
   origin: Origin;
@@ -15,6 +16,8 @@ export interface Parsed {
   observations: Observation[];
   problems: SourceProblem[];
 }
+
+const KIND_NAME = /^[A-Z][A-Za-z\d]*$/;
 
 function typeOf(raw: Record<string, unknown>): ObjectType | undefined {
   const { kind, apiVersion } = raw;
@@ -31,6 +34,8 @@ export class ObjectReducer {
   readonly #incomplete = new Set<FactKind>();
   readonly #problems: SourceProblem[] = [];
   readonly #itemType: ObjectType | undefined;
+  /** Items with no valid kind. Any of them might have been a Node. */
+  #untyped = 0;
 
   /** `itemType` is that of a typed list, whose items name none. */
   constructor(itemType?: ObjectType) {
@@ -40,9 +45,12 @@ export class ObjectReducer {
   }
 
   add(raw: unknown): void {
-    if (!isRecord(raw)) return;
-    const type = typeOf(raw) ?? this.#itemType;
-    const reader = type && readerOf(type);
+    const type = isRecord(raw) ? (typeOf(raw) ?? this.#itemType) : undefined;
+    if (!isRecord(raw) || !type || !KIND_NAME.test(type.kind)) {
+      this.#untyped++;
+      return;
+    }
+    const reader = readerOf(type);
     if (!reader) return;
     const object = new ApiObject(type.kind, raw);
     const isNamed = object.name !== '' || reader.nameless;
@@ -59,12 +67,14 @@ export class ObjectReducer {
     const observations = [...this.#groups].map(([kind, { facts, namespaced }]) => ({
       kind,
       origin,
-      whole: whole && !this.#incomplete.has(kind),
+      whole: whole && this.#untyped === 0 && !this.#incomplete.has(kind),
       ...(namespaced && scope !== undefined && { scope }),
       facts,
     }));
+    const message = `${origin.locator} holds ${count(this.#untyped, 'item')} without a valid kind.`;
+    const untyped: SourceProblem[] = this.#untyped > 0 ? [{ code: 'malformed', message }] : [];
     // The map cannot say in its type that each kind holds its own facts.
-    return { observations: observations as Observation[], problems: this.#problems };
+    return { observations: observations as Observation[], problems: [...untyped, ...this.#problems] };
   }
 
   #keep({ lists, namespaced = false }: KindReader, found: Found): void {

@@ -53,9 +53,11 @@ export const booleanText = textAs('true or false', (value) =>
   /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : undefined,
 );
 
-export const time = textAs('a time', (value) =>
-  /^\d{4}-/.test(value) && Date.parse(value) ? value : undefined,
-);
+/** One without a zone would be read in this machine's. */
+export const time = textAs('a time with its zone', (value) => {
+  const instant = /^\d{4}-.*(Z|[+-]\d\d:?\d\d)$/.test(value) ? Date.parse(value) : NaN;
+  return Number.isNaN(instant) ? undefined : new Date(instant).toISOString().replace('.000Z', 'Z');
+});
 
 /** JSON inside a string. The parser's own message would quote the text, which may hold a secret. */
 export const jsonText = text.transform((value, context): unknown => {
