@@ -14,7 +14,8 @@ import { list, who } from '@/lib/util/words';
 
 const RESTART_ALLOCATOR = {
   text: 'Restart the controller manager on every master. Until then it takes the range for free, and could hand it out again.',
-  command: 'sudo crictl ps -q --name kube-controller-manager | xargs sudo crictl stop',
+  command:
+    'cd /etc/kubernetes && sudo mv manifests/kube-controller-manager.yaml . && sleep 20 && sudo mv kube-controller-manager.yaml manifests/',
 };
 
 /** The holders that should give way: all but a master or, among equals, the oldest. */

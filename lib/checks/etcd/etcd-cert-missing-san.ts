@@ -76,7 +76,7 @@ function problemsOf(topology: Topology, dialled: Endpoint): Problem[] {
   ];
 }
 
-const check: Check = {
+export const etcdCertMissingSan: Check = {
   id: 'etcd-cert-missing-san',
   family: 'etcd',
   title: "An etcd member's certificate lacks its address",
@@ -95,5 +95,3 @@ const check: Check = {
     return conclude(topology, problems, endpoints.some(answers), ENDPOINT_STATUS);
   },
 };
-
-export default check;

@@ -96,7 +96,7 @@ function startedAsFounder(topology: Topology, member: EtcdMemberView): Problem[]
   ];
 }
 
-const check: Check = {
+export const etcdClusterIdMismatch: Check = {
   id: 'etcd-cluster-id-mismatch',
   family: 'etcd',
   title: 'etcd members belong to different clusters',
@@ -119,5 +119,3 @@ const check: Check = {
     return conclude(topology, problems, allAsked, 'etcdctl endpoint status --cluster -w json');
   },
 };
-
-export default check;

@@ -51,7 +51,7 @@ function problemOf(topology: Topology, { members, evidence }: RaisedAlarm): Prob
   };
 }
 
-const check: Check = {
+export const etcdDataCorrupt: Check = {
   id: 'etcd-data-corrupt',
   family: 'etcd',
   title: "An etcd member's data is corrupt",
@@ -70,5 +70,3 @@ const check: Check = {
     );
   },
 };
-
-export default check;

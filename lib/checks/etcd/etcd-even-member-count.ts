@@ -43,7 +43,7 @@ function problemOf(topology: Topology, members: EtcdMemberView[], { voters, need
   };
 }
 
-const check: Check = {
+export const etcdEvenMemberCount: Check = {
   id: 'etcd-even-member-count',
   family: 'etcd',
   title: 'etcd has an even number of voters',
@@ -71,5 +71,3 @@ const check: Check = {
     );
   },
 };
-
-export default check;

@@ -33,7 +33,7 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
   };
 }
 
-const check: Check = {
+export const etcdMemberUnreachable: Check = {
   id: 'etcd-member-unreachable',
   family: 'etcd',
   title: 'An etcd member is down',
@@ -67,5 +67,3 @@ const check: Check = {
     return conclude(topology, problems, allSeen && quorum?.held !== false, ENDPOINT_STATUS);
   },
 };
-
-export default check;

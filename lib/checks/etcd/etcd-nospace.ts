@@ -108,7 +108,7 @@ function nearlyFull(topology: Topology, members: EtcdMemberView[]): Problem {
   };
 }
 
-const check: Check = {
+export const etcdNospace: Check = {
   id: 'etcd-nospace',
   family: 'etcd',
   title: 'etcd is full',
@@ -125,5 +125,3 @@ const check: Check = {
     return conclude(topology, problems, alarmsWereRead(topology), ALARM_LIST);
   },
 };
-
-export default check;

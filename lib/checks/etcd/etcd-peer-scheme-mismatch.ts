@@ -64,7 +64,7 @@ function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem 
   };
 }
 
-const check: Check = {
+export const etcdPeerSchemeMismatch: Check = {
   id: 'etcd-peer-scheme-mismatch',
   family: 'etcd',
   title: "An etcd member's peer URL has the wrong scheme",
@@ -86,5 +86,3 @@ const check: Check = {
     return conclude(topology, problems, members.length > 0 && members.every(isCleared), ETCD_COMMAND_LINE);
   },
 };
-
-export default check;

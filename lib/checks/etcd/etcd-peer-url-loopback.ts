@@ -52,7 +52,7 @@ function problemOf(topology: Topology, member: EtcdMemberView, remote: EtcdMembe
   };
 }
 
-const check: Check = {
+export const etcdPeerUrlLoopback: Check = {
   id: 'etcd-peer-url-loopback',
   family: 'etcd',
   title: "An etcd member's peer URL is on loopback",
@@ -70,5 +70,3 @@ const check: Check = {
     return conclude(topology, problems, members.length > 0, MEMBER_LIST);
   },
 };
-
-export default check;

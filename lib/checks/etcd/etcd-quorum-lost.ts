@@ -116,7 +116,7 @@ function problemsOf(topology: Topology): Problem[] {
   return [possible.length < quorum.needed ? tooFewVoters(topology, quorum) : noLeader(topology)];
 }
 
-const check: Check = {
+export const etcdQuorumLost: Check = {
   id: 'etcd-quorum-lost',
   family: 'etcd',
   title: 'etcd has lost quorum',
@@ -140,5 +140,3 @@ const check: Check = {
     return conclude(topology, problemsOf(topology), held === true, ENDPOINT_STATUS);
   },
 };
-
-export default check;

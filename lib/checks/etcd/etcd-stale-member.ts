@@ -50,7 +50,7 @@ function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin)
   };
 }
 
-const check: Check = {
+export const etcdStaleMember: Check = {
   id: 'etcd-stale-member',
   family: 'etcd',
   title: 'etcd counts a master that is gone',
@@ -71,5 +71,3 @@ const check: Check = {
       .map((member) => problemOf(topology, member, nodeList));
   },
 };
-
-export default check;

@@ -37,7 +37,7 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
   };
 }
 
-const check: Check = {
+export const etcdUnstartedMember: Check = {
   id: 'etcd-unstarted-member',
   family: 'etcd',
   title: 'An etcd member was added and never started',
@@ -55,5 +55,3 @@ const check: Check = {
     return conclude(topology, problems, seenThrough === 'etcd', MEMBER_LIST);
   },
 };
-
-export default check;

@@ -83,7 +83,7 @@ function problemOf(topology: Topology, exposures: NonEmpty<Exposure>): Problem {
   };
 }
 
-const check: Check = {
+export const etcdWithoutTls: Check = {
   id: 'etcd-without-tls',
   family: 'etcd',
   title: 'etcd is open without mutual TLS',
@@ -101,5 +101,3 @@ const check: Check = {
     return conclude(topology, problems, urlsKnown, MEMBER_LIST);
   },
 };
-
-export default check;

@@ -1,29 +1,29 @@
 import type { Check } from '@/lib/checks/check';
-import certMissingSan from './etcd-cert-missing-san';
-import clusterIdMismatch from './etcd-cluster-id-mismatch';
-import dataCorrupt from './etcd-data-corrupt';
-import evenMemberCount from './etcd-even-member-count';
-import memberUnreachable from './etcd-member-unreachable';
-import nospace from './etcd-nospace';
-import peerSchemeMismatch from './etcd-peer-scheme-mismatch';
-import peerUrlLoopback from './etcd-peer-url-loopback';
-import quorumLost from './etcd-quorum-lost';
-import staleMember from './etcd-stale-member';
-import unstartedMember from './etcd-unstarted-member';
-import withoutTls from './etcd-without-tls';
+import { etcdCertMissingSan } from './etcd-cert-missing-san';
+import { etcdClusterIdMismatch } from './etcd-cluster-id-mismatch';
+import { etcdDataCorrupt } from './etcd-data-corrupt';
+import { etcdEvenMemberCount } from './etcd-even-member-count';
+import { etcdMemberUnreachable } from './etcd-member-unreachable';
+import { etcdNospace } from './etcd-nospace';
+import { etcdPeerSchemeMismatch } from './etcd-peer-scheme-mismatch';
+import { etcdPeerUrlLoopback } from './etcd-peer-url-loopback';
+import { etcdQuorumLost } from './etcd-quorum-lost';
+import { etcdStaleMember } from './etcd-stale-member';
+import { etcdUnstartedMember } from './etcd-unstarted-member';
+import { etcdWithoutTls } from './etcd-without-tls';
 
 /** The most urgent first. */
 export const ETCD_CHECKS: Check[] = [
-  quorumLost,
-  dataCorrupt,
-  nospace,
-  clusterIdMismatch,
-  peerSchemeMismatch,
-  peerUrlLoopback,
-  certMissingSan,
-  staleMember,
-  unstartedMember,
-  memberUnreachable,
-  withoutTls,
-  evenMemberCount,
+  etcdQuorumLost,
+  etcdDataCorrupt,
+  etcdNospace,
+  etcdClusterIdMismatch,
+  etcdPeerSchemeMismatch,
+  etcdPeerUrlLoopback,
+  etcdCertMissingSan,
+  etcdStaleMember,
+  etcdUnstartedMember,
+  etcdMemberUnreachable,
+  etcdWithoutTls,
+  etcdEvenMemberCount,
 ];
