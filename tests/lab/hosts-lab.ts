@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { openLab } from './lab';
+import { CLI, openLab } from './lab';
 
 export type HostsLab = Awaited<ReturnType<typeof startHostsLab>>;
 
@@ -8,15 +8,21 @@ export async function startHostsLab(hosts = 3) {
   const { dir, labEnv, lab } = await openLab({}, ['up-hosts', String(hosts)]);
   const hostFile = (host: string, file: string) => path.join(dir, 'hosts', host, file);
   const etcdFile = (name: string) => hostFile('cp1', `etc/kubernetes/pki/etcd/${name}`);
+  const etcd = {
+    etcdCacert: etcdFile('ca.crt'),
+    etcdCert: etcdFile('healthcheck-client.crt'),
+    etcdKey: etcdFile('healthcheck-client.key'),
+  };
   return {
     dir,
+    etcd,
     env: labEnv,
     kubeconfig: path.join(dir, 'admin.conf'),
     etcdFlags: [
       '--etcd-endpoints=https://10.77.0.11:2379',
-      `--etcd-cacert=${etcdFile('ca.crt')}`,
-      `--etcd-cert=${etcdFile('healthcheck-client.crt')}`,
-      `--etcd-key=${etcdFile('healthcheck-client.key')}`,
+      `--etcd-cacert=${etcd.etcdCacert}`,
+      `--etcd-cert=${etcd.etcdCert}`,
+      `--etcd-key=${etcd.etcdKey}`,
     ],
     hostFile,
     /** Runs a command on a host. "switch" is the lab's network with this machine's files. */
@@ -26,4 +32,21 @@ export async function startHostsLab(hosts = 3) {
     lab,
     down: () => lab('down'),
   };
+}
+
+/** Runs the built `plumbline diagnose` on the lab's network, and gives its exit code and report. */
+export async function diagnoseOn(lab: HostsLab, ...flags: string[]) {
+  const command = [
+    process.execPath,
+    CLI,
+    'diagnose',
+    '--format=json',
+    `--kubeconfig=${lab.kubeconfig}`,
+    ...flags,
+  ];
+  const { code, stdout } = await lab.on('switch', 'env', '-i', ...command).then(
+    (output) => ({ code: 0, stdout: output }),
+    (failure) => failure,
+  );
+  return { code, report: JSON.parse(stdout) };
 }

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 
 export const LAB_SCRIPT = path.join(import.meta.dirname, 'lab.sh');
+export const CLI = path.join(import.meta.dirname, '../../dist/cli.js');
 export const LAB_BIN =
   process.env.LAB_BIN ?? path.join(tmpdir(), `kube-lab-1.34.3.${process.getuid?.()}`, 'bin');
 

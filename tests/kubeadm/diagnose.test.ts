@@ -1,0 +1,112 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { diagnoseOn, startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
+import { alarms } from '@/tests/support/diagnose';
+
+let lab: HostsLab;
+
+beforeAll(async () => {
+  lab = await startHostsLab(3);
+});
+afterAll(() => lab?.down());
+
+const report = async (...flags: string[]) => (await diagnoseOn(lab, ...flags)).report;
+
+const untilAlarms = (expected: string[]) =>
+  expect
+    .poll(async () => alarms(await report(...lab.etcdFlags)), { timeout: 120_000, interval: 1000 })
+    .toEqual(expected);
+
+/** Runs a fix's commands as an operator would: each on the host that it names, the rest on the master. */
+async function follow({ fix }) {
+  for (const { command, on = 'cp1' } of fix.steps.filter((step) => step.command)) {
+    const asRoot = 'sudo() { "$@"; }; export KUBECONFIG=/etc/kubernetes/admin.conf';
+    await lab.on(on, 'sh', '-ec', `${asRoot}; ${command}`);
+  }
+}
+
+describe('a real kubeadm cluster', () => {
+  it('is described rightly and raises nothing', async () => {
+    const { code, report: healthy } = await diagnoseOn(lab, ...lab.etcdFlags);
+    expect({ code, findings: healthy.findings, verdict: healthy.verdict.level }).toEqual({
+      code: 0,
+      findings: [],
+      verdict: 'ok',
+    });
+    expect(healthy.cluster).toMatchObject({
+      installer: 'kubeadm',
+      version: 'v1.34.3',
+      apiEndpoint: '10.77.0.11:6443',
+    });
+    expect(healthy.network).toMatchObject({
+      cni: 'flannel',
+      podRanges: ['10.244.0.0/16'],
+      serviceRanges: ['10.96.0.0/12'],
+    });
+    expect(healthy.etcd).toMatchObject({
+      layout: 'stacked',
+      members: [{ name: 'cp1', leader: true, state: 'healthy' }],
+    });
+    expect(healthy.nodes).toMatchObject([
+      {
+        name: 'cp1',
+        roles: ['control-plane', 'etcd'],
+        addresses: ['10.77.0.11'],
+        podCidrs: ['10.244.0.0/24'],
+      },
+      { name: 'w1', roles: ['worker'], addresses: ['10.77.0.12'], podCidrs: ['10.244.1.0/24'] },
+      { name: 'w2', roles: ['worker'], addresses: ['10.77.0.13'], podCidrs: ['10.244.2.0/24'] },
+    ]);
+  });
+
+  it('shows etcd from the API alone, and offers settings that work', async () => {
+    const { etcd, findings } = await report();
+    expect([findings, etcd.seenThrough, etcd.members.map(({ name }) => name)]).toEqual([[], 'api', ['cp1']]);
+    const { endpoints, caFile, certFile, keyFile } = etcd.suggested;
+    const files = Object.entries({ cacert: caFile, cert: certFile, key: keyFile });
+    const flags = files.map(([flag, file]) => `--etcd-${flag}=${lab.hostFile('cp1', file)}`);
+    expect((await report(`--etcd-endpoints=${endpoints}`, ...flags)).etcd.seenThrough).toBe('etcd');
+  });
+
+  it('names the node that lost its CNI config', async () => {
+    await lab.lab('fault', 'no-cni', 'w1');
+    await untilAlarms(['error cni-config-missing w1', '  error node-not-ready w1']);
+    await lab.lab('fault', 'clear');
+    await untilAlarms([]);
+  });
+
+  it('names the node whose kubelet stopped, and the fix brings it back', async () => {
+    await lab.lab('fault', 'kubelet-down', 'w2');
+    await untilAlarms(['error node-not-ready w2']);
+    const [{ fix }] = (await report()).findings;
+    // The lab's hosts have no journal to read.
+    await follow({ fix: { steps: fix.steps.filter(({ command }) => !command.includes('journalctl')) } });
+    await untilAlarms([]);
+  });
+
+  it('gives a fix for a duplicate pod CIDR that a real kubelet and controller manager carry out', async () => {
+    const node = JSON.parse(await lab.kubectl('get', 'node', 'w2', '-o', 'json'));
+    const metadata = { name: 'w2', labels: node.metadata.labels, annotations: node.metadata.annotations };
+    const twin = { ...node, metadata, spec: { podCIDR: '10.244.1.0/24' } };
+    await lab.on('w2', 'systemctl', 'stop', 'kubelet');
+    await lab.on(
+      'cp1',
+      'sh',
+      '-c',
+      'echo "$0" | kubectl --kubeconfig /etc/kubernetes/admin.conf replace --force -f -',
+      JSON.stringify(twin),
+    );
+    await lab.on('w2', 'systemctl', 'start', 'kubelet');
+    const [finding] = (await report()).findings;
+    expect(finding).toMatchObject({ check: 'duplicate-node-pod-cidr', nodes: ['w1', 'w2'] });
+
+    await follow(finding);
+    await expect
+      .poll(() => lab.kubectl('get', 'node', 'w2', '--ignore-not-found', '-o', 'jsonpath={.spec.podCIDR}'), {
+        timeout: 90_000,
+      })
+      .toMatch(/^10\.244\.[2-9]\.0\/24$/);
+    // The lab has no flanneld to restart; this does its work.
+    await lab.lab('overlay');
+    await untilAlarms([]);
+  });
+});
