@@ -21,7 +21,7 @@ export function noCniInstalled({ machines, network, install, facts }: Topology):
 function install(topology: Topology): FixStep[] {
   const range = list(topology.ranges.cluster.map(({ cidr }) => cidr));
   const apply = (cidr: string) => ({
-    text: `Install one CNI, such as flannel, Calico or Cilium, with ${cidr} as its pod range. flannel's manifest assumes 10.244.0.0/16: edit its net-conf.json for any other.`,
+    text: `Install one CNI, such as flannel, Calico or Cilium, and give it the pod range ${cidr}. In flannel's manifest, that is Network in net-conf.json.`,
   });
   if (range) return [apply(range)];
   const free = freeRange(topology);
