@@ -35,7 +35,8 @@ export function parseFile(name: string, bytes: Uint8Array): Evidence {
   const content = decodeText(bytes);
   const parsed = parseDump(content, { source: name, locator: name });
   if (!parsed) return fileEvidence(name, 'failed', [unrecognised(name, content)]);
-  const { observations, problems } = parsed;
+  const { problems } = parsed;
+  const observations = parsed.observations.filter(({ whole, facts }) => whole || facts.length > 0);
   if (problems.length === 0) return fileEvidence(name, 'ok', [], observations);
   return fileEvidence(
     name,

@@ -12,6 +12,7 @@ import { DEADLINES } from '@/lib/sources/kubernetes/client';
 import { readKubernetes } from '@/lib/sources/kubernetes/read-kubernetes';
 import { SERVICE_ACCOUNT } from '@/lib/sources/kubernetes/service-account';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
+import { plumbline } from '@/tests/lab/cli';
 import { labAdmin, labCluster, listenForTest, scratchFolder, targetFor } from '@/tests/lab/kubeconfigs';
 import { freePorts, run } from '@/tests/lab/lab';
 
@@ -387,9 +388,15 @@ describe('proxies', () => {
         });
       }),
     );
-    expect(
-      await stateOf(read({ ...behindProxy, 'proxy-url': `socks5://${await listenForTest(proxy)}` })),
-    ).toEqual(OK);
+    const cluster = {
+      ...labCluster(lab),
+      ...behindProxy,
+      'proxy-url': `socks5://${await listenForTest(proxy)}`,
+    };
+    // Through the built command, since bundling changes how the SOCKS library loads.
+    const env = { KUBECONFIG: targetFor(cluster, labAdmin(lab)).kubeconfigFiles[0] };
+    const { stdout } = await plumbline(['diagnose', '--format=json'], { env });
+    expect(JSON.parse(stdout).sources[0]).toMatchObject(OK);
   });
 
   it('blames a proxy that refuses or is down, without its password', async () => {

@@ -3,7 +3,6 @@ import http from 'node:http';
 import https from 'node:https';
 import { proxyFor } from './proxy';
 import type { Failure, FailureCode } from '@/lib/evidence/facts';
-import { guardFor } from '@/lib/sources/http-guard';
 
 /** The way to one server, direct or through a proxy, over connections that stay open until `close`. */
 export interface Route {
@@ -15,19 +14,6 @@ export interface Route {
 
 /** Behind a proxy, the server's own name is never resolved and its port never dialled from here. */
 const FAILURES_OF_PROXY: FailureCode[] = ['dns', 'no-route', 'refused', 'unavailable'];
-
-async function proxyAgent(server: URL, proxy: URL, signal: AbortSignal): Promise<http.Agent> {
-  const toProxy = { ...guardFor(proxy), signal };
-  if (proxy.protocol.startsWith('socks')) {
-    const { SocksProxyAgent } = await import('socks-proxy-agent');
-    // Go's socks5 lets the proxy resolve names, which this library calls socks5h.
-    const resolving = proxy.href.replace(/^socks5:/, 'socks5h:');
-    return new SocksProxyAgent(resolving, { keepAlive: true, socketOptions: toProxy });
-  }
-  const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
-  const options = { keepAlive: true, proxy, proxyRequestOptions: { headers: {}, ...toProxy } };
-  return server.protocol === 'http:' ? new HttpProxyAgent(options) : new HttpsProxyAgent(options);
-}
 
 function throughProxy(failure: Failure, server: URL, { protocol, host }: URL): Failure {
   const proxy = `${protocol}//${host}`;
@@ -47,7 +33,7 @@ export async function routeTo(server: URL, proxyUrl?: string): Promise<Route> {
   const waiting = new AbortController();
   setMaxListeners(0, waiting.signal);
   const agent = proxy
-    ? await proxyAgent(server, proxy, waiting.signal)
+    ? (await import('./proxy-agent')).proxyAgent(server, proxy, waiting.signal)
     : new (server.protocol === 'http:' ? http : https).Agent({ keepAlive: true });
   return {
     agent,
