@@ -5,19 +5,22 @@ import { PoolBar } from './pool-bar';
 import { formatBlocks, stretchesOf, usageInWords } from './pool-math';
 import { NodeLink } from '@/components/nodes/node-link';
 import { useReport } from '@/components/report/report-context';
+import { CappedList } from '@/components/ui/capped-list';
 import { Notice, Placeholder } from '@/components/ui/notice';
 import { Card, Facts } from '@/components/ui/section';
 import { StateLabel } from '@/components/ui/tone';
 import type { Gap } from '@/lib/net/blocks';
 import { familyOf } from '@/lib/net/range';
 import type { AddressBlock, RangeOverlap, ReportNetwork } from '@/lib/report/report';
-import { list } from '@/lib/util/words';
+import { unique } from '@/lib/util/collections';
 
-const OVERLAPPED: Record<RangeOverlap['with'], string> = {
-  services: 'the Service range',
-  host: 'the hosts at',
-  pods: 'the pod range',
-};
+function overlapInWords({ podRange, other, with: kind }: RangeOverlap): string {
+  if (kind === 'services') return `The pod range ${podRange} overlaps the Service range ${other}.`;
+  if (kind === 'host') return `The pod range ${podRange} overlaps the hosts at ${other}.`;
+  return podRange === other
+    ? `${podRange} is held more than once.`
+    : `The block ${podRange} overlaps ${other}.`;
+}
 
 function BlockRow({ cidr, node, overlaps }: AddressBlock) {
   return (
@@ -67,10 +70,10 @@ function BlockTable({ label, stretches }: { label: string; stretches: (AddressBl
 
 function Ranges({ podRanges, serviceRanges, hostSubnets, overlaps }: ReportNetwork) {
   const known = (ranges: string[]) =>
-    ranges.length > 0 ? <span className="font-mono text-xs">{list(ranges, 12)}</span> : 'not known';
+    ranges.length > 0 ? <span className="font-mono text-xs">{ranges.join(', ')}</span> : 'not known';
   const compared = podRanges.length > 0 && overlaps.length === 0;
   return (
-    <Card title="Ranges" aside={compared && 'The pod range overlaps none of the others'}>
+    <Card title="Ranges" aside={compared && 'No overlap found'}>
       <Facts
         rows={[
           ['Pods', known(podRanges)],
@@ -78,11 +81,13 @@ function Ranges({ podRanges, serviceRanges, hostSubnets, overlaps }: ReportNetwo
           ['Hosts', known(hostSubnets)],
         ]}
       />
-      {overlaps.map((overlap) => (
-        <Notice key={`${overlap.podRange} ${overlap.other}`} tone="warning">
-          The pod range {overlap.podRange} overlaps {OVERLAPPED[overlap.with]} {overlap.other}.
-        </Notice>
-      ))}
+      <CappedList items={unique(overlaps.map(overlapInWords))} most={4} className="space-y-1.5 empty:hidden">
+        {(sentence) => (
+          <Notice key={sentence} tone="warning">
+            {sentence}
+          </Notice>
+        )}
+      </CappedList>
     </Card>
   );
 }

@@ -18,7 +18,7 @@ function BlockChips({ pool }: { pool: AddressPool }) {
   const { node: selected, select } = useSelection();
   const free = freeBlocksIn(pool);
   return (
-    <div className="flex gap-1 overflow-x-auto text-[11px] whitespace-nowrap">
+    <div className="flex flex-wrap gap-1 text-[11px] whitespace-nowrap">
       {pool.blocks.map(({ cidr, node, overlaps }) => (
         <button
           key={`${cidr} ${node}`}
@@ -27,7 +27,7 @@ function BlockChips({ pool }: { pool: AddressPool }) {
           title={`${cidr}${overlaps ? ' overlaps another block' : ''}`}
           onClick={() => node && select.node(node)}
           className={clsx(
-            'min-w-20 rounded-md border px-2 py-1 -outline-offset-2',
+            'min-w-20 rounded-md border px-1.5 py-1',
             overlaps ? 'bg-error-soft text-error' : 'bg-accent-soft text-accent',
             node && node === selected ? 'border-current' : 'border-transparent',
           )}
@@ -52,8 +52,6 @@ export function PodRangeStrip() {
   const { pools, strayBlocks, overlaps, serviceRanges, hostSubnets } = useReport().network;
   const [, setView] = useView();
   if (pools.length === 0) return null;
-  const clashes =
-    overlaps.length + pools.flatMap(({ blocks }) => blocks).filter((block) => block.overlaps).length;
   return (
     <section aria-label="Pod ranges" className="space-y-2 border-t bg-surface px-5 py-3">
       <div className={clsx('grid gap-x-6 gap-y-2', pools.length > 1 && 'md:grid-cols-2')}>
@@ -74,7 +72,7 @@ export function PodRangeStrip() {
       <p className="flex flex-wrap items-center gap-x-4 text-xs text-muted">
         {serviceRanges.length > 0 && <span>Services {list(serviceRanges)}</span>}
         {hostSubnets.length > 0 && <span>Hosts {list(hostSubnets, 3)}</span>}
-        {clashes > 0 && <StateLabel tone="error">{count(clashes, 'overlapping range')}</StateLabel>}
+        {overlaps.length > 0 && <StateLabel tone="error">{count(overlaps.length, 'overlap')}</StateLabel>}
         {strayBlocks.length > 0 && (
           <StateLabel tone="warning">{count(strayBlocks.length, 'block')} outside</StateLabel>
         )}

@@ -26,8 +26,8 @@ function QuorumCard({ quorum, etcd }: { quorum: Quorum; etcd: Etcd }) {
   return (
     <Card
       title={
-        <span className="flex items-center gap-2">
-          <ToneIcon tone={quorumState(quorum).tone} />
+        <span>
+          <ToneIcon tone={quorumState(quorum).tone} className="mr-2 inline size-4 align-[-2px]" />
           {quorum.held === null ? 'Quorum is not known' : heading}
         </span>
       }

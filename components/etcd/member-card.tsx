@@ -29,7 +29,7 @@ export function MemberCard({ member }: { member: EtcdMemberView }) {
       <Facts
         rows={[
           ['Machine', <NodeLink key="machine" name={member.machine} />],
-          ['Role', tone !== 'ok' && memberRole(member)],
+          ['Role', tone !== 'ok' && (member.leader || member.learner) && memberRole(member)],
           ['Id', member.id && mono([member.id])],
           ['Version', member.version],
           ['Size', sizeOf(member)],

@@ -7,6 +7,14 @@ import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import type { Compared, Finding, Fix, FixStep, Quote } from '@/lib/checks/finding';
 
+export function Certainty({ certainty }: Pick<Finding, 'certainty'>) {
+  return (
+    <span className="rounded bg-inset px-1.5 py-px text-[11px] font-medium whitespace-nowrap text-muted">
+      {certainty}
+    </span>
+  );
+}
+
 function Step({ text, command, on }: FixStep) {
   return (
     <div className="space-y-1">
@@ -42,7 +50,7 @@ function Marked({ text, mark }: Pick<Quote, 'text' | 'mark'>) {
   return (
     <>
       {text.slice(0, at)}
-      <mark className="rounded-sm bg-error/20 text-ink">{mark}</mark>
+      <mark className="rounded-sm bg-amber-400/35 text-ink">{mark}</mark>
       {text.slice(at + mark.length)}
     </>
   );
@@ -84,14 +92,15 @@ function Remedy({ steps, warning, confirm }: Fix) {
 }
 
 export function FindingBody({ finding }: { finding: Finding }) {
-  const { nodes, compared, evidence, settle, fix, check } = finding;
+  const { certainty, nodes, compared, evidence, settle, fix, check } = finding;
   return (
     <div className="space-y-3.5 px-3 pb-3 text-[13px]">
-      {nodes.length > 0 && (
-        <CappedList items={nodes} most={6} className="flex flex-wrap items-baseline gap-x-3 pl-6 text-xs">
+      <div className="flex items-baseline gap-3 pl-6 text-xs">
+        <Certainty certainty={certainty} />
+        <CappedList items={nodes} most={6} className="flex min-w-0 flex-wrap items-baseline gap-x-3">
           {(name) => <NodeLink key={name} name={name} />}
         </CappedList>
-      )}
+      </div>
       {compared.length > 0 && (
         <Section title="Seen and expected">
           <Comparison rows={compared} />

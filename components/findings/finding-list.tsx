@@ -3,7 +3,7 @@
 import clsx from 'clsx';
 import { ChevronDown } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import { FindingBody } from './finding-body';
+import { Certainty, FindingBody } from './finding-body';
 import { chainOf, NONE_OPEN, openFindingOf, rootsOf, symptomsOf } from './finding-tree';
 import { useSelection } from '@/components/report/view-state';
 import { ToneIcon } from '@/components/ui/tone';
@@ -41,10 +41,7 @@ function FindingCard({ finding, findings }: { finding: Finding; findings: Findin
         <span className="min-w-0 flex-1">
           <span className="block font-semibold">{finding.title}</span>
           <span className="mt-0.5 block text-[13px] text-muted">
-            {finding.effect}{' '}
-            <span className="rounded bg-inset px-1.5 py-px text-[11px] font-medium whitespace-nowrap">
-              {finding.certainty}
-            </span>
+            {finding.effect} {!isOpen && finding.certainty === 'likely' && <Certainty certainty="likely" />}
           </span>
         </span>
         <ChevronDown className={clsx('mt-0.5 size-4 shrink-0 text-muted', isOpen && 'rotate-180')} />
@@ -63,9 +60,22 @@ function FindingCard({ finding, findings }: { finding: Finding; findings: Findin
 
 /** Causes in the order given, each with its symptoms beneath it. */
 export function FindingList({ findings }: { findings: Finding[] }) {
+  const { finding: openId, openFinding } = useSelection();
+  const roots = rootsOf(findings);
   return (
     <div className="space-y-2.5 empty:hidden">
-      {rootsOf(findings).map((finding) => (
+      {/* An open finding can fill the panel, and hide that there are others. */}
+      {roots.length > 1 && (
+        <div className="flex items-baseline justify-between px-1">
+          <h3 className="caption">{count(roots.length, 'finding')}, most important first</h3>
+          {openId !== NONE_OPEN && (
+            <button type="button" className="text-link text-xs" onClick={() => openFinding(NONE_OPEN)}>
+              List all
+            </button>
+          )}
+        </div>
+      )}
+      {roots.map((finding) => (
         <FindingCard key={finding.id} finding={finding} findings={findings} />
       ))}
     </div>

@@ -41,7 +41,13 @@ export const isFaded = ({ node }: Box, emphasis: Emphasis): boolean =>
 
 function shape(anchor: Anchor, data: object, names: string[]): ElementDefinition {
   const { id, width, height } = anchor;
-  return { group: 'nodes', data: { id, width, height, ...data }, position: centreOf(anchor), classes: names };
+  return {
+    group: 'nodes',
+    pannable: true,
+    data: { id, width, height, ...data },
+    position: centreOf(anchor),
+    classes: names,
+  };
 }
 
 /** Cytoscape takes a curve's controls as fractions along, and distances from, the line between centres. */

@@ -1,4 +1,13 @@
-import { bandSize, bottomOf, placeBand, type Band, type BandPlan, type Cell, type Rect } from './grid';
+import {
+  bandSize,
+  bottomOf,
+  centreOf,
+  placeBand,
+  type Band,
+  type BandPlan,
+  type Cell,
+  type Rect,
+} from './grid';
 import { groupMachines, type Group } from './groups';
 import { shortNames } from '@/components/nodes/short-names';
 import { familyOf } from '@/lib/net/range';
@@ -21,28 +30,31 @@ export const MOST_CARDS = 12;
 const WINDOW = { width: 1100, height: 520 };
 const GROUPS_IN_A_BAND = 6;
 const UPPER_COLUMNS = 7;
-const LETTER_WIDTH = 7.6;
+const LETTER_WIDTH = { card: 8, tile: 6.8 };
 const LINE_HEIGHT = 24;
 const API = { width: 420, height: 30, gap: 26 };
 
-interface Needs {
-  labelLength: number;
-  /** Below the name and address: one for each address family, and one for etcd. */
-  lines: number;
+/** Below the name and address: a line for each address family, and one for etcd beside a kubelet. */
+function cardLines({ network }: Report, groups: Group[]): number {
+  const families = Math.max(1, unique(network.podRanges.map(familyOf)).length);
+  const nodes = groups.flatMap((group) => group.nodes);
+  return (
+    families + (nodes.some(({ roles, registered }) => roles.includes('etcd') && registered !== false) ? 1 : 0)
+  );
 }
 
-const card = ({ labelLength, lines }: Needs, scale: number): Cell => ({
+const card = (labelLength: number, lines: number, scale: number): Cell => ({
   form: 'card',
   scale,
-  width: Math.max(190, 48 + Math.ceil(labelLength * LETTER_WIDTH)) * scale,
+  width: Math.max(190, 48 + Math.ceil(labelLength * LETTER_WIDTH.card)) * scale,
   height: (56 + lines * LINE_HEIGHT) * scale,
   gap: { x: 24 * scale, y: 72 * scale },
 });
 
-const tile = ({ labelLength }: Needs): Cell => ({
+const tile = (labelLength: number): Cell => ({
   form: 'tile',
   scale: 1,
-  width: Math.max(96, 34 + Math.ceil(labelLength * LETTER_WIDTH * 0.92)),
+  width: Math.max(96, 38 + Math.ceil(labelLength * LETTER_WIDTH.tile)),
   height: 28,
   gap: { x: 12, y: 12 },
 });
@@ -91,9 +103,16 @@ function stack(plans: BandPlan[], top: number, gap: number): Band {
   return { frames: bands.flatMap(({ frames }) => frames), boxes: bands.flatMap(({ boxes }) => boxes) };
 }
 
+function aboveControlPlane({ frames }: Band, scale: number): Rect {
+  const frame = frames.find(({ group }) => group.kind === 'control-plane');
+  const [width, height] = [API.width * scale, API.height * scale];
+  return { x: (frame ? centreOf(frame).x : 0) - width / 2, y: 0, width, height };
+}
+
 function enclose(rects: Rect[]): Rect {
-  const width = Math.max(1, ...rects.map((rect) => -2 * rect.x));
-  return { x: -width / 2, y: 0, width, height: Math.max(1, ...rects.map(bottomOf)) };
+  const left = Math.min(0, ...rects.map(({ x }) => x));
+  const right = Math.max(1, ...rects.map(({ x, width }) => x + width));
+  return { x: left, y: 0, width: right - left, height: Math.max(1, ...rects.map(bottomOf)) };
 }
 
 /** Places everything by role, group and name alone: no change of state moves a machine. */
@@ -101,19 +120,16 @@ export function layOut(report: Report): Scene {
   const { upper, workers } = groupMachines(report);
   const labels = shortNames(report.nodes);
   const dense = report.nodes.length > MOST_CARDS;
-  const lines = Math.max(1, unique(report.network.podRanges.map(familyOf)).length);
   const labelLength = Math.max(0, ...[...labels.values()].map((label) => label.length));
 
-  const workerCell = dense ? tile({ labelLength, lines }) : card({ labelLength, lines }, 1);
+  const workerCell = dense ? tile(labelLength) : card(labelLength, cardLines(report, workers), 1);
   const { rows, zoom } = bestFit(workers, workerCell);
   const scale = dense ? 1 / zoom : 1;
-  const upperCell = card({ labelLength, lines: lines + (report.etcd.members.length > 0 ? 1 : 0) }, scale);
+  const upperCell = card(labelLength, cardLines(report, upper), scale);
   const plans = [...upperPlans(upper, upperCell), ...workerPlans(workers, workerCell, rows, scale)];
 
   const hasApi = Boolean(report.cluster.apiEndpoint ?? report.cluster.managedBy);
-  const api = hasApi
-    ? { x: (-API.width * scale) / 2, y: 0, width: API.width * scale, height: API.height * scale }
-    : null;
-  const band = stack(plans, api ? bottomOf(api) + API.gap * scale : 0, (dense ? 44 : 96) * scale);
+  const band = stack(plans, hasApi ? (API.height + API.gap) * scale : 0, (dense ? 44 : 96) * scale);
+  const api = hasApi ? aboveControlPlane(band, scale) : null;
   return { ...band, api, dense, scale, labels, bounds: enclose(api ? [api, ...band.frames] : band.frames) };
 }

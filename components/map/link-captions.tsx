@@ -40,7 +40,10 @@ export function BreakCaption({ box, links }: { box: Box; links: DrawnLink[] }) {
   };
   return (
     <div style={placed(rect, 1)} className="flex justify-center px-0.5">
-      <Pill broken text={`${count(broken.length, 'link')}: ${effect.reason}`} />
+      <Pill
+        broken
+        text={broken.length > 1 ? `${count(broken.length, 'link')}: ${effect.reason}` : effect.reason}
+      />
     </div>
   );
 }

@@ -62,7 +62,7 @@ function CardFace({ node, label, member }: Content) {
         <span className="truncate font-mono tracking-tighter text-muted">{node.addresses[0]}</span>
         <span className={text}>{word}</span>
       </span>
-      <PodLines node={node} />
+      {(!member || node.registered !== false || node.podCidrs.length > 0) && <PodLines node={node} />}
       {member && <EtcdLine member={member} />}
       {node.badge && (
         <span className="absolute -top-2.5 -right-2 flex">
@@ -81,7 +81,6 @@ function TileFace({ node: { badge, status }, label }: Content) {
       className={clsx(
         'flex size-full items-center gap-1.5 rounded-md px-2 text-xs far:justify-center',
         !badge && 'far:bg-edge/70',
-        badge && 'font-semibold',
         badge?.severity === 'error' && 'far:bg-error',
         badge?.severity === 'warning' && 'far:bg-warning',
       )}

@@ -1,4 +1,4 @@
-import cytoscape, { type Core, type ElementDefinition, type EventObject } from 'cytoscape';
+import cytoscape, { type Core, type ElementDefinition, type EventObject, type Singular } from 'cytoscape';
 import type { Rect, Size } from './grid';
 import type { Scene } from './layout';
 import { stylesheet } from './stylesheet';
@@ -8,8 +8,15 @@ import type { Select } from '@/components/report/view-state';
 /** Below this zoom a tile's name is too small to read. */
 const FAR = 0.55;
 
-const field = ({ target }: EventObject, name: string): string =>
-  String((target as cytoscape.Singular).data(name));
+function selectTapped({ target, originalEvent }: EventObject, select: Select): void {
+  // A badge overhangs the shape that the canvas knows.
+  const face = originalEvent.target instanceof Element && originalEvent.target.closest('[data-machine]');
+  const { machine, from, to } = (target as Singular).data() as Partial<Record<string, string>>;
+  const name = (face && face.getAttribute('data-machine')) || machine;
+  if (name) select.node(name);
+  else if (from && to) select.link(from, to);
+  else select.nothing();
+}
 
 /**
  * Cytoscape draws shapes and links, and owns panning, zooming and clicks. Text is HTML in `layer`, which
@@ -49,11 +56,8 @@ export class MapCanvas {
 
   /** Returns the function that stops it. */
   onTap(select: Select): () => void {
-    const cy = this.#cy;
-    cy.on('tap', '.machine, .bundle', (event) => select.node(field(event, 'machine')));
-    cy.on('tap', '.link', (event) => select.link(field(event, 'from'), field(event, 'to')));
-    cy.on('tap', (event) => event.target === cy && select.nothing());
-    return () => cy.off('tap');
+    this.#cy.on('tap', (event) => selectTapped(event, select));
+    return () => this.#cy.off('tap');
   }
 
   draw(scene: Scene, elements: ElementDefinition[]): void {

@@ -66,7 +66,7 @@ export function MapView({ stale }: { stale: boolean }) {
         ref={mount}
         role="group"
         aria-label="Cluster map"
-        className="relative min-h-[min(30rem,100vw)] flex-1 cursor-grab overflow-clip! select-none lg:min-h-64"
+        className="relative min-h-[min(30rem,75vw)] flex-1 cursor-grab overflow-clip! select-none lg:min-h-64"
       />
       {canvas &&
         createPortal(

@@ -19,19 +19,32 @@ function Selected({ name, peerName }: { name: string; peerName: string | null })
 export function SidePanel({ stale }: { stale: boolean }) {
   const { node, peer, select } = useSelection();
   const panel = useRef<HTMLElement>(null);
+  const opener = useRef<HTMLElement>(null);
 
+  // The panel may lie a thousand rows of tabbing away and, in a narrow window, out of sight.
   useEffect(() => {
-    // In a narrow window the panel lies below the view, out of sight.
-    if (node) panel.current?.scrollIntoView({ block: 'nearest' });
+    if (!node) return;
+    const focused = document.activeElement;
+    if (focused instanceof HTMLButtonElement) opener.current = focused;
+    panel.current?.focus({ preventScroll: true });
+    panel.current?.scrollIntoView({ block: 'nearest' });
   }, [node, peer]);
+
+  function close() {
+    select.nothing();
+    opener.current?.focus({ preventScroll: true });
+    opener.current = null;
+  }
 
   return (
     <aside
       key={`${node} ${peer}`}
       ref={panel}
       aria-label="Details"
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === 'Escape' && close()}
       data-stale={stale}
-      className="relative shrink-0 space-y-3.5 border-t p-4 lg:w-96 lg:overflow-y-auto lg:border-t-0 lg:border-l xl:w-[27rem]"
+      className="relative shrink-0 space-y-3.5 border-t p-4 outline-none lg:w-96 lg:overflow-y-auto lg:border-t-0 lg:border-l xl:w-[27rem]"
     >
       {node === null ? (
         <FindingsPanel />
@@ -39,7 +52,7 @@ export function SidePanel({ stale }: { stale: boolean }) {
         <>
           <button
             type="button"
-            onClick={select.nothing}
+            onClick={close}
             className="flex items-center gap-1 text-xs text-muted hover:text-ink"
           >
             <ArrowLeft className="size-3.5" /> All findings

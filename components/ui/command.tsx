@@ -5,6 +5,16 @@ import { useEffect, useRef, useState } from 'react';
 
 const NOTICE_MS = 2500;
 
+/** Browsers would wrap after a hyphen, and "--" at the end of a line reads as a word of its own. */
+const unbroken = (part: string, index: number) =>
+  part.trim() ? (
+    <span key={index} className="inline-block">
+      {part}
+    </span>
+  ) : (
+    part
+  );
+
 /** Text to run in a terminal, with a button that copies it. */
 export function Command({ text }: { text: string }) {
   const code = useRef<HTMLElement>(null);
@@ -30,7 +40,7 @@ export function Command({ text }: { text: string }) {
   return (
     <div className="flex items-start gap-1 rounded-lg bg-terminal py-1.5 pr-1.5 pl-3 text-slate-100">
       <pre className="min-w-0 flex-1 py-1 text-xs leading-relaxed wrap-anywhere whitespace-pre-wrap">
-        <code ref={code}>{text}</code>
+        <code ref={code}>{text.split(/(\s+)/).map(unbroken)}</code>
       </pre>
       <button
         type="button"

@@ -1,0 +1,73 @@
+import { expect } from '@playwright/test';
+import { machine, test, verdict } from './pages';
+import { CHECKS } from '@/lib/checks/catalogue';
+import { buildCluster } from '@/tests/support/cluster';
+
+test('every page wants a login, and the form takes only the right token', async ({ page, server }) => {
+  for (const path of ['/', '/start', '/checks', '/checks/a', '/clusters/a', '/examples/a', '/snapshots/a']) {
+    await page.goto(server.url + path);
+    await expect(page).toHaveURL(/\/login/);
+  }
+  await page.goto(`${server.url}/login?next=/checks`);
+  await page.getByLabel('Token').fill('a guess');
+  await page.getByRole('button', { name: 'Log in' }).click();
+  await expect(page.getByText('That is not this server’s token.')).toBeVisible();
+  await page.getByLabel('Token').fill(server.token);
+  await page.getByRole('button', { name: 'Log in' }).click();
+  await expect(verdict(page)).toHaveText('Checks');
+
+  await page.getByRole('button', { name: /^Switch cluster/ }).click();
+  await page.getByRole('menuitem', { name: 'Log out' }).click();
+  await expect(page).toHaveURL(/\/login$/);
+  await page.goto(`${server.url}/checks`);
+  await expect(page).toHaveURL(/\/login/);
+});
+
+test.describe('logged in', () => {
+  test.beforeEach(({ page, server }) => page.goto(server.loginUrl));
+
+  test('with no cluster, the first page says how to connect one and offers labelled examples', async ({
+    page,
+  }) => {
+    await expect(verdict(page)).toHaveText('No cluster is connected yet');
+    await expect(page.locator('pre').first()).toContainText('--kubeconfig');
+    await page.getByRole('list', { name: 'Examples' }).getByRole('link').first().click();
+    await expect(page.getByText('This is an example, not your cluster.')).toBeVisible();
+    await expect(page.locator('[data-machine]').first()).toBeVisible();
+    await expect(page.getByRole('button', { name: 'Read now' })).toHaveCount(0);
+  });
+
+  test('an unusable file is refused by name, and a dump opens as a snapshot', async ({ page }) => {
+    const choose = async (name: string, text: string) => {
+      await expect(page.getByRole('list', { name: 'Examples' })).toBeAttached();
+      await page
+        .getByLabel(/Choose dump files/)
+        .setInputFiles({ name, mimeType: '', buffer: Buffer.from(text) });
+    };
+    const dump = buildCluster().dump();
+    await choose('cut-short.json', dump.slice(0, 40));
+    await expect(page.getByRole('main').getByRole('alert')).toContainText('cut-short.json');
+    await choose('cluster.json', dump);
+    await expect(machine(page, 'worker-5')).toBeVisible();
+    await expect(page.getByText(/snapshot made .* not live/)).toBeVisible();
+  });
+
+  test('each check has a page made from its declaration', async ({ page, server }) => {
+    await page.goto(`${server.url}/checks`);
+    await expect(page.getByRole('main').getByRole('link')).toHaveCount(CHECKS.length);
+    for (const { id, title, explanation, proof, remedy, quietOn } of CHECKS) {
+      await page.goto(`${server.url}/checks/${id}`);
+      await expect(verdict(page)).toHaveText(title);
+      for (const text of [explanation, proof, remedy, ...quietOn]) {
+        await expect(page.getByRole('main')).toContainText(text);
+      }
+    }
+  });
+
+  test('what does not exist is not found', async ({ page, server }) => {
+    for (const path of ['/clusters/a', '/examples/a', '/snapshots/a', '/checks/a', '/elsewhere']) {
+      await page.goto(server.url + path);
+      await expect(page.getByRole('heading', { name: 'Not found' })).toBeVisible();
+    }
+  });
+});
