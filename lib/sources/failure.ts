@@ -150,5 +150,5 @@ export function failureOf(error: unknown, server: string): Failure {
   const seen = systemError.safeParse(error).data ?? { code: '', message: String(error) };
   const cause = CAUSES.find(([pattern]) => pattern.test(`${seen.code} ${seen.message}`));
   if (cause) return cause[1](server, seen);
-  return { code: 'unavailable', message: `${server} could not be read: ${seen.message.trim()}.` };
+  return { code: 'other', message: `${server} could not be read: ${seen.message.trim()}.` };
 }

@@ -60,7 +60,7 @@ export class Machines {
     for (const machine of this.nodes) this.#index(machine, machine.node.hostnames ?? []);
     if (facts.wholeListing('node')) return;
     for (const [name, pods] of podsByNode) {
-      if (this.#byName.has(name)) continue;
+      if (this.#byName.has(name) || name.startsWith('-')) continue;
       const addresses = unique(pods.flatMap((pod) => (pod.hostNetwork ? (pod.ips ?? []) : [])));
       this.#index({ name, roles: new Set(), addresses, origin: pods[0].origin, pods }, []);
     }

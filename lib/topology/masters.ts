@@ -4,10 +4,7 @@ import { isMaster, type Machines } from './machines';
 
 /** A Node that runs an API server is a master, whatever its labels say. */
 export function placeApiServerPods(facts: FactIndex, machines: Machines): void {
-  // Outside kube-system, an API server pod belongs to a cluster that this one hosts.
-  const apiServers = facts
-    .all('program')
-    .filter(({ program, pod }) => program === 'kube-apiserver' && (!pod || pod.namespace === 'kube-system'));
+  const apiServers = facts.all('program').filter(({ program }) => program === 'kube-apiserver');
   for (const { host, flags, origin } of apiServers) {
     if (!host) continue;
     const advertised = flags?.['advertise-address'];

@@ -30,8 +30,7 @@ export const rangeSettings = (cidrs: readonly string[], definedBy: string, origi
 
 const withFlags = (facts: FactIndex, program: Program) =>
   facts.all('program').flatMap((fact) => {
-    const hosted = fact.pod !== undefined && fact.pod.namespace !== 'kube-system';
-    return fact.program === program && fact.flags && !hosted ? [{ ...fact, flags: fact.flags }] : [];
+    return fact.program === program && fact.flags ? [{ ...fact, flags: fact.flags }] : [];
   });
 
 /** Where masters disagree, the value that most of them run with. */

@@ -31,10 +31,7 @@ function release(
 function releasesOf({ facts, machines, install }: Topology): Release[] {
   const programs = facts
     .all('program')
-    .filter(
-      ({ program, pod }) =>
-        program.startsWith('kube-') && (pod?.namespace ?? 'kube-system') === 'kube-system',
-    )
+    .filter(({ program }) => program.startsWith('kube-'))
     .flatMap(({ program, version, host, origin }) => release(program, version, machines.named(host), origin));
   const kubelets = machines.nodes.flatMap((machine) =>
     release('kubelet', machine.node.kubeletVersion, machine, machine.origin),

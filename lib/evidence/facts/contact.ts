@@ -20,7 +20,8 @@ export type FailureCode =
   | 'configuration'
   | 'malformed'
   | 'unrecognised'
-  | 'too-large';
+  | 'too-large'
+  | 'other';
 
 export interface Failure {
   code: FailureCode;

@@ -31,7 +31,9 @@ export class ApiObject {
   ) {
     this.#raw = raw;
     const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};
-    this.name = typeof name === 'string' || typeof name === 'number' ? String(name) : '';
+    // A fix would pass such a name to kubectl as a flag, as in `delete node --all`.
+    this.name =
+      (typeof name === 'string' && !name.startsWith('-')) || typeof name === 'number' ? String(name) : '';
     this.namespace = typeof namespace === 'string' ? namespace : undefined;
   }
 

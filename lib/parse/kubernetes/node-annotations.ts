@@ -3,14 +3,7 @@ import type { ApiObject } from './api-object';
 import { cidrList, ip, jsonText, mac, maybe, text, textAs, textMap, wholeNumber } from './values';
 import type { CalicoAnnotations, Flags, FlannelAnnotations, RancherAnnotations } from '@/lib/evidence/facts';
 import { canonicalIp, formatRange, parseRange } from '@/lib/net/range';
-import {
-  allowedFlags,
-  CONTROLLER_MANAGER_FLAGS,
-  flagEntries,
-  RANCHER_FLAGS,
-  variableEntries,
-  type FlagEntry,
-} from '@/lib/parse/flags';
+import { allowedFlags, flagEntries, RANCHER_FLAGS, variableEntries, type FlagEntry } from '@/lib/parse/flags';
 import { isPresent } from '@/lib/util/collections';
 
 const FLANNEL_PREFIX = 'flannel.alpha.coreos.com/';
@@ -75,24 +68,10 @@ export function calicoAnnotations(node: ApiObject): CalicoAnnotations | null {
   };
 }
 
-/** k3s takes `name=value` with or without dashes, and the value may be the next word. */
-function controllerManagerArgs(words: string[]): string {
-  const passed = words.flatMap((word, index) => {
-    const [matched, value] = /^--kube-controller(?:-manager)?-arg(?:=(.*))?$/s.exec(word) ?? [];
-    return matched ? [`--${(value ?? words[index + 1] ?? '').replace(/^-+/, '')}`] : [];
-  });
-  const flags = allowedFlags(flagEntries(passed), CONTROLLER_MANAGER_FLAGS);
-  return Object.entries(flags)
-    .map(([name, value]) => `${name}=${value}`)
-    .join(',');
-}
-
 function rancherFlags(words: string[], variables: FlagEntry[]): Flags {
   const given = flagEntries(words);
   const fromEnv = variables.map(([name, value]): FlagEntry => [name === 'url' ? 'server' : name, value]);
   const flags = { ...allowedFlags(fromEnv, RANCHER_FLAGS), ...allowedFlags(given, RANCHER_FLAGS) };
-  const passed = controllerManagerArgs(words);
-  if (passed) flags['kube-controller-manager-arg'] = passed;
   // The endpoint holds a password. k3s usually masks all of it, scheme included.
   const datastore = [...given, ...fromEnv].find(([name]) => name === 'datastore-endpoint')?.[1];
   if (datastore) flags['datastore-endpoint'] = /^(\w+):\/\//.exec(datastore)?.[1] ?? 'unknown';

@@ -56,7 +56,8 @@ export class ObjectReducer {
     const isNamed = object.name !== '' || reader.nameless;
     const found = isNamed ? reader.read(object) : null;
     if (!found) {
-      if (object.problems.length === 0) object.report(isNamed ? 'spec' : 'name', 'it is missing');
+      if (object.problems.length === 0)
+        object.report(isNamed ? 'spec' : 'name', isNamed ? 'it is missing' : 'it is missing or invalid');
       for (const kind of reader.lists) this.#incomplete.add(kind);
     }
     this.#problems.push(...object.problems);

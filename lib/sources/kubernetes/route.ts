@@ -13,7 +13,7 @@ export interface Route {
 }
 
 /** Behind a proxy, the server's own name is never resolved and its port never dialled from here. */
-const FAILURES_OF_PROXY: FailureCode[] = ['dns', 'no-route', 'refused', 'unavailable'];
+const FAILURES_OF_PROXY: FailureCode[] = ['dns', 'no-route', 'refused', 'other'];
 
 function throughProxy(failure: Failure, server: URL, { protocol, host }: URL): Failure {
   const proxy = `${protocol}//${host}`;

@@ -99,3 +99,10 @@ describe('commands in fixes', () => {
     expect(words.filter((word) => ![1, 4, 6, 7].map(nameOf).includes(word))).toEqual([]);
   });
 });
+
+it('takes no node name that a command would read as a flag', () => {
+  const report = diagnose(() => {}, { nameOf: (index) => (index === 7 ? '--all' : `n${index}`) });
+  expect(report.nodes.filter(({ registered }) => registered)).toHaveLength(7);
+  expect(report.nodes.map(({ name }) => name)).not.toContain('--all');
+  expect(report.sources[0].state).toBe('partial');
+});

@@ -96,7 +96,6 @@ describe('a Node', () => {
         'cluster-init': 'true',
         'disable-etcd': 'false',
         'cluster-cidr': '10.42.0.0/16,fd42::/56',
-        'kube-controller-manager-arg': 'node-cidr-mask-size=25',
         'datastore-endpoint': 'mysql',
         server: 'https://10.0.0.1:6443',
       },
