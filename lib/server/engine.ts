@@ -74,7 +74,7 @@ export class Engine {
     return listExamples(EXAMPLES);
   }
 
-  exampleReport(name: string): Promise<Report | null> {
+  exampleReport(name: string): Report | null {
     return exampleReport(EXAMPLES, name);
   }
 

@@ -2,10 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { ExampleSummary } from './api-types';
-import { combine, type Evidence } from '@/lib/evidence/evidence';
+import type { Evidence } from '@/lib/evidence/evidence';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
-import { readPaths } from '@/lib/sources/files';
 import { compareNames } from '@/lib/util/words';
 
 const About = z.object({ title: z.string(), description: z.string() });
@@ -21,12 +20,10 @@ export function listExamples(folder: string): ExampleSummary[] {
     .map((name) => ({ name, ...About.parse(readJson(aboutFile(name))) }));
 }
 
-export async function exampleReport(folder: string, name: string): Promise<Report | null> {
+export function exampleReport(folder: string, name: string): Report | null {
   // The name comes from a URL, so only a listed one may become a path.
   const example = listExamples(folder).find((listed) => listed.name === name);
   if (!example) return null;
-  const dumps = await readPaths([path.join(folder, name, 'evidence')]);
-  const recording = path.join(folder, name, 'recorded.json');
-  const recorded = existsSync(recording) ? [readJson(recording) as Evidence] : [];
-  return analyse(combine([dumps, ...recorded]), { now: new Date(), name: example.title });
+  const recorded = readJson(path.join(folder, name, 'recorded.json')) as Evidence;
+  return analyse(recorded, { now: new Date(), name: example.title });
 }

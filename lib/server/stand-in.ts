@@ -6,6 +6,9 @@ import { isPresent } from '@/lib/util/collections';
 /** These say how a contact went, which only the present read can tell. */
 const CONTACTS: FactKind[] = ['apiContact', 'etcdEndpoint'];
 
+/** Judged against fresh Nodes, old pods would soon raise false alarms. */
+const BESIDE_FRESH_MS = 10 * 60_000;
+
 export const clusterUidIn = (evidence: Evidence): string | undefined =>
   new FactIndex(evidence).one('cluster')?.uid;
 
@@ -31,9 +34,13 @@ function standInsFor(source: SourceState, fresh: Evidence, earlier: Evidence): O
   const missing = observationsOf(earlier, source).filter(
     (seen) => !CONTACTS.includes(seen.kind) && !readNow.some((now) => replaces(now, seen)),
   );
-  if (source.state === 'failed' || hasNewProblem(source, before)) return missing;
+  if (source.state === 'failed') return missing;
+  const recent = missing.filter(
+    ({ origin }) => Date.parse(source.readAt ?? '') - Date.parse(origin.time ?? '') <= BESIDE_FRESH_MS,
+  );
+  if (hasNewProblem(source, before)) return recent;
   // What could be read last time, in spite of the same problems, is missing because it was deleted.
-  return missing.filter(({ origin }) => origin.time !== before.readAt);
+  return recent.filter(({ origin }) => origin.time !== before.readAt);
 }
 
 /** Fills in what could not be read now from the same cluster's earlier evidence, and marks those sources stale. */
