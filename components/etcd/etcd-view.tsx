@@ -57,9 +57,10 @@ function HowToConnect({ seenThrough, suggested }: Etcd) {
         {connected
           ? 'Plumbline contacts only the endpoints that it is given. To ask each member, start it with these flags.'
           : 'For the leader, sizes and alarms, start Plumbline with these flags.'}{' '}
-        The three files must be on the machine where it runs.
+        They go after <code>npm start --</code> or <code>plumbline serve</code>, and the three files must be
+        on the machine where it runs.
       </p>
-      <Command text={`plumbline serve ${etcdFlags(suggested)}`} />
+      <Command text={etcdFlags(suggested)} />
     </Card>
   );
 }

@@ -37,5 +37,5 @@ export function etcdFlags(suggested: EtcdView['suggested']): string {
     sh`--etcd-cacert ${suggested?.caFile ?? 'CA_FILE'}`,
     sh`--etcd-cert ${suggested?.certFile ?? 'CERT_FILE'}`,
     sh`--etcd-key ${suggested?.keyFile ?? 'KEY_FILE'}`,
-  ].join(' \\\n  ');
+  ].join(' \\\n');
 }

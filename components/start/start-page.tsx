@@ -59,7 +59,8 @@ export function StartPage({ clusters }: { clusters: ClusterSummary[] }) {
       {clusters.length > 0 ? <Clusters clusters={clusters} /> : <Connect />}
       <Card title="Open dump files">
         <p className="text-muted">
-          JSON or YAML from <code>kubectl get</code> goes through the same checks as a live cluster.
+          JSON or YAML from <code>kubectl get</code> goes through the same checks as a live cluster. For
+          Calico or Cilium, add their own resources, which <code>docs/cli.md</code> lists.
         </p>
         <Command text={DUMP} />
         <DumpPicker />

@@ -37,8 +37,9 @@ const between = (a: Point, b: Point, t = 0.5) => ({ x: a.x + (b.x - a.x) * t, y:
 /** Points on the curve that Cytoscape draws: quadratic pieces that meet halfway between controls. */
 function trace({ start, controls, end }: Route): Point[] {
   return controls.flatMap((control, index) => {
-    const from = index === 0 ? start : between(controls[index - 1], control);
-    const to = index === controls.length - 1 ? end : between(control, controls[index + 1]);
+    const [previous, next] = [controls[index - 1], controls[index + 1]];
+    const from = previous ? between(previous, control) : start;
+    const to = next ? between(control, next) : end;
     return Array.from({ length: 21 }, (_, step) =>
       between(between(from, control, step / 20), between(control, to, step / 20), step / 20),
     );
