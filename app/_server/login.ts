@@ -1,7 +1,14 @@
 import { cookies, headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import { serverHandle } from '@/lib/server/handle';
-import { isSession, localPath, newSession, sameSecret, SESSION_SECONDS } from '@/lib/server/session';
+import {
+  isSession,
+  localPath,
+  newSession,
+  REQUESTED_PATH,
+  sameSecret,
+  SESSION_SECONDS,
+} from '@/lib/server/session';
 import { hostOf } from '@/lib/net/scope';
 
 /** Browsers share cookies between the ports of a host, and one host may run several dashboards. */
@@ -18,7 +25,9 @@ export async function isLoggedIn(): Promise<boolean> {
 
 /** Every page calls this for itself: a layout does not run again for each request. */
 export async function requireLogin(): Promise<void> {
-  if (!(await isLoggedIn())) redirect('/login');
+  if (await isLoggedIn()) return;
+  const wanted = localPath((await headers()).get(REQUESTED_PATH) ?? '/');
+  redirect(wanted === '/' ? '/login' : `/login?next=${encodeURIComponent(wanted)}`);
 }
 
 /** Relative, because behind a proxy the request's own URL is not the browser's. */

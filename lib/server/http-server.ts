@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { ApiError } from './api-types';
 import { causeOf } from './errors';
+import { REQUESTED_PATH } from './session';
 import { whyForeign, type Site } from './site';
 
 const SECURITY_HEADERS = new Map([
@@ -49,6 +50,7 @@ export async function listen(site: Site): Promise<{ server: Server; serveApp(app
       });
     }
     if (!app) return refuse(response, 503, { code: 'starting', message: 'Plumbline is starting.' });
+    request.headers[REQUESTED_PATH] = request.url;
     app(request, response);
   });
   await once(server.listen(site.port, site.host), 'listening').catch((error: NodeJS.ErrnoException) => {

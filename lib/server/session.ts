@@ -28,3 +28,6 @@ export function localPath(next: string): string {
   const isLocal = url?.origin === here && !url.pathname.startsWith('//');
   return isLocal ? url.pathname + url.search + url.hash : '/';
 }
+
+/** A page is not told its own URL, and needs it to come back there after the login. */
+export const REQUESTED_PATH = 'x-plumbline-path';

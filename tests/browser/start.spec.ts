@@ -8,7 +8,7 @@ test('every page wants a login, and the form takes only the right token', async 
     await page.goto(server.url + path);
     await expect(page).toHaveURL(/\/login/);
   }
-  await page.goto(`${server.url}/login?next=/checks`);
+  await page.goto(`${server.url}/checks`);
   await page.getByLabel('Token').fill('a guess');
   await page.getByRole('button', { name: 'Log in' }).click();
   await expect(page.getByText('That is not this server’s token.')).toBeVisible();

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { scratchFolder } from './kubeconfigs';
-
-const CLI = path.join(import.meta.dirname, '../../dist/cli.js');
+import { CLI } from './lab';
 
 /** Runs the built command in an empty home folder. Of the test's environment, only PATH is passed on. */
 export async function plumbline(args: string[], { env = {}, input = '', cwd = scratchFolder().folder } = {}) {

@@ -3,9 +3,7 @@ import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { freePorts } from './lab';
-
-const CLI = path.join(import.meta.dirname, '../../dist/cli.js');
+import { CLI, freePorts } from './lab';
 
 export type TestServer = Awaited<ReturnType<typeof startServer>>;
 

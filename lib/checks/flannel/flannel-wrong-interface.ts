@@ -4,7 +4,7 @@ import { quoteNode } from '@/lib/checks/quote';
 import { contains, familyOf, likelySubnet, widen } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import type { Topology } from '@/lib/topology/topology';
-import { commonest, isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
 import { advertisedEnds, quoteEnd, showEnds, usesFlannel, type End } from './ends';
@@ -60,7 +60,7 @@ function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology
   const [peer] = peers;
   const certain = isShared || (first.ip === NAT_ADDRESS && ends.length === 1 && !ownsAddress(first));
   const addresses = list(unique(ends.map(({ ip }) => ip)), 2);
-  const peerSubnet = commonest(peers.map(({ ip }) => likelySubnet(ip)));
+  const peerSubnet = list(unique(peers.map(({ ip }) => likelySubnet(ip))), 2);
   const own = betterAddress(first);
   return {
     severity: 'error',
