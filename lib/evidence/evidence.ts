@@ -16,7 +16,7 @@ export interface ObservationOf<K extends FactKind> {
   origin: Origin;
   /** Nothing of this kind, within `scope`, was left out. Only then does absence prove anything. */
   whole: boolean;
-  /** The namespace, for a listing of one namespace. */
+  /** The namespace or the folder, for a listing of just that. */
   scope?: string;
   facts: (FactTypes[K] & { line?: number })[];
 }
@@ -26,6 +26,18 @@ export type Observation = { [K in FactKind]: ObservationOf<K> }[FactKind];
 export interface SourceProblem extends Failure {
   /** The part that it concerns: a resource, an object or an endpoint. */
   subject?: string;
+}
+
+/** One command's output or one file within a text, and what was made of it. */
+export interface SourcePart {
+  line: number;
+  host?: string;
+  /** Its command or its path. */
+  title?: string;
+  /** The formats that were read in it; empty when none was. */
+  formats: string[];
+  /** The first and last line of each stretch that no format read. */
+  unread: [from: number, to: number][];
 }
 
 export interface SourceState {
@@ -39,6 +51,8 @@ export interface SourceState {
   /** Set when facts of an earlier read stand in for ones that could not be read now. */
   staleSince?: string;
   problems: SourceProblem[];
+  /** For a file or a paste. */
+  parts?: SourcePart[];
 }
 
 export interface Evidence {

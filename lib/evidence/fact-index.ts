@@ -1,5 +1,6 @@
 import type { Evidence, Observation, ObservationOf, Origin } from './evidence';
-import type { FactKind, FactTypes } from './facts';
+import type { FactKind, FactTypes, HostKind } from './facts';
+import { subjectOf } from './subjects';
 import { groupBy } from '@/lib/util/collections';
 
 export interface Sourced {
@@ -12,35 +13,6 @@ export type Known<K extends FactKind> = FactTypes[K] & Sourced;
 
 export const originOf = <T extends Sourced>(fact: T, field: keyof T & string): Origin =>
   fact.fieldOrigins?.[field] ?? fact.origin;
-
-const single = () => '';
-const named = ({ name }: { name: string }) => name;
-const namespaced = ({ namespace, name }: { namespace?: string; name: string }) => `${namespace}/${name}`;
-
-/** Facts with the same subject describe the same thing. */
-const SUBJECT: { [K in FactKind]: (fact: FactTypes[K]) => string } = {
-  cluster: single,
-  apiContact: (fact) => fact.server,
-  apiServer: (fact) => fact.ip,
-  node: named,
-  pod: namespaced,
-  daemonSet: namespaced,
-  program: (fact) => `${fact.program} ${fact.host} ${fact.pod?.name}`,
-  kubeadmConfig: single,
-  serviceRange: named,
-  expectedHost: named,
-  flannelConfig: (fact) => `${fact.store} ${fact.location}`,
-  flannelLease: (fact) => `${fact.store} ${fact.prefix} ${fact.subnets.join()}`,
-  flannelLookup: (fact) => `${fact.store} ${fact.prefix}`,
-  calicoPool: named,
-  calicoBlock: (fact) => `${fact.cidr} ${fact.node}`,
-  calicoSettings: single,
-  ciliumConfig: single,
-  ciliumNode: named,
-  etcdMember: (fact) => `${fact.clusterId} ${fact.id}`,
-  etcdEndpoint: (fact) => fact.endpoint,
-  etcdAlarm: (fact) => `${fact.memberId} ${fact.alarm}`,
-};
 
 /** What the newer fact knows overrides the older one; what it does not know stays. */
 function merge<T extends Sourced>(older: T, newer: T): T {
@@ -57,10 +29,13 @@ const timeOf = ({ origin }: Pick<Observation, 'origin'>) => (origin.time ? Date.
 export class FactIndex {
   readonly #observations: Map<FactKind, Observation[]>;
   readonly #merged = new Map<FactKind, unknown[]>();
+  readonly #byHost = new Map<HostKind, Map<string, unknown[]>>();
+  readonly #wholeByHost: Map<string, Observation[]>;
 
   constructor(evidence: Evidence) {
     const oldestFirst = evidence.observations.toSorted((a, b) => timeOf(a) - timeOf(b));
     this.#observations = groupBy(oldestFirst, ({ kind }) => kind);
+    this.#wholeByHost = groupBy(oldestFirst, ({ whole, origin }) => (whole ? origin.host : undefined));
   }
 
   all<K extends FactKind>(kind: K): Known<K>[] {
@@ -78,6 +53,22 @@ export class FactIndex {
       ?.origin;
   }
 
+  /** What is known of one host. */
+  on<K extends HostKind>(host: string, kind: K): Known<K>[] {
+    if (!this.#byHost.has(kind))
+      this.#byHost.set(
+        kind,
+        groupBy(this.all(kind), ({ origin }) => origin.host),
+      );
+    return (this.#byHost.get(kind)?.get(host) ?? []) as Known<K>[];
+  }
+
+  /** The listing that left nothing of this kind out on one host, or in one of its folders. */
+  wholeOn(host: string, kind: HostKind, scope?: string): Origin | undefined {
+    return this.#wholeByHost.get(host)?.findLast((seen) => seen.kind === kind && seen.scope === scope)
+      ?.origin;
+  }
+
   #of<K extends FactKind>(kind: K): ObservationOf<K>[] {
     return (this.#observations.get(kind) ?? []) as ObservationOf<K>[];
   }
@@ -87,7 +78,7 @@ export class FactIndex {
     for (const { origin, facts } of this.#of(kind)) {
       for (const fact of facts) {
         const known = { ...fact, origin: fact.line ? { ...origin, line: fact.line } : origin };
-        const subject = SUBJECT[kind](fact);
+        const subject = subjectOf(kind, fact, origin.host);
         const older = bySubject.get(subject);
         bySubject.set(subject, older ? merge(older, known) : known);
       }

@@ -1,10 +1,12 @@
 import { fewProblems } from './problems';
-import { decodeText } from './text';
-import type { Evidence, Observation, SourceProblem, SourceState } from '@/lib/evidence/evidence';
-import { parseDump } from '@/lib/parse/kubernetes/dump';
+import { readText } from './read-text';
+import { decodeText, plainText } from './text';
+import type { Evidence, Observation, SourcePart, SourceProblem, SourceState } from '@/lib/evidence/evidence';
 import { formatBytes } from '@/lib/util/words';
 
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
+
+const MOST_PARTS = 500;
 
 export const DUMP_HINT = 'Save some with "kubectl get nodes,pods,daemonsets -A -o json".';
 
@@ -13,9 +15,10 @@ export function fileEvidence(
   state: SourceState['state'],
   problems: SourceProblem[],
   observations: Observation[] = [],
+  parts?: SourcePart[],
 ): Evidence {
   const readAt = observations[0]?.origin.time ?? null;
-  return { sources: [{ id: name, kind: 'file', label: name, state, readAt, problems }], observations };
+  return { sources: [{ id: name, kind: 'file', label: name, state, readAt, problems, parts }], observations };
 }
 
 export const tooLarge = (name: string): SourceProblem => ({
@@ -29,19 +32,14 @@ function unrecognised(name: string, content: string): SourceProblem {
   return { code: 'unrecognised', message: `${name} ${what}.`, hint: DUMP_HINT };
 }
 
-/** Never throws. `name` becomes the source's id. */
-export function parseFile(name: string, bytes: Uint8Array): Evidence {
+/** Never throws. `name` becomes the source's id; `host` owns whatever names no host itself. */
+export function parseFile(name: string, bytes: Uint8Array, host?: string): Evidence {
   if (bytes.length > MAX_FILE_BYTES) return fileEvidence(name, 'failed', [tooLarge(name)]);
-  const content = decodeText(bytes);
-  const parsed = parseDump(content, { source: name, locator: name });
-  if (!parsed) return fileEvidence(name, 'failed', [unrecognised(name, content)]);
-  const { problems } = parsed;
-  const observations = parsed.observations.filter(({ whole, facts }) => whole || facts.length > 0);
-  if (problems.length === 0) return fileEvidence(name, 'ok', [], observations);
-  return fileEvidence(
-    name,
-    observations.length > 0 ? 'partial' : 'failed',
-    fewProblems(problems),
-    observations,
-  );
+  const content = plainText(decodeText(bytes));
+  const { observations, problems, parts } = readText(content, name, { host, path: name });
+  const understood =
+    observations.length > 0 || (problems.length === 0 && parts.some(({ formats }) => formats.length > 0));
+  const causes = understood || problems.length > 0 ? fewProblems(problems) : [unrecognised(name, content)];
+  const state = problems.length > 0 ? 'partial' : 'ok';
+  return fileEvidence(name, understood ? state : 'failed', causes, observations, parts.slice(0, MOST_PARTS));
 }

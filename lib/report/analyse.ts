@@ -35,5 +35,7 @@ export function analyse(evidence: Evidence, { now, name }: { now: Date; name?: s
     etcd: topology.etcd,
     findings,
     checks: results,
+    next: [],
+    comparison: [],
   };
 }

@@ -57,6 +57,7 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
         ? { endpoint: end.endpoint, backend: end.backend, vni: end.vni, port: end.port, vtepMac: end.vtepMac }
         : null,
       badge: badgeOf(own),
+      hostEvidence: null,
       details: detailsOf(machine, network, blocks),
     };
   }

@@ -19,7 +19,7 @@ export interface NodeDetail {
 export interface ReportNode {
   name: string;
   roles: Role[];
-  /** Null when the evidence has no whole list of Nodes. */
+  /** Null when the evidence cannot tell, as without a whole list of Nodes. */
   registered: boolean | null;
   status: NodeStatus;
   addresses: string[];
@@ -34,6 +34,8 @@ export interface ReportNode {
   /** The worst of the errors and warnings that blame it, and how many of those no other explains. */
   badge: { severity: Exclude<Severity, 'info'>; count: number } | null;
   details: NodeDetail[];
+  /** Its host's own evidence, if there is any: a report, or pasted output. `time` is null for a paste. */
+  hostEvidence: { time: string | null } | null;
 }
 
 export interface AddressBlock {
@@ -79,6 +81,24 @@ export interface ReportNetwork {
   overlaps: RangeOverlap[];
 }
 
+/** One setting across the machines that it is known for. */
+export interface ComparedSetting {
+  /** "Network", "Kernel", "Runtime", "Kubelet" or "CNI". */
+  group: string;
+  name: string;
+  /** The commonest first. A value is odd when most of its holders' peers agree on another. */
+  values: { value: string; nodes: string[]; odd: boolean }[];
+}
+
+/** A command whose output would decide something that the evidence leaves open. */
+export interface NextStep {
+  command: string;
+  /** The hosts to run it on; empty for wherever kubectl or Plumbline runs. */
+  on: string[];
+  /** What it would decide. */
+  why: string;
+}
+
 export interface Verdict {
   /** `unknown`: nothing is wrong in what was read, but something could not be read. */
   level: 'error' | 'warning' | 'unknown' | 'ok';
@@ -106,4 +126,7 @@ export interface Report {
   /** Most important first; a symptom follows its cause. */
   findings: Finding[];
   checks: CheckResult[];
+  /** The few that matter most, in order. */
+  next: NextStep[];
+  comparison: ComparedSetting[];
 }

@@ -29,22 +29,50 @@ const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = 
   etcdMember: null,
   etcdEndpoint: null,
   etcdAlarm: null,
+  bootstrapToken: null,
+  host: ({ clock, uptimeSeconds, bootId, ...settings }) => settings,
+  // Each pod has an interface, and may have a route and a neighbour entry.
+  link: null,
+  route: null,
+  routingRule: whole,
+  neighbour: null,
+  fdb: whole,
+  setting: whole,
+  process: null,
+  service: whole,
+  container: null,
+  file: null,
+  fileCopy: null,
+  listener: null,
+  module: null,
+  swap: whole,
+  disk: null,
+  certificate: whole,
+  subnetEnv: whole,
+  cniConfig: whole,
+  configDrive: whole,
+  balancer: whole,
+  bgpPeer: null,
+  unknownKubeadmKey: null,
+  event: null,
+  logTail: null,
 };
 
-function settingsIn<K extends FactKind>({ kind, facts }: ObservationOf<K>): unknown[] {
+function settingsIn<K extends FactKind>({ kind, facts, origin }: ObservationOf<K>): unknown[] {
   const settingsOf = SETTINGS[kind];
-  return settingsOf ? facts.map((fact) => [kind, settingsOf(fact)]) : [];
+  return settingsOf ? facts.map((fact) => [kind, origin.host, settingsOf({ ...fact, line: undefined })]) : [];
 }
 
 const asSet = (items: unknown[]) => unique(items.map((item) => JSON.stringify(item))).sort();
 
-function topologyOf({ cluster, nodes, network, etcd }: Report) {
+function topologyOf({ cluster, nodes, network, etcd, comparison }: Report) {
   const { name, ...identity } = cluster;
   const { suggested, members, ...etcdCluster } = etcd;
   return [
     identity,
     network,
     nodes.map(({ pods, details, badge, ...node }) => node),
+    comparison,
     etcdCluster,
     members.map(({ dbSize, dbSizeInUse, reason, origin, ...member }) => member),
   ];

@@ -5,14 +5,18 @@
 import type * as cni from './cni';
 import type * as contact from './contact';
 import type * as etcd from './etcd';
+import type * as events from './events';
+import type * as host from './host';
 import type * as kubernetes from './kubernetes';
 
 export type * from './cni';
 export type * from './contact';
 export type * from './etcd';
+export type * from './events';
+export type * from './host';
 export type * from './kubernetes';
 
-export interface FactTypes {
+interface ClusterFactTypes {
   cluster: kubernetes.ClusterFact;
   apiContact: contact.ApiContactFact;
   apiServer: kubernetes.ApiServerFact;
@@ -34,6 +38,40 @@ export interface FactTypes {
   etcdMember: etcd.EtcdMemberFact;
   etcdEndpoint: etcd.EtcdEndpointFact;
   etcdAlarm: etcd.EtcdAlarmFact;
+  bootstrapToken: kubernetes.BootstrapTokenFact;
 }
+
+/** These describe the host that their origin names. */
+export interface HostFactTypes {
+  host: host.HostFact;
+  link: host.LinkFact;
+  route: host.RouteFact;
+  routingRule: host.RoutingRuleFact;
+  neighbour: host.NeighbourFact;
+  fdb: host.FdbFact;
+  setting: host.SettingFact;
+  process: host.ProcessFact;
+  service: host.ServiceFact;
+  container: host.ContainerFact;
+  file: host.FileFact;
+  fileCopy: host.FileCopyFact;
+  listener: host.ListenerFact;
+  module: host.ModuleFact;
+  swap: host.SwapFact;
+  disk: host.DiskFact;
+  certificate: host.CertificateFact;
+  subnetEnv: host.SubnetEnvFact;
+  cniConfig: host.CniConfigFact;
+  configDrive: host.ConfigDriveFact;
+  balancer: host.BalancerFact;
+  bgpPeer: host.BgpPeerFact;
+  unknownKubeadmKey: host.UnknownKubeadmKeyFact;
+  event: events.EventFact;
+  logTail: events.LogTailFact;
+}
+
+export interface FactTypes extends ClusterFactTypes, HostFactTypes {}
+
+export type HostKind = keyof HostFactTypes;
 
 export type FactKind = keyof FactTypes;

@@ -137,7 +137,7 @@ export type Program =
   | 'etcd'
   | 'flanneld';
 
-/** One instance of a cluster component, from its pod or its host. */
+/** One instance of a cluster component: from its pod, or on a host from its process, manifest or unit. */
 export interface ProgramFact {
   program: Program;
   host?: string;
@@ -180,5 +180,16 @@ export interface ApiServerFact {
 export interface ExpectedHostFact {
   name: string;
   address?: string;
+  /** Empty when nothing says what it is for. */
   roles: Role[];
+  /** It is known only from a play recap, which also lists hosts that are no nodes. */
+  recap?: { failed: boolean };
+  /** It comes from an inventory with kubespray's groups, or from a run of kubespray's roles. */
+  kubespray?: boolean;
+}
+
+/** A row of `kubeadm token list`. Only the public id is kept. */
+export interface BootstrapTokenFact {
+  id: string;
+  expired?: boolean;
 }

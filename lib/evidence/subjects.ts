@@ -1,0 +1,70 @@
+import type { FactKind, FactTypes, HostKind } from './facts';
+
+/** Facts of one kind with the same subject describe the same thing. */
+type Subjects<Kinds extends FactKind> = { [K in Kinds]: (fact: FactTypes[K]) => string };
+
+const single = () => '';
+const named = ({ name }: { name: string }) => name;
+const namespaced = ({ namespace, name }: { namespace?: string; name: string }) => `${namespace}/${name}`;
+
+const CLUSTER_SUBJECTS: Subjects<Exclude<FactKind, HostKind>> = {
+  cluster: single,
+  apiContact: (fact) => fact.server,
+  apiServer: (fact) => fact.ip,
+  node: named,
+  pod: namespaced,
+  daemonSet: namespaced,
+  program: (fact) => `${fact.program} ${fact.host ?? fact.pod?.name}`,
+  kubeadmConfig: single,
+  serviceRange: named,
+  expectedHost: named,
+  flannelConfig: (fact) => `${fact.store} ${fact.location}`,
+  flannelLease: (fact) => `${fact.store} ${fact.prefix} ${fact.subnets.join()}`,
+  flannelLookup: (fact) => `${fact.store} ${fact.prefix}`,
+  calicoPool: named,
+  calicoBlock: (fact) => `${fact.cidr} ${fact.node}`,
+  calicoSettings: single,
+  ciliumConfig: single,
+  ciliumNode: named,
+  etcdMember: (fact) => `${fact.clusterId} ${fact.id}`,
+  etcdEndpoint: (fact) => fact.endpoint,
+  etcdAlarm: (fact) => `${fact.memberId} ${fact.alarm}`,
+  bootstrapToken: (fact) => fact.id,
+};
+
+const HOST_SUBJECTS: Subjects<HostKind> = {
+  host: single,
+  link: named,
+  route: (fact) => `${fact.table} ${fact.to} ${fact.device}`,
+  routingRule: (fact) => `${fact.priority} ${fact.from}`,
+  neighbour: (fact) => `${fact.device} ${fact.ip}`,
+  fdb: (fact) => `${fact.device} ${fact.mac}`,
+  setting: (fact) => `${fact.area} ${fact.name} ${fact.running || fact.file}`,
+  process: (fact) => fact.program,
+  service: (fact) => fact.unit,
+  container: (fact) => fact.program,
+  file: (fact) => fact.path,
+  fileCopy: (fact) => `${fact.file} ${fact.from} ${fact.to}`,
+  listener: (fact) => `${fact.protocol} ${fact.address} ${fact.port}`,
+  module: named,
+  swap: single,
+  disk: (fact) => fact.mount,
+  certificate: named,
+  subnetEnv: single,
+  cniConfig: (fact) => fact.file ?? '',
+  configDrive: single,
+  balancer: named,
+  bgpPeer: (fact) => fact.address,
+  unknownKubeadmKey: (fact) => fact.key,
+  event: (fact) => `${fact.type} ${fact.subject}`,
+  logTail: (fact) => fact.program,
+};
+
+const SUBJECTS: Subjects<FactKind> = { ...CLUSTER_SUBJECTS, ...HOST_SUBJECTS };
+
+export const isHostKind = (kind: FactKind): kind is HostKind => kind in HOST_SUBJECTS;
+
+export function subjectOf<K extends FactKind>(kind: K, fact: FactTypes[K], host: string | undefined): string {
+  const subject = SUBJECTS[kind](fact);
+  return isHostKind(kind) ? `${host} ${subject}` : subject;
+}

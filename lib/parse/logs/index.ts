@@ -1,0 +1,3 @@
+import type { Format } from '@/lib/parse/format';
+
+export const LOG_FORMATS: Format[] = [];

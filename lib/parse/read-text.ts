@@ -1,0 +1,115 @@
+import type { Observation, SourcePart, SourceProblem } from '@/lib/evidence/evidence';
+import { isNonEmpty, unique } from '@/lib/util/collections';
+import { list } from '@/lib/util/words';
+import { Found } from './format';
+import { FORMATS } from './formats';
+import { collectorNoteIn, stretchesOf, type Stretch } from './transcript/host-report';
+import type { Line, Section } from './transcript/section';
+import { splitTranscript, type Place } from './transcript/split';
+
+export interface TextReading {
+  observations: Observation[];
+  problems: SourceProblem[];
+  parts: SourcePart[];
+}
+
+const REPORT_FORMAT = 1;
+const LONGEST_LOCATOR = 120;
+/** Programs whose arguments say what was read. Any other's might be anything, a password included. */
+const QUOTABLE =
+  /^(kubectl|kubeadm|etcdctl|calicoctl|crictl|ip|ifconfig|route|bridge|cat|tail|head|ls|ps|ss|netstat|systemctl|journalctl|sysctl|df|scp|blkid|hostname|openssl)$/;
+
+function locatorOf({ commands, path }: Section, understood: boolean): string | undefined {
+  const words = commands.map(({ program, args }) =>
+    understood && QUOTABLE.test(program) ? [program, ...args].join(' ') : program,
+  );
+  const shown = commands.length > 1 || !understood ? words.join('; ') : (path ?? words[0]);
+  return (shown || path)?.slice(0, LONGEST_LOCATOR);
+}
+
+/** Runs of consecutive lines; empty lines neither count nor end a run. */
+function runsOf(lines: Line[]): [number, number][] {
+  const runs: [number, number][] = [];
+  let previous = -1;
+  let open: [number, number] | undefined;
+  for (const { number, text } of lines) {
+    if (number !== previous + 1) open = undefined;
+    previous = number;
+    if (text === '') continue;
+    if (open) open[1] = number;
+    else runs.push((open = [number, number]));
+  }
+  return runs;
+}
+
+function readSection(section: Section, source: string, time: string | null): TextReading {
+  const found = new Found(section, { source, locator: locatorOf(section, true) ?? source, time });
+  const formats = FORMATS.filter((format) => {
+    const before = found.reports;
+    if (!found.isDone) format.read(section, found);
+    return found.reports > before;
+  });
+  const part = {
+    line: section.line,
+    host: section.host,
+    title: locatorOf(section, formats.length > 0),
+    formats: unique(formats.map(({ name }) => name)),
+    unread: runsOf(found.unread),
+  };
+  return { observations: found.observations(), problems: found.problems, parts: [part] };
+}
+
+function reportProblems(
+  { host, complete }: NonNullable<Stretch['report']>,
+  skipped: [Section, string][],
+): SourceProblem[] {
+  const because = (pattern: RegExp) =>
+    skipped.flatMap(([{ typed = '' }, note]) => (pattern.test(note) ? typed : []));
+  const [denied, slow] = [because(/^needs root/), because(/^timed out/)];
+  const problems: SourceProblem[] = [];
+  if (isNonEmpty(denied)) {
+    const message = `Without root, the collector on ${host} could not run ${list(denied, 3)}.`;
+    problems.push({ code: 'forbidden', subject: host, message, hint: 'Run it again with sudo.' });
+  }
+  if (isNonEmpty(slow))
+    problems.push({
+      code: 'timeout',
+      subject: host,
+      message: `On ${host}, ${list(slow, 3)} did not finish in time.`,
+    });
+  if (!complete)
+    problems.push({
+      code: 'malformed',
+      subject: host,
+      message: `The report of ${host} is cut short.`,
+      hint: 'Copy it again, down to its last line.',
+    });
+  return problems;
+}
+
+function readStretch({ text, firstLine, place, report }: Stretch, source: string): TextReading[] {
+  const only = (problems: SourceProblem[]) => ({ observations: [], problems, parts: [] });
+  if (report && report.format > REPORT_FORMAT) {
+    const message = `The report of ${report.host} has format ${report.format}, and this version reads ${REPORT_FORMAT}.`;
+    return [only([{ code: 'malformed', message, hint: "Use this Plumbline's own collector." }])];
+  }
+  const sections = splitTranscript(text, place, firstLine);
+  if (!report) return sections.map((section) => readSection(section, source, null));
+  // The last command's output may have lost its end, and would pass for a whole listing.
+  const intact = report.complete ? sections : sections.slice(0, -1);
+  const noted = intact.map((section): [Section, string] => [section, collectorNoteIn(section.raw) ?? '']);
+  const answered = noted.flatMap(([section, note]) =>
+    note ? [] : readSection(section, source, report.time),
+  );
+  return [...answered, only(reportProblems(report, noted))];
+}
+
+/** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */
+export function readText(text: string, source: string, place: Place): TextReading {
+  const readings = stretchesOf(text, place).flatMap((stretch) => readStretch(stretch, source));
+  return {
+    observations: readings.flatMap(({ observations }) => observations),
+    problems: readings.flatMap(({ problems }) => problems),
+    parts: readings.flatMap(({ parts }) => parts),
+  };
+}

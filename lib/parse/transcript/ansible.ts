@@ -1,0 +1,37 @@
+const RESULT =
+  /^(?:ok|changed|fatal|failed): \[(?<host>[^\]\s]{1,253})(?: -> (?<delegate>[^\]\s(]{1,253})[^\]]{0,80})?\].{0,400}? => ?(?<body>.*)$/;
+const AD_HOC =
+  /^(?<host>[\w.-]{1,253}) \| (?:CHANGED|SUCCESS|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ >>| => (?<body>.*))$/;
+const NEXT_STEP = /^(?:TASK \[|PLAY |RUNNING HANDLER |NO MORE HOSTS|(?:ok|changed|skipping): \[)/;
+const STRING = /"(?:[^"\\]|\\.)*"/g;
+const OUTPUT_FIELD = /"(?:stdout|stderr|msg|module_stderr)": ?$/;
+
+/** The start of what one host answered, in a playbook's or an ad hoc command's output. */
+export function ansibleResultIn(line: string): { host: string; body: string; adHoc: boolean } | undefined {
+  const adHoc = AD_HOC.exec(line)?.groups;
+  const { host, delegate, body = '' } = adHoc ?? RESULT.exec(line)?.groups ?? {};
+  return host ? { host: delegate ?? host, body, adHoc: adHoc !== undefined } : undefined;
+}
+
+export const endsAnsibleResult = (line: string): boolean => NEXT_STEP.test(line);
+
+function unquote(literal: string): string {
+  try {
+    return String(JSON.parse(literal));
+  } catch {
+    return literal;
+  }
+}
+
+/** The program output inside a result's JSON, which pastes often cut short. Other lines stay as they are. */
+export function unwrapAnsibleLine(line: string): string {
+  const trimmed = line.trim();
+  if (!/^["{]/.test(trimmed)) return line;
+  const literals = [...trimmed.matchAll(STRING)];
+  const [only] = literals;
+  if (only?.index === 0 && /^,?$/.test(trimmed.slice(only[0].length))) return unquote(only[0]);
+  const outputs = literals.filter(({ index }) =>
+    OUTPUT_FIELD.test(trimmed.slice(Math.max(0, index - 20), index)),
+  );
+  return outputs.map(([literal]) => unquote(literal)).join('\n');
+}

@@ -1,0 +1,71 @@
+import { mask } from '@/lib/evidence/mask';
+import type { Command } from './command';
+
+export interface Line {
+  /** In the file, from 1. */
+  number: number;
+  /** Masked, with its indentation relative to the section, and no trailing space. */
+  text: string;
+}
+
+/** Where a stretch of text came from, as far as the evidence shows. */
+export interface Heading {
+  host?: string;
+  /** The command line as typed, masked. */
+  typed?: string;
+  /** Several when joined by `;` or `&&`; their outputs cannot be told apart. */
+  commands: Command[];
+  /** The file that the text is, or is a part of. */
+  path?: string;
+  /** It was typed in a container, so it does not describe the host. */
+  contained: boolean;
+  /** A command with no prompt may come from a guide, and never have run. */
+  promptless?: boolean;
+  /** The line of the prompt, or else the first of the text. */
+  line: number;
+}
+
+/** One command's output, one file, or text under no command. It may end in prose. */
+export class Section {
+  readonly host?: string;
+  readonly typed?: string;
+  readonly commands: Command[];
+  readonly path?: string;
+  readonly contained: boolean;
+  readonly promptless: boolean;
+  readonly line: number;
+  #lines?: Line[];
+
+  /** `raw` is not masked. Only a parser that keeps allowlisted fields, and quotes none, may read it. */
+  constructor(
+    heading: Heading,
+    readonly raw: string,
+    readonly firstLine: number,
+  ) {
+    ({
+      host: this.host,
+      typed: this.typed,
+      commands: this.commands,
+      path: this.path,
+      line: this.line,
+    } = heading);
+    this.promptless = heading.promptless ?? false;
+    this.contained = heading.contained || this.commands.some(({ contained }) => contained);
+  }
+
+  get lines(): Line[] {
+    return (this.#lines ??= mask(this.raw)
+      .split('\n')
+      .map((text, index) => ({ number: this.firstLine + index, text: text.trimEnd() })));
+  }
+
+  /** Lines were left out, so one that is missing proves nothing. */
+  get filtered(): boolean {
+    return this.commands.some(({ filtered }) => filtered);
+  }
+
+  /** The command with one of these program names, if it is what produced the text. */
+  command(...programs: string[]): Command | undefined {
+    return this.commands.find(({ program }) => programs.includes(program));
+  }
+}

@@ -1,0 +1,230 @@
+import { mask } from '@/lib/evidence/mask';
+import { ansibleResultIn, endsAnsibleResult, unwrapAnsibleLine } from './ansible';
+import { fileShownBy, fileWrittenBy, parseCommands, type Command } from './command';
+import { hostOfUpperLine, typedBelow, typedIn, type Typed } from './prompt';
+import { Section, type Heading } from './section';
+
+export interface Place {
+  /** The host that the file's folder names. */
+  host?: string;
+  /** The file's own name or path. */
+  path?: string;
+  /** Only this marks a command. The collector's reports have one, so nothing that they quote passes for a prompt. */
+  prompt?: string;
+}
+
+const FENCE = /^(?:```|~~~)/;
+const FILE_HEADER = /^==> (.{1,400}) <==$/;
+/** As `kubectl cluster-info dump` prints it. */
+const POD_LOG_HEADER =
+  /^==== START logs for container \S+ of pod (?<namespace>[\w.-]+)\/(?<pod>[\w.-]+) ====$/;
+const HERE_DOCUMENT = /<<-? ?['"]?(\w+)/;
+/** In these, a line that starts with a command's name is content. */
+const CONFIG_FILE = /\.(?:ya?ml|json|toml|ini|cfg|conf|conflist|env|service)$|\/etc\//;
+const UNNAMED = /^localhost(?:\.|$)/;
+/** No prompt is indented further, and most lines of a dump are. */
+const DEEPEST_INDENT = 8;
+const SMALL_TEXT = 2 ** 22;
+
+const indentOf = (line: string) => line.length - line.trimStart().length;
+
+/** Cuts a text into sections, and follows which host each command was typed on. */
+class Splitter {
+  readonly sections: Section[] = [];
+  #at = 0;
+  #heading: Heading;
+  #body: string[] = [];
+  #firstLine = 1;
+  #indent = 0;
+  #prompt: Typed['prompt'] | undefined;
+  /** The heading that an Ansible result interrupted. */
+  #aroundResult: Heading | undefined;
+  /** The hosts that `ssh` has logged in to, for prompts that name none. */
+  readonly #logins: string[] = [];
+
+  constructor(
+    private readonly lines: string[],
+    private readonly place: Place,
+    private readonly offset: number,
+  ) {
+    this.#heading = { host: place.host, path: place.path, commands: [], contained: false, line: 1 };
+  }
+
+  run(): Section[] {
+    while (this.#at < this.lines.length) {
+      const line = this.lines[this.#at++] ?? '';
+      const indent = indentOf(line);
+      if (indent <= DEEPEST_INDENT && this.#startsSection(line.trim(), indent)) continue;
+      const text = line.slice(Math.min(indent, this.#indent));
+      this.#body.push(this.#aroundResult ? unwrapAnsibleLine(text) : text);
+    }
+    this.#close();
+    return this.sections;
+  }
+
+  #startsSection(line: string, indent: number): boolean {
+    const file = FILE_HEADER.exec(line)?.[1];
+    const podLog = POD_LOG_HEADER.exec(line)?.groups;
+    if (podLog) {
+      const commands = parseCommands(`kubectl logs -n ${podLog.namespace} ${podLog.pod}`);
+      return this.#open({ commands, contained: false, line: this.#at });
+    }
+    if (file) return this.#open({ ...this.#heading, path: file, line: this.#at }, this.#indent);
+    const { prompt } = this.place;
+    if (prompt)
+      return (
+        line.startsWith(prompt) &&
+        this.#enter({ command: line.slice(prompt.length).trim(), prompt: 'named' }, 0)
+      );
+    if (FENCE.test(line)) return this.#fence();
+    const typed = this.#typed(line, indent);
+    return typed ? this.#enter(typed, indent) : this.#ansible(line);
+  }
+
+  /** A fence ends a command's output, unless none has come yet: people also fence the two apart. */
+  #fence(): boolean {
+    if (this.#body.some((text) => text.trim() !== '')) {
+      return this.#open({
+        host: this.#logins.at(-1) ?? this.place.host,
+        commands: [],
+        contained: false,
+        line: this.#at + 1,
+      });
+    }
+    this.#body.push('');
+    return true;
+  }
+
+  #typed(line: string, indent: number): Typed | undefined {
+    const above = hostOfUpperLine(line);
+    const below = above && typedBelow(this.lines[this.#at]?.trim() ?? '', above);
+    if (below && !typedIn(line)?.command) {
+      this.#at++;
+      return below;
+    }
+    const typed = typedIn(line);
+    const inConfig = CONFIG_FILE.test(this.#heading.path ?? '') && this.#prompt !== 'none';
+    if (typed?.prompt === 'hash') return inConfig && this.#prompt !== 'hash' ? undefined : typed;
+    if (typed?.prompt === 'none') return inConfig || this.#aroundResult || indent > 0 ? undefined : typed;
+    return typed;
+  }
+
+  #ansible(line: string): boolean {
+    const result = ansibleResultIn(line);
+    const around = this.#aroundResult ?? this.#heading;
+    if (result) {
+      const { args = [] } = around.commands.find(({ program }) => program === 'ansible') ?? {};
+      const typed = result.adHoc && args.includes('-a') ? args[args.indexOf('-a') + 1] : undefined;
+      const commands = parseCommands(typed ?? '');
+      this.#open({
+        host: result.host,
+        typed,
+        commands,
+        path: commands[0] && fileShownBy(commands[0]),
+        contained: false,
+        line: this.#at,
+      });
+      this.#aroundResult = around;
+      this.#firstLine = this.#at;
+      this.#body.push(unwrapAnsibleLine(result.body));
+      return true;
+    }
+    if (this.#aroundResult && endsAnsibleResult(line)) {
+      this.#open({ ...around, line: this.#at });
+      this.#firstLine = this.#at;
+    }
+    return false;
+  }
+
+  #enter({ command, host, prompt }: Typed, indent: number): boolean {
+    const line = this.#at;
+    const typed = mask(this.#withContinuations(command));
+    const commands = parseCommands(typed);
+    const [first] = commands;
+    const here = prompt === 'none' && this.#prompt === 'named' ? this.#heading.host : this.#logins.at(-1);
+    const named = first?.remote ?? host ?? here;
+    const heading = {
+      host: named && !UNNAMED.test(named) ? named : this.place.host,
+      typed,
+      commands,
+      path: commands.map(fileShownBy).find(Boolean),
+      contained: prompt === 'container',
+      promptless: prompt === 'none',
+      line,
+    };
+    if (prompt !== 'none' || this.#prompt !== 'named') this.#prompt = prompt;
+    this.#followLogins(first);
+    const delimiter = HERE_DOCUMENT.exec(command)?.[1];
+    if (delimiter && first) this.#hereDocument({ ...heading, path: fileWrittenBy(first) }, delimiter, indent);
+    return this.#open(
+      delimiter ? { ...heading, typed: undefined, commands: [], path: undefined } : heading,
+      indent,
+    );
+  }
+
+  #followLogins(command: Command | undefined): void {
+    if (command?.program === 'ssh' && command.remote) this.#logins.push(command.remote);
+    if (command?.program === 'exit' || command?.program === 'logout') this.#logins.pop();
+  }
+
+  #withContinuations(command: string): string {
+    const parts = [command];
+    // Web pages put an empty line after each line.
+    while (parts.at(-1)?.endsWith('\\') && this.#at < this.lines.length) {
+      const next = this.lines[this.#at++]?.trim().replace(/^> ?/, '');
+      if (next) parts.push(next);
+    }
+    return parts.map((part) => part.replace(/\\$/, '').trim()).join(' ');
+  }
+
+  #hereDocument(heading: Heading, delimiter: string, indent: number): void {
+    this.#open(heading, indent);
+    while (this.#at < this.lines.length) {
+      const line = this.lines[this.#at] ?? '';
+      const text = line.slice(Math.min(indentOf(line), indent)).replace(/^(?:heredoc)?> ?/, '');
+      // A paste may have lost the closing word.
+      if (typedIn(line.trim())?.prompt === 'named') return;
+      this.#at++;
+      if (text.trim() === delimiter) return;
+      this.#body.push(text.replace(/\\([\\$`])/g, '$1'));
+    }
+  }
+
+  #open(heading: Heading, indent = 0): true {
+    this.#close();
+    this.#heading = heading;
+    this.#indent = indent;
+    this.#firstLine = this.#at + 1;
+    this.#body = [];
+    this.#aroundResult = undefined;
+    return true;
+  }
+
+  #close(): void {
+    const text = this.#body.join('\n');
+    // A command that printed nothing is evidence too.
+    if (this.#heading.commands.length === 0 && !/\S/.test(text)) return;
+    const heading = { ...this.#heading, line: this.#heading.line + this.offset };
+    this.sections.push(new Section(heading, text, this.#firstLine + this.offset));
+  }
+}
+
+/** A dump is not cut into lines first: it can have millions. */
+function isOneDump(text: string): boolean {
+  const [start, end] = [text.slice(0, 200).trimStart(), text.slice(-200).trimEnd()];
+  const isList = start.startsWith('{')
+    ? end.endsWith('\n}')
+    : start.startsWith('apiVersion:') && /\nkind: List\n/.test(end);
+  return isList && text.length > SMALL_TEXT && !text.includes('\n==== START logs');
+}
+
+export function splitTranscript(text: string, place: Place, firstLine = 1): Section[] {
+  if (!isOneDump(text)) return new Splitter(text.split('\n'), place, firstLine - 1).run();
+  return [
+    new Section(
+      { host: place.host, path: place.path, commands: [], contained: false, line: firstLine },
+      text,
+      firstLine,
+    ),
+  ];
+}
