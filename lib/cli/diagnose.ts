@@ -30,7 +30,7 @@ async function currentCluster(options: ClusterOptions): Promise<ClusterTarget> {
     names.length > 0
       ? `The kubeconfig has no current context. Choose one with --context: it has ${list(names, 10)}.`
       : `There is no cluster to read: no kubeconfig was found at ${process.env.KUBECONFIG || '~/.kube/config'}.\n` +
-          'Give --kubeconfig or --etcd-endpoints, or the saved output of "kubectl get nodes,pods,daemonsets -A -o json".',
+          'Give --kubeconfig or --etcd-endpoints, or files of terminal text, logs, host reports or kubectl dumps ("-" reads a paste).',
   );
 }
 
@@ -67,8 +67,11 @@ async function diagnose(
 export function addDiagnoseCommand(program: Command): void {
   const command = program
     .command('diagnose')
-    .description('read a cluster or saved dumps once, and print what is wrong')
-    .argument('[paths...]', 'files or folders of "kubectl get -o json|yaml" output; "-" is standard input')
+    .description('read a cluster or saved evidence once, and print what is wrong')
+    .argument(
+      '[paths...]',
+      'files, folders or archives of terminal text, logs, configs, host reports or kubectl dumps; "-" is standard input',
+    )
     .addOption(
       new Option('--format <format>', 'how to print the report')
         .choices(Object.keys(RENDERERS))

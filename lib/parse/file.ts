@@ -1,14 +1,18 @@
+import { MAX_FILE_BYTES, tooLarge } from './limits';
 import { fewProblems } from './problems';
 import { readText } from './read-text';
 import { decodeText, plainText } from './text';
+import type { Place } from './transcript/split';
 import type { Evidence, Observation, SourcePart, SourceProblem, SourceState } from '@/lib/evidence/evidence';
-import { formatBytes } from '@/lib/util/words';
-
-export const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 const MOST_PARTS = 500;
 
-export const DUMP_HINT = 'Save some with "kubectl get nodes,pods,daemonsets -A -o json".';
+const SNIFFED_BYTES = 512;
+
+export const ACCEPTED =
+  'Plumbline reads the output of kubectl, kubeadm, etcdctl, calicoctl, ip, ps and systemctl; logs; ' +
+  'config files and Ansible inventories; reports from "plumbline collector"; and folders, .tar.gz and .zip of these. ' +
+  'A good start is "kubectl get nodes,pods,daemonsets -A -o json".';
 
 export function fileEvidence(
   name: string,
@@ -21,25 +25,27 @@ export function fileEvidence(
   return { sources: [{ id: name, kind: 'file', label: name, state, readAt, problems, parts }], observations };
 }
 
-export const tooLarge = (name: string): SourceProblem => ({
-  code: 'too-large',
-  message: `${name} is larger than the limit of ${formatBytes(MAX_FILE_BYTES)} for one file.`,
-  hint: 'Dump one namespace to a file, or let Plumbline read the cluster itself.',
+export const unrecognised = (
+  name: string,
+  what = 'holds nothing that Plumbline recognises',
+): SourceProblem => ({
+  code: 'unrecognised',
+  message: `${name} ${what}.`,
+  hint: ACCEPTED,
 });
 
-function unrecognised(name: string, content: string): SourceProblem {
-  const what = content.trim() === '' ? 'is empty' : 'holds no Kubernetes objects that Plumbline reads';
-  return { code: 'unrecognised', message: `${name} ${what}.`, hint: DUMP_HINT };
-}
-
-/** Never throws. `name` becomes the source's id; `host` owns whatever names no host itself. */
-export function parseFile(name: string, bytes: Uint8Array, host?: string): Evidence {
-  if (bytes.length > MAX_FILE_BYTES) return fileEvidence(name, 'failed', [tooLarge(name)]);
+/** Never throws. `name` becomes the source's id; the place's host owns whatever names no host itself. */
+export function parseFile(name: string, bytes: Uint8Array, place: Place = { path: name }): Evidence {
+  const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
+  if (bytes.length > MAX_FILE_BYTES) return failed(tooLarge(name));
+  if (decodeText(bytes.subarray(0, SNIFFED_BYTES)).includes('\0'))
+    return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
   const content = plainText(decodeText(bytes));
-  const { observations, problems, parts } = readText(content, name, { host, path: name });
+  if (!/\S/.test(content)) return failed(unrecognised(name, 'is empty'));
+  const { observations, problems, parts } = readText(content, name, place);
   const understood =
     observations.length > 0 || (problems.length === 0 && parts.some(({ formats }) => formats.length > 0));
-  const causes = understood || problems.length > 0 ? fewProblems(problems) : [unrecognised(name, content)];
+  const causes = understood || problems.length > 0 ? fewProblems(problems) : [unrecognised(name)];
   const state = problems.length > 0 ? 'partial' : 'ok';
   return fileEvidence(name, understood ? state : 'failed', causes, observations, parts.slice(0, MOST_PARTS));
 }

@@ -4,39 +4,22 @@ import path from 'node:path';
 import { SourceError } from './failure';
 import { readCapped } from './http';
 import { fileError } from './local-file';
-import { combine, type Evidence, type SourceProblem } from '@/lib/evidence/evidence';
-import { DUMP_HINT, fileEvidence, MAX_FILE_BYTES, parseFile, tooLarge } from '@/lib/parse/file';
+import { combine, type Evidence } from '@/lib/evidence/evidence';
+import { FileParser, type Content } from '@/lib/parse/files';
+import { MAX_FILE_BYTES, MAX_FILES, tooLarge, tooManyFiles } from '@/lib/parse/limits';
 import { unique } from '@/lib/util/collections';
-import { agree, compareNames, formatNumber, list } from '@/lib/util/words';
 
-const MAX_FOLDER_FILES = 10_000;
 const STANDARD_INPUT = '-';
 
-/** Gives each source an id of its own: the short name if that is free, else the path. */
-type Namer = (short: string, full: string) => string;
-
-function createNamer(): Namer {
-  const taken = new Set(['kubernetes', 'etcd', 'settings']);
-  return (short, full) => {
-    let id = taken.has(short) ? full : short;
-    for (let copy = 2; taken.has(id); copy++) id = `${full} (${copy})`;
-    taken.add(id);
-    return id;
-  };
-}
-
-async function readOne(id: string, file: string): Promise<Evidence> {
+async function contentOf(name: string, file: string): Promise<Content> {
   try {
     const isInput = file === STANDARD_INPUT;
-    if (!isInput && (await stat(file)).size > MAX_FILE_BYTES) throw new SourceError(tooLarge(id));
+    if (!isInput && (await stat(file)).size > MAX_FILE_BYTES) return tooLarge(name);
     // A pipe has no size to check beforehand.
-    return parseFile(
-      id,
-      await readCapped(isInput ? process.stdin : createReadStream(file), MAX_FILE_BYTES, id),
-    );
+    return await readCapped(isInput ? process.stdin : createReadStream(file), MAX_FILE_BYTES, name);
   } catch (error) {
     const { failure } = fileError(file, error);
-    return fileEvidence(id, 'failed', [failure.code === 'too-large' ? tooLarge(id) : failure]);
+    return failure.code === 'too-large' ? tooLarge(name) : failure;
   }
 }
 
@@ -49,58 +32,32 @@ async function filesBelow(folder: string, found: string[] = []): Promise<string[
     const full = path.join(folder, entry.name);
     if (entry.isDirectory()) await filesBelow(full, found);
     else if (entry.isFile() || (await stat(full).catch(() => undefined))?.isFile()) found.push(full);
-    if (found.length > MAX_FOLDER_FILES) {
-      const message = `The folder holds more than the limit of ${formatNumber(MAX_FOLDER_FILES)} files.`;
-      throw new SourceError({ code: 'too-large', message, hint: 'Name the dumps themselves.' });
-    }
+    if (found.length > MAX_FILES) throw new SourceError(tooManyFiles('The folder'));
   }
   return found;
 }
 
-/** A file that gave nothing counts as a damaged dump only if it is named like one. */
-function isUnrelated({ sources: [source] }: Evidence): boolean {
-  if (source?.state !== 'failed') return false;
-  return source.problems[0]?.code === 'unrecognised' || !/\.(json|ya?ml)$/i.test(source.id);
-}
-
-function skipped(unrelated: Evidence[]): SourceProblem {
-  const names = unrelated.flatMap(({ sources }) => sources.map(({ label }) => label));
-  const message = `${list(names, 8)} ${agree(names, 'was', 'were')} skipped: Plumbline found nothing to read there.`;
-  return { code: 'unrecognised', message };
-}
-
-/** The folder is itself a source only when it has something to say. */
-async function readFolder(folder: string, idOf: Namer): Promise<Evidence> {
-  const read: Evidence[] = [];
-  for (const file of (await filesBelow(folder)).sort(compareNames)) {
+async function readFolder(folder: string, parser: FileParser): Promise<Evidence> {
+  const files = await filesBelow(folder).catch((error: unknown) => fileError(folder, error).failure);
+  if (!Array.isArray(files)) return parser.file(folder, files);
+  const members = files.map((file) => {
     const below = path.relative(folder, file).replaceAll(path.sep, '/');
-    read.push(await readOne(idOf(below, file), path.resolve(file)));
-  }
-  const used = read.filter((evidence) => !isUnrelated(evidence));
-  const problems = used.length < read.length ? [skipped(read.filter(isUnrelated))] : [];
-  if (used.length === 0) {
-    const message = `${folder} holds no Kubernetes objects that Plumbline reads.`;
-    return fileEvidence(idOf(folder, folder), 'failed', [
-      { code: 'unrecognised', message, hint: DUMP_HINT },
-      ...problems,
-    ]);
-  }
-  return combine(problems.length > 0 ? [...used, fileEvidence(idOf(folder, folder), 'ok', problems)] : used);
+    return { path: below, read: () => contentOf(below, path.resolve(file)) };
+  });
+  return parser.folder(folder, members);
 }
 
-async function readPath(given: string, idOf: Namer): Promise<Evidence> {
-  if (given === STANDARD_INPUT) return readOne(idOf('standard input', given), given);
-  const isFolder = (await stat(given).catch(() => undefined))?.isDirectory();
-  if (!isFolder) return readOne(idOf(path.basename(given), given), given);
-  return readFolder(given, idOf).catch((error: unknown) =>
-    fileEvidence(idOf(given, given), 'failed', [fileError(given, error).failure]),
-  );
+async function readPath(given: string, parser: FileParser): Promise<Evidence> {
+  const isInput = given === STANDARD_INPUT;
+  if (!isInput && (await stat(given).catch(() => undefined))?.isDirectory()) return readFolder(given, parser);
+  const name = isInput ? 'standard input' : path.basename(given);
+  return parser.file(name, await contentOf(name, given), given);
 }
 
-/** Files, folders, and "-" for standard input. Never throws: a path that cannot be read is a failed source. */
+/** Files, folders, archives, and "-" for standard input. Never throws: a path that cannot be read is a failed source. */
 export async function readPaths(paths: readonly string[]): Promise<Evidence> {
-  const idOf = createNamer();
+  const parser = new FileParser();
   const parts: Evidence[] = [];
-  for (const given of unique(paths)) parts.push(await readPath(given, idOf));
+  for (const given of unique(paths)) parts.push(await readPath(given, parser));
   return combine(parts);
 }

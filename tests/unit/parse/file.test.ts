@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import { MAX_FILE_BYTES, parseFile } from '@/lib/parse/file';
+import { parseFile } from '@/lib/parse/file';
+import { MAX_FILE_BYTES } from '@/lib/parse/limits';
 import { buildCluster } from '@/tests/support/cluster';
 import { FLANNEL, NOW } from '@/tests/support/objects';
 

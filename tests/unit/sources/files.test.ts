@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync, truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { MAX_FILE_BYTES } from '@/lib/parse/file';
+import { MAX_FILE_BYTES } from '@/lib/parse/limits';
 import { readPaths } from '@/lib/sources/files';
 import { scratchFolder } from '@/tests/lab/kubeconfigs';
 import { buildCluster } from '@/tests/support/cluster';
