@@ -3,7 +3,7 @@ import tseslint from 'typescript-eslint';
 
 /** A folder of lib/ may import only those listed before it. */
 const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report'];
-const LAYERS = [...PURE, 'sources', 'config', 'store', 'server', 'cli'];
+const LAYERS = [...PURE, 'collector', 'sources', 'config', 'store', 'server', 'cli'];
 
 const forbid = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 const layer = (name) => [`@/lib/${name}`, `@/lib/${name}/**`];

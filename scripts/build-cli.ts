@@ -1,3 +1,5 @@
+import { copyFileSync } from 'node:fs';
+import path from 'node:path';
 import { build } from 'esbuild';
 import { fingerprint } from './fingerprint';
 import { runOrExit } from './run';
@@ -29,4 +31,5 @@ export async function buildCli(folder: string, { dev }: { dev: boolean }): Promi
     banner: { js: DEFINE_REQUIRE },
     define: { NEXT_IN_DEV_MODE: String(dev) },
   });
+  copyFileSync('lib/collector/collector.sh', path.join(folder, 'collector.sh'));
 }

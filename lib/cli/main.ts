@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addCollectorCommand } from './collector';
 import { addDiagnoseCommand, EXIT } from './diagnose';
 import { addServeCommand } from './serve';
 import { printableLines } from '@/lib/report/printable';
@@ -14,6 +15,7 @@ const program = new Command('plumbline')
 
 addServeCommand(program);
 addDiagnoseCommand(program);
+addCollectorCommand(program);
 
 // A reader such as `head` may close the pipe before the report ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
