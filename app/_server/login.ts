@@ -14,10 +14,13 @@ import { hostOf } from '@/lib/net/scope';
 /** Browsers share cookies between the ports of a host, and one host may run several dashboards. */
 const cookieName = () => `plumbline_session_${serverHandle().site.port}`;
 
+export async function bearerToken(): Promise<string | undefined> {
+  return /^Bearer +(.+)$/i.exec((await headers()).get('authorization') ?? '')?.[1];
+}
+
 export async function isLoggedIn(): Promise<boolean> {
-  const authorization = (await headers()).get('authorization') ?? '';
   const { token } = serverHandle();
-  const bearer = /^Bearer +(.+)$/i.exec(authorization)?.[1];
+  const bearer = await bearerToken();
   if (bearer && sameSecret(bearer, token)) return true;
   const session = (await cookies()).get(cookieName());
   return session !== undefined && isSession(session.value, token, new Date());

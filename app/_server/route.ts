@@ -1,6 +1,7 @@
-import { isLoggedIn } from './login';
-import type { ApiError } from '@/lib/server/api-types';
-import { causeOf } from '@/lib/server/errors';
+import { engine } from './engine';
+import { bearerToken, isLoggedIn } from './login';
+import type { ApiError, UploadToken } from '@/lib/server/api-types';
+import { causeOf, isRefused, type Refused } from '@/lib/server/errors';
 import { serverHandle } from '@/lib/server/handle';
 import { whyForeign } from '@/lib/server/site';
 
@@ -20,10 +21,24 @@ export class Refusal extends Error {
 export const json = (body: unknown, status = 200): Response =>
   Response.json(body, { status, headers: { 'Cache-Control': 'no-store' } });
 
-/** Answers with what the engine found, or 404. */
-export function found(value: object | null, what: string): Response {
-  if (!value) throw new Refusal(404, 'not-found', `There is no ${what}.`);
-  return json(value);
+const notFound = (what: string) => new Refusal(404, 'not-found', `There is no ${what}.`);
+
+const REFUSED_STATUS: Record<Refused['refused'], number> = {
+  'nothing-usable': 422,
+  'too-large': 413,
+  forbidden: 403,
+};
+
+/** Answers with what the engine found, with its refusal, or 404. */
+export function found(value: object | null, what: string, status = 200): Response {
+  if (!value) throw notFound(what);
+  if (isRefused(value)) throw new Refusal(REFUSED_STATUS[value.refused], value.refused, value.message);
+  return json(value, status);
+}
+
+export function deleted(existed: boolean, what: string): Response {
+  if (!existed) throw notFound(what);
+  return new Response(null, { status: 204 });
 }
 
 function errorResponse(error: unknown): Response {
@@ -52,5 +67,19 @@ export function route<Params>(handler: Handler<Params>) {
   return publicRoute<Params>(async (request, params) => {
     if (await isLoggedIn()) return handler(request, params);
     throw new Refusal(401, 'login-required', 'Log in, or send the token as "Authorization: Bearer <token>".');
+  });
+}
+
+/** A route that a host may also call, with an upload token. The handler gets no token after a login. */
+export function hostRoute<Params>(
+  handler: (request: Request, params: Params, token?: UploadToken) => Response | Promise<Response>,
+) {
+  return publicRoute<Params>(async (request, params) => {
+    if (await isLoggedIn()) return handler(request, params);
+    const secret = await bearerToken();
+    const token = secret && (await engine().uploadToken(secret));
+    if (token) return handler(request, params, token);
+    const message = 'Log in, or send an upload token that has neither expired nor been revoked.';
+    throw new Refusal(401, 'login-required', message);
   });
 }

@@ -8,6 +8,7 @@ import { readNamedFile } from '@/lib/sources/local-file';
 import { list } from '@/lib/util/words';
 
 const REFRESH_SECONDS = { least: 5, most: 86_400 };
+const STALE_AFTER_SECONDS = { least: 5, most: 30 * 86_400 };
 const ROLES = ['control-plane', 'worker', 'etcd', 'load-balancer'] as const;
 
 /** Refuses a key that it does not know, so that a misspelt one is not silently ignored. */
@@ -25,6 +26,11 @@ const name = text.pipe(z.string().trim().min(1, 'it is empty'));
 
 const oneOrMore = <T>(item: z.ZodType<T>) =>
   z.preprocess((value) => (typeof value === 'string' ? splitList(value) : value), z.array(item));
+
+function seconds({ least, most }: { least: number; most: number }) {
+  const rule = `give a whole number of seconds from ${least} to ${most}`;
+  return maybe(z.coerce.number(rule).int(rule).min(least, rule).max(most, rule));
+}
 
 const expectedHost = section({
   name,
@@ -57,8 +63,6 @@ function settingsIn(folder: string, home: string | undefined) {
       ),
     ),
   );
-  const { least, most } = REFRESH_SECONDS;
-  const seconds = `give a whole number of seconds from ${least} to ${most}`;
   const cluster = section({
     name: maybe(name),
     kubeconfig: file,
@@ -67,7 +71,8 @@ function settingsIn(folder: string, home: string | undefined) {
     expectedHosts: listOf(expectedHost),
   });
   return section({
-    refreshSeconds: maybe(z.coerce.number(seconds).int(seconds).min(least, seconds).max(most, seconds)),
+    refreshSeconds: seconds(REFRESH_SECONDS),
+    staleAfterSeconds: seconds(STALE_AFTER_SECONDS),
     clusters: listOf(cluster),
   });
 }
@@ -79,6 +84,7 @@ export type ConfiguredCluster = FileContent['clusters'][number] & { place: strin
 
 export interface SettingsFile {
   refreshSeconds?: number;
+  staleAfterSeconds?: number;
   clusters: ConfiguredCluster[];
 }
 
@@ -118,5 +124,5 @@ export async function loadSettingsFile(file: string, env: Env): Promise<Settings
     ...cluster,
     place: placeOf(offsetOf(document, ['clusters', index])),
   }));
-  return { refreshSeconds: result.data.refreshSeconds, clusters };
+  return { ...result.data, clusters };
 }

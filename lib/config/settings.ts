@@ -7,6 +7,7 @@ import type { ClusterTarget, KubernetesTarget } from '@/lib/sources/target';
 
 const SETTINGS_FILE = 'plumbline.yaml';
 const DEFAULT_REFRESH_SECONDS = 30;
+const DEFAULT_STALE_AFTER_SECONDS = 3600;
 const ETCD_ALONE = 'etcd';
 
 export interface ClusterOptions extends EtcdOptions {
@@ -19,6 +20,8 @@ export interface Settings {
   clusters: ClusterTarget[];
   current: string | null;
   refreshSeconds: number;
+  /** How long evidence that was added to a live cluster counts. */
+  staleAfterSeconds: number;
 }
 
 async function settingsFileOf({ config }: ClusterOptions, env: Env): Promise<SettingsFile> {
@@ -109,5 +112,6 @@ export async function loadSettings(options: ClusterOptions, env: Env): Promise<S
     clusters: current ? [current, ...others] : others,
     current: current?.name ?? null,
     refreshSeconds: file.refreshSeconds ?? DEFAULT_REFRESH_SECONDS,
+    staleAfterSeconds: file.staleAfterSeconds ?? DEFAULT_STALE_AFTER_SECONDS,
   };
 }

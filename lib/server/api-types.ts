@@ -1,4 +1,9 @@
+import type { SourceState } from '@/lib/evidence/evidence';
 import type { Report, Verdict } from '@/lib/report/report';
+import type { AddedRef } from '@/lib/store/added-store';
+
+export type { Diagnosis } from '@/lib/store/store';
+export type { UploadToken } from '@/lib/store/token-store';
 
 /** GET /api/v1/clusters answers `{ clusters: ClusterSummary[] }`, and contacts no cluster to do so. */
 export interface ClusterSummary {
@@ -15,6 +20,31 @@ export interface LiveReport extends Report {
   snapshot: { id: string; createdAt: string } | null;
   /** Why the newest change could not be stored. */
   storeError?: string;
+  added: AddedSummary[];
+}
+
+/** GET /api/v1/clusters/:name/evidence answers `{ evidence: AddedSummary[] }`. */
+export interface AddedSummary extends Omit<AddedRef, 'key'> {
+  /** It is too old to count. */
+  stale: boolean;
+}
+
+/** What adding evidence to a cluster answers. */
+export interface Receipt {
+  evidence: AddedSummary[];
+  /** What could not be read in it. */
+  problems: string[];
+}
+
+/** POST /api/v1/previews. */
+export interface Preview {
+  sources: SourceState[];
+  /** Why it would be refused; null when it holds something to judge. */
+  unusable: string | null;
+  /** Some of it describes a host, and does not say which. */
+  needsHost: boolean;
+  /** The hosts of an inventory in it. */
+  expectedHosts: string[];
 }
 
 /** GET /api/v1/examples answers `{ examples: ExampleSummary[] }`; /api/v1/examples/:name/report a Report. */

@@ -37,3 +37,8 @@ export function loginToken(dataDir: string, env: NodeJS.ProcessEnv): string {
     throw new Error('PLUMBLINE_TOKEN must be printable ASCII, to fit in an HTTP header.');
   return chosen;
 }
+
+/** Tells `plumbline collect --into` where this data folder's dashboard answers. */
+export function recordUrl(dataDir: string, url: string): void {
+  inDataDir(dataDir, () => writeFileSync(path.join(dataDir, 'url'), `${url}\n`, { mode: 0o600 }));
+}

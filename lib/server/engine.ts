@@ -1,17 +1,31 @@
 import path from 'node:path';
-import type { ClusterSummary, ExampleSummary, LiveReport } from './api-types';
+import type {
+  AddedSummary,
+  ClusterSummary,
+  Diagnosis,
+  ExampleSummary,
+  LiveReport,
+  Preview,
+  Receipt,
+  UploadToken,
+} from './api-types';
 import { ClusterMonitor } from './cluster-monitor';
-import { causeOf } from './errors';
+import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { PACKAGE_ROOT } from './paths';
-import { parseUpload, whyUnusable, type UploadedFile } from './upload';
+import { extended, inventoryIn, piecesOf } from './pieces';
+import { whyBeyondToken } from './token-limits';
+import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './upload';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import type { Settings } from '@/lib/config/settings';
+import { combine } from '@/lib/evidence/evidence';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { digestOf } from '@/lib/store/digest';
 import { Store } from '@/lib/store/store';
 
 const EXAMPLES = path.join(PACKAGE_ROOT, 'examples');
+const MOST_DIAGNOSES = 200;
 
 function openStore(dataDir: string): Store {
   const file = path.join(dataDir, 'plumbline.db');
@@ -31,11 +45,11 @@ export class Engine {
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
 
-  constructor({ clusters, current, refreshSeconds }: Settings, dataDir: string) {
+  constructor({ clusters, current, ...timing }: Settings, dataDir: string) {
     this.#store = openStore(dataDir);
     this.#current = current;
     for (const target of clusters) {
-      const monitor = new ClusterMonitor(target, this.#store, refreshSeconds);
+      const monitor = new ClusterMonitor(target, this.#store, timing);
       this.#monitors.set(target.name, monitor);
       if (target.eager) void Promise.allSettled([monitor.report()]);
     }
@@ -61,13 +75,79 @@ export class Engine {
     return this.#store.report(id);
   }
 
-  async addSnapshot(files: UploadedFile[]): Promise<{ id: string } | { unusable: string }> {
-    const evidence = parseUpload(files);
-    const unusable = whyUnusable(evidence);
-    if (unusable) return { unusable };
+  diagnoses(): Promise<Diagnosis[]> {
+    return this.#store.diagnoses(MOST_DIAGNOSES);
+  }
+
+  async preview(upload: Upload): Promise<Preview> {
+    return previewOf(await parseUpload(upload));
+  }
+
+  /** Makes a diagnosis from an upload, and from an earlier snapshot's evidence if one is named. */
+  async addSnapshot(upload: Upload, earlierId?: string): Promise<{ id: string } | Refused | null> {
+    const earlier = earlierId === undefined ? combine([]) : await this.#store.evidence(earlierId);
+    if (!earlier) return null;
+    const added = await parseUpload(upload);
+    const refused = whyUnusable(added);
+    if (refused) return refused;
+    const evidence = extended(earlier, added);
     const report = analyse(evidence, { now: new Date() });
     const { id } = await this.#store.addUpload({ evidence, report, digest: digestOf(evidence, report) });
     return { id };
+  }
+
+  async addedEvidence(cluster: string): Promise<AddedSummary[] | null> {
+    return this.#monitors.get(cluster)?.added() ?? null;
+  }
+
+  async addEvidence(cluster: string, upload: Upload, token?: UploadToken): Promise<Receipt | Refused | null> {
+    const monitor = this.#monitors.get(cluster);
+    if (!monitor) return null;
+    const evidence = await parseUpload(upload);
+    const pieces = piecesOf(evidence);
+    const refused =
+      whyUnusable(evidence) ?? (token && (await whyBeyondToken(pieces, token, this.#store.added)));
+    return refused ?? { evidence: await monitor.add(pieces, token?.id), problems: problemsIn(evidence) };
+  }
+
+  async setInventory(cluster: string, upload: Upload): Promise<Receipt | Refused | null> {
+    const monitor = this.#monitors.get(cluster);
+    if (!monitor) return null;
+    const evidence = await parseUpload(upload);
+    const inventory = inventoryIn(evidence);
+    if (isRefused(inventory)) return inventory;
+    return { evidence: await monitor.add([inventory]), problems: problemsIn(evidence) };
+  }
+
+  async removeEvidence(cluster: string, id: string): Promise<boolean> {
+    return this.#monitors.get(cluster)?.remove(id) ?? false;
+  }
+
+  async createUploadToken(
+    cluster: string,
+    seconds: number,
+  ): Promise<(UploadToken & { token: string }) | null> {
+    const address = await this.#monitors.get(cluster)?.address();
+    return address ? this.#store.tokens.create({ cluster, address }, seconds) : null;
+  }
+
+  async uploadTokens(cluster: string): Promise<UploadToken[] | null> {
+    return this.#monitors.has(cluster) ? this.#store.tokens.list(cluster) : null;
+  }
+
+  revokeUploadToken(cluster: string, id: string): Promise<boolean> {
+    return this.#store.tokens.revoke(cluster, id);
+  }
+
+  /** Null unless the token is in force, and its cluster's name still means the same cluster. */
+  async uploadToken(secret: string): Promise<UploadToken | null> {
+    const found = await this.#store.tokens.find(secret);
+    const address = found && (await this.#monitors.get(found.token.cluster)?.address());
+    return found && found.address === address ? found.token : null;
+  }
+
+  collectorScript(): string {
+    return COLLECTOR_SCRIPT;
   }
 
   examples(): ExampleSummary[] {

@@ -3,3 +3,11 @@ export function causeOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return message.trim().split('\n').at(-1) ?? '';
 }
+
+/** The engine's no. It is returned, as a thrown error would lose its code between the threads. */
+export interface Refused {
+  refused: 'nothing-usable' | 'too-large' | 'forbidden';
+  message: string;
+}
+
+export const isRefused = (value: object): value is Refused => 'refused' in value;

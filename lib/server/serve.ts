@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Remote } from 'comlink';
-import { loginToken, prepareDataDir } from './data-dir';
+import { loginToken, prepareDataDir, recordUrl } from './data-dir';
 import type { Engine } from './engine';
 import { publishHandle } from './handle';
 import { listen } from './http-server';
 import { loadNextApp } from './next-app';
-import { urlOf, type Site } from './site';
+import { directUrlOf, urlOf, type Site } from './site';
 import { startEngine } from './start-engine';
 import type { Settings } from '@/lib/config/settings';
 import { isLoopbackHost } from '@/lib/net/scope';
@@ -50,6 +50,7 @@ export async function serve(
     publishHandle({ engine, site, token });
     stopOnSignals(server, engine);
     serveApp(await loadNextApp(server, site));
+    recordUrl(dataDir, directUrlOf(site));
     announce(site, token, dataDir);
   } catch (error) {
     // The port and the worker thread would keep the process alive. By then the caller has set its exit code.

@@ -11,13 +11,15 @@ export interface Site {
   publicUrl?: string;
 }
 
-/** An address to open in a browser. */
-export function urlOf({ host, port, publicUrl }: Site): string {
-  if (publicUrl) return publicUrl;
+/** Where it answers on its own machine, past any proxy. */
+export function directUrlOf({ host, port }: Site): string {
   if (host === '0.0.0.0') return `http://127.0.0.1:${port}`;
   if (host === '::') return `http://[::1]:${port}`;
   return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
+
+/** An address to open in a browser. */
+export const urlOf = (site: Site): string => site.publicUrl ?? directUrlOf(site);
 
 /** Another site can point its own name at this server, but not an IP address. Tunnels change the port. */
 function answersTo(site: Site, hostHeader: string): boolean {

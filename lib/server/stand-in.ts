@@ -1,6 +1,7 @@
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { FactKind } from '@/lib/evidence/facts';
+import type { ClusterTarget } from '@/lib/sources/target';
 import { isPresent } from '@/lib/util/collections';
 
 /** These say how a contact went, which only the present read can tell. */
@@ -58,4 +59,14 @@ export function withStandIns(fresh: Evidence, earlier: Evidence): Evidence {
     sources: filled.map(({ source }) => source),
     observations: [...filled.flatMap(({ standIns }) => standIns), ...fresh.observations],
   };
+}
+
+/** What a cluster's sources have said while its first read is still under way. */
+export function unanswered({ kubernetes, etcd }: ClusterTarget): Evidence {
+  const silent = (kind: 'kubernetes' | 'etcd', label: string): SourceState => {
+    const problems = [{ code: 'timeout' as const, message: 'It has not answered yet.' }];
+    return { id: kind, kind, label, state: 'failed', readAt: null, problems };
+  };
+  const sources = [kubernetes && silent('kubernetes', 'Kubernetes API'), etcd && silent('etcd', 'etcd')];
+  return { sources: sources.filter(isPresent), observations: [] };
 }

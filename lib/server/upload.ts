@@ -1,26 +1,43 @@
-import { combine, type Evidence } from '@/lib/evidence/evidence';
-import { parseFile } from '@/lib/parse/file';
+import type { Preview } from './api-types';
+import type { Refused } from './errors';
+import type { Evidence } from '@/lib/evidence/evidence';
+import { FactIndex } from '@/lib/evidence/fact-index';
+import { isHostKind } from '@/lib/evidence/subjects';
+import { parseFiles } from '@/lib/parse/files';
 
 export interface UploadedFile {
   name: string;
   bytes: Uint8Array;
 }
 
-/** A file's name becomes its source's id, and forms send same-named files from different folders. */
-export function parseUpload(files: UploadedFile[]): Evidence {
-  const taken = new Set<string>();
-  const parts = files.map(({ name, bytes }) => {
-    let id = name;
-    for (let copy = 2; taken.has(id); copy++) id = `${name} (${copy})`;
-    taken.add(id);
-    return parseFile(id, bytes);
-  });
-  return combine(parts);
+export interface Upload {
+  files: UploadedFile[];
+  /** Owns whatever names no host itself. */
+  host?: string;
 }
 
+export const parseUpload = ({ files, host }: Upload): Promise<Evidence> => parseFiles(files, host);
+
+export const problemsIn = ({ sources }: Evidence): string[] =>
+  sources.flatMap(({ problems }) =>
+    problems.map(({ message, hint }) => (hint ? `${message} ${hint}` : message)),
+  );
+
 /** Undefined when the evidence holds something to judge. */
-export function whyUnusable({ sources, observations }: Evidence): string | undefined {
-  if (observations.length > 0) return undefined;
-  const problems = sources.flatMap((source) => source.problems.map(({ message }) => message));
-  return ['Nothing usable was sent.', ...problems].join(' ');
+export function whyUnusable(evidence: Evidence): Refused | undefined {
+  if (evidence.observations.length > 0) return undefined;
+  return {
+    refused: 'nothing-usable',
+    message: ['Nothing usable was sent.', ...problemsIn(evidence)].join(' '),
+  };
+}
+
+export function previewOf(evidence: Evidence): Preview {
+  const listed = new FactIndex(evidence).all('expectedHost').filter(({ recap }) => !recap);
+  return {
+    sources: evidence.sources,
+    unusable: whyUnusable(evidence)?.message ?? null,
+    needsHost: evidence.observations.some(({ kind, origin }) => isHostKind(kind) && !origin.host),
+    expectedHosts: listed.map(({ name }) => name),
+  };
 }

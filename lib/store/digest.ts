@@ -71,7 +71,7 @@ function topologyOf({ cluster, nodes, network, etcd, comparison }: Report) {
   return [
     identity,
     network,
-    nodes.map(({ pods, details, badge, ...node }) => node),
+    nodes.map(({ pods, details, badge, hostEvidence, ...node }) => node),
     comparison,
     etcdCluster,
     members.map(({ dbSize, dbSizeInUse, reason, origin, ...member }) => member),

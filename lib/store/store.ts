@@ -1,16 +1,14 @@
-import { randomBytes } from 'node:crypto';
 import { closeSync, openSync } from 'node:fs';
-import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
+import { AddedStore } from './added-store';
 import { BUSY_TIMEOUT_MS, migrate } from './migrate';
+import { newId, pack, STORED_FORMAT, unpack } from './rows';
+import { TokenStore } from './token-store';
 import type { Severity } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { PrismaClient } from '@/lib/generated/prisma/client';
-import type { Report } from '@/lib/report/report';
-
-/** Raise it when stored evidence or reports can no longer be read as today's types. */
-const SNAPSHOT_FORMAT = 1;
+import type { Report, Verdict } from '@/lib/report/report';
+import { unique } from '@/lib/util/collections';
 
 export interface ClusterIdentity {
   /** Of the kube-system namespace; absent while it cannot be read. */
@@ -31,6 +29,15 @@ export interface SnapshotRef {
   digest: string;
 }
 
+/** A diagnosis of uploaded evidence, without its report. */
+export interface Diagnosis {
+  id: string;
+  name: string | null;
+  createdAt: string;
+  verdict: Verdict;
+  machines: number;
+}
+
 const REF = { id: true, createdAt: true, digest: true } as const;
 
 const toRef = ({ id, createdAt, digest }: { id: string; createdAt: Date; digest: string }): SnapshotRef => ({
@@ -39,13 +46,17 @@ const toRef = ({ id, createdAt, digest }: { id: string; createdAt: Date; digest:
   digest,
 });
 
-const pack = async (value: unknown) => new Uint8Array(await promisify(gzip)(JSON.stringify(value)));
-const unpack = async <T>(blob: Uint8Array) => JSON.parse(String(await promisify(gunzip)(blob))) as T;
+function readable<T>(format: number, blob: Uint8Array): Promise<T> {
+  if (format === STORED_FORMAT) return unpack<T>(blob);
+  throw new Error(`This snapshot has format ${format}, and this version reads ${STORED_FORMAT}.`);
+}
 
 const countCauses = ({ findings }: Report, severity: Severity) =>
   findings.filter((finding) => finding.severity === severity && finding.causedBy === null).length;
 
 export class Store {
+  readonly added: AddedStore;
+  readonly tokens: TokenStore;
   readonly #prisma: PrismaClient;
   #lastWrite: Promise<unknown> = Promise.resolve();
 
@@ -57,6 +68,8 @@ export class Store {
     // libsql reads this as a URL, so a "%", "?" or "#" in the path must be escaped.
     const url = `file:${encodeURIComponent(file)}`;
     this.#prisma = new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
+    this.added = new AddedStore(this.#prisma);
+    this.tokens = new TokenStore(this.#prisma);
   }
 
   /** Stores evidence that belongs to no live cluster. */
@@ -75,24 +88,45 @@ export class Store {
   async newestEvidence(identity: ClusterIdentity, name: string): Promise<Evidence | null> {
     const cluster = await this.#find(identity);
     const newest = cluster && (await this.#newest(cluster.id, name));
-    if (!newest) return null;
-    const { evidence } = await this.#prisma.snapshot.findUniqueOrThrow({
-      where: { id: newest.id },
-      select: { evidence: true },
+    return newest && this.evidence(newest.id);
+  }
+
+  /** Every address at which this cluster has been reached, or is now sought. */
+  async addressesOf(identity: ClusterIdentity): Promise<string[]> {
+    const cluster = await this.#find(identity);
+    const rows = cluster
+      ? await this.#prisma.clusterAddress.findMany({ where: { clusterId: cluster.id } })
+      : [];
+    return unique([identity.address, ...rows.map(({ address }) => address)]);
+  }
+
+  /** Newest first. */
+  async diagnoses(most: number): Promise<Diagnosis[]> {
+    const rows = await this.#prisma.snapshot.findMany({
+      where: { clusterId: null },
+      orderBy: { sequence: 'desc' },
+      take: most,
+      omit: { report: true, evidence: true },
     });
-    return unpack<Evidence>(evidence);
+    return rows.map(({ id, name, createdAt, verdictLevel, verdictText, machines }) => ({
+      id,
+      name,
+      createdAt: createdAt.toISOString(),
+      verdict: { level: verdictLevel as Verdict['level'], text: verdictText },
+      machines,
+    }));
   }
 
   async report(id: string): Promise<Report | null> {
-    const row = await this.#prisma.snapshot.findUnique({
-      where: { id },
-      select: { format: true, report: true },
-    });
-    if (!row) return null;
-    if (row.format !== SNAPSHOT_FORMAT) {
-      throw new Error(`This snapshot has format ${row.format}, and this version reads ${SNAPSHOT_FORMAT}.`);
-    }
-    return unpack<Report>(row.report);
+    const select = { format: true, report: true };
+    const row = await this.#prisma.snapshot.findUnique({ where: { id }, select });
+    return row && readable<Report>(row.format, row.report);
+  }
+
+  async evidence(id: string): Promise<Evidence | null> {
+    const select = { format: true, evidence: true };
+    const row = await this.#prisma.snapshot.findUnique({ where: { id }, select });
+    return row && readable<Evidence>(row.format, row.evidence);
   }
 
   close(): Promise<void> {
@@ -112,7 +146,7 @@ export class Store {
   async #newest(clusterId: number, name: string | null) {
     const newestWhere = (label: { name?: string | null }) =>
       this.#prisma.snapshot.findFirst({
-        where: { clusterId, format: SNAPSHOT_FORMAT, ...label },
+        where: { clusterId, format: STORED_FORMAT, ...label },
         orderBy: { sequence: 'desc' },
         select: REF,
       });
@@ -142,11 +176,11 @@ export class Store {
 
   async #insert({ evidence, report, digest }: NewSnapshot, clusterId: number | null): Promise<SnapshotRef> {
     const data = {
-      id: randomBytes(16).toString('hex'),
+      id: newId(),
       clusterId,
       name: report.cluster.name,
       createdAt: report.createdAt,
-      format: SNAPSHOT_FORMAT,
+      format: STORED_FORMAT,
       digest,
       verdictLevel: report.verdict.level,
       verdictText: report.verdict.text,

@@ -1,0 +1,61 @@
+import type { Evidence, Observation } from '@/lib/evidence/evidence';
+import type { FactKind } from '@/lib/evidence/facts';
+import { isHostKind } from '@/lib/evidence/subjects';
+import { isPresent } from '@/lib/util/collections';
+
+/** Once a live source lists these, one that only a paste shows has been deleted since. */
+const LISTED: FactKind[] = [
+  'node',
+  'pod',
+  'daemonSet',
+  'apiServer',
+  'calicoPool',
+  'calicoBlock',
+  'ciliumNode',
+  'etcdMember',
+  'etcdAlarm',
+];
+
+/** An old failure would outlive a merge with a success, which has no field to override it with. */
+const CONTACTS: FactKind[] = ['apiContact', 'etcdEndpoint'];
+
+function isSettled({ kind, scope }: Observation, fresh: Observation[]): boolean {
+  if (CONTACTS.includes(kind)) return fresh.some((seen) => seen.kind === kind);
+  const covers = (seen: Observation) => seen.whole && (seen.scope === undefined || seen.scope === scope);
+  return LISTED.includes(kind) && fresh.some((seen) => seen.kind === kind && covers(seen));
+}
+
+/** Undated facts take the time at which they were added. */
+export function dated({ sources, observations }: Evidence, addedAt: string): Evidence {
+  return {
+    sources: sources.map((source) => ({ ...source, readAt: source.readAt ?? addedAt })),
+    observations: observations.map((seen) => ({
+      ...seen,
+      origin: { ...seen.origin, time: seen.origin.time ?? addedAt },
+    })),
+  };
+}
+
+/**
+ * `fresh` is what the live sources say now, and `live` is that with its stand-ins. Added facts about the
+ * cluster yield to the former, however recently they were added.
+ */
+export function joinAdded(live: Evidence, fresh: Evidence, added: Evidence): Evidence {
+  const answers = fresh.observations.filter(
+    ({ kind }) => !CONTACTS.includes(kind) && kind !== 'expectedHost',
+  );
+  const [readAt] = answers
+    .map(({ origin }) => origin.time)
+    .filter(isPresent)
+    .sort();
+  const beneath = (seen: Observation): Observation => {
+    const isLater = readAt !== undefined && (seen.origin.time ?? '') > readAt;
+    return isLater && !isHostKind(seen.kind) ? { ...seen, origin: { ...seen.origin, time: readAt } } : seen;
+  };
+  const open = added.observations.filter((seen) => !isSettled(seen, fresh.observations));
+  // Of two facts with the same time, the later in the list wins.
+  return {
+    sources: [...live.sources, ...added.sources],
+    observations: [...open.map(beneath), ...live.observations],
+  };
+}

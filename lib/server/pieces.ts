@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto';
+import type { Refused } from './errors';
+import { combine, type Evidence, type Observation, type SourceState } from '@/lib/evidence/evidence';
+import type { Piece } from '@/lib/store/added-store';
+import { groupBy } from '@/lib/util/collections';
+import { count, list } from '@/lib/util/words';
+
+/** One run of the collector, in one file. */
+interface Run {
+  source: string;
+  host: string;
+  time: string;
+}
+
+const runKey = ({ source, host, time }: Partial<Run> | Observation['origin']) =>
+  JSON.stringify([source, host, time]);
+
+/** Only the collector says both which host it ran on and when. Oldest first. */
+function runsIn({ observations }: Evidence): Run[] {
+  const runs = observations.flatMap(({ kind, origin: { source, host, time } }) =>
+    kind === 'host' && host && time ? [{ source, host, time }] : [],
+  );
+  return [...groupBy(runs, runKey).values()].map(([run]) => run).sort((a, b) => a.time.localeCompare(b.time));
+}
+
+function renamed({ sources, observations }: Evidence, idOf: (id: string) => string): Evidence {
+  return {
+    sources: sources.map((source) => ({ ...source, id: idOf(source.id) })),
+    observations: observations.map((seen) => ({
+      ...seen,
+      origin: { ...seen.origin, source: idOf(seen.origin.source) },
+    })),
+  };
+}
+
+function hostReport({ host, time }: Run, file: SourceState | undefined, observations: Observation[]): Piece {
+  const label = `Report of ${host}`;
+  const problems = file?.problems.filter(({ subject }) => subject === host) ?? [];
+  const state = problems.length > 0 ? 'partial' : 'ok';
+  const source: SourceState = { id: label, kind: 'file', label, state, readAt: time, problems };
+  const evidence = renamed({ sources: [source], observations }, () => label);
+  return { key: `host ${host}`, kind: 'host-report', label, host, takenAt: time, evidence };
+}
+
+/** Its key comes from its content, so the same paste is never there twice. */
+function paste(evidence: Evidence): Piece {
+  const hash = createHash('sha256').update(JSON.stringify(evidence)).digest('hex').slice(0, 12);
+  return {
+    key: `paste ${hash}`,
+    kind: 'paste',
+    label: list(
+      evidence.sources.map(({ label }) => label),
+      3,
+    ),
+    host: null,
+    takenAt: null,
+    evidence: renamed(evidence, (id) => `${id} (${hash})`),
+  };
+}
+
+/** Each host's newest report, and then all the rest as one piece. No two pieces share a source's id. */
+export function piecesOf(evidence: Evidence): Piece[] {
+  const runs = runsIn(evidence);
+  const files = new Map(evidence.sources.map((source) => [source.id, source]));
+  const byRun = groupBy(evidence.observations, ({ origin }) => runKey(origin));
+  const newest = new Map(runs.map((run) => [run.host, run]));
+  const reports = [...newest.values()].map((run) =>
+    hostReport(run, files.get(run.source), byRun.get(runKey(run)) ?? []),
+  );
+
+  const reported = new Set(runs.map(runKey));
+  const observations = evidence.observations.filter(({ origin }) => !reported.has(runKey(origin)));
+  const used = new Set(observations.map(({ origin }) => origin.source));
+  const sources = evidence.sources.filter(({ id }) => used.has(id));
+  return observations.length > 0 ? [...reports, paste({ sources, observations })] : reports;
+}
+
+/** The expected hosts alone: the rest of an inventory, such as its variables, can go out of date. */
+export function inventoryIn(evidence: Evidence): Piece | Refused {
+  const observations = evidence.observations
+    .filter((seen) => seen.kind === 'expectedHost')
+    .filter(({ facts }) => facts.some(({ recap }) => !recap));
+  const hosts = new Set(observations.flatMap(({ facts }) => facts.map(({ name }) => name)));
+  if (hosts.size === 0) {
+    const message = 'No hosts were found. Send an Ansible inventory, as INI or YAML.';
+    return { refused: 'nothing-usable', message };
+  }
+  const id = 'Expected hosts';
+  const source: SourceState = { id, kind: 'settings', label: id, state: 'ok', readAt: null, problems: [] };
+  return {
+    key: 'inventory',
+    kind: 'inventory',
+    label: count(hosts.size, 'expected host'),
+    host: null,
+    takenAt: null,
+    evidence: renamed({ sources: [source], observations }, () => id),
+  };
+}
+
+/** Leaves out the reports of these hosts, and the files that held nothing else. */
+function withoutReports(evidence: Evidence, hosts: Set<string>): Evidence {
+  const replaced = runsIn(evidence).filter(({ host }) => hosts.has(host));
+  const keys = new Set(replaced.map(runKey));
+  const observations = evidence.observations.filter(({ origin }) => !keys.has(runKey(origin)));
+  const emptied = new Set(replaced.map(({ source }) => source));
+  for (const { origin } of observations) emptied.delete(origin.source);
+  return { sources: evidence.sources.filter(({ id }) => !emptied.has(id)), observations };
+}
+
+/** A diagnosis with more evidence. A host's new report replaces its earlier one. */
+export function extended(earlier: Evidence, added: Evidence): Evidence {
+  const kept = withoutReports(earlier, new Set(runsIn(added).map(({ host }) => host)));
+  const earlierIds = new Set(kept.sources.map(({ id }) => id));
+  const taken = new Set([...earlierIds, ...added.sources.map(({ id }) => id)]);
+  const ids = new Map<string, string>();
+  const sources = added.sources.map((source) => {
+    if (!earlierIds.has(source.id)) return source;
+    let copy = 2;
+    while (taken.has(`${source.id} (${copy})`)) copy++;
+    const id = `${source.id} (${copy})`;
+    taken.add(id);
+    ids.set(source.id, id);
+    return { ...source, label: id };
+  });
+  return combine([kept, renamed({ ...added, sources }, (id) => ids.get(id) ?? id)]);
+}

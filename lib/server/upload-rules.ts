@@ -1,0 +1,13 @@
+/** What the routes accept. The browser checks the same, so this file imports nothing. */
+
+/** 5,000 Nodes with full image lists are about 150 MB of kubectl's indented JSON. */
+export const UPLOAD_LIMIT = 256 * 2 ** 20;
+
+/** For a request with an upload token. */
+export const HOST_REPORT_LIMIT = 4 * 2 ** 20;
+
+export const PASTE_NAME = 'pasted text';
+
+export const HOST_NAME = /^[A-Za-z\d][\w.:-]{0,252}$/;
+export const HOST_NAME_RULE =
+  'A host is named by letters, digits, dots, hyphens and underscores, or by its address.';

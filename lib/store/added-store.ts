@@ -1,0 +1,92 @@
+import { newId, pack, STORED_FORMAT, unpack } from './rows';
+import type { Evidence } from '@/lib/evidence/evidence';
+import type { PrismaClient } from '@/lib/generated/prisma/client';
+
+interface About {
+  /** What it is about. A newer piece with the same key replaces it. */
+  key: string;
+  kind: 'host-report' | 'paste' | 'inventory';
+  label: string;
+  /** These two are set for a host report. The time is by the host's own clock. */
+  host: string | null;
+  takenAt: string | null;
+}
+
+/** A part of an upload that is stored, replaced and removed as one. */
+export interface Piece extends About {
+  evidence: Evidence;
+}
+
+export interface AddedRef extends About {
+  id: string;
+  addedAt: string;
+}
+
+export const sizeOf = ({ evidence }: Piece): number => Buffer.byteLength(JSON.stringify(evidence));
+
+/** Evidence added to live clusters. A cluster is given as its addresses, of which the first is in use. */
+export class AddedStore {
+  constructor(private readonly prisma: PrismaClient) {}
+
+  /** Stores all of the pieces or none, and gives their ids. */
+  async put(addresses: string[], pieces: Piece[], tokenId?: string): Promise<string[]> {
+    const [address = ''] = addresses;
+    const common = { address, tokenId, addedAt: new Date(), format: STORED_FORMAT };
+    const data = await Promise.all(
+      pieces.map(async (piece) => ({
+        ...piece,
+        ...common,
+        id: newId(),
+        bytes: sizeOf(piece),
+        evidence: await pack(piece.evidence),
+      })),
+    );
+    const { addedEvidence } = this.prisma;
+    await this.prisma.$transaction([
+      ...pieces.map(({ key }) => addedEvidence.deleteMany({ where: { address: { in: addresses }, key } })),
+      addedEvidence.createMany({ data }),
+    ]);
+    return data.map(({ id }) => id);
+  }
+
+  /** Oldest first. */
+  async list(addresses: string[]): Promise<AddedRef[]> {
+    const rows = await this.prisma.addedEvidence.findMany({
+      where: { address: { in: addresses }, format: STORED_FORMAT },
+      orderBy: [{ addedAt: 'asc' }, { key: 'asc' }],
+      omit: { evidence: true },
+    });
+    // A key is there twice when two addresses turn out to be one cluster's.
+    const newest = new Map(rows.map((row) => [row.key, row]));
+    return rows
+      .filter((row) => newest.get(row.key) === row)
+      .map(({ id, key, kind, label, host, takenAt, addedAt }) => ({
+        id,
+        key,
+        kind: kind as About['kind'],
+        label,
+        host,
+        takenAt: takenAt?.toISOString() ?? null,
+        addedAt: addedAt.toISOString(),
+      }));
+  }
+
+  async evidence(id: string): Promise<Evidence | null> {
+    const row = await this.prisma.addedEvidence.findUnique({ where: { id }, select: { evidence: true } });
+    return row && unpack<Evidence>(row.evidence);
+  }
+
+  async remove(addresses: string[], id: string): Promise<boolean> {
+    const address = { in: addresses };
+    const row = await this.prisma.addedEvidence.findFirst({ where: { id, address }, select: { key: true } });
+    if (row) await this.prisma.addedEvidence.deleteMany({ where: { key: row.key, address } });
+    return row !== null;
+  }
+
+  /** The size of each piece that a token sent and that is still stored, by its key. */
+  async sentWith(tokenId: string): Promise<Map<string, number>> {
+    const select = { key: true, bytes: true };
+    const rows = await this.prisma.addedEvidence.findMany({ where: { tokenId }, select });
+    return new Map(rows.map(({ key, bytes }) => [key, bytes]));
+  }
+}
