@@ -1,3 +1,20 @@
+import { endpointStatus } from './etcd/endpoint-status';
+import { flannelKeys } from './etcd/flannel-keys';
+import { alarmList, endpointHealth } from './etcd/health';
+import { etcdJson } from './etcd/json';
+import { memberList } from './etcd/member-list';
+import { inventory } from './inventory-format';
+import { tokenList } from './kubeadm-tokens';
+import { chosenColumns } from './kubectl/chosen-columns';
+import { describeConfigMap } from './kubectl/describe-config-map';
+import { describeDaemonSet } from './kubectl/describe-daemon-set';
+import { describeNode } from './kubectl/describe-node';
+import { describePod } from './kubectl/describe-pod';
+import { filteredObject } from './kubectl/filtered-object';
+import { getDaemonSets } from './kubectl/get-daemon-sets';
+import { getNodes } from './kubectl/get-nodes';
+import { getPods } from './kubectl/get-pods';
+import { playRecap } from './play-recap';
 import type { Format } from '@/lib/parse/format';
 import { parseDump } from '@/lib/parse/kubernetes/dump';
 
@@ -13,4 +30,4 @@ const objects: Format = {
 
 export const DOCUMENT_FORMATS: Format[] = [objects];
 
-export const CLUSTER_FORMATS: Format[] = [];
+export const CLUSTER_FORMATS: Format[] = [chosenColumns, getNodes, getPods, getDaemonSets, describeConfigMap, describeNode, describePod, describeDaemonSet, filteredObject, memberList, endpointStatus, endpointHealth, alarmList, etcdJson, flannelKeys, tokenList, playRecap, inventory];

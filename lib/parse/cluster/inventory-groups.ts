@@ -26,8 +26,6 @@ interface Group {
 interface Host {
   groups: Set<string>;
   variables: Variables;
-  /** From 0, in INI. */
-  lineIndex?: number;
 }
 
 const tooMany = () => new InventoryError(`it names more than the limit of ${formatNumber(MOST_HOSTS)} hosts`);
@@ -65,14 +63,14 @@ export class Groups {
   }
 
   /** False when the pattern is no host's name. */
-  addHosts(group: string, pattern: string, variables: Variables, lineIndex?: number): boolean {
+  addHosts(group: string, pattern: string, variables: Variables): boolean {
     const [, bare = pattern, port] =
       /^((?:[^:[\]]|\[[^[\]]*\])+):(\d{1,5})$/.exec(pattern.slice(0, 300)) ?? [];
     const names = bare.length < 300 ? expand(bare) : [];
     if (names.length === 0 || !names.every((name) => HOST_NAME.test(name) && !name.endsWith(':')))
       return false;
     for (const name of names) {
-      const host = this.hosts.get(name) ?? { groups: new Set(), variables: {}, lineIndex };
+      const host = this.hosts.get(name) ?? { groups: new Set(), variables: {} };
       host.groups.add(group);
       Object.assign(host.variables, port ? { ansible_port: port } : {}, variables);
       this.hosts.set(name, host);
@@ -84,7 +82,7 @@ export class Groups {
 }
 
 /** What an INI line says. False when it is not an inventory's. */
-function readIniLine(into: Groups, group: string, part: string | undefined, line: string, index: number) {
+function readIniLine(into: Groups, group: string, part: string | undefined, line: string) {
   if (part === 'vars') {
     const [, name, value = ''] = ASSIGNMENT.exec(line.replace(/\s+/g, ' ')) ?? [];
     if (name) Object.assign(into.group(group).variables, kept([[name, wordsOf(value)[0]]]));
@@ -98,7 +96,7 @@ function readIniLine(into: Groups, group: string, part: string | undefined, line
   }
   const pairs = rest.map((word) => ASSIGNMENT.exec(word));
   if (pairs.includes(null)) return false;
-  return into.addHosts(group, first, kept(pairs.map((pair) => [pair?.[1] ?? '', pair?.[2]])), index);
+  return into.addHosts(group, first, kept(pairs.map((pair) => [pair?.[1] ?? '', pair?.[2]])));
 }
 
 /** Ansible splits a host's line as a shell would, but gives no meaning to `$` or to operators. */
@@ -116,7 +114,7 @@ export function readIni(lines: string[]): { inventory: Groups; foreign: number[]
     const line = written.trim().slice(0, LONGEST_LINE);
     const header = INI_HEADER.exec(line);
     if (header) [, group = 'all', part] = header;
-    else if (!/^([#;]|$)/.test(line) && !readIniLine(inventory, group, part, line, index))
+    else if (!/^([#;]|$)/.test(line) && !readIniLine(inventory, group, part, line))
       foreign.push(index);
   });
   return { inventory, foreign };

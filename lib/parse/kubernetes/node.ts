@@ -80,10 +80,12 @@ function addressesOf(object: ApiObject): Partial<NodeFact> {
   };
 }
 
+/** The roles among the names that kubectl prints under ROLES. */
+export const rolesNamed = (names: string[]): Role[] =>
+  unique(ROLE_LABELS.filter(([suffix]) => names.includes(suffix)).map(([, role]) => role));
+
 const rolesOf = (labels: Record<string, string>): Role[] =>
-  unique(
-    ROLE_LABELS.filter(([suffix]) => `node-role.kubernetes.io/${suffix}` in labels).map(([, role]) => role),
-  );
+  rolesNamed(Object.keys(labels).flatMap((key) => /^node-role\.kubernetes\.io\/(.+)/.exec(key)?.[1] ?? []));
 
 export const nodeReader: KindReader = {
   lists: ['node'],

@@ -1,0 +1,54 @@
+import { containersOf } from './described-containers';
+import { descriptionsIn, ownLines, type Description } from './description';
+import { PodDraft } from './pod-draft';
+import type { PodFact } from '@/lib/evidence/facts';
+import type { Format } from '@/lib/parse/format';
+import { ApiObject } from '@/lib/parse/kubernetes/api-object';
+import { readProgram } from '@/lib/parse/kubernetes/program';
+import { sum } from '@/lib/util/collections';
+
+const MARK = /^\s*(Node:\s+[\w.-]+\/[\d.:a-f]*$|QoS Class:)/;
+
+function progressOf({ fields, filtered }: Description): Partial<PodFact> {
+  const ready = fields.map(({ value }) => /^Ready\s+(True|False)$/.exec(value)?.[1]).find(Boolean);
+  const waitingAt = fields.findIndex(
+    ({ heading, value }, index) =>
+      heading === 'Reason' && value !== 'PodInitializing' && fields[index - 1]?.value === 'Waiting',
+  );
+  const mainAt = fields.findIndex(({ heading }) => heading === 'Containers');
+  const reason = fields[waitingAt]?.value;
+  const counts = fields.filter(({ heading, isHeading, value }) => isHeading && heading === 'Restart Count' && /^\d+$/.test(value));
+  return {
+    ready: ready ? ready === 'True' : undefined,
+    stuckOn: reason && waitingAt < mainAt ? `Init:${reason}` : reason,
+    restarts: filtered || counts.length === 0 ? undefined : sum(counts.map(({ value }) => Number(value))),
+  };
+}
+
+function programIn({ fields, filtered, value }: Description, pod: PodFact) {
+  // The volumes come after the last argument.
+  if (filtered || value('Volumes') === undefined) return undefined;
+  const object = new ApiObject('Pod', { metadata: { name: pod.name }, spec: { containers: containersOf(fields) } });
+  return readProgram(object, pod, value('Controlled By')?.startsWith('Node/') ?? false);
+}
+
+export const describePod: Format = {
+  name: 'kubectl describe pod',
+  read(section, found) {
+    for (const description of descriptionsIn(section, found, 'pod', MARK)) {
+      const { name, namespace, fields } = description;
+      const end = fields.findIndex(({ heading }) => heading.endsWith('Containers'));
+      const draft = new PodDraft();
+      const stating = fields
+        .slice(0, end < 0 ? undefined : end)
+        .filter(({ heading, isHeading, value }) => isHeading && (heading === 'Name' || draft.set(heading, value)))
+        .map(({ line }) => line);
+      if (stating.length === 0) continue;
+      const pod = { ...draft.factFor(name, namespace), ...progressOf(description) };
+      const program = programIn(description, pod);
+      found.add('pod', pod, stating);
+      if (program) found.add('program', program, stating);
+      found.use(ownLines(description));
+    }
+  },
+};

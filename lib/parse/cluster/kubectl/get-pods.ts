@@ -1,0 +1,80 @@
+import { isObjectName } from './request';
+import { AGE, readTable, withoutKind, type Table } from './table';
+import type { PodFact, ProgramFact } from '@/lib/evidence/facts';
+import { canonicalIp } from '@/lib/net/range';
+import type { Format } from '@/lib/parse/format';
+
+const READY = /^(\d{1,3})\/(\d{1,3})$/;
+const PHASES: [RegExp, PodFact['phase']][] = [
+  [/^(Running|CrashLoopBackOff|NotReady)$/, 'Running'],
+  [/^(Pending|ContainerCreating|PodInitializing|Init:.*|ImagePullBackOff|ErrImage.*|SchedulingGated)$/, 'Pending'],
+  [/^(Completed|Succeeded)$/, 'Succeeded'],
+  [/^(Failed|Evicted|OutOf.*|NodeAffinity|Shutdown|Terminated)$/, 'Failed'],
+];
+const NOT_STUCK = /^(Running|Pending|Completed|Succeeded|Failed|Terminating|Unknown|NotReady)$/;
+const STATIC_PODS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'etcd'] as const;
+/** The end of a name that a controller made up. Its alphabet has no vowels. */
+const GENERATED = /-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
+
+export const statusOf = (status: string): Partial<PodFact> => ({
+  phase: PHASES.find(([pattern]) => pattern.test(status))?.[1],
+  terminating: status === 'Terminating',
+  stuckOn: NOT_STUCK.test(status) ? undefined : status.replace(/^Init:\d+\/\d+$/, 'PodInitializing'),
+});
+
+function placement([address = '', node = '']: string[], { phase, terminating }: Partial<PodFact>): Partial<PodFact> {
+  const ip = canonicalIp(address);
+  if (!ip && address !== '<none>') return {};
+  // A pod in "Error" may have ended for good, and its address may be another's by now.
+  const ips = !ip ? [] : phase || terminating ? [ip] : undefined;
+  return { ips, node: isObjectName(node) ? node : undefined };
+}
+
+function row(words: string[]): PodFact | undefined {
+  const at = words.findIndex((word) => READY.test(word));
+  const [ready = '', status = '', restarts = '', ...rest] = words.slice(at);
+  const [age = '', ...wide] = rest.slice(rest[1] === 'ago)' ? 2 : 0);
+  const name = withoutKind(words[at - 1] ?? '', /^(po|pods?)$/);
+  const namespace = words[at - 2];
+  const isNamed = isObjectName(name) && isObjectName(namespace ?? name);
+  if (!isNamed || !/^[A-Z][\w:/]*$/.test(status) || !/^\d{1,9}$/.test(restarts) || !AGE.test(age)) return;
+  const [, up, all] = READY.exec(ready) ?? [];
+  const state = statusOf(status);
+  return {
+    name,
+    namespace,
+    ...state,
+    ready: up === all && state.phase === 'Running',
+    restarts: Number(restarts),
+    ...placement(wide, state),
+  };
+}
+
+/** A static pod is named after its program and its node. Applications run an etcd too. */
+export function programOf(pod: PodFact, siblings: ReadonlySet<string>): ProgramFact | undefined {
+  const program = STATIC_PODS.find((each) => pod.name.startsWith(`${each}-`));
+  if (!program || (pod.namespace ?? 'kube-system') !== 'kube-system') return undefined;
+  const host = pod.name.slice(program.length + 1);
+  const isLikely = program === 'etcd' ? siblings.has(`kube-apiserver-${host}`) : !GENERATED.test(pod.name);
+  if (pod.node ? pod.node !== host : !isLikely) return undefined;
+  return { program, host, ready: pod.ready, pod: { namespace: 'kube-system', name: pod.name } };
+}
+
+const table: Table<'pod'> = {
+  kind: 'pod',
+  header: /^(NAMESPACE\s+)?NAME\s+READY\s+STATUS\s+RESTARTS\b/,
+  rowStart: /^(\S+\s+){1,2}\d{1,3}\/\d{1,3}(\s+[A-Z]|$)/,
+  row,
+};
+
+export const getPods: Format = {
+  name: 'kubectl get pods',
+  read(section, found) {
+    const rows = readTable(table, section, found);
+    const names = new Set(rows.map(({ fact }) => fact.name));
+    for (const { fact, line } of rows) {
+      const program = programOf(fact, names);
+      if (program) found.add('program', program, line);
+    }
+  },
+};
