@@ -62,6 +62,8 @@ export interface Finding {
   evidence: Quote[];
   fix: Fix;
   links: LinkEffect[];
+  /** A page of the dashboard that gives the background. */
+  reading?: { title: string; path: string };
 }
 
 export interface CheckResult {
