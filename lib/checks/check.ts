@@ -1,4 +1,4 @@
-import type { Compared, Fix, FixStep, LinkEffect, Quote, Severity } from './finding';
+import type { Compared, Fix, FixStep, LinkEffect, Quote, Reading, Severity } from './finding';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 
@@ -8,6 +8,7 @@ export const FAMILIES = {
   flannel: 'flannel',
   overlay: 'Overlay and host',
   nodes: 'Nodes',
+  joining: 'Joining',
   'control-plane': 'Control plane',
   etcd: 'etcd',
 } as const;
@@ -60,6 +61,8 @@ export interface Check {
   quietOn: string[];
   /** The remedy in general; a finding carries the commands. */
   remedy: string;
+  /** A page of the dashboard that gives the background. */
+  reading?: Reading;
   /** Checks whose findings can explain this one's, the most direct cause first. */
   explainedBy?: string[];
   run(topology: Topology, context: CheckContext): Outcome;

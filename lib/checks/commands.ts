@@ -8,6 +8,7 @@ export const GET = {
   calicoIpam: 'kubectl get ippools.crd.projectcalico.org,blockaffinities.crd.projectcalico.org -o json',
   ciliumIpam: 'kubectl -n kube-system get configmap/cilium-config -o json; kubectl get ciliumnodes -o json',
   apiServers: 'kubectl get endpoints kubernetes -o json',
+  hostReports: 'plumbline collect HOST… --sudo -o reports',
   version: 'kubectl version -o json',
   etcd: 'plumbline diagnose --etcd-endpoints URLS --etcd-cacert FILE --etcd-cert FILE --etcd-key FILE',
 };

@@ -44,6 +44,11 @@ export interface LinkEffect {
   reason: string;
 }
 
+export interface Reading {
+  title: string;
+  path: string;
+}
+
 export interface Finding {
   /** From the check and its subject, never from wording. */
   id: string;
@@ -63,7 +68,7 @@ export interface Finding {
   fix: Fix;
   links: LinkEffect[];
   /** A page of the dashboard that gives the background. */
-  reading?: { title: string; path: string };
+  reading?: Reading;
 }
 
 export interface CheckResult {

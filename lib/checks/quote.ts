@@ -1,10 +1,11 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import { originOf, type Known } from '@/lib/evidence/fact-index';
+import { originOf, type FactIndex, type Known } from '@/lib/evidence/fact-index';
 import type { NodeCondition, NodeFact } from '@/lib/evidence/facts';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { RangeSetting } from '@/lib/topology/range-settings';
+import { count } from '@/lib/util/words';
 import type { Quote } from './finding';
 
 /** A setting as "key: value", with the value marked. */
@@ -48,6 +49,7 @@ const BLOCK_FIELDS = {
   podCIDR: ['Node', 'spec.podCIDR'],
   lease: ['flannel lease of', 'subnet'],
   'IPAM block': ['Calico block of', 'spec.cidr'],
+  host: ['flannel on', 'subnet'],
   CiliumNode: ['CiliumNode', 'spec.ipam.podCIDRs'],
 } as const;
 
@@ -60,3 +62,21 @@ export function quoteReady(machine: NodeMachine): Quote[] {
   const ready = conditionOf(machine, 'Ready');
   return ready ? [quoteCondition(machine, ready)] : [];
 }
+
+/** Something that a host's own evidence shows. */
+export const quoteHost = (origin: Origin, text: string, mark?: string): Quote => ({
+  origin,
+  subject: origin.host ?? '',
+  text,
+  mark,
+});
+
+export function quoteEvent({ origin, text, subject, count: times }: Known<'event'>): Quote {
+  return quoteHost(origin, times > 1 ? `${text}\n(${count(times, 'time')})` : text, subject);
+}
+
+/** A program's last words on a host, if the evidence has them. */
+export const quoteLogTail = (facts: FactIndex, host: string, program: string): Quote[] =>
+  facts
+    .on(host, 'logTail')
+    .flatMap((tail) => (tail.program === program ? quoteHost(tail.origin, tail.lines.join('\n')) : []));

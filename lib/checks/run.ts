@@ -40,6 +40,7 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
       evidence: shorten(problem.evidence, MOST_QUOTES),
       fix: problem.fix,
       links: problem.links ?? [],
+      reading: check.reading,
     },
   };
 }

@@ -23,6 +23,24 @@ function merge<T extends Sourced>(older: T, newer: T): T {
   return { ...newer, ...Object.fromEntries(kept), fieldOrigins: Object.fromEntries(fieldOrigins) };
 }
 
+type Namespaced = Known<'pod' | 'daemonSet'>;
+
+/** A pasted row may lack its namespace. It then is the object of the same name that has one. */
+function withNamespaces(facts: Namespaced[]): Namespaced[] {
+  const loose = new Map(
+    facts.filter(({ namespace }) => namespace === undefined).map((fact) => [fact.name, fact]),
+  );
+  if (loose.size === 0) return facts;
+  const placed = facts
+    .filter(({ namespace }) => namespace !== undefined)
+    .map((fact) => {
+      const twin = loose.get(fact.name);
+      loose.delete(fact.name);
+      return twin ? merge(twin, fact) : fact;
+    });
+  return [...placed, ...loose.values()];
+}
+
 const timeOf = ({ origin }: Pick<Observation, 'origin'>) => (origin.time ? Date.parse(origin.time) : 0);
 
 /** Evidence as checks read it: one fact for each subject, with where it came from. */
@@ -39,7 +57,7 @@ export class FactIndex {
   }
 
   all<K extends FactKind>(kind: K): Known<K>[] {
-    if (!this.#merged.has(kind)) this.#merged.set(kind, this.#merge(kind));
+    if (!this.#merged.has(kind)) this.#merged.set(kind, this.#resolve(kind));
     return this.#merged.get(kind) as Known<K>[];
   }
 
@@ -71,6 +89,10 @@ export class FactIndex {
 
   #of<K extends FactKind>(kind: K): ObservationOf<K>[] {
     return (this.#observations.get(kind) ?? []) as ObservationOf<K>[];
+  }
+
+  #resolve(kind: FactKind): unknown[] {
+    return kind === 'pod' || kind === 'daemonSet' ? withNamespaces(this.#merge(kind)) : this.#merge(kind);
   }
 
   #merge<K extends FactKind>(kind: K): Known<K>[] {

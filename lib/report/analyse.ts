@@ -1,10 +1,12 @@
 import { CHECKS } from '@/lib/checks/catalogue';
 import { runChecks } from '@/lib/checks/run';
 import type { Evidence, SourceState } from '@/lib/evidence/evidence';
+import type { Spread } from '@/lib/topology/comparison';
 import { buildTopology, type Topology } from '@/lib/topology/topology';
 import { describeNetwork } from './network';
+import { nextSteps } from './next-steps';
 import { describeNodes } from './nodes';
-import { REPORT_FORMAT, type Report } from './report';
+import { REPORT_FORMAT, type ComparedSetting, type Report } from './report';
 import { verdictOf } from './verdict';
 
 /** A live cluster that has an etcd, and no settings for it, says so. */
@@ -18,8 +20,24 @@ function withUnreadEtcd(sources: SourceState[], { etcd }: Topology): SourceState
   ];
 }
 
-/** `now` only dates the report: evidence is judged at its own time. */
-export function analyse(evidence: Evidence, { now, name }: { now: Date; name?: string }): Report {
+function describeSpread({ group, name, sides, odd }: Spread): ComparedSetting {
+  const values = sides.map((side, index) => ({
+    value: side[0].value,
+    nodes: side.map((holder) => holder.name),
+    odd: index > 0 && odd.length > 0,
+  }));
+  return { group, name, values };
+}
+
+interface Occasion {
+  /** It only dates the report: evidence is judged at its own time. */
+  now: Date;
+  name?: string;
+  /** No dashboard is running that further evidence could be added to. */
+  standalone?: boolean;
+}
+
+export function analyse(evidence: Evidence, { now, name, standalone }: Occasion): Report {
   const topology = buildTopology(evidence);
   const { findings, results } = runChecks(CHECKS, topology);
   const nodes = describeNodes(topology, findings);
@@ -35,7 +53,7 @@ export function analyse(evidence: Evidence, { now, name }: { now: Date; name?: s
     etcd: topology.etcd,
     findings,
     checks: results,
-    next: [],
-    comparison: [],
+    next: nextSteps({ nodes, findings, checks: results }, standalone ? undefined : name),
+    comparison: topology.comparison.map(describeSpread),
   };
 }

@@ -10,6 +10,7 @@ const BLOCK_LABELS = {
   podCIDR: 'Pod CIDR',
   lease: 'flannel lease',
   'IPAM block': 'Calico blocks',
+  host: 'flannel subnet',
   CiliumNode: 'Cilium pod CIDR',
 };
 

@@ -1,7 +1,9 @@
 import type { Finding } from '@/lib/checks/finding';
 import type { Role } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { compareRanges } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
+import { isRegistered } from '@/lib/topology/membership';
 import { statusOfNode, type NodeStatus } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
@@ -25,7 +27,9 @@ function badgeOf(findings: Finding[]): ReportNode['badge'] {
 function statusOf(machine: Machine, registered: boolean | null, findings: Finding[]): NodeStatus {
   if (machine.node) return statusOfNode(machine);
   if (findings.some(({ check }) => check === 'node-not-registered')) return 'never-joined';
-  return registered === false ? 'no-kubelet' : 'unknown';
+  const cannotJoin = findings.some(({ check }) => check.startsWith('bootstrap-'));
+  if (registered !== false) return 'unknown';
+  return cannotJoin ? 'never-joined' : 'no-kubelet';
 }
 
 const rowOf = ({ roles: [role = 'worker'] }: ReportNode) => ROLE_ORDER.indexOf(role);
@@ -34,14 +38,13 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
   const blame = findings.flatMap((finding) => finding.nodes.map((name) => ({ name, finding })));
   const blamed = groupBy(blame, ({ name }) => name);
   const blocksOf = groupBy(network.blocks, ({ machine }) => machine);
-  const unlisted = facts.wholeListing('node') ? false : null;
   const podsListed = facts.wholeListing('pod') !== undefined;
 
   function describe(machine: Machine): ReportNode {
     const { name, node } = machine;
     const own = (blamed.get(name) ?? []).map(({ finding }) => finding);
     const blocks = (blocksOf.get(machine) ?? []).toSorted((a, b) => compareRanges(a.cidr, b.cidr));
-    const registered = node ? true : unlisted;
+    const registered = isRegistered(facts, machines, machine);
     const end = network.attachments.get(name);
     return {
       name,
@@ -57,10 +60,16 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
         ? { endpoint: end.endpoint, backend: end.backend, vni: end.vni, port: end.port, vtepMac: end.vtepMac }
         : null,
       badge: badgeOf(own),
-      hostEvidence: null,
+      hostEvidence: machine.host ? { time: facts.wholeOn(name, 'process')?.time ?? null } : null,
       details: detailsOf(machine, network, blocks),
     };
   }
 
-  return machines.all.map(describe).sort((a, b) => rowOf(a) - rowOf(b) || compareNames(a.name, b.name));
+  // Files that name no host and show no address are no reason to draw one more machine.
+  const isDrawn = ({ name, addresses }: Machine) =>
+    name !== UNNAMED_HOST || addresses.length > 0 || blamed.has(name) || machines.all.length === 1;
+  return machines.all
+    .filter(isDrawn)
+    .map(describe)
+    .sort((a, b) => rowOf(a) - rowOf(b) || compareNames(a.name, b.name));
 }

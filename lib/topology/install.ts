@@ -44,9 +44,18 @@ function installerOf(facts: FactIndex, version: string): Installer | null {
   if (rancher) return rancher.distribution;
   const suffixed = (['k3s', 'rke2', 'k0s'] as const).find((name) => version.includes(`+${name}`));
   if (suffixed) return suffixed;
+  const running = (['k3s', 'rke2'] as const).find((name) =>
+    facts.all('process').some(({ program }) => program === name),
+  );
+  if (running) return running;
+  if (facts.all('expectedHost').some(({ kubespray }) => kubespray)) return 'kubespray';
   if (kubeadm) return kubeadm.kubespray ? 'kubespray' : 'kubeadm';
   if (nodes.some((node) => node.os?.startsWith('Talos'))) return 'talos';
-  return hasLabel(nodes, 'microk8s.io/') ? 'microk8s' : null;
+  if (hasLabel(nodes, 'microk8s.io/')) return 'microk8s';
+  const ranKubeadm =
+    facts.all('event').some(({ type }) => /^(join|kubeadm)-/.test(type)) ||
+    facts.all('file').some(({ path, exists }) => exists && path.endsWith('/kubeadm-flags.env'));
+  return ranKubeadm ? 'kubeadm' : null;
 }
 
 export function detectInstall(facts: FactIndex): Install {
@@ -56,6 +65,7 @@ export function detectInstall(facts: FactIndex): Install {
     facts.one('cluster')?.version ??
     commonest(nodes.map((node) => node.kubeletVersion)) ??
     kubeadm?.version ??
+    facts.all('setting').find(({ area, name }) => area === 'kubelet' && name === 'version')?.value ??
     null;
   const managedBy = providerOf(nodes, version ?? '');
   return {

@@ -13,6 +13,8 @@ export interface Machine {
   /** Where it was first seen. */
   origin: Origin;
   node?: Known<'node'>;
+  /** Where its own evidence starts, if there is any: a host report, or pasted output. */
+  host?: Origin;
   expected?: Known<'expectedHost'>;
   /** Its unfinished pods. */
   pods: Known<'pod'>[];
@@ -29,6 +31,8 @@ export interface Claim {
   role?: Role;
   origin: Origin;
 }
+
+const isNode = (machine: Machine): machine is NodeMachine => machine.node !== undefined;
 
 const shortName = (host: string) => (canonicalIp(host) ? host : host.replace(/\..*/, ''));
 
@@ -72,6 +76,11 @@ export class Machines {
 
   named(name: string | null | undefined): Machine | undefined {
     return name ? this.#byName.get(name) : undefined;
+  }
+
+  nodeNamed(name: string): NodeMachine | undefined {
+    const machine = this.named(name);
+    return machine && isNode(machine) ? machine : undefined;
   }
 
   /** The machine behind the first of these names or addresses that only one machine goes by. */

@@ -1,3 +1,4 @@
+import type { Origin } from '@/lib/evidence/evidence';
 import type { Known } from '@/lib/evidence/fact-index';
 import type { NodeCondition } from '@/lib/evidence/facts';
 import type { Machine } from './machines';
@@ -49,4 +50,14 @@ export function statusOfNode(machine: Machine): NodeStatus {
 export function lacksCniConfig(machine: Machine): boolean {
   const ready = conditionOf(machine, 'Ready');
   return ready?.status === 'False' && /NetworkPluginNotReady|NetworkReady=false/.test(ready.message ?? '');
+}
+
+/** A Node takes this long to notice that something on its host has broken. */
+const NOTICED_MS = 2 * 60_000;
+
+/** A host's evidence of a fault that would make it NotReady is over when its Node was Ready well after. */
+export function isOutdated(seen: Origin, machine: Machine): boolean {
+  const readAt = machine.node?.origin.time;
+  if (!readAt || !seen.time || conditionOf(machine, 'Ready')?.status !== 'True') return false;
+  return Date.parse(readAt) - Date.parse(seen.time) > NOTICED_MS;
 }

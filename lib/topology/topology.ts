@@ -1,12 +1,16 @@
 import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
+import { withoutSuperseded } from '@/lib/evidence/supersede';
 import { buildPodNetwork } from './cni/build';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
+import { compareMachines, type Spread } from './comparison';
 import { buildEtcd } from './etcd';
 import type { EtcdView } from './etcd-view';
+import { placeHosts } from './host-names';
 import { detectInstall } from './install';
 import { Machines } from './machines';
 import { placeApiServerAddresses, placeApiServerPods } from './masters';
+import { addHostRoles } from './membership';
 import { podAddresses, type PodAddress } from './pod-addresses';
 import { readRangeSettings } from './range-settings';
 
@@ -14,6 +18,7 @@ export interface Topology extends NetworkInput {
   network: PodNetwork;
   etcd: EtcdView;
   podAddresses: PodAddress[];
+  comparison: Spread[];
 }
 
 function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
@@ -25,16 +30,26 @@ function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
   }
 }
 
-export function buildTopology(evidence: Evidence): Topology {
-  const facts = new FactIndex(evidence);
-  const install = detectInstall(facts);
-  const machines = new Machines(facts);
+export function buildTopology(given: Evidence): Topology {
+  const evidence = withoutSuperseded(given);
+  const asGiven = new FactIndex(evidence);
+  const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.
+  placeExpectedHosts(asGiven, machines);
+  const placed = placeHosts(evidence, asGiven, machines);
+  const facts = placed === evidence ? asGiven : new FactIndex(placed);
+  const install = detectInstall(facts);
   placeApiServerPods(facts, machines);
-  placeExpectedHosts(facts, machines);
+  addHostRoles(facts, machines);
   const etcd = buildEtcd({ facts, machines, install });
   if (!install.managedBy) placeApiServerAddresses(facts, machines);
   const input = { facts, install, machines, ranges: readRangeSettings(facts) };
   const network = buildPodNetwork(input);
-  return { ...input, etcd, network, podAddresses: podAddresses(input, network) };
+  return {
+    ...input,
+    etcd,
+    network,
+    podAddresses: podAddresses(input, network),
+    comparison: compareMachines(facts, machines),
+  };
 }

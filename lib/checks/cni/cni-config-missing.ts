@@ -1,11 +1,52 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteReady } from '@/lib/checks/quote';
-import { conditionOf, isStarting, lacksCniConfig } from '@/lib/topology/node-status';
+import { quoteHost, quoteReady } from '@/lib/checks/quote';
+import { filesIn } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined } from '@/lib/topology/membership';
+import { conditionOf, isOutdated, isStarting, lacksCniConfig } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { agree, who } from '@/lib/util/words';
+import { agree, list, who } from '@/lib/util/words';
 import { noCniInstalled } from './cni-not-installed';
+
+const CONFIG_FOLDER = '/etc/cni/net.d';
+const IS_CONFIG = /\.(conf|conflist|json)$/;
+
+/** What shows that a machine has no config: nothing, if it has one. Undefined when the evidence does not say. */
+function judge(machine: Machine, { facts, install, machines }: Topology) {
+  const { name } = machine;
+  const node = machines.nodeNamed(name);
+  // k3s and RKE2 keep theirs elsewhere, and so does a runtime that is told to.
+  const usesFolder =
+    !isRancher(install) &&
+    facts
+      .on(name, 'setting')
+      .every((setting) => setting.name !== 'cni-conf-dir' || setting.value.startsWith(CONFIG_FOLDER));
+  const folder = usesFolder && hasJoined(facts, machine) ? filesIn(facts, name, CONFIG_FOLDER) : undefined;
+  const isReady = conditionOf(machine, 'Ready')?.status === 'True';
+  const isEmpty =
+    folder && !folder.names.some((file) => IS_CONFIG.test(file)) && !isOutdated(folder.origin, machine);
+  const missing = [
+    ...(isEmpty ? [quoteHost(folder.origin, `${CONFIG_FOLDER}: ${list(folder.names) || 'nothing'}`)] : []),
+    ...(node && lacksCniConfig(node) ? quoteReady(node) : []),
+  ];
+  return missing.length > 0 || folder || isReady ? { name, machine, missing } : undefined;
+}
+
+function writeConfigAgain(machine: Machine, peer: string | undefined, topology: Topology): FixStep {
+  const { network, install, facts } = topology;
+  if (network.agents.length > 0 || install.installer === 'k3s' || !facts.wholeListing('daemonSet'))
+    return restartAgent(machine, topology);
+  const model = peer ? `: ${peer} has one to compare with, but keep this node's own subnet` : '';
+  return {
+    text: `No DaemonSet writes the config here. Put it back in ${CONFIG_FOLDER} as it was installed${model}.`,
+    on: machine.name,
+  };
+}
 
 export const cniConfigMissing: Check = {
   id: 'cni-config-missing',
@@ -13,43 +54,39 @@ export const cniConfigMissing: Check = {
   title: 'No CNI config on a node',
   explanation:
     "The container runtime reads the pod network from /etc/cni/net.d. The CNI's pod writes a file there when it starts, and not again, so a file that was deleted stays missing. The node turns NotReady.",
-  proof: 'The kubelet reports that its network plugin is not ready, in a cluster that has a CNI.',
+  proof:
+    "The kubelet reports that its network plugin is not ready, or a joined host's /etc/cni/net.d has no config while a peer's has.",
   quietOn: ["A new node's first two minutes", 'A host that has not joined'],
   remedy: 'Restart the CNI on that node.',
   explainedBy: ['cni-agent-not-running', 'pod-cidr-not-assigned', 'cluster-cidr-exhausted'],
   run(topology, { byCause }) {
-    const { machines, network } = topology;
-    if (!machines.nodes.some((machine) => conditionOf(machine, 'Ready'))) return needs(GET.nodes);
+    const { machines } = topology;
+    const judged = machines.all.flatMap((machine) => judge(machine, topology) ?? []);
+    if (judged.length === 0) return needs(GET.nodes);
     if (noCniInstalled(topology)) return [];
-    const peer = machines.nodes.find((machine) => conditionOf(machine, 'Ready')?.status === 'True');
-    const noAgent =
-      network.agents.length === 0 &&
-      topology.install.installer !== 'k3s' &&
-      topology.facts.wholeListing('daemonSet');
-    return byCause(machines.nodes.filter((machine) => lacksCniConfig(machine) && !isStarting(machine))).map(
-      (nodes) => ({
-        severity: 'error',
-        nodes,
-        title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no CNI config`,
-        effect: 'No new pod can start there, except on the host network.',
-        evidence: nodes.flatMap(quoteReady),
-        fix: {
-          steps: onEach(nodes, (machine) => [
-            noAgent
-              ? {
-                  text: `No DaemonSet writes the config here. Put it back in /etc/cni/net.d as it was installed${peer ? `: ${peer.name} has one to compare with, but keep this node's own subnet` : ''}.`,
-                  on: machine.name,
-                }
-              : restartAgent(machine, topology),
-            {
-              text: 'If the file is there and the node stays NotReady, restart the container runtime.',
-              on: machine.name,
-              command: 'sudo ls -l /etc/cni/net.d',
-            },
-          ]),
-          confirm: { text: 'The node turns Ready.', command: sh`kubectl get node ${nodes[0].name}` },
-        },
-      }),
+    const peer = judged.find(({ missing }) => missing.length === 0);
+    // With no peer to compare with, an empty folder only says that no CNI is installed yet.
+    const lacking = judged.filter(
+      ({ machine, missing }) =>
+        missing.length > 0 && !isStarting(machine) && (peer ?? lacksCniConfig(machine)),
     );
+    return byCause(lacking).map((nodes) => ({
+      severity: 'error',
+      nodes,
+      title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no CNI config`,
+      effect: 'No new pod can start there, except on the host network.',
+      evidence: nodes.flatMap(({ missing }) => missing),
+      fix: {
+        steps: onEach(nodes, ({ machine }) => [
+          writeConfigAgain(machine, peer?.name, topology),
+          {
+            text: 'If the file is there and the node stays NotReady, restart the container runtime.',
+            on: machine.name,
+            command: sh`sudo ls -l ${CONFIG_FOLDER}`,
+          },
+        ]),
+        confirm: { text: 'The node turns Ready.', command: sh`kubectl get node ${nodes[0].name}` },
+      },
+    }));
   },
 };

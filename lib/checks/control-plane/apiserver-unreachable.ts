@@ -114,7 +114,7 @@ export const apiserverUnreachable: Check = {
     'A refused or expired credential, or a wrong CA: the server did answer, and the source says what it said',
   ],
   remedy: 'Ask each master locally, then work outwards.',
-  explainedBy: ['etcd-quorum-lost'],
+  explainedBy: ['control-plane-component-down', 'etcd-quorum-lost', 'kubelet-not-running'],
   run(topology) {
     const contact = topology.facts.one('apiContact');
     if (!contact) return NOT_APPLICABLE;

@@ -1,4 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
+import { quoteLogTail } from '@/lib/checks/quote';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from './etcdctl';
@@ -16,7 +17,7 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
       ? 'A learner has no vote, but it cannot be promoted until it is back.'
       : marginOf(topology),
     compared: topology.etcd.members.map(stateRow),
-    evidence: [quoteState(member)],
+    evidence: [...quoteLogTail(topology.facts, machine, 'etcd'), quoteState(member)],
     fix: {
       steps: [
         serviceStep(topology, machine, 'logs', `Check that ${machine} is up, and read why etcd stopped.`),

@@ -1,8 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { quoteValue } from '@/lib/checks/quote';
+import { runs } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
-import { isMaster } from '@/lib/topology/machines';
+import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isStarting, networkedPods } from '@/lib/topology/node-status';
 import { agree, who } from '@/lib/util/words';
 import { usesFlannel } from './ends';
@@ -27,8 +28,15 @@ export const controlPlaneOutsideOverlay: Check = {
     const masters = machines.all.filter(isMaster);
     if (masters.length === 0) return needs(GET.apiServers);
     if (network.attachments.size === 0) return [];
+    // A host that is merely missing from the evidence may take part all the same.
+    const isKnownAbsent = ({ node, name }: Machine) =>
+      network.ipam === 'flannel-etcd'
+        ? facts.one('flannelLookup') !== undefined
+        : node?.flannel === null ||
+          (!node && !!facts.wholeListing('node') && !runs(facts, name, 'kubelet')?.is);
     const outside = masters.filter(
       (machine) =>
+        isKnownAbsent(machine) &&
         !network.attachments.has(machine.name) &&
         !machine.expected &&
         !isStarting(machine) &&

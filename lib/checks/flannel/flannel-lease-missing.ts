@@ -41,6 +41,7 @@ export const flannelLeaseMissing: Check = {
   ],
   remedy: "Read flanneld's log there, and restart it.",
   explainedBy: [
+    'flannel-etcd-endpoint-loopback',
     'cni-agent-not-running',
     'pod-cidr-not-assigned',
     'cluster-cidr-exhausted',

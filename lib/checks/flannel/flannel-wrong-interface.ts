@@ -3,6 +3,7 @@ import { GET } from '@/lib/checks/commands';
 import { quoteNode } from '@/lib/checks/quote';
 import { contains, familyOf, likelySubnet, widen } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
+import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -10,9 +11,6 @@ import { agree, count, list, who } from '@/lib/util/words';
 import { advertisedEnds, quoteEnd, showEnds, usesFlannel, type End } from './ends';
 import { betterAddress, pinInterface } from './interface-fix';
 import { behindNat } from './nat';
-
-/** VirtualBox and QEMU give every machine this address on its NAT interface. */
-const NAT_ADDRESS = '10.0.2.15';
 
 const ownsAddress = ({ machine, ip }: End) => machine.addresses.includes(ip);
 

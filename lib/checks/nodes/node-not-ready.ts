@@ -64,6 +64,7 @@ export const nodeNotReady: Check = {
   quietOn: ["A new node's first two minutes"],
   remedy: "Repair the cause. The kubelet's log names it.",
   explainedBy: [
+    'kubelet-not-running',
     'cni-not-installed',
     'cni-config-missing',
     'cni-agent-not-running',

@@ -1,15 +1,12 @@
 /** What a program's own message can tell. lib/parse/logs/messages.ts has the wordings of each. */
 export type EventType =
-  | 'api-unreachable'
   | 'cloud-metadata-failed'
-  | 'cloud-initialised'
   | 'config-drive-missing'
   | 'flannel-uses-kubernetes'
   | 'flannel-uses-etcd'
   | 'flannel-etcd-unreachable'
   | 'flannel-started'
   | 'subnet-env-missing'
-  | 'join-started'
   | 'join-token-unsigned'
   | 'join-retried'
   | 'join-completed'

@@ -204,3 +204,9 @@ export interface UnknownKubeadmKeyFact {
   kind?: string;
   apiVersion?: string;
 }
+
+/** Owns the evidence that no prompt, log prefix or folder gives a host for. */
+export const UNNAMED_HOST = 'unnamed host';
+
+/** A pod's log belongs to the node that the pod runs on. Until that is known, its host is this and the pod's name. */
+export const POD_HOST_PREFIX = 'pod/';

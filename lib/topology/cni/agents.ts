@@ -1,5 +1,6 @@
 import type { FactIndex, Known } from '@/lib/evidence/fact-index';
 import type { Machine } from '@/lib/topology/machines';
+import { groupBy } from '@/lib/util/collections';
 
 type DaemonSet = Known<'daemonSet'>;
 
@@ -25,6 +26,24 @@ export function cniOfAgent(daemonSet: DaemonSet): string | undefined {
   return AGENT_NAMES.find(([, pattern]) => names.some((name) => pattern.test(name)))?.[0];
 }
 
+/** Without an owner, go by the name: the DaemonSet's, a dash and one random word. */
+const ownerName = (pod: Known<'pod'>) => pod.daemonSet ?? pod.name.replace(/-[a-z0-9]+$/, '');
+
+/** The DaemonSets in the evidence. A paste often shows only a CNI's pods, whose names give theirs away. */
+export function daemonSetsOf(facts: FactIndex): DaemonSet[] {
+  const listed = facts.all('daemonSet');
+  if (facts.wholeListing('daemonSet')) return listed;
+  const implied = [...groupBy(facts.all('pod'), ownerName)]
+    .map(([name, pods]) => ({
+      name,
+      namespace: pods[0].namespace,
+      desired: pods.length,
+      origin: pods[0].origin,
+    }))
+    .filter((daemonSet) => cniOfAgent(daemonSet) && !listed.some(({ name }) => name === daemonSet.name));
+  return [...listed, ...implied];
+}
+
 /** Calico, Cilium and kube-router can each enforce policy on top of another CNI's network. */
 export function onlyEnforcesPolicy(daemonSet: DaemonSet, facts: FactIndex): boolean {
   switch (cniOfAgent(daemonSet)) {
@@ -47,8 +66,7 @@ export function onlyEnforcesPolicy(daemonSet: DaemonSet, facts: FactIndex): bool
 
 function isPodOf(pod: Known<'pod'>, { name, namespace }: DaemonSet): boolean {
   if (pod.namespace && namespace && pod.namespace !== namespace) return false;
-  // Without an owner, go by the name: the DaemonSet's, a dash and one random word.
-  return (pod.daemonSet ?? pod.name.replace(/-[a-z0-9]+$/, '')) === name;
+  return ownerName(pod) === name;
 }
 
 /** The pod of these DaemonSets on a machine; a ready one, if there are several. */

@@ -1,4 +1,4 @@
-import { cniOfAgent } from './agents';
+import { cniOfAgent, daemonSetsOf } from './agents';
 import { calicoNetwork } from './calico';
 import { ciliumNetwork } from './cilium';
 import { detectCni } from './detect';
@@ -17,8 +17,6 @@ const READERS: Record<string, CniReader> = {
 export function buildPodNetwork(input: NetworkInput): PodNetwork {
   const cni = detectCni(input);
   const names = cni === 'canal' ? ['canal', 'flannel'] : [cni];
-  const agents = input.facts
-    .all('daemonSet')
-    .filter((daemonSet) => names.includes(cniOfAgent(daemonSet) ?? ''));
+  const agents = daemonSetsOf(input.facts).filter((daemonSet) => names.includes(cniOfAgent(daemonSet) ?? ''));
   return { cni, agents, ...(READERS[cni] ?? otherNetwork)(input, { cni, agents }) };
 }

@@ -2,7 +2,7 @@ import type { FactIndex, Known } from '@/lib/evidence/fact-index';
 import { inAny } from '@/lib/net/range';
 import { conditionOf } from '@/lib/topology/node-status';
 import { groupBy, sum } from '@/lib/util/collections';
-import { cniOfAgent, onlyEnforcesPolicy } from './agents';
+import { cniOfAgent, daemonSetsOf, onlyEnforcesPolicy } from './agents';
 import type { NetworkInput } from './pod-network';
 
 const CONDITION_REASONS: Record<string, string> = {
@@ -17,7 +17,7 @@ const CONDITION_REASONS: Record<string, string> = {
 
 /** The DaemonSets that provide a pod network, by CNI. */
 export function deployedNetworks(facts: FactIndex): Map<string, Known<'daemonSet'>[]> {
-  return groupBy(facts.all('daemonSet'), (agent) =>
+  return groupBy(daemonSetsOf(facts), (agent) =>
     onlyEnforcesPolicy(agent, facts) ? null : cniOfAgent(agent),
   );
 }
@@ -26,9 +26,9 @@ function fromDaemonSets(facts: FactIndex): string | undefined {
   const reach = (agents: Known<'daemonSet'>[]) =>
     sum(agents.map(({ ready = 0, desired = 0 }) => ready + desired));
   const [widest] = [...deployedNetworks(facts)].toSorted(([, a], [, b]) => reach(b) - reach(a));
-  const calicoPolicy = facts
-    .all('daemonSet')
-    .some((agent) => cniOfAgent(agent) === 'calico' && onlyEnforcesPolicy(agent, facts));
+  const calicoPolicy = daemonSetsOf(facts).some(
+    (agent) => cniOfAgent(agent) === 'calico' && onlyEnforcesPolicy(agent, facts),
+  );
   if (!calicoPolicy) return widest?.[0];
   if (!widest) return facts.all('node').some((node) => node.flannel) ? 'canal' : 'calico';
   return widest[0] === 'flannel' ? 'canal' : widest[0];
@@ -71,6 +71,39 @@ function fromNodeMarks({ facts, machines }: NetworkInput): string | undefined {
     .find(Boolean);
 }
 
+const PLUGINS = new Map([
+  ['flannel', 'flannel'],
+  ['calico', 'calico'],
+  ['cilium-cni', 'cilium'],
+  ['weave-net', 'weave'],
+]);
+
+const DEVICES: [RegExp, string][] = [
+  [/^flannel/, 'flannel'],
+  [/^(cali[\da-f]{11}|vxlan\.calico)$/, 'calico'],
+  [/^(cilium_host|lxc_health)$/, 'cilium'],
+  [/^weave$/, 'weave'],
+];
+
+function fromHosts(facts: FactIndex): string | undefined {
+  const devices = [
+    ...facts.all('link').map(({ name }) => name),
+    ...facts.all('route').map(({ device = '' }) => device),
+  ];
+  const marks = new Set([
+    ...facts.all('cniConfig').map(({ plugins: [first = ''] }) => PLUGINS.get(first)),
+    ...DEVICES.map(([pattern, cni]) => (devices.some((name) => pattern.test(name)) ? cni : undefined)),
+  ]);
+  const flannel =
+    marks.has('flannel') ||
+    facts.one('subnetEnv') !== undefined ||
+    facts.all('program').some(({ program }) => program === 'flanneld') ||
+    facts.all('event').some(({ type }) => /^(flannel|subnet-env)/.test(type)) ||
+    facts.all('fileCopy').some(({ file }) => file.includes('flannel'));
+  if (flannel) return marks.has('calico') && marks.has('flannel') ? 'canal' : 'flannel';
+  return [...marks].find(Boolean) ?? (facts.one('bgpPeer') && 'calico');
+}
+
 function fromConfiguration({ facts, install }: NetworkInput): string | undefined {
   if (facts.one('ciliumConfig')) return 'cilium';
   const calico = facts.one('calicoPool') ?? facts.one('calicoSettings');
@@ -90,6 +123,7 @@ export function detectCni(input: NetworkInput): string {
     fromDaemonSets(input.facts) ??
     builtIntoK3s(input.facts) ??
     fromNodeMarks(input) ??
+    fromHosts(input.facts) ??
     fromConfiguration(input) ??
     'unknown'
   );

@@ -1,5 +1,5 @@
 import type { FactIndex, Known } from '@/lib/evidence/fact-index';
-import type { FlannelLeaseFact } from '@/lib/evidence/facts';
+import type { Flags, FlannelLeaseFact } from '@/lib/evidence/facts';
 import { commonest } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';
 import { flannelVersion } from './agents';
@@ -15,12 +15,14 @@ export interface FlannelEtcd {
   leases: Known<'flannelLease'>[];
 }
 
-const flagOf = (agents: Known<'daemonSet'>[], flag: string) =>
-  agents.map(({ flags }) => flags?.[flag]).find(Boolean);
+/** Whatever runs flanneld: its DaemonSets, and processes on hosts. */
+type Runner = { flags?: Flags };
 
-function usesEtcd(facts: FactIndex, agents: Known<'daemonSet'>[]): boolean {
-  if (flagOf(agents, 'kube-subnet-mgr') === 'true') return false;
-  if (flagOf(agents, 'etcd-endpoints') ?? flagOf(agents, 'etcd-prefix')) return true;
+const flagOf = (runners: Runner[], flag: string) => runners.map(({ flags }) => flags?.[flag]).find(Boolean);
+
+function usesEtcd(facts: FactIndex, runners: Runner[]): boolean {
+  if (flagOf(runners, 'kube-subnet-mgr') === 'true') return false;
+  if (flagOf(runners, 'etcd-endpoints') ?? flagOf(runners, 'etcd-prefix')) return true;
   if (facts.all('node').some((node) => node.flannel?.managed)) return false;
   return (
     facts.all('flannelLease').length > 0 ||
@@ -29,11 +31,11 @@ function usesEtcd(facts: FactIndex, agents: Known<'daemonSet'>[]): boolean {
   );
 }
 
-function prefixInUse(facts: FactIndex, agents: Known<'daemonSet'>[]): string {
+function prefixInUse(facts: FactIndex, runners: Runner[]): string {
   const lookups = facts.all('flannelLookup');
   const prefix =
-    flagOf(agents, 'etcd-prefix') ??
-    (flagOf(agents, 'etcd-endpoints') && DEFAULT_PREFIX) ??
+    flagOf(runners, 'etcd-prefix') ??
+    (flagOf(runners, 'etcd-endpoints') && DEFAULT_PREFIX) ??
     lookups.find(({ configured }) => configured)?.prefix ??
     commonest(facts.all('flannelLease').map((lease) => lease.prefix)) ??
     facts.all('flannelConfig').find(({ store }) => store !== 'configmap')?.location ??
@@ -42,11 +44,15 @@ function prefixInUse(facts: FactIndex, agents: Known<'daemonSet'>[]): string {
   return prefix.replace(/\/$/, '');
 }
 
+export const hostFlannelVersion = (facts: FactIndex): string | undefined =>
+  facts.all('setting').find(({ area, name }) => area === 'flanneld' && name === 'version')?.value;
+
 export function flannelEtcd(facts: FactIndex, agents: Known<'daemonSet'>[]): FlannelEtcd | undefined {
-  if (!usesEtcd(facts, agents)) return undefined;
-  const prefix = prefixInUse(facts, agents);
+  const runners = [...agents, ...facts.all('program').filter(({ program }) => program === 'flanneld')];
+  if (!usesEtcd(facts, runners)) return undefined;
+  const prefix = prefixInUse(facts, runners);
   const leases = facts.all('flannelLease').filter((lease) => lease.prefix === prefix);
-  const speaksV3 = isAtLeast(flannelVersion(agents), '0.18.0');
+  const speaksV3 = isAtLeast(flannelVersion(agents) ?? hostFlannelVersion(facts), '0.18.0');
   const byVersion = speaksV3 ? 'etcd-v3' : 'etcd-v2';
   const store = speaksV3 === undefined ? commonest(leases.map((lease) => lease.store)) : byVersion;
   const configs = facts.all('flannelConfig').filter(({ location }) => location === prefix);

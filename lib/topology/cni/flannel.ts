@@ -3,6 +3,7 @@ import { familyOf, overlaps, toRange } from '@/lib/net/range';
 import { rangeSettings } from '@/lib/topology/range-settings';
 import { commonest } from '@/lib/util/collections';
 import { flannelEtcd, type FlannelEtcd } from './flannel-etcd';
+import { withHostEvidence } from './flannel-hosts';
 import { podCidrIpam } from './pod-cidr';
 import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
 
@@ -46,7 +47,7 @@ export function flannelConfigMap(facts: FactIndex, agents: Known<'daemonSet'>[])
   return configs.find(({ location }) => mounted.includes(location)) ?? configs[0];
 }
 
-function withKubeSubnetManager(input: NetworkInput, config: Config | undefined): CniFacts {
+function withKubeSubnetManager(input: NetworkInput, config: Config | undefined): Omit<CniFacts, 'dataPath'> {
   const attachments: CniFacts['attachments'] = new Map();
   for (const { name, node } of input.machines.nodes) {
     const { flannel } = node;
@@ -68,7 +69,6 @@ function withKubeSubnetManager(input: NetworkInput, config: Config | undefined):
     ...ipam,
     pools: [...ipam.pools, ...ownPools],
     attachments,
-    dataPath: dataPathOf(config, attachments),
   };
 }
 
@@ -78,7 +78,10 @@ function leaseLength(config: Config | undefined, network: string): number {
   return given ?? Math.max(family === 4 ? 24 : 64, bits + 2);
 }
 
-function withEtcdLeases({ machines }: NetworkInput, { config, leases }: FlannelEtcd): CniFacts {
+function withEtcdLeases(
+  { machines }: NetworkInput,
+  { config, leases }: FlannelEtcd,
+): Omit<CniFacts, 'dataPath'> {
   const attachments: CniFacts['attachments'] = new Map();
   const blocks = leases.flatMap(({ subnets, publicIp, publicIpv6, backend, vni, vtepMac, origin }) => {
     const endpoint = publicIp ?? publicIpv6;
@@ -104,13 +107,15 @@ function withEtcdLeases({ machines }: NetworkInput, { config, leases }: FlannelE
     pools: networksOf(config).map((range) => ({ ...range, blockSize: leaseLength(config, range.cidr) })),
     blocks,
     attachments,
-    dataPath: dataPathOf(config, attachments),
   };
 }
 
 export const flannelNetwork: CniReader = (input, { agents }) => {
   const etcd = flannelEtcd(input.facts, agents);
-  return etcd
-    ? withEtcdLeases(input, etcd)
-    : withKubeSubnetManager(input, flannelConfigMap(input.facts, agents));
+  const config = etcd ? etcd.config : flannelConfigMap(input.facts, agents);
+  const network = withHostEvidence(
+    input,
+    etcd ? withEtcdLeases(input, etcd) : withKubeSubnetManager(input, config),
+  );
+  return { ...network, dataPath: dataPathOf(config, network.attachments) };
 };

@@ -34,7 +34,7 @@ export interface Block {
   machine?: Machine;
   /** The holder's name, or its address. */
   holder: string;
-  kind: 'podCIDR' | 'lease' | 'IPAM block' | 'CiliumNode';
+  kind: 'podCIDR' | 'lease' | 'IPAM block' | 'CiliumNode' | 'host';
   origin: Origin;
 }
 

@@ -1,0 +1,142 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { quoteBlock, quoteHost } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined, isRegistered } from '@/lib/topology/membership';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, who } from '@/lib/util/words';
+import { usesFlannel } from './ends';
+import { FLANNEL_GUIDE } from './host-service';
+
+interface Copy {
+  holders: NonEmpty<Machine>;
+  /** Undefined when the evidence does not show whose subnet it is. */
+  owner: Machine | undefined;
+  quotes: Quote[];
+}
+
+function theOne(machines: Machine[], test: (machine: Machine) => unknown): Machine | undefined {
+  const [first, second] = machines.filter(test);
+  return second ? undefined : first;
+}
+
+function copiesByContent(topology: Topology): Copy[] {
+  const { facts, network } = topology;
+  const granted = groupBy(
+    network.blocks.filter(({ kind }) => kind !== 'host'),
+    ({ cidr }) => cidr,
+  );
+  // An unnamed host may be the owner itself, seen twice.
+  const hosts = describedHosts(topology).filter(({ name }) => name !== UNNAMED_HOST);
+  return [...groupBy(hosts, (machine) => subnetEnvOn(facts, machine)?.subnets[0])].flatMap(
+    ([subnet, all]) => {
+      const grants = granted.get(subnet) ?? [];
+      const owner =
+        grants[0]?.machine ??
+        theOne(all, (machine) => deviceIsIn(facts, machine, subnet)) ??
+        theOne(all, (machine) => hasJoined(facts, machine) !== false);
+      const holders = all.filter(
+        (machine) => machine !== owner && !grants.some((block) => block.machine === machine),
+      );
+      if (!isNonEmpty(holders) || (!owner && holders.length < 2)) return [];
+      const files = all.flatMap((machine) => subnetEnvOn(facts, machine) ?? []);
+      return {
+        holders,
+        owner,
+        quotes: [
+          ...files.map(({ origin }) => quoteHost(origin, `FLANNEL_SUBNET is in ${subnet}`, subnet)),
+          ...grants.map(quoteBlock),
+        ],
+      };
+    },
+  );
+}
+
+function copiesByCommand({ facts, machines }: Topology): Copy[] {
+  return subnetEnvCopies(facts, machines)
+    .filter(({ to, from }) => {
+      // flanneld overwrites the copy once it runs.
+      const [now, original] = [to, from].map((machine) => machine && subnetEnvOn(facts, machine)?.subnets[0]);
+      return !now || (!deviceIsIn(facts, to, now) && (original ?? now) === now);
+    })
+    .map(({ copy, from, to }) => ({
+      holders: [to],
+      owner: from,
+      quotes: [
+        quoteHost(
+          copy.origin,
+          `${copy.file} is copied from ${from?.name ?? 'elsewhere'} to ${to.name}`,
+          to.name,
+        ),
+      ],
+    }));
+}
+
+function describe({ holders, owner, quotes }: Copy, topology: Topology): Problem {
+  const { facts, machines } = topology;
+  const isNode = (machine: Machine) =>
+    isRegistered(facts, machines, machine) ?? hasJoined(facts, machine) !== false;
+  const whose = owner ? `${owner.name}'s` : "another host's";
+  return {
+    severity: 'error',
+    nodes: holders,
+    affects: owner ? [...holders, owner] : holders,
+    title:
+      owner || holders.length === 1
+        ? `${who(holders)} ${agree(holders, 'has', 'have')} a copy of ${whose} flannel subnet file`
+        : `${who(holders)} have the same flannel subnet file`,
+    effect: `The file names ${owner ? `${whose} own` : 'one'} pod subnet, so pods there would get addresses that belong to another node. It makes no tunnel and joins nothing: it only hides that flannel is not running there.`,
+    settle:
+      owner || holders.length === 1
+        ? undefined
+        : { text: 'See whose subnet it is.', command: 'kubectl get nodes -o json' },
+    evidence: quotes,
+    fix: {
+      steps: onEach(holders, (machine) => [
+        { text: 'Delete the copy.', on: machine.name, command: sh`sudo rm ${SUBNET_ENV}` },
+        isNode(machine)
+          ? restartAgent(machine, topology)
+          : {
+              text: `Get ${machine.name} to join the cluster. flannel then starts there and writes the file itself.`,
+            },
+      ]),
+      warning: 'If pods started there meanwhile, also delete cni0 and recreate them.',
+      confirm: {
+        text: 'Each host has a FLANNEL_SUBNET of its own.',
+        on: holders[0].name,
+        command: sh`cat ${SUBNET_ENV}`,
+      },
+    },
+  };
+}
+
+export const flannelSubnetEnvCopied: Check = {
+  id: 'flannel-subnet-env-copied',
+  family: 'flannel',
+  title: "flannel's subnet file was copied",
+  explanation:
+    'When an installer or a pod complains that /run/flannel/subnet.env is missing, it is tempting to copy one from a working node. The complaint goes away, and the real fault stays. The host now claims a subnet that belongs to another.',
+  proof: 'A host holds the FLANNEL_SUBNET of another, or a command in the evidence copies the file.',
+  quietOn: ['One host seen twice', 'A copy that flanneld has since overwritten'],
+  remedy: 'Delete the copy, and let flanneld write the file.',
+  reading: FLANNEL_GUIDE,
+  run(topology) {
+    if (!usesFlannel(topology)) return NOT_APPLICABLE;
+    const byContent = copiesByContent(topology);
+    const known = new Set(byContent.flatMap(({ holders }) => holders));
+    const copies = [
+      ...byContent,
+      ...copiesByCommand(topology).filter(({ holders }) => !known.has(holders[0])),
+    ];
+    return unlessUnseen(
+      copies.map((copy) => describe(copy, topology)),
+      topology.facts.one('subnetEnv') !== undefined,
+    );
+  },
+};

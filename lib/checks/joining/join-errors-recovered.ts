@@ -1,0 +1,49 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteEvent } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/fact-index';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import { groupBy } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
+import { sawJoin } from './tokens';
+
+function whyItAppeared({ type, subject }: Known<'event'>): string {
+  if (type === 'join-token-unsigned') {
+    return 'The cluster signs a new token a little after it is made. Until then a join calls the token invalid, and retries.';
+  }
+  return subject === 'learner'
+    ? 'A new etcd member must catch up before it gets a vote. Until then etcd refuses, and kubeadm retries.'
+    : 'The API server did not answer at first, and kubeadm retried.';
+}
+
+export const joinErrorsRecovered: Check = {
+  id: 'join-errors-recovered',
+  family: 'joining',
+  title: 'Errors in a join that completed',
+  explanation:
+    'kubeadm join retries several steps, and prints each failed try as an error. When the join then completes, those lines need no action.',
+  proof: 'A join printed errors, and then that it had completed.',
+  quietOn: ['A join that failed'],
+  remedy: 'Nothing.',
+  run(topology) {
+    const { facts } = topology;
+    if (!sawJoin(topology)) return NOT_APPLICABLE;
+    const recovered = describedHosts(topology).flatMap(({ name }) => {
+      const [done] = eventsOn(facts, name, 'join-completed');
+      const error =
+        done &&
+        eventsOn(facts, name, 'join-token-unsigned', 'join-retried').find(({ origin }) =>
+          isLater(done.origin, origin),
+        );
+      return done && error ? { name, error, done } : [];
+    });
+    return [...groupBy(recovered, ({ error }) => whyItAppeared(error))].map(([effect, joins]): Problem => ({
+      severity: 'info',
+      nodes: joins,
+      title: `The errors in the join of ${who(joins, 'host')} were harmless: it completed`,
+      effect,
+      evidence: joins.flatMap(({ error, done }) => [quoteEvent(error), quoteEvent(done)]),
+      fix: { steps: [{ text: 'Nothing.' }] },
+    }));
+  },
+};

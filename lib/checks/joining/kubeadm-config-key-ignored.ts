@@ -1,0 +1,116 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { eventsOn } from '@/lib/topology/host';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
+
+/** Keys that people write, from flags and from older versions, and where each belongs. */
+const RIGHT_KEYS: [written: RegExp, key: string, effect: string][] = [
+  [
+    /^(pod(network)?(cidr|subnet)|clustercidr)$/,
+    'networking.podSubnet',
+    'The nodes get no podCIDR, so flannel cannot start.',
+  ],
+  [
+    /^service(network)?(cidr|subnet)$/,
+    'networking.serviceSubnet',
+    'The cluster gets the default service range.',
+  ],
+  [
+    /^(apiserver)?cert(extra)?sans$/,
+    'apiServer.certSANs',
+    "The API server's certificate lacks those names, so clients that use them are refused.",
+  ],
+  [
+    /^(apiserver)?advertiseaddress$/,
+    'localAPIEndpoint.advertiseAddress, in the InitConfiguration',
+    "The API server advertises the default route's address.",
+  ],
+  [/^apiserverextraargs$/, 'apiServer.extraArgs', 'The API server runs without those flags.'],
+  [
+    /^controllermanagerextraargs$/,
+    'controllerManager.extraArgs',
+    'The controller manager runs without those flags.',
+  ],
+  [/^schedulerextraargs$/, 'scheduler.extraArgs', 'The scheduler runs without those flags.'],
+  [
+    /^controlplaneendpoint$/,
+    'controlPlaneEndpoint, in the ClusterConfiguration',
+    'No second master can join.',
+  ],
+  [/^(servicednsdomain|dnsdomain)$/, 'networking.dnsDomain', 'The cluster gets the domain cluster.local.'],
+  [/^(crisocket)$/, 'nodeRegistration.criSocket', 'kubeadm guesses the runtime.'],
+  [/^nodename$/, 'nodeRegistration.name', 'The node takes its host name.'],
+];
+
+interface Ignored {
+  name: string;
+  key: string;
+  quote: Quote;
+}
+
+const lastPart = (key: string) => key.slice(key.lastIndexOf('.') + 1);
+
+function describe(seen: NonEmpty<Ignored>): Problem {
+  const [{ key }] = seen;
+  const [, right, effect = 'Whatever it was meant to set keeps its default.'] =
+    RIGHT_KEYS.find(([written]) => written.test(lastPart(key).toLowerCase().replace(/[-_]/g, ''))) ?? [];
+  // A file without a host, beside a named host's complaint about the same key, is that host's file.
+  const named = seen.filter(({ name }) => name !== UNNAMED_HOST);
+  return {
+    subject: lastPart(key),
+    severity: 'warning',
+    nodes: named.length > 0 ? named : seen,
+    title: `kubeadm ignores the key ${key} in its config file${right ? `: write ${right}` : ''}`,
+    effect: `${key.includes('-') ? "That is the name of a flag, and the file's keys differ. " : ''}${effect}`,
+    evidence: seen.map(({ quote }) => quote),
+    fix: {
+      steps: [
+        right
+          ? { text: `Move its value to ${right}.` }
+          : {
+              text: 'Look up the right key for your version, and check its indentation.',
+              command: 'kubeadm config print init-defaults',
+            },
+        {
+          text: 'If kubeadm has already run with this file, it must run again: kubeadm reset on a new cluster, or the matching "kubeadm init phase" on one in use.',
+        },
+      ],
+      warning: 'kubeadm reset erases the cluster on that host.',
+    },
+  };
+}
+
+export const kubeadmConfigKeyIgnored: Check = {
+  id: 'kubeadm-config-key-ignored',
+  family: 'joining',
+  title: 'kubeadm ignores a key in its config',
+  explanation:
+    'kubeadm passes over keys that its config version does not have: old versions in silence, newer ones with a warning that scrolls by. Keys are not named like the flags, and many moved between versions.',
+  proof: 'A kubeadm config file has a key that its kind and version lack, or kubeadm warns of one.',
+  quietOn: ['Notices that a config version is deprecated'],
+  remedy: 'Use the right key.',
+  run(topology) {
+    const { facts } = topology;
+    const ignored = describedHosts(topology).flatMap(({ name }): Ignored[] => [
+      ...facts.on(name, 'unknownKubeadmKey').map(({ key, origin, kind, apiVersion }) => ({
+        name,
+        key,
+        quote: quoteHost(
+          origin,
+          `${key} is no key of ${[kind, apiVersion].filter(Boolean).join(' in ')}`,
+          key,
+        ),
+      })),
+      ...eventsOn(facts, name, 'kubeadm-key-unknown').map((event) => ({
+        name,
+        key: event.subject ?? '',
+        quote: quoteEvent(event),
+      })),
+    ]);
+    if (ignored.length === 0) return NOT_APPLICABLE;
+    return [...groupBy(ignored, ({ key }) => lastPart(key)).values()].map(describe);
+  },
+};

@@ -1,0 +1,116 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/fact-index';
+import { eventsOn, openEvent, runs, settingOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
+
+interface Failing {
+  name: string;
+  failure: Known<'event'>;
+}
+
+function noConfigDrive({ facts }: Topology, name: string): Quote | undefined {
+  const [drive] = facts.on(name, 'configDrive');
+  if (drive) return drive.present ? undefined : quoteHost(drive.origin, 'No volume is labelled config-2.');
+  const [event] = eventsOn(facts, name, 'config-drive-missing');
+  return event && quoteEvent(event);
+}
+
+function useConfigDrive({ facts }: Topology, on: string): FixStep[] {
+  const order = settingOn(facts, on, 'cloud', 'search-order')?.value;
+  return [
+    {
+      text: 'Give the server a config drive: a small read-only volume with the same data. It is chosen when the server is created, so rebuild the server with it. Some OpenStack clouds offer no metadata service at all, only this.',
+      command: 'openstack server create --use-config-drive …',
+    },
+    {
+      text: 'Check that the host sees it. By default the provider looks there first, so nothing else needs setting.',
+      on,
+      command: 'sudo blkid -t LABEL=config-2',
+    },
+    ...(order && !/configdrive/i.test(order)
+      ? [
+          {
+            text: 'Your cloud config leaves the drive out: set search-order=configDrive,metadataService under [Metadata].',
+          },
+        ]
+      : []),
+  ];
+}
+
+function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
+  const [{ name, failure }] = group;
+  const address = failure.subject ?? '';
+  const noDrive = noConfigDrive(topology, name);
+  const provider = settingOn(topology.facts, name, 'kubelet', 'cloud-provider')?.value;
+  const isOpenStack = provider === 'openstack' || /openstack/i.test(failure.text);
+  const exited = openEvent(topology.facts, name, 'kubelet-exited', 'kubelet-started');
+  return {
+    severity: 'error',
+    nodes: group,
+    title: `The cloud provider on ${who(group)} gets no answer from the metadata service${noDrive ? ', and finds no config drive' : ''}`,
+    effect: `${address} is no real server: a cloud answers at that address to tell each machine its own name and id. Without those the kubelet cannot name its Node${exited ? ', and exits' : ''}. The fault lies between the machine and its cloud, not in Kubernetes.`,
+    settle: exited
+      ? undefined
+      : {
+          text: 'See whether it still fails.',
+          on: name,
+          command: 'sudo journalctl -u kubelet -n 30 --no-pager',
+        },
+    evidence: [...(noDrive ? [noDrive] : []), ...group.map((each) => quoteEvent(each.failure))],
+    fix: {
+      steps: [
+        ...(isOpenStack ? useConfigDrive(topology, name) : []),
+        {
+          text: `If your cloud does offer the service, look for a missing route, a firewall rule, or a proxy whose NO_PROXY lacks ${address}.`,
+          on: name,
+          command: 'ip route',
+        },
+        {
+          text: "Or do without the cloud's volumes and balancers: take --cloud-provider and --cloud-config off the kubelet, and out of kubeadm's config.",
+        },
+      ],
+      warning: isOpenStack ? 'Rebuilding a server erases its disk.' : undefined,
+      confirm: { text: 'The kubelet stays up.', on: name, command: 'systemctl is-active kubelet' },
+    },
+  };
+}
+
+function failingOn(machine: Machine, { facts }: Topology): Failing[] {
+  const { name } = machine;
+  const failure = openEvent(facts, name, 'cloud-metadata-failed', 'kubelet-started');
+  const exited = openEvent(facts, name, 'kubelet-exited', 'kubelet-started');
+  // cloud-init and other programs ask that address too, and carry on without it.
+  const isProvider = /cloud.?provider|meta_data\.json|instance/i.test(failure?.text ?? '');
+  const persists = exited ?? ((failure?.count ?? 0) > 1 && !runs(facts, name, 'kubelet')?.is);
+  return failure && isProvider && persists && conditionOf(machine, 'Ready')?.status !== 'True'
+    ? [{ name, failure }]
+    : [];
+}
+
+export const cloudMetadataUnreachable: Check = {
+  id: 'cloud-metadata-unreachable',
+  family: 'nodes',
+  title: 'Cloud metadata unreachable',
+  explanation:
+    'A kubelet with a cloud provider asks the cloud what its machine is called before it does anything else. It asks at 169.254.169.254, a link-local address where the hypervisor answers. OpenStack can instead attach the same data as a config drive, and some of its clouds offer only that.',
+  proof:
+    "The cloud provider's requests to the metadata address fail, and the kubelet exits or keeps retrying.",
+  quietOn: ['One failed try before a start that succeeds', 'Other programs that ask that address'],
+  remedy: 'Attach a config drive, clear the way to the address, or drop the provider.',
+  run(topology) {
+    const { facts } = topology;
+    const failing = describedHosts(topology).flatMap((machine) => failingOn(machine, topology));
+    if (isNonEmpty(failing)) return [describe(failing, topology)];
+    const usesCloud =
+      facts.all('setting').some(({ name, value }) => name === 'cloud-provider' && value !== '') ||
+      facts.all('event').some(({ type }) => type === 'cloud-metadata-failed');
+    return usesCloud ? [] : NOT_APPLICABLE;
+  },
+};

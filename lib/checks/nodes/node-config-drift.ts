@@ -1,0 +1,103 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
+import type { Holder, Spread } from '@/lib/topology/comparison';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { count, list, who } from '@/lib/util/words';
+
+function align(
+  { group, name }: Spread,
+  { machine, place }: Holder,
+  usual: string,
+  topology: Topology,
+): FixStep[] {
+  const on = machine.name;
+  const edit = { text: `Set ${name} to ${usual}${place ? ` in ${place}` : ''}.`, on };
+  if (group === 'Kernel') {
+    return [
+      {
+        text: 'Set it, now and at each boot.',
+        on,
+        command: sh`echo ${`${name}=${usual}`} | sudo tee -a /etc/sysctl.d/99-kubernetes.conf && sudo sysctl --system`,
+      },
+    ];
+  }
+  if (name === 'underlay MTU' && place) {
+    return [
+      {
+        text: "If that link can carry it, set it here and in the host's network config.",
+        on,
+        command: sh`sudo ip link set ${place} mtu ${usual}`,
+      },
+    ];
+  }
+  if (group === 'Runtime')
+    return [
+      {
+        ...edit,
+        text: `${edit.text} The kubelet's must agree. Then restart containerd.`,
+        command: 'sudo systemctl restart containerd',
+      },
+    ];
+  if (group === 'Kubelet') return [edit, restartKubelet(machine, topology.install, 'Restart the kubelet.')];
+  return [
+    restartAgent(machine, topology),
+    { text: 'If it still differs, compare the files in /etc/cni/net.d with those of a peer.', on },
+  ];
+}
+
+function describe(spread: Spread, topology: Topology): Problem {
+  const {
+    group,
+    name,
+    odd,
+    sides: [majority],
+  } = spread;
+  const [{ value: usual }] = majority;
+  const setting = group === 'Kubelet' || group === 'CNI' ? `${group} ${name}` : name;
+  return {
+    subject: `${group} ${name}`.toLowerCase().replaceAll(' ', '-'),
+    severity: 'warning',
+    nodes: odd,
+    affects: [],
+    title: `${setting} is ${list(unique(odd.map(({ value }) => value)), 2)} on ${who(odd)}, and ${usual} on ${count(majority.length, 'peer')}`,
+    effect: 'Pods may behave differently there than on the other nodes.',
+    compared: [
+      ...odd.map(({ name: label, value, place }) => ({ label, value, note: place, wrong: true })),
+      { label: who(majority), value: usual },
+    ],
+    evidence: [...odd, majority[0]].map(({ origin, value }) => quoteHost(origin, `${name}: ${value}`, value)),
+    fix: {
+      steps: onEach(odd, (holder) => align(spread, holder, usual, topology)),
+      warning: 'Check first that the difference is not meant.',
+    },
+  };
+}
+
+export const nodeConfigDrift: Check = {
+  id: 'node-config-drift',
+  family: 'nodes',
+  title: 'A setting differs from its peers',
+  explanation:
+    "Nodes of one cluster are meant to be alike. When one misbehaves, the setting in which it differs is the first suspect. A node's panel compares more settings than this check warns about.",
+  proof: 'A network, runtime or kubelet setting differs from that of a majority of at least two nodes.',
+  quietOn: [
+    'Names, addresses and labels',
+    'Versions, which are only shown',
+    'Two hosts that differ from each other',
+    'A host that has not joined',
+  ],
+  remedy: 'Align it with its peers.',
+  run(topology) {
+    const judged = topology.comparison.filter(({ matters }) => matters);
+    const problems = judged.filter(({ odd }) => odd.length > 0).map((spread) => describe(spread, topology));
+    return unlessUnseen(
+      problems,
+      judged.some(({ sides }) => sides.flat().length > 1),
+    );
+  },
+};

@@ -1,0 +1,42 @@
+/** A log line without what journald, the runtime or the logging library put around it. */
+export interface LogLine {
+  host?: string;
+  program?: string;
+  message: string;
+}
+
+const STAMP = String.raw`(?:\p{L}{3,5}\.? {1,2}\d{1,2} \d\d:\d\d:\d\d(?:\.\d{1,9})?|\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)|\[ {0,8}\d{1,9}\.\d{1,9}\])`;
+const SYSLOG = new RegExp(
+  String.raw`^${STAMP} ([A-Za-z\d][\w.-]{0,252}) ([\w./@-]{1,64})(?:\[\d{1,9}\])?: ?`,
+  'u',
+);
+/** The runtime's prefix, `kubectl logs --timestamps`, and cloud-init's. */
+const TIMESTAMP =
+  /^(?:\d{4}-\d\d-\d\dT\S{8,24} (?:std(?:out|err) [FP] ?)?|\[\d{4}-\d\d-\d\d[ T][\d:]{8}\] ?)/;
+const KLOG = /^(?:[IWEF]\d{4} )?\d\d:\d\d:\d\d\.\d{1,9} {1,8}\d{1,9} [\w.-]{1,80}:\d{1,6}\] ?/;
+
+/** Other starts that only a program's message has. They stay part of the message. */
+const OWN_FORMAT = new RegExp(
+  [
+    String.raw`time="\d`,
+    String.raw`\{"(?:level|log|ts)":`,
+    String.raw`\d{4}[-/]\d\d[-/]\d\d \d\d:\d\d:\d\d`,
+    String.raw`\[ {0,8}\d{1,9}\.\d{6}\] `,
+    // kubeadm's phases and preflight results.
+    String.raw`\[(?:[a-z][a-z/-]{2,40}\] {1,4}[A-Z]|(?:WARNING|ERROR) [\w-]{1,80}\]:)`,
+    String.raw`(?:error: )?error execution phase `,
+    String.raw`-- (?:Logs begin|Journal begins|Boot|No entries)`,
+    // A row of Kubernetes events.
+    String.raw`(?:\S{1,63} {1,40}){0,2}(?:Warning|Normal) {1,12}[A-Z][a-z]+[A-Za-z]* `,
+  ]
+    .map((start) => `^${start}`)
+    .join('|'),
+);
+
+/** Undefined for a line that nothing marks as a log line. */
+export function logLineOf(text: string): LogLine | undefined {
+  const [prefix = '', host, tag] = SYSLOG.exec(text) ?? [];
+  const message = text.slice(prefix.length).replace(TIMESTAMP, '').replace(KLOG, '');
+  if (message.length === text.length && !OWN_FORMAT.test(text)) return undefined;
+  return { host, program: tag?.slice(tag.lastIndexOf('/') + 1), message };
+}

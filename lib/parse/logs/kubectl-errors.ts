@@ -1,0 +1,35 @@
+import type { FailureCode } from '@/lib/evidence/facts';
+import type { Format } from '@/lib/parse/format';
+
+const REFUSED = /^The connection to the server (\S{1,260}) was refused/;
+const DIAL_FAILED =
+  /^Unable to connect to the server: dial tcp:? (?:lookup )?(\S{1,260}?)(?::? on \S{1,80})?: (.{1,200})/;
+
+const CAUSES: [RegExp, FailureCode][] = [
+  [/no such host|server misbehaving/, 'dns'],
+  [/no route to host|network is unreachable/, 'no-route'],
+  [/timeout|timed out/, 'timeout'],
+  [/refused/, 'refused'],
+];
+
+/** Where kubectl goes when it has no kubeconfig. That says nothing of the cluster. */
+const NO_KUBECONFIG = /^(localhost|127\.0\.0\.1|\[::1\]):8080$/;
+
+export const kubectlErrors: Format = {
+  name: 'kubectl error',
+  read(_, found) {
+    for (const line of found.unread) {
+      const text = line.text.trim();
+      const [, server, cause = 'refused'] = REFUSED.exec(text) ?? DIAL_FAILED.exec(text) ?? [];
+      const code = server && CAUSES.find(([pattern]) => pattern.test(cause))?.[1];
+      if (!code) continue;
+      if (NO_KUBECONFIG.test(server)) found.use(line);
+      else
+        found.add(
+          'apiContact',
+          { server: `https://${server}`, failure: { code, message: text.slice(0, 300) } },
+          line,
+        );
+    }
+  },
+};

@@ -1,0 +1,81 @@
+import type { EventFact } from '@/lib/evidence/facts';
+import type { Format, Found } from '@/lib/parse/format';
+import type { Line, Section } from '@/lib/parse/transcript/section';
+import { logLineOf } from './envelope';
+import { eventsIn } from './messages';
+import { speakerOf, type Speaker } from './speaker';
+
+const LONGEST_QUOTE = 400;
+const MOST_EVENTS = 500;
+const TAIL_LINES = 3;
+const CONTROL_PLANE = /^(kube-|etcd$)/;
+/** A program that dies on a bad flag buries the reason in its usage text. */
+const FATAL =
+  /^(?:\S+ std\w+ [FP] )?(?:Error:|error:|panic:|F\d{4} |E\d{4} .*"command failed")|"level":"(?:fatal|panic)"| [CF] \| /;
+
+const shortened = (text: string) => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+
+/** A message that a log repeats thousands of times is one event, at its last line. */
+class Events {
+  readonly #seen = new Map<string, { event: EventFact; line: Line; host: string | undefined }>();
+
+  note(
+    event: Pick<EventFact, 'type' | 'subject'>,
+    message: string,
+    line: Line,
+    host: string | undefined,
+  ): void {
+    const key = `${host} ${event.type} ${event.subject}`;
+    const count = (this.#seen.get(key)?.event.count ?? 0) + 1;
+    if (count > 1 || this.#seen.size < MOST_EVENTS)
+      this.#seen.set(key, { event: { ...event, text: shortened(message), count }, line, host });
+  }
+
+  addTo(found: Found): void {
+    for (const { event, line, host } of this.#seen.values()) found.add('event', event, line, host);
+  }
+}
+
+/** The node that a row of Kubernetes events names as its source. */
+const reporterIn = (message: string) =>
+  /^\S{0,63} ?(?:Warning|Normal) .{0,120}? kubelet, ([\w.-]{1,253}) /.exec(message)?.[1];
+
+function addTail(lines: Line[], { host, program, isLog }: Speaker, found: Found): void {
+  if (!isLog || !program || !CONTROL_PLANE.test(program)) return;
+  const fatal = lines.filter(({ text }) => FATAL.test(text.slice(0, LONGEST_QUOTE)));
+  const last = (fatal.length > 0 ? fatal : lines).slice(-TAIL_LINES);
+  const messages = last.map(({ text }) => shortened(logLineOf(text)?.message ?? text));
+  if (last.length > 0) found.add('logTail', { program, lines: messages }, last, host);
+}
+
+/** `journalctl` shows its own host's log, so the prefix names a host whose prompt does not. */
+function nameOwnHost(section: Section, hosts: Set<string>, found: Found): void {
+  const [hostname, other] = hosts;
+  if (!section.host && hostname && !other && section.command('journalctl', 'systemctl'))
+    found.add('host', { hostname });
+}
+
+export const log: Format = {
+  name: 'log',
+  read(section, found) {
+    const speaker = speakerOf(section);
+    const lines = found.unread.filter(({ text }) => text !== '');
+    const events = new Events();
+    const hosts = new Set<string>();
+    const logged: Line[] = [];
+    for (const line of lines) {
+      const text = line.text.trimStart();
+      const parsed = logLineOf(text);
+      const { program = speaker.program, message = text } = parsed ?? {};
+      const host = parsed?.host?.startsWith('localhost') ? undefined : parsed?.host;
+      if (parsed) logged.push(line);
+      if (host) hosts.add(host);
+      for (const event of eventsIn(message, program))
+        events.note(event, message, line, host ?? reporterIn(message) ?? speaker.host);
+    }
+    events.addTo(found);
+    addTail(speaker.isLog && section.promptless ? logged : lines, speaker, found);
+    nameOwnHost(section, hosts, found);
+    if (logged.length > 0) found.use(logged);
+  },
+};

@@ -1,0 +1,97 @@
+import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import { contains, inAny, widen } from '@/lib/net/range';
+import { flannelDeviceOn } from '@/lib/topology/host';
+import type { Machine, Machines } from '@/lib/topology/machines';
+import { groupBy } from '@/lib/util/collections';
+import type { Block, CniFacts, NetworkInput } from './pod-network';
+
+export const SUBNET_ENV = '/run/flannel/subnet.env';
+
+const DEVICE_BACKENDS = new Map([
+  ['flannel0', 'udp'],
+  ['flannel-wg', 'wireguard'],
+  ['flannel.ipip', 'ipip'],
+]);
+
+export const subnetEnvOn = (facts: FactIndex, { name }: Machine): Known<'subnetEnv'> | undefined =>
+  facts.on(name, 'subnetEnv')[0];
+
+/** Commands in the evidence that copied subnet.env, each with the machine that got it. */
+export function subnetEnvCopies(facts: FactIndex, machines: Machines) {
+  return facts.all('fileCopy').flatMap((copy) => {
+    const [from, to] = [copy.from, copy.to].map((host) => machines.find(host ?? copy.origin.host ?? ''));
+    return copy.file.endsWith('/subnet.env') && to && to !== from ? { copy, from, to } : [];
+  });
+}
+
+/** flanneld itself gave the host this subnet: its tunnel device is in it. */
+export function deviceIsIn(facts: FactIndex, { name }: Machine, subnet: string): boolean {
+  return flannelDeviceOn(facts, name)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
+}
+
+/** What the hosts hold, for machines whose range nothing else gives. A file that may be a copy does not count. */
+function hostBlocks({ facts, machines }: NetworkInput, known: Block[]): Block[] {
+  const holders = new Set(known.map(({ machine }) => machine));
+  const copiedTo = new Set(subnetEnvCopies(facts, machines).map(({ to }) => to));
+  const claims = groupBy(facts.all('subnetEnv'), ({ subnets }) => subnets[0]);
+  const taken = new Set(known.map(({ cidr }) => cidr));
+  return machines.all.flatMap((machine): Block[] => {
+    if (!machine.host || holders.has(machine) || machine.node?.podCidrs?.length === 0) return [];
+    const holder = { machine, holder: machine.name, kind: 'host' as const };
+    const env = subnetEnvOn(facts, machine);
+    const [subnet] = env?.subnets ?? [];
+    const device = flannelDeviceOn(facts, machine.name);
+    const uncontested =
+      subnet && claims.get(subnet)?.length === 1 && !taken.has(subnet) && !copiedTo.has(machine);
+    if (env && subnet && (deviceIsIn(facts, machine, subnet) || (uncontested && !device?.addresses))) {
+      return env.subnets.map((cidr) => ({ ...holder, cidr, origin: env.origin }));
+    }
+    const ip = device?.addresses?.[0]?.ip;
+    if (!device || !ip || ip.includes(':')) return [];
+    // The device holds only the subnet's first address. The bridge shows its size; without one it is nearly always a /24.
+    const bridges = facts
+      .on(machine.name, 'link')
+      .filter(({ name }) => name === 'cni0' || name === 'docker0');
+    const bridged = bridges
+      .flatMap(({ addresses = [] }) => addresses.map((address) => address.subnet))
+      .find((cidr) => inAny([cidr], ip));
+    return [{ ...holder, cidr: bridged ?? widen(ip, 24), origin: device.origin }];
+  });
+}
+
+/** Fills in what the API and etcd left unknown from the hosts' own devices and files. */
+export function withHostEvidence(
+  input: NetworkInput,
+  network: Omit<CniFacts, 'dataPath'>,
+): Omit<CniFacts, 'dataPath'> {
+  const { facts, machines } = input;
+  const attachments = new Map(network.attachments);
+  for (const { name, node } of machines.all) {
+    const device = flannelDeviceOn(facts, name);
+    if (!device || node?.flannel === null || attachments.get(name)?.endpoint) continue;
+    const { vni = Number(device.name.split('.')[1]), local = null, port = null } = device.vxlan ?? {};
+    const isVxlan = Number.isInteger(vni);
+    attachments.set(name, {
+      endpoint: local,
+      backend: isVxlan ? 'vxlan' : (DEVICE_BACKENDS.get(device.name) ?? null),
+      vni: isVxlan ? vni : null,
+      port: port || null,
+      vtepMac: isVxlan ? (device.mac ?? null) : null,
+      origin: device.origin,
+    });
+  }
+  const env = facts.one('subnetEnv');
+  const stated =
+    env?.networks.map((cidr) => ({
+      cidr,
+      definedBy: 'FLANNEL_NETWORK',
+      origin: env.origin,
+      blockSize: null,
+    })) ?? [];
+  return {
+    ...network,
+    pools: network.pools.length > 0 ? network.pools : stated,
+    blocks: [...network.blocks, ...hostBlocks(input, network.blocks)],
+    attachments,
+  };
+}

@@ -1,0 +1,165 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { SettingArea } from '@/lib/evidence/facts';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { flannelDeviceOn, physicalLinks, settingOn } from './host';
+import type { Machine, Machines } from './machines';
+import { hasJoined } from './membership';
+
+interface Reading {
+  value: string;
+  origin: Origin;
+  /** The file or the device that holds it. */
+  place?: string;
+}
+
+interface Setting {
+  group: 'Network' | 'Kernel' | 'Runtime' | 'Kubelet' | 'CNI';
+  name: string;
+  /** A difference is worth a warning. The others are only shown. */
+  matters: boolean;
+  read(facts: FactIndex, machine: Machine): Reading | undefined;
+}
+
+export type Holder = Reading & { name: string; machine: Machine };
+
+export interface Spread extends Omit<Setting, 'read'> {
+  /** Machines with the same value; the largest side first. */
+  sides: NonEmpty<NonEmpty<Holder>>;
+  /** Those that differ from a clear majority. */
+  odd: Holder[];
+}
+
+const reading = (value: string | number | undefined, fact: { origin: Origin } | undefined, place?: string) =>
+  value === undefined || !fact ? undefined : { value: String(value), origin: fact.origin, place };
+
+const setting =
+  (area: SettingArea, name: string): Setting['read'] =>
+  (facts, machine) => {
+    const fact = settingOn(facts, machine.name, area, name);
+    // A sysctl file says what the next boot will set, which another file may override.
+    return area === 'sysctl' && !fact?.running ? undefined : reading(fact?.value, fact, fact?.file);
+  };
+
+const sysctl = (name: string): Setting => ({
+  group: 'Kernel',
+  name,
+  matters: true,
+  read: setting('sysctl', name),
+});
+const kubelet = (name: string, matters = true): Setting => ({
+  group: 'Kubelet',
+  name,
+  matters,
+  read: setting('kubelet', name),
+});
+
+/** The device that carries the tunnel, or else the node's address. */
+function underlayOf(facts: FactIndex, { name, addresses: [own] }: Machine) {
+  const carrier = flannelDeviceOn(facts, name)?.vxlan?.device;
+  const links = physicalLinks(facts, name);
+  return (
+    links.find((link) => link.name === carrier) ??
+    links.find(({ addresses }) => addresses?.some(({ ip }) => ip === own))
+  );
+}
+
+const mtuOf = (link: Known<'link'> | undefined) => reading(link?.mtu, link, link?.name);
+
+/** A runtime uses the config that sorts first. */
+function pluginsInUse(facts: FactIndex, { name }: Machine): Reading | undefined {
+  const [config] = facts.on(name, 'cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
+  return reading(config?.plugins.join(', '), config, config?.file);
+}
+
+const SETTINGS: Setting[] = [
+  {
+    group: 'Network',
+    name: 'underlay MTU',
+    matters: true,
+    read: (facts, machine) => mtuOf(underlayOf(facts, machine)),
+  },
+  {
+    group: 'Network',
+    name: 'tunnel MTU',
+    matters: true,
+    read: (facts, { name }) => mtuOf(flannelDeviceOn(facts, name)),
+  },
+  sysctl('net.ipv4.ip_forward'),
+  sysctl('net.bridge.bridge-nf-call-iptables'),
+  { ...sysctl('net.ipv4.conf.all.rp_filter'), matters: false },
+  {
+    group: 'Kernel',
+    name: 'swap',
+    matters: false,
+    read: (facts, { name }) =>
+      facts.on(name, 'swap').map((swap) => reading(swap.active ? 'on' : 'off', swap))[0],
+  },
+  {
+    group: 'Kernel',
+    name: 'version',
+    matters: false,
+    read: (facts, { name, node }) =>
+      reading(node?.kernel, node) ?? facts.on(name, 'host').map((host) => reading(host.kernel, host))[0],
+  },
+  { group: 'Runtime', name: 'version', matters: false, read: (_, { node }) => reading(node?.runtime, node) },
+  {
+    group: 'Runtime',
+    name: 'containerd cgroup-driver',
+    matters: true,
+    read: setting('containerd', 'cgroup-driver'),
+  },
+  {
+    group: 'Runtime',
+    name: 'containerd cni-bin-dir',
+    matters: false,
+    read: setting('containerd', 'cni-bin-dir'),
+  },
+  {
+    ...kubelet('version', false),
+    read: (facts, machine) =>
+      reading(machine.node?.kubeletVersion, machine.node) ?? setting('kubelet', 'version')(facts, machine),
+  },
+  ...['cgroup-driver', 'cluster-dns', 'cluster-domain', 'network-plugin', 'cloud-provider'].map((name) =>
+    kubelet(name),
+  ),
+  ...['fail-swap-on', 'max-pods', 'resolv-conf', 'container-runtime-endpoint'].map((name) =>
+    kubelet(name, false),
+  ),
+  {
+    group: 'CNI',
+    name: 'plugins',
+    matters: true,
+    read: pluginsInUse,
+  },
+  {
+    group: 'CNI',
+    name: 'FLANNEL_NETWORK',
+    matters: true,
+    read: (facts, { name }) =>
+      facts.on(name, 'subnetEnv').map((env) => reading(env.networks.join(', ') || undefined, env))[0],
+  },
+];
+
+const isOutsider = ({ roles }: Machine) =>
+  roles.size > 0 && !roles.has('worker') && !roles.has('control-plane');
+
+/** Each setting across the cluster's nodes. A host that has not joined is nobody's peer. */
+export function compareMachines(facts: FactIndex, machines: Machines): Spread[] {
+  const peers = machines.all.filter(
+    (machine) =>
+      machine.node ?? (machine.host && hasJoined(facts, machine) !== false && !isOutsider(machine)),
+  );
+  return SETTINGS.flatMap(({ read, ...about }) => {
+    const holders = peers.flatMap((machine) => {
+      const value = read(facts, machine);
+      return value ? { ...value, name: machine.name, machine } : [];
+    });
+    const [majority, ...others] = [...groupBy(holders, ({ value }) => value).values()].sort(
+      (a, b) => b.length - a.length,
+    );
+    if (!majority) return [];
+    const isClear = majority.length > 1 && majority.length > holders.length / 2;
+    return { ...about, sides: [majority, ...others], odd: isClear ? others.flat() : [] };
+  });
+}

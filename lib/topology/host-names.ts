@@ -1,0 +1,106 @@
+import type { Evidence, Observation, Origin } from '@/lib/evidence/evidence';
+import { FactIndex } from '@/lib/evidence/fact-index';
+import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { isHostKind } from '@/lib/evidence/subjects';
+import { canonicalIp, inAny } from '@/lib/net/range';
+import { groupBy, isPresent, shared, unique } from '@/lib/util/collections';
+import { compareNames } from '@/lib/util/words';
+import { flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
+import type { Machines } from './machines';
+
+type Rename = (host: string) => string;
+
+function renamed(evidence: Evidence, rename: Rename): Evidence {
+  const observations = evidence.observations.map((seen): Observation => {
+    const { origin } = seen;
+    if (isHostKind(seen.kind))
+      return { ...seen, origin: { ...origin, host: rename(origin.host ?? UNNAMED_HOST) } };
+    if (seen.kind !== 'program') return seen;
+    return {
+      ...seen,
+      facts: seen.facts.map((fact) => (fact.host && !fact.pod ? { ...fact, host: rename(fact.host) } : fact)),
+    };
+  });
+  return { ...evidence, observations };
+}
+
+/** The hosts that evidence describes, each with where it first does. */
+function hostsIn({ observations }: Evidence): Map<string, Origin> {
+  const described = observations.filter(({ kind }) => isHostKind(kind));
+  return new Map(
+    [...groupBy(described, ({ origin }) => origin.host)].map(([host, [first]]) => [host, first.origin]),
+  );
+}
+
+function nodeOfPod(facts: FactIndex, machines: Machines): Rename {
+  const nodes = new Map(facts.all('pod').map(({ name, node }) => [name, node]));
+  // A static pod's name ends in its node's.
+  return (pod) =>
+    nodes.get(pod) ??
+    machines.find(/^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)-(.+)/.exec(pod)?.[1] ?? '')
+      ?.name ??
+    UNNAMED_HOST;
+}
+
+/** What the host calls itself. Unnamed evidence that gives several names is of several hosts. */
+function ownNames(host: string, facts: FactIndex, { observations }: Evidence): string[] {
+  const stated = observations.flatMap((seen) =>
+    seen.kind === 'host' && seen.origin.host === host ? seen.facts : [],
+  );
+  const hostnames = unique(stated.map(({ hostname }) => hostname).filter(isPresent));
+  const names = [
+    settingOn(facts, host, 'kubelet', 'hostname-override')?.value,
+    host,
+    hostnames.length === 1 ? hostnames[0] : undefined,
+  ];
+  return unique(names.filter(isPresent)).filter(
+    (name) => name !== UNNAMED_HOST && /^(?!localhost)[a-z\d][\w.:-]*$/i.test(name),
+  );
+}
+
+function nodeByFlannelDevice(host: string, facts: FactIndex, machines: Machines): string | undefined {
+  const ip = flannelDeviceOn(facts, host)?.addresses?.[0]?.ip;
+  const [owner, rival] = ip ? machines.nodes.filter(({ node }) => inAny(node.podCidrs ?? [], ip)) : [];
+  return rival ? undefined : owner?.name;
+}
+
+/** Gives each described host its machine, and the evidence with every host under its machine's name. */
+export function placeHosts(given: Evidence, known: FactIndex, machines: Machines): Evidence {
+  if (!given.observations.some(({ kind, origin }) => isHostKind(kind) || (kind === 'program' && origin.line)))
+    return given;
+  const onNode = nodeOfPod(known, machines);
+  const evidence = renamed(given, (host) =>
+    host.startsWith(POD_HOST_PREFIX) ? onNode(host.slice(POD_HOST_PREFIX.length)) : host,
+  );
+  const facts = new FactIndex(evidence);
+  const hosts = [...hostsIn(evidence)].map(([host, origin]) => ({
+    host,
+    origin,
+    names: ownNames(host, facts, evidence),
+    addresses: ownAddresses(facts, host),
+  }));
+  const isNamed = ({ names }: { names: string[] }) => names.some((name) => !canonicalIp(name));
+  const claimedTwice = new Set(
+    shared(
+      hosts.filter(isNamed).flatMap(({ addresses }) => addresses),
+      (ip) => ip,
+    ).map(([ip]) => ip),
+  );
+  // Hosts with a real name come first, so that the others can turn out to be one of them.
+  hosts.sort(
+    (a, b) =>
+      Number(isNamed(b)) - Number(isNamed(a)) ||
+      b.names.length - a.names.length ||
+      compareNames(a.host, b.host),
+  );
+
+  const machineNames = new Map<string, string>();
+  for (const { host, origin, names, addresses } of hosts) {
+    const telling = addresses.filter((ip) => ip !== NAT_ADDRESS && !claimedTwice.has(ip));
+    const name = names[0] ?? nodeByFlannelDevice(host, facts, machines) ?? UNNAMED_HOST;
+    const machine = machines.place({ name, hosts: [...names, ...telling], origin });
+    machine.host = origin;
+    machineNames.set(host, machine.name);
+  }
+  return renamed(evidence, (host) => machineNames.get(host) ?? machines.find(host)?.name ?? host);
+}

@@ -1,0 +1,105 @@
+/** Questions about one host, answered from its own evidence. Undefined always means unknown. */
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { EventType, SettingArea } from '@/lib/evidence/facts';
+import { isLoopback } from '@/lib/net/scope';
+import { unique } from '@/lib/util/collections';
+
+/** VirtualBox and QEMU give every machine this address on its NAT interface. */
+export const NAT_ADDRESS = '10.0.2.15';
+
+/** Devices that a runtime, a CNI or kube-proxy made. Their addresses do not identify the host. */
+const VIRTUAL =
+  /^(lo$|docker|br-[\da-f]{12}|virbr|lx[cd]|podman|cni|cbr|flannel|veth|cali|tunl|vxlan|wireguard\.|wg-v6|cilium|weave|datapath|kube-|nodelocaldns|antrea|ovn|dummy)/;
+
+export const physicalLinks = (facts: FactIndex, host: string): Known<'link'>[] =>
+  facts.on(host, 'link').filter(({ name }) => !VIRTUAL.test(name));
+
+export function ownAddresses(facts: FactIndex, host: string): string[] {
+  const links = physicalLinks(facts, host).flatMap(({ addresses = [] }) =>
+    // A single address beside others on a device is a VIP, which moves between hosts.
+    addresses.filter(({ subnet }, index) => index === 0 || !/\/(32|128)$/.test(subnet)).map(({ ip }) => ip),
+  );
+  // `hostname -I` goes on to list Docker's and the CNI's addresses.
+  const listed = facts.on(host, 'host')[0]?.addresses?.slice(0, 1) ?? [];
+  return unique([...links, ...listed]).filter((ip) => !isLoopback(ip));
+}
+
+export const flannelDeviceOn = (facts: FactIndex, host: string): Known<'link'> | undefined =>
+  facts.on(host, 'link').find(({ name }) => /^flannel(\.\d+|0|-wg|\.ipip)$/.test(name));
+
+/** What is running counts before what a file says; among files, the last. */
+export function settingOn(
+  facts: FactIndex,
+  host: string,
+  area: SettingArea,
+  name: string,
+): Known<'setting'> | undefined {
+  const settings = facts
+    .on(host, 'setting')
+    .filter((setting) => setting.area === area && setting.name === name);
+  return settings.find(({ running }) => running) ?? settings.at(-1);
+}
+
+export const serviceOn = (facts: FactIndex, host: string, unit: string): Known<'service'> | undefined =>
+  facts.on(host, 'service').find((service) => service.unit === unit);
+
+/** An answer, and the evidence that gives it. */
+export interface Seen {
+  is: boolean;
+  origin: Origin;
+}
+
+export function runs(facts: FactIndex, host: string, ...programs: string[]): Seen | undefined {
+  const process = facts.on(host, 'process').find(({ program }) => programs.includes(program));
+  const origin = process?.origin ?? facts.wholeOn(host, 'process');
+  return origin && { is: process !== undefined, origin };
+}
+
+const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/'));
+
+export function exists(facts: FactIndex, host: string, path: string): Seen | undefined {
+  const files = facts.on(host, 'file');
+  const file =
+    files.find((known) => known.path === path) ??
+    files.find((known) => known.exists && known.path.startsWith(`${path}/`));
+  if (file) return { is: file.exists, origin: file.origin };
+  const listing = facts.wholeOn(host, 'file', folderOf(path));
+  if (listing) return { is: false, origin: listing };
+  const missingFolder = files.find((known) => !known.exists && path.startsWith(`${known.path}/`));
+  return missingFolder && { is: false, origin: missingFolder.origin };
+}
+
+/** The names in a folder, when all of them are known. */
+export function filesIn(
+  facts: FactIndex,
+  host: string,
+  folder: string,
+): { names: string[]; origin: Origin } | undefined {
+  const itself = exists(facts, host, folder);
+  const origin = facts.wholeOn(host, 'file', folder) ?? (itself?.is === false ? itself.origin : undefined);
+  const inside = facts.on(host, 'file').filter(({ path, exists }) => exists && folderOf(path) === folder);
+  return origin && { names: inside.map(({ path }) => path.slice(folder.length + 1)), origin };
+}
+
+export const eventsOn = (facts: FactIndex, host: string, ...types: EventType[]): Known<'event'>[] =>
+  facts.on(host, 'event').filter(({ type }) => types.includes(type));
+
+export const isLater = (a: Origin, b: Origin): boolean =>
+  a.source === b.source && (a.line ?? 0) > (b.line ?? 0);
+
+/** The newest event of a type, unless one of `endedBy` came after it. */
+export function openEvent(
+  facts: FactIndex,
+  host: string,
+  type: EventType,
+  ...endedBy: EventType[]
+): Known<'event'> | undefined {
+  const last = eventsOn(facts, host, type).reduce<Known<'event'> | undefined>(
+    (a, b) => (a && isLater(a.origin, b.origin) ? a : b),
+    undefined,
+  );
+  return last && !eventsOn(facts, host, ...endedBy).some(({ origin }) => isLater(origin, last.origin))
+    ? last
+    : undefined;
+}

@@ -1,0 +1,66 @@
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { canonicalIp } from '@/lib/net/range';
+import { eventsOn, exists, runs, serviceOn } from './host';
+import type { Machine, Machines } from './machines';
+
+export const RANCHER_UNITS = ['k3s', 'k3s-agent', 'rke2-server', 'rke2-agent'];
+
+const API_PORT = /:(6443|9345)$/;
+
+/** Whether an init or a join has given its kubelet a cluster. Undefined when the evidence does not say. */
+export function hasJoined(facts: FactIndex, { name, node }: Machine): boolean | undefined {
+  if (
+    node ||
+    runs(facts, name, 'k3s', 'rke2')?.is ||
+    RANCHER_UNITS.some((unit) => serviceOn(facts, name, unit)?.enabled)
+  )
+    return true;
+  const credentials = ['kubelet.conf', 'bootstrap-kubelet.conf'].map(
+    (file) => exists(facts, name, `/etc/kubernetes/${file}`)?.is,
+  );
+  if (credentials.includes(true)) return true;
+  if (
+    runs(facts, name, 'kubelet')?.is &&
+    serviceOn(facts, name, 'kubelet')?.state === 'active' &&
+    eventsOn(facts, name, 'kubelet-started').length > 0
+  )
+    return true;
+  const waitsForConfig = eventsOn(facts, name, 'kubelet-not-configured').length > 0;
+  return credentials[0] === false || waitsForConfig ? false : undefined;
+}
+
+/** Whether it is a Node. A machine without a real name may be any Node whose address is not known. */
+export function isRegistered(facts: FactIndex, machines: Machines, machine: Machine): boolean | null {
+  if (machine.node) return true;
+  if (!facts.wholeListing('node')) return null;
+  const isNameless = machine.name === UNNAMED_HOST || canonicalIp(machine.name) !== undefined;
+  const comparable = machine.addresses.length > 0 && machines.nodes.every(({ node }) => node.internalIps);
+  return isNameless && !comparable ? null : false;
+}
+
+/** Gives roles to the machines that no Node object speaks for. */
+export function addHostRoles(facts: FactIndex, machines: Machines): void {
+  for (const machine of machines.all.filter(({ host }) => host)) {
+    const { name, roles, node } = machine;
+    const balancesApi = facts
+      .on(name, 'balancer')
+      .some(({ backends }) => backends.some((backend) => API_PORT.test(backend)));
+    const isApiServer =
+      runs(facts, name, 'kube-apiserver')?.is ||
+      exists(facts, name, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is ||
+      facts.on(name, 'container').some(({ program }) => program === 'kube-apiserver') ||
+      ['k3s', 'rke2-server'].some((unit) => serviceOn(facts, name, unit)?.enabled);
+    if (node?.roles) continue;
+    if (isApiServer) roles.add('control-plane');
+    const joined = hasJoined(facts, machine);
+    // Kubespray's workers each run a balancer for themselves.
+    if (balancesApi && !joined) roles.add('load-balancer');
+    if (
+      roles.size === 0 &&
+      joined &&
+      exists(facts, name, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is === false
+    )
+      roles.add('worker');
+  }
+}
