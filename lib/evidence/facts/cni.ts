@@ -50,12 +50,16 @@ export interface CalicoPoolFact {
   natOutgoing?: boolean;
   /** False for a pool that only serves load balancers or tunnel addresses. */
   forWorkloads: boolean;
+  /** The fields that calicoctl's table did not show. They hold the API's defaults. */
+  assumed?: ('blockSize' | 'ipipMode' | 'vxlanMode')[];
 }
 
 /** From an IPAMBlock or a BlockAffinity; deleted ones are left out. */
 export interface CalicoBlockFact {
   cidr: string;
   node: string | null;
+  /** `calicoctl ipam show` does not say whose a block is, so a null `node` proves nothing. */
+  ownerUnknown?: boolean;
   /** Addresses of this block that other nodes hold. */
   borrowed?: { ip: string; node: string }[];
 }
