@@ -1,7 +1,12 @@
+import { newlinesIn } from './transcript/host-report';
 import { parseYaml, type ParsedDocument } from './yaml';
 
 export interface Document extends ParsedDocument {
   format: 'JSON' | 'YAML';
+  /** Not masked. */
+  source: string;
+  line: number;
+  lastLine: number;
 }
 
 interface Span {
@@ -10,12 +15,14 @@ interface Span {
   end: number;
 }
 
-/** The start of a JSON object or list of objects, or a YAML key at the margin. */
-const DOCUMENT_START = /^[ \t]*(?<json>(?:\[\s*)?\{\s*")|^[a-z]\w*:(?=\s|$)/gm;
+/** A key at the margin. Prose has colons too, but goes on for several words, or starts with a capital. */
+const YAML_KEY = String.raw`(?:[a-z][\w.-]{0,80}|[A-Z][a-z]{1,30}[A-Z]\w{0,50}|[A-Z]\w{0,80}(?=:\n +[a-z]\w{0,80}:)):(?=\s|$)(?! {1,8}\w\S{0,200} [^\s#]{1,200} [^\s#])`;
+/** The start of a JSON object or list of objects, or a YAML key. */
+const DOCUMENT_START = new RegExp(String.raw`^[ \t]*(?<json>(?:\[\s*)?\{\s*")|^${YAML_KEY}`, 'gm');
 const APPENDED_JSON = /[ \t]*(?:\[\s*)?\{\s*"/y;
-const YAML_BOUNDARY = /^(?:---|\.\.\.)(?=\s|$)|^```|^\{|^apiVersion:/gm;
+const YAML_BOUNDARY = new RegExp(String.raw`^apiVersion:|^(?!${YAML_KEY}|-\s|[\s#\]}]|$)`, 'gm');
 const KUBERNETES_KEY = {
-  JSON: /"(apiVersion|kind|serverVersion)"/,
+  JSON: /"(apiVersion|kind|serverVersion|resourceVersion)"/,
   YAML: /^(apiVersion|kind|serverVersion):/m,
 };
 
@@ -55,12 +62,6 @@ function spanAfter(text: string, from: number): Span | undefined {
     : { format: 'YAML', start, end: endOfYaml(text, start) };
 }
 
-function newlinesIn(text: string): number {
-  let total = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) total++;
-  return total;
-}
-
 /** The parser's own message would quote the text, which may hold a secret. */
 function parseJson(text: string, firstLine: number): ParsedDocument {
   try {
@@ -79,8 +80,8 @@ function parseJson(text: string, firstLine: number): ParsedDocument {
  * The documents in a text that look like Kubernetes objects, JSON and YAML alike. A damaged one does not
  * spoil those before it, and what lies between them, such as kubectl's warnings, is passed over.
  */
-export function* documentsIn(text: string): Generator<Document> {
-  let firstLine = 1;
+export function* documentsIn(text: string, startLine = 1): Generator<Document> {
+  let firstLine = startLine;
   let counted = 0;
   for (let span = spanAfter(text, 0); span; span = spanAfter(text, span.end)) {
     const { format, start, end } = span;
@@ -90,6 +91,9 @@ export function* documentsIn(text: string): Generator<Document> {
     counted = start;
     yield {
       format,
+      source,
+      line: firstLine,
+      lastLine: firstLine + newlinesIn(source.trimEnd()),
       ...(format === 'JSON' ? parseJson(source, firstLine) : parseYaml(source, { firstLine })),
     };
   }

@@ -38,8 +38,11 @@ export function boxTablesIn(lines: Line[], isWanted: (headings: string[]) => boo
     else if (cells.length !== headings.length) damaged.push(line);
     else if (above) {
       above.lines.push(line);
-      headings.forEach((heading, at) => above.cells.set(heading, [above.cells.get(heading), cells[at]].filter(Boolean).join(' ')));
-    } else rows.push({ cells: new Map(headings.map((heading, at) => [heading, cells[at] ?? ''])), lines: [line] });
+      headings.forEach((heading, at) =>
+        above.cells.set(heading, [above.cells.get(heading), cells[at]].filter(Boolean).join(' ')),
+      );
+    } else
+      rows.push({ cells: new Map(headings.map((heading, at) => [heading, cells[at] ?? ''])), lines: [line] });
   }
   return { rows, frame, damaged };
 }

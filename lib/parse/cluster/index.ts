@@ -1,3 +1,4 @@
+import { bgpStatus, calicoNodes, ipamBlocks, ipPools } from './calicoctl';
 import { endpointStatus } from './etcd/endpoint-status';
 import { flannelKeys } from './etcd/flannel-keys';
 import { alarmList, endpointHealth } from './etcd/health';
@@ -14,20 +15,33 @@ import { filteredObject } from './kubectl/filtered-object';
 import { getDaemonSets } from './kubectl/get-daemon-sets';
 import { getNodes } from './kubectl/get-nodes';
 import { getPods } from './kubectl/get-pods';
+import { objects } from './objects';
 import { playRecap } from './play-recap';
 import type { Format } from '@/lib/parse/format';
-import { parseDump } from '@/lib/parse/kubernetes/dump';
-
-const objects: Format = {
-  name: 'Kubernetes objects',
-  read(section, found) {
-    const parsed = parseDump(section.raw, found.where);
-    if (!parsed) return;
-    found.problems.push(...parsed.problems);
-    found.addObservations(parsed.observations, 'all');
-  },
-};
 
 export const DOCUMENT_FORMATS: Format[] = [objects];
 
-export const CLUSTER_FORMATS: Format[] = [chosenColumns, getNodes, getPods, getDaemonSets, describeConfigMap, describeNode, describePod, describeDaemonSet, filteredObject, memberList, endpointStatus, endpointHealth, alarmList, etcdJson, flannelKeys, tokenList, playRecap, inventory];
+export const CLUSTER_FORMATS: Format[] = [
+  chosenColumns,
+  getNodes,
+  getPods,
+  getDaemonSets,
+  describeConfigMap,
+  describeNode,
+  describePod,
+  describeDaemonSet,
+  filteredObject,
+  memberList,
+  endpointStatus,
+  endpointHealth,
+  alarmList,
+  etcdJson,
+  flannelKeys,
+  ipPools,
+  calicoNodes,
+  bgpStatus,
+  ipamBlocks,
+  tokenList,
+  playRecap,
+  inventory,
+];

@@ -24,7 +24,9 @@ function iniIn(all: Line[], isNamedSo: boolean): Read | undefined {
   const [end] = readIni(lines.map(({ text }) => text)).foreign;
   const isDamaged = lines.slice(end ?? lines.length).some((line) => groupIn(INI_HEADER, line));
   if (isDamaged && lines.some(hasVariables))
-    throw new InventoryError(`line ${lines[end ?? 0]?.number} is neither a [group] nor a host with name=value pairs`);
+    throw new InventoryError(
+      `line ${lines[end ?? 0]?.number} is neither a [group] nor a host with name=value pairs`,
+    );
   const own = withoutClosingWords(lines.slice(0, end));
   return isDamaged ? undefined : { inventory: readIni(own.map(({ text }) => text)).inventory, lines: own };
 }
@@ -32,7 +34,9 @@ function iniIn(all: Line[], isNamedSo: boolean): Read | undefined {
 /** "Thanks" is a valid name for a host, but not after an empty line at the very end. */
 function withoutClosingWords(lines: Line[]): Line[] {
   const last = lines.findLastIndex(({ text }) => text !== '');
-  return lines[last - 1]?.text === '' && /^[A-Z][a-z]+\.?$/.test(lines[last]?.text ?? '') ? lines.slice(0, last) : lines;
+  return lines[last - 1]?.text === '' && /^[A-Z][a-z]+\.?$/.test(lines[last]?.text ?? '')
+    ? lines.slice(0, last)
+    : lines;
 }
 
 function yamlIn(all: Line[]): Read | undefined {
@@ -41,7 +45,8 @@ function yamlIn(all: Line[]): Read | undefined {
     all.some((line) => groupIn(YAML_GROUP, line)) &&
     all.some(({ text }) => /^(all:|\s+children:)$/.test(text) || ANSIBLE_VARIABLE.test(text));
   const start = all.findIndex(
-    ({ text }, index) => /^[\w.-]+:$/.test(text) && /^\s+(hosts|children|vars):|^\s*#|^$/.test(all[index + 1]?.text ?? 'end'),
+    ({ text }, index) =>
+      /^[\w.-]+:$/.test(text) && /^\s+(hosts|children|vars):|^\s*#|^$/.test(all[index + 1]?.text ?? 'end'),
   );
   if (!isInventory || start < 0) return undefined;
   const end = all.findIndex(({ text }, index) => index > start && !/^(\s|#|$|[\w.-]+:$)/.test(text));
@@ -53,9 +58,15 @@ function readHosts(section: Section, found: Found): void {
   const read = iniIn(found.unread, INVENTORY_PATH.test(section.path ?? '')) ?? yamlIn(found.unread);
   const hosts = read ? hostsOf(read.inventory) : [];
   if (!read || !hosts.some(({ roles }) => roles.length > 0)) return;
-  const firstMention = new Map(read.lines.toReversed().map((line) => [line.text.trim().split(/[\s:]/)[0], line]));
+  const firstMention = new Map(
+    read.lines.toReversed().map((line) => [line.text.trim().split(/[\s:]/)[0], line]),
+  );
   for (const { name, address, roles, kubespray } of hosts)
-    found.add('expectedHost', { name, address, roles, kubespray }, firstMention.get(name) ?? read.lines.slice(0, 1));
+    found.add(
+      'expectedHost',
+      { name, address, roles, kubespray },
+      firstMention.get(name) ?? read.lines.slice(0, 1),
+    );
   found.use(read.lines);
 }
 

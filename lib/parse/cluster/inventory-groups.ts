@@ -114,8 +114,7 @@ export function readIni(lines: string[]): { inventory: Groups; foreign: number[]
     const line = written.trim().slice(0, LONGEST_LINE);
     const header = INI_HEADER.exec(line);
     if (header) [, group = 'all', part] = header;
-    else if (!/^([#;]|$)/.test(line) && !readIniLine(inventory, group, part, line))
-      foreign.push(index);
+    else if (!/^([#;]|$)/.test(line) && !readIniLine(inventory, group, part, line)) foreign.push(index);
   });
   return { inventory, foreign };
 }

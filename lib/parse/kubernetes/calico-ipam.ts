@@ -4,7 +4,7 @@ import { booleanText, cidr, listOf, maybe, text, toggle, wholeNumber } from './v
 import type { CalicoBlockFact } from '@/lib/evidence/facts';
 import { familyOf, formatAddress, toRange } from '@/lib/net/range';
 
-const DEFAULT_BLOCK_SIZE = { 4: 26, 6: 122 };
+export const DEFAULT_BLOCK_SIZE = { 4: 26, 6: 122 };
 
 const mode = maybe(z.enum(['Always', 'CrossSubnet', 'Never', ''])).transform((value) => value || 'Never');
 

@@ -1,6 +1,7 @@
 import type { KindReader } from './api-object';
 import { blockAffinityReader, ipamBlockReader, ipPoolReader } from './calico-ipam';
 import { felixReader, installationReader } from './calico-settings';
+import { calicoNodeReader } from './calico-node';
 import { ciliumNodeReader } from './cilium';
 import {
   endpointSliceReader,
@@ -38,6 +39,7 @@ const KINDS: [kind: string, groups: string[], reader: KindReader][] = [
   ['DaemonSet', ['apps', 'extensions'], daemonSetReader],
   ['EndpointSlice', ['discovery.k8s.io'], endpointSliceReader],
   ['ServiceCIDR', ['networking.k8s.io'], serviceCidrReader],
+  ['Node', CALICO, calicoNodeReader],
   ['IPPool', CALICO, ipPoolReader],
   ['BlockAffinity', CALICO, blockAffinityReader],
   ['IPAMBlock', CALICO, ipamBlockReader],

@@ -50,7 +50,7 @@ const CALICO_TUNNELS = [
   'IPv6WireguardInterfaceAddr',
 ];
 
-const interfaceAddress = textAs('an address with a prefix length', (value) => {
+export const interfaceAddress = textAs('an address with a prefix length', (value) => {
   const [address, subnet] = [canonicalIp(value.split('/')[0] ?? ''), parseRange(value)];
   return address && subnet ? { ip: address, subnet: formatRange(subnet) } : undefined;
 });

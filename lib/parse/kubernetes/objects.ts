@@ -19,7 +19,7 @@ export interface Parsed {
 
 const KIND_NAME = /^[A-Z][A-Za-z\d]*$/;
 
-function typeOf(raw: Record<string, unknown>): ObjectType | undefined {
+export function typeOf(raw: Record<string, unknown>): ObjectType | undefined {
   const { kind, apiVersion } = raw;
   if (typeof kind === 'string')
     return { kind, apiVersion: typeof apiVersion === 'string' ? apiVersion : 'v1' };
@@ -44,7 +44,7 @@ export class ObjectReducer {
     if (reader) this.#keep(reader, {});
   }
 
-  add(raw: unknown): void {
+  add(raw: unknown, line?: number): void {
     const type = isRecord(raw) ? (typeOf(raw) ?? this.#itemType) : undefined;
     if (!isRecord(raw) || !type || !KIND_NAME.test(type.kind)) {
       this.#untyped++;
@@ -61,7 +61,7 @@ export class ObjectReducer {
       for (const kind of reader.lists) this.#incomplete.add(kind);
     }
     this.#problems.push(...object.problems);
-    this.#keep(reader, found ?? {});
+    this.#keep(reader, found ?? {}, line);
   }
 
   result({ origin, whole, scope }: Listing): Parsed {
@@ -78,12 +78,12 @@ export class ObjectReducer {
     return { observations: observations as Observation[], problems: [...untyped, ...this.#problems] };
   }
 
-  #keep({ lists, namespaced = false }: KindReader, found: Found): void {
+  #keep({ lists, namespaced = false }: KindReader, found: Found, line?: number): void {
     this.hasKnownKind = true;
     const withFacts = (Object.keys(found) as FactKind[]).filter((kind) => found[kind]?.length);
     for (const kind of new Set([...lists, ...withFacts])) {
       const group = this.#groups.get(kind) ?? { facts: [], namespaced };
-      group.facts.push(...(found[kind] ?? []));
+      for (const fact of found[kind] ?? []) group.facts.push(line ? { ...fact, line } : fact);
       this.#groups.set(kind, group);
     }
   }

@@ -33,11 +33,21 @@ export const endpointStatus: Format = {
     const loose = lines.filter((line) => !inBox.has(line) && SIMPLE_ROW.test(line.text.trimStart()));
     const rows = [
       ...boxed.rows.map((row) => statusOf([...row.cells.values()], row.lines)),
-      ...loose.map((line) => statusOf(line.text.replace(/^\s*\|/, '').split(/[,|]/).map((cell) => cell.trim()), [line])),
+      ...loose.map((line) =>
+        statusOf(
+          line.text
+            .replace(/^\s*\|/, '')
+            .split(/[,|]/)
+            .map((cell) => cell.trim()),
+          [line],
+        ),
+      ),
     ].filter(({ fact }) => MEMBER_ID.test(fact.memberId));
     found.use(boxed.frame);
     for (const line of boxed.damaged) found.problem("an endpoint's row is cut short", line);
-    const leaders = new Map(rows.filter(({ isLeader }) => isLeader).map(({ term, fact }) => [term, fact.memberId]));
+    const leaders = new Map(
+      rows.filter(({ isLeader }) => isLeader).map(({ term, fact }) => [term, fact.memberId]),
+    );
     for (const { fact, isLeader, term, errors, lines: at } of rows) {
       const followed = errors.includes('no leader') ? null : leaders.get(term);
       addEndpoint(section, found, { ...fact, leaderId: isLeader ? fact.memberId : followed }, at);

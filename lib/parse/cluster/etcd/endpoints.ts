@@ -10,7 +10,11 @@ const FAILURES: [RegExp, FailureCode, string][] = [
   [/no route to host|network is unreachable/, 'no-route', 'could not be reached'],
   [/no such host/, 'dns', 'has a name that does not resolve'],
   [/unknown authority/, 'wrong-ca', 'has a certificate from another CA than the one given'],
-  [/certificate is valid for|contain any IP SANs/, 'name-not-in-certificate', 'is not named in its certificate'],
+  [
+    /certificate is valid for|contain any IP SANs/,
+    'name-not-in-certificate',
+    'is not named in its certificate',
+  ],
   [/certificate has expired/, 'server-certificate-expired', 'has an expired certificate'],
   [/bad certificate|certificate required/, 'credential-refused', 'refused the client certificate'],
   [/deadline exceeded|timeout|timed out|unreachable/, 'timeout', 'did not answer in time'],
@@ -20,15 +24,18 @@ const FAILURES: [RegExp, FailureCode, string][] = [
 export const hexId = (id: string): string => (/^\d{1,20}$/.test(id) ? BigInt(id).toString(16) : id);
 
 export function failureIn(error: string, endpoint: string): Failure {
-  const [, code = 'unavailable', what = 'is not healthy'] = FAILURES.find(([pattern]) => pattern.test(error)) ?? [];
+  const [, code = 'unavailable', what = 'is not healthy'] =
+    FAILURES.find(([pattern]) => pattern.test(error)) ?? [];
   return { code, message: `${endpoint} ${what}.` };
 }
 
 export function alarmsIn(text: string): EtcdAlarmFact[] {
-  return [...text.matchAll(/(?:memberID: ?(\d{1,20}) {1,3})?alarm: ?(NOSPACE|CORRUPT)/g)].map(([, id = '0', alarm]) => ({
-    memberId: hexId(id),
-    alarm: alarm === 'NOSPACE' ? 'NOSPACE' : 'CORRUPT',
-  }));
+  return [...text.matchAll(/(?:memberID: ?(\d{1,20}) {1,3})?alarm: ?(NOSPACE|CORRUPT)/g)].map(
+    ([, id = '0', alarm]) => ({
+      memberId: hexId(id),
+      alarm: alarm === 'NOSPACE' ? 'NOSPACE' : 'CORRUPT',
+    }),
+  );
 }
 
 /** In a static pod, loopback is that of the node that the pod is named after. */
@@ -56,5 +63,10 @@ export function addEndpoint(
   const named = nameOf(endpoint, section);
   // A member with an alarm is called unhealthy, and still answers.
   const failed = error !== undefined && !/alarm/i.test(error);
-  if (named) found.add('etcdEndpoint', { ...said, ...named, failure: failed ? failureIn(error, named.endpoint) : undefined }, at);
+  if (named)
+    found.add(
+      'etcdEndpoint',
+      { ...said, ...named, failure: failed ? failureIn(error, named.endpoint) : undefined },
+      at,
+    );
 }

@@ -14,7 +14,8 @@ const WRITES = /^(set|mk|update|put)$/;
 const LONGEST_VALUE_LINES = 40;
 
 /** Other programs keep a key named "config" too. */
-const isFlannels = (key: string, value = '') => /"(IPv6)?Network"/i.test(value) || /(flannel|network)\/config$/.test(key);
+const isFlannels = (key: string, value = '') =>
+  /"(IPv6)?Network"/i.test(value) || /(flannel|network)\/config$/.test(key);
 
 export function addFlannelKey(
   found: Found,
@@ -30,7 +31,10 @@ export function addFlannelKey(
     } else if (value && isFlannels(key, value))
       found.add('flannelConfig', { store, location: prefix, ...parseFlannelConfig(value) }, at);
   } catch (error) {
-    found.problem(`${key}: ${error instanceof Error ? error.message.replace(/\.$/, '') : 'it is damaged'}`, at[0]);
+    found.problem(
+      `${key}: ${error instanceof Error ? error.message.replace(/\.$/, '') : 'it is damaged'}`,
+      at[0],
+    );
   }
 }
 
@@ -54,13 +58,22 @@ function valueAt(lines: Line[], start: number): { value: string; lines: Line[] }
 /** v3 prints each key and then its value. v2's `ls` prints keys alone, and its `get` the value alone. */
 function readOutput(command: Command | undefined, lines: Line[], found: Found): void {
   const store = command && storeOf(command);
-  const keyed = lines.flatMap((line, index) => (KEY.test(line.text.trim()) ? { line, answer: valueAt(lines, index + 1) } : []));
+  const keyed = lines.flatMap((line, index) =>
+    KEY.test(line.text.trim()) ? { line, answer: valueAt(lines, index + 1) } : [],
+  );
   for (const { line, answer } of keyed) {
     const shown = store ?? (answer ? 'etcd-v3' : undefined);
-    if (shown) addFlannelKey(found, { store: shown, key: line.text.trim(), value: answer?.value }, [line, ...(answer?.lines ?? [])]);
+    if (shown)
+      addFlannelKey(found, { store: shown, key: line.text.trim(), value: answer?.value }, [
+        line,
+        ...(answer?.lines ?? []),
+      ]);
   }
   const key = command?.args.includes('get') ? command.args.find((word) => KEY.test(word)) : undefined;
-  const answer = valueAt(lines, lines.findIndex(({ text }) => text.trimStart().startsWith('{')));
+  const answer = valueAt(
+    lines,
+    lines.findIndex(({ text }) => text.trimStart().startsWith('{')),
+  );
   if (key && answer && keyed.length === 0 && !command?.filtered)
     addFlannelKey(found, { store: store ?? 'etcd-v2', key, value: answer.value }, answer.lines);
 }
@@ -70,7 +83,8 @@ function readWrite(command: Command, section: Section, found: Found): void {
   const [key, value] = command.args.slice(at);
   const store = storeOf(command);
   const failed = section.lines.some(({ text }) => /^\s*(Error|No help topic)/.test(text));
-  if (at < 0 || !key || !store || failed || !value?.trimStart().startsWith('{') || value.includes('$')) return;
+  if (at < 0 || !key || !store || failed || !value?.trimStart().startsWith('{') || value.includes('$'))
+    return;
   addFlannelKey(found, { store, key, value }, []);
   found.use(found.unread.filter(({ text }) => [value.trim(), 'OK'].includes(text.trim())));
 }

@@ -24,13 +24,17 @@ export const endpointHealth: Format = {
     const failed = new Set<string>();
     for (const line of lines.filter(({ text }) => WORTH_A_LOOK.test(text))) {
       const text = line.text.trim();
-      const { endpoint, memberId, error } = VERDICTS.map((verdict) => verdict.exec(text)).find(Boolean)?.groups ?? {};
+      const { endpoint, memberId, error } =
+        VERDICTS.map((verdict) => verdict.exec(text)).find(Boolean)?.groups ?? {};
       // v2 gives the cause first, and then only says "unreachable".
       if (SUMMARY.test(text) || (endpoint && error && failed.has(endpoint))) found.use(line);
       else if (endpoint) addEndpoint(section, found, { endpoint, memberId, error }, line);
       if (endpoint && error) failed.add(endpoint);
     }
-    const { rows, frame } = boxTablesIn(lines, ([first, second]) => first === 'ENDPOINT' && second === 'HEALTH');
+    const { rows, frame } = boxTablesIn(
+      lines,
+      ([first, second]) => first === 'ENDPOINT' && second === 'HEALTH',
+    );
     if (frame.length > 0) found.use(frame);
     for (const { cells, lines: at } of rows) {
       const error = cells.get('HEALTH') === 'true' ? undefined : (cells.get('ERROR') ?? '');
@@ -43,10 +47,13 @@ export const alarmList: Format = {
   name: 'etcdctl alarm list',
   read(section, found) {
     const words = section.command('etcdctl')?.args.join(' ') ?? '';
-    const lines = found.unread.filter(({ text }) => /^\s*(memberID: ?\d+ +)?alarm: ?(NOSPACE|CORRUPT)$/.test(text));
+    const lines = found.unread.filter(({ text }) =>
+      /^\s*(memberID: ?\d+ +)?alarm: ?(NOSPACE|CORRUPT)$/.test(text),
+    );
     // Disarming prints the alarms that are gone.
     if (words.includes('alarm disarm')) return found.use(lines);
     for (const line of lines) for (const alarm of alarmsIn(line.text)) found.add('etcdAlarm', alarm, line);
-    if (words.includes('alarm list') && (lines.length > 0 || section.raw.trim() === '')) found.whole('etcdAlarm');
+    if (words.includes('alarm list') && (lines.length > 0 || section.raw.trim() === ''))
+      found.whole('etcdAlarm');
   },
 };

@@ -11,7 +11,9 @@ const hex = z.string().regex(/^[\da-f]{1,20}$/);
 const id = hex.transform(hexId);
 const size = maybe(numberText).transform((bytes) => bytes || undefined);
 const header = z.object({ cluster_id: id, member_id: maybe(id), revision: maybe(text) });
-const base64 = z.base64().transform((data) => decodeText(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))));
+const base64 = z
+  .base64()
+  .transform((data) => decodeText(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))));
 
 const member = z.object({
   ID: maybe(id),
@@ -55,7 +57,11 @@ const reader =
     return parsed.success;
   };
 
-function addStatus(endpoint: string | undefined, said: z.infer<typeof status>, { section, found, lines }: Context) {
+function addStatus(
+  endpoint: string | undefined,
+  said: z.infer<typeof status>,
+  { section, found, lines }: Context,
+) {
   const { cluster_id: clusterId, member_id: memberId, revision } = said.header;
   const { version, dbSize, dbSizeInUse, dbSizeQuota: quota, leader = '0' } = said;
   const leaderId = leader === '0' ? null : leader;
@@ -64,42 +70,71 @@ function addStatus(endpoint: string | undefined, said: z.infer<typeof status>, {
   for (const alarm of said.errors.flatMap(alarmsIn)) found.add('etcdAlarm', alarm, lines);
 }
 
-function addKeys(store: 'etcd-v2' | 'etcd-v3', { key, value, nodes }: z.infer<typeof v2Node>, context: Context) {
+function addKeys(
+  store: 'etcd-v2' | 'etcd-v3',
+  { key, value, nodes }: z.infer<typeof v2Node>,
+  context: Context,
+) {
   if (key) addFlannelKey(context.found, { store, key, value }, context.lines);
   for (const node of nodes ?? []) addKeys(store, node, context);
 }
 
 const READERS = [
   reader(z.object({ header: maybe(header), members: z.array(member) }), (reply, { found, lines }) => {
-    for (const { ID, id: v2Id, name = '', peerURLs: peerUrls, clientURLs: clientUrls, isLearner = false } of reply.members) {
+    for (const {
+      ID,
+      id: v2Id,
+      name = '',
+      peerURLs: peerUrls,
+      clientURLs: clientUrls,
+      isLearner = false,
+    } of reply.members) {
       const fact = { name, peerUrls, clientUrls, learner: isLearner, clusterId: reply.header?.cluster_id };
       const memberId = ID ?? v2Id;
       if (memberId) found.add('etcdMember', { id: memberId, ...fact }, lines);
     }
     found.whole('etcdMember');
   }),
-  reader(z.object({ Endpoint: text, Status: status }), (reply, context) => addStatus(reply.Endpoint, reply.Status, context)),
+  reader(z.object({ Endpoint: text, Status: status }), (reply, context) =>
+    addStatus(reply.Endpoint, reply.Status, context),
+  ),
   reader(status, (reply, context) => addStatus(context.url, reply, context)),
   reader(
     z.object({ endpoint: maybe(text), health: booleanText, error: maybe(text), reason: maybe(text) }),
     ({ endpoint, health, error, reason }, { section, found, lines, url }) => {
       const asked = endpoint ?? url;
-      if (asked) addEndpoint(section, found, { endpoint: asked, error: health ? undefined : (error ?? reason ?? '') }, lines);
+      if (asked)
+        addEndpoint(
+          section,
+          found,
+          { endpoint: asked, error: health ? undefined : (error ?? reason ?? '') },
+          lines,
+        );
     },
   ),
   reader(z.object({ etcdserver: text }), ({ etcdserver }, { section, found, lines, url }) => {
     if (url) addEndpoint(section, found, { endpoint: url, version: etcdserver }, lines);
   }),
-  reader(z.object({ id: hex, leaderInfo: z.object({ leader: text }) }), (self, { section, found, lines, url }) => {
-    const leaderId = /^0?$/.test(self.leaderInfo.leader) ? null : self.leaderInfo.leader;
-    if (url) addEndpoint(section, found, { endpoint: url, memberId: self.id, leaderId }, lines);
-  }),
-  reader(z.object({ alarms: z.array(z.object({ memberID: maybe(id), alarm: text })) }), ({ alarms }, { section, found, lines }) => {
-    if (/disarm|DEACTIVATE/.test(section.typed ?? '')) return;
-    for (const { memberID: memberId = '0', alarm } of alarms)
-      found.add('etcdAlarm', { memberId, alarm: /^(NOSPACE|1)$/.test(alarm) ? 'NOSPACE' : 'CORRUPT' }, lines);
-    found.whole('etcdAlarm');
-  }),
+  reader(
+    z.object({ id: hex, leaderInfo: z.object({ leader: text }) }),
+    (self, { section, found, lines, url }) => {
+      const leaderId = /^0?$/.test(self.leaderInfo.leader) ? null : self.leaderInfo.leader;
+      if (url) addEndpoint(section, found, { endpoint: url, memberId: self.id, leaderId }, lines);
+    },
+  ),
+  reader(
+    z.object({ alarms: z.array(z.object({ memberID: maybe(id), alarm: text })) }),
+    ({ alarms }, { section, found, lines }) => {
+      if (/disarm|DEACTIVATE/.test(section.typed ?? '')) return;
+      for (const { memberID: memberId = '0', alarm } of alarms)
+        found.add(
+          'etcdAlarm',
+          { memberId, alarm: /^(NOSPACE|1)$/.test(alarm) ? 'NOSPACE' : 'CORRUPT' },
+          lines,
+        );
+      found.whole('etcdAlarm');
+    },
+  ),
   reader(z.object({ kvs: z.array(z.object({ key: base64, value: maybe(base64) })) }), ({ kvs }, context) =>
     addKeys('etcd-v3', { key: undefined, value: undefined, nodes: kvs }, context),
   ),
@@ -109,12 +144,16 @@ const READERS = [
 ];
 
 function readReply({ value, lines }: Reply, section: Section, found: Found): void {
-  const [url, other] = section.commands.flatMap(({ args }) => args.filter((word) => /^https?:\/\/|^[\w.-]+:\d+\//.test(word)));
+  const [url, other] = section.commands.flatMap(({ args }) =>
+    args.filter((word) => /^https?:\/\/|^[\w.-]+:\d+\//.test(word)),
+  );
   const context = { section, found, lines, url: other ? undefined : url };
-  const isEtcds = section.command('etcdctl') !== undefined || /"(cluster_id|peerURLs)"/.test(lines[0]?.text ?? '');
+  const isEtcds =
+    section.command('etcdctl') !== undefined || /"(cluster_id|peerURLs)"/.test(lines[0]?.text ?? '');
   if (value === undefined && isEtcds) found.problem("etcd's JSON is cut short or damaged", lines[0]);
   // Other servers answer {"health":true} too.
-  if (/^\s*\{"health"/.test(lines[0]?.text ?? '') && !/:(2379|2381|4001)\/|etcd/.test(section.typed ?? '')) return;
+  if (/^\s*\{"health"/.test(lines[0]?.text ?? '') && !/:(2379|2381|4001)\/|etcd/.test(section.typed ?? ''))
+    return;
   for (const item of [value].flat()) if (READERS.some((read) => read(item, context))) found.use(lines);
 }
 

@@ -48,7 +48,8 @@ export const memberList: Format = {
     found.use(boxTablesIn(lines, (headings) => headings.includes('PEER ADDRS')).frame);
     const damaged = rows.filter(({ member }) => member.peerUrls.length === 0);
     for (const { line } of damaged) found.problem("a member's row is cut short", line);
-    for (const { member, line } of rows) if (member.peerUrls.length > 0) found.add('etcdMember', member, line);
+    for (const { member, line } of rows)
+      if (member.peerUrls.length > 0) found.add('etcdMember', member, line);
     if (damaged.length === 0 && (section.command('etcdctl') || rows.length > 1)) found.whole('etcdMember');
   },
 };

@@ -11,7 +11,8 @@ type Cells = [key: string, value: string][];
 /** The paths that custom-columns, or a jsonpath of one line for each object, print. */
 function pathsIn(output: string): string[] {
   const [, form, spec = ''] = /^(custom-columns|jsonpath)=(.*)$/s.exec(output) ?? [];
-  if (form === 'custom-columns') return spec.split(',').map((column) => column.slice(column.indexOf(':') + 1));
+  if (form === 'custom-columns')
+    return spec.split(',').map((column) => column.slice(column.indexOf(':') + 1));
   const steps = [...spec.matchAll(/\{([^{}]*)\}/g)].map(([, step = '']) => step.trim());
   const paths = steps.filter((step) => /^[.$@]/.test(step));
   const isFlat = steps.filter((step) => step.startsWith('range')).length <= 1;
@@ -25,7 +26,8 @@ function keyOf(written: string): string {
   if (annotation) return annotation;
   if (/^\W*metadata\.name$/.test(path)) return 'name';
   if (/taints\[\*?\]\.key$/.test(path)) return 'taints';
-  if (/addresses\[.*\]\.address$/.test(path)) return /==\W*(\w+)/.exec(path)?.[1] ?? (path.includes('[0]') ? 'InternalIP' : '');
+  if (/addresses\[.*\]\.address$/.test(path))
+    return /==\W*(\w+)/.exec(path)?.[1] ?? (path.includes('[0]') ? 'InternalIP' : '');
   if (/conditions\[.*\bReady\b.*\]\.status$/.test(path)) return 'ready';
   return /^\W*(?:metadata|spec|status)(?:\.nodeInfo)?\.(\w+)(?:\[\*\](?:\.ip)?)?$/.exec(path)?.[1] ?? '';
 }
@@ -42,7 +44,8 @@ function readNode(name: string, cells: Cells, line: Line, found: Found): boolean
   const draft = new NodeDraft(name);
   const fits = cells.every(([key, value]) => {
     if (key.includes('/')) draft.annotations.set(key, value === '<none>' ? '' : value);
-    else if (key === 'ready' && /^(True|False|Unknown)$/.test(value)) draft.conditions.push({ type: 'Ready', status: value });
+    else if (key === 'ready' && /^(True|False|Unknown)$/.test(value))
+      draft.conditions.push({ type: 'Ready', status: value });
     else return draft.set(key, value) || !key.startsWith('podCIDR');
     return true;
   });
@@ -64,7 +67,12 @@ function readRows(kind: 'node' | 'pod', request: Request, paths: string[], found
   const isJsonPath = request.output?.startsWith('jsonpath') ?? false;
   const lines = found.unread;
   let rows = 0;
-  for (const line of lines.slice(Math.max(0, lines.findIndex(({ text }) => text !== '')))) {
+  for (const line of lines.slice(
+    Math.max(
+      0,
+      lines.findIndex(({ text }) => text !== ''),
+    ),
+  )) {
     const heading = request.output?.split(/[=:]/)[1];
     if (rows === 0 && !isJsonPath && wordsOf(line.text)[0] === heading) {
       found.use(line);
@@ -97,10 +105,13 @@ export const chosenColumns: Format = {
     const [request, other] = requestsIn(section);
     const paths = pathsIn(request?.output ?? '');
     if (!request || other || paths.length === 0 || request.resources.length > 1) return;
-    const isRearranged = section.commands.some(({ pipes }) => pipes.some(([program = '']) => /^(awk|cut|tr|sed)$/.test(program)));
+    const isRearranged = section.commands.some(({ pipes }) =>
+      pipes.some(([program = '']) => /^(awk|cut|tr|sed)$/.test(program)),
+    );
     const [kind] = request.resources;
     if (isRearranged) return;
     if (kind === 'node' || kind === 'pod') readRows(kind, request, paths, found);
-    else if (kind === 'daemonSet' && paths.length === 1 && paths[0]?.endsWith('.args')) readArguments(request, found);
+    else if (kind === 'daemonSet' && paths.length === 1 && paths[0]?.endsWith('.args'))
+      readArguments(request, found);
   },
 };

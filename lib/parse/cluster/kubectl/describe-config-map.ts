@@ -23,10 +23,13 @@ export const describeConfigMap: Format = {
       const [first, last] = [fields[0]?.line.number, fields.at(-1)?.line.number];
       // A key that a filter removed would pass for its default.
       if (filtered || Object.keys(data).length === 0 || !first || !last) continue;
-      const { observations, problems } = parseObjects([{ kind: 'ConfigMap', metadata: { name, namespace }, data }], {
-        origin: { ...found.where, line: first },
-        whole: false,
-      });
+      const { observations, problems } = parseObjects(
+        [{ kind: 'ConfigMap', metadata: { name, namespace }, data }],
+        {
+          origin: { ...found.where, line: first },
+          whole: false,
+        },
+      );
       found.problems.push(...problems);
       found.addObservations(observations, [[first, last]]);
     }

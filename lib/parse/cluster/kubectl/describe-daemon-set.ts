@@ -17,7 +17,8 @@ function templateOf({ name, fields, filtered, value }: Description): Partial<Dae
     .filter(({ heading }, index) => heading === 'Name' && fields[index - 1]?.value.startsWith('ConfigMap'))
     .map((field) => ({ configMap: { name: field.value } }));
   const spec = { template: { spec: { containers: containersOf(fields), volumes } } };
-  const [read] = daemonSetReader.read(new ApiObject('DaemonSet', { metadata: { name }, spec }))?.daemonSet ?? [];
+  const [read] =
+    daemonSetReader.read(new ApiObject('DaemonSet', { metadata: { name }, spec }))?.daemonSet ?? [];
   return { containers: read?.containers, flags: read?.flags, env: read?.env, configMaps: read?.configMaps };
 }
 

@@ -30,10 +30,13 @@ function readPair({ heading, value: text }: Field, next: Field | undefined, draf
 
 function readField(field: Field, next: Field | undefined, draft: NodeDraft): boolean {
   const { heading, isHeading, value } = field;
-  if (isHeading && !/^(Labels|Annotations)$/.test(heading)) return heading === 'Name' || draft.set(heading, value);
+  if (isHeading && !/^(Labels|Annotations)$/.test(heading))
+    return heading === 'Name' || draft.set(heading, value);
   const [, type, status, since = '', reason, message] = CONDITION.exec(value) ?? [];
   if (type) draft.conditions.push({ type, status, lastTransitionTime: isoTime(since), reason, message });
-  return type !== undefined || (TAINT.test(value) ? draft.set('taints', value) : readPair(field, next, draft));
+  return (
+    type !== undefined || (TAINT.test(value) ? draft.set('taints', value) : readPair(field, next, draft))
+  );
 }
 
 /** Its pods come after everything that is read. */

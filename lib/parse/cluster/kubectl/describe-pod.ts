@@ -17,7 +17,9 @@ function progressOf({ fields, filtered }: Description): Partial<PodFact> {
   );
   const mainAt = fields.findIndex(({ heading }) => heading === 'Containers');
   const reason = fields[waitingAt]?.value;
-  const counts = fields.filter(({ heading, isHeading, value }) => isHeading && heading === 'Restart Count' && /^\d+$/.test(value));
+  const counts = fields.filter(
+    ({ heading, isHeading, value }) => isHeading && heading === 'Restart Count' && /^\d+$/.test(value),
+  );
   return {
     ready: ready ? ready === 'True' : undefined,
     stuckOn: reason && waitingAt < mainAt ? `Init:${reason}` : reason,
@@ -28,7 +30,10 @@ function progressOf({ fields, filtered }: Description): Partial<PodFact> {
 function programIn({ fields, filtered, value }: Description, pod: PodFact) {
   // The volumes come after the last argument.
   if (filtered || value('Volumes') === undefined) return undefined;
-  const object = new ApiObject('Pod', { metadata: { name: pod.name }, spec: { containers: containersOf(fields) } });
+  const object = new ApiObject('Pod', {
+    metadata: { name: pod.name },
+    spec: { containers: containersOf(fields) },
+  });
   return readProgram(object, pod, value('Controlled By')?.startsWith('Node/') ?? false);
 }
 
@@ -41,7 +46,9 @@ export const describePod: Format = {
       const draft = new PodDraft();
       const stating = fields
         .slice(0, end < 0 ? undefined : end)
-        .filter(({ heading, isHeading, value }) => isHeading && (heading === 'Name' || draft.set(heading, value)))
+        .filter(
+          ({ heading, isHeading, value }) => isHeading && (heading === 'Name' || draft.set(heading, value)),
+        )
         .map(({ line }) => line);
       if (stating.length === 0) continue;
       const pod = { ...draft.factFor(name, namespace), ...progressOf(description) };

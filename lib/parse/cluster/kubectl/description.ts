@@ -28,7 +28,8 @@ const LONGEST_LINE = 4000;
 
 /** A volume has a Name too, deeper than its object's or straight after its Type. */
 function startsObject({ text }: Line, previous: Line | undefined, first: Line | undefined): boolean {
-  const isDeeper = first !== undefined && NAME.test(first.text) && text.search(/\S/) > first.text.search(/\S/);
+  const isDeeper =
+    first !== undefined && NAME.test(first.text) && text.search(/\S/) > first.text.search(/\S/);
   return NAME.test(text) && !isDeeper && !/^\s*Type:/.test(previous?.text ?? '');
 }
 
@@ -53,9 +54,14 @@ function fieldsOf(block: Line[]): Field[] {
   });
 }
 
-function descriptionOf(block: Line[], request: Request | undefined, section: Section): Description | undefined {
+function descriptionOf(
+  block: Line[],
+  request: Request | undefined,
+  section: Section,
+): Description | undefined {
   const fields = fieldsOf(block);
-  const value = (heading: string) => fields.find((field) => field.isHeading && field.heading === heading)?.value;
+  const value = (heading: string) =>
+    fields.find((field) => field.isHeading && field.heading === heading)?.value;
   const name = fields[0]?.heading === 'Name' ? fields[0].value : onlyName(request);
   if (!name || !isObjectName(name)) return undefined;
   const filtered = section.filtered || fields.some((field) => !field.isHeading && ELLIPSIS.test(field.value));
@@ -63,7 +69,12 @@ function descriptionOf(block: Line[], request: Request | undefined, section: Sec
 }
 
 /** The objects of one kind that are described. With no command, one counts only if a line has the kind's `mark`. */
-export function descriptionsIn(section: Section, found: Found, resource: Resource, mark: RegExp): Description[] {
+export function descriptionsIn(
+  section: Section,
+  found: Found,
+  resource: Resource,
+  mark: RegExp,
+): Description[] {
   const asked = requestFor(section, resource);
   const request = asked?.verb === 'describe' ? asked : undefined;
   if (!request && !found.unread.some(({ text }) => NAME.test(text))) return [];

@@ -42,7 +42,8 @@ function row([written = '', status = '', ...rest]: string[], announced: boolean)
     // Before ROLES had a column, "master" was part of the status.
     roles: roles ? rolesNamed(roles.split(',')) : marks.includes('master') ? ['control-plane'] : undefined,
     unschedulable: marks.includes('SchedulingDisabled'),
-    conditions: state === 'Unknown' ? undefined : [{ type: 'Ready', status: state === 'Ready' ? 'True' : 'False' }],
+    conditions:
+      state === 'Unknown' ? undefined : [{ type: 'Ready', status: state === 'Ready' ? 'True' : 'False' }],
     kubeletVersion: hasVersion ? version : undefined,
     ...wideColumns(wide),
   };

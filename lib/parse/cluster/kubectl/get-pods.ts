@@ -7,7 +7,10 @@ import type { Format } from '@/lib/parse/format';
 const READY = /^(\d{1,3})\/(\d{1,3})$/;
 const PHASES: [RegExp, PodFact['phase']][] = [
   [/^(Running|CrashLoopBackOff|NotReady)$/, 'Running'],
-  [/^(Pending|ContainerCreating|PodInitializing|Init:.*|ImagePullBackOff|ErrImage.*|SchedulingGated)$/, 'Pending'],
+  [
+    /^(Pending|ContainerCreating|PodInitializing|Init:.*|ImagePullBackOff|ErrImage.*|SchedulingGated)$/,
+    'Pending',
+  ],
   [/^(Completed|Succeeded)$/, 'Succeeded'],
   [/^(Failed|Evicted|OutOf.*|NodeAffinity|Shutdown|Terminated)$/, 'Failed'],
 ];
@@ -22,7 +25,10 @@ export const statusOf = (status: string): Partial<PodFact> => ({
   stuckOn: NOT_STUCK.test(status) ? undefined : status.replace(/^Init:\d+\/\d+$/, 'PodInitializing'),
 });
 
-function placement([address = '', node = '']: string[], { phase, terminating }: Partial<PodFact>): Partial<PodFact> {
+function placement(
+  [address = '', node = '']: string[],
+  { phase, terminating }: Partial<PodFact>,
+): Partial<PodFact> {
   const ip = canonicalIp(address);
   if (!ip && address !== '<none>') return {};
   // A pod in "Error" may have ended for good, and its address may be another's by now.

@@ -1,0 +1,86 @@
+import { readKubeadmFile } from './kubeadm-file';
+import { requestsIn } from './kubectl/request';
+import { readStaticPod } from './static-pod';
+import { documentsIn, type Document } from '@/lib/parse/documents';
+import type { Format, Found } from '@/lib/parse/format';
+import { isApiDocument, parseDump, type DumpContext } from '@/lib/parse/kubernetes/dump';
+import type { Section } from '@/lib/parse/transcript/section';
+import { sum } from '@/lib/util/collections';
+
+const LARGE_TEXT = 2 ** 22;
+/** A warning or a prompt beside a large dump is not worth cutting the dump into lines for. */
+const STRAY_CHARACTERS = 4096;
+const HOST_FILE = /^kind: Kube(let|Proxy)Configuration/m;
+const INDENTED = /^( {1,8})apiVersion: \S+$/m;
+
+/** Old support bundles hold bare arrays of objects that name no kind. */
+const BUNDLE_FILES: [RegExp, string, string][] = [
+  [/cluster-resources\/nodes\.json$/, 'v1', 'Node'],
+  [/cluster-resources\/namespaces\.json$/, 'v1', 'Namespace'],
+  [/cluster-resources\/pods\/[^/]+\.json$/, 'v1', 'Pod'],
+];
+
+/** jq and yq leave objects whole. What grep or head left of one would deny the rest of it. */
+const lostLines = ({ commands }: Section) =>
+  commands.some(
+    ({ filtered, program, pipes }) =>
+      filtered &&
+      [[program], ...pipes].some(([name = '']) => /^(e?grep|rg|head|tail|awk|sed|cut)$/.test(name)),
+  );
+
+/** Markdown marks code by indenting all of it. Lines outside the block become a word that ends a document. */
+function withoutIndent(text: string): string {
+  const indent =
+    text.length < LARGE_TEXT && !/^(apiVersion|kind|items):/m.test(text) && INDENTED.exec(text)?.[1];
+  if (!indent) return text;
+  const outdent = (line: string) => (line.startsWith(indent) ? line.slice(indent.length) : line && 'Text');
+  return text.split('\n').map(outdent).join('\n');
+}
+
+function contextOf(section: Section, found: Found): DumpContext {
+  const requests = requestsIn(section);
+  const [, apiVersion, kind] = BUNDLE_FILES.find(([path]) => path.test(section.path ?? '')) ?? [];
+  return {
+    origin: found.where,
+    narrowed: section.filtered || requests.some(({ narrowed }) => narrowed),
+    asked: requests.length === 1 && !requests[0]?.resources.includes('other') ? requests[0] : undefined,
+    itemType: apiVersion && kind ? { apiVersion, kind } : undefined,
+  };
+}
+
+function linesUsed(used: Document[], text: string): [number, number][] | 'all' {
+  const rest = text.length - sum(used.map(({ source }) => source.length));
+  const isAll = text.length > LARGE_TEXT ? rest < STRAY_CHARACTERS : rest <= used.length;
+  return isAll ? 'all' : used.map(({ line, lastLine }) => [line, lastLine]);
+}
+
+export const objects: Format = {
+  name: 'Kubernetes objects',
+  read(section, found) {
+    if (lostLines(section)) return;
+    const text = withoutIndent(section.raw);
+    const [used, dumped]: [Document[], Document[]] = [[], []];
+    for (const each of documentsIn(text, section.firstLine)) {
+      const isManifest = readStaticPod(each, section, found);
+      const isDumped = each.error
+        ? !HOST_FILE.test(each.source)
+        : !isManifest && isApiDocument(each.document);
+      if (isDumped) dumped.push(each);
+      if (readKubeadmFile(each, section, found) || isManifest || isDumped) used.push(each);
+    }
+    if (used.length === 0) return;
+    const parsed = parseDump(dumped, contextOf(section, found));
+    const lines = linesUsed(used, text);
+    const isWholeFile = lines === 'all' && section.firstLine === 1 && dumped.length === used.length;
+    if (!parsed && isWholeFile) {
+      const message = `${found.where.source} holds only kinds of object that Plumbline does not read.`;
+      found.problems.push({
+        code: 'unrecognised',
+        message,
+        hint: 'It reads nodes, pods, daemonsets and configmaps.',
+      });
+    }
+    for (const problem of parsed?.problems ?? []) found.problems.push(problem);
+    found.addObservations(parsed?.observations ?? [], lines);
+  },
+};
