@@ -11,6 +11,10 @@ afterAll(() => lab?.down());
 
 const report = async (...flags: string[]) => (await diagnoseOn(lab, ...flags)).report;
 
+/** The controller manager may skip a block, so no test can know these beforehand. */
+const podCidrOf = (node: string) =>
+  lab.kubectl('get', 'node', node, '--ignore-not-found', '-o', 'jsonpath={.spec.podCIDR}');
+
 const untilAlarms = (expected: string[]) =>
   expect
     .poll(async () => alarms(await report(...lab.etcdFlags)), { timeout: 120_000, interval: 1000 })
@@ -51,10 +55,10 @@ describe('a real kubeadm cluster', () => {
         name: 'cp1',
         roles: ['control-plane', 'etcd'],
         addresses: ['10.77.0.11'],
-        podCidrs: ['10.244.0.0/24'],
+        podCidrs: [await podCidrOf('cp1')],
       },
-      { name: 'w1', roles: ['worker'], addresses: ['10.77.0.12'], podCidrs: ['10.244.1.0/24'] },
-      { name: 'w2', roles: ['worker'], addresses: ['10.77.0.13'], podCidrs: ['10.244.2.0/24'] },
+      { name: 'w1', roles: ['worker'], addresses: ['10.77.0.12'], podCidrs: [await podCidrOf('w1')] },
+      { name: 'w2', roles: ['worker'], addresses: ['10.77.0.13'], podCidrs: [await podCidrOf('w2')] },
     ]);
   });
 
@@ -86,7 +90,8 @@ describe('a real kubeadm cluster', () => {
   it('gives a fix for a duplicate pod CIDR that a real kubelet and controller manager carry out', async () => {
     const node = JSON.parse(await lab.kubectl('get', 'node', 'w2', '-o', 'json'));
     const metadata = { name: 'w2', labels: node.metadata.labels, annotations: node.metadata.annotations };
-    const twin = { ...node, metadata, spec: { podCIDR: '10.244.1.0/24' } };
+    const taken = await podCidrOf('w1');
+    const twin = { ...node, metadata, spec: { podCIDR: taken } };
     await lab.on('w2', 'systemctl', 'stop', 'kubelet');
     await lab.on(
       'cp1',
@@ -101,10 +106,8 @@ describe('a real kubeadm cluster', () => {
 
     await follow(finding);
     await expect
-      .poll(() => lab.kubectl('get', 'node', 'w2', '--ignore-not-found', '-o', 'jsonpath={.spec.podCIDR}'), {
-        timeout: 90_000,
-      })
-      .toMatch(/^10\.244\.[2-9]\.0\/24$/);
+      .poll(async () => ['', taken].includes(await podCidrOf('w2')), { timeout: 90_000 })
+      .toBe(false);
     // The lab has no flanneld to restart; this does its work.
     await lab.lab('overlay');
     await untilAlarms([]);
