@@ -19,8 +19,9 @@ export async function bearerToken(): Promise<string | undefined> {
 }
 
 export async function isLoggedIn(): Promise<boolean> {
-  const { token } = serverHandle();
+  // Headers first: reading them tells Next not to render the page at build time.
   const bearer = await bearerToken();
+  const { token } = serverHandle();
   if (bearer && sameSecret(bearer, token)) return true;
   const session = (await cookies()).get(cookieName());
   return session !== undefined && isSession(session.value, token, new Date());

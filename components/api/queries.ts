@@ -1,7 +1,7 @@
 import { queryOptions } from '@tanstack/react-query';
 import { request, requestJson } from './request';
 import type { Report } from '@/lib/report/report';
-import type { ClusterSummary, ExampleSummary, LiveReport } from '@/lib/server/api-types';
+import type { ClusterSummary, Diagnosis, ExampleSummary, LiveReport } from '@/lib/server/api-types';
 
 const POLL_MS = 5000;
 
@@ -16,6 +16,12 @@ export const clustersQuery = queryOptions({
   queryKey: ['clusters'],
   queryFn: () => requestJson<{ clusters: ClusterSummary[] }>('/clusters'),
   select: ({ clusters }) => clusters,
+});
+
+export const diagnosesQuery = queryOptions({
+  queryKey: ['diagnoses'],
+  queryFn: () => requestJson<{ snapshots: Diagnosis[] }>('/snapshots'),
+  select: ({ snapshots }) => snapshots,
 });
 
 export const examplesQuery = queryOptions({
@@ -39,12 +45,6 @@ export const liveReportQuery = (name: string) =>
 
 export const readAgain = (name: string) =>
   requestJson<LiveReport>(`${pagePath('clusters', name)}/refresh`, { method: 'POST' });
-
-export function uploadFiles(files: File[]): Promise<{ id: string }> {
-  const body = new FormData();
-  for (const file of files) body.append('files', file);
-  return requestJson('/snapshots', { method: 'POST', body });
-}
 
 export async function logOut(): Promise<void> {
   await request('/session', { method: 'DELETE' });

@@ -21,11 +21,11 @@ async function messageOf(response: Response): Promise<string> {
 
 /** Calls the HTTP API. When the session has ended, it goes to the login page, which comes back here. */
 export async function request(path: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(`/api/v1${path}`, { ...init, signal: AbortSignal.timeout(DEADLINE_MS) }).catch(
-    () => {
-      throw new RequestError('The Plumbline server does not answer.', null);
-    },
-  );
+  // An upload takes as long as the line needs.
+  const signal = init?.body ? init.signal : AbortSignal.timeout(DEADLINE_MS);
+  const response = await fetch(`/api/v1${path}`, { ...init, signal }).catch(() => {
+    throw new RequestError('The Plumbline server does not answer.', null);
+  });
   if (response.status === 401) {
     location.replace(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }

@@ -1,4 +1,6 @@
 import Link from 'next/link';
+import { FLANNEL_GUIDE } from '@/components/guides/flannel-guide';
+import { ReadingLink } from '@/components/guides/reading-link';
 import { Card } from '@/components/ui/section';
 import { FAMILIES, type Check } from '@/lib/checks/check';
 
@@ -44,6 +46,7 @@ export function CheckPage({ check, catalogue }: { check: Check; catalogue: Check
       <Card title="The remedy">
         <p>{check.remedy}</p>
       </Card>
+      {check.id.startsWith('flannel-') && <ReadingLink {...FLANNEL_GUIDE} />}
       {check.quietOn.length > 0 && (
         <Card title="Look-alikes that raise nothing">
           <ul className="list-disc space-y-1 pl-5 marker:text-muted">

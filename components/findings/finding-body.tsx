@@ -1,4 +1,5 @@
 import clsx from 'clsx';
+import { ReadingLink } from '@/components/guides/reading-link';
 import { NodeLink } from '@/components/nodes/node-link';
 import { OriginLine } from '@/components/report/origin';
 import { CappedList } from '@/components/ui/capped-list';
@@ -92,7 +93,7 @@ function Remedy({ steps, warning, confirm }: Fix) {
 }
 
 export function FindingBody({ finding }: { finding: Finding }) {
-  const { certainty, nodes, compared, evidence, settle, fix, check } = finding;
+  const { certainty, nodes, compared, evidence, settle, fix, check, reading } = finding;
   return (
     <div className="space-y-3.5 px-3 pb-3 text-[13px]">
       <div className="flex items-baseline gap-3 pl-6 text-xs">
@@ -119,6 +120,7 @@ export function FindingBody({ finding }: { finding: Finding }) {
         </Section>
       )}
       <Remedy {...fix} />
+      {reading && <ReadingLink {...reading} />}
       <p className="text-xs text-muted">
         About this check:{' '}
         <a href={`/checks/${check}`} className="text-link">

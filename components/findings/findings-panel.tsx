@@ -1,11 +1,16 @@
 import { CheckSummary } from './check-summary';
 import { ClusterSummary } from './cluster-summary';
 import { FindingList } from './finding-list';
+import { NextSteps } from './next-steps';
 import { useReport } from '@/components/report/report-context';
 import { Notice } from '@/components/ui/notice';
 
 export function FindingsPanel() {
-  const { findings, verdict } = useReport();
+  const { findings, verdict, sources, nodes } = useReport();
+  // With the API down and no word from any host, the findings can say little more than that.
+  const isBlind =
+    sources.some(({ kind, state }) => kind === 'kubernetes' && state === 'failed') &&
+    nodes.every(({ hostEvidence }) => !hostEvidence);
   return (
     <>
       {findings.length === 0 &&
@@ -19,7 +24,9 @@ export function FindingsPanel() {
             No findings, but not everything could be read, so a fault may be unseen.
           </Notice>
         ))}
+      {isBlind && <NextSteps />}
       <FindingList findings={findings} />
+      {!isBlind && <NextSteps />}
       {findings.every(({ severity }) => severity === 'info') && <ClusterSummary />}
       <CheckSummary />
     </>

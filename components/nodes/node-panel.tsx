@@ -1,7 +1,9 @@
 'use client';
 
+import { HostEvidence } from './host-evidence';
 import { LinkState } from './link-state';
 import { rolesInWords, Status } from './node-state';
+import { PeerComparison } from './peer-comparison';
 import { FindingList } from '@/components/findings/finding-list';
 import { findingsOn } from '@/components/findings/finding-tree';
 import { OriginLine } from '@/components/report/origin';
@@ -76,8 +78,10 @@ export function NodePanel({ node }: { node: ReportNode }) {
           {node.pods !== null && <span>{count(node.pods, 'pod')}</span>}
         </p>
       </header>
+      <HostEvidence node={node} />
       {findings.length === 0 && <p className="text-[13px] text-muted">No finding blames this machine.</p>}
       <FindingList findings={findings} />
+      <PeerComparison name={node.name} />
       {node.details.length > 0 && (
         <Section title="Facts">
           <Details details={node.details} />

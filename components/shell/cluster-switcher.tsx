@@ -4,7 +4,8 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { BookOpen, ChevronDown, Circle, FolderOpen, LogOut } from 'lucide-react';
 import Link from 'next/link';
 import { DropdownMenu } from 'radix-ui';
-import { clustersQuery, logOut, pagePath } from '@/components/api/queries';
+import { clustersQuery, diagnosesQuery, logOut, pagePath } from '@/components/api/queries';
+import { DiagnosisLabel } from '@/components/start/diagnoses';
 import { Button } from '@/components/ui/button';
 import { ToneIcon } from '@/components/ui/tone';
 
@@ -12,6 +13,8 @@ const ITEM =
   'flex cursor-pointer items-start gap-2 rounded-md px-2 py-1.5 outline-none data-highlighted:bg-inset';
 const ICON = 'mt-0.5 size-4 shrink-0 text-muted';
 const NOTE = 'px-2 py-1.5 text-muted';
+
+const MOST_DIAGNOSES = 5;
 
 function Clusters() {
   const { data: clusters, error } = useQuery(clustersQuery);
@@ -32,6 +35,23 @@ function Clusters() {
   ));
 }
 
+function RecentDiagnoses() {
+  const { data: diagnoses = [] } = useQuery(diagnosesQuery);
+  if (diagnoses.length === 0) return null;
+  return (
+    <DropdownMenu.Group>
+      <DropdownMenu.Label className="caption px-2 pt-2.5 pb-1">Recent diagnoses</DropdownMenu.Label>
+      {diagnoses.slice(0, MOST_DIAGNOSES).map((diagnosis) => (
+        <DropdownMenu.Item key={diagnosis.id} asChild className={ITEM}>
+          <Link href={pagePath('snapshots', diagnosis.id)} prefetch={false}>
+            <DiagnosisLabel {...diagnosis} />
+          </Link>
+        </DropdownMenu.Item>
+      ))}
+    </DropdownMenu.Group>
+  );
+}
+
 export function ClusterSwitcher({ showing = 'Clusters' }: { showing?: string }) {
   const session = useMutation({ mutationFn: logOut });
   return (
@@ -50,11 +70,12 @@ export function ClusterSwitcher({ showing = 'Clusters' }: { showing?: string }) 
       >
         <div className="max-h-[55vh] overflow-y-auto">
           <Clusters />
+          <RecentDiagnoses />
         </div>
         <DropdownMenu.Separator className="my-1.5 border-t" />
         <DropdownMenu.Item asChild className={ITEM}>
           <Link href="/start">
-            <FolderOpen className={ICON} /> Open dump files or an example
+            <FolderOpen className={ICON} /> All diagnoses and examples
           </Link>
         </DropdownMenu.Item>
         <DropdownMenu.Item asChild className={ITEM}>

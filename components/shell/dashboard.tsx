@@ -8,6 +8,7 @@ import { Search } from './search';
 import { TopBar } from './top-bar';
 import { ViewTabs } from './view-tabs';
 import { RequestError } from '@/components/api/request';
+import { AddEvidence } from '@/components/evidence/add-evidence';
 import { ReportContext, type CheckTitle } from '@/components/report/report-context';
 import { Button } from '@/components/ui/button';
 import { Placeholder } from '@/components/ui/notice';
@@ -31,6 +32,7 @@ export function Dashboard({ showing, report, checks, ...provenance }: Props) {
         <TopBar showing={showing}>
           <ViewTabs />
           <Search />
+          <AddEvidence />
         </TopBar>
         <ReportView {...provenance} />
       </div>
@@ -76,7 +78,10 @@ function Reason({ showing, error, retry }: Pending) {
 export function PendingDashboard(pending: Pending) {
   return (
     <div className={PAGE}>
-      <TopBar showing={pending.showing} />
+      <TopBar showing={pending.showing}>
+        <span className="ml-auto" />
+        <AddEvidence />
+      </TopBar>
       <main className="flex flex-1 bg-ground">
         <Reason {...pending} />
       </main>

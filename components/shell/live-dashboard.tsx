@@ -22,7 +22,8 @@ function LiveAge({ report, outdated }: { report: LiveReport; outdated: boolean }
     );
   }
   const answered = sources.some(
-    ({ kind, state }) => kind !== 'settings' && (state === 'ok' || state === 'partial'),
+    ({ kind, state }) =>
+      (kind === 'kubernetes' || kind === 'etcd') && (state === 'ok' || state === 'partial'),
   );
   return (
     <>

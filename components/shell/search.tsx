@@ -11,7 +11,7 @@ const PROMPT = 'Find a node, address or check';
 
 function isShortcut({ key, metaKey, ctrlKey, target }: KeyboardEvent): boolean {
   if (metaKey || ctrlKey) return key === 'k';
-  return key === '/' && !(target instanceof HTMLInputElement);
+  return key === '/' && !(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement);
 }
 
 function Palette({ onOpen }: { onOpen: () => void }) {

@@ -1,5 +1,7 @@
 'use client';
 
+import { AddedChips } from '@/components/evidence/added-chips';
+import { useDestination } from '@/components/evidence/destination';
 import { useReport } from '@/components/report/report-context';
 import { Age } from '@/components/ui/age';
 import { CappedList } from '@/components/ui/capped-list';
@@ -20,30 +22,32 @@ const MOST_FILES = 2;
 
 const isTroubled = ({ state }: SourceState) => state === 'failed' || state === 'partial';
 
-function chipsOf({ sources, etcd }: Report): Pick<SourceState, 'id' | 'label' | 'state'>[] {
+function chipsOf({ sources, etcd }: Report, isLive: boolean): Pick<SourceState, 'id' | 'label' | 'state'>[] {
   const hasEtcd = etcd.layout !== 'none' && etcd.layout !== 'managed';
   const shown = sources.filter(
     (source) => isTroubled(source) || (source.kind !== 'settings' && (source.kind !== 'etcd' || hasEtcd)),
   );
   const files = shown.filter(({ kind }) => kind === 'file');
+  const others = shown.filter(({ kind }) => kind !== 'file');
+  // What was added to a live cluster has chips of its own.
+  if (isLive) return others;
   if (files.length <= MOST_FILES) return shown;
   const state = files.some(isTroubled) ? 'partial' : 'ok';
-  return [
-    ...shown.filter(({ kind }) => kind !== 'file'),
-    { id: '', label: count(files.length, 'file'), state },
-  ];
+  return [...others, { id: '', label: count(files.length, 'file'), state }];
 }
 
 export function SourceChips() {
+  const { cluster } = useDestination();
   return (
     <ul aria-label="Sources" className="flex flex-wrap gap-1.5 text-xs">
-      {chipsOf(useReport()).map(({ id, label, state }) => (
+      {chipsOf(useReport(), cluster !== undefined).map(({ id, label, state }) => (
         <li key={id} data-source={id} data-state={state} className="flex rounded-full bg-inset px-2.5 py-1">
           <StateLabel tone={STATES[state].tone}>
             <span className="max-w-44 truncate text-ink">{label}</span> {STATES[state].word}
           </StateLabel>
         </li>
       ))}
+      {cluster && <AddedChips cluster={cluster.name} />}
     </ul>
   );
 }

@@ -30,10 +30,10 @@ export function ExampleDashboard({ name, checks }: { name: string; checks: Check
 
 export function SnapshotDashboard({ id, checks }: { id: string; checks: CheckTitle[] }) {
   const { data: report, error, refetch } = useQuery(snapshotQuery(id));
-  if (!report) return <PendingDashboard showing="Snapshot" error={error} retry={refetch} />;
+  if (!report) return <PendingDashboard showing="Diagnosis" error={error} retry={refetch} />;
   return (
     <Dashboard
-      showing={report.cluster.name ? `Snapshot of ${report.cluster.name}` : 'Snapshot'}
+      showing={report.cluster.name ? `Snapshot of ${report.cluster.name}` : 'Diagnosis'}
       report={report}
       checks={checks}
       age={

@@ -1,6 +1,9 @@
+import clsx from 'clsx';
+import { Plus } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { ClusterSwitcher } from './cluster-switcher';
+import { buttonStyle } from '@/components/ui/button';
 
 export function Wordmark() {
   return (
@@ -30,7 +33,11 @@ export function TopBar({ showing, children }: { showing?: string; children?: Rea
 export function TextPage({ children }: { children: ReactNode }) {
   return (
     <div className="flex min-h-dvh flex-col bg-ground [&>header]:bg-surface">
-      <TopBar />
+      <TopBar>
+        <Link href="/start" prefetch={false} className={clsx(buttonStyle(true), 'ml-auto')}>
+          <Plus /> Add evidence
+        </Link>
+      </TopBar>
       <main className="mx-auto flex w-full max-w-3xl flex-1 flex-col gap-5 px-5 py-10">{children}</main>
     </div>
   );

@@ -1,17 +1,19 @@
 import Link from 'next/link';
-import { DumpPicker } from './dump-picker';
+import { Diagnoses } from './diagnoses';
 import { Examples } from './examples';
 import { pagePath } from '@/components/api/queries';
+import { CollectOptions } from '@/components/evidence/collect-options';
+import { EvidenceForm } from '@/components/evidence/evidence-form';
 import { TextPage } from '@/components/shell/top-bar';
 import { Command } from '@/components/ui/command';
-import { Card } from '@/components/ui/section';
+import { Card, Section } from '@/components/ui/section';
 import type { ClusterSummary } from '@/lib/server/api-types';
 
 const DUMP = 'kubectl get nodes,pods,daemonsets,configmaps -A -o json > cluster.json';
 
 function Connect() {
   return (
-    <Card title="Connect a cluster">
+    <Card title="Connect a cluster" aside="No cluster is connected yet">
       <p className="text-muted">
         Plumbline found no kubeconfig in <code>KUBECONFIG</code> or <code>~/.kube/config</code>. Stop it, and
         start it with one. It only reads, and the file stays on the server.
@@ -49,22 +51,25 @@ export function StartPage({ clusters }: { clusters: ClusterSummary[] }) {
   return (
     <TextPage>
       <header className="space-y-1">
-        <h1 className="text-2xl font-semibold tracking-tight">
-          {clusters.length > 0 ? 'Choose what to look at' : 'No cluster is connected yet'}
-        </h1>
+        <h1 className="text-2xl font-semibold tracking-tight">Find out what is wrong</h1>
         <p className="text-[15px] text-muted">
           Plumbline maps a Kubernetes cluster, and says which node is misconfigured, why, and how to fix it.
         </p>
       </header>
-      {clusters.length > 0 ? <Clusters clusters={clusters} /> : <Connect />}
-      <Card title="Open dump files">
-        <p className="text-muted">
-          JSON or YAML from <code>kubectl get</code> goes through the same checks as a live cluster. For
-          Calico or Cilium, add their own resources, which <code>docs/cli.md</code> lists.
-        </p>
-        <Command text={DUMP} />
-        <DumpPicker />
+      <Card title="Add evidence" aside="Needs no access to the cluster">
+        <EvidenceForm />
+        <details className="border-t pt-3">
+          <summary className="text-[13px] font-medium">Nothing to paste yet? Collect it</summary>
+          <div className="space-y-4 pt-3 text-[13px]">
+            <Section title="From the Kubernetes API">
+              <Command text={DUMP} />
+            </Section>
+            <CollectOptions />
+          </div>
+        </details>
       </Card>
+      {clusters.length > 0 ? <Clusters clusters={clusters} /> : <Connect />}
+      <Diagnoses />
       <Card title="Look at an example" aside="Captured from a test lab">
         <Examples />
       </Card>

@@ -1,9 +1,7 @@
 'use client';
 
 import { Check, Copy } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
-
-const NOTICE_MS = 2500;
+import { useCopy } from './use-copy';
 
 /** Browsers would wrap after a hyphen, and "--" at the end of a line reads as a word of its own. */
 const unbroken = (part: string, index: number) =>
@@ -17,36 +15,17 @@ const unbroken = (part: string, index: number) =>
 
 /** Text to run in a terminal, with a button that copies it. */
 export function Command({ text }: { text: string }) {
-  const code = useRef<HTMLElement>(null);
-  const [notice, setNotice] = useState<'Copied' | 'Selected' | null>(null);
-
-  useEffect(() => {
-    if (!notice) return;
-    const timer = setTimeout(() => setNotice(null), NOTICE_MS);
-    return () => clearTimeout(timer);
-  }, [notice]);
-
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(text);
-      setNotice('Copied');
-    } catch {
-      // Browsers keep the clipboard from pages served over plain HTTP.
-      if (code.current) getSelection()?.selectAllChildren(code.current);
-      setNotice('Selected');
-    }
-  }
-
+  const { shown, notice, copy } = useCopy(text);
   return (
     <div className="flex items-start gap-1 rounded-lg bg-terminal py-1.5 pr-1.5 pl-3 text-slate-100">
       <pre className="min-w-0 flex-1 py-1 text-xs leading-relaxed wrap-anywhere whitespace-pre-wrap">
-        <code ref={code}>{text.split(/(\s+)/).map(unbroken)}</code>
+        <code ref={shown}>{text.split(/(\s+)/).map(unbroken)}</code>
       </pre>
       <button
         type="button"
         title={notice ?? 'Copy'}
         aria-label={notice ?? 'Copy'}
-        onClick={() => void copy()}
+        onClick={copy}
         className="rounded-md p-1.5 text-slate-400 hover:bg-white/10 hover:text-white"
       >
         {notice === 'Copied' ? (

@@ -37,7 +37,9 @@ interface Reading {
 export class ClusterMonitor {
   verdict: Verdict | null = null;
   readonly #added: AddedEvidence;
-  #last?: Reading;
+  #known?: Known;
+  /** The last read that has ended. */
+  #last?: Promise<Reading>;
   #current?: Promise<LiveReport>;
   #firstRead?: Promise<LiveReport>;
   #timer?: NodeJS.Timeout;
@@ -61,18 +63,19 @@ export class ClusterMonitor {
 
   readonly refresh = oneAtATime(async () => {
     clearTimeout(this.#timer);
-    try {
-      this.#last = await this.#reading(await readCluster(this.target));
-      return await this.#judge();
-    } finally {
-      // Nobody waits for the timer's read, and a failure has been logged.
-      const again = () => void Promise.allSettled([this.refresh()]);
-      this.#timer = setTimeout(again, this.timing.refreshSeconds * 1000);
-    }
+    const reading = readCluster(this.target).then((fresh) => this.#reading(fresh));
+    this.#known = await reading.then(
+      ({ known }) => known,
+      () => this.#known,
+    );
+    this.#last = reading;
+    // Nobody waits for the timer's read, and a failure is logged when it is judged.
+    const again = () => void Promise.allSettled([this.refresh()]);
+    return this.#judge().finally(() => (this.#timer = setTimeout(again, this.timing.refreshSeconds * 1000)));
   });
 
   async address(): Promise<string> {
-    return (await addressOf(this.target)) ?? this.#last?.known.identity.address ?? this.target.name;
+    return (await addressOf(this.target)) ?? this.#known?.identity.address ?? this.target.name;
   }
 
   async added(): Promise<AddedSummary[]> {
@@ -102,7 +105,7 @@ export class ClusterMonitor {
 
   async #addresses(): Promise<string[]> {
     const address = await this.address();
-    const identity = this.#last?.known.identity;
+    const identity = this.#known?.identity;
     return this.store.addressesOf(identity?.address === address ? identity : { address });
   }
 
@@ -123,7 +126,7 @@ export class ClusterMonitor {
 
   async #analyse(): Promise<LiveReport> {
     const last = this.#last;
-    const { known, fresh, live } = last ?? (await this.#reading(unanswered(this.target)));
+    const { known, fresh, live } = await (last ?? this.#reading(unanswered(this.target)));
     const added = await this.added();
     const evidence = joinAdded(live, fresh, await this.#added.evidenceOf(added));
     const report = analyse(evidence, { now: new Date(), name: this.target.name });
@@ -145,7 +148,7 @@ export class ClusterMonitor {
   async #recall(fresh: Evidence): Promise<Known> {
     const uid = clusterUidIn(fresh);
     const address = await this.address();
-    const last = this.#last?.known;
+    const last = this.#known;
     if (last?.identity.address === address && (!uid || uid === last.identity.uid)) return last;
 
     const identity = { uid, address };

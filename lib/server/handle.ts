@@ -7,6 +7,8 @@ export interface ServerHandle {
   engine: Remote<Engine>;
   site: Site;
   token: string;
+  /** Absolute; absent when it is the default one. */
+  chosenDataDir?: string;
 }
 
 declare global {

@@ -47,7 +47,7 @@ export async function serve(
     const dataDir = prepareDataDir(chosenDataDir);
     const token = loginToken(dataDir, process.env);
     const engine = await startEngine(settings, dataDir);
-    publishHandle({ engine, site, token });
+    publishHandle({ engine, site, token, chosenDataDir: chosenDataDir && dataDir });
     stopOnSignals(server, engine);
     serveApp(await loadNextApp(server, site));
     recordUrl(dataDir, directUrlOf(site));

@@ -32,8 +32,9 @@ export interface SnapshotRef {
 /** A diagnosis of uploaded evidence, without its report. */
 export interface Diagnosis {
   id: string;
-  name: string | null;
   createdAt: string;
+  /** The title of its first finding. */
+  headline: string | null;
   verdict: Verdict;
   machines: number;
 }
@@ -108,9 +109,9 @@ export class Store {
       take: most,
       omit: { report: true, evidence: true },
     });
-    return rows.map(({ id, name, createdAt, verdictLevel, verdictText, machines }) => ({
+    return rows.map(({ id, headline, createdAt, verdictLevel, verdictText, machines }) => ({
       id,
-      name,
+      headline,
       createdAt: createdAt.toISOString(),
       verdict: { level: verdictLevel as Verdict['level'], text: verdictText },
       machines,
@@ -187,6 +188,7 @@ export class Store {
       machines: report.nodes.length,
       errors: countCauses(report, 'error'),
       warnings: countCauses(report, 'warning'),
+      headline: report.findings[0]?.title,
       report: await pack(report),
       evidence: await pack(evidence),
     };

@@ -1,0 +1,59 @@
+import { queryOptions } from '@tanstack/react-query';
+import { pagePath } from './queries';
+import { request, requestJson } from './request';
+import type { Preview, Receipt, UploadToken } from '@/lib/server/api-types';
+
+export interface NamedFile {
+  /** With its path, if it came in a folder. */
+  name: string;
+  content: Blob;
+}
+
+export interface Draft {
+  files: NamedFile[];
+  host: string;
+}
+
+function send<T>(path: string, { files, host }: Draft, init?: RequestInit): Promise<T> {
+  const body = new FormData();
+  body.append('host', host);
+  for (const { name, content } of files) body.append('files', content, name);
+  return requestJson(path, { method: 'POST', body, ...init });
+}
+
+const inCluster = (cluster: string, what: string) => `${pagePath('clusters', cluster)}/${what}`;
+
+export const evidencePath = (cluster: string) => inCluster(cluster, 'evidence');
+
+export const preview = (draft: Draft, signal: AbortSignal) => send<Preview>('/previews', draft, { signal });
+
+/** Starts a diagnosis, or makes one from an earlier one and the draft. */
+export const diagnose = (draft: Draft, earlier?: string) =>
+  send<{ id: string }>(earlier ? `${pagePath('snapshots', earlier)}/evidence` : '/snapshots', draft);
+
+export const addToCluster = (cluster: string, draft: Draft) => send<Receipt>(evidencePath(cluster), draft);
+
+export const setInventory = (cluster: string, draft: Draft) =>
+  send<Receipt>(inCluster(cluster, 'inventory'), draft, { method: 'PUT' });
+
+export const removeEvidence = (cluster: string, id: string) =>
+  request(`${evidencePath(cluster)}/${id}`, { method: 'DELETE' });
+
+export const collectorQuery = queryOptions({
+  queryKey: ['collector'],
+  queryFn: async () => (await request('/collector')).text(),
+  staleTime: Infinity,
+});
+
+export const uploadTokensQuery = (cluster: string) =>
+  queryOptions({
+    queryKey: ['upload-tokens', cluster],
+    queryFn: () => requestJson<{ tokens: UploadToken[] }>(inCluster(cluster, 'upload-tokens')),
+    select: ({ tokens }) => tokens,
+  });
+
+export const createUploadToken = (cluster: string) =>
+  requestJson<UploadToken & { token: string }>(inCluster(cluster, 'upload-tokens'), { method: 'POST' });
+
+export const revokeUploadToken = (cluster: string, id: string) =>
+  request(inCluster(cluster, `upload-tokens/${id}`), { method: 'DELETE' });

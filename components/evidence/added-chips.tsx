@@ -1,0 +1,51 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useAdded, useEvidenceTab, type Tab } from './destination';
+import { useReport } from '@/components/report/report-context';
+import { StateLabel, type Tone } from '@/components/ui/tone';
+import { count, formatNumber } from '@/lib/util/words';
+
+function Chip({ tone, opens, children }: { tone: Tone; opens: Tab; children: ReactNode }) {
+  const [, setTab] = useEvidenceTab();
+  return (
+    <li className="flex">
+      <button
+        type="button"
+        onClick={() => void setTab(opens)}
+        className="flex rounded-full bg-inset px-2.5 py-1 hover:bg-line"
+      >
+        <StateLabel tone={tone}>{children}</StateLabel>
+      </button>
+    </li>
+  );
+}
+
+/** What was added to a live cluster, among the chips of its sources. */
+export function AddedChips({ cluster }: { cluster: string }) {
+  const { nodes } = useReport();
+  const added = useAdded(cluster);
+  const inUse = added.filter(({ stale }) => !stale);
+  const reports = inUse.filter(({ kind }) => kind === 'host-report').length;
+  const pastes = inUse.filter(({ kind }) => kind === 'paste').length;
+  const stale = added.length - inUse.length;
+  const machines = Math.max(nodes.length, reports);
+  return (
+    <>
+      <Chip tone={reports > 0 ? 'ok' : 'unknown'} opens={reports > 0 ? 'added' : 'collect'}>
+        <span className="text-ink">Host reports</span>{' '}
+        {reports > 0 ? `${formatNumber(reports)} of ${formatNumber(machines)}` : 'none'}
+      </Chip>
+      {pastes > 0 && (
+        <Chip tone="ok" opens="added">
+          <span className="text-ink">{count(pastes, 'paste')}</span> added
+        </Chip>
+      )}
+      {stale > 0 && (
+        <Chip tone="warning" opens="added">
+          {formatNumber(stale)} stale
+        </Chip>
+      )}
+    </>
+  );
+}

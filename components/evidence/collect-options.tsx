@@ -1,0 +1,89 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { Copy, Download } from 'lucide-react';
+import { use } from 'react';
+import { useDestination, type LiveCluster } from './destination';
+import { OneLineUpload } from './one-line-upload';
+import { collectorQuery } from '@/components/api/evidence';
+import { ReportContext } from '@/components/report/report-context';
+import { useSelection } from '@/components/report/view-state';
+import { Button, buttonStyle } from '@/components/ui/button';
+import { Command } from '@/components/ui/command';
+import { Notice } from '@/components/ui/notice';
+import { Section } from '@/components/ui/section';
+import { useCopy } from '@/components/ui/use-copy';
+import { HOST_NAME } from '@/lib/server/upload-rules';
+import { sh } from '@/lib/util/shell';
+
+const MOST_HOSTS = 12;
+const FILE = 'plumbline-collector.sh';
+
+/** The selected machine, else the first few. A name that ssh would not take, as "unnamed host", is left out. */
+function useHosts(): string[] {
+  const names = use(ReportContext)?.report.nodes.map(({ name }) => name) ?? [];
+  const { node } = useSelection();
+  const hosts = (node && names.includes(node) ? [node] : names).filter((name) => HOST_NAME.test(name));
+  return hosts.length > 0 ? hosts.slice(0, MOST_HOSTS) : ['HOST'];
+}
+
+function collectCommand(hosts: string[], cluster: LiveCluster | undefined): string {
+  if (!cluster) return sh`plumbline collect ${hosts} --sudo -o reports`;
+  const dataDir = cluster.chosenDataDir ? ['--data-dir', cluster.chosenDataDir] : [];
+  return sh`plumbline collect ${hosts} --sudo --into ${[cluster.name, ...dataDir]}`;
+}
+
+function Script() {
+  const { data: script, error } = useQuery(collectorQuery);
+  const { shown, notice, copy } = useCopy(script ?? '');
+  if (error) return <Notice tone="error">{error.message}</Notice>;
+  return (
+    <>
+      <div className="flex gap-2">
+        <a href="/api/v1/collector" download={FILE} className={buttonStyle()}>
+          <Download /> Download the script
+        </a>
+        <Button disabled={!script} onClick={copy}>
+          <Copy /> {notice ?? 'Copy the script'}
+        </Button>
+      </div>
+      <details>
+        <summary className="py-1 text-muted hover:text-ink">Read the script</summary>
+        <pre tabIndex={0} className="max-h-80 overflow-auto rounded-lg bg-inset p-3 text-xs">
+          <code ref={shown}>{script}</code>
+        </pre>
+      </details>
+    </>
+  );
+}
+
+/** The ways to get host reports. */
+export function CollectOptions() {
+  const { cluster } = useDestination();
+  const hosts = useHosts();
+  return (
+    <>
+      <p className="text-muted">
+        The collector is a shell script that prints a host’s network and Kubernetes settings. It changes
+        nothing, masks secrets, and ends within 10 seconds.
+      </p>
+      <Section title="Over your own ssh">
+        <p>
+          {cluster ? 'Run this where the dashboard runs.' : 'Run this, then add the folder that it makes.'}{' '}
+          <code className="text-xs">-i FILE</code> takes the hosts from an Ansible inventory instead.
+        </p>
+        <Command text={collectCommand(hosts, cluster)} />
+      </Section>
+      {cluster && (
+        <Section title="With one line on each host">
+          <OneLineUpload {...cluster} />
+        </Section>
+      )}
+      <Section title="By hand">
+        <p>Put the script on the host, run it, and paste or drop what it writes.</p>
+        <Command text={`sudo sh ${FILE} > report.txt`} />
+        <Script />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+'use client';
+
+import { useQuery, useQueryClient } from '@tanstack/react-query';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import { createContext, use, type ReactNode } from 'react';
+import { liveReportQuery } from '@/components/api/queries';
+import type { AddedSummary } from '@/lib/server/api-types';
+import type { Site } from '@/lib/server/site';
+
+export interface LiveCluster {
+  name: string;
+  site: Site;
+  chosenDataDir?: string;
+}
+
+/** What is open, and so can take more evidence. With neither, evidence starts a new diagnosis. */
+interface Destination {
+  cluster?: LiveCluster;
+  snapshot?: string;
+}
+
+const DestinationContext = createContext<Destination>({});
+
+export function DestinationProvider({ value, children }: { value: Destination; children: ReactNode }) {
+  return <DestinationContext value={value}>{children}</DestinationContext>;
+}
+
+export const useDestination = (): Destination => use(DestinationContext);
+
+export const TABS = ['paste', 'collect', 'expected', 'added'] as const;
+
+export type Tab = (typeof TABS)[number];
+
+/** The open tab of the Add evidence dialog; null while it is closed. */
+export const useEvidenceTab = () => useQueryState('evidence', parseAsStringLiteral(TABS));
+
+/** From the report that the page already keeps current. */
+export const useAdded = (cluster: string): AddedSummary[] =>
+  useQuery({ ...liveReportQuery(cluster), enabled: false }).data?.added ?? [];
+
+/** For after a change to a cluster's evidence. */
+export function useReloadReport() {
+  const client = useQueryClient();
+  return async (cluster: string) => {
+    const { queryKey } = liveReportQuery(cluster);
+    // The page's first request may still be waiting for the API server.
+    await client.cancelQueries({ queryKey });
+    await client.invalidateQueries({ queryKey });
+  };
+}

@@ -1,0 +1,105 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import clsx from 'clsx';
+import { useRouter } from 'next/navigation';
+import { useDestination, useReloadReport } from './destination';
+import { DraftInput } from './draft-input';
+import { PreviewOf } from './preview';
+import { useDraft, type DraftState } from './use-draft';
+import { addToCluster, diagnose } from '@/components/api/evidence';
+import { pagePath } from '@/components/api/queries';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+
+const PLACEHOLDER =
+  'Paste what you have: terminal output, logs, config files, a host report, or the whole question that you were about to post.\n\nPrompts, prose and several hosts in one paste are fine.';
+
+function HostField({ host, setHost, answer }: DraftState) {
+  return (
+    <label className="flex flex-wrap items-center gap-x-3 gap-y-1">
+      <span className="font-medium">Host</span>
+      <input
+        value={host}
+        onChange={({ target }) => setHost(target.value)}
+        placeholder="optional"
+        spellCheck={false}
+        className="h-8 w-44 rounded-lg border border-edge px-2.5"
+      />
+      <span className={answer?.preview?.needsHost ? 'text-warning' : 'text-muted'}>
+        {answer?.preview?.needsHost
+          ? 'Some of this does not say which host it is from.'
+          : 'For whatever names no host itself.'}
+      </span>
+    </label>
+  );
+}
+
+function Actions({
+  state: { draft, isUsable, isReading },
+  onAdded,
+}: {
+  state: DraftState;
+  onAdded?: () => void;
+}) {
+  const { cluster, snapshot } = useDestination();
+  const router = useRouter();
+  const reload = useReloadReport();
+  const sending = useMutation({ mutationFn: (send: () => Promise<void>) => send() });
+
+  async function openDiagnosis(earlier?: string) {
+    const { id } = await diagnose(draft, earlier);
+    router.push(pagePath('snapshots', id));
+  }
+
+  async function addTo(name: string) {
+    await addToCluster(name, draft);
+    await reload(name);
+    onAdded?.();
+  }
+
+  const disabled = !isUsable || sending.isPending || sending.isSuccess;
+  const action = (send: () => Promise<void>) => ({ disabled, onClick: () => sending.mutate(send) });
+  const busy = (isReading && 'Reading…') || (sending.isPending && 'Diagnosing…');
+  return (
+    <div className="sticky -bottom-5 -mb-2 space-y-2 bg-surface py-2">
+      {sending.error && <Notice tone="error">{sending.error.message}</Notice>}
+      <div className="flex flex-wrap items-center gap-2">
+        {cluster && (
+          <Button primary {...action(() => addTo(cluster.name))}>
+            <span className="max-w-64 truncate">Add to {cluster.name}</span>
+          </Button>
+        )}
+        {snapshot && (
+          <Button primary {...action(() => openDiagnosis(snapshot))}>
+            Add to this diagnosis
+          </Button>
+        )}
+        <Button primary={!cluster && !snapshot} {...action(() => openDiagnosis())}>
+          {cluster || snapshot ? 'Start a new diagnosis' : 'Diagnose'}
+        </Button>
+        <span role="status" className="pl-1 text-xs text-muted">
+          {busy || 'Only facts are kept, with secrets masked. The text is not.'}
+        </span>
+      </div>
+    </div>
+  );
+}
+
+/** Takes evidence, shows what was understood of it, and only then stores it. */
+export function EvidenceForm({ onAdded }: { onAdded?: () => void }) {
+  const state = useDraft();
+  const { answer, isReading, draft, host } = state;
+  return (
+    <div className="space-y-3.5 text-[13px]">
+      <DraftInput state={state} label="Evidence" placeholder={PLACEHOLDER} />
+      {(draft.files.length > 0 || host) && <HostField {...state} />}
+      {answer?.preview && (
+        <div aria-busy={isReading} className={clsx(isReading && 'opacity-50')}>
+          <PreviewOf sources={answer.preview.sources} files={answer.draft.files} />
+        </div>
+      )}
+      <Actions state={state} onAdded={onAdded} />
+    </div>
+  );
+}

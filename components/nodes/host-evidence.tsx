@@ -1,0 +1,27 @@
+'use client';
+
+import { useEvidenceTab } from '@/components/evidence/destination';
+import { Age } from '@/components/ui/age';
+import type { ReportNode } from '@/lib/report/report';
+
+function Taken({ hostEvidence }: Pick<ReportNode, 'hostEvidence'>) {
+  if (!hostEvidence) return 'Nothing was read on this host itself.';
+  if (!hostEvidence.time) return 'Evidence from this host was pasted, and has no date.';
+  return (
+    <>
+      Evidence from this host was taken <Age time={hostEvidence.time} />.
+    </>
+  );
+}
+
+export function HostEvidence({ node: { hostEvidence } }: { node: ReportNode }) {
+  const [, setTab] = useEvidenceTab();
+  return (
+    <p className="rounded-lg bg-inset px-2.5 py-1.5 text-xs text-muted">
+      <Taken hostEvidence={hostEvidence} />{' '}
+      <button type="button" className="text-link text-ink" onClick={() => void setTab('collect')}>
+        {hostEvidence?.time ? 'Collect again' : 'Get a host report'}
+      </button>
+    </p>
+  );
+}
