@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
 import { findChromium } from './chromium';
-import { LAB_BIN } from '@/tests/lab/lab';
+import { LAB_BIN, LAB_UNPACKED } from '@/tests/lab/lab';
 
 /** Something that a tier of tests needs from the machine. */
 export interface Need {
@@ -41,6 +42,20 @@ export const HOSTS_LAB: Need = {
     ) &&
     ['kubeadm', 'kubelet'].every(inLab) &&
     existsSync('/usr/lib/cni/bridge'),
+};
+
+export const COLLECTOR_LAB: Need = {
+  ...labPrograms,
+  what: 'OpenSSH, sudo, ShellCheck and three shells',
+  isMet: () =>
+    ['ssh', 'ssh-keygen', 'shellcheck', 'dash', 'busybox', 'curl'].every(onPath) &&
+    ['usr/sbin/sshd', 'usr/bin/sudo'].every((file) => existsSync(path.join(LAB_UNPACKED, file))),
+};
+
+export const USER_NAMESPACES: Need = {
+  what: 'user namespaces',
+  howToGet: 'allow `unshare --map-root-user --mount` for this user, or run `npm test` as root',
+  isMet: () => spawnSync('unshare', ['--map-root-user', '--mount', 'true']).status === 0,
 };
 
 export const ROOT: Need = { what: 'root', howToGet: 'run `npm test` as root', isMet: () => isRoot };

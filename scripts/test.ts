@@ -1,6 +1,15 @@
 import { parseArgs } from 'node:util';
 import { runOrExit, succeeds } from './run';
-import { API_LAB, CGROUP_V1, CHROMIUM, HOSTS_LAB, ROOT, type Need } from './test-needs';
+import {
+  API_LAB,
+  CGROUP_V1,
+  CHROMIUM,
+  COLLECTOR_LAB,
+  HOSTS_LAB,
+  ROOT,
+  USER_NAMESPACES,
+  type Need,
+} from './test-needs';
 import { runPlaywright, runVitest, type Tally } from './test-runners';
 import { sum } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
@@ -13,8 +22,12 @@ interface Tier {
 
 const TIERS: Tier[] = [
   { name: 'unit', needs: [], run: () => runVitest('unit') },
-  { name: 'live', needs: [API_LAB], run: () => runVitest('live') },
-  { name: 'kubeadm', needs: [ROOT, CGROUP_V1, API_LAB, HOSTS_LAB], run: () => runVitest('kubeadm') },
+  { name: 'live', needs: [USER_NAMESPACES, API_LAB, COLLECTOR_LAB], run: () => runVitest('live') },
+  {
+    name: 'kubeadm',
+    needs: [ROOT, CGROUP_V1, API_LAB, HOSTS_LAB, COLLECTOR_LAB],
+    run: () => runVitest('kubeadm'),
+  },
   { name: 'browser', needs: [API_LAB, CHROMIUM], run: runPlaywright },
 ];
 

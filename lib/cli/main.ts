@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addCollectCommand } from './collect';
 import { addCollectorCommand } from './collector';
 import { addDiagnoseCommand, EXIT } from './diagnose';
 import { addServeCommand } from './serve';
@@ -16,6 +17,7 @@ const program = new Command('plumbline')
 addServeCommand(program);
 addDiagnoseCommand(program);
 addCollectorCommand(program);
+addCollectCommand(program);
 
 // A reader such as `head` may close the pipe before the report ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

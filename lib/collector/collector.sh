@@ -13,18 +13,20 @@ PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|
 UNITS='kubelet containerd crio docker cri-docker flanneld etcd k3s k3s-agent rke2-server rke2-agent haproxy'
 K3S=/var/lib/rancher/k3s RKE2=/var/lib/rancher/rke2
 CNI_FOLDERS="/etc/cni/net.d $K3S/agent/etc/cni/net.d"
-MOST_LINES=6000 LOG_LINES=2000
+MOST_LINES=6000 LOG_LINES=2000 ENDED="@ended-$$"
 
 # In files that can hold secrets, only these keys keep their values.
 VARIABLES='(KUBELET|KUBE|DOCKER|CRIO|FLANNELD?|ETCD)_[A-Z0-9_]*|OPTIONS|K3S_(URL|NODE_NAME)|RKE2_URL'
 VARIABLES="$VARIABLES|(HTTPS?|NO)_PROXY|(https?|no)_proxy|address|port|vip_(address|interface|cidr|subnet|arp)"
 RANCHER_KEYS='server|cluster-(init|cidr|dns|domain)|service-cidr|node-(name|ip|external-ip)|(advertise|bind)-address'
 RANCHER_KEYS="$RANCHER_KEYS|flannel-[a-z0-9-]*|cni|disable[a-z-]*|tls-san|kube[a-z-]*-arg|data-dir|docker|resolv-conf"
+RUNTIME_KEYS='version|root|imports|disabled_plugins|sandbox(_image)?|pause_image|SystemdCgroup|systemd_cgroup'
+RUNTIME_KEYS="$RUNTIME_KEYS|cgroup_manager|(conf|bin|network|plugin)_dirs?|default_runtime(_name)?|runtime_type|snapshotter"
 CLOUD_KEYS='auth-url|region|search-order|request-timeout|(public|internal)-network-name|ipv6-support-disabled'
 
 # ---- Running commands
 
-now() { read -r uptime _ </proc/uptime && echo "${uptime%.*}"; }
+read_clock() { IFS=. read -r NOW _ </proc/uptime; }
 has() { command -v "$1" >/dev/null; }
 
 end_tree() {
@@ -33,24 +35,24 @@ end_tree() {
   for child in $children; do end_tree "$child"; done
 }
 
-# within SECONDS COMMAND...: its output, then "@@ STATUS" or "@@ late". The reader leaves at that line,
-# so not even a process that cannot be killed holds it up. (busybox's sed reads one line ahead.)
+# within SECONDS COMMAND...: its output, then "$ENDED STATUS" or "$ENDED late". The reader leaves at that
+# line, so not even a process that cannot be killed holds it up. (busybox's sed reads one line ahead.)
 within() {
-  [ "$1" -gt 0 ] || { echo '@@ late'; return; }
+  [ "$1" -gt 0 ] || { echo "$ENDED late"; return; }
   (
     sleep "$1" &
     timer=$!
     shift
-    { ("$@") 2>&1; status=$?; kill -9 "$timer"; printf '\n@@ %s\n\n' "$status"; } &
+    { ("$@") 2>&1; status=$?; kill -9 "$timer"; printf '\n%s\n\n' "$ENDED $status"; } &
     job=$!
-    if wait "$timer"; then printf '\n@@ late\n\n'; end_tree "$job"; fi
-  ) 2>/dev/null | sed -E '/^@@ ([0-9]+|late)$/q'
+    if wait "$timer"; then printf '\n%s\n\n' "$ENDED late"; end_tree "$job"; fi
+  ) 2>/dev/null | sed "/^$ENDED /q"
 }
 
 # A command gets 3 seconds, and none runs past the deadline.
 attempt() {
-  left=$((DEADLINE - $(now)))
-  within $((left < 3 ? left : 3)) "$@"
+  read_clock
+  within $((DEADLINE - NOW < 3 ? DEADLINE - NOW : 3)) "$@"
 }
 quietly() { attempt "$@" | sed '$d'; }
 
@@ -59,11 +61,12 @@ as() {
   shown=$1
   shift
   attempt "$@" | SHOWN=$shown awk -v most="$MOST_LINES" -v user="$USER_ID" '
-    user && /Permission denied|not permitted|must be root|insufficient permissions|not seeing messages/ { denied = 1 }
+    user && /[Pp]ermission denied|not permitted|must be root|insufficient permissions/ { denied = 1 }
     /^[ \t]*(plumbline[$:]|====|==>)/ { $0 = "> " $0 }
-    { last = $0; if (NR <= most) lines[NR] = $0 }
+    { status = $2; if (NR <= most) lines[NR] = $0 }
     END {
-      note = last == "@@ late" ? "timed out" : last == "@@ 127" ? "not installed" : denied ? "needs root" : ""
+      note = status == "late" ? "timed out" : status == 127 ? "not installed" : ""
+      if (denied && status != 0) note = "needs root"
       count = NR > most ? most : NR - 1
       while (count > 0 && lines[count] == "") count--
       print "plumbline$ " ENVIRON["SHOWN"] (NR > most ? " | head -n " most : "")
@@ -73,7 +76,15 @@ as() {
 }
 run() { as "$*" "$@"; }
 optional() { if has "$1"; then run "$@"; fi; }
-as_root() { if [ "$USER_ID" = 0 ]; then "$@"; else echo 'Permission denied'; fi; }
+as_root() { if [ "$USER_ID" = 0 ]; then "$@"; else denied; fi; }
+denied() { echo 'Permission denied' && return 1; }
+
+# beside COMMAND...: the stages of a pipeline work at the same time, and each prints after the one before it.
+beside() {
+  entries=$("$@" </dev/null)
+  cat
+  [ -z "$entries" ] || printf '%s\n' "$entries"
+}
 
 # through FILTER COMMAND...: filters the output of a command that worked, and keeps the error of one that did not.
 through() {
@@ -108,30 +119,36 @@ mask() {
   is="$secret(\\\\?[\"']?[[:blank:]]*[=:][[:blank:]]*)"
   # A bootstrap token keeps its public id: "@@" shields it from the later rules, as it does a switch.
   sed -E "
-    /-----BEGIN [A-Z ]*PRIVATE KEY/ s/-----BEGIN.*/MASKED/
+    s/-----BEGIN [A-Z ]*PRIVATE KEY.*-----END [A-Z ]*PRIVATE KEY-----/MASKED/
+    /-----BEGIN [A-Z ]*PRIVATE KEY/,/-----END|^plumbline/ { /^plumbline/! s/[^[:blank:]]*( PRIVATE KEY.*)?\$/MASKED/; }
     /^-----BEGIN CERTIFICATE-----\$/,/^(-----END|plumbline)/ { /^[A-Za-z0-9+\/=]+\$/ b
     }
     s/(^|[[:blank:]])[A-Za-z0-9+\/]{64,}={0,2}\$/\1MASKED/
     s/(^|[^[:alnum:]])([a-z0-9]{6})\.[a-z0-9]{16}(\$|[^[:alnum:].-]|\.\$|\. )/\1\2.MASKED\3/g
-    s/([=:[:blank:]][[:blank:]\"']*[a-z0-9]{6}\.MASKED|[=:][[:blank:]]*(true|false)(\$|[[:blank:],]))/@@&/g
     s/K10[0-9a-f]{8,}::[^[:blank:]\"']+|eyJ[[:alnum:]_-]{8,}\.[[:alnum:]_.-]{8,}/MASKED/g
     s#://[^[:blank:]/]+@#://MASKED@#g
     s#(_proxy[\"']?[[:blank:]]?[=:][[:blank:]]?[\"']?(https?://)?)[^[:blank:]]+@#\1MASKED@#Ig
     s/(Bearer|Authorization: [a-z]+) [[:alnum:]._~+\/=-]{8,}/\1 MASKED/Ig
     s/EnvVar\{.*,Resources:/MASKED,Resources:/
     s/EnvVar\{.*/MASKED/
+    /pass|secret|token|credential|key|datastore|auth|identity|psk| .?-t/I! b
+    s/([=:[:blank:]][[:blank:]\"']*[a-z0-9]{6}\.MASKED|[=:][[:blank:]]*(true|false)(\$|[[:blank:],]))/@@&/g
     s/($is\\\\?\")([^\"\\\\]|\\\\[^\"]|\\\\\"[^[:blank:],}])*/\1MASKED/Ig
     s/($is')[^']*/\1MASKED/Ig
     s/($is)[^[:blank:]\"'\\\\][^[:blank:]\"']*/\1MASKED/Ig
     s/(--[a-z0-9-]*${secret}[\"']?[[:blank:]]+[\"']?)[^[:blank:]\"'-][^[:blank:]\"']*/\1MASKED/Ig
-    /k3s|rke2/ s/([[:blank:]][\"']?-t[\"']?[=[:blank:]]+[\"']?)[^[:blank:]\"']+/\1MASKED/g
+    /k3s|rke2/ s/( [\"']?-t[\"']?[=[:blank:]]+[\"']?)[^[:blank:]\"']+/\1MASKED/g
     s/@@([=:[:blank:]])/\1/g"
 }
 
 uncommented() { sed -E '/^[[:blank:]]*[#;]/d; s/[[:blank:]]+#[^"]*$//'; }
 server_line() { grep -E '^ *server: *[^ ]+ *$'; }
 balancer() { uncommented | grep -E '^\s*(global|defaults|frontend|backend|listen|bind|server|default_backend|mode|stream|upstream|proxy_pass|\})(\s|$)'; }
-runtime() { uncommented | sed -E '/\.(auths?|headers?)[].]/,/^\s*\[/{/^\s*\[/!d;}'; }
+runtime() {
+  uncommented | awk -v listed="^[ \t]*($RUNTIME_KEYS) *=" '
+    inList || $0 ~ listed { print; inList = (inList || /\[/) && !/\]/; next }
+    /^[ \t]*\[+[a-z].*\]$/'
+}
 
 # Env files and systemd units. A line ends at the first variable that is not listed.
 variables() {
@@ -164,10 +181,11 @@ cloud() { uncommented | grep -iE "^\s*(\[[a-z]+\]\s*\$|($CLOUD_KEYS)\s*=)"; }
 manifest() {
   uncommented | awk -v listed="name: \"?($VARIABLES)\"?\$" '
     { match($0, /^[ -]*/); depth = RLENGTH }
-    hidden && (depth > hidden || !NF) { next }
-    { hidden = 0 }
-    /^[ -]*(value|[^ ]*last-applied-configuration):/ && (/^ *-/ || previous !~ listed || previous ~ /KEY|PASS|SECRET|TOKEN|USER/) {
-      sub(/:.*/, ": MASKED"); hidden = depth
+    hiding && (depth > hidden || !NF) { next }
+    { hiding = 0 }
+    previous ~ /^ *- "?--[a-z-]*(token|password|secret|-key)"?$/ && $2 !~ /^"?[-\/]/ { sub(/- .*/, "- MASKED") }
+    /^[ -]*(value|staticPodURLHeader|[^ ]*last-applied-configuration):/ && (/^ *-/ || previous !~ listed || previous ~ /KEY|PASS|SECRET|TOKEN|USER/) {
+      sub(/:.*/, ": MASKED"); hiding = 1; hidden = depth
     }
     /[{,] *"?value"?:|^ *"value":/ { gsub(/"?value"?: *("([^"\\]|\\.)*"|\047[^\047]*\047|[^}]*)/, "\"value\": \"MASKED\"") }
     { print; previous = $0 }'
@@ -182,7 +200,7 @@ telling() {
     END {
       for (n = count; n > 0 && told < 60; n--) {
         kind = lines[n]; gsub(/[0-9]+/, "", kind)
-        tells = tolower(kind) ~ /err|fail|fatal|panic|unable|cannot|invalid|unknown|not defined|refused|denied|expired|timeout|registered|lease|exited|started/
+        tells = tolower(kind) ~ /err|fail|fatal|panic|unable|cannot|invalid|unknown|not defined|refused|denied|expired|timeout|registered| lease|exited|started kubelet|subnet (file|manager)|local manager/
         if (n > count - 15 || (tells || lines[n] ~ /(^| )[EF][0-9][0-9][0-9][0-9] /) && seen[substr(kind, 1, 200)]++ < 2 && ++told) keep[n] = 1
       }
       for (n = 1; n <= count; n++) if (n in keep) print lines[n]
@@ -193,7 +211,7 @@ telling() {
 
 # As "ps -eo args", without the programs of ordinary pods, which have a network of their own.
 processes() {
-  [ -e /proc/1 ] || { echo 'Permission denied'; return; }
+  [ -e /proc/1 ] || denied || return
   echo COMMAND
   grep -lsxE "$PROGRAMS" /proc/[0-9]*/comm | while read -r comm; do
     network=$(readlink "${comm%/*}/ns/net" 2>/dev/null)
@@ -234,7 +252,7 @@ machine() {
 
 without_pod_links() { awk '/^[0-9]+: / { pod = $2 ~ /^(veth|cali|lxc)[0-9a-f]+[@:]/ } !pod'; }
 without_service_rules() { grep -vE 'KUBE-(SVC|SEP|EXT|FW|SVL)-|cali-|CNI-'; }
-without_service_tables() { awk '/^table / { theirs = $3 ~ /^(kube-proxy|calico|nat|filter|mangle|raw)$/ } !theirs'; }
+without_service_tables() { awk '/^table / { theirs = $3 ~ /^(kube-proxy|calico|nat)$/ } !theirs'; }
 # busybox's ip has no -d.
 addresses() { ip -d addr 2>/dev/null || ip addr; }
 
@@ -251,10 +269,10 @@ tunnel_entries() { grep ' dst '; }
 
 firewall() {
   as "iptables-save | grep -vE 'KUBE-(SVC|SEP|EXT|FW|SVL)-|cali-|CNI-'" through without_service_rules as_root iptables-save
-  if has nft; then as 'nft list ruleset | grep -v kube-proxy' through without_service_tables nft list ruleset; fi
+  if has nft; then as 'nft list ruleset | grep -v kube-' through without_service_tables nft list ruleset; fi
 }
 
-settings() {
+cni_and_units() {
   for folder in /etc/cni/net.d /opt/cni/bin /run/flannel /etc/kubernetes /etc/kubernetes/manifests /var/lib/kubelet; do
     run ls "$folder"
   done
@@ -269,6 +287,9 @@ settings() {
     files variables "/etc/default/$unit" "/etc/sysconfig/$unit" "/etc/systemd/system/$unit.service" \
       "/usr/lib/systemd/system/$unit.service.d"/*.conf "/etc/systemd/system/$unit.service.d"/*.conf
   done
+}
+
+program_files() {
   files manifest /var/lib/kubelet/config.yaml /etc/kubernetes/kubelet-config.yaml /etc/kubernetes/manifests/* \
     $RKE2/agent/pod-manifests/* /etc/etcd/etcd.conf.y*ml
   files runtime /etc/containerd/config.toml /etc/crio/crio.conf /etc/crio/crio.conf.d/* /var/lib/rancher/*/agent/etc/containerd/config.toml
@@ -284,7 +305,10 @@ settings() {
 
 # A .pem file may hold the private key too.
 first_certificate() { sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/{p;/^-----END/q;}'; }
-dates_and_names() { grep -E -A1 'Not Before|Subject Alternative Name' | grep -v '^--'; }
+# OpenSSL 1.0 has no -ext.
+dates_and_names() {
+  sed -n 's/^ *Not Before: /notBefore=/p; s/^ *Not After : /notAfter=/p; /Subject Alternative Name/{s/^ *//p;n;s/^ */    /p;}'
+}
 
 certificates() {
   for file in /etc/kubernetes/pki/*.crt /etc/kubernetes/pki/etcd/*.crt /var/lib/kubelet/pki/kubelet-client-current.pem \
@@ -316,11 +340,11 @@ containers() {
 unit_logs() {
   for unit in $UNITS; do
     if [ -e "/var/log/$unit.log" ]; then log_file "/var/log/$unit.log"; fi
-    if has journalctl; then
-      as "journalctl -u $unit -n $LOG_LINES -o short-iso" through telling journalctl -u "$unit" -n "$LOG_LINES" -o short-iso --no-pager
-    fi
+    if has journalctl; then as "journalctl -u $unit -n $LOG_LINES -o short-iso" through telling journal "$unit"; fi
   done
 }
+# With --system, a user who may not read the journal gets an error rather than an empty log.
+journal() { journalctl --system -u "$1" -n "$LOG_LINES" -o short-iso --no-pager; }
 log_file() { as "tail -n $LOG_LINES $1" through telling tail -n "$LOG_LINES" "$1"; }
 
 # A static pod's name ends in its node's, and its id, unlike that of other pods, has no dashes.
@@ -372,50 +396,56 @@ own_etcd_url() {
     done
 }
 
-etcd_members() {
+# The caller's variables could send a request to a proxy or to another etcd.
+alone() { env -i PATH="$PATH" ETCDCTL_API=3 "$@"; }
+etcdctl_says() { as "ETCDCTL_API=3 etcdctl --endpoints=$URL $*" alone etcdctl --endpoints="$URL" --command-timeout=2s $TLS "$@"; }
+gateway_says() { as "curl ${2:+-d $2 }$URL$1" alone curl -qgsS $TLS ${2:+-d "$2"} "$URL$1"; }
+# Decoded, so that a key in flannel's config can be masked.
+decoded() { grep -oE '"(key|value)":"[^"]*' | cut -d'"' -f4 | while read -r text; do echo "$text" | base64 -d && echo; done; }
+flannel_keys_by_gateway() {
+  range="{\"key\":\"$(printf %s "$1/" | base64)\",\"range_end\":\"$(printf %s "${1}0" | base64)\"}"
+  as "ETCDCTL_API=3 etcdctl --endpoints=$URL get --prefix $1/" through decoded alone curl -qgfsS $TLS -d "$range" "$URL/v3/kv/range"
+}
+
+etcd_state() {
   ETCD_SETTINGS=$(quietly etcd_settings)
-  url=$(own_etcd_url)
-  [ -n "$url" ] || return 0
-  ca=$(etcd_setting trusted-ca-file) cert=$(etcd_setting cert-file) key=$(etcd_setting key-file)
+  [ -n "$ETCD_SETTINGS" ] && URL=$(own_etcd_url) && [ -n "$URL" ] || return 0
+  ca=$(etcd_setting trusted-ca-file) cert=$(etcd_setting cert-file) key=$(etcd_setting key-file) TLS=
   for client in "${ca%/*}/healthcheck-client" "${ca%/*}/client"; do
     if [ -e "$client.crt" ]; then cert=$client.crt key=$client.key; fi
   done
-  case $url in https:*) set -- ${ca:+--cacert "$ca"} --cert "$cert" --key "$key" ;; esac
-  if [ $# -gt 0 ] && [ "$USER_ID" != 0 ] && [ ! -r "$key" ]; then as 'etcdctl member list' as_root; return; fi
-  prefix=$(echo "$RUNNING" | sed -nE 's#^[^ ]*flanneld .*-etcd-prefix[= ]([[:alnum:]/._-]+/network).*#\1#p' | head -n 1)
-  case $prefix in /registry* | '') prefix=/coreos.com/network ;; esac
+  case $URL in https:*) TLS="${ca:+--cacert $ca} ${cert:+--cert $cert --key $key}" ;; esac
+  if [ -n "$TLS" ] && [ "$USER_ID" != 0 ] && [ ! -r "$key" ]; then as 'etcdctl member list' denied; return; fi
+  prefix=$(echo "$RUNNING" | sed -nE 's#^[^ ]*flanneld .*-etcd-prefix[= ](/[[:alnum:]._-]+/network).*#\1#p' | head -n 1)
+  prefix=${prefix:-/coreos.com/network}
   if has etcdctl; then
-    for request in 'member list -w json' 'endpoint status -w json' 'endpoint health' 'alarm list' "get --prefix $prefix/"; do
-      as "ETCDCTL_API=3 etcdctl --endpoints=$url $request" alone etcdctl --endpoints="$url" --command-timeout=2s "$@" $request
-    done
+    beside etcdctl_says member list -w json | beside etcdctl_says endpoint status -w json | beside etcdctl_says endpoint health |
+      beside etcdctl_says alarm list | beside etcdctl_says get --prefix "$prefix/"
   else
-    for request in cluster/member/list maintenance/status maintenance/alarm; do
-      as "curl -X POST -d {} $url/v3/$request" alone curl -qgsS "$@" -d '{}' "$url/v3/$request"
-    done
-    as "curl $url/health" alone curl -qgsS "$@" "$url/health"
-    range="{\"key\":\"$(printf %s "$prefix/" | base64)\",\"range_end\":\"$(printf %s "${prefix}0" | base64)\"}"
-    as "curl -X POST -d '$range' $url/v3/kv/range" alone curl -qgsS "$@" -d "$range" "$url/v3/kv/range"
-  fi
-  if has curl; then as "curl $url/v2/keys$prefix?recursive=true" alone curl -qgsS "$@" "$url/v2/keys$prefix?recursive=true"; fi
+    beside gateway_says /v3/cluster/member/list {} | beside gateway_says /v3/maintenance/status {} | beside gateway_says /health |
+      beside gateway_says /v3/maintenance/alarm {} | beside flannel_keys_by_gateway "$prefix"
+  fi | if has curl; then beside gateway_says "/v2/keys$prefix?recursive=true"; else cat; fi
 }
-# The caller's variables could send a request to a proxy or to another etcd.
-alone() { env -i PATH="$PATH" ETCDCTL_API=3 "$@"; }
 
-# The parts of a pipeline work at the same time, and each prints after the one before it.
-part() {
-  entries=$(within $((DEADLINE + 1 - $(now))) "$1")
-  cat
-  case $entries in *'@@ late') printf 'plumbline$ %s\nplumbline: timed out\n' "$1" ;; esac
-  printf '%s\n' "$entries" | sed '$d' | sed '${/^$/d;}'
+# ---- The report
+
+# Should a part itself hang, as on a dead network mount, what it has printed is kept.
+finished() {
+  read_clock
+  within $((DEADLINE + 1 - NOW)) "$1" | sed "/^$ENDED [0-9]/d; s/^$ENDED late/plumbline\$ $1\\
+plumbline: timed out/" | mask
 }
+part() { beside finished "$1"; }
+programs() { printf 'plumbline$ hostname\n%s\n%s\n' "$HOST" "$RUNNING"; }
 
 main() {
-  DEADLINE=$(($(now) + 7)) USER_ID=$(id -u)
+  read_clock
+  DEADLINE=$((NOW + 7)) USER_ID=$(id -u)
   read -r HOST </proc/sys/kernel/hostname
   echo "==== plumbline host report 1 host=$HOST time=$(quietly date -u +%Y-%m-%dT%H:%M:%SZ) ===="
   RUNNING=$(as 'ps -eo args' processes)
-  printf 'plumbline$ hostname\n%s\n%s\n' "$HOST" "$RUNNING" | part machine | part network | part firewall | part settings |
-    part certificates | part services | part containers | part etcd_members | part unit_logs | part pod_logs | mask
+  programs | mask | part machine | part network | part firewall | part cni_and_units | part program_files | part certificates |
+    part services | part containers | part etcd_state | part unit_logs | part pod_logs
   echo '==== end of plumbline host report ===='
 }
 

@@ -12,6 +12,8 @@ export interface HttpOptions extends Omit<RequestOptions, 'host' | 'hostname' | 
   timeoutMs: number;
   /** Of the body, once decompressed. */
   maxBytes: number;
+  /** What to send. */
+  body?: string;
 }
 
 export interface HttpResponse {
@@ -50,7 +52,7 @@ async function readResponse(
   return { status, headers, body: (await readCapped(stream, maxBytes, server)).toString() };
 }
 
-function exchange(url: URL, { timeoutMs, maxBytes, ...options }: HttpOptions): Promise<HttpResponse> {
+function exchange(url: URL, { timeoutMs, maxBytes, body, ...options }: HttpOptions): Promise<HttpResponse> {
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === 'http:' ? http : https).request(url, { ...options, ...guardFor(url) });
     const deadline = setTimeout(() => fail(timedOut(url.origin)), timeoutMs);
@@ -65,7 +67,7 @@ function exchange(url: URL, { timeoutMs, maxBytes, ...options }: HttpOptions): P
         resolve(read);
       }, fail);
     });
-    outgoing.setHeader('accept-encoding', 'gzip').end();
+    outgoing.setHeader('accept-encoding', 'gzip').end(body);
   });
 }
 

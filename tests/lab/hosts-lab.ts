@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { CLI, openLab } from './lab';
+import { promisify } from 'node:util';
+import { CLI, LAB_SCRIPT, openLab } from './lab';
 
 export type HostsLab = Awaited<ReturnType<typeof startHostsLab>>;
 
@@ -34,19 +36,26 @@ export async function startHostsLab(hosts = 3) {
   };
 }
 
-/** Runs the built `plumbline diagnose` on the lab's network, and gives its exit code and report. */
+/** Runs the built command on the lab's network, with only these NAME=value variables. */
+export async function plumblineOn(lab: HostsLab, args: string[], variables: string[] = []) {
+  const command = [LAB_SCRIPT, 'exec', 'switch', 'env', '-i', ...variables, process.execPath, CLI, ...args];
+  const {
+    code = 0,
+    stdout,
+    stderr,
+  } = await promisify(execFile)('bash', command, {
+    env: { ...process.env, ...lab.env },
+  }).catch((failure) => failure);
+  return { code, stdout, stderr };
+}
+
+/** The exit code and report of `plumbline diagnose` with the lab's kubeconfig. */
 export async function diagnoseOn(lab: HostsLab, ...flags: string[]) {
-  const command = [
-    process.execPath,
-    CLI,
+  const { code, stdout } = await plumblineOn(lab, [
     'diagnose',
     '--format=json',
     `--kubeconfig=${lab.kubeconfig}`,
     ...flags,
-  ];
-  const { code, stdout } = await lab.on('switch', 'env', '-i', ...command).then(
-    (output) => ({ code: 0, stdout: output }),
-    (failure) => failure,
-  );
+  ]);
   return { code, report: JSON.parse(stdout) };
 }

@@ -6,6 +6,8 @@
 #   up-hosts N                 tier 2 (root): kubeadm cluster of cp1, w1 .. w(N-1) in namespaces
 #   add-host HOST              one more machine, with containerd running, not joined
 #   join HOST [--control-plane]  kubeadm join it, then rebuild the overlay
+#   sshd HOST KEY              start sshd there, for the public key KEY and the users root, ops (sudo
+#                              without a password), asked (sudo with one) and guest (no sudo)
 #   overlay                    give every registered host its pod network (after your own join)
 #   exec HOST CMD...           run on a host; HOST "switch" is the lab network with your own files
 #   fault NAME [HOST [PEER]]   drop-vxlan | mtu | stale-vtep | no-route | no-forward | no-cni |
@@ -21,6 +23,7 @@ trap '((BASH_SUBSHELL)) || echo "lab: line $LINENO failed" >&2' ERR
 LAB_K8S=${LAB_K8S:-1.34.3}
 LAB_DIR=$(realpath -m "${LAB_DIR:-${TMPDIR:-/tmp}/kube-lab.$UID}")
 LAB_BIN=$(realpath -m "${LAB_BIN:-${TMPDIR:-/tmp}/kube-lab-$LAB_K8S.$UID/bin}")
+LAB_UNPACKED=${LAB_BIN%/bin}/unpacked
 LAB_PORT=${LAB_PORT:-26440}
 export LAB_DIR LAB_BIN
 SELF=$(realpath "$0")

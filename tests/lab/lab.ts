@@ -10,6 +10,8 @@ export const LAB_SCRIPT = path.join(import.meta.dirname, 'lab.sh');
 export const CLI = path.join(import.meta.dirname, '../../dist/cli.js');
 export const LAB_BIN =
   process.env.LAB_BIN ?? path.join(tmpdir(), `kube-lab-1.34.3.${process.getuid?.()}`, 'bin');
+/** Holds sshd and sudo, which the lab unpacks instead of installing. */
+export const LAB_UNPACKED = path.join(LAB_BIN, '../unpacked');
 
 /** Runs a program to its end and gives its output. */
 export async function run(program: string, args: string[], { env = {}, input = '' } = {}) {

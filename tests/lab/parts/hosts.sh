@@ -131,3 +131,17 @@ cmd_add_host() {
   load "$host" pause busybox kube-proxy
   say "$host is up at $(<"$h/ip")"
 }
+
+# Everything is written to the host's own /etc, /usr and /run.
+cmd_sshd() {
+  on "${1:?usage: sshd HOST KEY}" sh -es "$LAB_UNPACKED" "${2:?usage: sshd HOST KEY}" <<'END'
+cp -a "$1/usr/." /usr/
+mkdir -p /run/sshd /var/lib/sudo /etc/ssh
+id sshd >/dev/null 2>&1 || useradd -r sshd
+for user in ops asked guest; do useradd -M -d / -s /bin/sh -p '*' $user; done
+printf 'ops ALL=(ALL) NOPASSWD: ALL\nasked ALL=(ALL) ALL\n' >/etc/sudoers; chmod 440 /etc/sudoers
+echo "$2" >/etc/ssh/lab_keys; chmod 644 /etc/ssh/lab_keys
+ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/lab_host_key
+/usr/sbin/sshd -f /dev/null -h /etc/ssh/lab_host_key -o AuthorizedKeysFile=/etc/ssh/lab_keys -o StrictModes=no
+END
+}

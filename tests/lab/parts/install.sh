@@ -1,12 +1,21 @@
 # shellcheck shell=bash
 # The programs that the lab runs.
 
+# Installing these would add a user, host keys, a service and sudoers to this machine.
+unpack() (
+  mkdir -p "$LAB_UNPACKED"; cd "$LAB_UNPACKED" || exit
+  apt-get -qq -o APT::Sandbox::User=root download "$@"
+  for package in *.deb; do dpkg -x "$package" .; rm "$package"; done
+)
+
 cmd_install() {
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends --no-upgrade \
     etcd-server etcd-client containerd runc containernetworking-plugins busybox-static \
-    iproute2 nftables iptables conntrack iputils-ping procps jq curl openssl
+    iproute2 nftables iptables conntrack iputils-ping procps jq curl openssl \
+    openssh-client libwrap0 libapparmor1 dash shellcheck
   [[ -x $LAB_BIN/kube-apiserver ]] || micromamba create -y -q -p "${LAB_BIN%/bin}" -c conda-forge \
     "kubernetes-server=$LAB_K8S" "kubernetes-client=$LAB_K8S"
+  [[ -x $LAB_UNPACKED/usr/sbin/sshd ]] || unpack openssh-server sudo
   if [[ -d /run/systemd/system ]]; then say "systemd may have started etcd and containerd; the lab needs neither service"; fi
 }

@@ -1,0 +1,59 @@
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
+import type { Destination } from './report-destination';
+import { printable } from '@/lib/report/printable';
+import { causeOf } from '@/lib/server/errors';
+import { collectOverSsh } from '@/lib/sources/ssh';
+import type { SshHost } from '@/lib/sources/ssh-hosts';
+import { count, list } from '@/lib/util/words';
+
+/** By default, sshd starts to drop logins beyond 10 at once, and one jump host may carry them all. */
+const AT_ONCE = 8;
+
+const say = (line: string) => console.error(printable(line));
+
+function gapsIn(report: string): string {
+  if (report.includes('\nplumbline: needs root\n')) return ', without what only root may read (use --sudo)';
+  return report.includes('\nplumbline: timed out\n') ? ', but some commands timed out' : '';
+}
+
+/** Each ssh runs in a session of its own, which Ctrl-C does not reach. */
+function cancelledBySignal(): AbortSignal {
+  const controller = new AbortController();
+  setMaxListeners(AT_ONCE, controller.signal);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => {
+      controller.abort();
+      process.kill(process.pid, signal);
+    });
+  }
+  return controller.signal;
+}
+
+/** Prints a line as each host ends, and says whether all of them gave a report. */
+export async function collectHosts(hosts: SshHost[], sudo: boolean, to: Destination): Promise<boolean> {
+  const cancelled = cancelledBySignal();
+  const failed: string[] = [];
+  let ended = 0;
+
+  async function outcomeOf(host: SshHost): Promise<string> {
+    try {
+      const report = await collectOverSsh(host, sudo, cancelled);
+      await to.keep(host.name, report);
+      return `collected${gapsIn(report)}`;
+    } catch (error) {
+      failed.push(host.name);
+      return `failed. ${causeOf(error)}`;
+    }
+  }
+
+  say(`Collecting from ${count(hosts.length, 'host')}…`);
+  await pLimit(AT_ONCE).map(hosts, async (host) => {
+    const outcome = await outcomeOf(host);
+    say(`[${++ended}/${hosts.length}] ${host.name}: ${outcome}`);
+  });
+  if (failed.length > 0) say(`No report from ${list(failed.toSorted(), 10)}.`);
+  if (failed.length < hosts.length)
+    say(`Kept ${count(hosts.length - failed.length, 'report')}. ${to.nextStep}`);
+  return failed.length === 0;
+}

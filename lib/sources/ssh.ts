@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readCapped } from './http';
+import { whyNoReport } from './ssh-failure';
+import type { SshHost } from './ssh-hosts';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
+import { stretchesOf } from '@/lib/parse/transcript/host-report';
+
+const CONNECT_SECONDS = 15;
+/** For the login, through any jump host, and the collector's own 10 seconds. */
+const DEADLINE_SECONDS = 45;
+const MOST_BYTES = 2 ** 24;
+
+/** The rest of the user's config applies. These would prompt, or clash between parallel runs. */
+const OPTIONS = [
+  'BatchMode=yes',
+  `ConnectTimeout=${CONNECT_SECONDS}`,
+  'RequestTTY=no',
+  'RemoteCommand=none',
+  'ClearAllForwardings=yes',
+  'ForwardAgent=no',
+  'ControlMaster=no',
+].flatMap((option) => ['-o', option]);
+
+function argumentsFor({ address, user, port }: SshHost, sudo: boolean): string[] {
+  const login = [...(user ? ['-l', user] : []), ...(port ? ['-p', String(port)] : [])];
+  return [...OPTIONS, ...login, '--', address, sudo ? 'sudo -n sh' : 'sh'];
+}
+
+async function runSsh(args: string[], cancelled: AbortSignal) {
+  const deadline = AbortSignal.timeout(DEADLINE_SECONDS * 1000);
+  const ssh = spawn('ssh', args, {
+    // BatchMode does not reach a jump host's ssh. With no terminal and no askpass, that cannot prompt either.
+    detached: true,
+    env: { ...process.env, SSH_ASKPASS_REQUIRE: 'never' },
+  });
+  const stop = () => {
+    // The whole group, so that a ProxyCommand ends too.
+    if (ssh.pid && ssh.exitCode === null && ssh.signalCode === null) process.kill(-ssh.pid, 'SIGKILL');
+    [ssh.stdout, ssh.stderr].forEach((stream) => stream.destroy());
+  };
+  [deadline, cancelled].forEach((signal) => signal.addEventListener('abort', stop));
+  // A login that fails never reads the script.
+  ssh.stdin.on('error', () => {}).end(COLLECTOR_SCRIPT);
+  try {
+    const [output, messages] = await Promise.all([
+      readCapped(ssh.stdout, MOST_BYTES, 'this host'),
+      readCapped(ssh.stderr, MOST_BYTES, 'this host'),
+      once(ssh, 'close'),
+    ]);
+    return { output: output.toString(), messages: messages.toString() };
+  } catch (error) {
+    stop();
+    throw deadline.aborted ? new Error(`It gave no report within ${DEADLINE_SECONDS} seconds.`) : error;
+  } finally {
+    [deadline, cancelled].forEach((signal) => signal.removeEventListener('abort', stop));
+  }
+}
+
+/** Runs the collector on a host and gives its report. Throws an error that names the cause. */
+export async function collectOverSsh(host: SshHost, sudo: boolean, cancelled: AbortSignal): Promise<string> {
+  const { output, messages } = await runSsh(argumentsFor(host, sudo), cancelled);
+  // Login scripts print things too, and those have not been masked.
+  const report = output.slice(Math.max(0, output.indexOf('==== plumbline host report ')));
+  if (stretchesOf(report, {}).some((stretch) => stretch.report?.complete)) return report;
+  throw new Error(whyNoReport(messages.trim() || report));
+}
