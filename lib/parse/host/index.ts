@@ -1,3 +1,87 @@
 import type { Format } from '@/lib/parse/format';
+import { bridgeFdb } from './bridge-fdb';
+import { pemCertificates } from './certificates';
+import { cloudConfig } from './cloud-config';
+import { cniConfig } from './cni-config';
+import { configDrive } from './config-drive';
+import { containers } from './containers';
+import { df } from './df';
+import { dockerConfig } from './docker-config';
+import { envFile } from './env-file';
+import { fileCopy } from './file-copy';
+import { filePresence } from './files';
+import { flagLines } from './flag-lines';
+import { haproxy } from './haproxy';
+import { identity } from './identity';
+import { ifconfig } from './ifconfig';
+import { ipAddr } from './ip-addr';
+import { ipJson } from './ip-json';
+import { ipRoute } from './ip-route';
+import { ipRule } from './ip-rule';
+import { kubeadmCerts } from './kubeadm-certs';
+import { kubeletConfig, kubeletKubeconfig } from './kubelet-config';
+import { listeners } from './listeners';
+import { listings } from './listings';
+import { modules } from './modules';
+import { neighbours } from './neighbours';
+import { nginx } from './nginx';
+import { opensslX509 } from './openssl';
+import { processes } from './processes';
+import { rancherConfig } from './rancher-config';
+import { routeTable } from './route-table';
+import { containerdConfig, crioConfig } from './runtime-config';
+import { services } from './services';
+import { subnetEnv } from './subnet-env';
+import { swap } from './swap';
+import { sysctl } from './sysctl';
+import { hostnamectl, timedatectl, osRelease, uptime, uname } from './system-status';
+import { systemdUnit } from './systemd-unit';
+import { versions } from './versions';
 
-export const HOST_FORMATS: Format[] = [];
+/** Blocks go before single lines, which they may hold. `filePresence` is last, as it asks whether any read the file. */
+export const HOST_FORMATS: Format[] = [
+  ipJson,
+  cniConfig,
+  dockerConfig,
+  pemCertificates,
+  ipAddr,
+  ifconfig,
+  ipRoute,
+  routeTable,
+  ipRule,
+  neighbours,
+  bridgeFdb,
+  listeners,
+  identity,
+  hostnamectl,
+  timedatectl,
+  osRelease,
+  uptime,
+  uname,
+  sysctl,
+  modules,
+  swap,
+  df,
+  configDrive,
+  containers,
+  processes,
+  services,
+  versions,
+  subnetEnv,
+  systemdUnit,
+  envFile,
+  flagLines,
+  kubeletConfig,
+  kubeletKubeconfig,
+  rancherConfig,
+  containerdConfig,
+  crioConfig,
+  cloudConfig,
+  haproxy,
+  nginx,
+  opensslX509,
+  kubeadmCerts,
+  fileCopy,
+  listings,
+  filePresence,
+];

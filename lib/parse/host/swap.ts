@@ -1,0 +1,27 @@
+import type { Format } from '@/lib/parse/format';
+import { matching, useMatching } from './lines';
+
+const HEADER = /^(?:Filename\s+Type\s+Size\s+Used\s+Priority|NAME\s+TYPE\s+SIZE\s+USED\s+PRIO)$/;
+const DEVICE = /^\/\S+\s+(?:partition|file)\s+\d[\w.,]*\s+\d[\w.,]*\s+-?\d+$/;
+/** Of free and of /proc/meminfo. */
+const TOTAL = /^(?:Swap:\s+(?=\S+\s+\d\S*\s+\d\S*$)|SwapTotal:\s+)(?<total>\d[\d.,]*)/;
+const FREE_LINE = /^(?:total\s+used\s+free\s|Mem:\s+\d|-\/\+ buffers)/;
+
+export const swap: Format = {
+  name: 'swap',
+  read(section, found) {
+    const lines = found.unread;
+    for (const { line, groups } of matching(lines, TOTAL)) {
+      found.add('swap', { active: /[1-9]/.test(groups.total ?? '') }, line);
+      useMatching(found, FREE_LINE, lines.length < 20 ? lines : []);
+    }
+    const devices = matching(lines, DEVICE).map(({ line }) => line);
+    const headers = matching(lines, HEADER).map(({ line }) => line);
+    // With no swap, swapon prints nothing at all.
+    const isListing = section.command('swapon')?.args.every((word) => /^(?:-s|--show|--summary)$/.test(word));
+    const isSilent = isListing && !section.promptless && section.raw.trim() === '';
+    if (devices.length > 0) found.add('swap', { active: true }, [...devices, ...headers]);
+    else if ((headers.length > 0 || isSilent) && !section.filtered)
+      found.add('swap', { active: false }, headers);
+  },
+};
