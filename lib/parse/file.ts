@@ -34,6 +34,19 @@ export const unrecognised = (
   hint: ACCEPTED,
 });
 
+const DUMPED_WITH_NODES = ['pod', 'program', 'daemonSet'];
+
+/** Only Nodes say when a dump was made, and its other lists may stand in sections of their own. */
+function dated(observations: Observation[]): Observation[] {
+  const time = observations.find(({ kind, origin }) => kind === 'node' && origin.time)?.origin.time;
+  if (!time) return observations;
+  return observations.map((seen) =>
+    seen.origin.time === null && DUMPED_WITH_NODES.includes(seen.kind)
+      ? { ...seen, origin: { ...seen.origin, time } }
+      : seen,
+  );
+}
+
 /** Never throws. `name` becomes the source's id; the place's host owns whatever names no host itself. */
 export function parseFile(name: string, bytes: Uint8Array, place: Place = { path: name }): Evidence {
   const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
@@ -47,5 +60,11 @@ export function parseFile(name: string, bytes: Uint8Array, place: Place = { path
     observations.length > 0 || (problems.length === 0 && parts.some(({ formats }) => formats.length > 0));
   const causes = understood || problems.length > 0 ? fewProblems(problems) : [unrecognised(name)];
   const state = problems.length > 0 ? 'partial' : 'ok';
-  return fileEvidence(name, understood ? state : 'failed', causes, observations, parts.slice(0, MOST_PARTS));
+  return fileEvidence(
+    name,
+    understood ? state : 'failed',
+    causes,
+    dated(observations),
+    parts.slice(0, MOST_PARTS),
+  );
 }

@@ -6,6 +6,8 @@ export interface BoxRow {
   lines: Line[];
 }
 
+const TALLEST_ROW = 50;
+
 const isBorder = (text: string) => /^[+|][-+|]+$/.test(text);
 
 const cellsIn = (text: string) =>
@@ -35,7 +37,7 @@ export function boxTablesIn(lines: Line[], isWanted: (headings: string[]) => boo
       headings = isWanted(cells) ? cells : undefined;
       if (headings) frame.push(line, ...(border ? [border] : []));
     } else if (!headings) continue;
-    else if (cells.length !== headings.length) damaged.push(line);
+    else if (cells.length !== headings.length || (above?.lines.length ?? 0) > TALLEST_ROW) damaged.push(line);
     else if (above) {
       above.lines.push(line);
       headings.forEach((heading, at) =>

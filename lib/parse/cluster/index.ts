@@ -1,6 +1,7 @@
 import { bgpStatus, calicoNodes, ipamBlocks, ipPools } from './calicoctl';
 import { endpointStatus } from './etcd/endpoint-status';
 import { flannelKeys } from './etcd/flannel-keys';
+import { flannelLookup } from './etcd/flannel-lookup';
 import { alarmList, endpointHealth } from './etcd/health';
 import { etcdJson } from './etcd/json';
 import { memberList } from './etcd/member-list';
@@ -37,6 +38,7 @@ export const CLUSTER_FORMATS: Format[] = [
   alarmList,
   etcdJson,
   flannelKeys,
+  flannelLookup,
   ipPools,
   calicoNodes,
   bgpStatus,

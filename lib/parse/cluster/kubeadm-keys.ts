@@ -32,9 +32,15 @@ const V1ALPHA1 = {
   MasterConfiguration: keys(
     `${ALPHA_MASTER} cloudProvider authorizationModes authorizationMode privilegedPods imagePullPolicy selfHosted
     featureFlags discovery secrets`,
-    { api, networking, etcd: keys(`image selfHosted ${LOCAL_ETCD}`, external) },
+    {
+      api: keys('advertiseAddresses externalDNSNames port', api),
+      networking,
+      etcd: keys(`image selfHosted ${LOCAL_ETCD}`, external),
+    },
   ),
-  NodeConfiguration: keys(`${ALPHA_JOIN} nodeName criSocket discovery`),
+  NodeConfiguration: keys(
+    `${ALPHA_JOIN} nodeName criSocket discovery masterAddresses secrets apiPort discoveryPort`,
+  ),
 };
 
 const V1ALPHA2 = {

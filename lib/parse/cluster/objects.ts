@@ -51,7 +51,14 @@ function contextOf(section: Section, found: Found): DumpContext {
 function linesUsed(used: Document[], text: string): [number, number][] | 'all' {
   const rest = text.length - sum(used.map(({ source }) => source.length));
   const isAll = text.length > LARGE_TEXT ? rest < STRAY_CHARACTERS : rest <= used.length;
-  return isAll ? 'all' : used.map(({ line, lastLine }) => [line, lastLine]);
+  if (isAll) return 'all';
+  const ranges: [number, number][] = [];
+  for (const { line, lastLine } of used) {
+    const previous = ranges.at(-1);
+    if (previous && line <= previous[1] + 1) previous[1] = lastLine;
+    else ranges.push([line, lastLine]);
+  }
+  return ranges;
 }
 
 export const objects: Format = {

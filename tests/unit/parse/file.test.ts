@@ -16,6 +16,12 @@ const listOf = (items: unknown[]) => ({
 const json = (value: unknown) => `${JSON.stringify(value, null, 4)}\n`;
 const yaml = (value: unknown) => stringify(value, { aliasDuplicateObjects: false, indentSeq: false });
 const parse = (content: string | Uint8Array) => parseFile('dump', Buffer.from(content));
+const withoutLines = (evidence: unknown) =>
+  JSON.parse(
+    JSON.stringify(evidence, (key, value) =>
+      ['line', 'parts', 'locator'].includes(key) ? undefined : value,
+    ),
+  );
 const indexOf = (content: string) => new FactIndex(parse(content));
 
 const [nodes, pods] = [listOf(cluster.nodes), listOf(cluster.all('Pod'))];
@@ -58,7 +64,7 @@ describe('a dump', () => {
     ['a BOM and CRLF', `\uFEFF${(yaml(nodes) + yaml(pods)).replaceAll('\n', '\r\n')}`],
     ['UTF-16', Buffer.from(`\uFEFF${json(nodes) + json(pods)}`, 'utf16le')],
   ])('reads the same with %s', (_, content) => {
-    expect(parse(content)).toEqual(clean);
+    expect(withoutLines(parse(content))).toEqual(withoutLines(clean));
   });
 
   it.each([

@@ -14,7 +14,7 @@ it('reads a folder, and names what it skipped without failing', async () => {
   const { folder, write } = scratchFolder();
   mkdirSync(`${folder}/cp1`);
   write('cp1/nodes.txt', dump);
-  write('README.md', 'Apply:\n```\nkind: Pod\n```\n');
+  write('README.md', 'Apply:\n```\nkind: Deployment\n```\n');
   write('.hidden.json', '{"kind":');
   truncateSync(write('snapshot.db', ''), MAX_FILE_BYTES + 1);
   symlinkSync(folder, `${folder}/loop`);

@@ -7,6 +7,9 @@ import { booleanText, listOf, maybe, numberText, text } from '@/lib/parse/kubern
 import { decodeText } from '@/lib/parse/text';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 
+/** Of a command that was run in a loop, the last answers count. */
+const MOST_REPLIES = 100;
+
 const hex = z.string().regex(/^[\da-f]{1,20}$/);
 const id = hex.transform(hexId);
 const size = maybe(numberText).transform((bytes) => bytes || undefined);
@@ -161,7 +164,8 @@ export const etcdJson: Format = {
   name: "etcd's JSON",
   read(section, found) {
     const lines = found.unread;
-    for (const reply of [...jsonReplies(lines), ...fieldReplies(lines)]) readReply(reply, section, found);
+    for (const reply of [...jsonReplies(lines).slice(-MOST_REPLIES), ...fieldReplies(lines)])
+      readReply(reply, section, found);
     // The gateway leaves out an empty list of alarms.
     const none = lines.find(({ text }) => /^\{("header":\{[^{}]*\})?\}/.test(text));
     if (none && /maintenance\/alarm|alarm list/.test(section.typed ?? '')) {

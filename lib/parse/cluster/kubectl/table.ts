@@ -34,13 +34,13 @@ export function readTable<K extends Listed>(table: Table<K>, section: Section, f
   const request = asked?.verb === 'get' ? asked : undefined;
   const rows: { fact: FactTypes[K]; line: Line }[] = [];
   let header: Line | undefined;
-  let isDamaged = false;
+  let [isDamaged, isEmpty] = [false, false];
   for (const line of found.unread) {
     const text = line.text.slice(0, LONGEST_ROW).trimStart();
     if (table.header.test(text)) found.use((header = line));
     else if (request && request.resources.length === 1 && NONE_FOUND.test(text)) {
       found.use(line);
-      claimWhole(table.kind, request, found);
+      isEmpty = true;
     } else if (table.rowStart.test(text)) {
       const fact = table.row(wordsOf(text), Boolean(header ?? request));
       const previous = rows.at(-1)?.line ?? header;
@@ -58,7 +58,8 @@ export function readTable<K extends Listed>(table: Table<K>, section: Section, f
     rows.length > 1 &&
     header !== undefined &&
     (table.kind === 'node' || header.text.includes('NAMESPACE'));
-  if (!isDamaged && (request ? rows.length > 0 : speaksForItself)) claimWhole(table.kind, request, found);
+  if (!isDamaged && (request ? rows.length > 0 || isEmpty : speaksForItself))
+    claimWhole(table.kind, request, found);
   return rows;
 }
 
