@@ -17,6 +17,7 @@ function BlockChips({ pool }: { pool: AddressPool }) {
   const labels = shortNames(useReport().nodes);
   const { node: selected, select } = useSelection();
   const free = freeBlocksIn(pool);
+  if (pool.blocks.length === 0) return null;
   return (
     <div className="flex flex-wrap gap-1 text-[11px] whitespace-nowrap">
       {pool.blocks.map(({ cidr, node, overlaps }) => (

@@ -14,6 +14,8 @@ export const freeBlocksIn = ({ free }: AddressPool): number | null =>
   free && sum(free.map(({ blocks }) => blocks));
 
 export function usageInWords(pool: AddressPool): string {
+  // The evidence may simply not show who holds what.
+  if (pool.blocks.length === 0) return 'No node’s block was seen';
   const free = freeBlocksIn(pool);
   const held = `${count(pool.blocks.length, 'block')} held`;
   return free === null ? held : `${held}, ${formatBlocks(free)} free, each a /${pool.blockSize}`;

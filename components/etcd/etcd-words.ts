@@ -14,7 +14,8 @@ export function memberState(member: EtcdMemberView): { tone: Tone; word: string 
   if (member.state === 'down') return { tone: 'error', word: 'down' };
   if (member.state === 'unstarted') return { tone: 'warning', word: 'never started' };
   if (member.alarms.length > 0) return { tone: 'error', word: member.alarms.join(', ') };
-  if (member.state === 'unknown') return { tone: 'unknown', word: 'state unknown' };
+  if (member.state === 'unknown')
+    return { tone: 'unknown', word: member.leader ? 'leader, unchecked' : 'health unknown' };
   return { tone: 'ok', word: memberRole(member) };
 }
 

@@ -79,7 +79,7 @@ function Actions({
           {cluster || snapshot ? 'Start a new diagnosis' : 'Diagnose'}
         </Button>
         <span role="status" className="pl-1 text-xs text-muted">
-          {busy || 'Only facts are kept, with secrets masked. The text is not.'}
+          {busy || 'Only facts and the lines they quote are kept, with secrets masked.'}
         </span>
       </div>
     </div>

@@ -6,6 +6,7 @@ import { CappedList } from '@/components/ui/capped-list';
 import { Notice } from '@/components/ui/notice';
 import { ToneIcon } from '@/components/ui/tone';
 import type { SourcePart, SourceState } from '@/lib/evidence/evidence';
+import { PASTE_NAME } from '@/lib/server/upload-rules';
 
 const ROW =
   'grid grid-cols-[1rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,2fr)_3.5rem] items-center gap-x-2.5 py-0.5';
@@ -32,9 +33,9 @@ function Part({ title, formats, host, line }: SourcePart) {
 function Source({ source, content, most }: { source: SourceState; content?: Blob; most: number }) {
   const { label, state, problems, parts = [] } = source;
   // Prose has no command, and a command such as `cd` has no output: neither is worth a row.
-  const rows = parts.filter(
-    ({ formats, title, unread }) => formats.length > 0 || (title && unread.length > 0),
-  );
+  const rows = parts
+    .map((part) => (part.title === PASTE_NAME ? { ...part, title: undefined } : part))
+    .filter(({ formats, title, unread }) => formats.length > 0 || (title && unread.length > 0));
   return (
     <section aria-label={label} className="space-y-1.5">
       <h3 className="caption wrap-anywhere">What was understood in {label}</h3>

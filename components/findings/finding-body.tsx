@@ -16,10 +16,22 @@ export function Certainty({ certainty }: Pick<Finding, 'certainty'>) {
   );
 }
 
+/** A flag that wraps after its hyphens reads as another word. */
+const withWholeFlags = (text: string) =>
+  text.split(/(--[a-z][\w=-]*)/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <code key={index} className="inline-block text-xs">
+        {part}
+      </code>
+    ),
+  );
+
 function Step({ text, command, on }: FixStep) {
   return (
     <div className="space-y-1">
-      <p>{text}</p>
+      <p>{withWholeFlags(text)}</p>
       {on && <p className="text-xs text-muted">Run on {on}</p>}
       {command && <Command text={command} />}
     </div>

@@ -2,15 +2,19 @@ import { Command } from '@/components/ui/command';
 import { Card } from '@/components/ui/section';
 
 export const FLANNEL_GUIDE = {
-  title: 'How the kubelet, CNI and flannel fit together',
+  title: 'How the kubelet, the CNI and flannel fit together',
   path: '/guides/flannel',
 };
 
 const MODES: [what: string, asPod: string, asService: string][] = [
   ['Installed by', 'The kube-flannel manifest, as a DaemonSet', 'The OS package, as flanneld.service'],
   ['Its flags are in', 'The DaemonSet, with --kube-subnet-mgr', '/etc/sysconfig/flanneld'],
-  ['The pod range is in', 'net-conf.json in the ConfigMap kube-flannel-cfg', 'The etcd key PREFIX/config'],
-  ['A node’s subnet is', 'Its Node’s spec.podCIDR', 'A lease under PREFIX/subnets'],
+  [
+    'The pod range is in',
+    'net-conf.json in the ConfigMap kube-flannel-cfg',
+    'The etcd key config, under its prefix (by default /coreos.com/network)',
+  ],
+  ['A node’s subnet is', 'Its Node’s spec.podCIDR', 'A lease in etcd, under subnets/'],
   ['It talks to', 'The Kubernetes API, never etcd', 'etcd, never the Kubernetes API'],
 ];
 
@@ -20,7 +24,7 @@ function Chain() {
       <ol className="list-decimal space-y-2 pl-5 marker:text-muted">
         <li>
           <strong>flanneld</strong> runs on every node. It learns the node’s subnet, writes it to{' '}
-          <code>/run/flannel/subnet.env</code>, and keeps routes to the other nodes’ subnets, by default
+          <code>/run/flannel/subnet.env</code>, and keeps routes to the other nodes’ subnets, with VXLAN
           through the device <code>flannel.1</code>.
         </li>
         <li>
@@ -92,7 +96,7 @@ function Which() {
 
 export function FlannelGuide() {
   return (
-    <div className="space-y-5 leading-relaxed [&_:not(pre)>code]:text-[13px] [&_strong]:font-semibold">
+    <div className="space-y-5 leading-relaxed [&_:not(pre)>code]:text-[13px] [&_:not(pre)>code]:whitespace-nowrap [&_strong]:font-semibold">
       <h1 className="text-2xl font-semibold tracking-tight">{FLANNEL_GUIDE.title}</h1>
       <Chain />
       <Modes />

@@ -16,6 +16,7 @@ const TITLES: Record<Group['kind'], string> = {
   'control-plane': 'Control plane',
   etcd: 'etcd',
   worker: 'Workers',
+  unknown: 'Role not known',
 };
 
 export function ApiCaption({ rect, scale }: { rect: Rect; scale: number }) {
@@ -66,7 +67,7 @@ export function FrameCaption({ frame, scale, dense }: { frame: Frame; scale: num
   const report = useReport();
   const { group } = frame;
   const height = 32 * scale;
-  const counted = dense && group.kind === 'worker';
+  const counted = dense && (group.kind === 'worker' || group.kind === 'unknown');
   return (
     <div
       style={placed(

@@ -4,7 +4,7 @@ import { groupBy, isPresent, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 
 export interface Group {
-  kind: 'load-balancer' | 'control-plane' | 'etcd' | 'worker';
+  kind: 'load-balancer' | 'control-plane' | 'etcd' | 'worker' | 'unknown';
   /** The zone or subnet that its workers share. */
   place: string | null;
   nodes: ReportNode[];
@@ -16,7 +16,7 @@ const MOST_GROUPS = 24;
 function kindOf({ roles }: ReportNode): Group['kind'] {
   if (roles.includes('control-plane')) return 'control-plane';
   if (roles.includes('worker')) return 'worker';
-  return UPPER_KINDS.find((kind) => roles.includes(kind)) ?? 'worker';
+  return UPPER_KINDS.find((kind) => roles.includes(kind)) ?? 'unknown';
 }
 
 function byPlace(workers: ReportNode[], placeOf: (node: ReportNode) => string | null): Group[] {
@@ -46,11 +46,12 @@ export function groupMachines({ nodes, network }: Report): { upper: Group[]; wor
     nodes.toSorted((a, b) => compareNames(a.name, b.name)),
     kindOf,
   );
-  const workers = byKind.get('worker');
+  const [workers, unknown] = [byKind.get('worker'), byKind.get('unknown')];
+  const roleless: Group[] = unknown ? [{ kind: 'unknown', place: null, nodes: unknown }] : [];
   return {
     upper: UPPER_KINDS.map((kind) => ({ kind, place: null, nodes: byKind.get(kind) ?? [] })).filter(
       (group) => group.nodes.length > 0,
     ),
-    workers: workers ? groupWorkers(workers, network.hostSubnets) : [],
+    workers: [...(workers ? groupWorkers(workers, network.hostSubnets) : []), ...roleless],
   };
 }

@@ -25,7 +25,7 @@ function PodLines({ node }: Pick<Content, 'node'>) {
   if (node.podCidrs.length === 0) {
     return (
       <span className={clsx(LINE, 'bg-inset text-muted')}>
-        {node.registered === false ? 'Not a Kubernetes Node' : 'No pod range'}
+        {node.registered === false ? 'Not a Kubernetes Node' : 'No pod range seen'}
         {pods}
       </span>
     );

@@ -29,14 +29,16 @@ export function TopBar({ showing, children }: { showing?: string; children?: Rea
   );
 }
 
-/** A page of prose. */
-export function TextPage({ children }: { children: ReactNode }) {
+/** A page of prose. The start page takes evidence itself, and needs no way there. */
+export function TextPage({ isStart = false, children }: { isStart?: boolean; children: ReactNode }) {
   return (
     <div className="flex min-h-dvh flex-col bg-ground [&>header]:bg-surface">
       <TopBar>
-        <Link href="/start" prefetch={false} className={clsx(buttonStyle(true), 'ml-auto')}>
-          <Plus /> Add evidence
-        </Link>
+        {!isStart && (
+          <Link href="/start" prefetch={false} className={clsx(buttonStyle(true), 'ml-auto')}>
+            <Plus /> Add evidence
+          </Link>
+        )}
       </TopBar>
       <main className="mx-auto flex w-full max-w-3xl flex-1 flex-col gap-5 px-5 py-10">{children}</main>
     </div>

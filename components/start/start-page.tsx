@@ -49,7 +49,7 @@ function Clusters({ clusters }: { clusters: ClusterSummary[] }) {
 
 export function StartPage({ clusters }: { clusters: ClusterSummary[] }) {
   return (
-    <TextPage>
+    <TextPage isStart>
       <header className="space-y-1">
         <h1 className="text-2xl font-semibold tracking-tight">Find out what is wrong</h1>
         <p className="text-[15px] text-muted">

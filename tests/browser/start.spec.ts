@@ -1,7 +1,6 @@
 import { expect } from '@playwright/test';
-import { machine, test, verdict } from './pages';
+import { test, verdict } from './pages';
 import { CHECKS } from '@/lib/checks/catalogue';
-import { buildCluster } from '@/tests/support/cluster';
 
 test('every page wants a login, and the form takes only the right token', async ({ page, server }) => {
   for (const path of ['/', '/start', '/checks', '/checks/a', '/clusters/a', '/examples/a', '/snapshots/a']) {
@@ -29,27 +28,12 @@ test.describe('logged in', () => {
   test('with no cluster, the first page says how to connect one and offers labelled examples', async ({
     page,
   }) => {
-    await expect(verdict(page)).toHaveText('No cluster is connected yet');
-    await expect(page.locator('pre').first()).toContainText('--kubeconfig');
+    await expect(page.getByText('No cluster is connected yet')).toBeVisible();
+    await expect(page.locator('pre', { hasText: '--kubeconfig' })).toBeVisible();
     await page.getByRole('list', { name: 'Examples' }).getByRole('link').first().click();
     await expect(page.getByText('This is an example, not your cluster.')).toBeVisible();
     await expect(page.locator('[data-machine]').first()).toBeVisible();
     await expect(page.getByRole('button', { name: 'Read now' })).toHaveCount(0);
-  });
-
-  test('an unusable file is refused by name, and a dump opens as a snapshot', async ({ page }) => {
-    const choose = async (name: string, text: string) => {
-      await expect(page.getByRole('list', { name: 'Examples' })).toBeAttached();
-      await page
-        .getByLabel(/Choose dump files/)
-        .setInputFiles({ name, mimeType: '', buffer: Buffer.from(text) });
-    };
-    const dump = buildCluster().dump();
-    await choose('cut-short.json', dump.slice(0, 40));
-    await expect(page.getByRole('main').getByRole('alert')).toContainText('cut-short.json');
-    await choose('cluster.json', dump);
-    await expect(machine(page, 'worker-5')).toBeVisible();
-    await expect(page.getByText(/snapshot made .* not live/)).toBeVisible();
   });
 
   test('each check has a page made from its declaration', async ({ page, server }) => {
@@ -62,6 +46,12 @@ test.describe('logged in', () => {
         await expect(page.getByRole('main')).toContainText(text);
       }
     }
+  });
+
+  test('a flannel check leads to the page on how flannel fits together', async ({ page, server }) => {
+    await page.goto(`${server.url}/checks/flannel-sysconfig-unused`);
+    await page.getByRole('link', { name: /fit together/ }).click();
+    await expect(page.getByRole('row', { name: /pod range/ })).toContainText('kube-flannel-cfg');
   });
 
   test('what does not exist is not found', async ({ page, server }) => {

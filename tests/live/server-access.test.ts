@@ -1,7 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { kubeconfigText } from '@/tests/lab/kubeconfigs';
+import { freePorts } from '@/tests/lab/lab';
 import { startServer, type TestServer } from '@/tests/lab/server';
 
 let server: TestServer;
@@ -68,6 +71,42 @@ describe('without a login', () => {
       'x-content-type-options': 'nosniff',
       'referrer-policy': 'same-origin',
     });
+  });
+});
+
+describe('with an upload token', () => {
+  const ALLOWED = ['GET /api/v1/collector', 'POST /api/v1/clusters/x/evidence'];
+  const folder = mkdtempSync(path.join(tmpdir(), 'plumbline-access-'));
+  let withCluster: TestServer;
+  let headers: Record<string, string>;
+
+  beforeAll(async () => {
+    const kubeconfig = path.join(folder, 'config');
+    writeFileSync(kubeconfig, kubeconfigText({ server: `https://127.0.0.1:${await freePorts()}` }, {}, 'x'));
+    withCluster = await startServer({ args: ['--kubeconfig', kubeconfig] });
+    const made = await withCluster.fetch('/api/v1/clusters/x/upload-tokens', { method: 'POST' });
+    headers = { authorization: `Bearer ${(await made.json()).token}` };
+  });
+  afterAll(async () => {
+    await withCluster?.stop();
+    rmSync(folder, { recursive: true });
+  });
+
+  const asHost = (method: string, route: string) =>
+    fetch(withCluster.url + route, { method, headers, redirect: 'manual' });
+
+  test.each(ROUTES.filter(([, route]) => !PUBLIC.includes(route)))('%s %s', async (method, route) => {
+    const { status } = await asHost(method, route);
+    expect(ALLOWED.includes(`${method} ${route}`) ? [200, 422] : [401]).toContain(status);
+  });
+
+  test.each(PAGES.filter((page) => !PUBLIC.includes(page)))('the page %s leads to the form', async (page) => {
+    expect((await asHost('GET', page)).headers.get('location')).toMatch(/^\/login\b/);
+  });
+
+  test('it does not log in', async () => {
+    const response = await asHost('GET', `/login/link?token=${headers.authorization?.split(' ')[1]}`);
+    expect(response.headers.get('set-cookie')).toBeNull();
   });
 });
 

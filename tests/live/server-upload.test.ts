@@ -7,7 +7,7 @@ import { buildCluster } from '@/tests/support/cluster';
 import { alarms } from '@/tests/support/diagnose';
 import { duplicateVtepMac } from '@/tests/support/faults';
 
-const LIMIT = 64 * 1024 ** 2;
+const LIMIT = 256 * 1024 ** 2;
 
 let server: TestServer;
 
@@ -70,7 +70,10 @@ test.each([
     });
     sending.on('error', reject).write(Buffer.alloc(sent));
   });
-  expect(answer).toEqual([413, { error: { code: 'too-large', message: expect.stringContaining('64 MiB') } }]);
+  expect(answer).toEqual([
+    413,
+    { error: { code: 'too-large', message: expect.stringContaining('256 MiB') } },
+  ]);
 });
 
 test.each([

@@ -42,6 +42,7 @@ describe('contexts', () => {
       clusters: [],
       current: null,
       refreshSeconds: 30,
+      staleAfterSeconds: 3600,
     });
     expect(await namesOf({}, inPod)).toEqual(['in-cluster*']);
     mkdirSync(`${folder}/.kube`);
@@ -115,6 +116,7 @@ describe('the settings file', () => {
     ).toMatchObject({
       current: 'production',
       refreshSeconds: 60,
+      staleAfterSeconds: 7200,
       clusters: [
         {
           kubernetes: { kubeconfigFiles: [file], context: 'admin' },
@@ -136,6 +138,7 @@ describe('the settings file', () => {
   });
 
   it.each([
+    ['staleAfterSeconds: 1h', 'line 1: staleAfterSeconds: give a whole number of seconds from 5'],
     ['refreshSeconds: 1', 'line 1: refreshSeconds: give a whole number of seconds from 5'],
     ['clusters:\n- name: prod\n  kubeconfg: x', 'line 3: clusters[0]: "kubeconfg" is not a setting'],
     [
