@@ -33,6 +33,7 @@ function cancelledBySignal(): AbortSignal {
 /** Prints a line as each host ends, and says whether all of them gave a report. */
 export async function collectHosts(hosts: SshHost[], sudo: boolean, to: Destination): Promise<boolean> {
   const cancelled = cancelledBySignal();
+  const limit = pLimit(AT_ONCE);
   const failed: string[] = [];
   let ended = 0;
 
@@ -48,10 +49,12 @@ export async function collectHosts(hosts: SshHost[], sudo: boolean, to: Destinat
   }
 
   say(`Collecting from ${count(hosts.length, 'host')}…`);
-  await pLimit(AT_ONCE).map(hosts, async (host) => {
-    const outcome = await outcomeOf(host);
-    say(`[${++ended}/${hosts.length}] ${host.name}: ${outcome}`);
-  });
+  await Promise.all(
+    hosts.map(async (host) => {
+      const outcome = await limit(outcomeOf, host);
+      say(`[${++ended}/${hosts.length}] ${host.name}: ${outcome}`);
+    }),
+  );
   if (failed.length > 0) say(`No report from ${list(failed.toSorted(), 10)}.`);
   if (failed.length < hosts.length)
     say(`Kept ${count(hosts.length - failed.length, 'report')}. ${to.nextStep}`);

@@ -9,17 +9,19 @@ PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/opt/bin:/var/lib/ranc
 export LC_ALL=C
 
 PROGRAMS='kubelet|kube-(apiserver|controller.*|scheduler|proxy|vip|router)|hyperkube|etcd|flanneld|calico-node'
-PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|(k3s|rke2)(-server|-agent)?|haproxy|keepalived"
+PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|(k3s|rke2)(-server|-agent)?"
+PROGRAMS="$PROGRAMS|haproxy|nginx|keepalived|bird"
 UNITS='kubelet containerd crio docker cri-docker flanneld etcd k3s k3s-agent rke2-server rke2-agent haproxy'
 K3S=/var/lib/rancher/k3s RKE2=/var/lib/rancher/rke2
 CNI_FOLDERS="/etc/cni/net.d $K3S/agent/etc/cni/net.d"
-MOST_LINES=6000 LOG_LINES=2000 ENDED="@ended-$$"
+PATIENCE=3 MOST_LINES=6000 LOG_LINES=2000 ENDED="@ended-$$"
 
 # In files that can hold secrets, only these keys keep their values.
-VARIABLES='(KUBELET|KUBE|DOCKER|CRIO|FLANNELD?|ETCD)_[A-Z0-9_]*|OPTIONS|K3S_(URL|NODE_NAME)|RKE2_URL'
+VARIABLES='(KUBELET|KUBE|DOCKER|CRIO|FLANNELD?|ETCD)_[A-Z0-9_]*|(DAEMON_|EXTRA_)?(OPTIONS|OPTS|ARGS)'
+VARIABLES="$VARIABLES|(K3S|RKE2)_(URL|NODE_NAME|CLUSTER_INIT|DATA_DIR)"
 VARIABLES="$VARIABLES|(HTTPS?|NO)_PROXY|(https?|no)_proxy|address|port|vip_(address|interface|cidr|subnet|arp)"
 RANCHER_KEYS='server|cluster-(init|cidr|dns|domain)|service-cidr|node-(name|ip|external-ip)|(advertise|bind)-address'
-RANCHER_KEYS="$RANCHER_KEYS|flannel-[a-z0-9-]*|cni|disable[a-z-]*|tls-san|kube[a-z-]*-arg|data-dir|docker|resolv-conf"
+RANCHER_KEYS="$RANCHER_KEYS|flannel-[a-z0-9-]*|cni|disable[a-z-]*|tls-san|kube[a-z-]*-arg|data-dir|docker|embedded-registry"
 RUNTIME_KEYS='version|root|imports|disabled_plugins|sandbox(_image)?|pause_image|SystemdCgroup|systemd_cgroup'
 RUNTIME_KEYS="$RUNTIME_KEYS|cgroup_manager|(conf|bin|network|plugin)_dirs?|default_runtime(_name)?|runtime_type|snapshotter"
 CLOUD_KEYS='auth-url|region|search-order|request-timeout|(public|internal)-network-name|ipv6-support-disabled'
@@ -43,16 +45,16 @@ within() {
     sleep "$1" &
     timer=$!
     shift
-    { ("$@") 2>&1; status=$?; kill -9 "$timer"; printf '\n%s\n\n' "$ENDED $status"; } &
+    { "$@" 2>&1; status=$?; kill -9 "$timer"; printf '\n%s\n\n' "$ENDED $status"; } &
     job=$!
     if wait "$timer"; then printf '\n%s\n\n' "$ENDED late"; end_tree "$job"; fi
   ) 2>/dev/null | sed "/^$ENDED /q"
 }
 
-# A command gets 3 seconds, and none runs past the deadline.
+# No command runs past the deadline.
 attempt() {
   read_clock
-  within $((DEADLINE - NOW < 3 ? DEADLINE - NOW : 3)) "$@"
+  within $((DEADLINE - NOW < PATIENCE ? DEADLINE - NOW : PATIENCE)) "$@"
 }
 quietly() { attempt "$@" | sed '$d'; }
 
@@ -131,7 +133,6 @@ mask() {
     s/(Bearer|Authorization: [a-z]+) [[:alnum:]._~+\/=-]{8,}/\1 MASKED/Ig
     s/EnvVar\{.*,Resources:/MASKED,Resources:/
     s/EnvVar\{.*/MASKED/
-    /pass|secret|token|credential|key|datastore|auth|identity|psk| .?-t/I! b
     s/([=:[:blank:]][[:blank:]\"']*[a-z0-9]{6}\.MASKED|[=:][[:blank:]]*(true|false)(\$|[[:blank:],]))/@@&/g
     s/($is\\\\?\")([^\"\\\\]|\\\\[^\"]|\\\\\"[^[:blank:],}])*/\1MASKED/Ig
     s/($is')[^']*/\1MASKED/Ig
@@ -187,7 +188,8 @@ manifest() {
     /^[ -]*(value|staticPodURLHeader|[^ ]*last-applied-configuration):/ && (/^ *-/ || previous !~ listed || previous ~ /KEY|PASS|SECRET|TOKEN|USER/) {
       sub(/:.*/, ": MASKED"); hiding = 1; hidden = depth
     }
-    /[{,] *"?value"?:|^ *"value":/ { gsub(/"?value"?: *("([^"\\]|\\.)*"|\047[^\047]*\047|[^}]*)/, "\"value\": \"MASKED\"") }
+    /"value":/ { gsub(/"value": *"([^"\\]|\\.)*"/, "\"value\": \"MASKED\"") }
+    /[{,] *value:/ { gsub(/value: *("([^"\\]|\\.)*"|\047[^\047]*\047|[^}]*)/, "value: MASKED") }
     { print; previous = $0 }'
 }
 
@@ -240,6 +242,12 @@ machine() {
   set -- net.ipv4.ip_forward net.ipv6.conf.all.forwarding net.ipv4.conf.all.rp_filter \
     net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables
   as "sysctl $*" sysctls "$@"
+  # /proc/modules leaves out what is built into the kernel.
+  set --
+  for module in br_netfilter bridge overlay vxlan ipip wireguard ip_vs nf_conntrack; do
+    if [ -d "/sys/module/$module" ]; then set -- "$@" "/sys/module/$module"; fi
+  done
+  [ $# = 0 ] || run ls -d "$@"
   if has blkid; then as 'blkid -t LABEL=config-2' as_root blkid -c /dev/null -t LABEL=config-2; fi
   optional timedatectl
   set -- /
@@ -321,8 +329,18 @@ certificates() {
   done
 }
 
+# Units that this host has, and the two whose absence would be news.
+known_units() {
+  echo kubelet containerd
+  for unit in ${UNITS#kubelet containerd}; do
+    for folder in /etc /run /lib /usr/lib /usr/local/lib; do
+      if [ -e "$folder/systemd/system/$unit.service" ]; then echo "$unit" && break; fi
+    done
+  done
+}
+
 services() {
-  for unit in $UNITS; do
+  for unit in $(known_units); do
     run systemctl is-active "$unit"
     has systemctl || return 0
     run systemctl is-enabled "$unit"
@@ -340,7 +358,10 @@ containers() {
 unit_logs() {
   for unit in $UNITS; do
     if [ -e "/var/log/$unit.log" ]; then log_file "/var/log/$unit.log"; fi
-    if has journalctl; then as "journalctl -u $unit -n $LOG_LINES -o short-iso" through telling journal "$unit"; fi
+  done
+  has journalctl || return 0
+  for unit in $(known_units); do
+    as "journalctl -u $unit -n $LOG_LINES -o short-iso" through telling journal "$unit"
   done
 }
 # With --system, a user who may not read the journal gets an error rather than an empty log.
@@ -398,7 +419,7 @@ own_etcd_url() {
 
 # The caller's variables could send a request to a proxy or to another etcd.
 alone() { env -i PATH="$PATH" ETCDCTL_API=3 "$@"; }
-etcdctl_says() { as "ETCDCTL_API=3 etcdctl --endpoints=$URL $*" alone etcdctl --endpoints="$URL" --command-timeout=2s $TLS "$@"; }
+etcdctl_says() { as "ETCDCTL_API=3 etcdctl --endpoints=$URL $*" alone etcdctl --endpoints="$URL" --dial-timeout=4s --command-timeout=4s $TLS "$@"; }
 gateway_says() { as "curl ${2:+-d $2 }$URL$1" alone curl -qgsS $TLS ${2:+-d "$2"} "$URL$1"; }
 # Decoded, so that a key in flannel's config can be masked.
 decoded() { grep -oE '"(key|value)":"[^"]*' | cut -d'"' -f4 | while read -r text; do echo "$text" | base64 -d && echo; done; }
@@ -418,6 +439,8 @@ etcd_state() {
   if [ -n "$TLS" ] && [ "$USER_ID" != 0 ] && [ ! -r "$key" ]; then as 'etcdctl member list' denied; return; fi
   prefix=$(echo "$RUNNING" | sed -nE 's#^[^ ]*flanneld .*-etcd-prefix[= ](/[[:alnum:]._-]+/network).*#\1#p' | head -n 1)
   prefix=${prefix:-/coreos.com/network}
+  # With less, a member that is only busy would be called unhealthy.
+  PATIENCE=5
   if has etcdctl; then
     beside etcdctl_says member list -w json | beside etcdctl_says endpoint status -w json | beside etcdctl_says endpoint health |
       beside etcdctl_says alarm list | beside etcdctl_says get --prefix "$prefix/"

@@ -59,7 +59,9 @@ describe('the collector', () => {
     for (const shell of SHELLS) {
       const report = await unhurried(box, shell);
       expect(report.split('\n').filter((line) => PLANTED.test(line))).toEqual([]);
-      results.push(Object.entries(entriesOf(report)).filter(([command]) => stable.test(command)));
+      // busybox's ls words its error in its own way.
+      const entries = entriesOf(report.replace(/cannot access '(.*)'/g, '$1'));
+      results.push(Object.entries(entries).filter(([command]) => stable.test(command)));
     }
     expect(results[1]).toEqual(results[0]);
     expect(results[2]).toEqual(results[0]);
@@ -102,13 +104,12 @@ describe('the collector', () => {
   it('ends in time, and keeps the rest, when commands hang and there is no timeout program', async () => {
     const hang = "#!/bin/sh\ntrap '' TERM PIPE\necho half an answer\nsleep 600 &\nsleep 600\n";
     const box = sandbox({ ...NODE, '/bin/systemctl': hang, '/bin/journalctl': hang, '/bin/df': hang });
-    // Were each of these commands to use its own 3 seconds, the test would time out.
     const report = await box.collect(without(box));
     expect(report).toMatch(LAST_LINE);
     expect(report).not.toContain('half an answer');
     expect(entriesOf(report)).toMatchObject({
       'systemctl is-active kubelet': 'plumbline: timed out',
-      'systemctl is-enabled haproxy': 'plumbline: timed out',
+      'systemctl is-enabled containerd': 'plumbline: timed out',
       'ls /run/flannel': 'subnet.env',
     });
     expect(evidenceOf(report).sources[0].problems).toMatchObject([{ code: 'timeout', subject: 'box' }]);
