@@ -71,6 +71,7 @@ export function checkYaml(found: Found, title: string, lines: Line[]): void {
 
 export function checkToml(found: Found, title: string, lines: Line[]): void {
   const own = withoutProse(lines, TOML_LINE);
+  if (own.length === 0) return;
   const { badLine } = parseToml(textOf(own));
   if (badLine) found.problem(`${title} is not valid TOML`, own[badLine - 1]);
   found.use(own);

@@ -4,9 +4,9 @@ import type { Command } from '@/lib/parse/transcript/command';
 import { integerOf, matching, operandsOf, useMatching } from './lines';
 import { CONTROL_PLANE } from './programs';
 
-const ROW = /^[\da-f]{12,64}\s+\S+\s+(?<rest>.*\bago\s.*)/;
+const ROW = /^[\da-f]{12,64}\s+\S+\s(?<rest>.*\bago\s.*)/;
 const CRICTL =
-  /\bago\s+(?:CONTAINER_)?(?<state>Running|Exited|Created|Unknown)\s+(?<name>\S+)\s+(?<attempts>\d+)(?:\s|$)/i;
+  /\bago\s+(?:CONTAINER_)?(?<state>Running|Exited|Created|Unknown)\s+(?<name>[a-z][\w.-]*)\s+(?<attempts>\d+)(?:\s|$)/i;
 const HEADER = /^CONTAINER(?: ID)?\s+IMAGE\s/;
 
 function containerIn(text: string): ContainerFact | undefined {

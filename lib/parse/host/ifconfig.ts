@@ -23,7 +23,8 @@ function readFields(link: ListedLink, text: string): void {
     fact.mtu = integerOf(mtu);
   }
   fact.mac ??= macOf(/(?:^ether|HWaddr) (\S+)/.exec(text)?.[1]);
-  addAddresses(link, interfaceAddresses(addressIn(text) ?? ''));
+  const address = addressIn(text);
+  if (address) addAddresses(link, interfaceAddresses(address));
 }
 
 export const ifconfig: Format = {
@@ -43,6 +44,7 @@ export const ifconfig: Format = {
     listing.report(found, !section.filtered);
     // Without -a, it leaves out the interfaces that are down.
     const command = section.command('ifconfig');
-    if (command?.args.includes('-a') && operandsOf(command).length === 0) found.whole('link');
+    if (command?.args.includes('-a') && operandsOf(command).length === 0 && listing.seemsWhole)
+      found.whole('link');
   },
 };

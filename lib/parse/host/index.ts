@@ -11,6 +11,7 @@ import { envFile } from './env-file';
 import { fileCopy } from './file-copy';
 import { filePresence } from './files';
 import { flagLines } from './flag-lines';
+import { flannelNetConf } from './flannel-net-conf';
 import { haproxy } from './haproxy';
 import { identity } from './identity';
 import { ifconfig } from './ifconfig';
@@ -41,6 +42,7 @@ import { versions } from './versions';
 /** Blocks go before single lines, which they may hold. `filePresence` is last, as it asks whether any read the file. */
 export const HOST_FORMATS: Format[] = [
   ipJson,
+  flannelNetConf,
   cniConfig,
   dockerConfig,
   pemCertificates,

@@ -99,6 +99,7 @@ export const ipAddr: Format = {
     // Asked for one family, or for a line for each address, it leaves out interfaces that have none.
     const skipsSome =
       addresses?.family !== undefined || addresses?.options.some((word) => word.startsWith('-o'));
-    if (listsAll(links) || (listsAll(addresses) && !skipsSome)) found.whole('link');
+    const isAskedForAll = listsAll(links) || (listsAll(addresses) && !skipsSome);
+    if (isAskedForAll && reader.listing.seemsWhole) found.whole('link');
   },
 };

@@ -34,6 +34,12 @@ function findBlocks(lines: Line[]): Line[][] {
 
 const known = new WeakMap<Line[], Line[][]>();
 
+export function jsonBlocksIn({ unread }: Found): Line[][] {
+  const blocks = known.get(unread) ?? findBlocks(unread);
+  known.set(unread, blocks);
+  return blocks;
+}
+
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -55,9 +61,7 @@ export function jsonIn<T>(
   found: Found,
   { title, isOne, schema }: JsonKind<T>,
 ): { value: T; lines: Line[] }[] {
-  const blocks = known.get(found.unread) ?? findBlocks(found.unread);
-  known.set(found.unread, blocks);
-  return blocks.flatMap((lines) => {
+  return jsonBlocksIn(found).flatMap((lines) => {
     const text = textOf(lines);
     if (!isOne(text)) return [];
     found.use(lines);

@@ -46,6 +46,9 @@ export const kubeletKubeconfig: Format = {
   name: 'kubelet.conf',
   read(section, found) {
     for (const { path: file, lines } of filesIn(section, found)) {
+      // The other kubeconfigs on a host name the same server, or one that only a person uses.
+      if (file?.endsWith('.conf') && !/(?:^|\/)kubelet\.conf$/.test(file))
+        useMatching(found, /^server: https?:/, lines);
       if (!file || !/(?:^|\/)kubelet\.(?:conf|kubeconfig)$/.test(file)) continue;
       const servers = matching(lines, /^server: ["']?(?<url>https?:[^\s"']+)/);
       const entries = servers.map(({ line, groups }) => ({ name: 'server', value: groups.url ?? '', line }));

@@ -15,6 +15,11 @@ export class LinkListing {
     return this.#links.size === 0;
   }
 
+  /** Every host has a loopback interface, so a listing without it was trimmed. */
+  get seemsWhole(): boolean {
+    return this.#links.has('lo');
+  }
+
   link(name: string, line: Line): ListedLink {
     const link = this.#links.get(name) ?? { fact: { name }, lines: [] };
     link.lines.push(line);

@@ -33,10 +33,10 @@ function addListener(found: Found, { line, groups }: Match): boolean {
 function markWhole(found: Found, command: Command): void {
   if (operandsOf(command).length > 0 || !hasOption(command, 'la') || hasOption(command, '46x')) return;
   const asked = ['tcp', 'udp'].filter((protocol) => hasOption(command, protocol.charAt(0), `--${protocol}`));
-  for (const protocol of asked.length > 0 ? asked : ['tcp', 'udp']) found.whole('listener', protocol);
+  found.whole('listener', asked.length === 1 ? asked[0] : undefined);
 }
 
-/** A listing is whole for the scope "tcp" or "udp". */
+/** A listing of one protocol is whole for the scope "tcp" or "udp". */
 export const listeners: Format = {
   name: 'listening ports',
   read(section, found) {

@@ -46,9 +46,9 @@ function rowsIn(section: Section, lines: Line[]): Match[] {
 }
 
 /** The width at which a terminal cut the rows: the classic 80, or one that the longest rows share. */
-function edgeOf(rows: Match[]): number {
+function edgeOf(rows: Match[]): number | undefined {
   const [longest = 0, second] = rows.map(({ line }) => line.text.length).sort((a, b) => b - a);
-  return longest === second && longest > 80 ? longest : 80;
+  return longest === 80 || (longest === second && longest > 80) ? longest : undefined;
 }
 
 export const processes: Format = {
@@ -57,6 +57,7 @@ export const processes: Format = {
     const command = section.command('ps', 'pgrep');
     const rows = rowsIn(section, found.unread);
     const edge = isWide(command) ? undefined : edgeOf(rows);
+    const isForArguments = command?.args.some((word) => /\b(?:args|cmd|command)=?$/.test(word));
     for (const { line, groups } of rows) {
       const words = commandWords(line, groups.command);
       const isCut = CUT_MARK.test(line.text.slice(-3)) || line.text.length === edge;
@@ -66,7 +67,7 @@ export const processes: Format = {
       // A command line alone may be one that someone means to run.
       const running = command !== undefined || !line.text.trimStart().startsWith('/');
       if (running) found.add('process', { program: commandLine.program }, line);
-      const isComplete = !isCut && (isWide(command) || line.text.length > WIDEST_TERMINAL);
+      const isComplete = !isCut && (isWide(command) || isForArguments || line.text.length > WIDEST_TERMINAL);
       addCommandLine(section, found, commandLine, { running, isComplete });
     }
     if (!command || rows.length === 0) return;

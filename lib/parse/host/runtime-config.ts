@@ -68,7 +68,7 @@ const formatOf = (runtime: Runtime): Format => ({
       const settings = entries.flatMap((entry) => settingOf(runtime, entry, section.filtered));
       addSettings(found, runtime.area, settings, { running: false, file });
       if (file && !section.filtered) checkToml(found, `the ${runtime.title}`, lines);
-      else found.use(entries.map(({ line }) => line));
+      else for (const { line } of entries) found.use(line);
     }
   },
 });
