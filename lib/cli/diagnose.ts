@@ -59,7 +59,7 @@ async function diagnose(
   const isLive = paths.length === 0 || Object.keys(clusterOptions).length > 0;
   const target = isLive ? await currentCluster(clusterOptions) : undefined;
   const [evidence, { analyse }] = await Promise.all([gather(paths, target), import('@/lib/report/analyse')]);
-  const report = analyse(evidence, { now: new Date(), name: target?.name });
+  const report = analyse(evidence, { now: new Date(), name: target?.name, standalone: true });
   process.exitCode = exitCodeOf(report, evidence, failOn);
   process.stdout.write(RENDERERS[format](report));
 }

@@ -1,5 +1,5 @@
 import type { Evidence, Observation, ObservationOf, Origin } from './evidence';
-import type { FactKind, FactTypes, HostKind } from './facts';
+import type { FactKind, FactTypes, HostKind, NodeFact } from './facts';
 import { subjectOf } from './subjects';
 import { groupBy } from '@/lib/util/collections';
 
@@ -15,12 +15,22 @@ export const originOf = <T extends Sourced>(fact: T, field: keyof T & string): O
   fact.fieldOrigins?.[field] ?? fact.origin;
 
 /** What the newer fact knows overrides the older one; what it does not know stays. */
-function merge<T extends Sourced>(older: T, newer: T): T {
+export function merge<T extends Sourced>(older: T, newer: T): T {
   const kept = Object.entries(older).filter(
     ([field]) => field !== 'fieldOrigins' && newer[field as keyof T] === undefined,
   );
   const fieldOrigins = kept.map(([field]) => [field, originOf(older, field as keyof T & string)] as const);
   return { ...newer, ...Object.fromEntries(kept), fieldOrigins: Object.fromEntries(fieldOrigins) };
+}
+
+/** A table shows only whether a node is Ready. The reason, and the other conditions, still hold while that agrees. */
+function withEarlierConditions<T extends Sourced & Pick<NodeFact, 'conditions'>>(older: T, newer: T): T {
+  const agrees = newer.conditions?.every(
+    ({ type, status, reason }) =>
+      !reason &&
+      older.conditions?.some((old) => old.type === type && (old.status === 'True') === (status === 'True')),
+  );
+  return agrees ? { ...newer, conditions: undefined } : newer;
 }
 
 type Namespaced = Known<'pod' | 'daemonSet'>;
@@ -102,7 +112,10 @@ export class FactIndex {
         const known = { ...fact, origin: fact.line ? { ...origin, line: fact.line } : origin };
         const subject = subjectOf(kind, fact, origin.host);
         const older = bySubject.get(subject);
-        bySubject.set(subject, older ? merge(older, known) : known);
+        bySubject.set(
+          subject,
+          older ? merge(older, kind === 'node' ? withEarlierConditions(older, known) : known) : known,
+        );
       }
     }
     return [...bySubject.values()];

@@ -13,7 +13,7 @@ const RULES: [pattern: RegExp, replace: (...groups: string[]) => string][] = [
   // A bootstrap token keeps its public id.
   [/\b([a-z\d]{6})\.[a-z\d]{16}\b(?![.-]\w)/g, (_, id) => `${id}.${MASKED}`],
   [/\bK10[\da-f]{8,64}::\S+/g, () => MASKED],
-  [/\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, () => MASKED],
+  [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, () => MASKED],
   [/(:\/\/)[^\s/]{1,512}@/g, (_, scheme) => `${scheme}${MASKED}@`],
   [/(_proxy["']?\s?[=:]\s?["']?)[^\s/:]{1,256}:[^\s/]{1,256}@/gi, (_, name) => `${name}${MASKED}@`],
   [/\b(Bearer|Authorization: \w+) [\w.~+/=-]{8,}/gi, (_, scheme) => `${scheme} ${MASKED}`],

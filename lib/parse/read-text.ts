@@ -43,7 +43,9 @@ function runsOf(lines: Line[]): [number, number][] {
 }
 
 function readSection(section: Section, source: string, time: string | null): TextReading {
-  const found = new Found(section, { source, locator: locatorOf(section, true) ?? source, time });
+  // Below a command with no prompt, the text may just as well be the author's next topic.
+  const locator = (section.promptless ? section.path : locatorOf(section, true)) ?? source;
+  const found = new Found(section, { source, locator, time });
   const formats = FORMATS.filter((format) => {
     const before = found.reports;
     if (!found.isDone) format.read(section, found);

@@ -46,7 +46,7 @@ export function analyse(evidence: Evidence, { now, name, standalone }: Occasion)
     format: REPORT_FORMAT,
     createdAt: now.toISOString(),
     cluster: { name: name ?? null, uid: topology.facts.one('cluster')?.uid ?? null, ...topology.install },
-    verdict: verdictOf({ nodes, findings, sources }),
+    verdict: verdictOf({ nodes, findings, sources, checks: results }),
     sources,
     nodes,
     network: describeNetwork(topology),

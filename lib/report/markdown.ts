@@ -5,6 +5,7 @@ import {
   citationOf,
   clusterSummary,
   machineTable,
+  nextStepsIn,
   sourceNotes,
   type Cause,
   type SourceNote,
@@ -84,7 +85,6 @@ function causeBlocks({ finding, symptoms }: Cause): string[] {
 
 export function renderMarkdown(report: Report): string {
   const { header, rows, note = '' } = machineTable(report);
-  const { totals, commands } = checksSummary(report);
   const blocks = [
     `# ${plain(report.verdict.text)}`,
     plain(clusterSummary(report)),
@@ -93,10 +93,11 @@ export function renderMarkdown(report: Report): string {
     ...titled('## Machines', table(header, rows)),
     note,
     '## Checks',
-    totals,
-    ...(commands.length > 0
-      ? ['These would give the missing evidence:', fenced(commands.join('\n'), 'sh')]
-      : []),
+    checksSummary(report),
+    ...titled(
+      '## What to run next',
+      nextStepsIn(report).flatMap((step) => stepBlocks('-', step)),
+    ),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -51,7 +51,7 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
       roles: ROLE_ORDER.filter((role) => machine.roles.has(role)),
       registered,
       status: statusOf(machine, registered, own),
-      addresses: machine.addresses,
+      addresses: machine.addresses.length === 0 && end?.endpoint ? [end.endpoint] : machine.addresses,
       podCidrs: blocks.map(({ cidr }) => cidr),
       pods: podsListed && registered !== false ? machine.pods.length : null,
       zone: ZONE_LABELS.map((label) => node?.labels?.[label]).find(Boolean) ?? null,

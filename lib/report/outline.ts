@@ -1,5 +1,5 @@
 import type { Report, ReportNode } from './report';
-import type { Finding, Quote } from '@/lib/checks/finding';
+import type { Finding, FixStep, Quote } from '@/lib/checks/finding';
 import type { SourceState } from '@/lib/evidence/evidence';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { agree, count, list } from '@/lib/util/words';
@@ -80,7 +80,8 @@ export const bylineOf = ({ check, nodes, certainty }: Finding): string =>
   [check, list(nodes, MOST_NAMED_NODES), certainty === 'likely' && 'likely'].filter(Boolean).join(' · ');
 
 export function citationOf({ subject, origin: { host, locator, line } }: Quote): string {
-  return `${subject}, from ${locator}${line ? `:${line}` : ''}${host ? ` on ${host}` : ''}`;
+  const elsewhere = host && host !== subject ? ` on ${host}` : '';
+  return `${subject}, from ${locator}${elsewhere}${line ? `, line ${line}` : ''}`;
 }
 
 const MOST_MACHINE_ROWS = 50;
@@ -111,7 +112,7 @@ export function machineTable({ nodes }: Report): { header: string[]; rows: strin
   };
 }
 
-export function checksSummary({ checks }: Report): { totals: string; commands: string[] } {
+export function checksSummary({ checks }: Report): string {
   const having = (outcome: string) => checks.filter((check) => check.outcome === outcome);
   const [waiting, unused] = [having('needs-evidence'), having('not-applicable')];
   const totals = [
@@ -120,5 +121,8 @@ export function checksSummary({ checks }: Report): { totals: string; commands: s
     `${waiting.length} ${agree(waiting, 'needs', 'need')} more evidence`,
     `${unused.length} ${agree(unused, 'does', 'do')} not apply`,
   ];
-  return { totals: `${totals.join(', ')}.`, commands: [...groupBy(waiting, ({ needs }) => needs).keys()] };
+  return `${totals.join(', ')}.`;
 }
+
+export const nextStepsIn = ({ next }: Report): FixStep[] =>
+  next.map(({ why, command, on }) => ({ text: why, command, on: on.join(', ') || undefined }));

@@ -5,6 +5,7 @@ import {
   citationOf,
   clusterSummary,
   machineTable,
+  nextStepsIn,
   sourceNotes,
   type Cause,
   type SourceNote,
@@ -74,7 +75,6 @@ function machineLines(report: Report): string[] {
 
 export function renderText(report: Report): string {
   const summary = clusterSummary(report);
-  const { totals, commands } = checksSummary(report);
   const lines = [
     report.verdict.text,
     ...(summary ? [summary] : []),
@@ -82,8 +82,11 @@ export function renderText(report: Report): string {
     ...causesIn(report).flatMap(causeLines),
     ...machineLines(report),
     '',
-    totals,
-    ...(commands.length > 0 ? ['These would give the missing evidence:', ...indented(commands)] : []),
+    checksSummary(report),
+    ...titled(
+      'What to run next',
+      nextStepsIn(report).flatMap((step) => stepLines('-', step)),
+    ),
   ];
   return `${lines.map((line) => printable(line).trimEnd()).join('\n')}\n`;
 }

@@ -1,7 +1,7 @@
 import { agree, count, formatNumber, list } from '@/lib/util/words';
 import type { Report, Verdict } from './report';
 
-type Judged = Pick<Report, 'nodes' | 'findings' | 'sources'>;
+type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'checks'>;
 
 function alarmed({ nodes, findings }: Judged): Verdict | undefined {
   const causes = findings.filter(({ causedBy, severity }) => causedBy === null && severity !== 'info');
@@ -29,7 +29,10 @@ function unread({ nodes, sources }: Judged): Verdict | undefined {
   return nodes.length === 0 ? { level: 'unknown', text: 'The evidence shows no nodes' } : undefined;
 }
 
-function quiet({ nodes }: Judged): Verdict {
+function quiet({ nodes, checks }: Judged): Verdict {
+  const having = (outcome: string) => checks.filter((check) => check.outcome === outcome).length;
+  if (having('needs-evidence') > having('passed'))
+    return { level: 'ok', text: 'No fault found in this evidence, though most checks need more' };
   const starting = nodes.filter(({ status }) => status === 'starting');
   const text = `No fault found on ${count(nodes.length, 'node')}`;
   if (starting.length === 0) return { level: 'ok', text };

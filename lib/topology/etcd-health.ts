@@ -121,7 +121,8 @@ const tooManyLost = (voters: EtcdMemberView[]) =>
 export function withoutContradiction(members: EtcdMemberView[], situation: Situation): EtcdMemberView[] {
   const { facts, answering, leaderId } = situation;
   // Without quorum, the API could not have recorded that those pods are not ready.
-  const working = answering.length > 0 ? leaderId !== undefined : !isOutageConfirmed(facts);
+  const knowLeader = answering.some((each) => each.leaderId !== undefined);
+  const working = knowLeader ? leaderId !== undefined : answering.length > 0 || !isOutageConfirmed(facts);
   if (!working || !tooManyLost(votersOf(members))) return members;
   return members.map((member) =>
     member.state === 'down'

@@ -1,6 +1,6 @@
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import { merge, type FactIndex } from '@/lib/evidence/fact-index';
 import { hostOf } from '@/lib/net/scope';
-import { commonest } from '@/lib/util/collections';
+import { commonest, groupBy } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { suggestAccess } from './etcd-access';
 import { answers, mainClusterId, matchEndpoints, type Endpoint } from './etcd-endpoints';
@@ -35,7 +35,9 @@ function situationOf(facts: FactIndex): Situation {
 }
 
 function rosterFromEtcd(machines: Machines, { facts, clusterId, answering }: Situation): Roster | undefined {
-  const members = facts.all('etcdMember').filter(belongsTo(clusterId));
+  // A table does not show the cluster's id, so a member that JSON lists too is two facts.
+  const listed = groupBy(facts.all('etcdMember').filter(belongsTo(clusterId)), ({ id }) => id);
+  const members = [...listed.values()].map(([first, ...rest]) => rest.reduce(merge, first));
   const seats = members.map((member) => {
     const dialled = answering
       .filter(({ memberId }) => memberId === member.id)
@@ -79,7 +81,7 @@ function viewOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation
     id,
     name: seat.name,
     machine: seat.machine.name,
-    leader: answering.length > 0 ? id === leaderId : seat.leader === true,
+    leader: answering.some((each) => each.leaderId !== undefined) ? id === leaderId : seat.leader === true,
     learner: seat.learner === true,
     ...healthOf(seat, endpoint, situation),
     peerUrls: seat.peerUrls,

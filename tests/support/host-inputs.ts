@@ -13,6 +13,7 @@ export function hostReport(
   return [
     `==== plumbline host report 1 host=${host} time=${time.toISOString()} ====`,
     `plumbline$ hostname\n${host}`,
+    'plumbline$ ps -eo args\nCOMMAND\ncontainerd\nkubelet --config=/var/lib/kubelet/config.yaml',
     `plumbline$ ip -d addr\n${link(mtu, address)}`,
     more,
     '==== end of plumbline host report ====\n',

@@ -70,7 +70,7 @@ function sampleConfigWins({ podAddresses, network }: Topology): Problem[] {
 function twoCnis({ facts, machines, network }: Topology): Problem[] {
   if (facts.all('daemonSet').some(({ name }) => name.includes('multus'))) return [];
   const rivals = [...deployedNetworks(facts)].filter(
-    ([, agents]) => !agents.some((agent) => network.agents.includes(agent)),
+    ([, agents]) => !agents.some(({ name }) => network.agents.some((own) => own.name === name)),
   );
   return rivals.flatMap(([rival, agents]): Problem[] => {
     const nodes = machines.nodes.filter(

@@ -3,7 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { kubeletUnit, onEach, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import type { Known } from '@/lib/evidence/fact-index';
+import { originOf, type Known } from '@/lib/evidence/fact-index';
 import { eventsOn, isLater, openEvent, runs, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined, RANCHER_UNITS } from '@/lib/topology/membership';
@@ -45,7 +45,7 @@ function stateQuotes({ facts }: Topology, name: string): Quote[] | undefined {
   const troubled = services.find(({ state }) => state === 'restarting' || state === 'failed');
   if (process?.is)
     return troubled?.state === 'restarting'
-      ? [quoteHost(troubled.origin, `${troubled.unit}.service: restarting`, 'restarting')]
+      ? [quoteHost(originOf(troubled, 'state'), `${troubled.unit}.service: restarting`, 'restarting')]
       : [];
   if (!process && services.some(({ state }) => state === 'active')) return [];
   // systemctl calls a unit that does not exist inactive, too.
@@ -53,7 +53,7 @@ function stateQuotes({ facts }: Topology, name: string): Quote[] | undefined {
     troubled ?? services.find(({ enabled }) => enabled) ?? services.find(({ unit }) => unit === 'kubelet');
   const quotes = [
     ...(service && service.state !== 'starting'
-      ? [quoteHost(service.origin, `${service.unit}.service: ${service.state}`, service.state)]
+      ? [quoteHost(originOf(service, 'state'), `${service.unit}.service: ${service.state}`, service.state)]
       : []),
     ...(process ? [quoteHost(process.origin, 'No kubelet is among its processes.')] : []),
   ];

@@ -63,9 +63,9 @@ function joinAgain(machine: Machine, { install }: Topology): FixStep {
       'If its Node was deleted, a restart of the kubelet registers it again.',
     );
   if (install.installer === 'kubespray') {
-    const command = isMaster(machine)
-      ? 'ansible-playbook -i INVENTORY -b cluster.yml'
-      : sh`ansible-playbook -i INVENTORY -b scale.yml --limit=${machine.name}`;
+    // scale.yml cannot add a master, so it is only for a host known to be a worker.
+    const isWorker = machine.roles.has('worker') && !isMaster(machine);
+    const command = sh`ansible-playbook -i INVENTORY -b ${isWorker ? ['scale.yml', `--limit=${machine.name}`] : 'cluster.yml'}`;
     return { text: 'Once that is repaired, run the playbook again.', command };
   }
   if (isRancher(install))

@@ -10,7 +10,7 @@ export interface Message {
   program?: string;
 }
 
-/** Programs' own words, old and new. A line gives one event for each row that it matches. */
+/** Programs' own words, old and new. A line gives one event for each type that it matches. */
 export const MESSAGES: Message[] = [
   {
     type: 'cloud-metadata-failed',
@@ -109,9 +109,10 @@ export function eventsIn(
 ): { type: EventType; subject?: string }[] {
   if (!ANY_CLUE.test(message)) return [];
   const text = message.slice(0, LONGEST_READ);
-  return MESSAGES.flatMap(({ type, clues, pattern, program: only }) => {
+  const events = MESSAGES.flatMap(({ type, clues, pattern, program: only }) => {
     if ((only && only !== program) || !clues.some((clue) => text.includes(clue))) return [];
     const match = pattern ? pattern.exec(text) : [];
     return match ? { type, subject: match.slice(1).find(Boolean) } : [];
   });
+  return events.filter(({ type }, index) => events.findIndex((first) => first.type === type) === index);
 }

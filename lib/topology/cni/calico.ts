@@ -7,7 +7,7 @@ function dataPathOf(facts: FactIndex): DataPath | null {
   const settings = facts.one('calicoSettings');
   const enabled = facts.all('calicoPool').filter((pool) => pool.forWorkloads && !pool.disabled);
   const pool = enabled.find(({ cidr }) => familyOf(cidr) === 4) ?? enabled[0];
-  if (!pool) return null;
+  if (!pool || pool.assumed?.includes('ipipMode')) return null;
   const ipv6 = familyOf(pool.cidr) === 6;
   const plain = { transport: null, vni: null, overhead: 0, mtu: settings?.mtu ?? null };
   if (settings?.wireguard) {
@@ -42,7 +42,13 @@ function ipamOf(
   if (ipam === 'cloud') return { ipam, pools: [], blocks: [] };
   if (ipam === 'host-local' || agents.some(({ env }) => env?.USE_POD_CIDR === 'true'))
     return podCidrIpam(input);
-  const blocks = facts.all('calicoBlock').map(({ cidr, node, origin }) => ({
+  const owned = new Set(
+    facts.all('calicoBlock').flatMap(({ cidr, ownerUnknown }) => (ownerUnknown ? [] : cidr)),
+  );
+  const distinct = facts
+    .all('calicoBlock')
+    .filter(({ cidr, ownerUnknown }) => !ownerUnknown || !owned.has(cidr));
+  const blocks = distinct.map(({ cidr, node, origin }) => ({
     cidr,
     machine: node ? machines.find(node) : undefined,
     holder: node ?? 'no node',
@@ -55,7 +61,12 @@ function ipamOf(
     .filter(
       (pool) => pool.forWorkloads && (!pool.disabled || blocks.some(({ cidr }) => contains(pool.cidr, cidr))),
     )
-    .map(({ cidr, name, blockSize, origin }) => ({ cidr, definedBy: `IPPool ${name}`, blockSize, origin }));
+    .map(({ cidr, name, blockSize, assumed, origin }) => ({
+      cidr,
+      definedBy: `IPPool ${name}`,
+      blockSize: assumed?.includes('blockSize') ? null : blockSize,
+      origin,
+    }));
   const workloadBlocks = blocks.filter(
     ({ cidr }) => !facts.all('calicoPool').some((pool) => !pool.forWorkloads && contains(pool.cidr, cidr)),
   );
