@@ -34,6 +34,9 @@ export const unrecognised = (
   hint: ACCEPTED,
 });
 
+/** A log that was truncated or cut off by a crash has one run of zeros. A binary file has many. */
+const isBinary = (bytes: Uint8Array) => decodeText(bytes.subarray(0, SNIFFED_BYTES)).split(/\0+/).length > 3;
+
 const DUMPED_WITH_NODES = ['pod', 'program', 'daemonSet'];
 
 /** Only Nodes say when a dump was made, and its other lists may stand in sections of their own. */
@@ -51,7 +54,7 @@ function dated(observations: Observation[]): Observation[] {
 export function parseFile(name: string, bytes: Uint8Array, place: Place = { path: name }): Evidence {
   const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
   if (bytes.length > MAX_FILE_BYTES) return failed(tooLarge(name));
-  if (decodeText(bytes.subarray(0, SNIFFED_BYTES)).includes('\0'))
+  if (isBinary(bytes))
     return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
   const content = plainText(decodeText(bytes));
   if (!/\S/.test(content)) return failed(unrecognised(name, 'is empty'));
