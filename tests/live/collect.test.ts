@@ -49,7 +49,7 @@ describe('plumbline collect -o', () => {
     const { folder, collect } = await setUp(`
       Host stranger\nUserKnownHostsFile /dev/null
       Host changed\nHostKeyAlias changed\nUserKnownHostsFile ${other.write('known', `changed ${publicKey}\n`)}
-      Host refusing\nUser nobody
+      Host refusing\nUser absent
       Host closed\nPort ${await freePorts()}
       Host silent\nPort ${silent.split(':')[1]}
       Host behind\nProxyCommand ssh -W %h:%p stranger`);
@@ -69,7 +69,7 @@ describe('plumbline collect -o', () => {
   });
 
   it('takes only the host, user and port from an inventory', async () => {
-    const { folder, write, sshd, collect } = await setUp('Host *\nPort 1\nUser nobody');
+    const { folder, write, sshd, collect } = await setUp('Host *\nPort 1\nUser absent');
     const extra = `ansible_ssh_common_args='-o ProxyCommand="touch ${folder}/ran"' ansible_password=hunter2`;
     write(
       'hosts.ini',
