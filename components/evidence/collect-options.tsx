@@ -3,7 +3,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Copy, Download } from 'lucide-react';
 import { use } from 'react';
-import { useDestination, type LiveCluster } from './destination';
+import { useDestination, withDataDir, type LiveCluster } from './destination';
 import { OneLineUpload } from './one-line-upload';
 import { collectorQuery } from '@/components/api/evidence';
 import { ReportContext } from '@/components/report/report-context';
@@ -29,8 +29,7 @@ function useHosts(): string[] {
 
 function collectCommand(hosts: string[], cluster: LiveCluster | undefined): string {
   if (!cluster) return sh`plumbline collect ${hosts} --sudo -o reports`;
-  const dataDir = cluster.chosenDataDir ? ['--data-dir', cluster.chosenDataDir] : [];
-  return sh`plumbline collect ${hosts} --sudo --into ${[cluster.name, ...dataDir]}`;
+  return withDataDir(sh`plumbline collect ${hosts} --sudo --into ${cluster.name}`, cluster);
 }
 
 function Script() {

@@ -6,6 +6,7 @@ import { createContext, use, type ReactNode } from 'react';
 import { liveReportQuery } from '@/components/api/queries';
 import type { AddedSummary } from '@/lib/server/api-types';
 import type { Site } from '@/lib/server/site';
+import { sh } from '@/lib/util/shell';
 
 export interface LiveCluster {
   name: string;
@@ -26,6 +27,12 @@ export function DestinationProvider({ value, children }: { value: Destination; c
 }
 
 export const useDestination = (): Destination => use(DestinationContext);
+
+/** `collect --into` finds the dashboard through its data folder, which a report knows nothing of. */
+export function withDataDir(command: string, cluster: LiveCluster | undefined): string {
+  const folder = command.startsWith('plumbline collect ') && cluster?.chosenDataDir;
+  return folder ? `${command} ${sh`--data-dir ${folder}`}` : command;
+}
 
 export const TABS = ['paste', 'collect', 'expected', 'added'] as const;
 

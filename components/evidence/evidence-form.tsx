@@ -62,7 +62,7 @@ function Actions({
   const action = (send: () => Promise<void>) => ({ disabled, onClick: () => sending.mutate(send) });
   const busy = (isReading && 'Reading…') || (sending.isPending && 'Diagnosing…');
   return (
-    <div className="sticky -bottom-5 -mb-2 space-y-2 bg-surface py-2">
+    <div className="sticky -bottom-5 -my-2 space-y-2 bg-surface py-3">
       {sending.error && <Notice tone="error">{sending.error.message}</Notice>}
       <div className="flex flex-wrap items-center gap-2">
         {cluster && (

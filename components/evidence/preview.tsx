@@ -38,7 +38,7 @@ function Source({ source, content, most }: { source: SourceState; content?: Blob
     .filter(({ formats, title, unread }) => formats.length > 0 || (title && unread.length > 0));
   return (
     <section aria-label={label} className="space-y-1.5">
-      <h3 className="caption wrap-anywhere">What was understood in {label}</h3>
+      <h3 className="font-medium wrap-anywhere">What was understood in {label}</h3>
       <CappedList items={problems} most={3} className="space-y-1.5 empty:hidden">
         {({ subject, message, hint }) => (
           <Notice key={`${subject} ${message}`} tone={state === 'failed' ? 'error' : 'warning'}>

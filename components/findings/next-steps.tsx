@@ -1,6 +1,6 @@
 'use client';
 
-import { useEvidenceTab } from '@/components/evidence/destination';
+import { useDestination, useEvidenceTab, withDataDir } from '@/components/evidence/destination';
 import { useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
 import { Card } from '@/components/ui/section';
@@ -8,6 +8,7 @@ import { list } from '@/lib/util/words';
 
 export function NextSteps() {
   const { next } = useReport();
+  const { cluster } = useDestination();
   const [, setTab] = useEvidenceTab();
   if (next.length === 0) return null;
   return (
@@ -17,7 +18,7 @@ export function NextSteps() {
           <li key={`${on.join()} ${command}`} className="space-y-1">
             <p>{why}</p>
             {on.length > 0 && <p className="text-xs text-muted">Run on {list(on, 8)}</p>}
-            <Command text={command} />
+            <Command text={withDataDir(command, cluster)} />
           </li>
         ))}
       </ol>

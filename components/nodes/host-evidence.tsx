@@ -6,7 +6,7 @@ import type { ReportNode } from '@/lib/report/report';
 
 function Taken({ hostEvidence }: Pick<ReportNode, 'hostEvidence'>) {
   if (!hostEvidence) return 'Nothing was read on this host itself.';
-  if (!hostEvidence.time) return 'Evidence from this host was pasted, and has no date.';
+  if (!hostEvidence.time) return 'Only pasted output is known from this host.';
   return (
     <>
       Evidence from this host was taken <Age time={hostEvidence.time} />.

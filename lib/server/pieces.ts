@@ -1,27 +1,9 @@
 import { createHash } from 'node:crypto';
+import { splitRuns, type Run } from './collector-runs';
 import type { Refused } from './errors';
-import { combine, type Evidence, type Observation, type SourceState } from '@/lib/evidence/evidence';
+import { combine, type Evidence, type SourceState } from '@/lib/evidence/evidence';
 import type { Piece } from '@/lib/store/added-store';
-import { groupBy } from '@/lib/util/collections';
 import { count, list } from '@/lib/util/words';
-
-/** One run of the collector, in one file. */
-interface Run {
-  source: string;
-  host: string;
-  time: string;
-}
-
-const runKey = ({ source, host, time }: Partial<Run> | Observation['origin']) =>
-  JSON.stringify([source, host, time]);
-
-/** Only the collector says both which host it ran on and when. Oldest first. */
-function runsIn({ observations }: Evidence): Run[] {
-  const runs = observations.flatMap(({ kind, origin: { source, host, time } }) =>
-    kind === 'host' && host && time ? [{ source, host, time }] : [],
-  );
-  return [...groupBy(runs, runKey).values()].map(([run]) => run).sort((a, b) => a.time.localeCompare(b.time));
-}
 
 function renamed({ sources, observations }: Evidence, idOf: (id: string) => string): Evidence {
   return {
@@ -33,7 +15,7 @@ function renamed({ sources, observations }: Evidence, idOf: (id: string) => stri
   };
 }
 
-function hostReport({ host, time }: Run, file: SourceState | undefined, observations: Observation[]): Piece {
+function hostReport({ host, time, observations }: Run, file: SourceState | undefined): Piece {
   const label = `Report of ${host}`;
   const problems = file?.problems.filter(({ subject }) => subject === host) ?? [];
   const state = problems.length > 0 ? 'partial' : 'ok';
@@ -60,16 +42,10 @@ function paste(evidence: Evidence): Piece {
 
 /** Each host's newest report, and then all the rest as one piece. No two pieces share a source's id. */
 export function piecesOf(evidence: Evidence): Piece[] {
-  const runs = runsIn(evidence);
+  const { runs, rest: observations } = splitRuns(evidence);
   const files = new Map(evidence.sources.map((source) => [source.id, source]));
-  const byRun = groupBy(evidence.observations, ({ origin }) => runKey(origin));
   const newest = new Map(runs.map((run) => [run.host, run]));
-  const reports = [...newest.values()].map((run) =>
-    hostReport(run, files.get(run.source), byRun.get(runKey(run)) ?? []),
-  );
-
-  const reported = new Set(runs.map(runKey));
-  const observations = evidence.observations.filter(({ origin }) => !reported.has(runKey(origin)));
+  const reports = [...newest.values()].map((run) => hostReport(run, files.get(run.source)));
   const used = new Set(observations.map(({ origin }) => origin.source));
   const sources = evidence.sources.filter(({ id }) => used.has(id));
   return observations.length > 0 ? [...reports, paste({ sources, observations })] : reports;
@@ -99,9 +75,9 @@ export function inventoryIn(evidence: Evidence): Piece | Refused {
 
 /** Leaves out the reports of these hosts, and the files that held nothing else. */
 function withoutReports(evidence: Evidence, hosts: Set<string>): Evidence {
-  const replaced = runsIn(evidence).filter(({ host }) => hosts.has(host));
-  const keys = new Set(replaced.map(runKey));
-  const observations = evidence.observations.filter(({ origin }) => !keys.has(runKey(origin)));
+  const replaced = splitRuns(evidence).runs.filter(({ host }) => hosts.has(host));
+  const outdated = new Set(replaced.flatMap((run) => run.observations));
+  const observations = evidence.observations.filter((seen) => !outdated.has(seen));
   const emptied = new Set(replaced.map(({ source }) => source));
   for (const { origin } of observations) emptied.delete(origin.source);
   return { sources: evidence.sources.filter(({ id }) => !emptied.has(id)), observations };
@@ -109,7 +85,7 @@ function withoutReports(evidence: Evidence, hosts: Set<string>): Evidence {
 
 /** A diagnosis with more evidence. A host's new report replaces its earlier one. */
 export function extended(earlier: Evidence, added: Evidence): Evidence {
-  const kept = withoutReports(earlier, new Set(runsIn(added).map(({ host }) => host)));
+  const kept = withoutReports(earlier, new Set(splitRuns(added).runs.map(({ host }) => host)));
   const earlierIds = new Set(kept.sources.map(({ id }) => id));
   const taken = new Set([...earlierIds, ...added.sources.map(({ id }) => id)]);
   const ids = new Map<string, string>();

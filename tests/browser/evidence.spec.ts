@@ -97,7 +97,7 @@ test.describe('with no cluster', () => {
 
   test('the collector can be read and downloaded', async ({ page }) => {
     await page.getByText('Nothing to paste yet?').click();
-    await page.getByText('Read the script').click();
+    await page.getByText('Read the script', { exact: true }).click();
     await expect(page.getByText('#!/bin/sh')).toBeVisible();
     const download = page.waitForEvent('download');
     await page.getByRole('link', { name: 'Download the script' }).click();

@@ -108,7 +108,7 @@ describe('evidence in a live cluster', () => {
     const { sources, added } = await report();
     expect(added).toHaveLength(2);
     expect(new Set(sources.map(({ id }) => id)).size).toBe(sources.length);
-    expect((await machine('worker-2'))?.hostEvidence).toEqual({ time: second?.addedAt });
+    expect(sources.find(({ kind }) => kind === 'file')?.readAt).toBe(second?.addedAt);
   });
 
   test('`host` owns what names no host, and a bad one is refused', async () => {

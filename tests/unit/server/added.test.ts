@@ -32,6 +32,21 @@ test("an upload splits into each host's newest report, and the rest", () => {
   ]);
 });
 
+test('what a report says of the cluster stays with it, among reports of the same second', () => {
+  const reportOf = (host: string) =>
+    hostReport(host, {
+      time: later(1),
+      more: nodeTable([`seen-by-${host}`, 'Ready']).replace('$', 'plumbline$'),
+    });
+  const pieces = piecesOf(evidenceOf(reportOf('a') + reportOf('b')));
+  expect(
+    pieces.map(({ host, evidence }) => [host, new FactIndex(evidence).all('node').map(({ name }) => name)]),
+  ).toEqual([
+    ['a', ['seen-by-a']],
+    ['b', ['seen-by-b']],
+  ]);
+});
+
 test("a diagnosis forgets what a host's earlier report said", () => {
   const earlier = evidenceOf(hostReport('a', { time: later(1) }).replaceAll('eth0', 'gone0'));
   const both = extended(earlier, evidenceOf(hostReport('a', { time: later(2) })));
