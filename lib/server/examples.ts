@@ -25,5 +25,5 @@ export function exampleReport(folder: string, name: string): Report | null {
   const example = listExamples(folder).find((listed) => listed.name === name);
   if (!example) return null;
   const recorded = readJson(path.join(folder, name, 'recorded.json')) as Evidence;
-  return analyse(recorded, { now: new Date(), name: example.title });
+  return analyse(recorded, { now: new Date(), name: example.title, standalone: true });
 }

@@ -160,7 +160,7 @@ test.describe('with a live cluster', () => {
     await button(page, 'Host reports none').click();
     await expect(page.getByText('listens only on 127.0.0.1, so other hosts cannot reach it')).toBeVisible();
     await button(page, 'Make the line').click();
-    const line = await page.locator('pre', { hasText: 'curl' }).first().innerText();
+    const line = await page.locator('pre', { hasText: 'Bearer plu_' }).innerText();
     const [, authorization = '', url = ''] = /Authorization: (Bearer \w+).* (\S+)$/.exec(line) ?? [];
     const post = () => fetch(url, { method: 'POST', headers: { authorization }, body: hostReport('cp-1') });
     expect((await post()).status).toBe(201);
