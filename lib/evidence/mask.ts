@@ -11,7 +11,7 @@ const maskValue = (value: string) =>
 
 const RULES: [pattern: RegExp, replace: (...groups: string[]) => string][] = [
   // A bootstrap token keeps its public id.
-  [/\b([a-z\d]{6})\.[a-z\d]{16}\b(?![.-]\w)/g, (_, id) => `${id}.${MASKED}`],
+  [/\.(?<=\b[a-z\d]{6}\.)[a-z\d]{16}\b(?![.-]\w)/g, () => `.${MASKED}`],
   [/\bK10[\da-f]{8,64}::\S+/g, () => MASKED],
   [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, () => MASKED],
   [/(:\/\/)[^\s/]{1,512}@/g, (_, scheme) => `${scheme}${MASKED}@`],

@@ -25,6 +25,8 @@ interface Group {
 const INCOMPLETE =
   /^\s*[[(<]?(?:\.{3,}|…|snip)[\])>]?$|command not found|: not found$|not (?:currently )?installed|permission denied|operation not permitted|^error\b/i;
 
+const linesOf = (at: Line | readonly Line[]): readonly Line[] => ('number' in at ? [at] : at);
+
 /** Collects what the formats read from one section, and which of its lines they understood. */
 export class Found {
   readonly problems: SourceProblem[] = [];
@@ -38,6 +40,7 @@ export class Found {
   readonly #wholes: { kind: FactKind; scope?: string }[] = [];
   readonly #ready: Observation[] = [];
   #unread?: Line[];
+  #stale = true;
 
   constructor(
     private readonly section: Section,
@@ -49,7 +52,9 @@ export class Found {
     if (this.isDone) return [];
     const isUsed = ({ number }: Line) =>
       this.#used.has(number) || this.#usedRanges.some(([from, to]) => from <= number && number <= to);
-    return (this.#unread ??= this.section.lines.filter((line) => !isUsed(line)));
+    if (this.#stale) this.#unread = (this.#unread ?? this.section.lines).filter((line) => !isUsed(line));
+    this.#stale = false;
+    return this.#unread ?? [];
   }
 
   /** A fact, and the lines that state it, if any. `host` overrides the section's, as a log prefix does. */
@@ -59,7 +64,7 @@ export class Found {
     at: Line | readonly Line[] = [],
     host = this.section.host,
   ): void {
-    const lines = [at].flat();
+    const lines = linesOf(at);
     this.use(lines);
     if (isHostKind(kind) && this.section.contained && host === this.section.host) return;
     const owner = isHostKind(kind) ? host : undefined;
@@ -83,8 +88,8 @@ export class Found {
 
   /** Lines that were understood and give no fact: headers, comments, fields that do not matter. */
   use(at: Line | readonly Line[]): void {
-    for (const { number } of [at].flat()) this.#used.add(number);
-    this.#unread = undefined;
+    for (const { number } of linesOf(at)) this.#used.add(number);
+    this.#stale = true;
     this.reports++;
   }
 
@@ -93,7 +98,7 @@ export class Found {
     this.#ready.push(...observations);
     if (lines === 'all') this.isDone = true;
     else this.#usedRanges.push(...lines);
-    this.#unread = undefined;
+    this.#stale = true;
     this.reports++;
   }
 

@@ -1,7 +1,7 @@
 import type { Fix, FixStep } from '@/lib/checks/finding';
 import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
-import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import { flannelConfigMap, isInCluster } from '@/lib/topology/cni/flannel';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { isRancher } from '@/lib/topology/install';
 import { podSpace } from '@/lib/topology/overlaps';
@@ -69,6 +69,11 @@ export function setClusterCidr({ install }: Topology, cidr: string): FixStep[] {
   ];
 }
 
+export function flannelConfigMapName({ facts, network }: Topology): string[] {
+  const config = flannelConfigMap(facts, network.agents);
+  return config && isInCluster(config) ? config.location.split('/') : [];
+}
+
 export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
   const { facts, network } = topology;
   const key = familyOf(cidr) === 6 ? 'IPv6Network' : 'Network';
@@ -78,7 +83,7 @@ export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
       { text: `Set "${key}" to ${cidr} in the etcd key ${etcd.prefix}/config.` },
       restartAllAgents(topology),
     ];
-  const [namespace, name] = flannelConfigMap(facts, network.agents)?.location.split('/') ?? [];
+  const [namespace, name] = flannelConfigMapName(topology);
   if (!namespace || !name) return [];
   return [
     {

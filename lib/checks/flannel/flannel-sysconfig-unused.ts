@@ -1,8 +1,8 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
+import { flannelConfigMapName } from '@/lib/checks/fixes/ranges';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
-import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -49,9 +49,9 @@ function unusedOn(machine: Machine, topology: Topology): Unused[] {
   return [{ name, certain: runsAsPod || inUse === false, quotes }];
 }
 
-function describe(hosts: NonEmpty<Unused>, { facts, network }: Topology): Problem {
+function describe(hosts: NonEmpty<Unused>, topology: Topology): Problem {
   const certain = hosts.every((host) => host.certain);
-  const [namespace, name] = flannelConfigMap(facts, network.agents)?.location.split('/') ?? [];
+  const [namespace, name] = flannelConfigMapName(topology);
   const command =
     namespace && name
       ? sh`kubectl -n ${namespace} get configmap ${name} -o yaml`

@@ -2,7 +2,7 @@ export type FlannelStore = 'configmap' | 'etcd-v2' | 'etcd-v3';
 
 export interface FlannelConfigFact {
   store: FlannelStore;
-  /** "namespace/name" of the ConfigMap, or the etcd prefix. */
+  /** "namespace/name" of the ConfigMap, the path of its copy on a host, or the etcd prefix. */
   location: string;
   /** `Network` and `IPv6Network`, for the families that are enabled. */
   networks: string[];

@@ -66,12 +66,16 @@ function looksLikeCommand(text: string, known: (program: string) => boolean): bo
   return !/^(etcd|kubelet|flanneld)$/.test(program) || second === undefined || second.startsWith('-');
 }
 
+/** Quick tests that spare most lines of a long log the slow ones. */
+const MAY_BE_PLAIN = new RegExp(`^(?:sudo |[./~]|[A-Z_]+=|(?:${[...PLAIN_COMMANDS].join('|')})\\b)`);
+const PROMPT_SIGN = /^.{0,400}?[$#%>❯λ»➜]/;
+
 const isPlain = (program: string) => PLAIN_COMMANDS.has(program);
 const isKnown = (program: string) => isPlain(program) || OTHER_COMMANDS.has(program);
 
 /** `ip` and `bridge` also start lines of nft's rules and of `ip -d link`; `route` and `hostname`, of configs. */
 function isPromptless(line: string): boolean {
-  if (!looksLikeCommand(line, isPlain)) return false;
+  if (!MAY_BE_PLAIN.test(line) || !looksLikeCommand(line, isPlain)) return false;
   const [, program, rest = ''] = /^(?:sudo )?(ip|bridge|route|hostname|export|cat)\b ?(.*)/.exec(line) ?? [];
   const shapes: Record<string, RegExp> = {
     ip: /^(-\S+ )*(a|l|r|n|ad\w*|li\w*|ro\w*|ru\w*|ne\w*)( |$)/,
@@ -95,8 +99,7 @@ export function typedBelow(line: string, host: string): Typed | undefined {
   return command === undefined ? undefined : { command, host, prompt: 'named' };
 }
 
-/** Reads a trimmed line as a prompt and its command. */
-export function typedIn(line: string): Typed | undefined {
+function afterPrompt(line: string): Typed | undefined {
   for (const pattern of NAMED) {
     const { host, command = '' } = pattern.exec(line)?.groups ?? {};
     if (host)
@@ -115,5 +118,11 @@ export function typedIn(line: string): Typed | undefined {
     const named = host ?? (short === 'root' ? undefined : short);
     return named ? { command, host: named, prompt: 'named' } : { command, prompt: hash ? 'hash' : 'bare' };
   }
-  return isPromptless(line) ? { command: line, prompt: 'none' } : undefined;
+  return undefined;
+}
+
+/** Reads a trimmed line as a prompt and its command. */
+export function typedIn(line: string): Typed | undefined {
+  const prompted = PROMPT_SIGN.test(line) ? afterPrompt(line) : undefined;
+  return prompted ?? (isPromptless(line) ? { command: line, prompt: 'none' } : undefined);
 }

@@ -38,13 +38,18 @@ function dataPathOf(config: Config | undefined, attachments: CniFacts['attachmen
 const networksOf = (config: Config | undefined) =>
   config ? rangeSettings(config.networks, 'flannel Network', config.origin) : [];
 
+/** The others are the same net-conf.json, read from a host's disk. */
+export const isInCluster = ({ location }: Config): boolean => /^[\w-]+\/[\w-]+$/.test(location);
+
 /** An upgrade can leave the old namespace's ConfigMap behind, so prefer the one that the agent mounts. */
 export function flannelConfigMap(facts: FactIndex, agents: Known<'daemonSet'>[]): Config | undefined {
   const configs = facts.all('flannelConfig').filter(({ store }) => store === 'configmap');
   const mounted = agents.flatMap(({ namespace, configMaps = [] }) =>
     configMaps.map((name) => `${namespace}/${name}`),
   );
-  return configs.find(({ location }) => mounted.includes(location)) ?? configs[0];
+  return (
+    configs.find(({ location }) => mounted.includes(location)) ?? configs.find(isInCluster) ?? configs[0]
+  );
 }
 
 function withKubeSubnetManager(input: NetworkInput, config: Config | undefined): Omit<CniFacts, 'dataPath'> {
