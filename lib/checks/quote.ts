@@ -36,7 +36,7 @@ export const podName = ({ namespace, name }: Known<'pod'>): string =>
   namespace ? `${namespace}/${name}` : name;
 
 export const quotePodIp = (pod: Known<'pod'>, ip: string): Quote =>
-  quoteValue(originOf(pod, 'ips'), `Pod ${podName(pod)} on ${pod.node}`, 'status.podIP', ip);
+  quoteValue(originOf(pod, 'ips'), `Pod ${podName(pod)} on ${pod.node}`, 'IP', ip);
 
 export const quoteRange = ({ origin, definedBy, cidr }: RangeSetting): Quote => ({
   origin,

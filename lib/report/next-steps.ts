@@ -1,10 +1,9 @@
-import { CHECKS } from '@/lib/checks/catalogue';
 import { GET } from '@/lib/checks/commands';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { groupBy } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { count, list } from '@/lib/util/words';
+import { agree, count } from '@/lib/util/words';
 import type { NextStep, Report, ReportNode } from './report';
 
 const MOST_STEPS = 4;
@@ -19,11 +18,23 @@ const NEED_THEIR_HOST = [
   'control-plane-component-down',
 ];
 
-type Judged = Pick<Report, 'nodes' | 'findings' | 'checks'>;
+const PURPOSES: [command: RegExp, purpose: string][] = [
+  [/^plumbline collect/, "Gets the hosts' own settings, services and logs"],
+  [/etcd/, "Shows etcd's members and their state"],
+  [/get nodes/, "Shows the nodes' addresses, ranges and state"],
+  [/tier=control-plane/, "Shows the control plane's flags"],
+  [/get pods/, 'Shows where pods run, and their addresses'],
+  [/flannel|calico|cilium|daemonsets/, 'Shows how the CNI is set up'],
+];
+
+const purposeOf = (command: string) =>
+  PURPOSES.find(([pattern]) => pattern.test(command))?.[1] ?? 'Gives evidence';
+
+type Judged = Pick<Report, 'nodes' | 'findings' | 'checks' | 'sources'>;
 
 /** `dashboardCluster` is the live cluster that collected reports can go straight into. */
 export function nextSteps(
-  { nodes, findings, checks }: Judged,
+  { nodes, findings, checks, sources }: Judged,
   dashboardCluster: string | undefined,
 ): NextStep[] {
   const collect = (machines: ReportNode[], why: string): NextStep[] => {
@@ -39,11 +50,7 @@ export function nextSteps(
   const unreported = nodes.filter(({ hostEvidence }) => !hostEvidence?.time);
 
   function toDecide({ check, settle, title, nodes: blamed }: Finding): NextStep[] {
-    const masters = nodes.filter(({ roles }) => roles.includes('control-plane'));
     return [
-      ...(check === 'apiserver-unreachable'
-        ? collect(masters, 'The API is down, so only the masters themselves can show why.')
-        : []),
       ...(settle?.command
         ? [{ command: settle.command, on: settle.on ? [settle.on] : [], why: settle.text }]
         : []),
@@ -58,14 +65,26 @@ export function nextSteps(
 
   const waiting = [...groupBy(checks, ({ needs }) => needs)].sort(([, a], [, b]) => b.length - a.length);
   const toComplete = waiting.flatMap(([command, results]): NextStep[] => {
-    const titles = results.map(({ id }) => CHECKS.find((check) => check.id === id)?.title ?? id);
-    const why = `${count(results.length, 'check')} would use it: ${list(titles, 3)}.`;
+    const why = `${purposeOf(command)}, which ${count(results.length, 'check')} ${agree(results, 'needs', 'need')}.`;
     return command === GET.hostReports ? collect(unreported, why) : [{ command, on: [], why }];
   });
 
+  const apiIsDown =
+    findings.some(({ check, causedBy }) => check === 'apiserver-unreachable' && causedBy === null) ||
+    sources.some(
+      ({ kind, state, problems }) =>
+        kind === 'kubernetes' && state === 'failed' && problems[0]?.code === 'timeout',
+    );
+  const masters = nodes.filter(({ roles }) => roles.includes('control-plane'));
+  const fromMasters = apiIsDown
+    ? collect(masters, 'The API is down, so only the masters themselves can show why.')
+    : [];
   const decisive = findings.filter(({ causedBy }) => causedBy === null).flatMap(toDecide);
   // Once there is a cause to act on, checks that merely lack evidence would only distract.
   const hasAlarm = findings.some(({ severity }) => severity === 'error');
-  const steps = groupBy([...decisive, ...(hasAlarm ? [] : toComplete)], ({ command }) => command);
+  const steps = groupBy(
+    [...fromMasters, ...decisive, ...(hasAlarm ? [] : toComplete)],
+    ({ command }) => command,
+  );
   return [...steps.values()].map(([first]) => first).slice(0, MOST_STEPS);
 }

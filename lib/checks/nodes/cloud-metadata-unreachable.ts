@@ -26,8 +26,7 @@ function useConfigDrive({ facts }: Topology, on: string): FixStep[] {
   const order = settingOn(facts, on, 'cloud', 'search-order')?.value;
   return [
     {
-      text: 'Give the server a config drive: a small read-only volume with the same data. It is chosen when the server is created, so rebuild the server with it. Some OpenStack clouds offer no metadata service at all, only this.',
-      command: 'openstack server create --use-config-drive …',
+      text: 'Give the server a config drive: a small read-only volume with the same data. It is chosen when the server is created, so create it again with --use-config-drive (or config_drive in its template). Some OpenStack clouds offer no metadata service at all, only this.',
     },
     {
       text: 'Check that the host sees it. By default the provider looks there first, so nothing else needs setting.',
@@ -76,7 +75,7 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
           text: "Or do without the cloud's volumes and balancers: take --cloud-provider and --cloud-config off the kubelet, and out of kubeadm's config.",
         },
       ],
-      warning: isOpenStack ? 'Rebuilding a server erases its disk.' : undefined,
+      warning: isOpenStack ? 'A server that is created again starts with an empty disk.' : undefined,
       confirm: { text: 'The kubelet stays up.', on: name, command: 'systemctl is-active kubelet' },
     },
   };
