@@ -369,7 +369,10 @@ unit_logs() {
 journal() { journalctl --system -u "$1" -n "$LOG_LINES" -o short-iso --no-pager; }
 log_file() { as "tail -n $LOG_LINES $1" through telling tail -n "$LOG_LINES" "$1"; }
 
-# A static pod's name ends in its node's, and its id, unlike that of other pods, has no dashes.
+# A container that has only just restarted has logged nothing yet.
+first_with_text() { while read -r file; do if [ -s "$file" ]; then echo "$file" && break; fi; done; }
+
+# A static pod's id, unlike that of other pods, has no dashes.
 pod_logs() {
   if may_exist $RKE2/agent/logs/kubelet.log; then log_file $RKE2/agent/logs/kubelet.log; fi
   if [ -d /var/log/pods ] && [ ! -r /var/log/pods ]; then run ls /var/log/pods; fi
@@ -382,7 +385,7 @@ pod_logs() {
   done | while read -r pod; do
     # A changed manifest gets a new id, and the old pod's logs stay for a while.
     for container in "$pod"/*; do
-      newest=$(quietly ls -t "${pod%_*}"_*/"${container##*/}"/*.log | sed -n '1{/^\//p;}')
+      newest=$(quietly ls -t "${pod%_*}"_*/"${container##*/}"/*.log | first_with_text)
       case $newest in "$pod"/*) log_file "$newest" ;; esac
     done
   done

@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { plumbline } from '@/tests/lab/cli';
 import { diagnoseOn, plumblineOn, startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
 import { PLANTED, SECRET_FILES } from '@/tests/lab/planted-secrets';
@@ -136,7 +136,11 @@ describe('the collector, over ssh on a real kubeadm cluster', () => {
     await lab.on('cp1', 'sh', '-ec', addFlag);
     const hasDied = 'grep -rqs no-such-flag /var/log/pods && ! pgrep -x kube-apiserver';
     await expect.poll(() => lab.on('cp1', 'sh', '-c', hasDied), PATIENTLY).toBe('');
-    for (const finding of await expectFirst(NODES, 'control-plane-component-down', 'cp1'))
-      expect(JSON.stringify(finding)).toContain('--no-such-flag');
+    // A report may catch it alive, in the moment between a restart and its error.
+    const findings = await vi.waitFor(
+      () => expectFirst(NODES, 'control-plane-component-down', 'cp1'),
+      PATIENTLY,
+    );
+    for (const finding of findings) expect(JSON.stringify(finding)).toContain('--no-such-flag');
   }, 300_000);
 });

@@ -167,6 +167,7 @@ describe('the collector', () => {
       sandbox({
         ...Object.fromEntries(pods),
         [early]: logged([error, 'Usage:', ...usage]),
+        [early.replace('0.log', '1.log')]: '',
         [late]: logged(['Usage:', ...usage, '', error]),
         '/var/log/kubelet.log':
           'E0102 03:04:05.1 1 a.go:1] first cause\n' + 'E0102 03:04:06.1 1 b.go:2] echo\n'.repeat(1500),
