@@ -1,6 +1,6 @@
 import { readBody, readForm } from './body';
 import { Refusal } from './route';
-import { HOST_NAME, HOST_NAME_RULE, PASTE_NAME, UPLOAD_LIMIT } from '@/lib/server/upload-rules';
+import { HOST_NAME, HOST_NAME_RULE, PASTE_NAME, UPLOAD_LIMIT } from '@/lib/parse/upload-rules';
 import type { Upload, UploadedFile } from '@/lib/server/upload';
 
 async function toFile(name: string, content: Blob | string): Promise<UploadedFile> {

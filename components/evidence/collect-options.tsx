@@ -13,7 +13,7 @@ import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { useCopy } from '@/components/ui/use-copy';
-import { HOST_NAME } from '@/lib/server/upload-rules';
+import { HOST_NAME } from '@/lib/parse/upload-rules';
 import { sh } from '@/lib/util/shell';
 
 const MOST_HOSTS = 12;

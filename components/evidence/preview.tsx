@@ -6,7 +6,7 @@ import { CappedList } from '@/components/ui/capped-list';
 import { Notice } from '@/components/ui/notice';
 import { ToneIcon } from '@/components/ui/tone';
 import type { SourcePart, SourceState } from '@/lib/evidence/evidence';
-import { PASTE_NAME } from '@/lib/server/upload-rules';
+import { PASTE_NAME } from '@/lib/parse/upload-rules';
 
 const ROW =
   'grid grid-cols-[1rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,2fr)_3.5rem] items-center gap-x-2.5 py-0.5';

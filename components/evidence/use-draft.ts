@@ -3,7 +3,7 @@
 import { useEffect, useMemo, useState } from 'react';
 import { preview, type Draft, type NamedFile } from '@/components/api/evidence';
 import type { Preview } from '@/lib/server/api-types';
-import { HOST_NAME, HOST_NAME_RULE, PASTE_NAME, UPLOAD_LIMIT } from '@/lib/server/upload-rules';
+import { HOST_NAME, HOST_NAME_RULE, PASTE_NAME, UPLOAD_LIMIT } from '@/lib/parse/upload-rules';
 import { sum } from '@/lib/util/collections';
 import { formatBytes } from '@/lib/util/words';
 
@@ -28,13 +28,14 @@ function usePreview(draft: Draft | undefined): Answer | undefined {
   useEffect(() => {
     if (!draft) return;
     const superseded = new AbortController();
-    const timer = setTimeout(async () => {
+    const ask = async () => {
       const outcome = await preview(draft, superseded.signal).then(
         (result) => ({ preview: result }),
         (error: Error) => ({ error: error.message }),
       );
       if (!superseded.signal.aborted) setAnswer({ draft, ...outcome });
-    }, PAUSE_MS);
+    };
+    const timer = setTimeout(() => void ask(), PAUSE_MS);
     return () => {
       clearTimeout(timer);
       superseded.abort();

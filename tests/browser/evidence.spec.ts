@@ -139,11 +139,11 @@ test.describe('with a live cluster', () => {
     await expect(panel(page)).toContainText(/Evidence from this host was taken \d+ \w+ ago/);
     await expect(panel(page).locator('[data-odd=true]')).toContainText('ip_forward');
 
-    await button(page, 'Host reports 4 of 8').click();
+    await button(page, 'Host reports 4 of 11').click();
     await expect(page.locator('[data-added="Report of worker-3"]')).toContainText(/added \d+ \w+ ago/);
     await button(page, 'Remove Report of worker-3').click();
     await button(page, 'Close').click();
-    await expect(button(page, 'Host reports 3 of 8')).toBeVisible();
+    await expect(button(page, 'Host reports 3 of 11')).toBeVisible();
     await expect(panel(page)).toContainText('Nothing was read on this host itself.');
   });
 

@@ -1,7 +1,7 @@
 import { engine } from '@/app/_server/engine';
 import { found, hostRoute, Refusal, route } from '@/app/_server/route';
 import { readUpload } from '@/app/_server/upload';
-import { HOST_REPORT_LIMIT } from '@/lib/server/upload-rules';
+import { HOST_REPORT_LIMIT } from '@/lib/parse/upload-rules';
 
 export const GET = route<{ name: string }>(async (_request, { name }) => {
   const evidence = await engine().addedEvidence(name);

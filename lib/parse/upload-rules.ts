@@ -1,6 +1,6 @@
-/** What the routes accept. The browser checks the same, so this file imports nothing. */
+/** What the dashboard's routes accept. The browser checks the same before it sends. */
 
-/** 5,000 Nodes with full image lists are about 150 MB of kubectl's indented JSON. */
+/** 5,000 Nodes with full image lists are about 100 MiB of kubectl's indented JSON. */
 export const UPLOAD_LIMIT = 256 * 2 ** 20;
 
 /** For a request with an upload token. */
