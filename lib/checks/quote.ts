@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import { originOf, type FactIndex, type Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { originOf, type Known } from '@/lib/evidence/known';
 import type { NodeCondition, NodeFact } from '@/lib/evidence/facts';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import type { NodeMachine } from '@/lib/topology/machines';

@@ -1,55 +1,8 @@
 import type { Evidence, Observation, ObservationOf, Origin } from './evidence';
-import type { FactKind, FactTypes, HostKind, NodeFact } from './facts';
+import type { FactKind, HostKind } from './facts';
+import { merge, withNamespaces, type Known } from './known';
 import { subjectOf } from './subjects';
 import { groupBy } from '@/lib/util/collections';
-
-export interface Sourced {
-  origin: Origin;
-  /** For a fact merged from several observations: the fields that came from elsewhere than `origin`. */
-  fieldOrigins?: Record<string, Origin>;
-}
-
-export type Known<K extends FactKind> = FactTypes[K] & Sourced;
-
-export const originOf = <T extends Sourced>(fact: T, field: keyof T & string): Origin =>
-  fact.fieldOrigins?.[field] ?? fact.origin;
-
-/** What the newer fact knows overrides the older one; what it does not know stays. */
-export function merge<T extends Sourced>(older: T, newer: T): T {
-  const kept = Object.entries(older).filter(
-    ([field]) => field !== 'fieldOrigins' && newer[field as keyof T] === undefined,
-  );
-  const fieldOrigins = kept.map(([field]) => [field, originOf(older, field as keyof T & string)] as const);
-  return { ...newer, ...Object.fromEntries(kept), fieldOrigins: Object.fromEntries(fieldOrigins) };
-}
-
-/** A table shows only whether a node is Ready. The reason, and the other conditions, still hold while that agrees. */
-function withEarlierConditions<T extends Sourced & Pick<NodeFact, 'conditions'>>(older: T, newer: T): T {
-  const agrees = newer.conditions?.every(
-    ({ type, status, reason }) =>
-      !reason &&
-      older.conditions?.some((old) => old.type === type && (old.status === 'True') === (status === 'True')),
-  );
-  return agrees ? { ...newer, conditions: undefined } : newer;
-}
-
-type Namespaced = Known<'pod' | 'daemonSet'>;
-
-/** A pasted row may lack its namespace. It then is the object of the same name that has one. */
-function withNamespaces(facts: Namespaced[]): Namespaced[] {
-  const loose = new Map(
-    facts.filter(({ namespace }) => namespace === undefined).map((fact) => [fact.name, fact]),
-  );
-  if (loose.size === 0) return facts;
-  const placed = facts
-    .filter(({ namespace }) => namespace !== undefined)
-    .map((fact) => {
-      const twin = loose.get(fact.name);
-      loose.delete(fact.name);
-      return twin ? merge(twin, fact) : fact;
-    });
-  return [...placed, ...loose.values()];
-}
 
 const timeOf = ({ origin }: Pick<Observation, 'origin'>) => (origin.time ? Date.parse(origin.time) : 0);
 
@@ -112,10 +65,7 @@ export class FactIndex {
         const known = { ...fact, origin: fact.line ? { ...origin, line: fact.line } : origin };
         const subject = subjectOf(kind, fact, origin.host);
         const older = bySubject.get(subject);
-        bySubject.set(
-          subject,
-          older ? merge(older, kind === 'node' ? withEarlierConditions(older, known) : known) : known,
-        );
+        bySubject.set(subject, older ? merge(older, known) : known);
       }
     }
     return [...bySubject.values()];

@@ -1,4 +1,4 @@
-import { originOf, type Known } from '@/lib/evidence/fact-index';
+import { originOf, type Known } from '@/lib/evidence/known';
 import type { NodeFact } from '@/lib/evidence/facts';
 import type { Block, PodNetwork } from '@/lib/topology/cni/pod-network';
 import type { Machine } from '@/lib/topology/machines';

@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { SettingArea } from '@/lib/evidence/facts';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { flannelDeviceOn, physicalLinks, settingOn } from './host';

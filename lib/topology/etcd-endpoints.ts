@@ -1,4 +1,5 @@
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { FailureCode } from '@/lib/evidence/facts';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { groupBy } from '@/lib/util/collections';

@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import { originOf, type FactIndex } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { originOf } from '@/lib/evidence/known';
 import { answers, isSilent, type Endpoint } from './etcd-endpoints';
 import { etcdProgramOn, type Seat } from './etcd-roster';
 import type { EtcdMemberView, Quorum } from './etcd-view';

@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isPresent, unique } from '@/lib/util/collections';
 import type { Machine, Machines } from './machines';

@@ -1,4 +1,5 @@
-import { merge, type FactIndex } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { merge } from '@/lib/evidence/known';
 import { hostOf } from '@/lib/net/scope';
 import { commonest, groupBy } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';

@@ -1,6 +1,7 @@
 /** Questions about one host, answered from its own evidence. Undefined always means unknown. */
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { EventType, SettingArea } from '@/lib/evidence/facts';
 import { isLoopback } from '@/lib/net/scope';
 import { unique } from '@/lib/util/collections';

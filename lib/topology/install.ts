@@ -1,4 +1,5 @@
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { commonest } from '@/lib/util/collections';
 
 export type Installer = 'kubeadm' | 'kubespray' | 'k3s' | 'rke2' | 'k0s' | 'talos' | 'microk8s';

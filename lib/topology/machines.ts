@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { Role } from '@/lib/evidence/facts';
 import { canonicalIp } from '@/lib/net/range';
 import { isLoopbackHost } from '@/lib/net/scope';

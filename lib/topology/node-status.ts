@@ -1,5 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { NodeCondition } from '@/lib/evidence/facts';
 import type { Machine } from './machines';
 

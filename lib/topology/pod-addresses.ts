@@ -1,4 +1,4 @@
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { contains, toRange, type Range } from '@/lib/net/range';
 import { groupBy } from '@/lib/util/collections';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';

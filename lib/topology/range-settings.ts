@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { Flags, Program } from '@/lib/evidence/facts';
 import { canonicalCidr, familyOf, inAny, ofFamily, toRange, type Family } from '@/lib/net/range';
 import { commonest, groupBy } from '@/lib/util/collections';

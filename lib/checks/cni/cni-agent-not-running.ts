@@ -3,7 +3,7 @@ import { GET } from '@/lib/checks/commands';
 import type { FixStep, Quote } from '@/lib/checks/finding';
 import { readAgentLog } from '@/lib/checks/fixes/services';
 import { podName, quoteNode, quoteValue } from '@/lib/checks/quote';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { Taint } from '@/lib/evidence/facts';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';

@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
 import { readKubeletLog } from '@/lib/checks/fixes/services';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { FailureCode } from '@/lib/evidence/facts';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';

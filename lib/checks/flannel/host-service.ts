@@ -1,4 +1,4 @@
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, runs, serviceOn, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';

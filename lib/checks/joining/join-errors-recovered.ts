@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent } from '@/lib/checks/quote';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import { groupBy } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';

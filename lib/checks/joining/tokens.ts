@@ -1,5 +1,5 @@
 import { describedHosts } from '@/lib/checks/hosts';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { openEvent } from '@/lib/topology/host';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';

@@ -2,7 +2,7 @@ import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { eventsOn, openEvent, runs, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';

@@ -3,7 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { kubeletUnit, onEach, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { originOf, type Known } from '@/lib/evidence/fact-index';
+import { originOf, type Known } from '@/lib/evidence/known';
 import { eventsOn, isLater, openEvent, runs, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined, RANCHER_UNITS } from '@/lib/topology/membership';

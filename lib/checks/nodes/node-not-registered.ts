@@ -4,7 +4,7 @@ import type { FixStep, Quote } from '@/lib/checks/finding';
 import { onEach, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { SUBNET_ENV, subnetEnvCopies } from '@/lib/topology/cni/flannel-hosts';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';

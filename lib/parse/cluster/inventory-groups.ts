@@ -32,8 +32,9 @@ const tooMany = () => new InventoryError(`it names more than the limit of ${form
 
 /** "node[01:03]" and "db-[a:c]". */
 function expand(pattern: string): string[] {
-  const { 0: range, 1: from = '', 2: to = '', 3: stride = '1', index = 0 } = RANGE.exec(pattern) ?? [];
-  if (!range) return [pattern];
+  const match = RANGE.exec(pattern);
+  if (!match) return [pattern];
+  const { 0: range, 1: from = '', 2: to = '', 3: stride = '1', index } = match;
   const isNumeric = /\d/.test(to);
   const valueOf = (end: string) => (isNumeric ? Number(end) : end.charCodeAt(0));
   const length = Math.floor((valueOf(to) - valueOf(from)) / Number(stride)) + 1;

@@ -1,4 +1,5 @@
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { Machine } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
 

@@ -1,4 +1,5 @@
-import { originOf, type FactIndex, type Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { originOf, type Known } from '@/lib/evidence/known';
 import { contains, familyOf } from '@/lib/net/range';
 import { podCidrIpam } from './pod-cidr';
 import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';

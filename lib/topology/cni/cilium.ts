@@ -1,4 +1,4 @@
-import type { Known } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
 import { rangeSettings } from '@/lib/topology/range-settings';
 import { podCidrIpam } from './pod-cidr';

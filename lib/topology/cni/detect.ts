@@ -1,4 +1,5 @@
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { inAny } from '@/lib/net/range';
 import { conditionOf } from '@/lib/topology/node-status';
 import { groupBy, sum } from '@/lib/util/collections';

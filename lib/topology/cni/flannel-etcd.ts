@@ -1,4 +1,5 @@
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { Flags, FlannelLeaseFact } from '@/lib/evidence/facts';
 import { commonest } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';

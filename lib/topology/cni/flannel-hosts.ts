@@ -1,4 +1,5 @@
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { contains, inAny, widen } from '@/lib/net/range';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import type { Machine, Machines } from '@/lib/topology/machines';

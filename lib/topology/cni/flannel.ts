@@ -1,4 +1,5 @@
-import { originOf, type FactIndex, type Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { originOf, type Known } from '@/lib/evidence/known';
 import { familyOf, overlaps, toRange } from '@/lib/net/range';
 import { rangeSettings } from '@/lib/topology/range-settings';
 import { commonest } from '@/lib/util/collections';

@@ -1,4 +1,4 @@
-import { originOf } from '@/lib/evidence/fact-index';
+import { originOf } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
 import type { Block, CniFacts, NetworkInput } from './pod-network';
 

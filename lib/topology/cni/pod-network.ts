@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex, Known } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import type { Install } from '@/lib/topology/install';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import type { RangeSetting, RangeSettings } from '@/lib/topology/range-settings';

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Observation } from '@/lib/evidence/evidence';
-import { FactIndex, originOf } from '@/lib/evidence/fact-index';
+import { FactIndex } from '@/lib/evidence/fact-index';
+import { originOf } from '@/lib/evidence/known';
 
 const seen = (kind, locator, time, facts, more = {}) =>
   ({ kind, origin: { source: locator, locator, time }, whole: false, facts, ...more }) as Observation;
