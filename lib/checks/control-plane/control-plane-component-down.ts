@@ -31,12 +31,20 @@ interface Down {
   quote: Quote;
 }
 
+const BAD_FLAG =
+  /(?:unknown flag: |provided but not defined: |invalid argument .{0,200}? for "?)(--?[a-z][\w-]+)/;
+
 const manifestOf = (program: string) => `/etc/kubernetes/manifests/${program}.yaml`;
 
 function seenOnHost({ facts, install }: Topology, { name }: Machine, program: string) {
   const manifest = exists(facts, name, manifestOf(program));
   const process = runs(facts, name, program);
   const container = facts.on(name, 'container').find((each) => each.program === program);
+  // A process that keeps dying can be caught alive. A report holds only its newest log, which then ends in the reason.
+  const tail = facts.on(name, 'logTail').find((each) => each.program === program && each.origin.time);
+  if (tail && BAD_FLAG.test(tail.lines.join('\n'))) {
+    return { missing: false, quote: quoteHost(tail.origin, `${program} exits as soon as it starts.`) };
+  }
   if (process?.is ?? container?.running) return 'up';
   if (container)
     return {
@@ -103,7 +111,7 @@ function repair({ machine, program, missing }: Down, { facts, install }: Topolog
     .on(on, 'logTail')
     .find((tail) => tail.program === program)
     ?.lines.join('\n');
-  const flag = /(?:unknown flag: |not defined: |for "?)(--?[a-z][\w-]+)/.exec(lastWords ?? '')?.[1];
+  const flag = BAD_FLAG.exec(lastWords ?? '')?.[1];
   const edit = sh`sudoedit ${manifestOf(program)}`;
   if (flag)
     return [

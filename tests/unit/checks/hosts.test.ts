@@ -305,6 +305,12 @@ describe('control-plane-component-down', () => {
     expect(report.findings[0].fix.steps[0].text).toContain('--insecure-port');
   });
 
+  it('is not fooled by a report that caught the process alive between restarts', () => {
+    const body = `${MANIFESTS}${processes('etcd', 'kube-apiserver')}root@oak:~# tail /var/log/pods/kube-system_kube-apiserver-oak_1/kube-apiserver/4.log\nError: unknown flag: --nope\n`;
+    const report = `==== plumbline host report 1 host=oak time=2026-03-10T12:00:00Z ====\n${body.replaceAll('root@oak:~#', 'plumbline$')}==== end of plumbline host report ====\n`;
+    expect(diagnosePaste(report).findings).toMatchObject([{ title: 'kube-apiserver is down on oak' }]);
+  });
+
   it('passes when all run, and cannot tell from a filtered process list', () => {
     const all = diagnosePaste(
       MANIFESTS + processes('etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'),
