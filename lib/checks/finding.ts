@@ -49,6 +49,13 @@ export interface Reading {
   path: string;
 }
 
+export interface Muted {
+  id: string;
+  reason: string;
+  /** Null for a mute with no end. */
+  until: string | null;
+}
+
 export interface Finding {
   /** From the check and its subject, never from wording. */
   id: string;
@@ -67,6 +74,8 @@ export interface Finding {
   evidence: Quote[];
   fix: Fix;
   links: LinkEffect[];
+  /** Set on reading, never stored. */
+  muted?: Muted;
   /** A page of the dashboard that gives the background. */
   reading?: Reading;
 }

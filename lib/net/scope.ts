@@ -15,6 +15,7 @@ const PRIVATE = ranges(
 );
 // Alibaba's and AWS's IPv6 metadata services lie outside link-local space.
 const METADATA = [...LINK_LOCAL, ...ranges('100.100.100.200/32', 'fd00:ec2::254/128')];
+export const NOT_PUBLIC = [...PRIVATE, ...LOOPBACK, ...LINK_LOCAL];
 const MAPPED_IPV4 = toRange('::ffff:0:0/96');
 
 export const isLoopback = (value: RangeLike): boolean => inAny(LOOPBACK, value);
@@ -22,8 +23,7 @@ export const isLoopback = (value: RangeLike): boolean => inAny(LOOPBACK, value);
 export const isPrivate = (value: RangeLike): boolean => inAny(PRIVATE, value);
 
 /** Documentation ranges count as public: people paste them in place of their real addresses. */
-export const isPublic = (value: RangeLike): boolean =>
-  !inAny([...PRIVATE, ...LOOPBACK, ...LINK_LOCAL], value);
+export const isPublic = (value: RangeLike): boolean => !inAny(NOT_PUBLIC, value);
 
 /** Link-local and cloud metadata addresses, which Plumbline never contacts. */
 export function isMetadataAddress(ip: string): boolean {

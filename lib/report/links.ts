@@ -21,14 +21,16 @@ const effectsByFindings = new WeakMap<Finding[], Effect[]>();
 function effectsOf(findings: Finding[]): Effect[] {
   const effects =
     effectsByFindings.get(findings) ??
-    findings.flatMap(({ id, links }) =>
-      links.map(({ nodes, peers, ...effect }) => ({
-        ...effect,
-        finding: id,
-        nodes: new Set(nodes),
-        peers: peers === 'all' ? peers : new Set(peers),
-      })),
-    );
+    findings
+      .filter(({ muted }) => !muted)
+      .flatMap(({ id, links }) =>
+        links.map(({ nodes, peers, ...effect }) => ({
+          ...effect,
+          finding: id,
+          nodes: new Set(nodes),
+          peers: peers === 'all' ? peers : new Set(peers),
+        })),
+      );
   effectsByFindings.set(findings, effects);
   return effects;
 }

@@ -4,7 +4,9 @@ import type { Report, Verdict } from './report';
 type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'checks'>;
 
 function alarmed({ nodes, findings }: Judged): Verdict | undefined {
-  const causes = findings.filter(({ causedBy, severity }) => causedBy === null && severity !== 'info');
+  const causes = findings.filter(
+    ({ causedBy, severity, muted }) => causedBy === null && severity !== 'info' && !muted,
+  );
   const [first] = causes;
   if (!first) return undefined;
   const level = first.severity === 'error' ? 'error' : 'warning';
@@ -29,7 +31,10 @@ function unread({ nodes, sources }: Judged): Verdict | undefined {
   return nodes.length === 0 ? { level: 'unknown', text: 'The evidence shows no nodes' } : undefined;
 }
 
-function quiet({ nodes, checks }: Judged): Verdict {
+function quiet({ nodes, checks, findings }: Judged): Verdict {
+  const muted = findings.filter((finding) => finding.muted && finding.causedBy === null);
+  if (muted.length > 0)
+    return { level: 'ok', text: `No fault found, apart from ${count(muted.length, 'muted finding')}` };
   const having = (outcome: string) => checks.filter((check) => check.outcome === outcome).length;
   if (having('needs-evidence') > having('passed'))
     return { level: 'ok', text: 'No fault found in this evidence, though most checks need more' };

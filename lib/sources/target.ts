@@ -1,4 +1,5 @@
 import type { ExpectedHostFact } from '@/lib/evidence/facts';
+import type { Mute } from '@/lib/report/mutes';
 
 /** All paths are absolute. */
 export interface EtcdTarget {
@@ -18,6 +19,8 @@ export interface ClusterTarget {
   kubernetes?: KubernetesTarget;
   etcd?: EtcdTarget;
   expectedHosts: ExpectedHostFact[];
+  /** Those of plumbline.yaml. */
+  mutes?: Mute[];
   /** Read from the start, as the current context and configured clusters are; the rest wait to be opened. */
   eager: boolean;
 }
