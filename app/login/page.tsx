@@ -1,4 +1,4 @@
-import { Wordmark } from '@/components/shell/top-bar';
+import { Wordmark } from '@/components/shell/frame';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 

@@ -2,8 +2,9 @@ import { queryOptions } from '@tanstack/react-query';
 import { request, requestJson } from './request';
 import type { Report } from '@/lib/report/report';
 import type { ClusterSummary, Diagnosis, ExampleSummary, LiveReport } from '@/lib/server/api-types';
+import type { StoredReport } from '@/lib/server/history-types';
 
-const POLL_MS = 5000;
+export const POLL_MS = 5000;
 
 /** The page of a report, and its place in the API. A cluster's name may hold `/`, `:` and `@`. */
 export const pagePath = (kind: 'clusters' | 'examples' | 'snapshots', name: string): string =>
@@ -32,7 +33,11 @@ export const examplesQuery = queryOptions({
 export const exampleReportQuery = (name: string) =>
   unchanging<Report>(`${pagePath('examples', name)}/report`);
 
-export const snapshotQuery = (id: string) => unchanging<Report>(pagePath('snapshots', id));
+export const snapshotQuery = (id: string) =>
+  queryOptions({
+    queryKey: ['snapshot', id],
+    queryFn: () => requestJson<StoredReport>(pagePath('snapshots', id)),
+  });
 
 export const liveReportQuery = (name: string) =>
   queryOptions({

@@ -64,6 +64,7 @@ export function MapView({ stale }: { stale: boolean }) {
     <div className="flex min-h-0 flex-1 flex-col">
       <div
         ref={mount}
+        data-map
         role="group"
         aria-label="Cluster map"
         className="relative min-h-[min(30rem,75vw)] flex-1 cursor-grab overflow-clip! select-none lg:min-h-64"

@@ -6,10 +6,17 @@ import type { Report } from '@/lib/report/report';
 
 export type CheckTitle = Pick<Check, 'id' | 'title'>;
 
-/** All that the views know. None of them can tell where the report came from. */
+/** Where the server keeps a report: in a live cluster's history, as a snapshot, or both. */
+export interface ReportHome {
+  cluster: string | null;
+  snapshotId: string | null;
+}
+
+/** All that the views know. */
 export interface Shown {
   report: Report;
   checks: CheckTitle[];
+  home: ReportHome | null;
 }
 
 export const ReportContext = createContext<Shown | null>(null);
@@ -21,5 +28,8 @@ function useShown(): Shown {
 }
 
 export const useReport = (): Report => useShown().report;
+
+/** Null for a read-only report: a share link, an offline file or an example. */
+export const useReportHome = (): ReportHome | null => useShown().home;
 
 export const useCheckTitles = (): CheckTitle[] => useShown().checks;

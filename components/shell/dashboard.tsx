@@ -3,31 +3,27 @@
 import { LoaderCircle, SearchX, Unplug } from 'lucide-react';
 import Link from 'next/link';
 import { useEffect } from 'react';
+import { PAGE } from './frame';
 import { ReportView, type Provenance } from './report-view';
 import { Search } from './search';
 import { TopBar } from './top-bar';
 import { ViewTabs } from './view-tabs';
 import { RequestError } from '@/components/api/request';
 import { AddEvidence } from '@/components/evidence/add-evidence';
-import { ReportContext, type CheckTitle } from '@/components/report/report-context';
+import { ReportContext, type Shown } from '@/components/report/report-context';
 import { Button } from '@/components/ui/button';
 import { Placeholder } from '@/components/ui/notice';
-import type { Report } from '@/lib/report/report';
 
-const PAGE = 'flex min-h-dvh flex-col lg:h-dvh';
-
-interface Props extends Provenance {
+interface Props extends Provenance, Shown {
   showing: string;
-  report: Report;
-  checks: CheckTitle[];
 }
 
-export function Dashboard({ showing, report, checks, ...provenance }: Props) {
+export function Dashboard({ showing, report, checks, home, ...provenance }: Props) {
   useEffect(() => {
     document.title = `${showing} · Plumbline`;
   }, [showing]);
   return (
-    <ReportContext value={{ report, checks }}>
+    <ReportContext value={{ report, checks, home }}>
       <div className={PAGE}>
         <TopBar showing={showing}>
           <ViewTabs />

@@ -58,6 +58,7 @@ export function LiveDashboard({ name, checks }: { name: string; checks: CheckTit
       showing={name}
       report={report}
       checks={checks}
+      home={{ cluster: name, snapshotId: report.snapshot?.id ?? null }}
       outdated={error !== null}
       age={<LiveAge report={report} outdated={error !== null} />}
       action={

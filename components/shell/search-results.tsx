@@ -2,7 +2,6 @@
 
 import { Command } from 'cmdk';
 import { BookOpen } from 'lucide-react';
-import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { nodeMatcher } from '@/components/nodes/match-node';
 import { STATUSES } from '@/components/nodes/node-state';
@@ -30,7 +29,6 @@ function NodeIcon({ badge, status }: ReportNode) {
 function useResults(query: string): Record<string, Result[]> {
   const { nodes, findings } = useReport();
   const checks = useCheckTitles();
-  const router = useRouter();
   const { select } = useSelection();
   const words = query.toLowerCase().split(/\s+/);
   const mentions = (...texts: string[]) =>
@@ -65,7 +63,7 @@ function useResults(query: string): Record<string, Result[]> {
         icon: <BookOpen className="size-4 shrink-0 text-muted" />,
         title,
         note: id,
-        open: () => router.push(`/checks/${id}`),
+        open: () => location.assign(`/checks/${id}`),
       })),
   };
 }

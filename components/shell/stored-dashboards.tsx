@@ -17,6 +17,7 @@ export function ExampleDashboard({ name, checks }: { name: string; checks: Check
       showing={showing}
       report={report}
       checks={checks}
+      home={null}
       age="example, not live"
       notice={
         <Notice tone="info">
@@ -36,6 +37,7 @@ export function SnapshotDashboard({ id, checks }: { id: string; checks: CheckTit
       showing={report.cluster.name ? `Snapshot of ${report.cluster.name}` : 'Diagnosis'}
       report={report}
       checks={checks}
+      home={{ cluster: report.stored.cluster, snapshotId: id }}
       age={
         <>
           snapshot made <Age time={report.createdAt} />, not live

@@ -3,23 +3,13 @@ import { Plus } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { ClusterSwitcher } from './cluster-switcher';
+import { BAR, Wordmark } from './frame';
 import { buttonStyle } from '@/components/ui/button';
-
-export function Wordmark() {
-  return (
-    <span className="flex items-center gap-1.5 text-base font-semibold tracking-tight">
-      <svg aria-hidden viewBox="4 0 16 24" className="h-5 fill-accent">
-        <path d="M11 1h2v8h-2zM8 9h8l2 4-6 10-6-10z" />
-      </svg>
-      Plumbline
-    </span>
-  );
-}
 
 /** `showing` names what is on the page, for the switcher. */
 export function TopBar({ showing, children }: { showing?: string; children?: ReactNode }) {
   return (
-    <header className="flex min-h-13 shrink-0 flex-wrap items-center gap-x-4 border-b px-5">
+    <header className={BAR}>
       <Link href="/" prefetch={false} className="py-3">
         <Wordmark />
       </Link>
