@@ -35,7 +35,7 @@ function joined(chunks: Uint8Array[]): Uint8Array {
   return whole;
 }
 
-function* stepsOf(bytes: Uint8Array): Generator<Uint8Array<ArrayBuffer>> {
+function* stepsOf(bytes: Uint8Array): Generator<Uint8Array<ArrayBuffer>, void> {
   for (let at = 0; at < bytes.length; at += STEP) yield new Uint8Array(bytes.subarray(at, at + STEP));
 }
 

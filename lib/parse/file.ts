@@ -54,8 +54,7 @@ function dated(observations: Observation[]): Observation[] {
 export function parseFile(name: string, bytes: Uint8Array, place: Place = { path: name }): Evidence {
   const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
   if (bytes.length > MAX_FILE_BYTES) return failed(tooLarge(name));
-  if (isBinary(bytes))
-    return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
+  if (isBinary(bytes)) return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
   const content = plainText(decodeText(bytes));
   if (!/\S/.test(content)) return failed(unrecognised(name, 'is empty'));
   const { observations, problems, parts } = readText(content, name, place);

@@ -28,7 +28,10 @@ export const podCidrOutsideClusterCidr: Check = {
     const nodes = unique(outside.map(({ machine }) => machine).filter(isPresent));
     if (nodes.length === 0) return [];
     const expected = list(ranges.cluster.map(({ cidr }) => cidr));
-    const crashed = ranges.controllerManagers.some(({ ready }) => ready === false);
+    const crashedOn = ranges.controllerManagers.flatMap(({ ready, host }) =>
+      ready === false ? { name: host ?? '' } : [],
+    );
+    const crashed = crashedOn.length > 0;
     const everyNode = nodes.length === topology.machines.nodes.length && nodes.length > 1;
     const { steps, ...fix } = reRegister(nodes, topology);
     return [
@@ -36,7 +39,7 @@ export const podCidrOutsideClusterCidr: Check = {
         subject: 'cluster',
         severity: crashed || (inUse && (running || !everyNode)) ? 'error' : 'warning',
         nodes,
-        affects: [...nodes, ...nodesWithoutBlock(topology)],
+        affects: [...nodes, ...crashedOn, ...nodesWithoutBlock(topology)],
         title: `${who(nodes)} ${agree(nodes, 'has a pod CIDR', 'have pod CIDRs')} outside the cluster's range ${expected}`,
         effect: crashed
           ? 'The controller manager exits on it at every start, so no controller runs.'

@@ -22,7 +22,7 @@ function noConfigDrive({ facts }: Topology, name: string): Quote | undefined {
   return event && quoteEvent(event);
 }
 
-function useConfigDrive({ facts }: Topology, on: string): FixStep[] {
+function attachConfigDrive({ facts }: Topology, on: string): FixStep[] {
   const order = settingOn(facts, on, 'cloud', 'search-order')?.value;
   return [
     {
@@ -65,7 +65,7 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
     evidence: [...(noDrive ? [noDrive] : []), ...group.map((each) => quoteEvent(each.failure))],
     fix: {
       steps: [
-        ...(isOpenStack ? useConfigDrive(topology, name) : []),
+        ...(isOpenStack ? attachConfigDrive(topology, name) : []),
         {
           text: `If your cloud does offer the service, look for a missing route, a firewall rule, or a proxy whose NO_PROXY lacks ${address}.`,
           on: name,

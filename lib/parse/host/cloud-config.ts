@@ -1,6 +1,6 @@
 import { parse } from 'ini';
 import type { Format } from '@/lib/parse/format';
-import { hasLine, matching, useMatching } from './lines';
+import { hasLine, matching, markMatching } from './lines';
 import { addSettings, flagValue } from './settings';
 import { filesIn } from './shown-files';
 
@@ -21,7 +21,7 @@ export const cloudConfig: Format = {
       });
       if (telling) entries.push({ name: 'provider', value: 'openstack', line: telling.line });
       addSettings(found, 'cloud', entries, { running: false, file });
-      useMatching(found, OWN_LINE, lines);
+      markMatching(found, OWN_LINE, lines);
     }
   },
 };

@@ -1,7 +1,7 @@
 import type { ContainerFact } from '@/lib/evidence/facts/host';
 import type { Format } from '@/lib/parse/format';
 import type { Command } from '@/lib/parse/transcript/command';
-import { integerOf, matching, operandsOf, useMatching } from './lines';
+import { integerOf, matching, operandsOf, markMatching } from './lines';
 import { CONTROL_PLANE } from './programs';
 
 const ROW = /^[\da-f]{12,64}\s+\S+\s(?<rest>.*\bago\s.*)/;
@@ -40,7 +40,7 @@ export const containers: Format = {
       else found.use(line);
     }
     const before = found.reports;
-    useMatching(found, HEADER);
+    markMatching(found, HEADER);
     const command = section.command('crictl', 'docker');
     if (command && listsAll(command) && found.reports > before) found.whole('container');
   },

@@ -1,5 +1,5 @@
 import type { Format } from '@/lib/parse/format';
-import { hasOption, matching, useMatching } from './lines';
+import { hasOption, matching, markMatching } from './lines';
 
 const SIZE = String.raw`\d[\d.,]{0,20}[kKMGTPE]?i?`;
 /** The device may be on the line above, when its name is long. */
@@ -38,6 +38,6 @@ export const df: Format = {
       else
         found.add('disk', { mount, usedPercent: Number(percent), freeBytes: bytesOf(free, blockSize) }, line);
     }
-    useMatching(found, HEADER);
+    markMatching(found, HEADER);
   },
 };

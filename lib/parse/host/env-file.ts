@@ -1,6 +1,6 @@
 import type { Format, Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
-import { useMatching } from './lines';
+import { markMatching } from './lines';
 import { filesIn } from './shown-files';
 import { statementsIn } from './statements';
 import { addVariable } from './variables';
@@ -22,7 +22,7 @@ export const envFile: Format = {
       const running = /^\/proc\/.*environ$/.test(path ?? '');
       const from = { running, file: running ? undefined : path };
       const read = statementsIn(lines).filter((statement) => addVariable(found, statement, from));
-      if (read.length > 0 && path) useMatching(found, /^(?:#|[A-Z][A-Z\d_]*=)/, lines);
+      if (read.length > 0 && path) markMatching(found, /^(?:#|[A-Z][A-Z\d_]*=)/, lines);
       const cut = read.find(({ isCut }) => isCut);
       if (cut && !section.filtered)
         found.problem(`the value of ${cut.name} has no end`, cut.line, 'Look for a missing quote.');

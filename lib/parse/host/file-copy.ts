@@ -2,7 +2,7 @@ import type { FileCopyFact } from '@/lib/evidence/facts/host';
 import type { Format } from '@/lib/parse/format';
 import type { Command } from '@/lib/parse/transcript/command';
 import { isWatched, normalPath } from './files';
-import { baseName, useMatching, wordAfter } from './lines';
+import { baseName, markMatching, wordAfter } from './lines';
 
 const VALUE_OPTIONS = { scp: /^-[cFiJloPS]$/, rsync: /^(?:-\w*e|--rsh|--rsync-path|--exclude|--include)$/ };
 
@@ -55,6 +55,6 @@ export const fileCopy: Format = {
     if (copies.length === 0 || failed()) return;
     // A host in a variable is not known.
     for (const copy of copies) if (!`${copy.from}${copy.to}`.includes('$')) found.add('fileCopy', copy);
-    useMatching(found, /^\S+\s+100%\s/);
+    markMatching(found, /^\S+\s+100%\s/);
   },
 };

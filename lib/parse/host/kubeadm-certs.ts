@@ -1,5 +1,5 @@
 import type { Format } from '@/lib/parse/format';
-import { matching, useMatching } from './lines';
+import { matching, markMatching } from './lines';
 import { timeOf } from './time';
 
 const ROW =
@@ -15,6 +15,6 @@ export const kubeadmCerts: Format = {
       groups: { name = '', expires = '' },
     } of rows)
       found.add('certificate', { name, notAfter: timeOf(expires) }, line);
-    if (rows.length > 0) useMatching(found, OTHER_LINE);
+    if (rows.length > 0) markMatching(found, OTHER_LINE);
   },
 };

@@ -1,6 +1,6 @@
 import type { Format } from '@/lib/parse/format';
 import { checkYaml, yamlEntries } from './config-entries';
-import { hasLine, isFromCluster, matching, useMatching } from './lines';
+import { hasLine, isFromCluster, matching, markMatching } from './lines';
 import { addSettings, flagValue } from './settings';
 import { filesIn } from './shown-files';
 
@@ -48,12 +48,12 @@ export const kubeletKubeconfig: Format = {
     for (const { path: file, lines } of filesIn(section, found)) {
       // The other kubeconfigs on a host name the same server, or one that only a person uses.
       if (file?.endsWith('.conf') && !/(?:^|\/)kubelet\.conf$/.test(file))
-        useMatching(found, /^server: https?:/, lines);
+        markMatching(found, /^server: https?:/, lines);
       if (!file || !/(?:^|\/)kubelet\.(?:conf|kubeconfig)$/.test(file)) continue;
       const servers = matching(lines, /^server: ["']?(?<url>https?:[^\s"']+)/);
       const entries = servers.map(({ line, groups }) => ({ name: 'server', value: groups.url ?? '', line }));
       addSettings(found, 'kubelet', entries, { running: false, file });
-      if (servers.length > 0) useMatching(found, /^(?:- )?[\w-]+:(?: |$)/, lines);
+      if (servers.length > 0) markMatching(found, /^(?:- )?[\w-]+:(?: |$)/, lines);
     }
   },
 };

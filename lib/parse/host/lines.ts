@@ -21,7 +21,7 @@ export const hasLine = (lines: readonly Line[], pattern: RegExp): boolean =>
   lines.some(({ text }) => pattern.test(text.trimStart()));
 
 /** Headers and other lines that belong to a format and say nothing. */
-export function useMatching(found: Found, pattern: RegExp, lines = found.unread): void {
+export function markMatching(found: Found, pattern: RegExp, lines = found.unread): void {
   for (const { line } of matching(lines, pattern)) found.use(line);
 }
 

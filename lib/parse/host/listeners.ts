@@ -1,7 +1,7 @@
 import type { Format, Found } from '@/lib/parse/format';
 import type { Command } from '@/lib/parse/transcript/command';
 import { ipOf } from './addresses';
-import { hasOption, integerOf, matching, operandsOf, useMatching, type Match } from './lines';
+import { hasOption, integerOf, matching, operandsOf, markMatching, type Match } from './lines';
 import { untruncated } from './programs';
 
 const SS =
@@ -45,7 +45,7 @@ export const listeners: Format = {
     const added = [SS, NETSTAT].flatMap((row) => matching(lines, row)).map((row) => addListener(found, row));
     if (!command && added.length === 0) return;
     const headers = matching(lines, HEADER);
-    useMatching(found, HEADER, lines);
+    markMatching(found, HEADER, lines);
     if (command && added.length + headers.length > 0 && added.every(Boolean)) markWhole(found, command);
   },
 };

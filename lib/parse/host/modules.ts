@@ -1,6 +1,6 @@
 import type { Format, Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
-import { isVerbatim, matching, useMatching, wordsOf } from './lines';
+import { isVerbatim, matching, markMatching, wordsOf } from './lines';
 
 const KEPT =
   /^(?:br_netfilter|bridge|overlay|vxlan|ipip|wireguard|geneve|ip_vs(?:_rr|_wrr|_sh)?|nf_conntrack|nf_tables|ip_tables|ip_set)$/;
@@ -27,7 +27,7 @@ function readSysModule(section: Section, found: Found): void {
     const names = wordsOf(line.text).filter((word) => KEPT.test(word));
     for (const name of names) found.add('module', { name, present: true }, line);
   }
-  useMatching(found, /^\w+$|^\w+\s\s/);
+  markMatching(found, /^\w+$|^\w+\s\s/);
 }
 
 export const modules: Format = {
@@ -53,7 +53,7 @@ export const modules: Format = {
     if (!isRefused) for (const name of absent) found.add('module', { name, present: false });
     readSysModule(section, found);
     if (!listsAll || rows.length === 0) return;
-    useMatching(found, /^Module\s+Size\s+Used by/);
+    markMatching(found, /^Module\s+Size\s+Used by/);
     found.whole('module');
   },
 };

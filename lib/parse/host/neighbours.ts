@@ -2,7 +2,7 @@ import type { Format, Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
 import { ipOf, macOf } from './addresses';
 import { ipCall } from './ip-command';
-import { matching, operandsOf, useMatching, wordAfter } from './lines';
+import { matching, operandsOf, markMatching, wordAfter } from './lines';
 
 const IP = String.raw`(?<ip>[\da-f.:]{3,45})`;
 const STATE = 'PERMANENT|NOARP|REACHABLE|STALE|DELAY|PROBE|FAILED|INCOMPLETE';
@@ -40,7 +40,7 @@ export const neighbours: Format = {
       const device = groups.device ?? wordAfter(selectors ?? [], 'dev');
       if (ip && device) found.add('neighbour', { ip, device, mac: macOf(groups.mac) ?? null }, line);
     }
-    if (rows.length > 0) useMatching(found, /^Address\s+HWtype\s/);
+    if (rows.length > 0) markMatching(found, /^Address\s+HWtype\s/);
     if (rows.length > 0 || section.raw.trim() === '') markWholeByDevice(found, 'neighbour', selectors);
   },
 };

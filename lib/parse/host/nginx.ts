@@ -1,7 +1,7 @@
 import type { Format } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
 import { groupBy } from '@/lib/util/collections';
-import { hasLine, useMatching, wordsOf } from './lines';
+import { hasLine, markMatching, wordsOf } from './lines';
 import { filesIn } from './shown-files';
 
 interface Block {
@@ -51,7 +51,7 @@ export const nginx: Format = {
         const backends = upstreams.get(name)?.flatMap((block) => valuesOf(block, 'server')) ?? direct;
         found.add('balancer', { program: 'nginx', name, binds, backends }, own[0].line);
       }
-      if (servers.size > 0) useMatching(found, OWN_LINE, lines);
+      if (servers.size > 0) markMatching(found, OWN_LINE, lines);
     }
   },
 };

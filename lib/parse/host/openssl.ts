@@ -2,7 +2,7 @@ import type { CertificateFact } from '@/lib/evidence/facts/host';
 import type { Format } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { ipOf } from './addresses';
-import { matching, useMatching, wordAfter } from './lines';
+import { matching, markMatching, wordAfter } from './lines';
 import { timeOf } from './time';
 
 const FIELD =
@@ -61,7 +61,7 @@ export const opensslX509: Format = {
       if (fact.notBefore ?? fact.notAfter ?? fact.names?.length) found.add('certificate', fact, lines);
     });
     if (shown.length > 0)
-      useMatching(
+      markMatching(
         found,
         section.command('openssl') ? /^(?:[A-Z][\w ]{1,40}:|[\da-f]{2}:|issuer=|X509v3 |No ext)/ : OTHER_LINE,
       );

@@ -2,7 +2,7 @@ import type { Format } from '@/lib/parse/format';
 import type { Command } from '@/lib/parse/transcript/command';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { addCommandLine, commandLineOf } from './command-line';
-import { hasOption, matching, useMatching, type Match } from './lines';
+import { hasOption, matching, markMatching, type Match } from './lines';
 import { commandWords } from './settings';
 
 const TIME = String.raw`(?:\d+-)?\d+[:hd]\d\d(?:[:.]\d\d)?`;
@@ -71,7 +71,7 @@ export const processes: Format = {
       addCommandLine(section, found, commandLine, { running, isComplete });
     }
     if (!command || rows.length === 0) return;
-    useMatching(found, HEADER);
+    markMatching(found, HEADER);
     if (listsEveryProcess(command)) found.whole('process');
   },
 };

@@ -1,7 +1,7 @@
 import { canonicalCidr } from '@/lib/net/range';
 import type { Format } from '@/lib/parse/format';
 import { ipOf, maskLength } from './addresses';
-import { hasOption, matching, operandsOf, useMatching } from './lines';
+import { hasOption, matching, operandsOf, markMatching } from './lines';
 
 const ROW =
   /^(?<to>[\w.-]+)\s+(?<via>[\w.*-]+)\s+(?<mask>[\d.]{7,15})\s+(?<flags>[UGHRDM!]{1,6})(?:\s+[\d-]+){3}\s+(?<device>\S+)$/;
@@ -23,7 +23,7 @@ export const routeTable: Format = {
       if (to) found.add('route', { to, via, type, device: type ? undefined : device }, line);
       else hasNames = true;
     }
-    useMatching(found, HEADER);
+    markMatching(found, HEADER);
     const command = section.command('route', 'netstat');
     const listsAll =
       command && operandsOf(command).length === 0 && (command.program === 'route' || hasOption(command, 'r'));

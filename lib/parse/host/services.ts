@@ -1,7 +1,7 @@
 import type { ServiceFact } from '@/lib/evidence/facts/host';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
-import { matching, nonEmpty, useMatching } from './lines';
+import { matching, nonEmpty, markMatching } from './lines';
 
 const UNIT = String.raw`(?<unit>[\w@.-]{1,100})\.service`;
 const DOT = '(?:[●○×↻*•] )?';
@@ -72,7 +72,7 @@ function readStatus(section: Section, found: Found): void {
     // What follows may be about a socket or a timer.
     if (groups.active) unit = undefined;
   }
-  if (found.reports > before) useMatching(found, STATUS_DETAIL);
+  if (found.reports > before) markMatching(found, STATUS_DETAIL);
 }
 
 /** is-active and is-enabled answer in a word for each unit. */

@@ -1,5 +1,5 @@
 import type { Format } from '@/lib/parse/format';
-import { matching, useMatching } from './lines';
+import { matching, markMatching } from './lines';
 
 const HEADER = /^(?:Filename\s+Type\s+Size\s+Used\s+Priority|NAME\s+TYPE\s+SIZE\s+USED\s+PRIO)$/;
 const DEVICE = /^\/\S+\s+(?:partition|file)\s+\d[\w.,]*\s+\d[\w.,]*\s+-?\d+$/;
@@ -13,7 +13,7 @@ export const swap: Format = {
     const lines = found.unread;
     for (const { line, groups } of matching(lines, TOTAL)) {
       found.add('swap', { active: /[1-9]/.test(groups.total ?? '') }, line);
-      useMatching(found, FREE_LINE, lines.length < 20 ? lines : []);
+      markMatching(found, FREE_LINE, lines.length < 20 ? lines : []);
     }
     const devices = matching(lines, DEVICE).map(({ line }) => line);
     const headers = matching(lines, HEADER).map(({ line }) => line);

@@ -1,6 +1,6 @@
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
-import { matching, nonEmpty, operandsOf, useMatching } from './lines';
+import { matching, nonEmpty, operandsOf, markMatching } from './lines';
 import { filesIn, oneLineFilesIn } from './shown-files';
 
 const ASSIGNMENT = /^-?(?<key>(?:net|kernel|vm|fs|user|dev|abi|debug)[./][\w./*@-]+)\s*=\s*(?<value>.*)/;
@@ -56,7 +56,7 @@ export const sysctl: Format = {
       for (const { line, groups } of rows)
         addValue(found, groups.key ?? '', groups.value ?? '', line, isAsked ? undefined : path);
       if (rows.length > 0 && (isAsked || path))
-        useMatching(found, /^(?:[#;]|\* Applying |[\w./-]+ =)/, lines);
+        markMatching(found, /^(?:[#;]|\* Applying |[\w./-]+ =)/, lines);
     }
     for (const { line } of matching(found.unread, NO_BRIDGE_KEYS))
       found.add('module', { name: 'br_netfilter', present: false }, line);

@@ -1,6 +1,6 @@
 import type { HostFact } from '@/lib/evidence/facts/host';
 import type { Format } from '@/lib/parse/format';
-import { hasLine, matching, useMatching } from './lines';
+import { hasLine, matching, markMatching } from './lines';
 import { timeOf } from './time';
 
 type Field = [pattern: RegExp, read: (value: string) => HostFact];
@@ -20,7 +20,7 @@ const labelled = (name: string, telling: RegExp, fields: Field[], other?: RegExp
     for (const [pattern, read] of fields)
       for (const { line, groups } of matching(lines, pattern))
         found.add('host', read(groups.value ?? ''), line);
-    if (other) useMatching(found, other, lines);
+    if (other) markMatching(found, other, lines);
   },
 });
 

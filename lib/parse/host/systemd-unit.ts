@@ -1,7 +1,7 @@
 import type { Format, Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
 import { addCommandLine, commandLineOf } from './command-line';
-import { hasLine, useMatching } from './lines';
+import { hasLine, markMatching } from './lines';
 import { commandWords, type Word } from './settings';
 import { filesIn, type ShownFile } from './shown-files';
 import { linesOf, statementsIn, type Statement } from './statements';
@@ -38,7 +38,7 @@ function readUnit(section: Section, found: Found, { path: file, lines }: ShownFi
     if (commandLine) addCommandLine(section, found, commandLine, { running: false, file, isComplete });
   }
   for (const statement of [...named('Environment'), ...named('ExecStart')]) found.use(linesOf(statement));
-  if (hasLine(lines, HEADING) || file?.includes('.service')) useMatching(found, UNIT_LINE, lines);
+  if (hasLine(lines, HEADING) || file?.includes('.service')) markMatching(found, UNIT_LINE, lines);
 }
 
 export const systemdUnit: Format = {

@@ -197,6 +197,7 @@ describe('pod-cidr-outside-cluster-cidr', () => {
     ];
     expect(alarms(diagnose(crashed, { cni: 'calico' }))).toEqual([
       'error pod-cidr-outside-cluster-cidr worker-3',
+      '  error control-plane-component-down cp-1 cp-2 cp-3',
     ]);
   });
 

@@ -10,7 +10,9 @@ const isCount = (word: string) => /^\d{1,6}$/.test(word);
 export function selectorIn(text: string): Record<string, string> | undefined {
   if (text === '<none>') return {};
   const pairs = text.split(',').map((pair) => pair.split('='));
-  return pairs.every(({ length }) => length === 2) ? Object.fromEntries(pairs) : undefined;
+  return pairs.every(({ length }) => length === 2)
+    ? Object.fromEntries(pairs.map(([key = '', value = '']) => [key, value]))
+    : undefined;
 }
 
 function containersIn([names = '', images = '', selector = '']: string[]): DaemonSetFact['containers'] {
