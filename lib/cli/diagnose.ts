@@ -3,6 +3,7 @@ import { addClusterOptions } from './cluster-options';
 import type { ClusterOptions } from '@/lib/config/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import { renderMarkdown } from '@/lib/report/markdown';
+import type { Mute } from '@/lib/report/mutes';
 import { printableJson } from '@/lib/report/printable';
 import type { Report } from '@/lib/report/report';
 import { renderText } from '@/lib/report/text';
@@ -34,6 +35,13 @@ async function currentCluster(options: ClusterOptions): Promise<ClusterTarget> {
   );
 }
 
+/** Files belong to no cluster, so only the mutes for every cluster apply to them. */
+async function mutesIn(config: string | undefined): Promise<Mute[]> {
+  if (config === undefined) return [];
+  const { loadSettingsFile } = await import('@/lib/config/settings-file');
+  return (await loadSettingsFile(config, process.env)).mutes;
+}
+
 async function gather(paths: string[], target: ClusterTarget | undefined): Promise<Evidence> {
   const parts = await Promise.all([
     target && import('@/lib/sources/read-cluster').then(({ readCluster }) => readCluster(target)),
@@ -47,7 +55,8 @@ function exitCodeOf(
   evidence: Evidence,
   failOn: DiagnoseOptions['failOn'],
 ): number {
-  if (findings.some(({ severity }) => FAILING_SEVERITIES[failOn].includes(severity))) return EXIT.finding;
+  if (findings.some(({ severity, muted }) => !muted && FAILING_SEVERITIES[failOn].includes(severity)))
+    return EXIT.finding;
   const isUnusable = evidence.observations.length === 0 || sources.some(({ state }) => state === 'failed');
   return isUnusable ? EXIT.unusable : EXIT.clean;
 }
@@ -56,10 +65,16 @@ async function diagnose(
   paths: string[],
   { format, failOn, ...clusterOptions }: DiagnoseOptions,
 ): Promise<void> {
-  const isLive = paths.length === 0 || Object.keys(clusterOptions).length > 0;
+  const isLive = paths.length === 0 || Object.keys(clusterOptions).some((flag) => flag !== 'config');
   const target = isLive ? await currentCluster(clusterOptions) : undefined;
-  const [evidence, { analyse }] = await Promise.all([gather(paths, target), import('@/lib/report/analyse')]);
-  const report = analyse(evidence, { now: new Date(), name: target?.name, standalone: true });
+  const mutes = target?.mutes ?? (await mutesIn(clusterOptions.config));
+  const [evidence, { analyse }, { applyMutes }] = await Promise.all([
+    gather(paths, target),
+    import('@/lib/report/analyse'),
+    import('@/lib/report/mutes'),
+  ]);
+  const now = new Date();
+  const report = applyMutes(analyse(evidence, { now, name: target?.name, standalone: true }), mutes, now);
   process.exitCode = exitCodeOf(report, evidence, failOn);
   process.stdout.write(RENDERERS[format](report));
 }

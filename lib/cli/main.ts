@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { addCollectCommand } from './collect';
 import { addCollectorCommand } from './collector';
 import { addDiagnoseCommand, EXIT } from './diagnose';
+import { addDiffCommand } from './diff';
 import { addServeCommand } from './serve';
 import { printableLines } from '@/lib/report/printable';
 import manifest from '@/package.json';
@@ -16,6 +17,7 @@ const program = new Command('plumbline')
 
 addServeCommand(program);
 addDiagnoseCommand(program);
+addDiffCommand(program);
 addCollectorCommand(program);
 addCollectCommand(program);
 

@@ -2,8 +2,10 @@ import path from 'node:path';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { etcdTargetOf, splitList, type Env } from './etcd-settings';
+import { CHECKS } from '@/lib/checks/catalogue';
 import { ip, listOf, maybe, text } from '@/lib/parse/kubernetes/values';
 import { decodeText } from '@/lib/parse/text';
+import type { Mute } from '@/lib/report/mutes';
 import { readNamedFile } from '@/lib/sources/local-file';
 import { list } from '@/lib/util/words';
 
@@ -38,6 +40,29 @@ const expectedHost = section({
   roles: maybe(oneOrMore(z.enum(ROLES))).transform((roles) => roles ?? ['worker' as const]),
 });
 
+const checkId = name.refine(
+  (id) => CHECKS.some((check) => check.id === id),
+  'there is no check of that name',
+);
+const DAY_OR_TIME = 'give a day such as 2030-01-31, or a time with its zone';
+const end = z
+  .union([z.iso.date(), z.iso.datetime({ offset: true })], DAY_OR_TIME)
+  .transform((given) => new Date(given).toISOString());
+
+const mute = section({ check: checkId, node: maybe(name), reason: name, until: maybe(end) }).transform(
+  ({ check, node = null, reason, until = null }): Mute => ({
+    id: `settings:${check}:${node ?? ''}`,
+    check,
+    node,
+    reason,
+    until,
+  }),
+);
+
+const positive = maybe(
+  z.coerce.number('give a whole number').int('give a whole number').min(1, 'give at least 1'),
+);
+
 const etcdWith = (file: z.ZodType<string | undefined>) =>
   section({
     endpoints: oneOrMore(name).refine((endpoints) => endpoints.length > 0, 'give at least one endpoint'),
@@ -69,10 +94,13 @@ function settingsIn(folder: string, home: string | undefined) {
     context: maybe(name),
     etcd: maybe(etcdWith(file)),
     expectedHosts: listOf(expectedHost),
+    mutes: listOf(mute),
   });
   return section({
     refreshSeconds: seconds(REFRESH_SECONDS),
     staleAfterSeconds: seconds(STALE_AFTER_SECONDS),
+    retention: maybe(section({ days: positive, snapshots: positive })),
+    mutes: listOf(mute),
     clusters: listOf(cluster),
   });
 }
@@ -85,6 +113,9 @@ export type ConfiguredCluster = FileContent['clusters'][number] & { place: strin
 export interface SettingsFile {
   refreshSeconds?: number;
   staleAfterSeconds?: number;
+  retention?: { days?: number; snapshots?: number };
+  /** For every cluster. */
+  mutes: Mute[];
   clusters: ConfiguredCluster[];
 }
 

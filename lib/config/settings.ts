@@ -8,6 +8,7 @@ import type { ClusterTarget, KubernetesTarget } from '@/lib/sources/target';
 const SETTINGS_FILE = 'plumbline.yaml';
 const DEFAULT_REFRESH_SECONDS = 30;
 const DEFAULT_STALE_AFTER_SECONDS = 3600;
+const DEFAULT_RETENTION = { days: 90, snapshots: 10_000 };
 const ETCD_ALONE = 'etcd';
 
 export interface ClusterOptions extends EtcdOptions {
@@ -22,25 +23,27 @@ export interface Settings {
   refreshSeconds: number;
   /** How long evidence that was added to a live cluster counts. */
   staleAfterSeconds: number;
+  /** How much of each cluster's history is kept, besides pinned and shared snapshots. */
+  retention: { days: number; snapshots: number };
 }
 
 async function settingsFileOf({ config }: ClusterOptions, env: Env): Promise<SettingsFile> {
-  if (config === undefined && !existsSync(SETTINGS_FILE)) return { clusters: [] };
+  if (config === undefined && !existsSync(SETTINGS_FILE)) return { clusters: [], mutes: [] };
   return loadSettingsFile(path.resolve(config ?? SETTINGS_FILE), env);
 }
 
 async function targetOf(cluster: ConfiguredCluster, usual: Contexts): Promise<ClusterTarget> {
-  const { name, kubeconfig, etcd, expectedHosts } = cluster;
+  const { name, kubeconfig, etcd, expectedHosts, mutes } = cluster;
   const contexts = kubeconfig ? await contextsOfFile(kubeconfig) : usual;
   const namesake = name !== undefined && contexts.targets.has(name) ? name : undefined;
   const context = cluster.context ?? namesake ?? (kubeconfig || !name ? contexts.current : undefined);
   if (context === undefined) {
     if (kubeconfig || !etcd) throw new Error('Say which context this cluster is, or give it etcd endpoints.');
-    return { name: name ?? ETCD_ALONE, etcd, expectedHosts, eager: true };
+    return { name: name ?? ETCD_ALONE, etcd, expectedHosts, mutes, eager: true };
   }
   const kubernetes = contexts.targets.get(context);
   if (!kubernetes) throw new Error(noSuchContext(context, contexts));
-  return { name: name ?? context, kubernetes, etcd, expectedHosts, eager: true };
+  return { name: name ?? context, kubernetes, etcd, expectedHosts, mutes, eager: true };
 }
 
 async function configuredTargets(clusters: ConfiguredCluster[], usual: Contexts): Promise<ClusterTarget[]> {
@@ -109,9 +112,16 @@ export async function loadSettings(options: ClusterOptions, env: Env): Promise<S
     ({ name }) => name !== current?.name,
   );
   return {
-    clusters: current ? [current, ...others] : others,
+    clusters: (current ? [current, ...others] : others).map((cluster) => ({
+      ...cluster,
+      mutes: [...(cluster.mutes ?? []), ...file.mutes],
+    })),
     current: current?.name ?? null,
     refreshSeconds: file.refreshSeconds ?? DEFAULT_REFRESH_SECONDS,
     staleAfterSeconds: file.staleAfterSeconds ?? DEFAULT_STALE_AFTER_SECONDS,
+    retention: {
+      days: file.retention?.days ?? DEFAULT_RETENTION.days,
+      snapshots: file.retention?.snapshots ?? DEFAULT_RETENTION.snapshots,
+    },
   };
 }

@@ -69,9 +69,17 @@ export function causesIn({ findings }: Report): Cause[] {
   const below = ({ id }: Finding): Finding[] =>
     (byCause.get(id) ?? []).flatMap((one) => [one, ...below(one)]);
   return findings
-    .filter(({ causedBy }) => causedBy === null)
+    .filter(({ causedBy, muted }) => causedBy === null && !muted)
     .map((finding) => ({ finding, symptoms: below(finding) }));
 }
+
+/** One line for each muted cause. */
+export const mutedLines = ({ findings }: Report): string[] =>
+  findings.flatMap(({ title, causedBy, muted }) =>
+    muted && causedBy === null
+      ? `${title}: ${muted.reason}${muted.until ? ` (until ${muted.until})` : ''}`
+      : [],
+  );
 
 const MOST_NAMED_NODES = 8;
 
