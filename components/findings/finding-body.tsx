@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import { ReadingLink } from '@/components/guides/reading-link';
 import { NodeLink } from '@/components/nodes/node-link';
 import { OriginLine } from '@/components/report/origin';
+import { useReportHome } from '@/components/report/report-context';
 import { CappedList } from '@/components/ui/capped-list';
 import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
@@ -104,16 +105,10 @@ function Remedy({ steps, warning, confirm }: Fix) {
   );
 }
 
-export function FindingBody({ finding }: { finding: Finding }) {
-  const { certainty, nodes, compared, evidence, settle, fix, check, reading } = finding;
+/** The proof and the fix. */
+export function FindingDetails({ finding: { compared, evidence, settle, fix } }: { finding: Finding }) {
   return (
-    <div className="space-y-3.5 px-3 pb-3 text-[13px]">
-      <div className="flex items-baseline gap-3 pl-6 text-xs">
-        <Certainty certainty={certainty} />
-        <CappedList items={nodes} most={6} className="flex min-w-0 flex-wrap items-baseline gap-x-3">
-          {(name) => <NodeLink key={name} name={name} />}
-        </CappedList>
-      </div>
+    <>
       {compared.length > 0 && (
         <Section title="Seen and expected">
           <Comparison rows={compared} />
@@ -132,12 +127,34 @@ export function FindingBody({ finding }: { finding: Finding }) {
         </Section>
       )}
       <Remedy {...fix} />
-      {reading && <ReadingLink {...reading} />}
+    </>
+  );
+}
+
+export function FindingBody({ finding }: { finding: Finding }) {
+  const { certainty, nodes, check, reading } = finding;
+  const isReadOnly = useReportHome() === null;
+  return (
+    <div className="space-y-3.5 px-3 pb-3 text-[13px]">
+      <div className="flex items-baseline gap-3 pl-6 text-xs">
+        <Certainty certainty={certainty} />
+        <CappedList items={nodes} most={6} className="flex min-w-0 flex-wrap items-baseline gap-x-3">
+          {(name) => <NodeLink key={name} name={name} />}
+        </CappedList>
+      </div>
+      <FindingDetails finding={finding} />
+      {reading && !isReadOnly && <ReadingLink {...reading} />}
       <p className="text-xs text-muted">
-        About this check:{' '}
-        <a href={`/checks/${check}`} className="text-link">
-          {check}
-        </a>
+        {isReadOnly ? (
+          `Check: ${check}`
+        ) : (
+          <>
+            About this check:{' '}
+            <a href={`/checks/${check}`} className="text-link">
+              {check}
+            </a>
+          </>
+        )}
       </p>
     </div>
   );

@@ -1,0 +1,63 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { Check, Copy } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { downloadExport } from './download';
+import { DownloadButton } from './download-button';
+import { exportPath, type Subject } from './requests';
+import { request } from '@/components/api/request';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+
+function Row({ purpose, children }: { purpose: string; children?: ReactNode }) {
+  return (
+    <li className="flex flex-wrap items-center gap-2">
+      <span className="min-w-48 flex-1 text-muted">{purpose}</span>
+      {children}
+    </li>
+  );
+}
+
+function CopyMarkdown({ subject }: { subject: Subject }) {
+  const copying = useMutation({
+    mutationFn: async () => {
+      if (!isSecureContext)
+        throw new Error('Browsers keep the clipboard from plain HTTP. Download it instead.');
+      const text = request(exportPath('markdown', subject))
+        .then((response) => response.text())
+        .then((markdown) => new Blob([markdown], { type: 'text/plain' }));
+      // Safari allows the write only during the click, so the clipboard is handed a promise.
+      await Promise.all([text, navigator.clipboard.write([new ClipboardItem({ 'text/plain': text })])]);
+    },
+  });
+  return (
+    <>
+      <Button disabled={copying.isPending} onClick={() => copying.mutate()}>
+        {copying.isSuccess ? <Check /> : <Copy />} {copying.isSuccess ? 'Copied' : 'Copy Markdown'}
+      </Button>
+      {copying.error && (
+        <Notice tone="error" className="order-last basis-full">
+          {copying.error.message}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function Exports({ subject }: { subject: Subject }) {
+  return (
+    <ul className="space-y-1.5">
+      <Row purpose="Everything, for another Plumbline to import">
+        <DownloadButton save={() => downloadExport('snapshot', subject)}>Snapshot file</DownloadButton>
+      </Row>
+      <Row purpose="The findings, for a ticket or a forum">
+        <CopyMarkdown subject={subject} />
+        <DownloadButton save={() => downloadExport('markdown', subject)}>Markdown file</DownloadButton>
+      </Row>
+      <Row purpose="The node table, for a spreadsheet">
+        <DownloadButton save={() => downloadExport('csv', subject)}>CSV file</DownloadButton>
+      </Row>
+    </ul>
+  );
+}
