@@ -12,7 +12,9 @@ function alarmed({ nodes, findings }: Judged): Verdict | undefined {
   const level = first.severity === 'error' ? 'error' : 'warning';
   // A fault of the whole cluster is no matter of how many nodes.
   if (first.nodes.length === 0 || nodes.length === 1) return { level, text: first.title };
-  const blamed = [...new Set(causes.flatMap((cause) => (cause.severity === level ? cause.nodes : [])))];
+  const named = new Set(causes.flatMap((cause) => (cause.severity === level ? cause.nodes : [])));
+  // A node on which the finding is muted has no badge.
+  const blamed = nodes.filter(({ name, badge }) => badge && named.has(name));
   const share = `${formatNumber(blamed.length)} of ${count(nodes.length, 'node')}`;
   const state =
     level === 'error'

@@ -1,7 +1,10 @@
 import { expect, it } from 'vitest';
+import { combine } from '@/lib/evidence/evidence';
+import { writeExport } from '@/lib/report/export-file';
 import { plumbline } from '@/tests/lab/cli';
 import { scratchFolder } from '@/tests/lab/kubeconfigs';
 import { buildCluster } from '@/tests/support/cluster';
+import { diagnose } from '@/tests/support/diagnose';
 import { duplicatePodCidr } from '@/tests/support/faults';
 
 const exitCodeOn = async (input: string, ...args: string[]) =>
@@ -62,4 +65,31 @@ it("reads paths alone, whatever the state of the machine's own settings", async 
     cwd: folder,
   });
   expect([code, stdout.split('\n')[0]]).toEqual([0, '# No fault found on 8 nodes']);
+});
+
+it('does not fail on a muted finding, and still reports it', async () => {
+  const cluster = buildCluster();
+  duplicatePodCidr(cluster, 'worker-1', 'worker-2');
+  const config = scratchFolder().write(
+    'plumbline.yaml',
+    'mutes: [{ check: duplicate-node-pod-cidr, reason: On Friday }]',
+  );
+  const { code, stdout } = await plumbline(['diagnose', '-', '--config', config], { input: cluster.dump() });
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Muted\n.*: On Friday/)]);
+});
+
+it('compares two snapshot files, and exits as diff does', async () => {
+  const { write } = scratchFolder();
+  const exported = (name: string, workers: number) =>
+    write(name, writeExport({ label: null, report: diagnose(() => {}, { workers }), evidence: combine([]) }));
+  const [before, after] = [exported('before.json', 5), exported('after.json', 6)];
+  expect(await plumbline(['diff', before, after])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('+ worker-6'),
+  });
+  expect(await plumbline(['diff', before, before])).toMatchObject({ code: 0, stdout: 'Nothing changed.\n' });
+  expect(await plumbline(['diff', before, write('other.json', '{}')])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/other\.json: This is not a Plumbline snapshot/),
+  });
 });

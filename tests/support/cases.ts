@@ -28,9 +28,8 @@ export const CASES = readdirSync(FOLDER).map((name) => ({
   expected: JSON.parse(readFileSync(path.join(FOLDER, name, 'expected.json'), 'utf8')),
 }));
 
-export async function diagnoseFiles(files: CaseFile[]) {
-  const evidence = await parseFiles(
-    files.map(({ name, text }) => ({ name, bytes: new TextEncoder().encode(text) })),
-  );
-  return analyse(evidence, { now: new Date(NOW) });
-}
+export const evidenceOfFiles = (files: CaseFile[]) =>
+  parseFiles(files.map(({ name, text }) => ({ name, bytes: new TextEncoder().encode(text) })));
+
+export const diagnoseFiles = async (files: CaseFile[]) =>
+  analyse(await evidenceOfFiles(files), { now: new Date(NOW) });

@@ -43,6 +43,7 @@ describe('contexts', () => {
       current: null,
       refreshSeconds: 30,
       staleAfterSeconds: 3600,
+      retention: { days: 90, snapshots: 10_000 },
     });
     expect(await namesOf({}, inPod)).toEqual(['in-cluster*']);
     mkdirSync(`${folder}/.kube`);
@@ -105,6 +106,15 @@ describe('etcd', () => {
 });
 
 describe('the settings file', () => {
+  it.each([
+    ['{ check: node-not-redy, reason: x }', /line 2: mutes\[0\]\.check: there is no check of that name/],
+    ['{ check: node-not-ready }', /line 2: mutes\[0\]\.reason/],
+    ['{ check: node-not-ready, reason: x, until: 01/02/2030 }', /give a day such as 2030-01-31/],
+  ])('refuses the mute %s', async (mute, cause) => {
+    const config = scratchFolder().write('plumbline.yaml', `mutes:\n  - ${mute}\n`);
+    await expect(loadSettings({ config }, {})).rejects.toThrow(cause);
+  });
+
   it('of the docs is read, with paths from its own folder', async () => {
     const { folder, write } = scratchFolder();
     mkdirSync(`${folder}/production`);
@@ -117,8 +127,13 @@ describe('the settings file', () => {
       current: 'production',
       refreshSeconds: 60,
       staleAfterSeconds: 7200,
+      retention: { days: 30, snapshots: 10_000 },
       clusters: [
         {
+          mutes: [
+            { check: 'node-not-ready', node: 'worker-2', until: '2030-01-31T00:00:00.000Z' },
+            { check: 'pod-cidr-public-range', node: null, until: null },
+          ],
           kubernetes: { kubeconfigFiles: [file], context: 'admin' },
           etcd: { endpoints: { length: 3 }, keyFile: `${folder}/production/etcd-client.key` },
           expectedHosts: [{ address: '10.0.0.24', roles: ['worker'] }, { roles: ['load-balancer'] }],
