@@ -1,6 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { buildOffline } from './build-offline';
 import { fingerprint } from './fingerprint';
 import { runOrExit } from './run';
 
@@ -16,7 +17,7 @@ function generatePrismaClient(): void {
   schema.record();
 }
 
-/** Bundles cli.js and worker.js. `folder` must lie directly in the package's root: see lib/server/paths.ts. */
+/** Bundles cli.js and worker.js, with the files that they read. `folder` must lie directly in the package's root: see lib/server/paths.ts. */
 export async function buildCli(folder: string, { dev }: { dev: boolean }): Promise<void> {
   generatePrismaClient();
   await build({
@@ -32,4 +33,5 @@ export async function buildCli(folder: string, { dev }: { dev: boolean }): Promi
     define: { NEXT_IN_DEV_MODE: String(dev) },
   });
   copyFileSync('lib/collector/collector.sh', path.join(folder, 'collector.sh'));
+  await buildOffline(folder);
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { CheckLink } from './check-link';
 import { useCheckTitles, useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
 import type { CheckResult } from '@/lib/checks/finding';
@@ -11,9 +12,9 @@ function CheckLinks({ results }: { results: CheckResult[] }) {
     <ul className="space-y-0.5 text-xs">
       {results.map(({ id }) => (
         <li key={id}>
-          <a href={`/checks/${id}`} className="hover:underline">
+          <CheckLink id={id} className="hover:underline">
             {titles.find((check) => check.id === id)?.title ?? id}
-          </a>
+          </CheckLink>
         </li>
       ))}
     </ul>

@@ -1,4 +1,10 @@
+'use client';
+
 import clsx from 'clsx';
+import { BellOff } from 'lucide-react';
+import { useState } from 'react';
+import { CheckLink, useIsLoggedIn } from './check-link';
+import { MuteForm } from './mute-form';
 import { ReadingLink } from '@/components/guides/reading-link';
 import { NodeLink } from '@/components/nodes/node-link';
 import { OriginLine } from '@/components/report/origin';
@@ -133,7 +139,9 @@ export function FindingDetails({ finding: { compared, evidence, settle, fix } }:
 
 export function FindingBody({ finding }: { finding: Finding }) {
   const { certainty, nodes, check, reading } = finding;
-  const isReadOnly = useReportHome() === null;
+  const isLoggedIn = useIsLoggedIn();
+  const cluster = useReportHome()?.cluster;
+  const [isMuting, setMuting] = useState(false);
   return (
     <div className="space-y-3.5 px-3 pb-3 text-[13px]">
       <div className="flex items-baseline gap-3 pl-6 text-xs">
@@ -141,20 +149,27 @@ export function FindingBody({ finding }: { finding: Finding }) {
         <CappedList items={nodes} most={6} className="flex min-w-0 flex-wrap items-baseline gap-x-3">
           {(name) => <NodeLink key={name} name={name} />}
         </CappedList>
-      </div>
-      <FindingDetails finding={finding} />
-      {reading && !isReadOnly && <ReadingLink {...reading} />}
-      <p className="text-xs text-muted">
-        {isReadOnly ? (
-          `Check: ${check}`
-        ) : (
-          <>
-            About this check:{' '}
-            <a href={`/checks/${check}`} className="text-link">
-              {check}
-            </a>
-          </>
+        {cluster && !finding.muted && (
+          <button
+            type="button"
+            aria-expanded={isMuting}
+            onClick={() => setMuting(!isMuting)}
+            className="ml-auto flex shrink-0 items-center gap-1 self-start text-muted hover:text-ink"
+          >
+            <BellOff className="size-3.5" /> Mute
+          </button>
         )}
+      </div>
+      {cluster && isMuting && (
+        <MuteForm cluster={cluster} finding={finding} onClose={() => setMuting(false)} />
+      )}
+      <FindingDetails finding={finding} />
+      {reading && isLoggedIn && <ReadingLink {...reading} />}
+      <p className="text-xs text-muted">
+        {isLoggedIn ? 'About this check: ' : 'Check: '}
+        <CheckLink id={check} className="text-link">
+          {check}
+        </CheckLink>
       </p>
     </div>
   );

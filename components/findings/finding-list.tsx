@@ -1,21 +1,28 @@
 'use client';
 
 import clsx from 'clsx';
-import { ChevronDown } from 'lucide-react';
-import { useEffect, useRef } from 'react';
+import { BellOff, ChevronDown } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
 import { Certainty, FindingBody } from './finding-body';
 import { chainOf, NONE_OPEN, openFindingOf, rootsOf, symptomsOf } from './finding-tree';
+import { MuteNotes } from './mute-notes';
 import { useSelection } from '@/components/report/view-state';
 import { ToneIcon } from '@/components/ui/tone';
 import type { Finding } from '@/lib/checks/finding';
-import { count } from '@/lib/util/words';
+import { count, formatNumber } from '@/lib/util/words';
 
 const OPEN_BORDER = { error: 'border-error/50', warning: 'border-warning/50', info: 'border-accent/50' };
 
-function FindingCard({ finding, findings }: { finding: Finding; findings: Finding[] }) {
+interface CardProps {
+  finding: Finding;
+  findings: Finding[];
+  /** The one that is open, in the whole list. */
+  opened: Finding | undefined;
+}
+
+function FindingCard({ finding, findings, opened }: CardProps) {
   const selection = useSelection();
   const card = useRef<HTMLElement>(null);
-  const opened = openFindingOf(findings, selection.finding);
   const isOpen = opened === finding;
   const symptoms = symptomsOf(findings, finding);
   const showsSymptoms = opened !== undefined && chainOf(findings, opened).includes(finding);
@@ -47,20 +54,57 @@ function FindingCard({ finding, findings }: { finding: Finding; findings: Findin
         <ChevronDown className={clsx('mt-0.5 size-4 shrink-0 text-muted', isOpen && 'rotate-180')} />
       </button>
       {isOpen && <FindingBody finding={finding} />}
+      <MuteNotes finding={finding} />
       {symptoms.length > 0 && (
         <div className="space-y-2 border-t px-3 py-2.5">
           <h3 className="caption">Explains {count(symptoms.length, 'symptom')}</h3>
           {showsSymptoms &&
-            symptoms.map((symptom) => <FindingCard key={symptom.id} finding={symptom} findings={findings} />)}
+            symptoms.map((symptom) => (
+              <FindingCard key={symptom.id} finding={symptom} findings={findings} opened={opened} />
+            ))}
         </div>
       )}
     </article>
   );
 }
 
-/** Causes in the order given, each with its symptoms beneath it. */
-export function FindingList({ findings }: { findings: Finding[] }) {
+function MutedFindings({ findings, opened }: Omit<CardProps, 'finding'>) {
+  const { openFinding } = useSelection();
+  const [isAskedFor, setAskedFor] = useState(false);
+  // A search or a link may lead straight to one of them.
+  const holdsOpened = opened?.muted !== undefined;
+  const isShown = isAskedFor || holdsOpened;
+
+  function toggle() {
+    setAskedFor(!isShown);
+    if (holdsOpened) openFinding(NONE_OPEN);
+  }
+
+  return (
+    <>
+      <button
+        type="button"
+        aria-expanded={isShown}
+        onClick={toggle}
+        className="flex items-center gap-1.5 px-1 text-[13px] text-muted hover:text-ink"
+      >
+        <BellOff className="size-3.5" /> {formatNumber(findings.length)} muted
+        <ChevronDown className={clsx('size-3.5', isShown && 'rotate-180')} />
+      </button>
+      {isShown &&
+        rootsOf(findings).map((finding) => (
+          <FindingCard key={finding.id} finding={finding} findings={findings} opened={opened} />
+        ))}
+    </>
+  );
+}
+
+/** Causes in the order given, each with its symptoms beneath it. Muted ones are counted, and shown on request. */
+export function FindingList({ findings: all }: { findings: Finding[] }) {
   const { finding: openId, openFinding } = useSelection();
+  const findings = all.filter((finding) => !finding.muted);
+  const muted = all.filter((finding) => finding.muted);
+  const opened = openFindingOf(all, openId);
   const roots = rootsOf(findings);
   return (
     <div className="space-y-2.5 empty:hidden">
@@ -76,8 +120,9 @@ export function FindingList({ findings }: { findings: Finding[] }) {
         </div>
       )}
       {roots.map((finding) => (
-        <FindingCard key={finding.id} finding={finding} findings={findings} />
+        <FindingCard key={finding.id} finding={finding} findings={findings} opened={opened} />
       ))}
+      {muted.length > 0 && <MutedFindings findings={muted} opened={opened} />}
     </div>
   );
 }

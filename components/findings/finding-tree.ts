@@ -24,6 +24,8 @@ export function findingsOn(findings: Finding[], name: string): Finding[] {
 
 export const NONE_OPEN = 'none';
 
-/** The first is open until the user opens another, or closes it. */
+/** The first that is not muted is open until the user opens another, or closes it. */
 export const openFindingOf = (findings: Finding[], id: string | null): Finding | undefined =>
-  id === NONE_OPEN ? undefined : (findings.find((finding) => finding.id === id) ?? findings[0]);
+  id === NONE_OPEN
+    ? undefined
+    : (findings.find((finding) => finding.id === id) ?? findings.find(({ muted }) => !muted));

@@ -1,13 +1,17 @@
 'use client';
 
+import { useIsLoggedIn } from './check-link';
 import { useDestination, useEvidenceTab, withDataDir } from '@/components/evidence/destination';
 import { useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
 import { Card } from '@/components/ui/section';
 import { list } from '@/lib/util/words';
 
+const collectsIntoCluster = (command: string) => /^plumbline collect .* --into /.test(command);
+
 export function NextSteps() {
-  const { next } = useReport();
+  const isLoggedIn = useIsLoggedIn();
+  const next = useReport().next.filter(({ command }) => isLoggedIn || !collectsIntoCluster(command));
   const { cluster } = useDestination();
   const [, setTab] = useEvidenceTab();
   if (next.length === 0) return null;
@@ -22,9 +26,11 @@ export function NextSteps() {
           </li>
         ))}
       </ol>
-      <button type="button" className="text-link text-[13px]" onClick={() => void setTab('paste')}>
-        Paste the output
-      </button>
+      {isLoggedIn && (
+        <button type="button" className="text-link text-[13px]" onClick={() => void setTab('paste')}>
+          Paste the output
+        </button>
+      )}
     </Card>
   );
 }

@@ -1,6 +1,7 @@
 'use client';
 
 import { useEvidenceTab } from '@/components/evidence/destination';
+import { useIsLoggedIn } from '@/components/findings/check-link';
 import { Age } from '@/components/ui/age';
 import type { ReportNode } from '@/lib/report/report';
 
@@ -16,12 +17,15 @@ function Taken({ hostEvidence }: Pick<ReportNode, 'hostEvidence'>) {
 
 export function HostEvidence({ node: { hostEvidence } }: { node: ReportNode }) {
   const [, setTab] = useEvidenceTab();
+  const isLoggedIn = useIsLoggedIn();
   return (
     <p className="rounded-lg bg-inset px-2.5 py-1.5 text-xs text-muted">
       <Taken hostEvidence={hostEvidence} />{' '}
-      <button type="button" className="text-link text-ink" onClick={() => void setTab('collect')}>
-        {hostEvidence?.time ? 'Collect again' : 'Get a host report'}
-      </button>
+      {isLoggedIn && (
+        <button type="button" className="text-link text-ink" onClick={() => void setTab('collect')}>
+          {hostEvidence?.time ? 'Collect again' : 'Get a host report'}
+        </button>
+      )}
     </p>
   );
 }

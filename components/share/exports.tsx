@@ -5,8 +5,11 @@ import { Check, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { downloadExport } from './download';
 import { DownloadButton } from './download-button';
+import { saveMapPicture } from './map-picture';
 import { exportPath, type Subject } from './requests';
 import { request } from '@/components/api/request';
+import { useReport } from '@/components/report/report-context';
+import { useView } from '@/components/report/view-state';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 
@@ -45,6 +48,22 @@ function CopyMarkdown({ subject }: { subject: Subject }) {
   );
 }
 
+function Picture({ pseudonyms }: Pick<Subject, 'pseudonyms'>) {
+  const { nodes } = useReport();
+  const [view, setView] = useView();
+  if (nodes.length === 0) return null;
+  if (pseudonyms) return <Row purpose="No picture of the map: it would show the real names." />;
+  return (
+    <Row purpose="The map, as it is on the screen">
+      {view === 'map' ? (
+        <DownloadButton save={saveMapPicture}>PNG picture</DownloadButton>
+      ) : (
+        <Button onClick={() => void setView('map')}>Show the map first</Button>
+      )}
+    </Row>
+  );
+}
+
 export function Exports({ subject }: { subject: Subject }) {
   return (
     <ul className="space-y-1.5">
@@ -58,6 +77,7 @@ export function Exports({ subject }: { subject: Subject }) {
       <Row purpose="The node table, for a spreadsheet">
         <DownloadButton save={() => downloadExport('csv', subject)}>CSV file</DownloadButton>
       </Row>
+      <Picture pseudonyms={subject.pseudonyms} />
     </ul>
   );
 }

@@ -1,6 +1,7 @@
 import Link from 'next/link';
 import { Diagnoses } from './diagnoses';
 import { Examples } from './examples';
+import { ImportSnapshot } from './import-snapshot';
 import { pagePath } from '@/components/api/queries';
 import { CollectOptions } from '@/components/evidence/collect-options';
 import { EvidenceForm } from '@/components/evidence/evidence-form';
@@ -70,6 +71,7 @@ export function StartPage({ clusters }: { clusters: ClusterSummary[] }) {
       </Card>
       {clusters.length > 0 ? <Clusters clusters={clusters} /> : <Connect />}
       <Diagnoses />
+      <ImportSnapshot />
       <Card title="Look at an example" aside="Captured from a test lab">
         <Examples />
       </Card>
