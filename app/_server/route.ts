@@ -21,23 +21,28 @@ export class Refusal extends Error {
 export const json = (body: unknown, status = 200): Response =>
   Response.json(body, { status, headers: { 'Cache-Control': 'no-store' } });
 
-const notFound = (what: string) => new Refusal(404, 'not-found', `There is no ${what}.`);
+export const notFound = (what: string) => new Refusal(404, 'not-found', `There is no ${what}.`);
 
 const REFUSED_STATUS: Record<Refused['refused'], number> = {
   'nothing-usable': 422,
+  'bad-import': 422,
+  'unknown-check': 400,
   'too-large': 413,
   forbidden: 403,
 };
 
+const refusalOf = ({ refused, message }: Refused) => new Refusal(REFUSED_STATUS[refused], refused, message);
+
 /** Answers with what the engine found, with its refusal, or 404. */
 export function found(value: object | null, what: string, status = 200): Response {
   if (!value) throw notFound(what);
-  if (isRefused(value)) throw new Refusal(REFUSED_STATUS[value.refused], value.refused, value.message);
+  if (isRefused(value)) throw refusalOf(value);
   return json(value, status);
 }
 
-export function deleted(existed: boolean, what: string): Response {
+export function deleted(existed: boolean | Refused, what: string): Response {
   if (!existed) throw notFound(what);
+  if (existed !== true) throw refusalOf(existed);
   return new Response(null, { status: 204 });
 }
 

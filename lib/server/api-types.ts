@@ -2,7 +2,7 @@ import type { SourceState } from '@/lib/evidence/evidence';
 import type { Report, Verdict } from '@/lib/report/report';
 import type { AddedRef } from '@/lib/store/added-store';
 
-export type { Diagnosis } from '@/lib/store/store';
+export type { Diagnosis } from '@/lib/store/snapshot-store';
 export type { UploadToken } from '@/lib/store/token-store';
 
 /** GET /api/v1/clusters answers `{ clusters: ClusterSummary[] }`, and contacts no cluster to do so. */

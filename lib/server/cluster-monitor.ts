@@ -5,16 +5,19 @@ import { addressOf } from './cluster-address';
 import { causeOf } from './errors';
 import { joinAdded } from './join-added';
 import { oneAtATime } from './one-at-a-time';
+import { prune } from './retention';
 import { clusterUidIn, unanswered, withStandIns } from './stand-in';
 import type { Settings } from '@/lib/config/settings';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { analyse } from '@/lib/report/analyse';
-import type { Report, Verdict } from '@/lib/report/report';
+import type { Report } from '@/lib/report/report';
 import { readCluster } from '@/lib/sources/read-cluster';
 import type { ClusterTarget } from '@/lib/sources/target';
 import type { Piece } from '@/lib/store/added-store';
+import type { ClusterIdentity } from '@/lib/store/cluster-store';
 import { digestOf } from '@/lib/store/digest';
-import type { ClusterIdentity, SnapshotRef, Store } from '@/lib/store/store';
+import type { SnapshotRef } from '@/lib/store/snapshot-store';
+import type { Store } from '@/lib/store/store';
 
 /** How long added evidence waits for a cluster's first answer before it is judged without one. */
 const PATIENCE_MS = 2000;
@@ -33,9 +36,12 @@ interface Reading {
   live: Evidence;
 }
 
+export type Monitors = ReadonlyMap<string, ClusterMonitor>;
+
 /** Keeps one cluster's report current, from the first time that it is asked for. */
 export class ClusterMonitor {
-  verdict: Verdict | null = null;
+  /** Null until the cluster has been read, and after a read that failed. */
+  latest: Report | null = null;
   readonly #added: AddedEvidence;
   #known?: Known;
   /** The last read that has ended. */
@@ -45,11 +51,11 @@ export class ClusterMonitor {
   #timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly target: ClusterTarget,
+    readonly target: ClusterTarget,
     private readonly store: Store,
-    private readonly timing: Pick<Settings, 'refreshSeconds' | 'staleAfterSeconds'>,
+    private readonly settings: Pick<Settings, 'refreshSeconds' | 'staleAfterSeconds' | 'retention'>,
   ) {
-    this.#added = new AddedEvidence(store.added, timing.staleAfterSeconds);
+    this.#added = new AddedEvidence(store.added, settings.staleAfterSeconds);
   }
 
   /** The newest report. Only the first is waited for, and not for long if added evidence can be shown. */
@@ -71,28 +77,46 @@ export class ClusterMonitor {
     this.#last = reading;
     // Nobody waits for the timer's read, and a failure is logged when it is judged.
     const again = () => void Promise.allSettled([this.refresh()]);
-    return this.#judge().finally(() => (this.#timer = setTimeout(again, this.timing.refreshSeconds * 1000)));
+    return this.#judge().finally(
+      () => (this.#timer = setTimeout(again, this.settings.refreshSeconds * 1000)),
+    );
   });
 
   async address(): Promise<string> {
     return (await addressOf(this.target)) ?? this.#known?.identity.address ?? this.target.name;
   }
 
+  /** As far as it is known without contacting the cluster. */
+  async identity(): Promise<ClusterIdentity> {
+    const address = await this.address();
+    const identity = this.#known?.identity;
+    return identity?.address === address ? identity : { address };
+  }
+
+  async addresses(): Promise<string[]> {
+    return this.store.clusters.addressesOf(await this.identity());
+  }
+
   async added(): Promise<AddedSummary[]> {
-    return this.#added.list(await this.#addresses());
+    return this.#added.list(await this.addresses());
   }
 
   /** Resolves once the report includes the pieces. */
   async add(pieces: Piece[], tokenId?: string): Promise<AddedSummary[]> {
-    const ids = new Set(await this.store.added.put(await this.#addresses(), pieces, tokenId));
+    const ids = new Set(await this.store.added.put(await this.addresses(), pieces, tokenId));
     await this.#patience();
     return (await this.#judge()).added.filter(({ id }) => ids.has(id));
   }
 
   async remove(id: string): Promise<boolean> {
-    const existed = await this.store.added.remove(await this.#addresses(), id);
+    const existed = await this.store.added.remove(await this.addresses(), id);
     if (existed && this.#current) await this.#judge();
     return existed;
+  }
+
+  /** Stores the cluster's state again, if the snapshot that showed it was the one deleted. */
+  async snapshotDeleted(id: string): Promise<void> {
+    if (this.#known?.snapshot?.id === id) await Promise.allSettled([this.#judge()]);
   }
 
   #begin(): Promise<LiveReport> {
@@ -103,22 +127,13 @@ export class ClusterMonitor {
     if (!this.#current) await Promise.race([Promise.allSettled([this.#begin()]), delay(PATIENCE_MS)]);
   }
 
-  async #addresses(): Promise<string[]> {
-    const address = await this.address();
-    const identity = this.#known?.identity;
-    return this.store.addressesOf(identity?.address === address ? identity : { address });
-  }
-
   /** Judges the last read together with the added evidence, and contacts nothing. */
   readonly #judge = oneAtATime(async () => {
     const judging = this.#analyse();
-    this.verdict = await judging.then(
-      ({ verdict }) => verdict,
-      (error) => {
-        console.error(`Reading ${this.target.name} failed:`, error);
-        return null;
-      },
-    );
+    this.latest = await judging.catch((error) => {
+      console.error(`Reading ${this.target.name} failed:`, error);
+      return null;
+    });
     // A failure replaces the last report too, which would otherwise pass for a current one.
     this.#current = judging;
     return judging;
@@ -152,7 +167,7 @@ export class ClusterMonitor {
     if (last?.identity.address === address && (!uid || uid === last.identity.uid)) return last;
 
     const identity = { uid, address };
-    const evidence = await this.store.newestEvidence(identity, this.target.name).catch((error) => {
+    const evidence = await this.store.clusters.newestEvidence(identity, this.target.name).catch((error) => {
       console.error(`The last snapshot of ${this.target.name} cannot be read: ${causeOf(error)}`);
       return null;
     });
@@ -162,9 +177,12 @@ export class ClusterMonitor {
   /** Gives the reason if the change could not be stored. The next read then tries again. */
   async #save(known: Known, evidence: Evidence, report: Report): Promise<string | undefined> {
     const digest = digestOf(evidence, report);
-    if (digest === known.snapshot?.digest) return undefined;
     try {
-      known.snapshot = await this.store.addIfChanged(known.identity, { evidence, report, digest });
+      if (known.snapshot && !(await this.store.snapshots.about(known.snapshot.id)))
+        known.snapshot = undefined;
+      if (digest === known.snapshot?.digest) return undefined;
+      known.snapshot = await this.store.clusters.addIfChanged(known.identity, { evidence, report, digest });
+      await prune(this.store, this.settings.retention);
       return undefined;
     } catch (error) {
       return `The snapshot could not be stored: ${causeOf(error)}`;

@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { proxy } from 'comlink';
 import type {
   AddedSummary,
   ClusterSummary,
-  Diagnosis,
   ExampleSummary,
   LiveReport,
   Preview,
@@ -12,20 +12,22 @@ import type {
 import { ClusterMonitor } from './cluster-monitor';
 import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
+import { History } from './history';
+import type { SharedReport } from './history-types';
+import { Mutes } from './mutes';
 import { PACKAGE_ROOT } from './paths';
-import { extended, inventoryIn, piecesOf } from './pieces';
+import { inventoryIn, piecesOf } from './pieces';
+import { keepPruned } from './retention';
+import { Sharing } from './sharing';
+import { Snapshots } from './snapshots';
 import { whyBeyondToken } from './token-limits';
 import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './upload';
 import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import type { Settings } from '@/lib/config/settings';
-import { combine } from '@/lib/evidence/evidence';
-import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
-import { digestOf } from '@/lib/store/digest';
 import { Store } from '@/lib/store/store';
 
 const EXAMPLES = path.join(PACKAGE_ROOT, 'examples');
-const MOST_DIAGNOSES = 200;
 
 function openStore(dataDir: string): Store {
   const file = path.join(dataDir, 'plumbline.db');
@@ -41,59 +43,55 @@ function openStore(dataDir: string): Store {
  * results are plain data, and null means that there is no such thing.
  */
 export class Engine {
+  readonly history;
+  readonly mutes;
+  readonly sharing;
+  readonly snapshots;
   readonly #store: Store;
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
 
-  constructor({ clusters, current, ...timing }: Settings, dataDir: string) {
-    this.#store = openStore(dataDir);
+  constructor({ clusters, current, ...settings }: Settings, dataDir: string) {
+    const store = openStore(dataDir);
+    this.#store = store;
     this.#current = current;
+    this.history = proxy(new History(store, this.#monitors));
+    this.mutes = proxy(new Mutes(store, this.#monitors));
+    this.snapshots = proxy(new Snapshots(store, this.history, this.mutes));
+    this.sharing = proxy(new Sharing(store, this.snapshots));
+    keepPruned(store, settings.retention);
     for (const target of clusters) {
-      const monitor = new ClusterMonitor(target, this.#store, timing);
+      const monitor = new ClusterMonitor(target, store, settings);
       this.#monitors.set(target.name, monitor);
       if (target.eager) void Promise.allSettled([monitor.report()]);
     }
   }
 
-  clusters(): ClusterSummary[] {
-    return [...this.#monitors].map(([name, { verdict }]) => ({
+  clusters(): Promise<ClusterSummary[]> {
+    const summaries = [...this.#monitors].map(async ([name, { latest }]) => ({
       name,
       current: name === this.#current,
-      verdict,
+      verdict: latest && (await this.mutes.applied(name, latest)).verdict,
     }));
+    return Promise.all(summaries);
   }
 
   async report(cluster: string): Promise<LiveReport | null> {
-    return this.#monitors.get(cluster)?.report() ?? null;
+    const report = await this.#monitors.get(cluster)?.report();
+    return report ? this.mutes.applied(cluster, report) : null;
   }
 
   async refresh(cluster: string): Promise<LiveReport | null> {
-    return this.#monitors.get(cluster)?.refresh() ?? null;
+    const report = await this.#monitors.get(cluster)?.refresh();
+    return report ? this.mutes.applied(cluster, report) : null;
   }
 
-  snapshot(id: string): Promise<Report | null> {
-    return this.#store.report(id);
-  }
-
-  diagnoses(): Promise<Diagnosis[]> {
-    return this.#store.diagnoses(MOST_DIAGNOSES);
+  sharedReport(secret: string): Promise<SharedReport | null> {
+    return this.#store.shares.open(secret);
   }
 
   async preview(upload: Upload): Promise<Preview> {
     return previewOf(await parseUpload(upload));
-  }
-
-  /** Makes a diagnosis from an upload, and from an earlier snapshot's evidence if one is named. */
-  async addSnapshot(upload: Upload, earlierId?: string): Promise<{ id: string } | Refused | null> {
-    const earlier = earlierId === undefined ? combine([]) : await this.#store.evidence(earlierId);
-    if (!earlier) return null;
-    const added = await parseUpload(upload);
-    const refused = whyUnusable(added);
-    if (refused) return refused;
-    const evidence = extended(earlier, added);
-    const report = analyse(evidence, { now: new Date() });
-    const { id } = await this.#store.addUpload({ evidence, report, digest: digestOf(evidence, report) });
-    return { id };
   }
 
   async addedEvidence(cluster: string): Promise<AddedSummary[] | null> {

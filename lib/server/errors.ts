@@ -6,7 +6,7 @@ export function causeOf(error: unknown): string {
 
 /** The engine's no. It is returned, as a thrown error would lose its code between the threads. */
 export interface Refused {
-  refused: 'nothing-usable' | 'too-large' | 'forbidden';
+  refused: 'nothing-usable' | 'bad-import' | 'unknown-check' | 'too-large' | 'forbidden';
   message: string;
 }
 

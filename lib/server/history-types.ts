@@ -1,34 +1,11 @@
-import type { Severity } from '@/lib/checks/finding';
 import type { Mute } from '@/lib/report/mutes';
-import type { Report, Verdict } from '@/lib/report/report';
+import type { Report } from '@/lib/report/report';
+import type { SnapshotSummary } from '@/lib/store/history-store';
+import type { Selection } from '@/lib/store/share-store';
 
-/** A finding that appeared or cleared with a snapshot. Symptoms are left out. */
-export interface FindingEvent {
-  id: string;
-  severity: Severity;
-  title: string;
-}
-
-export interface SnapshotSummary {
-  id: string;
-  createdAt: string;
-  /** The name that an operator gave it. */
-  label: string | null;
-  pinned: boolean;
-  /** It has a share link in force. */
-  shared: boolean;
-  verdict: Verdict;
-  machines: number;
-  appeared: FindingEvent[];
-  cleared: FindingEvent[];
-}
-
-/** GET /api/v1/clusters/:name/snapshots?before=ID, newest first. `more` says that older ones exist. */
-export interface HistoryPage {
-  snapshots: SnapshotSummary[];
-  total: number;
-  more: boolean;
-}
+export type { FindingEvent } from '@/lib/store/finding-events';
+export type { HistoryPage, SnapshotSummary } from '@/lib/store/history-store';
+export type { Selection, SharedReport, ShareSummary } from '@/lib/store/share-store';
 
 /** GET /api/v1/snapshots/:id. */
 export interface StoredReport extends Report {
@@ -41,36 +18,12 @@ export interface StoredReport extends Report {
   };
 }
 
-/** GET /api/v1/shares answers `{ shares }`. A link's secret is shown once, when it is made. */
-export interface ShareSummary {
-  id: string;
-  snapshotId: string;
-  /** The cluster's or the snapshot's name, to know it by. */
-  title: string;
-  pseudonyms: boolean;
-  createdAt: string;
-  expiresAt: string;
-}
-
 /** The body of POST /api/v1/snapshots/:id/shares, which may be empty. It answers 201 `{ id, url, expiresAt }`. */
 export interface ShareRequest {
   expiresInSeconds?: number;
   pseudonyms?: boolean;
   /** What the link opens on, by the names in the report that is shared. */
   selection?: Selection;
-}
-
-export interface Selection {
-  node?: string;
-  finding?: string;
-}
-
-/** All that a share link or an offline file shows. */
-export interface SharedReport {
-  report: Report;
-  selection: Selection;
-  pseudonyms: boolean;
-  expiresAt: string | null;
 }
 
 /** GET /api/v1/clusters/:name/mutes answers `{ mutes }`. Those of plumbline.yaml can be changed only there. */

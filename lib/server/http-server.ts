@@ -3,6 +3,7 @@ import { createServer, type RequestListener, type Server, type ServerResponse } 
 import type { ApiError } from './api-types';
 import { causeOf } from './errors';
 import { REQUESTED_PATH } from './session';
+import { isUnderLinks, LINK_HEADERS, linkPageOf } from './share-links';
 import { whyForeign, type Site } from './site';
 
 const SECURITY_HEADERS = new Map([
@@ -41,6 +42,10 @@ export async function listen(site: Site): Promise<{ server: Server; serveApp(app
   let app: RequestListener | undefined;
   const server = createServer((request, response) => {
     for (const [name, value] of SECURITY_HEADERS) response.setHeader(name, value);
+    if (isUnderLinks(request.url ?? '')) {
+      response.setHeaders(LINK_HEADERS);
+      request.url = linkPageOf(request.url ?? '');
+    }
     const foreign = whyForeign(site, request.headers);
     if (foreign) return refuse(response, 403, foreign);
     if (!isDecodable(request.url ?? '')) {

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 
@@ -10,3 +10,15 @@ export const newId = (): string => randomBytes(16).toString('hex');
 export const pack = async (value: unknown) => new Uint8Array(await promisify(gzip)(JSON.stringify(value)));
 
 export const unpack = async <T>(blob: Uint8Array) => JSON.parse(String(await promisify(gunzip)(blob))) as T;
+
+export function unpackFormat<T>(format: number, blob: Uint8Array): Promise<T> {
+  if (format === STORED_FORMAT) return unpack<T>(blob);
+  throw new Error(`This snapshot has format ${format}, and this version reads ${STORED_FORMAT}.`);
+}
+
+export const newSecret = (): string => randomBytes(24).toString('hex');
+
+export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
+
+/** Selects the tokens or links that have not expired. */
+export const inForce = () => ({ expiresAt: { gt: new Date() } });

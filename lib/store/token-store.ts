@@ -1,5 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
-import { newId } from './rows';
+import { hashOf, inForce, newId, newSecret } from './rows';
 import type { PrismaClient, UploadToken as Row } from '@/lib/generated/prisma/client';
 
 export interface UploadToken {
@@ -9,8 +8,6 @@ export interface UploadToken {
   expiresAt: string;
 }
 
-const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
-
 const toToken = ({ id, cluster, createdAt, expiresAt }: Row): UploadToken => ({
   id,
   cluster,
@@ -18,14 +15,12 @@ const toToken = ({ id, cluster, createdAt, expiresAt }: Row): UploadToken => ({
   expiresAt: expiresAt.toISOString(),
 });
 
-const inForce = () => ({ expiresAt: { gt: new Date() } });
-
 export class TokenStore {
   constructor(private readonly prisma: PrismaClient) {}
 
   /** The secret is given this once, as only its hash is kept. */
   async create(owner: { cluster: string; address: string }, seconds: number) {
-    const token = `plu_${randomBytes(24).toString('hex')}`;
+    const token = `plu_${newSecret()}`;
     const createdAt = new Date();
     const expiresAt = new Date(createdAt.getTime() + seconds * 1000);
     await this.prisma.uploadToken.deleteMany({ where: { NOT: inForce() } });

@@ -30,9 +30,10 @@ function snapshot(digest: string, name: string | null = null) {
   return { evidence, report: { ...report, cluster: { ...report.cluster, name } }, digest };
 }
 
-const add = (identity, digest: string, name = 'prod') => store.addIfChanged(identity, snapshot(digest, name));
+const add = (identity, digest: string, name = 'prod') =>
+  store.clusters.addIfChanged(identity, snapshot(digest, name));
 const newest = async (identity, name = 'prod') =>
-  (await store.newestEvidence(identity, name))?.sources[0]?.id;
+  (await store.clusters.newestEvidence(identity, name))?.sources[0]?.id;
 
 function sql(statement: string) {
   const database = new Database(path.join(folder, 'test.db'));
@@ -42,9 +43,9 @@ function sql(statement: string) {
 }
 
 test('a report comes back as it was stored, with its list columns beside it', async () => {
-  const { id } = await store.addUpload(snapshot('one'));
+  const { id } = await store.snapshots.add(snapshot('one'));
   expect(id).toMatch(/^[0-9a-f]{32}$/);
-  expect(await store.report(id)).toEqual(report);
+  expect(await store.snapshots.report(id)).toEqual(report);
   expect(sql('SELECT verdictLevel, machines, errors, warnings FROM Snapshot')).toEqual([
     { verdictLevel: 'error', machines: 8, errors: 1, warnings: 0 },
   ]);
@@ -92,6 +93,6 @@ test('a cluster first met during an outage keeps that history', async () => {
 test('a snapshot of another format is named, and never stands in', async () => {
   const { id } = await add({ address: 'api' }, 'one');
   sql('UPDATE Snapshot SET format = 99 RETURNING id');
-  await expect(store.report(id)).rejects.toThrow(/format 99/);
+  await expect(store.snapshots.report(id)).rejects.toThrow(/format 99/);
   expect(await newest({ address: 'api' })).toBeUndefined();
 });

@@ -1,6 +1,23 @@
+import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
-import { found, route } from '@/app/_server/route';
+import { readJson } from '@/app/_server/input';
+import { deleted, found, route } from '@/app/_server/route';
+
+const Label = z
+  .string()
+  .trim()
+  .max(200)
+  .transform((label) => label || null);
+const Notes = z.strictObject({ label: Label.nullish(), pinned: z.boolean().optional() });
 
 export const GET = route<{ id: string }>(async (_request, { id }) =>
-  found(await engine().snapshot(id), `snapshot "${id}"`),
+  found(await engine().snapshots.read(id), `snapshot "${id}"`),
+);
+
+export const PATCH = route<{ id: string }>(async (request, { id }) =>
+  found(await engine().snapshots.annotate(id, await readJson(request, Notes)), `snapshot "${id}"`),
+);
+
+export const DELETE = route<{ id: string }>(async (_request, { id }) =>
+  deleted(await engine().history.remove(id), `snapshot "${id}"`),
 );

@@ -3,5 +3,5 @@ import { found, route } from '@/app/_server/route';
 import { readUpload } from '@/app/_server/upload';
 
 export const POST = route<{ id: string }>(async (request, { id }) =>
-  found(await engine().addSnapshot(await readUpload(request), id), `snapshot "${id}"`, 201),
+  found(await engine().snapshots.add(await readUpload(request), id), `snapshot "${id}"`, 201),
 );

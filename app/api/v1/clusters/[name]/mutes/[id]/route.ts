@@ -1,0 +1,6 @@
+import { engine } from '@/app/_server/engine';
+import { deleted, route } from '@/app/_server/route';
+
+export const DELETE = route<{ name: string; id: string }>(async (_request, { name, id }) =>
+  deleted(await engine().mutes.remove(name, id), `mute "${id}" in a cluster named "${name}"`),
+);

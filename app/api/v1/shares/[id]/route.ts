@@ -1,0 +1,6 @@
+import { engine } from '@/app/_server/engine';
+import { deleted, route } from '@/app/_server/route';
+
+export const DELETE = route<{ id: string }>(async (_request, { id }) =>
+  deleted(await engine().sharing.revoke(id), `share "${id}"`),
+);

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { engine } from '@/app/_server/engine';
+import { readJson } from '@/app/_server/input';
+import { json, notFound, route } from '@/app/_server/route';
+import { serverHandle } from '@/lib/server/handle';
+import { linkPath } from '@/lib/server/share-links';
+import { urlOf } from '@/lib/server/site';
+
+const DAY_SECONDS = 86_400;
+
+// Strict, so that a misspelt "pseudonyms" cannot hand out real names.
+const Share = z.strictObject({
+  expiresInSeconds: z
+    .int()
+    .min(1)
+    .max(90 * DAY_SECONDS)
+    .default(7 * DAY_SECONDS),
+  pseudonyms: z.boolean().default(false),
+  selection: z.strictObject({ node: z.string().optional(), finding: z.string().optional() }).default({}),
+});
+
+/** Without --public-url, the address that its maker came by: a tunnel's port is not the server's own. */
+function originOf({ headers }: Request): string {
+  const { site } = serverHandle();
+  const reached = URL.parse(headers.get('origin') ?? `http://${headers.get('host') ?? ''}`);
+  return site.publicUrl ?? reached?.origin ?? urlOf(site);
+}
+
+export const POST = route<{ id: string }>(async (request, { id }) => {
+  const { expiresInSeconds, ...view } = await readJson(request, Share);
+  const share = await engine().sharing.share(id, view, expiresInSeconds);
+  if (!share) throw notFound(`snapshot "${id}"`);
+  const { secret, ...summary } = share;
+  return json({ ...summary, url: originOf(request) + linkPath(secret) }, 201);
+});

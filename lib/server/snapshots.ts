@@ -1,0 +1,99 @@
+import type { Diagnosis } from './api-types';
+import { causeOf, isRefused, type Refused } from './errors';
+import type { History } from './history';
+import type { StoredReport } from './history-types';
+import type { Mutes } from './mutes';
+import { extended } from './pieces';
+import { parseUpload, whyUnusable, type Upload } from './upload';
+import { combine, type Evidence } from '@/lib/evidence/evidence';
+import { analyse } from '@/lib/report/analyse';
+import { readExport } from '@/lib/report/export-file';
+import type { Report } from '@/lib/report/report';
+import { digestOf } from '@/lib/store/digest';
+import type { About, Provenance, SnapshotNotes } from '@/lib/store/snapshot-store';
+import type { Store } from '@/lib/store/store';
+
+const MOST_DIAGNOSES = 200;
+
+type Created = { id: string };
+
+function readImport(bytes: Uint8Array) {
+  try {
+    return readExport(bytes);
+  } catch (error) {
+    return { refused: 'bad-import', message: causeOf(error) } satisfies Refused;
+  }
+}
+
+/** Reads any snapshot, and makes those that are in no cluster's history. */
+export class Snapshots {
+  constructor(
+    private readonly store: Store,
+    private readonly history: History,
+    private readonly mutes: Mutes,
+  ) {}
+
+  diagnoses(): Promise<Diagnosis[]> {
+    return this.store.snapshots.diagnoses(MOST_DIAGNOSES);
+  }
+
+  async read(id: string): Promise<StoredReport | null> {
+    const [about, report] = await Promise.all([
+      this.store.snapshots.about(id),
+      this.store.snapshots.report(id),
+    ]);
+    if (!about || !report) return null;
+    const { label, pinned, recheckOf, imported } = about;
+    const cluster = await this.history.clusterOf(about);
+    const mutedBy = cluster ?? (await this.#recheckedCluster(about));
+    const shown = mutedBy === null ? report : await this.mutes.applied(mutedBy, report);
+    return { ...shown, stored: { id, label, pinned, cluster, recheckOf, imported } };
+  }
+
+  async annotate(id: string, notes: SnapshotNotes): Promise<StoredReport | null> {
+    await this.store.snapshots.annotate(id, notes);
+    return this.read(id);
+  }
+
+  /** Makes a diagnosis from an upload, and from an earlier snapshot's evidence if one is named. */
+  async add(upload: Upload, earlierId?: string): Promise<Created | Refused | null> {
+    const earlier = earlierId === undefined ? combine([]) : await this.store.snapshots.evidence(earlierId);
+    if (!earlier) return null;
+    const added = await parseUpload(upload);
+    const refused = whyUnusable(added);
+    if (refused) return refused;
+    const evidence = extended(earlier, added);
+    return this.#keep(evidence, analyse(evidence, { now: new Date() }));
+  }
+
+  /** The result is a diagnosis: in the cluster's history, old evidence would pass for its newest state. */
+  async recheck(id: string): Promise<Created | null> {
+    const [about, evidence] = await Promise.all([
+      this.store.snapshots.about(id),
+      this.store.snapshots.evidence(id),
+    ]);
+    if (!about || !evidence) return null;
+    const report = analyse(evidence, { now: new Date(), name: about.name ?? undefined });
+    return this.#keep(evidence, report, { recheckOf: id });
+  }
+
+  async import(bytes: Uint8Array): Promise<Created | Refused> {
+    const file = readImport(bytes);
+    if (isRefused(file)) return file;
+    return this.#keep(file.evidence, file.report, { label: file.label, imported: true });
+  }
+
+  async #keep(evidence: Evidence, report: Report, provenance?: Provenance): Promise<Created> {
+    const { id } = await this.store.snapshots.add(
+      { evidence, report, digest: digestOf(evidence, report) },
+      provenance,
+    );
+    return { id };
+  }
+
+  /** A recheck takes its original's mutes, or the two would differ by what is merely muted. */
+  async #recheckedCluster({ recheckOf }: About): Promise<string | null> {
+    const original = recheckOf === null ? null : await this.store.snapshots.about(recheckOf);
+    return original && ((await this.history.clusterOf(original)) ?? this.#recheckedCluster(original));
+  }
+}
