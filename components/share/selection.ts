@@ -16,7 +16,9 @@ function findingByPlace(id: string, shown: Report, shared: Report): string | und
   const check = shown.findings.find((finding) => finding.id === id)?.check;
   const ofCheck = ({ findings }: Report) => findings.filter((finding) => finding.check === check);
   const [before, after] = [ofCheck(shown), ofCheck(shared)];
-  if (before.length !== after.length) return undefined;
+  // Muted findings are moved to the end, and a pseudonymised report has no mutes.
+  const isReordered = before.some(({ muted }) => muted) && before.some(({ muted }) => !muted);
+  if (isReordered || before.length !== after.length) return undefined;
   return after[before.findIndex((finding) => finding.id === id)]?.id;
 }
 

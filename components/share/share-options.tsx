@@ -79,6 +79,11 @@ export function ShareOptions(opened: { snapshotId: string }) {
         {failure && <Notice tone="error">{failure.message}</Notice>}
         {!shared && !error && <p className="text-muted">Preparing…</p>}
         {shared && pseudonyms && <PseudonymPreview report={shared} />}
+        {pseudonyms && shown.findings.some(({ muted }) => muted) && (
+          <p className="text-muted">
+            Mutes are left out, as their reasons may hold names: every finding is shown.
+          </p>
+        )}
         {shared && subject && (
           <p className="wrap-anywhere text-muted">
             A link or an HTML file opens on{' '}
