@@ -4,7 +4,7 @@ import type { Report } from '@/lib/report/report';
 import type { ClusterSummary, Diagnosis, ExampleSummary, LiveReport } from '@/lib/server/api-types';
 import type { StoredReport } from '@/lib/server/history-types';
 
-export const POLL_MS = 5000;
+const POLL_MS = 5000;
 
 /** The page of a report, and its place in the API. A cluster's name may hold `/`, `:` and `@`. */
 export const pagePath = (kind: 'clusters' | 'examples' | 'snapshots', name: string): string =>

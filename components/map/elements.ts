@@ -4,6 +4,7 @@ import { bottomOf, centreOf, type Box, type Frame, type Point, type Rect } from 
 import type { Scene } from './layout';
 import { drop, portOf, router, type Route } from './routes';
 import { hasProblem } from '@/components/nodes/node-state';
+import type { Mark } from '@/components/report/comparison';
 import type { EtcdView } from '@/lib/topology/etcd-view';
 
 /** What the user has singled out. */
@@ -13,6 +14,8 @@ export interface Emphasis {
   /** The machines that the open finding blames. */
   blamed: ReadonlySet<string>;
   problemsOnly: boolean;
+  /** How machines differ from the snapshot that is being compared with. */
+  marks?: ReadonlyMap<string, Mark>;
 }
 
 interface Anchor extends Rect {
@@ -78,7 +81,7 @@ function machine(box: Box, emphasis: Emphasis): ElementDefinition {
   const flags = classes({
     error: badge?.severity === 'error',
     warning: badge?.severity === 'warning',
-    absent: status === 'never-joined',
+    absent: status === 'never-joined' || emphasis.marks?.get(name) === 'removed',
     blamed: emphasis.blamed.has(name),
     chosen: isSelected(name, emphasis),
     faded: isFaded(box, emphasis),
@@ -86,10 +89,13 @@ function machine(box: Box, emphasis: Emphasis): ElementDefinition {
   return shape(anchorOf(box), { machine: name }, ['machine', box.form, ...flags]);
 }
 
-function apiElements({ api, boxes }: Scene): ElementDefinition[] {
+function apiElements({ api, boxes }: Scene, { marks }: Emphasis): ElementDefinition[] {
   if (!api) return [];
   const anchor = { ...api, id: 'api' };
-  const servers = boxes.filter(({ node, y }) => node.roles.includes('control-plane') && y === boxes[0]?.y);
+  const servers = boxes.filter(
+    ({ node, y }) =>
+      node.roles.includes('control-plane') && y === boxes[0]?.y && marks?.get(node.name) !== 'removed',
+  );
   return [
     shape(anchor, {}, ['anchor']),
     ...servers.map((box) => curve(anchor, anchorOf(box), drop(api, box), {}, ['api'])),
@@ -142,7 +148,7 @@ export function toElements(scene: Scene, etcd: EtcdView, drawn: DrawnLinks, emph
       shape(portAnchor(frame), {}, ['anchor']),
     ]),
     ...scene.boxes.map((box) => machine(box, emphasis)),
-    ...apiElements(scene),
+    ...apiElements(scene, emphasis),
     ...etcdElements(scene, etcd),
     ...linkElements(scene, drawn, emphasis),
   ];

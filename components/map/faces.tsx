@@ -38,6 +38,7 @@ export function Faces({ scene, drawn, emphasis, onPress, onFocus }: Props) {
             box={box}
             label={scene.labels.get(box.node.name) ?? box.node.name}
             member={members.get(box.node.name)}
+            mark={emphasis.marks?.get(box.node.name)}
             selected={isSelected(box.node.name, emphasis)}
             faded={isFaded(box, emphasis)}
             onPress={() => onPress(box.node.name)}

@@ -2,12 +2,14 @@ import clsx from 'clsx';
 import type { Box } from './grid';
 import { placed } from './placed';
 import { memberState } from '@/components/etcd/etcd-words';
+import { MarkPill, MARKS } from '@/components/history/mark-pill';
 import { badgeInWords, BadgePill, STATUSES } from '@/components/nodes/node-state';
+import type { Mark } from '@/components/report/comparison';
 import { TONES } from '@/components/ui/tone';
 import { familyOf } from '@/lib/net/range';
 import type { ReportNode } from '@/lib/report/report';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, isPresent } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
 
 interface Content {
@@ -100,6 +102,7 @@ function TileFace({ node: { badge, status }, label }: Content) {
 
 interface Props extends Omit<Content, 'node'> {
   box: Box;
+  mark: Mark | undefined;
   selected: boolean;
   faded: boolean;
   onPress: () => void;
@@ -107,25 +110,35 @@ interface Props extends Omit<Content, 'node'> {
 }
 
 /** A machine's text, and its handle for keyboards and screen readers. */
-export function MachineFace({ box, selected, faded, onPress, onFocus, ...content }: Props) {
+export function MachineFace({ box, mark, selected, faded, onPress, onFocus, ...content }: Props) {
   const { node } = box;
   const Face = box.form === 'card' ? CardFace : TileFace;
-  const summary = `${node.name}: ${STATUSES[node.status].word}, ${badgeInWords(node.badge)}`;
+  const isRemoved = mark === 'removed';
+  const state = isRemoved ? [] : [STATUSES[node.status].word, badgeInWords(node.badge)];
+  const summary = `${node.name}: ${[...state, mark].filter(isPresent).join(', ')}`;
   return (
     <button
       type="button"
       data-machine={node.name}
       data-badge={node.badge?.severity ?? 'none'}
+      data-mark={mark}
       aria-label={summary}
       aria-pressed={selected}
       title={summary}
       style={placed(box, box.scale)}
-      className={clsx('rounded-lg text-left', faded && 'opacity-35')}
+      className={clsx(
+        'rounded-lg text-left',
+        faded && 'opacity-35',
+        mark && ['far:ring-8', MARKS[mark].ring],
+      )}
       // A pointer's click goes on to the canvas, which can tell it from the end of a drag.
       onClick={({ detail }) => detail === 0 && onPress()}
       onFocus={onFocus}
     >
-      <Face node={node} {...content} />
+      <span className={clsx('block size-full', isRemoved && 'opacity-50 grayscale')}>
+        <Face node={node} {...content} />
+      </span>
+      {mark && <MarkPill mark={mark} className="absolute -top-2.5 left-2 far:hidden" />}
     </button>
   );
 }

@@ -10,7 +10,7 @@ import { MapCanvas } from './map-canvas';
 import { MapToolbar } from './map-toolbar';
 import { PodRangeStrip } from '@/components/addresses/pod-range-strip';
 import { openFindingOf } from '@/components/findings/finding-tree';
-import { useReport } from '@/components/report/report-context';
+import { useComparison, useReport } from '@/components/report/report-context';
 import { useProblemsOnly, useSelection } from '@/components/report/view-state';
 
 function useCanvas() {
@@ -26,11 +26,24 @@ function useCanvas() {
 function useEmphasis(): Emphasis {
   const { findings } = useReport();
   const { node, peer, finding } = useSelection();
+  const comparison = useComparison();
   const [problemsOnly] = useProblemsOnly();
   return useMemo(() => {
-    const blamed = new Set(node ? [] : openFindingOf(findings, finding)?.nodes);
-    return { node, peer, blamed, problemsOnly };
-  }, [findings, node, peer, finding, problemsOnly]);
+    // A comparison opens no finding by itself, and can open one that has cleared.
+    const open = comparison ? findings.find(({ id }) => id === finding) : openFindingOf(findings, finding);
+    const blamed = new Set(node ? [] : open?.nodes);
+    return { node, peer, blamed, problemsOnly, marks: comparison?.marks };
+  }, [findings, node, peer, finding, problemsOnly, comparison]);
+}
+
+/** A comparison's removed machines keep a place, without the findings that they had. */
+function useScene(): Scene {
+  const report = useReport();
+  const removed = useComparison()?.removed;
+  return useMemo(() => {
+    const gone = removed?.map((node) => ({ ...node, badge: null })) ?? [];
+    return layOut({ ...report, nodes: [...report.nodes, ...gone] });
+  }, [report, removed]);
 }
 
 function noteOn({ dense }: Scene, { cut }: DrawnLinks): string | null {
@@ -44,7 +57,7 @@ export function MapView({ stale }: { stale: boolean }) {
   const { canvas, mount } = useCanvas();
   const emphasis = useEmphasis();
   const { node, peer } = emphasis;
-  const scene = useMemo(() => layOut(report), [report]);
+  const scene = useScene();
   const drawn = useMemo(() => linksToDraw(report, scene, node, peer), [report, scene, node, peer]);
 
   useEffect(() => canvas?.onTap(select), [canvas, select]);

@@ -1,6 +1,7 @@
 'use client';
 
 import { createContext, use } from 'react';
+import type { Comparison } from './comparison';
 import type { Check } from '@/lib/checks/check';
 import type { Report } from '@/lib/report/report';
 
@@ -17,6 +18,7 @@ export interface Shown {
   report: Report;
   checks: CheckTitle[];
   home: ReportHome | null;
+  comparison?: Comparison;
 }
 
 export const ReportContext = createContext<Shown | null>(null);
@@ -31,5 +33,7 @@ export const useReport = (): Report => useShown().report;
 
 /** Null for a read-only report: a share link, an offline file or an example. */
 export const useReportHome = (): ReportHome | null => useShown().home;
+
+export const useComparison = (): Comparison | undefined => useShown().comparison;
 
 export const useCheckTitles = (): CheckTitle[] => useShown().checks;

@@ -11,6 +11,7 @@ import { ViewTabs } from './view-tabs';
 import { RequestError } from '@/components/api/request';
 import { AddEvidence } from '@/components/evidence/add-evidence';
 import { ReportContext, type Shown } from '@/components/report/report-context';
+import { ShareButton } from '@/components/share/share-button';
 import { Button } from '@/components/ui/button';
 import { Placeholder } from '@/components/ui/notice';
 
@@ -18,16 +19,17 @@ interface Props extends Provenance, Shown {
   showing: string;
 }
 
-export function Dashboard({ showing, report, checks, home, ...provenance }: Props) {
+export function Dashboard({ showing, report, checks, home, comparison, ...provenance }: Props) {
   useEffect(() => {
     document.title = `${showing} · Plumbline`;
   }, [showing]);
   return (
-    <ReportContext value={{ report, checks, home }}>
+    <ReportContext value={{ report, checks, home, comparison }}>
       <div className={PAGE}>
         <TopBar showing={showing}>
-          <ViewTabs />
+          <ViewTabs hasHistory={Boolean(provenance.history)} />
           <Search />
+          <ShareButton />
           <AddEvidence />
         </TopBar>
         <ReportView {...provenance} />

@@ -5,6 +5,7 @@ import clsx from 'clsx';
 import { RefreshCw } from 'lucide-react';
 import { Dashboard, PendingDashboard } from './dashboard';
 import { liveReportQuery, readAgain } from '@/components/api/queries';
+import { HistoryView } from '@/components/history/history-view';
 import type { CheckTitle } from '@/components/report/report-context';
 import { Age } from '@/components/ui/age';
 import { Button } from '@/components/ui/button';
@@ -59,6 +60,7 @@ export function LiveDashboard({ name, checks }: { name: string; checks: CheckTit
       report={report}
       checks={checks}
       home={{ cluster: name, snapshotId: report.snapshot?.id ?? null }}
+      history={<HistoryView cluster={name} />}
       outdated={error !== null}
       age={<LiveAge report={report} outdated={error !== null} />}
       action={

@@ -9,7 +9,7 @@ import { EtcdView } from '@/components/etcd/etcd-view';
 import { MapView } from '@/components/map/map-view';
 import { NodesView } from '@/components/nodes/nodes-view';
 import { etcdStaleSince, staleSince } from '@/components/report/freshness';
-import { useReport } from '@/components/report/report-context';
+import { useComparison, useReport } from '@/components/report/report-context';
 import { useView } from '@/components/report/view-state';
 import { Placeholder } from '@/components/ui/notice';
 import { ToneIcon } from '@/components/ui/tone';
@@ -23,6 +23,8 @@ export interface Provenance {
   action?: ReactNode;
   /** The report should be live, and can no longer be renewed. */
   outdated?: boolean;
+  /** The History view, which only a live cluster has. */
+  history?: ReactNode;
 }
 
 function describe({ cluster, network, nodes }: Report): string[] {
@@ -64,9 +66,11 @@ function Heading({ age, notice, action, outdated = false }: Provenance) {
 
 function CurrentView({ stale }: { stale: boolean }) {
   const { nodes } = useReport();
+  const comparison = useComparison();
   const [view] = useView();
   if (view === 'etcd') return <EtcdView />;
-  if (nodes.length === 0) {
+  const drawsRemoved = view === 'map' && Boolean(comparison?.removed.length);
+  if (nodes.length === 0 && !drawsRemoved) {
     return (
       <Placeholder icon={<ServerOff />} title="No machines are known">
         Nothing that could be read names a node. That does not mean that the cluster has none.
@@ -83,15 +87,16 @@ export function ReportView(provenance: Provenance) {
   const isStale = (since: string | undefined) => Boolean(provenance.outdated || since);
   const nodesStale = isStale(staleSince(report, 'kubernetes'));
   const viewStale = view === 'etcd' ? isStale(etcdStaleSince(report)) : nodesStale;
+  const history = view === 'history' ? provenance.history : undefined;
   return (
     <>
       <Heading {...provenance} />
       <div className="flex min-h-0 flex-1 flex-col lg:flex-row">
         <main
-          data-stale={viewStale}
+          data-stale={viewStale && !history}
           className="relative flex min-w-0 flex-col bg-ground lg:flex-1 lg:overflow-y-auto"
         >
-          <CurrentView stale={viewStale} />
+          {history ?? <CurrentView stale={viewStale} />}
         </main>
         <SidePanel stale={nodesStale} />
       </div>

@@ -3,17 +3,24 @@
 import { useReport } from '@/components/report/report-context';
 import { useView, VIEWS, type View } from '@/components/report/view-state';
 
-const TITLES: Record<View, string> = { map: 'Map', nodes: 'Nodes', addresses: 'Addresses', etcd: 'etcd' };
+const TITLES: Record<View, string> = {
+  map: 'Map',
+  nodes: 'Nodes',
+  addresses: 'Addresses',
+  etcd: 'etcd',
+  history: 'History',
+};
 
-export function ViewTabs() {
+export function ViewTabs({ hasHistory = false }: { hasHistory?: boolean }) {
   const { managedBy } = useReport().cluster;
   const [current, setView] = useView();
+  const hidden: Partial<Record<View, boolean>> = { etcd: Boolean(managedBy), history: !hasHistory };
   return (
     <nav
       aria-label="Views"
       className="order-last -mb-px flex basis-full self-stretch sm:order-none sm:basis-auto"
     >
-      {VIEWS.filter((view) => view !== 'etcd' || !managedBy).map((view) => (
+      {VIEWS.filter((view) => !hidden[view]).map((view) => (
         <a
           key={view}
           href={`?view=${view}`}
