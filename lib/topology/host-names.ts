@@ -7,6 +7,7 @@ import { groupBy, isPresent, shared, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
 import type { Machines } from './machines';
+import { nodeInStaticPodName } from './pod-placement';
 
 type Rename = (host: string) => string;
 
@@ -32,14 +33,11 @@ function hostsIn({ observations }: Evidence): Map<string, Origin> {
   );
 }
 
-function nodeOfPod(facts: FactIndex, machines: Machines): Rename {
-  const nodes = new Map(facts.all('pod').map(({ name, node }) => [name, node]));
-  // A static pod's name ends in its node's.
-  return (pod) =>
-    nodes.get(pod) ??
-    machines.find(/^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)-(.+)/.exec(pod)?.[1] ?? '')
-      ?.name ??
-    UNNAMED_HOST;
+function nodeOfPod(machines: Machines): Rename {
+  const nodes = new Map(
+    machines.all.flatMap(({ name, pods }) => pods.map((pod) => [pod.name, name] as const)),
+  );
+  return (pod) => nodes.get(pod) ?? machines.find(nodeInStaticPodName(pod) ?? '')?.name ?? UNNAMED_HOST;
 }
 
 /** What the host calls itself. Unnamed evidence that gives several names is of several hosts. */
@@ -65,10 +63,10 @@ function nodeByFlannelDevice(host: string, facts: FactIndex, machines: Machines)
 }
 
 /** Gives each described host its machine, and the evidence with every host under its machine's name. */
-export function placeHosts(given: Evidence, known: FactIndex, machines: Machines): Evidence {
+export function placeHosts(given: Evidence, machines: Machines): Evidence {
   if (!given.observations.some(({ kind, origin }) => isHostKind(kind) || (kind === 'program' && origin.line)))
     return given;
-  const onNode = nodeOfPod(known, machines);
+  const onNode = nodeOfPod(machines);
   const evidence = renamed(given, (host) =>
     host.startsWith(POD_HOST_PREFIX) ? onNode(host.slice(POD_HOST_PREFIX.length)) : host,
   );

@@ -6,6 +6,7 @@ import { canonicalIp } from '@/lib/net/range';
 import { isLoopbackHost } from '@/lib/net/scope';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
+import { podPlacer } from './pod-placement';
 
 export interface Machine {
   name: string;
@@ -50,7 +51,7 @@ export class Machines {
 
   constructor(facts: FactIndex) {
     const unfinished = facts.all('pod').filter(({ phase }) => phase !== 'Succeeded' && phase !== 'Failed');
-    const podsByNode = groupBy(unfinished, (pod) => pod.node);
+    const podsByNode = groupBy(unfinished, podPlacer(facts));
     this.nodes = facts
       .all('node')
       .toSorted((a, b) => compareNames(a.name, b.name))

@@ -12,6 +12,9 @@ export function placeApiServerPods(facts: FactIndex, machines: Machines): void {
     if (machine.node?.roles?.length === 0) machine.roles.delete('worker');
     machine.roles.add('control-plane');
   }
+  for (const { name, roles, node, pods } of machines.all) {
+    if (!node?.roles && pods.some((pod) => pod.name === `kube-apiserver-${name}`)) roles.add('control-plane');
+  }
 }
 
 /** Finds masters that run no kubelet by their addresses behind the `kubernetes` Service. */

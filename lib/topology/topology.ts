@@ -36,7 +36,7 @@ export function buildTopology(given: Evidence): Topology {
   const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.
   placeExpectedHosts(asGiven, machines);
-  const placed = placeHosts(evidence, asGiven, machines);
+  const placed = placeHosts(evidence, machines);
   const facts = placed === evidence ? asGiven : new FactIndex(placed);
   const install = detectInstall(facts);
   placeApiServerPods(facts, machines);

@@ -5,15 +5,18 @@ import { readAgentLog } from '@/lib/checks/fixes/services';
 import { podName, quoteNode, quoteValue } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import type { Taint } from '@/lib/evidence/facts';
-import { agentPodOn } from '@/lib/topology/cni/agents';
+import { agentPodOn, isPodOf } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { isMaster, type NodeMachine } from '@/lib/topology/machines';
 import { isSilent, isStarting, lacksCniConfig, networkedPods } from '@/lib/topology/node-status';
+import { isUnplaced } from '@/lib/topology/pod-placement';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';
 import { selects, untoleratedTaint } from './scheduling';
+
+const CRASHED = /CrashLoop|Error/;
 
 type Agent = Known<'daemonSet'>;
 
@@ -37,7 +40,7 @@ function failing(pod: Known<'pod'>, machine: NodeMachine, topology: Topology) {
     command: sh`kubectl -n ${pod.namespace ?? 'kube-system'} describe pod ${pod.name}`,
   };
   return {
-    what: /CrashLoop|Error/.test(pod.stuckOn ?? '') ? 'keeps crashing on NODES' : 'is not ready on NODES',
+    what: CRASHED.test(pod.stuckOn ?? '') ? 'keeps crashing on NODES' : 'is not ready on NODES',
     quote: quoteValue(pod.origin, `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
     step: neverStarted ? describe : readAgentLog(machine, topology),
   };
@@ -110,6 +113,38 @@ function describe(absences: NonEmpty<Absence>, topology: Topology): Problem {
   };
 }
 
+function unplacedPods({ facts, machines, network }: Topology): Known<'pod'>[] {
+  const own = facts
+    .all('pod')
+    .filter((pod) => isUnplaced(pod) && network.agents.some((agent) => isPodOf(pod, agent)));
+  return own.filter(
+    ({ name }) => !machines.all.some(({ pods }) => pods.some((placed) => placed.name === name)),
+  );
+}
+
+function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network }: Topology): Problem {
+  const [{ namespace = 'kube-system', name }] = pods;
+  return {
+    severity: 'error',
+    nodes: [],
+    affects: [],
+    title: `${cniTitle(network.cni)} keeps crashing on ${count(pods.length, 'node')}`,
+    effect: 'New pods there get no network.',
+    evidence: pods.map((pod) =>
+      quoteValue(pod.origin, `Pod ${podName(pod)}`, 'not ready', pod.stuckOn ?? ''),
+    ),
+    fix: {
+      steps: [
+        {
+          text: 'Read why it fails.',
+          command: sh`kubectl -n ${namespace} logs ${name} --all-containers --tail=30`,
+        },
+        { text: 'See on which nodes.', command: sh`kubectl -n ${namespace} get pods -o wide` },
+      ],
+    },
+  };
+}
+
 export const cniAgentNotRunning: Check = {
   id: 'cni-agent-not-running',
   family: 'cni',
@@ -139,7 +174,9 @@ export const cniAgentNotRunning: Check = {
       facts,
     } = topology;
     if (!isNonEmpty(agents)) return facts.wholeListing('daemonSet') ? NOT_APPLICABLE : needs(GET.daemonSets);
-    const podsListed = agents.every(({ namespace }) => facts.wholeListing('pod', namespace));
+    const unplaced = unplacedPods(topology);
+    const podsListed =
+      unplaced.length === 0 && agents.every(({ namespace }) => facts.wholeListing('pod', namespace));
     const absences = machines.nodes.flatMap((machine): Absence[] => {
       if (isSilent(machine) || isStarting(machine)) return [];
       const pod = agentPodOn(machine, agents);
@@ -148,6 +185,9 @@ export const cniAgentNotRunning: Check = {
         : podsListed && missing(agents, machine);
       return why ? [{ name: machine.name, machine, ...why }] : [];
     });
+    const failingSomewhere = unplaced.filter(({ stuckOn }) => CRASHED.test(stuckOn ?? ''));
+    if (absences.length === 0 && isNonEmpty(failingSomewhere))
+      return [crashingSomewhere(failingSomewhere, topology)];
     if (absences.length === 0 && !podsListed) return needs(GET.pods);
     return byCause(absences).flatMap((group) =>
       [...groupBy(group, ({ what }) => what).values()].map((alike) => describe(alike, topology)),

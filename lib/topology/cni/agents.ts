@@ -65,7 +65,7 @@ export function onlyEnforcesPolicy(daemonSet: DaemonSet, facts: FactIndex): bool
   }
 }
 
-function isPodOf(pod: Known<'pod'>, { name, namespace }: DaemonSet): boolean {
+export function isPodOf(pod: Known<'pod'>, { name, namespace }: DaemonSet): boolean {
   if (pod.namespace && namespace && pod.namespace !== namespace) return false;
   return ownerName(pod) === name;
 }

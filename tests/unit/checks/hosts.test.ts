@@ -328,6 +328,43 @@ describe('control-plane-component-down', () => {
   });
 });
 
+describe('a pod table without its nodes', () => {
+  const pods = (...rows: string[]) =>
+    `$ kubectl -n kube-system get pods\nNAME READY STATUS RESTARTS AGE\n${rows.join('\n')}\n`;
+
+  it("does not show that the CNI's pod is missing anywhere", () => {
+    expect(
+      alarms(
+        diagnosePaste(
+          NODES + pods('calico-node-x2x9k 1/1 Running 0 1h', 'calico-node-b7d4q 1/1 Running 0 1h'),
+        ),
+      ),
+    ).toEqual([]);
+  });
+
+  it('still shows that one crashes, and blames no node for it', () => {
+    expect(alarms(diagnosePaste(NODES + pods('calico-node-x2x9k 0/1 CrashLoopBackOff 9 1h')))).toEqual([
+      'error cni-agent-not-running',
+    ]);
+  });
+
+  it("places a static pod by its name, with its log, and takes an application's etcd for none", () => {
+    const table = pods(
+      'etcd-0 1/1 Running 0 5d',
+      'kube-apiserver-oak 1/1 Running 0 5d',
+      'kube-scheduler-oak 0/1 CrashLoopBackOff 41 5d',
+    );
+    const report = diagnosePaste(
+      `${table}$ kubectl -n kube-system logs kube-scheduler-oak\nError: unknown flag: --port`,
+    );
+    expect([alarms(report), report.nodes.map(({ name }) => name)]).toEqual([
+      ['error control-plane-component-down oak'],
+      ['oak'],
+    ]);
+    expect(report.findings[0].fix.steps[0].text).toContain('--port');
+  });
+});
+
 describe('node-config-drift', () => {
   const forwarding = (values: Record<string, number>) =>
     diagnosePaste(
