@@ -1,9 +1,10 @@
 'use client';
 
 import clsx from 'clsx';
-import { MarkPill } from './mark-pill';
+import { MARKS } from './mark-pill';
 import { NONE_OPEN } from '@/components/findings/finding-tree';
 import { NodeLink } from '@/components/nodes/node-link';
+import type { Comparison } from '@/components/report/comparison';
 import { useReport } from '@/components/report/report-context';
 import { useSelection } from '@/components/report/view-state';
 import { CappedList } from '@/components/ui/capped-list';
@@ -11,8 +12,8 @@ import { Notice } from '@/components/ui/notice';
 import { Facts, Section } from '@/components/ui/section';
 import { ToneIcon } from '@/components/ui/tone';
 import { AREAS, type Change } from '@/lib/report/diff';
-import { groupBy } from '@/lib/util/collections';
-import { count } from '@/lib/util/words';
+import { groupBy, unique } from '@/lib/util/collections';
+import { count, list } from '@/lib/util/words';
 
 const MOST_ROWS = 12;
 const MOST_NAMES = 4;
@@ -48,11 +49,9 @@ function ChangeRow({ area, kind, nodes, what, before, after, finding }: Change) 
             what
           )}
         </h4>
-        {finding ? (
-          <span className="mt-0.5 text-xs font-medium text-muted">{FINDING_WORDS[kind]}</span>
-        ) : (
-          <MarkPill mark={kind} className="mt-0.5" />
-        )}
+        <span className="mt-0.5 text-xs font-medium text-muted">
+          {finding ? FINDING_WORDS[kind] : MARKS[kind].word}
+        </span>
       </header>
       <CappedList
         items={nodes}
@@ -83,8 +82,11 @@ export function ChangeRows({ changes }: { changes: Change[] }) {
   );
 }
 
-export function ChangeList({ changes }: { changes: Change[] }) {
-  const { findings } = useReport();
+export function ChangeList({ before, changes }: Comparison) {
+  const { findings, sources } = useReport();
+  const unread = [...before.sources, ...sources].filter(
+    ({ state }) => state === 'failed' || state === 'partial',
+  );
   const { select } = useSelection();
   return (
     <>
@@ -98,6 +100,12 @@ export function ChangeList({ changes }: { changes: Change[] }) {
           </button>
         )}
       </div>
+      {unread.length > 0 && (
+        <Notice tone="warning">
+          {list(unique(unread.map(({ label }) => label)))} could not be read in full for at least one of the
+          two. A change may be unseen, and what seems gone may only be unread.
+        </Notice>
+      )}
       {changes.length === 0 && (
         <Notice tone="info">
           These two snapshots have the same findings, machines, ranges, addresses, links and etcd members, and

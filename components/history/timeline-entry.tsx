@@ -12,7 +12,6 @@ import { buttonStyle } from '@/components/ui/button';
 import { CappedList } from '@/components/ui/capped-list';
 import { ToneIcon, TONES } from '@/components/ui/tone';
 import type { FindingEvent, SnapshotSummary } from '@/lib/server/history-types';
-import { count } from '@/lib/util/words';
 
 const MOST_EVENTS = 4;
 const TAG = 'inline-flex items-center gap-1 rounded-full bg-inset px-2 text-xs [&>svg]:size-3';
@@ -55,7 +54,7 @@ function Events({
 }
 
 export function TimelineEntry({ snapshot, newest, previous, chosen, onChoose, onDeleted }: Props) {
-  const { id, createdAt, label, pinned, shared, verdict, machines, appeared, cleared } = snapshot;
+  const { id, createdAt, label, pinned, shared, verdict, appeared, cleared } = snapshot;
   const path = pagePath('snapshots', id);
   const pathTo = (finding: string) =>
     `${path}?${new URLSearchParams({ ...(previous && { since: previous.id }), finding })}`;
@@ -96,7 +95,7 @@ export function TimelineEntry({ snapshot, newest, previous, chosen, onChoose, on
               )}
             </h3>
             <p className="wrap-anywhere text-muted">
-              {verdict.text} · {count(machines, 'machine')} · <Age time={createdAt} />
+              {verdict.text} · <Age time={createdAt} />
             </p>
           </div>
           <div className="flex flex-wrap items-center gap-1.5">

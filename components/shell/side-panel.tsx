@@ -44,7 +44,7 @@ function Findings({ openId }: { openId: string | null }) {
   const { findings } = useReport();
   const comparison = useComparison();
   if (!comparison) return <FindingsPanel />;
-  if (openId === null) return <ChangeList changes={comparison.changes} />;
+  if (openId === null) return <ChangeList {...comparison} />;
   const earlier = comparison.before.findings.find(({ id }) => id === openId);
   if (!earlier || findings.some(({ id }) => id === openId)) return <FindingsPanel />;
   return (

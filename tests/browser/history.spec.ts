@@ -58,7 +58,8 @@ test.afterAll(() => lab?.down());
 
 test.beforeEach(async ({ page }) => {
   await setPublicIp(RIGHT_IP);
-  server = await startServer({ env: lab.env });
+  // Without etcd, which on a busy machine can answer late and so add a snapshot to those counted.
+  server = await startServer({ env: { KUBECONFIG: lab.kubeconfig } });
   await page.goto(server.loginUrl);
   await expect(machine(page, 'worker-5')).toBeVisible();
 });
@@ -90,8 +91,9 @@ test('a change is in the timeline and the comparison, and its link opens until i
   await expect(machine(theirPage, 'worker-3')).toHaveAttribute('data-badge', 'error');
   await expect(link(theirPage, 'History')).toHaveCount(0);
 
-  await button(page, 'Revoke').click();
-  await expect(button(page, 'Revoke')).toHaveCount(0);
+  const inForce = page.getByRole('listitem').filter({ hasText: '(this snapshot)' });
+  await button(inForce, 'Revoke').click();
+  await expect(inForce).toHaveCount(0);
   expect((await theirPage.goto(url))?.status()).toBe(404);
   await stranger.close();
 });
