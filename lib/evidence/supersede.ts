@@ -1,5 +1,6 @@
-import type { Evidence, Observation } from './evidence';
+import type { Evidence, Observation, ObservationOf } from './evidence';
 import { isHostKind } from './subjects';
+import { groupBy } from '@/lib/util/collections';
 
 /** Only the collector dates its output, so these are the times of whole host reports. */
 function newestReports(observations: Observation[]): Map<string | undefined, string> {
@@ -29,6 +30,33 @@ function apiAnsweredSince(failure: Observation, { sources, observations }: Evide
   );
 }
 
+type Listed = ObservationOf<'node'> | ObservationOf<'pod'>;
+
+const isListed = (seen: Observation): seen is Listed => seen.kind === 'node' || seen.kind === 'pod';
+
+/** The Nodes or pods of one text that a whole listing further down no longer shows. */
+function deletedAmong(alike: Listed[]): object[] {
+  const listing = alike.findLast(({ whole, origin }) => whole && origin.line !== undefined);
+  const from = listing?.origin.line;
+  if (!listing || from === undefined) return [];
+  const facts = alike.flatMap((seen): { name: string; namespace?: string; line?: number }[] => seen.facts);
+  const remaining = new Set(facts.flatMap(({ name, line = 0 }) => (line >= from ? name : [])));
+  const inScope = (namespace: string | undefined) =>
+    listing.scope === undefined || namespace === listing.scope;
+  return facts.filter(
+    ({ name, namespace, line = from }) => line < from && !remaining.has(name) && inScope(namespace),
+  );
+}
+
+function withoutDeleted(observations: Observation[]): Observation[] {
+  const byText = groupBy(observations.filter(isListed), ({ kind, origin }) => `${kind} ${origin.source}`);
+  const deleted = new Set([...byText.values()].flatMap(deletedAmong));
+  if (deleted.size === 0) return observations;
+  return observations.map((seen) =>
+    isListed(seen) ? { ...seen, facts: seen.facts.filter((fact) => !deleted.has(fact)) } : seen,
+  );
+}
+
 /** Leaves out what later evidence has replaced. */
 export function withoutSuperseded(evidence: Evidence): Evidence {
   const newest = newestReports(evidence.observations);
@@ -37,5 +65,5 @@ export function withoutSuperseded(evidence: Evidence): Evidence {
     if (kind === 'apiContact') return !apiAnsweredSince(seen, evidence);
     return !isHostKind(kind) || origin.time === null || origin.time >= (newest.get(origin.host) ?? '');
   });
-  return { ...evidence, observations };
+  return { ...evidence, observations: withoutDeleted(observations) };
 }

@@ -6,7 +6,7 @@ import { canonicalIp } from '@/lib/net/range';
 import { isLoopbackHost } from '@/lib/net/scope';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
-import { podPlacer } from './pod-placement';
+import { hostAddressesOf, podPlacer } from './pod-placement';
 
 export interface Machine {
   name: string;
@@ -58,7 +58,10 @@ export class Machines {
       .map((node) => ({
         name: node.name,
         roles: rolesOf(node),
-        addresses: unique([...(node.internalIps ?? []), ...(node.externalIps ?? [])]),
+        addresses: unique([
+          ...(node.internalIps ?? hostAddressesOf(podsByNode.get(node.name) ?? [])),
+          ...(node.externalIps ?? []),
+        ]),
         origin: node.origin,
         node,
         pods: podsByNode.get(node.name) ?? [],
@@ -67,7 +70,7 @@ export class Machines {
     if (facts.wholeListing('node')) return;
     for (const [name, pods] of podsByNode) {
       if (this.#byName.has(name) || name.startsWith('-')) continue;
-      const addresses = unique(pods.flatMap((pod) => (pod.hostNetwork ? (pod.ips ?? []) : [])));
+      const addresses = hostAddressesOf(pods);
       this.#index({ name, roles: new Set(), addresses, origin: pods[0].origin, pods }, []);
     }
   }

@@ -23,8 +23,8 @@ export function networkedPods(machine: Machine): Known<'pod'>[] {
 }
 
 /** Judged at the time of the evidence. Without such a time, nothing is young. */
-export function isYoungerThan(fact: Known<'node' | 'pod'>, milliseconds: number): boolean {
-  const { createdAt, origin } = fact;
+function isYoungerThan({ createdAt, ageSeconds, origin }: Known<'node'>, milliseconds: number): boolean {
+  if (ageSeconds !== undefined && !origin.time) return ageSeconds * 1000 < milliseconds;
   return !!createdAt && !!origin.time && Date.parse(origin.time) - Date.parse(createdAt) < milliseconds;
 }
 

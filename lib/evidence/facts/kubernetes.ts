@@ -49,6 +49,8 @@ export interface RancherAnnotations {
 export interface NodeFact {
   name: string;
   createdAt?: string;
+  /** From a table's AGE, when that is under ten minutes. A paste has no time to count from. */
+  ageSeconds?: number;
   /** Those that `node-role.kubernetes.io/*` labels name; empty for a plain worker. */
   roles?: Role[];
   labels?: Record<string, string>;

@@ -87,6 +87,8 @@ export const MESSAGES: Message[] = [
     clues: ['Started kubelet', 'Successfully registered node', 'was previously registered'],
     pattern: /Started kubelet(?:"|$| v\d)|registered/,
   },
+  // Only a kubelet that is up has pods to work on.
+  { type: 'kubelet-started', clues: ['operationExecutor.', 'SyncLoop ', 'Observed pod startup duration'] },
   {
     type: 'unit-failed',
     clues: [

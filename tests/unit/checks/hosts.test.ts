@@ -365,6 +365,38 @@ describe('a pod table without its nodes', () => {
   });
 });
 
+describe('what a paste shows over time', () => {
+  it('forgets a node that a later listing no longer has', () => {
+    const report = diagnosePaste(ELM_NOT_READY + NODES.replace(/elm.*\n/, ''));
+    expect([alarms(report), report.nodes.length]).toEqual([[], 1]);
+  });
+
+  it.each([
+    ['45s', []],
+    ['2m10s', ['error node-not-ready elm']],
+  ])('judges a NotReady node of the age %s', (age, expected) => {
+    expect(alarms(diagnosePaste(ELM_NOT_READY.replace('<none> 9d', `<none> ${age}`)))).toEqual(expected);
+  });
+
+  it('takes a kubelet that works on pods for one that has started', () => {
+    expect(
+      alarms(
+        diagnosePaste(
+          journal('elm', 'kubelet', klog('failed to run Kubelet: swap'), klog('"SyncLoop ADD" source="api"')),
+        ),
+      ),
+    ).toEqual([]);
+  });
+});
+
+it("does not take hosts in Docker's range for pods on its bridge", () => {
+  const report = diagnosePaste(`$ kubectl get pods -A -o wide
+NAMESPACE NAME READY STATUS RESTARTS AGE IP NODE
+kube-system kube-flannel-ds-x2x9k 1/1 Running 0 1h 172.17.8.101 elm
+monitoring exporter-b7d4q 1/1 Running 0 1h 172.17.8.101 elm`);
+  expect([alarms(report), report.nodes[0].addresses]).toEqual([[], ['172.17.8.101']]);
+});
+
 describe('node-config-drift', () => {
   const forwarding = (values: Record<string, number>) =>
     diagnosePaste(

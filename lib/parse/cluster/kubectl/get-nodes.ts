@@ -29,6 +29,11 @@ function wideColumns(words: string[]): Partial<NodeFact> {
   };
 }
 
+function shortAge(age: string): number | undefined {
+  const [matched, minutes = 0, seconds = 0] = /^(?:(\d)m)?(?:(\d+)s)?$/.exec(age) ?? [];
+  return matched ? Number(minutes) * 60 + Number(seconds) : undefined;
+}
+
 function row([written = '', status = '', ...rest]: string[], announced: boolean): NodeFact | undefined {
   const name = withoutKind(written, /^(no|nodes?)$/);
   const roles = AGE.test(rest[0] ?? '') ? undefined : rest[0];
@@ -39,6 +44,7 @@ function row([written = '', status = '', ...rest]: string[], announced: boolean)
   const [state, ...marks] = status.split(',');
   return {
     name,
+    ageSeconds: shortAge(age),
     // Before ROLES had a column, "master" was part of the status.
     roles: roles ? rolesNamed(roles.split(',')) : marks.includes('master') ? ['control-plane'] : undefined,
     unschedulable: marks.includes('SchedulingDisabled'),
