@@ -95,13 +95,13 @@ export function ShareOptions(opened: { snapshotId: string }) {
       <Section title="Link">
         <LinkMaker subject={subject} />
       </Section>
-      <LinksInForce current={snapshotId} />
       {subject && isPublic && <HtmlFile primary={false} subject={subject} />}
       {subject && (
         <Section title="Export">
           <Exports key={String(pseudonyms)} subject={subject} />
         </Section>
       )}
+      <LinksInForce current={snapshotId} />
     </>
   );
 }

@@ -27,7 +27,7 @@ export function SharedDashboard({ report, selection, pseudonyms, expiresAt }: Sh
       report={report}
       age={
         <>
-          as it was on <Moment time={report.createdAt} />, not live
+          snapshot made <Moment time={report.createdAt} />, not live
         </>
       }
       notice={
