@@ -176,7 +176,12 @@ test.describe('a diagnosis with two faults', () => {
     await expect(button(page, 'Copied')).toBeVisible();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toContain(REAL);
 
+    // Without its fonts, the picture cuts names short.
+    const font = page.waitForResponse(
+      (response) => response.request().resourceType() === 'fetch' && response.url().includes('.woff2'),
+    );
     const png = await readFile(await download(page, 'PNG picture'), 'base64');
+    expect((await font).status()).toBeLessThan(400);
     const redPixels = await page.evaluate(async (encoded) => {
       const image = Object.assign(new Image(), { src: `data:image/png;base64,${encoded}` });
       await image.decode();
