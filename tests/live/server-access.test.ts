@@ -2,10 +2,12 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { kubeconfigText } from '@/tests/lab/kubeconfigs';
 import { freePorts } from '@/tests/lab/lab';
 import { startServer, type TestServer } from '@/tests/lab/server';
+import { buildCluster } from '@/tests/support/cluster';
 
 let server: TestServer;
 
@@ -25,7 +27,7 @@ const ROUTES = filesNamed('route.ts').flatMap((file) => {
   return [...new Set(methods)].map((method) => [method, urlOf(file)] as const);
 });
 const PAGES = filesNamed('page.tsx').map(urlOf);
-const PUBLIC = ['/healthz', '/login', '/login/link', '/api/v1/session'];
+const PUBLIC = ['/healthz', '/login', '/login/link', '/api/v1/session', '/s/x'];
 
 const anonymous = (route: string, init: RequestInit = {}) =>
   fetch(server.url + route, { redirect: 'manual', ...init });
@@ -49,7 +51,7 @@ const statusWith = (headers: Record<string, string>, method: string, route: stri
 describe('without a login', () => {
   test('the listing of app/ finds routes and pages', () => {
     expect(ROUTES).toContainEqual(['POST', '/api/v1/clusters/x/refresh']);
-    expect(PAGES).toContain('/');
+    expect(PAGES).toEqual(expect.arrayContaining(['/', '/s/x']));
   });
 
   test.each(ROUTES.filter(([, route]) => !PUBLIC.includes(route)))('%s %s is 401', async (method, route) => {
@@ -104,9 +106,95 @@ describe('with an upload token', () => {
     expect((await asHost('GET', page)).headers.get('location')).toMatch(/^\/login\b/);
   });
 
+  test('it is no share link', async () => {
+    expect((await asHost('GET', `/s/${headers.authorization?.split(' ')[1]}`)).status).toBe(404);
+  });
+
   test('it does not log in', async () => {
     const response = await asHost('GET', `/login/link?token=${headers.authorization?.split(' ')[1]}`);
     expect(response.headers.get('set-cookie')).toBeNull();
+  });
+});
+
+describe('with a share link', () => {
+  const LINK_HEADERS = {
+    'x-robots-tag': 'noindex',
+    'referrer-policy': 'no-referrer',
+    'cache-control': expect.stringContaining('no-store'),
+  };
+  const post = async (route: string, body: string) =>
+    (await server.fetch(`/api/v1/${route}`, { method: 'POST', body })).json();
+  const newSnapshot = async () => (await post('snapshots', buildCluster().dump())).id;
+  let snapshot: string;
+  let secret: string;
+
+  async function share(id: string, options = {}) {
+    const made = await post(`snapshots/${id}/shares`, JSON.stringify(options));
+    return { ...made, secret: made.url.split('/').at(-1) };
+  }
+
+  /** The secret in every place where a credential could be looked for, aimed at the snapshot that it shows. */
+  const asReader = (method: string, route: string) =>
+    anonymous(`${route.replace('/snapshots/x', `/snapshots/${snapshot}`)}?token=${secret}`, {
+      method,
+      headers: {
+        authorization: `Bearer ${secret}`,
+        cookie: `plumbline_session_${new URL(server.url).port}=${secret}`,
+        referer: `${server.url}/s/${secret}`,
+      },
+    });
+
+  beforeAll(async () => {
+    snapshot = await newSnapshot();
+    ({ secret } = await share(snapshot));
+  });
+
+  test('it is at the public URL, lasts a week, and opens with no login and no cookie', async () => {
+    const { url, expiresAt, secret: own } = await share(snapshot);
+    expect(url).toMatch(/^https:\/\/plumbline\.example\.com\/s\/[\da-f]{48}$/);
+    expect((Date.parse(expiresAt) - Date.now()) / 86_400_000).toBeCloseTo(7, 1);
+    const response = await anonymous(`/s/${own}`);
+    expect([response.status, response.headers.get('set-cookie')]).toEqual([200, null]);
+    expect(Object.fromEntries(response.headers)).toMatchObject(LINK_HEADERS);
+    const page = await response.text();
+    expect(page).toContain('worker-5');
+    expect(page).not.toContain(snapshot);
+  });
+
+  test.each(ROUTES.filter(([, route]) => !PUBLIC.includes(route)))('%s %s is 401', async (method, route) => {
+    expect((await asReader(method, route)).status).toBe(401);
+  });
+
+  test.each(PAGES.filter((page) => !PUBLIC.includes(page)))('the page %s leads to the form', async (page) => {
+    expect((await asReader('GET', page)).headers.get('location')).toMatch(/^\/login\b/);
+  });
+
+  test('it does not log in', async () => {
+    for (const { headers } of [await asReader('GET', '/login/link'), await submit({ token: secret })]) {
+      expect(headers.get('set-cookie')).toBeNull();
+    }
+  });
+
+  test('every kind of dead link gets the same 404', async () => {
+    const expired = await share(snapshot, { expiresInSeconds: 1 });
+    const revoked = await share(snapshot);
+    await server.fetch(`/api/v1/shares/${revoked.id}`, { method: 'DELETE' });
+    const deleted = await newSnapshot();
+    const orphaned = await share(deleted);
+    await server.fetch(`/api/v1/snapshots/${deleted}`, { method: 'DELETE' });
+    while (Date.now() <= Date.parse(expired.expiresAt)) await delay(100);
+
+    const once = [expired, revoked, orphaned].map((link) => link.secret);
+    const malformed = ['', '%', '%00', 'a/b', secret.slice(1), `${secret}.`, 'a'.repeat(4000)];
+    const pages = new Set();
+    for (const dead of ['0'.repeat(48), ...once, ...malformed]) {
+      const response = await anonymous(`/s/${dead}`);
+      expect([dead, response.status]).toEqual([dead, 404]);
+      expect(Object.fromEntries(response.headers)).toMatchObject(LINK_HEADERS);
+      // Next's own data repeats the address that was asked for.
+      pages.add((await response.text()).replace(/<script.*?<\/script>|<[^>]*>/gs, ''));
+    }
+    expect(pages.size).toBe(1);
   });
 });
 

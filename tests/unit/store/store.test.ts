@@ -1,25 +1,17 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import Database from 'libsql';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import type { Evidence } from '@/lib/evidence/evidence';
-import { Store } from '@/lib/store/store';
+import type { Store } from '@/lib/store/store';
 import { diagnose } from '@/tests/support/diagnose';
 import { duplicatePodCidr } from '@/tests/support/faults';
+import { testStore } from '@/tests/support/store';
 
 const report = diagnose((cluster) => duplicatePodCidr(cluster, 'worker-1', 'worker-2'));
 
-let folder: string;
 let store: Store;
+let sql;
 
 beforeEach(() => {
-  folder = mkdtempSync(path.join(tmpdir(), 'plumbline-store-'));
-  store = new Store(path.join(folder, 'test.db'), 'prisma/migrations');
-});
-afterEach(async () => {
-  await store.close();
-  rmSync(folder, { recursive: true });
+  ({ store, sql } = testStore());
 });
 
 function snapshot(digest: string, name: string | null = null) {
@@ -34,13 +26,6 @@ const add = (identity, digest: string, name = 'prod') =>
   store.clusters.addIfChanged(identity, snapshot(digest, name));
 const newest = async (identity, name = 'prod') =>
   (await store.clusters.newestEvidence(identity, name))?.sources[0]?.id;
-
-function sql(statement: string) {
-  const database = new Database(path.join(folder, 'test.db'));
-  const rows = database.prepare(statement).all();
-  database.close();
-  return rows;
-}
 
 test('a report comes back as it was stored, with its list columns beside it', async () => {
   const { id } = await store.snapshots.add(snapshot('one'));
