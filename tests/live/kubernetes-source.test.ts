@@ -56,12 +56,11 @@ async function seedForTest(objects: KubeObject[]) {
   onTestFinished(() => unseed(), 120_000);
 }
 
-/** The fenced blocks of one language in a page of the docs. */
-const blocksIn = (page: string, language: string) =>
-  readFileSync(`docs/${page}`, 'utf8')
-    .split('```')
-    .filter((block) => block.startsWith(`${language}\n`))
-    .map((block) => block.slice(language.length));
+/** The first fenced block in a page of the docs that holds some text. */
+const blockIn = (page: string, text: string) =>
+  [...readFileSync(`docs/${page}`, 'utf8').matchAll(/^```\w*\n(.*?)^```/gms)]
+    .map(([, block]) => block)
+    .find((block) => block.includes(text));
 
 const shell = (script: string, folder: string) =>
   run('bash', ['-ec', `cd "$HOME"\n${script}`], {
@@ -100,7 +99,7 @@ describe('a live read', () => {
 
   it('keeps no planted secret, and agrees with the dumps that the docs suggest', async () => {
     const { folder } = scratchFolder();
-    const commands = blocksIn('cli.md', 'sh')[1];
+    const commands = blockIn('cli.md', 'mkdir dumps');
     await shell(commands.slice(0, commands.indexOf('kubectl -n kube-system get configmap/calico')), folder);
     expect(readFileSync(`${folder}/dumps/cluster.json`, 'utf8')).toContain(SECRET);
     const [live, dumped] = [await readKubernetes(admin()), await readPaths([`${folder}/dumps`])];
@@ -224,8 +223,8 @@ describe('the reader role of the docs', () => {
     await seed(lab, [...calico.objects, ...cilium.objects, ...blocks, installation, felix]);
 
     const scratch = scratchFolder();
-    scratch.write('reader.yaml', blocksIn('connecting.md', 'yaml')[0]);
-    await shell(blocksIn('connecting.md', 'sh')[0], scratch.folder);
+    scratch.write('reader.yaml', blockIn('connecting.md', 'kind: ClusterRole'));
+    await shell(blockIn('connecting.md', 'reader.yaml'), scratch.folder);
     const reader = `${scratch.folder}/reader.conf`;
     expect(readFileSync(reader, 'utf8')).not.toContain('client-key');
 
