@@ -20,7 +20,7 @@ async function bundleScript(): Promise<string> {
     define: { 'process.env.NODE_ENV': '"production"' },
   });
   // esbuild escapes "</script", but "<!--" also changes where an inline script ends.
-  return outputFiles[0].text.replaceAll('<!--', '\\x3c!--');
+  return outputFiles.map(({ text }) => text.replaceAll('<!--', '\\x3c!--')).join('');
 }
 
 async function compileStyles(): Promise<string> {

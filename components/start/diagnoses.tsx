@@ -11,12 +11,12 @@ import { ToneIcon } from '@/components/ui/tone';
 import type { Diagnosis } from '@/lib/server/api-types';
 import { count } from '@/lib/util/words';
 
-export function DiagnosisLabel({ headline, verdict, machines, createdAt }: Diagnosis) {
+export function DiagnosisLabel({ label, headline, verdict, machines, createdAt }: Diagnosis) {
   return (
     <>
       <ToneIcon tone={verdict.level} className="mt-0.5 size-4" />
       <span className="min-w-0 wrap-anywhere">
-        <span className="block font-medium">{headline ?? verdict.text}</span>
+        <span className="block font-medium">{label ?? headline ?? verdict.text}</span>
         <span className="block text-xs text-muted">
           {count(machines, 'machine')} · <Age time={createdAt} />
         </span>
