@@ -1,5 +1,5 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus, loadavg, tmpdir } from 'node:os';
 import path from 'node:path';
 import Database from 'libsql';
 import { parseFiles } from '@/lib/parse/files';
@@ -42,16 +42,21 @@ async function fill(file: string) {
   database.close();
 }
 
-async function millisecondsOf(task: () => Promise<unknown>) {
-  const start = performance.now();
+/** Processor time tells a slow query from a busy machine. */
+async function timed(task: () => Promise<unknown>) {
+  const [start, used] = [performance.now(), process.cpuUsage()];
   await task();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(used);
+  return { elapsed: performance.now() - start, processor: (user + system) / 1000 };
 }
 
 function show(what: string, value: number, unit: string, target?: number) {
   console.log(`${what}: ${value.toFixed(1)} ${unit}${target ? ` (target: under ${target})` : ''}`);
   if (target && value >= target) process.exitCode = 1;
 }
+
+const showTime = (what: string, { elapsed, processor }, target?: number) =>
+  show(what, elapsed, `ms, with ${processor.toFixed(1)} ms of processor time`, target);
 
 async function measureHistory(file: string) {
   const store = new Store(file, MIGRATIONS);
@@ -62,18 +67,15 @@ async function measureHistory(file: string) {
     if (page?.total !== SNAPSHOTS) throw new Error(`The history holds ${page?.total} snapshots.`);
   };
   const times = [];
-  for (let run = 0; run < RUNS; run++) times.push(await millisecondsOf(open));
-  show(`First page of ${SNAPSHOTS} snapshots, first time`, times[0], 'ms', 200);
-  show(`The same, median of ${RUNS}`, times.toSorted((a, b) => a - b)[(RUNS - 1) / 2], 'ms', 200);
-  show(
-    'A pass of retention',
-    await millisecondsOf(() => store.history.prune({ days: 90, snapshots: SNAPSHOTS })),
-    'ms',
-  );
+  for (let run = 0; run < RUNS; run++) times.push(await timed(open));
+  const median = times.toSorted((a, b) => a.elapsed - b.elapsed)[(RUNS - 1) / 2];
+  showTime(`First page of ${SNAPSHOTS} snapshots, first time`, times[0], 200);
+  showTime(`The same, median of ${RUNS}`, median, 200);
+  showTime('A pass of retention', await timed(() => store.history.prune({ days: 90, snapshots: SNAPSHOTS })));
   await store.close();
 }
 
-console.log(`${cpus()[0]?.model}, Node ${process.version}`);
+console.log(`${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`);
 for (const pods of [2, 30, 110]) {
   const { evidence, report } = await snapshotOf({ workers: 97, pods });
   const bytes = (await pack(evidence)).length + (await pack(report)).length;
