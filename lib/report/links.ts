@@ -21,16 +21,16 @@ const effectsByFindings = new WeakMap<Finding[], Effect[]>();
 function effectsOf(findings: Finding[]): Effect[] {
   const effects =
     effectsByFindings.get(findings) ??
-    findings
-      .filter(({ muted }) => !muted)
-      .flatMap(({ id, links }) =>
-        links.map(({ nodes, peers, ...effect }) => ({
-          ...effect,
-          finding: id,
-          nodes: new Set(nodes),
-          peers: peers === 'all' ? peers : new Set(peers),
-        })),
-      );
+    findings.flatMap(({ id, links, muted }) =>
+      links.map(({ nodes, peers, state, reason }): Effect => ({
+        // A mute takes the alarm away, but it does not make the two ends agree.
+        state: muted ? 'unknown' : state,
+        reason: muted ? `${reason} (muted)` : reason,
+        finding: id,
+        nodes: new Set(nodes),
+        peers: peers === 'all' ? peers : new Set(peers),
+      })),
+    );
   effectsByFindings.set(findings, effects);
   return effects;
 }

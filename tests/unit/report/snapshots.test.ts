@@ -78,7 +78,10 @@ describe('mutes', () => {
       [],
       { level: 'ok', text: 'No fault found, apart from 1 muted finding' },
     ]);
-    expect(linkBetween(report, report.nodes[3], report.nodes[4])?.state).toBe('agrees');
+    expect(linkBetween(report, report.nodes[3], report.nodes[4])).toMatchObject({
+      state: 'unknown',
+      reason: expect.stringContaining('(muted)'),
+    });
     expect(renderText(report)).toMatch(/Muted\n.*share the pod range.*: known/);
     expect(badged(original)).toEqual(['worker-1', 'worker-2']);
   });
