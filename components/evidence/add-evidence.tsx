@@ -1,6 +1,6 @@
 'use client';
 
-import { Plus, X } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { Dialog, Tabs } from 'radix-ui';
 import { AddedList } from './added-list';
 import { CollectOptions } from './collect-options';
@@ -8,6 +8,7 @@ import { TABS, useDestination, useEvidenceTab, type Tab } from './destination';
 import { EvidenceForm } from './evidence-form';
 import { ExpectedHosts } from './expected-hosts';
 import { Button } from '@/components/ui/button';
+import { WorkDialog } from '@/components/ui/work-dialog';
 
 const TITLES: Record<Tab, string> = {
   paste: 'Paste or drop',
@@ -79,24 +80,10 @@ export function AddEvidence() {
           <Plus /> Add evidence
         </Button>
       </Dialog.Trigger>
-      <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-40 bg-black/35" />
-        <Dialog.Content
-          aria-describedby={undefined}
-          // A stray click must not throw a paste away.
-          onInteractOutside={(event) => event.preventDefault()}
-          className="fixed inset-x-4 top-[5vh] z-50 mx-auto flex max-h-[90vh] max-w-3xl flex-col overflow-hidden rounded-xl border bg-surface shadow-2xl outline-none"
-        >
-          <Dialog.Title className="px-5 pt-4 pb-1 text-base font-semibold">Add evidence</Dialog.Title>
-          <Contents tab={tab ?? 'paste'} onTab={(chosen) => void setTab(chosen)} />
-          <Dialog.Close
-            aria-label="Close"
-            className="absolute top-3 right-3 rounded-md p-1.5 text-muted hover:bg-inset"
-          >
-            <X className="size-4" />
-          </Dialog.Close>
-        </Dialog.Content>
-      </Dialog.Portal>
+      <WorkDialog width="max-w-3xl">
+        <Dialog.Title className="px-5 pt-4 pb-1 text-base font-semibold">Add evidence</Dialog.Title>
+        <Contents tab={tab ?? 'paste'} onTab={(chosen) => void setTab(chosen)} />
+      </WorkDialog>
     </Dialog.Root>
   );
 }
