@@ -55,8 +55,8 @@ export class Engine {
     const store = openStore(dataDir);
     this.#store = store;
     this.#current = current;
-    this.history = proxy(new History(store, this.#monitors));
     this.mutes = proxy(new Mutes(store, this.#monitors));
+    this.history = proxy(new History(store, this.#monitors, this.mutes));
     this.snapshots = proxy(new Snapshots(store, this.history, this.mutes));
     this.sharing = proxy(new Sharing(store, this.snapshots));
     keepPruned(store, settings.retention);

@@ -79,6 +79,7 @@ test('a mute applies at once, stores no snapshot, and stays in a link as it was'
   expect([mutedIn(muted), mutedIn(await get(`snapshots/${broken}`))]).toEqual([REASON, REASON]);
   expect(muted.verdict).not.toEqual(before.verdict);
   expect((await get('clusters')).clusters[0].verdict).toEqual(muted.verdict);
+  expect((await history()).snapshots[0].verdict).toEqual(muted.verdict);
   expect((await (await send('POST', `${CLUSTER}/refresh`)).json()).snapshot.id).toBe(broken);
 
   const { url } = await create(`snapshots/${broken}/shares`);
