@@ -63,6 +63,7 @@ function useResults(query: string): Record<string, Result[]> {
         icon: <BookOpen className="size-4 shrink-0 text-muted" />,
         title,
         note: id,
+        // eslint-disable-next-line @next/next/no-location-assign-relative-destination -- the offline file has no router
         open: () => location.assign(`/checks/${id}`),
       })),
   };
