@@ -49,8 +49,14 @@ const outline = z.object({
   }),
 });
 
+const withSortedKeys = (_key: string, value: unknown) =>
+  value && typeof value === 'object' && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
 /** Of the content, not of its bytes, so that a mail program or an editor may reformat the file. */
-const checksumOf = (snapshot: unknown) => bytesToHex(sha256(utf8ToBytes(JSON.stringify(snapshot) ?? '')));
+const checksumOf = (snapshot: unknown) =>
+  bytesToHex(sha256(utf8ToBytes(JSON.stringify(snapshot, withSortedKeys) ?? '')));
 
 export function writeExport({ label, report, evidence }: Exported): Uint8Array {
   const snapshot = { label, report, evidence };

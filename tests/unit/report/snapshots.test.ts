@@ -123,6 +123,12 @@ describe('a snapshot file', () => {
     );
   });
 
+  it('is read back whole with its keys in another order', () => {
+    const reversed = (_, value) =>
+      value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+    expect(read(JSON.stringify(JSON.parse(text, reversed)))).toEqual(snapshot);
+  });
+
   it.each([
     ['cut short', text.slice(0, 900), /damaged: it is cut short/],
     ['altered', text.replace('10.0.2.15', '10.0.2.16'), /checksum/],
