@@ -107,7 +107,7 @@ describe('a live read', () => {
     expect(dumped.sources.map(({ state }) => state)).toEqual(['ok', 'ok', 'ok', 'ok']);
     for (const kind of ['node', 'program', 'flannelConfig', 'kubeadmConfig'] as const) {
       const [fromApi, fromFiles] = [live, dumped].map((all) =>
-        factsOf(all, kind).map(({ origin, ...fact }) => fact),
+        factsOf(all, kind).map(({ origin, line, ...fact }) => fact),
       );
       expect(fromApi.length).toBeGreaterThan(0);
       expect(fromFiles).toEqual(fromApi);
