@@ -184,3 +184,23 @@ test('diagnoses are named, compared and deleted, and a removed machine is still 
   await expect(page.getByText('The snapshot to compare with cannot be read.')).toBeVisible();
   await expect(machine(page, 'worker-4')).toBeVisible();
 });
+
+test('older snapshots load on request, and the last one without an error is found among them', async ({
+  page,
+}) => {
+  test.slow();
+  const { clusters } = await (await server.fetch('/api/v1/clusters')).json();
+  const refresh = async () =>
+    (await server.fetch(`/api/v1/clusters/${clusters[0].name}/refresh`, { method: 'POST' })).json();
+  const healthy = (await refresh()).snapshot.id;
+  for (let host = 1; host <= 50; host++) {
+    await setPublicIp(`10.0.2.${host}`);
+    await refresh();
+  }
+  await readUntil(page, 50);
+  await button(page, 'Show older snapshots').click();
+  await expect(entries(page)).toHaveCount(51);
+  await expect(button(page, 'Show older snapshots')).toHaveCount(0);
+  await button(page, 'What changed since it last had no error?').click();
+  await expect(page).toHaveURL(new RegExp(`since=${healthy}`));
+});
