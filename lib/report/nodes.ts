@@ -14,7 +14,7 @@ import type { ReportNode } from './report';
 const ROLE_ORDER: Role[] = ['control-plane', 'etcd', 'load-balancer', 'worker'];
 const ZONE_LABELS = ['topology.kubernetes.io/zone', 'failure-domain.beta.kubernetes.io/zone'];
 
-export function badgeOf(findings: Finding[]): ReportNode['badge'] {
+export function badgeOf(findings: Pick<Finding, 'id' | 'severity' | 'causedBy'>[]): ReportNode['badge'] {
   const alarms = findings.filter(({ severity }) => severity !== 'info');
   if (alarms.length === 0) return null;
   const own = new Set(alarms.map(({ id }) => id));

@@ -1,9 +1,37 @@
+import type { Finding } from '@/lib/checks/finding';
 import { agree, count, formatNumber, list } from '@/lib/util/words';
 import type { Report, Verdict } from './report';
 
 type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'checks'>;
 
-function alarmed({ nodes, findings }: Judged): Verdict | undefined {
+export type BriefFinding = Pick<
+  Finding,
+  'id' | 'check' | 'severity' | 'title' | 'nodes' | 'causedBy' | 'muted'
+>;
+
+/** The little of a report that decides its verdict, unless it has nothing to remark on. */
+export interface Gist {
+  machines: number;
+  findings: BriefFinding[];
+  /** Those that were not fully read. */
+  sources: Pick<Report['sources'][number], 'label' | 'state'>[];
+}
+
+export const gistOf = ({ nodes, findings, sources }: Judged): Gist => ({
+  machines: nodes.length,
+  findings: findings.map(({ id, check, severity, title, nodes: named, causedBy, muted }) => ({
+    id,
+    check,
+    severity,
+    title,
+    nodes: named,
+    causedBy,
+    muted,
+  })),
+  sources: sources.flatMap(({ label, state }) => (state === 'ok' ? [] : { label, state })),
+});
+
+function alarmed({ machines, findings }: Gist, badged: string[]): Verdict | undefined {
   const causes = findings.filter(
     ({ causedBy, severity, muted }) => causedBy === null && severity !== 'info' && !muted,
   );
@@ -11,11 +39,11 @@ function alarmed({ nodes, findings }: Judged): Verdict | undefined {
   if (!first) return undefined;
   const level = first.severity === 'error' ? 'error' : 'warning';
   // A fault of the whole cluster is no matter of how many nodes.
-  if (first.nodes.length === 0 || nodes.length === 1) return { level, text: first.title };
+  if (first.nodes.length === 0 || machines === 1) return { level, text: first.title };
   const named = new Set(causes.flatMap((cause) => (cause.severity === level ? cause.nodes : [])));
   // A node on which the finding is muted has no badge.
-  const blamed = nodes.filter(({ name, badge }) => badge && named.has(name));
-  const share = `${formatNumber(blamed.length)} of ${count(nodes.length, 'node')}`;
+  const blamed = badged.filter((name) => named.has(name));
+  const share = `${formatNumber(blamed.length)} of ${count(machines, 'node')}`;
   const state =
     level === 'error'
       ? agree(blamed, 'needs a fix', 'need a fix')
@@ -23,20 +51,23 @@ function alarmed({ nodes, findings }: Judged): Verdict | undefined {
   return { level, text: `${share} ${state}` };
 }
 
-function unread({ nodes, sources }: Judged): Verdict | undefined {
+function unread({ machines, sources }: Gist): Verdict | undefined {
   const failed = sources.filter(({ state }) => state === 'failed');
   const partial = sources.filter(({ state }) => state === 'partial');
   const labels = (some: typeof sources) => list(some.map(({ label }) => label));
   if (failed.length > 0) return { level: 'unknown', text: `${labels(failed)} could not be read` };
   if (partial.length > 0)
     return { level: 'unknown', text: `No fault found, but ${labels(partial)} could be read only in part` };
-  return nodes.length === 0 ? { level: 'unknown', text: 'The evidence shows no nodes' } : undefined;
+  return machines === 0 ? { level: 'unknown', text: 'The evidence shows no nodes' } : undefined;
 }
 
-function quiet({ nodes, checks, findings }: Judged): Verdict {
+function silenced({ findings }: Gist): Verdict | undefined {
   const muted = findings.filter((finding) => finding.muted && finding.causedBy === null);
-  if (muted.length > 0)
-    return { level: 'ok', text: `No fault found, apart from ${count(muted.length, 'muted finding')}` };
+  if (muted.length === 0) return undefined;
+  return { level: 'ok', text: `No fault found, apart from ${count(muted.length, 'muted finding')}` };
+}
+
+function quiet({ nodes, checks }: Judged): Verdict {
   const having = (outcome: string) => checks.filter((check) => check.outcome === outcome).length;
   if (having('needs-evidence') > having('passed'))
     return { level: 'ok', text: 'No fault found in this evidence, though most checks need more' };
@@ -46,4 +77,11 @@ function quiet({ nodes, checks, findings }: Judged): Verdict {
   return { level: 'ok', text: `${text}; ${starting.length} ${agree(starting, 'is', 'are')} still starting` };
 }
 
-export const verdictOf = (report: Judged): Verdict => alarmed(report) ?? unread(report) ?? quiet(report);
+/** `badged` names the machines that have a badge. */
+export const remarkOn = (gist: Gist, badged: string[]): Verdict | undefined =>
+  alarmed(gist, badged) ?? unread(gist) ?? silenced(gist);
+
+export function verdictOf(report: Judged): Verdict {
+  const badged = report.nodes.flatMap(({ name, badge }) => (badge ? name : []));
+  return remarkOn(gistOf(report), badged) ?? quiet(report);
+}

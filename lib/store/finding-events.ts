@@ -1,5 +1,5 @@
 import type { Severity } from '@/lib/checks/finding';
-import type { Report } from '@/lib/report/report';
+import type { BriefFinding } from '@/lib/report/verdict';
 
 /** A finding that appeared or cleared with a snapshot. Symptoms are left out. */
 export interface FindingEvent {
@@ -8,16 +8,8 @@ export interface FindingEvent {
   title: string;
 }
 
-/** What is kept of a finding beside the blobs. */
-export interface FindingMark extends FindingEvent {
-  symptom: boolean;
-}
-
-export const marksOf = ({ findings }: Report): FindingMark[] =>
-  findings.map(({ id, severity, title, causedBy }) => ({ id, severity, title, symptom: causedBy !== null }));
-
-const causesIn = (marks: FindingMark[]): FindingEvent[] =>
-  marks.flatMap(({ symptom, ...event }) => (symptom ? [] : event));
+const causesIn = (findings: BriefFinding[]): FindingEvent[] =>
+  findings.flatMap(({ id, severity, title, causedBy }) => (causedBy === null ? { id, severity, title } : []));
 
 function without(events: FindingEvent[], others: FindingEvent[]): FindingEvent[] {
   const ids = new Set(others.map(({ id }) => id));
@@ -25,7 +17,7 @@ function without(events: FindingEvent[], others: FindingEvent[]): FindingEvent[]
 }
 
 /** A finding that a new cause now explains is still there, and so has not cleared. */
-export const eventsBetween = (before: FindingMark[], after: FindingMark[]) => ({
+export const eventsBetween = (before: BriefFinding[], after: BriefFinding[]) => ({
   appeared: without(causesIn(after), causesIn(before)),
   cleared: without(causesIn(before), after),
 });

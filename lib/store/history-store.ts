@@ -1,9 +1,11 @@
-import { eventsBetween, marksOf, type FindingEvent, type FindingMark } from './finding-events';
+import { eventsBetween, type FindingEvent } from './finding-events';
 import { inForce, STORED_FORMAT } from './rows';
 import { summaryOf, WITHOUT_BLOBS, type About, type SnapshotStore } from './snapshot-store';
 import type { Settings } from '@/lib/config/settings';
 import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
+import { mutedVerdict, type Mute } from '@/lib/report/mutes';
 import type { Verdict } from '@/lib/report/report';
+import { gistOf, type Gist } from '@/lib/report/verdict';
 
 export interface SnapshotSummary {
   id: string;
@@ -27,6 +29,7 @@ export interface HistoryPage {
 }
 
 export const PAGE_SIZE = 50;
+const NOTHING: Gist = { machines: 0, findings: [], sources: [] };
 const DAY_MS = 86_400_000;
 const NEWEST_FIRST = { orderBy: { sequence: 'desc' }, omit: WITHOUT_BLOBS } as const;
 
@@ -38,7 +41,7 @@ export class HistoryStore {
   ) {}
 
   /** Null if `beforeId` is not in this history. Events are worked out on reading, so a deletion cannot spoil them. */
-  async page(clusterId: number, beforeId?: string): Promise<HistoryPage | null> {
+  async page(clusterId: number, beforeId?: string, mutes: readonly Mute[] = []): Promise<HistoryPage | null> {
     const before = beforeId === undefined ? undefined : await this.snapshots.about(beforeId);
     if (before !== undefined && before?.clusterId !== clusterId) return null;
     const where = { clusterId, sequence: before ? { lt: before.sequence } : undefined };
@@ -46,11 +49,15 @@ export class HistoryStore {
     const shared = await this.#sharedAmong(rows);
     const snapshots: SnapshotSummary[] = [];
     for (const row of rows.slice(0, PAGE_SIZE)) {
-      const events = eventsBetween(
-        await this.#marks(await this.#previous(row, rows)),
-        await this.#marks(row),
-      );
-      snapshots.push({ ...summaryOf(row), pinned: row.pinned, shared: shared.has(row.id), ...events });
+      const [summary, gist] = [summaryOf(row), await this.#gist(row)];
+      const previous = await this.#gist(await this.#previous(row, rows));
+      snapshots.push({
+        ...summary,
+        verdict: mutedVerdict(gist, mutes, new Date()) ?? summary.verdict,
+        pinned: row.pinned,
+        shared: shared.has(row.id),
+        ...eventsBetween(previous.findings, gist.findings),
+      });
     }
     const total = await this.prisma.snapshot.count({ where: { clusterId } });
     return { snapshots, total, more: rows.length > PAGE_SIZE };
@@ -92,11 +99,11 @@ export class HistoryStore {
     return own ?? older[0] ?? null;
   }
 
-  async #marks(row: About | null): Promise<FindingMark[]> {
-    if (row?.format !== STORED_FORMAT) return [];
+  async #gist(row: About | null): Promise<Gist> {
+    if (row?.format !== STORED_FORMAT) return NOTHING;
     if (row.findings === null) {
       const report = await this.snapshots.report(row.id);
-      row.findings = JSON.stringify(report ? marksOf(report) : []);
+      row.findings = JSON.stringify(report ? gistOf(report) : NOTHING);
       // It only saves work, so a full disk need not keep the history from being read.
       const saved = this.prisma.snapshot.updateMany({
         where: { id: row.id },
@@ -104,6 +111,6 @@ export class HistoryStore {
       });
       await Promise.allSettled([saved]);
     }
-    return JSON.parse(row.findings) as FindingMark[];
+    return JSON.parse(row.findings) as Gist;
   }
 }

@@ -1,9 +1,9 @@
-import { marksOf } from './finding-events';
 import { newId, newSecret, pack, STORED_FORMAT, unpackFormat } from './rows';
 import type { Severity } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient, Snapshot as Row } from '@/lib/generated/prisma/client';
 import type { Report, Verdict } from '@/lib/report/report';
+import { gistOf } from '@/lib/report/verdict';
 
 export interface NewSnapshot {
   evidence: Evidence;
@@ -76,7 +76,7 @@ export class SnapshotStore {
       warnings: countCauses(report, 'warning'),
       headline: report.findings[0]?.title,
       pseudonymKey: newSecret(),
-      findings: JSON.stringify(marksOf(report)),
+      findings: JSON.stringify(gistOf(report)),
       report: await pack(report),
       evidence: await pack(evidence),
     };

@@ -4,6 +4,7 @@ import path from 'node:path';
 import Database from 'libsql';
 import { parseFiles } from '@/lib/parse/files';
 import { analyse } from '@/lib/report/analyse';
+import { History } from '@/lib/server/history';
 import { digestOf } from '@/lib/store/digest';
 import { pack } from '@/lib/store/rows';
 import { Store } from '@/lib/store/store';
@@ -14,6 +15,7 @@ const SNAPSHOTS = 10_000;
 const RUNS = 21;
 const MIGRATIONS = 'prisma/migrations';
 const IDENTITY = { address: 'api' };
+const MUTE = { id: 'm', check: 'vtep-mac-duplicate', node: null, reason: 'known', until: null };
 
 async function snapshotOf(shape: ClusterShape) {
   const cluster = buildCluster(shape);
@@ -61,16 +63,22 @@ const showTime = (what: string, { elapsed, processor }, target?: number) =>
 async function measureHistory(file: string) {
   const store = new Store(file, MIGRATIONS);
   // A server has made its first query long before anyone opens the history.
-  const clusterId = await store.clusters.idOf(IDENTITY);
-  const open = async () => {
-    const page = await store.history.page(clusterId);
-    if (page?.total !== SNAPSHOTS) throw new Error(`The history holds ${page?.total} snapshots.`);
-  };
-  const times = [];
-  for (let run = 0; run < RUNS; run++) times.push(await timed(open));
-  const median = times.toSorted((a, b) => a.elapsed - b.elapsed)[(RUNS - 1) / 2];
-  showTime(`First page of ${SNAPSHOTS} snapshots, first time`, times[0], 200);
-  showTime(`The same, median of ${RUNS}`, median, 200);
+  await store.clusters.idOf(IDENTITY);
+  const monitors = new Map([['bench', { identity: async () => IDENTITY }]]);
+  for (const mutes of [[], [MUTE]]) {
+    const history = new History(store, monitors, { list: async () => mutes });
+    const open = async () => {
+      const page = await history.page('bench');
+      if (page?.total !== SNAPSHOTS) throw new Error(`The history holds ${page?.total} snapshots.`);
+      if ((page.snapshots[0].verdict.level === 'ok') !== mutes.includes(MUTE))
+        throw new Error('The verdict is wrong.');
+    };
+    const times = [];
+    for (let run = 0; run < RUNS; run++) times.push(await timed(open));
+    const median = times.toSorted((a, b) => a.elapsed - b.elapsed)[(RUNS - 1) / 2];
+    showTime(`First page of ${SNAPSHOTS} snapshots, ${mutes.length} muted, first time`, times[0], 200);
+    showTime(`The same, median of ${RUNS}`, median, 200);
+  }
   showTime('A pass of retention', await timed(() => store.history.prune({ days: 90, snapshots: SNAPSHOTS })));
   await store.close();
 }

@@ -4,8 +4,9 @@ import { diffReports } from '@/lib/report/diff';
 import { renderDiff } from '@/lib/report/diff-text';
 import { readExport, writeExport } from '@/lib/report/export-file';
 import { linkBetween } from '@/lib/report/links';
-import { applyMutes } from '@/lib/report/mutes';
+import { applyMutes, mutedVerdict } from '@/lib/report/mutes';
 import { renderText } from '@/lib/report/text';
+import { gistOf } from '@/lib/report/verdict';
 import { diagnose } from '@/tests/support/diagnose';
 import { advertise, duplicatePodCidr, goSilent, setPodIp } from '@/tests/support/faults';
 import { NOW } from '@/tests/support/objects';
@@ -62,12 +63,13 @@ Links
 });
 
 describe('mutes', () => {
-  const muted = (report, ...mutes) =>
-    applyMutes(
-      report,
-      mutes.map((mute) => ({ id: 'm', node: null, until: null, reason: 'known', ...mute })),
-      new Date(NOW),
-    );
+  /** Also holds the timeline's short way to the same verdict. */
+  function muted(report, ...some) {
+    const mutes = some.map((mute) => ({ id: 'm', node: null, until: null, reason: 'known', ...mute }));
+    const result = applyMutes(report, mutes, new Date(NOW));
+    expect(mutedVerdict(gistOf(report), mutes, new Date(NOW)) ?? report.verdict).toEqual(result.verdict);
+    return result;
+  }
   const badged = ({ nodes }) => nodes.flatMap(({ name, badge }) => (badge ? name : []));
 
   it('silence a finding, its symptoms, its badges and its links, and keep it in the report', () => {
