@@ -1,5 +1,6 @@
 import { execFile, type ExecFileException } from 'node:child_process';
 import { z } from 'zod';
+import { EXPIRY_MARGIN_MS } from './expiry';
 import type { Access, ExecPlugin } from './access';
 import { misconfigured } from './kubeconfig';
 import { jsonText, maybe } from '@/lib/parse/kubernetes/values';
@@ -7,8 +8,6 @@ import type { SourceError } from '@/lib/sources/failure';
 import { formatDuration } from '@/lib/util/words';
 
 const CLUSTER_EXTENSION = 'client.authentication.k8s.io/exec';
-/** A credential must outlast the read that it is used for. */
-const EXPIRY_MARGIN_MS = 30_000;
 const COMPLAINT_CHARACTERS = 300;
 
 const status = z

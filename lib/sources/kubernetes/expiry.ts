@@ -2,6 +2,9 @@ import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import { jsonText } from '@/lib/parse/kubernetes/values';
 
+/** A credential must outlast the read that it is used for. */
+export const EXPIRY_MARGIN_MS = 30_000;
+
 const claims = jsonText.pipe(z.object({ exp: z.number().min(0).max(1e12) }));
 
 /** Only a JWT says when it expires. */

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { isMap, isSeq, parseDocument } from 'yaml';
 import { z } from 'zod';
 import type { Access } from './access';
-import { tokenExpiry } from './expiry';
+import { EXPIRY_MARGIN_MS, tokenExpiry } from './expiry';
 import { routeTo } from './route';
 import { jsonText, maybe } from '@/lib/parse/kubernetes/values';
 import { decodeText } from '@/lib/parse/text';
@@ -17,7 +17,6 @@ import { readNamedFile } from '@/lib/sources/local-file';
 type User = Access['user'];
 type OidcConfig = Record<string, string>;
 
-const EXPIRY_MARGIN_MS = 30_000;
 const MAX_ANSWER_BYTES = 2 ** 20;
 
 const discovery = jsonText.pipe(z.object({ token_endpoint: z.url({ protocol: /^https?$/ }) }));
