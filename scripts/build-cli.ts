@@ -1,4 +1,4 @@
-import { copyFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { buildOffline } from './build-offline';
@@ -32,6 +32,6 @@ export async function buildCli(folder: string, { dev }: { dev: boolean }): Promi
     banner: { js: DEFINE_REQUIRE },
     define: { NEXT_IN_DEV_MODE: String(dev) },
   });
-  copyFileSync('lib/collector/collector.sh', path.join(folder, 'collector.sh'));
+  cpSync('lib/collector/parts', path.join(folder, 'parts'), { recursive: true });
   await buildOffline(folder);
 }

@@ -3,6 +3,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { boxOf, machine, panel, test } from './pages';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { seed } from '@/tests/lab/seed';
 import { startServer, type TestServer } from '@/tests/lab/server';
@@ -101,9 +102,7 @@ test.describe('with no cluster', () => {
     await expect(page.getByText('#!/bin/sh')).toBeVisible();
     const download = page.waitForEvent('download');
     await page.getByRole('link', { name: 'Download the script' }).click();
-    expect(await readFile(await (await download).path())).toEqual(
-      await readFile('lib/collector/collector.sh'),
-    );
+    expect(await readFile(await (await download).path(), 'utf8')).toBe(COLLECTOR_SCRIPT);
   });
 });
 

@@ -9,6 +9,7 @@ import { gunzipSync } from 'node:zlib';
 import Database from 'libsql';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import type { AddedSummary, LiveReport } from '@/lib/server/api-types';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { scratchFolder } from '@/tests/lab/kubeconfigs';
@@ -176,7 +177,7 @@ describe('an upload token', () => {
     const curl = ['-fsS', '--noproxy', '*', '-H', `Authorization: Bearer ${(await make()).token}`];
     const url = readFileSync(path.join(dataDir, 'url'), 'utf8').trim();
     const script = await run('curl', [...curl, `${url}/api/v1/collector`]);
-    expect(script.stdout).toBe(readFileSync('lib/collector/collector.sh', 'utf8'));
+    expect(script.stdout).toBe(COLLECTOR_SCRIPT);
     const file = scratchFolder().write('report.txt', hostReport('worker-4'));
     await run('curl', [...curl, '--data-binary', `@${file}`, `${url}/api/v1/clusters/lab/evidence`]);
     expect((await machine('worker-4'))?.hostEvidence).not.toBeNull();

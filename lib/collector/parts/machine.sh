@@ -1,0 +1,48 @@
+# ---- The machine
+
+# As "ps -eo args", without the programs of ordinary pods, which have a network of their own.
+processes() {
+  [ -e /proc/1 ] || denied || return
+  echo COMMAND
+  grep -lsxE "$PROGRAMS" /proc/[0-9]*/comm | while read -r comm; do
+    network=$(readlink "${comm%/*}/ns/net" 2>/dev/null)
+    [ -z "$network" ] || [ "$network" = "$(readlink /proc/self/ns/net)" ] || continue
+    # A secret may hold spaces, which can be told from those between arguments only here.
+    tr '\0\n' '\n ' 2>/dev/null <"${comm%/*}/cmdline" | awk '
+      hide { $0 = "MASKED" }
+      { hide = /^-(t|-.*(token|password|secret|secret-key))$/; if (/^-[^=]*(token|password|secret|secret-key)=.*[ "\047]/) sub(/=.*/, "=MASKED") }
+      NF { line = line (NR > 1 ? " " : "") $0 }
+      END { if (line) print line }'
+  done
+}
+
+sysctls() {
+  for key; do
+    file=/proc/sys/$(echo "$key" | tr . /)
+    if [ -e "$file" ]; then echo "$key = $(cat "$file")"; else echo "sysctl: cannot stat $file: No such file or directory"; fi
+  done
+}
+
+machine() {
+  run uname -a
+  run date -u +%Y-%m-%dT%H:%M:%SZ
+  files cat /etc/os-release /etc/machine-id /sys/class/dmi/id/product_uuid /proc/sys/kernel/random/boot_id \
+    /proc/uptime /proc/swaps /proc/modules
+  set -- net.ipv4.ip_forward net.ipv6.conf.all.forwarding net.ipv4.conf.all.rp_filter \
+    net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables
+  as "sysctl $*" sysctls "$@"
+  # /proc/modules leaves out what is built into the kernel.
+  set --
+  for module in br_netfilter bridge overlay vxlan ipip wireguard ip_vs nf_conntrack; do
+    if [ -d "/sys/module/$module" ]; then set -- "$@" "/sys/module/$module"; fi
+  done
+  [ $# = 0 ] || run ls -d "$@"
+  if has blkid; then as 'blkid -t LABEL=config-2' as_root blkid -c /dev/null -t LABEL=config-2; fi
+  optional timedatectl
+  set -- /
+  for folder in /var/lib/kubelet /var/lib/containerd /var/lib/docker /var/lib/etcd /var/lib/rancher; do
+    if [ -d "$folder" ]; then set -- "$@" "$folder"; fi
+  done
+  run df -Pk "$@"
+  run df -Pi "$@"
+}

@@ -1,0 +1,16 @@
+# ---- Devices and routes
+
+without_pod_links() { awk '/^[0-9]+: / { pod = $2 ~ /^(veth|cali|lxc)[0-9a-f]+[@:]/ } !pod'; }
+# busybox's ip has no -d.
+addresses() { ip -d addr 2>/dev/null || ip addr; }
+
+network() {
+  as 'ip -d addr' through without_pod_links addresses
+  run ip route
+  run ip -6 route
+  run ip rule
+  run ip neigh
+  as 'bridge fdb show | grep dst' through tunnel_entries bridge fdb show
+  if has ss || ! has netstat; then run ss -lntup; else run netstat -lntup; fi
+}
+tunnel_entries() { grep ' dst '; }

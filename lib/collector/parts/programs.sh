@@ -1,0 +1,24 @@
+# ---- Programs' settings
+
+unit_files() {
+  files variables /var/lib/kubelet/kubeadm-flags.env /etc/kubernetes/kubelet.env /etc/etcd.env \
+    /etc/etcd/etcd.conf /etc/systemd/system/k3s*.env
+  for unit in $UNITS; do
+    files variables "/etc/default/$unit" "/etc/sysconfig/$unit" "/etc/systemd/system/$unit.service" \
+      "/usr/lib/systemd/system/$unit.service.d"/*.conf "/etc/systemd/system/$unit.service.d"/*.conf
+  done
+}
+
+program_files() {
+  files manifest /var/lib/kubelet/config.yaml /etc/kubernetes/kubelet-config.yaml /etc/kubernetes/manifests/* \
+    $RKE2/agent/pod-manifests/* /etc/etcd/etcd.conf.y*ml
+  files runtime /etc/containerd/config.toml /etc/crio/crio.conf /etc/crio/crio.conf.d/* /var/lib/rancher/*/agent/etc/containerd/config.toml
+  files rancher /etc/rancher/k3s/config.yaml /etc/rancher/rke2/config.yaml /etc/rancher/*/config.yaml.d/*.yaml
+  files cloud /etc/kubernetes/cloud.conf /etc/kubernetes/cloud[-_]config
+  files balancer /etc/haproxy/haproxy.cfg
+  if grep -qs '^ *upstream kube' /etc/nginx/nginx.conf; then files balancer /etc/nginx/nginx.conf; fi
+  for file in /etc/kubernetes/kubelet.conf /etc/kubernetes/bootstrap-kubelet.conf /etc/kubernetes/admin.conf \
+    /var/lib/rancher/*/agent/kubelet.kubeconfig; do
+    if may_exist "$file"; then as "grep server: $file" through server_line cat "$file"; fi
+  done
+}

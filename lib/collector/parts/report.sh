@@ -1,0 +1,24 @@
+# ---- The report
+
+# Should a part itself hang, as on a dead network mount, what it has printed is kept.
+finished() {
+  read_clock
+  within $((DEADLINE + 1 - NOW)) "$1" | sed "/^$ENDED [0-9]/d; s/^$ENDED late/plumbline\$ $1\\
+plumbline: timed out/" | mask
+}
+part() { beside finished "$1"; }
+programs() { printf 'plumbline$ hostname\n%s\n%s\n' "$HOST" "$RUNNING"; }
+
+main() {
+  read_clock
+  DEADLINE=$((NOW + 7)) USER_ID=$(id -u)
+  read -r HOST </proc/sys/kernel/hostname
+  echo "==== plumbline host report 1 host=$HOST time=$(quietly date -u +%Y-%m-%dT%H:%M:%SZ) ===="
+  RUNNING=$(as 'ps -eo args' processes)
+  programs | mask | part machine | part network | part firewall | part cni | part unit_files | part program_files |
+    part certificates | part services | part containers | part etcd_state | part unit_logs | part pod_logs
+  echo '==== end of plumbline host report ===='
+}
+
+# Nothing runs until the whole script has arrived, and no command can read the script from standard input.
+main </dev/null

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Plumbline's host collector. Run it as root:  sudo sh collector.sh >report.txt
+#
+# It prints this host's network and Kubernetes settings as a terminal transcript, with secrets masked.
+# It writes no file, contacts only this host's own services, and ends within 10 seconds.
+# shellcheck disable=SC2016,SC2086 # awk's $ is not the shell's, and lists of paths are split on purpose
+
+PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/opt/bin:/var/lib/rancher/rke2/bin
+export LC_ALL=C
+
+PROGRAMS='kubelet|kube-(apiserver|controller.*|scheduler|proxy|vip|router)|hyperkube|etcd|flanneld|calico-node'
+PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|(k3s|rke2)(-server|-agent)?"
+PROGRAMS="$PROGRAMS|haproxy|nginx|keepalived|bird"
+UNITS='kubelet containerd crio docker cri-docker flanneld etcd k3s k3s-agent rke2-server rke2-agent haproxy'
+K3S=/var/lib/rancher/k3s RKE2=/var/lib/rancher/rke2
+CNI_FOLDERS="/etc/cni/net.d $K3S/agent/etc/cni/net.d"
+PATIENCE=3 MOST_LINES=6000 LOG_LINES=2000 ENDED="@ended-$$"
+
+# In files that can hold secrets, only these keys keep their values.
+VARIABLES='(KUBELET|KUBE|DOCKER|CRIO|FLANNELD?|ETCD)_[A-Z0-9_]*|(DAEMON_|EXTRA_)?(OPTIONS|OPTS|ARGS)'
+VARIABLES="$VARIABLES|(K3S|RKE2)_(URL|NODE_NAME|CLUSTER_INIT|DATA_DIR)"
+VARIABLES="$VARIABLES|(HTTPS?|NO)_PROXY|(https?|no)_proxy|address|port|vip_(address|interface|cidr|subnet|arp)"
+RANCHER_KEYS='server|cluster-(init|cidr|dns|domain)|service-cidr|node-(name|ip|external-ip)|(advertise|bind)-address'
+RANCHER_KEYS="$RANCHER_KEYS|flannel-[a-z0-9-]*|cni|disable[a-z-]*|tls-san|kube[a-z-]*-arg|data-dir|docker"
+RANCHER_KEYS="$RANCHER_KEYS|embedded-registry|egress-selector-mode|datastore-cafile"
+RUNTIME_KEYS='version|root|imports|disabled_plugins|sandbox(_image)?|pause_image|SystemdCgroup|systemd_cgroup'
+RUNTIME_KEYS="$RUNTIME_KEYS|cgroup_manager|(conf|bin|network|plugin)_dirs?|default_runtime(_name)?|runtime_type|snapshotter"
+CLOUD_KEYS='auth-url|region|search-order|request-timeout|(public|internal)-network-name|ipv6-support-disabled'
