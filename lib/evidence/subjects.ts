@@ -56,6 +56,10 @@ const HOST_SUBJECTS: Subjects<HostKind> = {
   balancer: named,
   bgpPeer: (fact) => fact.address,
   unknownKubeadmKey: (fact) => fact.key,
+  reservations: (fact) => fact.network,
+  manifest: (fact) => fact.file,
+  kubeadmRun: (fact) => fact.verb,
+  probe: (fact) => `${fact.protocol} ${fact.target} ${fact.port} ${fact.bytes}`,
   event: (fact) => `${fact.type} ${fact.subject}`,
   logTail: (fact) => fact.program,
 };

@@ -54,6 +54,10 @@ const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = 
   balancer: whole,
   bgpPeer: null,
   unknownKubeadmKey: null,
+  reservations: null,
+  manifest: whole,
+  kubeadmRun: null,
+  probe: null,
   event: null,
   logTail: null,
 };

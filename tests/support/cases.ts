@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseFiles } from '@/lib/parse/files';
 import { analyse } from '@/lib/report/analyse';
+import type { Report } from '@/lib/report/report';
 import { NOW } from './objects';
 
 const FOLDER = path.join(import.meta.dirname, '../fixtures/cases');
@@ -21,15 +22,62 @@ function filesOf(input: string): CaseFile[] {
   });
 }
 
+export const casesIn = (folder: string) =>
+  readdirSync(folder).map((name) => ({
+    name,
+    files: filesOf(path.join(folder, name, 'input')),
+    expected: JSON.parse(readFileSync(path.join(folder, name, 'expected.json'), 'utf8')),
+  }));
+
 /** Pastes written after public bug reports, each with its model-labelled answer. */
-export const CASES = readdirSync(FOLDER).map((name) => ({
-  name,
-  files: filesOf(path.join(FOLDER, name, 'input')),
-  expected: JSON.parse(readFileSync(path.join(FOLDER, name, 'expected.json'), 'utf8')),
-}));
+export const CASES = casesIn(FOLDER);
 
 export const evidenceOfFiles = (files: CaseFile[]) =>
   parseFiles(files.map(({ name, text }) => ({ name, bytes: new TextEncoder().encode(text) })));
 
 export const diagnoseFiles = async (files: CaseFile[]) =>
   analyse(await evidenceOfFiles(files), { now: new Date(NOW) });
+
+const asSet = (names: string[]) => [...new Set(names)].sort().join(', ');
+
+/** A label with no nodes accepts any. */
+function mistakeAbout({ check, nodes, severity }, { findings }: Report): string[] {
+  const raised = findings.filter(
+    (found) => found.check === check && found.severity === (severity ?? found.severity),
+  );
+  if (raised.length === 0) return [`${check} is missing`];
+  const blamed = asSet(raised.flatMap((found) => found.nodes));
+  return nodes.length === 0 || blamed === asSet(nodes)
+    ? []
+    : [`${check} is on [${blamed}], not [${asSet(nodes)}]`];
+}
+
+/** Where a report departs from a case's label. */
+export function mistakesIn(report: Report, { first, also = [], never = [], shows = {} }): string[] {
+  const top = report.findings.find(({ severity }) => severity !== 'info')?.check;
+  const drawn = report.nodes.map(({ name }) => name);
+  const leader = report.etcd.members.find((member) => member.leader)?.name;
+  return [
+    ...(top === first?.check
+      ? first
+        ? mistakeAbout(first, report)
+        : []
+      : [`${top ?? 'nothing'} is first, not ${first?.check ?? 'nothing'}`]),
+    ...also.flatMap((label) => mistakeAbout(label, report)),
+    ...report.findings.flatMap(({ check }) => (never.includes(check) ? `${check} was raised` : [])),
+    ...(shows.nodes ?? []).flatMap((name) => (drawn.includes(name) ? [] : `${name} is not drawn`)),
+    ...(shows.etcdLeader && shows.etcdLeader !== leader ? [`etcd's leader is ${leader}`] : []),
+    ...(shows.podRange && !report.network.podRanges.includes(shows.podRange)
+      ? ['the pod range is wrong']
+      : []),
+    ...(JSON.stringify(report).includes('canary-') ? ['a planted secret is shown'] : []),
+  ];
+}
+
+/** Errors that neither the label names nor another finding explains. */
+export function strayErrorsIn({ findings }: Report, { first, also = [] }): string[] {
+  const labelled = [first, ...also].map((label) => label?.check);
+  return findings
+    .filter(({ severity, causedBy, check }) => severity === 'error' && !causedBy && !labelled.includes(check))
+    .map(({ id }) => `${id} stands alone`);
+}

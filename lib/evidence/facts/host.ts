@@ -15,53 +15,6 @@ export interface HostFact {
   uptimeSeconds?: number;
 }
 
-export interface InterfaceAddress {
-  ip: string;
-  subnet: string;
-}
-
-export interface LinkFact {
-  name: string;
-  up?: boolean;
-  mtu?: number;
-  mac?: string;
-  /** Without link-local ones. Absent when the output shows no addresses, as that of `ip link`. */
-  addresses?: InterfaceAddress[];
-  vxlan?: { vni?: number; local?: string; device?: string; port?: number };
-}
-
-export interface RouteFact {
-  /** A range; the default route is 0.0.0.0/0 or ::/0. */
-  to: string;
-  via?: string;
-  device?: string;
-  source?: string;
-  /** "blackhole", "unreachable" and so on; absent for an ordinary route. */
-  type?: string;
-  /** Absent for the main table. */
-  table?: string;
-}
-
-export interface RoutingRuleFact {
-  priority: number;
-  from?: string;
-  table?: string;
-}
-
-export interface NeighbourFact {
-  ip: string;
-  device: string;
-  /** Null when resolving it failed. */
-  mac: string | null;
-}
-
-/** A tunnel's forwarding entry: frames for `mac` go to the host at `to`. */
-export interface FdbFact {
-  mac: string;
-  device: string;
-  to: string;
-}
-
 /** What a setting belongs to: the kernel, a program, or a cloud config. */
 export type SettingArea =
   | 'sysctl'
@@ -151,58 +104,9 @@ export interface DiskFact {
   inodesUsedPercent?: number;
 }
 
-export interface CertificateFact {
-  /** Its path, or kubeadm's name for it. */
-  name: string;
-  notBefore?: string;
-  notAfter?: string;
-  /** Its subject alternative names. */
-  names?: string[];
-}
-
-/** /run/flannel/subnet.env. */
-export interface SubnetEnvFact {
-  networks: string[];
-  subnets: string[];
-  mtu?: number;
-}
-
-export interface CniConfigFact {
-  /** Its base name, when the evidence gives it. */
-  file?: string;
-  network?: string;
-  /** The `type` of each plugin, in order. */
-  plugins: string[];
-  ipam?: string;
-  subnets: string[];
-  mtu?: number;
-}
-
 /** Whether a volume labelled config-2 is attached. */
 export interface ConfigDriveFact {
   present: boolean;
-}
-
-/** One HAProxy or nginx frontend and the servers behind it, each as "host:port". */
-export interface BalancerFact {
-  program: 'haproxy' | 'nginx';
-  name: string;
-  binds: string[];
-  backends: string[];
-}
-
-export interface BgpPeerFact {
-  address: string;
-  established: boolean;
-  state: string;
-}
-
-/** A key in a kubeadm config file that its version does not have. */
-export interface UnknownKubeadmKeyFact {
-  /** Its path: "networking.podCidr". */
-  key: string;
-  kind?: string;
-  apiVersion?: string;
 }
 
 /** Owns the evidence that no prompt, log prefix or folder gives a host for. */

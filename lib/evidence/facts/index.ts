@@ -7,6 +7,11 @@ import type * as contact from './contact';
 import type * as etcd from './etcd';
 import type * as events from './events';
 import type * as host from './host';
+import type * as hostCni from './host-cni';
+import type * as hostControlPlane from './host-control-plane';
+import type * as hostJoining from './host-joining';
+import type * as hostNetwork from './host-network';
+import type * as hostTraffic from './host-traffic';
 import type * as kubernetes from './kubernetes';
 
 export type * from './cni';
@@ -14,6 +19,11 @@ export type * from './contact';
 export type * from './etcd';
 export type * from './events';
 export type * from './host';
+export type * from './host-cni';
+export type * from './host-control-plane';
+export type * from './host-joining';
+export type * from './host-network';
+export type * from './host-traffic';
 export type * from './kubernetes';
 
 interface ClusterFactTypes {
@@ -44,11 +54,11 @@ interface ClusterFactTypes {
 /** These describe the host that their origin names. */
 export interface HostFactTypes {
   host: host.HostFact;
-  link: host.LinkFact;
-  route: host.RouteFact;
-  routingRule: host.RoutingRuleFact;
-  neighbour: host.NeighbourFact;
-  fdb: host.FdbFact;
+  link: hostNetwork.LinkFact;
+  route: hostNetwork.RouteFact;
+  routingRule: hostNetwork.RoutingRuleFact;
+  neighbour: hostNetwork.NeighbourFact;
+  fdb: hostNetwork.FdbFact;
   setting: host.SettingFact;
   process: host.ProcessFact;
   service: host.ServiceFact;
@@ -59,13 +69,17 @@ export interface HostFactTypes {
   module: host.ModuleFact;
   swap: host.SwapFact;
   disk: host.DiskFact;
-  certificate: host.CertificateFact;
-  subnetEnv: host.SubnetEnvFact;
-  cniConfig: host.CniConfigFact;
+  certificate: hostControlPlane.CertificateFact;
+  subnetEnv: hostNetwork.SubnetEnvFact;
+  cniConfig: hostCni.CniConfigFact;
   configDrive: host.ConfigDriveFact;
-  balancer: host.BalancerFact;
-  bgpPeer: host.BgpPeerFact;
-  unknownKubeadmKey: host.UnknownKubeadmKeyFact;
+  balancer: hostControlPlane.BalancerFact;
+  bgpPeer: hostCni.BgpPeerFact;
+  unknownKubeadmKey: hostJoining.UnknownKubeadmKeyFact;
+  reservations: hostCni.ReservationsFact;
+  manifest: hostControlPlane.ManifestFact;
+  kubeadmRun: hostJoining.KubeadmRunFact;
+  probe: hostTraffic.ProbeFact;
   event: events.EventFact;
   logTail: events.LogTailFact;
 }

@@ -1,4 +1,4 @@
-import type { InterfaceAddress } from '@/lib/evidence/facts/host';
+import type { InterfaceAddress } from '@/lib/evidence/facts';
 import { canonicalCidr, canonicalIp, inAny, parseRange, toRange } from '@/lib/net/range';
 
 const LINK_LOCAL = ['169.254.0.0/16', 'fe80::/10'].map(toRange);

@@ -1,6 +1,6 @@
 import { AsnConvert } from '@peculiar/asn1-schema';
 import { Certificate, id_ce_subjectAltName, SubjectAlternativeName } from '@peculiar/asn1-x509';
-import type { CertificateFact } from '@/lib/evidence/facts/host';
+import type { CertificateFact } from '@/lib/evidence/facts';
 import type { Format } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
 import { isPresent } from '@/lib/util/collections';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CniConfigFact } from '@/lib/evidence/facts/host';
+import type { CniConfigFact } from '@/lib/evidence/facts';
 import { canonicalCidr } from '@/lib/net/range';
 import type { Format } from '@/lib/parse/format';
 import { isPresent, unique } from '@/lib/util/collections';

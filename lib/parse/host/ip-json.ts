@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LinkFact } from '@/lib/evidence/facts/host';
+import type { LinkFact } from '@/lib/evidence/facts';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
 import { interfaceAddresses, ipOf, macOf } from './addresses';

@@ -1,4 +1,4 @@
-import type { RouteFact } from '@/lib/evidence/facts/host';
+import type { RouteFact } from '@/lib/evidence/facts';
 import type { Format, Found } from '@/lib/parse/format';
 import { ipOf, rangeOf } from './addresses';
 import { ipCall, type IpCall } from './ip-command';

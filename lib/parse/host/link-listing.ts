@@ -1,4 +1,4 @@
-import type { InterfaceAddress, LinkFact } from '@/lib/evidence/facts/host';
+import type { InterfaceAddress, LinkFact } from '@/lib/evidence/facts';
 import type { Found } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
 

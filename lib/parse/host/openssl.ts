@@ -1,4 +1,4 @@
-import type { CertificateFact } from '@/lib/evidence/facts/host';
+import type { CertificateFact } from '@/lib/evidence/facts';
 import type { Format } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { ipOf } from './addresses';

@@ -20,7 +20,7 @@ class Events {
   readonly #seen = new Map<string, { event: EventFact; line: Line; host: string | undefined }>();
 
   note(
-    event: Pick<EventFact, 'type' | 'subject'>,
+    event: Pick<EventFact, 'type' | 'subject' | 'values'>,
     message: string,
     line: Line,
     host: string | undefined,

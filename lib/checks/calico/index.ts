@@ -1,0 +1,4 @@
+import type { Check } from '@/lib/checks/check';
+
+/** The most urgent first. */
+export const CALICO_CHECKS: Check[] = [];

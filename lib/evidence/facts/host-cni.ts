@@ -1,0 +1,24 @@
+/** What a CNI keeps on a host. */
+
+export interface CniConfigFact {
+  /** Its base name, when the evidence gives it. */
+  file?: string;
+  network?: string;
+  /** The `type` of each plugin, in order. */
+  plugins: string[];
+  ipam?: string;
+  subnets: string[];
+  mtu?: number;
+}
+
+export interface BgpPeerFact {
+  address: string;
+  established: boolean;
+  state: string;
+}
+
+/** The addresses that host-local has reserved for one network: a file each in /var/lib/cni/networks/NETWORK. */
+export interface ReservationsFact {
+  network: string;
+  count: number;
+}

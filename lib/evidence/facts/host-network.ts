@@ -1,0 +1,55 @@
+/** A host's devices and tables. */
+
+export interface InterfaceAddress {
+  ip: string;
+  subnet: string;
+}
+
+export interface LinkFact {
+  name: string;
+  up?: boolean;
+  mtu?: number;
+  mac?: string;
+  /** Without link-local ones. Absent when the output shows no addresses, as that of `ip link`. */
+  addresses?: InterfaceAddress[];
+  vxlan?: { vni?: number; local?: string; device?: string; port?: number };
+}
+
+export interface RouteFact {
+  /** A range; the default route is 0.0.0.0/0 or ::/0. */
+  to: string;
+  via?: string;
+  device?: string;
+  source?: string;
+  /** "blackhole", "unreachable" and so on; absent for an ordinary route. */
+  type?: string;
+  /** Absent for the main table. */
+  table?: string;
+}
+
+export interface RoutingRuleFact {
+  priority: number;
+  from?: string;
+  table?: string;
+}
+
+export interface NeighbourFact {
+  ip: string;
+  device: string;
+  /** Null when resolving it failed. */
+  mac: string | null;
+}
+
+/** A tunnel's forwarding entry: frames for `mac` go to the host at `to`. */
+export interface FdbFact {
+  mac: string;
+  device: string;
+  to: string;
+}
+
+/** /run/flannel/subnet.env. */
+export interface SubnetEnvFact {
+  networks: string[];
+  subnets: string[];
+  mtu?: number;
+}

@@ -1,0 +1,3 @@
+import type { Format } from '@/lib/parse/format';
+
+export const TRAFFIC_FORMATS: Format[] = [];
