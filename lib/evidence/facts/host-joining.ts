@@ -13,5 +13,16 @@ export interface KubeadmRunFact {
   verb: 'init' | 'join';
   /** Of a join: the API server that it dials, as "host:port". */
   endpoint?: string;
+  /** It makes a master: any init, or a join with --control-plane. */
   controlPlane: boolean;
+  /** It was given --config, so a flag that it lacks may be set there. */
+  hasConfig?: boolean;
+  /** These three belong to an init. Each is empty or null when neither it nor --config was given. */
+  podRanges?: string[];
+  serviceRanges?: string[];
+  controlPlaneEndpoint?: string | null;
+  advertiseAddress?: string;
+  nodeName?: string;
+  /** The public hash of the CA that a join pins. */
+  caHash?: string;
 }
