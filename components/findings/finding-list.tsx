@@ -9,6 +9,7 @@ import { MuteNotes } from './mute-notes';
 import { useSelection } from '@/components/report/view-state';
 import { ToneIcon } from '@/components/ui/tone';
 import type { Finding } from '@/lib/checks/finding';
+import { remarksOn } from '@/lib/report/outline';
 import { count, formatNumber } from '@/lib/util/words';
 
 const OPEN_BORDER = { error: 'border-error/50', warning: 'border-warning/50', info: 'border-accent/50' };
@@ -50,6 +51,11 @@ function FindingCard({ finding, findings, opened }: CardProps) {
           <span className="mt-0.5 block text-[13px] text-muted">
             {finding.effect} {!isOpen && finding.certainty === 'likely' && <Certainty certainty="likely" />}
           </span>
+          {remarksOn(finding).map((remark) => (
+            <span key={remark} className="mt-1 block text-[13px] font-medium">
+              {remark}
+            </span>
+          ))}
         </span>
         <ChevronDown className={clsx('mt-0.5 size-4 shrink-0 text-muted', isOpen && 'rotate-180')} />
       </button>

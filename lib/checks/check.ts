@@ -29,6 +29,8 @@ export interface Problem {
   affects?: readonly Named[] | 'all';
   title: string;
   effect: string;
+  /** Of a check that is a symptom: this problem names its own cause. */
+  namesCause?: boolean;
   /** Present when the finding is only likely: what would settle it. */
   settle?: FixStep;
   compared?: Compared[];
@@ -65,6 +67,8 @@ export interface Check {
   remedy: string;
   /** A page of the dashboard that gives the background. */
   reading?: Reading;
+  /** What it finds is usually the result of another fault. */
+  symptom?: true;
   /** Checks whose findings can explain this one's, the most direct cause first. */
   explainedBy?: string[];
   run(topology: Topology, context: CheckContext): Outcome;

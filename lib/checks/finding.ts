@@ -67,6 +67,10 @@ export interface Finding {
   title: string;
   /** What it breaks. */
   effect: string;
+  /** What its nodes share that their peers do not. */
+  inCommon?: string;
+  /** It is usually the result of another fault. With no `causedBy`, that fault is not known. */
+  symptom?: true;
   certainty: 'certain' | 'likely';
   /** For a likely finding: what would settle it. */
   settle?: FixStep;

@@ -3,6 +3,7 @@ import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
 import type { CheckResult, Finding } from './finding';
+import { inCommonOn } from './in-common';
 import { rank } from './rank';
 
 const MOST_ROWS = 8;
@@ -34,6 +35,7 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
       causedBy: causes.find((cause) => explains(cause, nodes))?.finding.id ?? null,
       title: problem.title,
       effect: problem.effect,
+      symptom: problem.namesCause ? undefined : check.symptom,
       certainty: problem.settle ? 'likely' : 'certain',
       settle: problem.settle,
       compared: shorten(problem.compared ?? [], MOST_ROWS),
@@ -80,8 +82,12 @@ export function runChecks(
   }
 
   const ran = checks.map(run);
+  const inCommon = inCommonOn(topology);
+  const findings = ran.flatMap(({ raised }) =>
+    raised.map(({ finding }) => ({ ...finding, inCommon: inCommon(finding.nodes) })),
+  );
   return {
-    findings: rank(ran.flatMap(({ raised }) => raised.map(({ finding }) => finding))),
+    findings: rank(findings),
     results: ran.map(({ result }) => result),
   };
 }

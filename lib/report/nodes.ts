@@ -6,13 +6,13 @@ import type { Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import { statusOfNode, type NodeStatus } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
+import { zoneOf } from '@/lib/topology/zones';
 import { groupBy } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { detailsOf } from './node-details';
 import type { ReportNode } from './report';
 
 const ROLE_ORDER: Role[] = ['control-plane', 'etcd', 'load-balancer', 'worker'];
-const ZONE_LABELS = ['topology.kubernetes.io/zone', 'failure-domain.beta.kubernetes.io/zone'];
 
 export function badgeOf(findings: Pick<Finding, 'id' | 'severity' | 'causedBy'>[]): ReportNode['badge'] {
   const alarms = findings.filter(({ severity }) => severity !== 'info');
@@ -54,7 +54,7 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
       addresses: machine.addresses.length === 0 && end?.endpoint ? [end.endpoint] : machine.addresses,
       podCidrs: blocks.map(({ cidr }) => cidr),
       pods: podsListed && registered !== false ? machine.pods.length : null,
-      zone: ZONE_LABELS.map((label) => node?.labels?.[label]).find(Boolean) ?? null,
+      zone: zoneOf(node) ?? null,
       kubeletVersion: node?.kubeletVersion ?? null,
       overlay: end
         ? { endpoint: end.endpoint, backend: end.backend, vni: end.vni, port: end.port, vtepMac: end.vtepMac }

@@ -87,6 +87,12 @@ const MOST_NAMED_NODES = 8;
 export const bylineOf = ({ check, nodes, certainty }: Finding): string =>
   [check, list(nodes, MOST_NAMED_NODES), certainty === 'likely' && 'likely'].filter(Boolean).join(' · ');
 
+/** What is said of a finding below its effect. */
+export const remarksOn = ({ inCommon, symptom, causedBy }: Finding): string[] => [
+  ...(inCommon ? [inCommon] : []),
+  ...(symptom && causedBy === null ? ['This is a symptom: no check found its cause in this evidence.'] : []),
+];
+
 export function citationOf({ subject, origin: { host, locator, line } }: Quote): string {
   const elsewhere = host && host !== subject ? ` on ${host}` : '';
   return `${subject}, from ${locator}${elsewhere}${line ? `, line ${line}` : ''}`;

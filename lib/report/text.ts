@@ -7,6 +7,7 @@ import {
   machineTable,
   mutedLines,
   nextStepsIn,
+  remarksOn,
   sourceNotes,
   type Cause,
   type SourceNote,
@@ -57,6 +58,7 @@ function causeLines({ finding, symptoms }: Cause): string[] {
   return titled(`${finding.severity.toUpperCase()}: ${finding.title}`, [
     bylineOf(finding),
     finding.effect,
+    ...remarksOn(finding),
     ...titled('Seen and expected', comparedLines(finding.compared)),
     ...titled('Evidence', finding.evidence.flatMap(quoteLines)),
     ...(finding.settle ? ['', ...stepLines('To be sure:', finding.settle)] : []),

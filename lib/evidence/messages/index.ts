@@ -4,6 +4,7 @@ import { ETCD_MESSAGES } from './etcd';
 import { FLANNEL_MESSAGES } from './flannel';
 import { JOINING_MESSAGES } from './joining';
 import { NODE_MESSAGES } from './nodes';
+import { OWN_NODE_MESSAGES } from './own-node';
 import { TRAFFIC_MESSAGES } from './traffic';
 import type { Message } from './message';
 
@@ -14,6 +15,7 @@ const TABLE = [
   ...FLANNEL_MESSAGES,
   ...JOINING_MESSAGES,
   ...NODE_MESSAGES,
+  ...OWN_NODE_MESSAGES,
   ...TRAFFIC_MESSAGES,
 ];
 

@@ -20,6 +20,7 @@ import { ipJson } from './ip-json';
 import { ipRoute } from './ip-route';
 import { ipRule } from './ip-rule';
 import { kubeadmCerts } from './kubeadm-certs';
+import { kubeadmRun } from './kubeadm-run';
 import { kubeletConfig, kubeletKubeconfig } from './kubelet-config';
 import { listeners } from './listeners';
 import { listings } from './listings';
@@ -83,6 +84,7 @@ export const HOST_FORMATS: Format[] = [
   nginx,
   opensslX509,
   kubeadmCerts,
+  kubeadmRun,
   fileCopy,
   listings,
   filePresence,

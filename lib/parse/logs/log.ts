@@ -1,4 +1,5 @@
 import type { EventFact } from '@/lib/evidence/facts';
+import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { logLineOf } from './envelope';
@@ -14,6 +15,8 @@ const FATAL =
   /^(?:\S+ std\w+ [FP] )?(?:Error:|error:|panic:|F\d{4} |E\d{4} .*"command failed")|"level":"(?:fatal|panic)"| [CF] \| /;
 
 const shortened = (text: string) => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+
+const isUnplaced = (host = UNNAMED_HOST) => host === UNNAMED_HOST || host.startsWith(POD_HOST_PREFIX);
 
 /** A message that a log repeats thousands of times is one event, at its last line. */
 class Events {
@@ -31,8 +34,17 @@ class Events {
       this.#seen.set(key, { event: { ...event, text: shortened(message), count }, line, host });
   }
 
+  /** A log that no prompt or prefix places may say which node it was written on. */
   addTo(found: Found): void {
-    for (const { event, line, host } of this.#seen.values()) found.add('event', event, line, host);
+    const seen = [...this.#seen.values()];
+    const [ownNode, other] = seen.filter(
+      ({ event, host }) => event.type === 'own-node-named' && isUnplaced(host),
+    );
+    const placed = (host: string | undefined) =>
+      ownNode && !other && isUnplaced(host) ? ownNode.event.subject : host;
+    for (const { event, line, host } of seen) {
+      if (event.type !== 'own-node-named') found.add('event', event, line, placed(host));
+    }
   }
 }
 
