@@ -1,4 +1,4 @@
-import type { FactKind, FactTypes, HostKind } from './facts';
+import type { FactKind, FactTypes, HostKind, ProbeFact } from './facts';
 
 /** Facts of one kind with the same subject describe the same thing. */
 type Subjects<Kinds extends FactKind> = { [K in Kinds]: (fact: FactTypes[K]) => string };
@@ -6,6 +6,8 @@ type Subjects<Kinds extends FactKind> = { [K in Kinds]: (fact: FactTypes[K]) => 
 const single = () => '';
 const named = ({ name }: { name: string }) => name;
 const namespaced = ({ namespace, name }: { namespace?: string; name: string }) => `${namespace}/${name}`;
+
+const probed = (fact: ProbeFact) => `${fact.protocol} ${fact.target} ${fact.port} ${fact.bytes}`;
 
 const CLUSTER_SUBJECTS: Subjects<Exclude<FactKind, HostKind>> = {
   cluster: single,
@@ -29,6 +31,7 @@ const CLUSTER_SUBJECTS: Subjects<Exclude<FactKind, HostKind>> = {
   etcdMember: (fact) => `${fact.clusterId} ${fact.id}`,
   etcdEndpoint: (fact) => fact.endpoint,
   etcdAlarm: (fact) => `${fact.memberId} ${fact.alarm}`,
+  podProbe: probed,
   bootstrapToken: (fact) => fact.id,
 };
 
@@ -59,7 +62,7 @@ const HOST_SUBJECTS: Subjects<HostKind> = {
   reservations: (fact) => fact.network,
   manifest: (fact) => fact.file,
   kubeadmRun: (fact) => fact.verb,
-  probe: (fact) => `${fact.protocol} ${fact.target} ${fact.port} ${fact.bytes}`,
+  probe: probed,
   event: (fact) => `${fact.type} ${fact.subject}`,
   logTail: (fact) => fact.program,
 };

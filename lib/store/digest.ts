@@ -29,6 +29,7 @@ const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = 
   etcdMember: null,
   etcdEndpoint: null,
   etcdAlarm: null,
+  podProbe: null,
   bootstrapToken: null,
   host: ({ clock, uptimeSeconds, bootId, ...settings }) => settings,
   // Each pod has an interface, and may have a route and a neighbour entry.

@@ -48,6 +48,8 @@ interface ClusterFactTypes {
   etcdMember: etcd.EtcdMemberFact;
   etcdEndpoint: etcd.EtcdEndpointFact;
   etcdAlarm: etcd.EtcdAlarmFact;
+  /** A probe that ran in a pod or a container. */
+  podProbe: hostTraffic.ProbeFact;
   bootstrapToken: kubernetes.BootstrapTokenFact;
 }
 
