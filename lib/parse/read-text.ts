@@ -17,7 +17,7 @@ const REPORT_FORMAT = 1;
 const LONGEST_LOCATOR = 120;
 /** Programs whose arguments say what was read. Any other's might be anything, a password included. */
 const QUOTABLE =
-  /^(kubectl|kubeadm|etcdctl|calicoctl|crictl|ip|ifconfig|route|bridge|cat|tail|head|ls|ps|ss|netstat|systemctl|journalctl|sysctl|df|scp|blkid|hostname|openssl)$/;
+  /^(kubectl|kubeadm|etcdctl|calicoctl|crictl|ip|ifconfig|route|bridge|cat|tail|head|ls|ps|ss|netstat|systemctl|journalctl|sysctl|df|scp|blkid|hostname|openssl|ip6?tables[\w-]*|nft|ufw|firewall-cmd|tcpdump|ethtool|ping|nc|nmcli|lsmod)$/;
 
 function locatorOf({ commands, path }: Section, understood: boolean): string | undefined {
   const words = commands.map(({ program, args }) =>

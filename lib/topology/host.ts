@@ -13,8 +13,10 @@ export const NAT_ADDRESS = '10.0.2.15';
 const VIRTUAL =
   /^(lo$|docker|br-[\da-f]{12}|virbr|lx[cd]|podman|cni|cbr|flannel|veth|cali|tunl|vxlan|wireguard\.|wg-v6|cilium|weave|datapath|kube-|nodelocaldns|antrea|ovn|dummy)/;
 
+export const isVirtualDevice = (name: string): boolean => VIRTUAL.test(name);
+
 export const physicalLinks = (facts: FactIndex, host: string): Known<'link'>[] =>
-  facts.on(host, 'link').filter(({ name }) => !VIRTUAL.test(name));
+  facts.on(host, 'link').filter(({ name }) => !isVirtualDevice(name));
 
 export function ownAddresses(facts: FactIndex, host: string): string[] {
   const links = physicalLinks(facts, host).flatMap(({ addresses = [] }) =>

@@ -42,10 +42,10 @@ const words = (list: string) => new Set(list.split(' '));
 
 /** These need no prompt to be taken for a command. */
 const PLAIN_COMMANDS = words(
-  'kubectl kubeadm etcdctl calicoctl crictl systemctl journalctl cat ip ifconfig route bridge scp rsync sysctl lsmod ansible ansible-playbook export ls ps ss netstat blkid hostname tee',
+  'kubectl kubeadm etcdctl calicoctl crictl systemctl journalctl cat ip ifconfig route bridge scp rsync sysctl lsmod ansible ansible-playbook export ls ps ss netstat blkid hostname tee firewall-cmd tcpdump ethtool iptables-save iptables ufw nft ping nc',
 );
 const OTHER_COMMANDS = words(
-  'k kc oc k3s k0s rke2 microk8s kubelet flanneld etcd docker ctr nerdctl helm ssh vagrant exit logout cd ll find grep egrep head tail less more jq echo date uptime uname hostnamectl timedatectl df free swapon arp ping curl nc dig nslookup tcpdump iptables iptables-save nft ufw firewall-cmd nmcli ethtool dmesg openssl modprobe mount lsblk cp mv rm apt apt-get yum dnf rpm dpkg timeout watch service',
+  'k kc oc k3s k0s rke2 microk8s kubelet flanneld etcd docker ctr nerdctl helm ssh vagrant exit logout cd ll find grep egrep head tail less more jq echo date uptime uname hostnamectl timedatectl df free swapon arp curl dig nslookup nmcli dmesg openssl modprobe mount lsblk cp mv rm apt apt-get yum dnf rpm dpkg timeout watch service iptables-legacy iptables-nft iptables-legacy-save iptables-nft-save ip6tables ip6tables-save update-alternatives telnet ncat wget ping6 aws gcloud az openstack oci hcloud containerd crio birdcl birdcl6 cilium weave modinfo chronyc env printenv du wc stat lsof sed awk diff findmnt',
 );
 const PROSE =
   /\b(?:the|is|are|was|will|should|would|shows|gives|says|returns|which|that|this|command|output|and|but|of|as)\b/;
@@ -63,7 +63,11 @@ function looksLikeCommand(text: string, known: (program: string) => boolean): bo
   )
     return false;
   // A daemon's name also starts comments about it.
-  return !/^(etcd|kubelet|flanneld)$/.test(program) || second === undefined || second.startsWith('-');
+  return (
+    !/^(etcd|kubelet|flanneld|containerd|crio)$/.test(program) ||
+    second === undefined ||
+    second.startsWith('-')
+  );
 }
 
 /** Quick tests that spare most lines of a long log the slow ones. */
@@ -76,7 +80,7 @@ const isKnown = (program: string) => isPlain(program) || OTHER_COMMANDS.has(prog
 /** `ip` and `bridge` also start lines of nft's rules and of `ip -d link`; `route` and `hostname`, of configs. */
 function isPromptless(line: string): boolean {
   if (!MAY_BE_PLAIN.test(line) || !looksLikeCommand(line, isPlain)) return false;
-  const [, program, rest = ''] = /^(?:sudo )?(ip|bridge|route|hostname|export|cat)\b ?(.*)/.exec(line) ?? [];
+  const [, program = '', rest = ''] = /^(?:sudo )?([a-z]+)(?![\w-]) ?(.*)/.exec(line) ?? [];
   const shapes: Record<string, RegExp> = {
     ip: /^(-\S+ )*(a|l|r|n|ad\w*|li\w*|ro\w*|ru\w*|ne\w*)( |$)/,
     bridge: /^(-\S+ )*(fdb|link)\b/,
@@ -84,8 +88,13 @@ function isPromptless(line: string): boolean {
     hostname: /^(-|$)/,
     export: /^[A-Za-z_]+=/,
     cat: /^[<>]|[/.]/,
+    iptables: /^-/,
+    ufw: /^status/,
+    nft: /^(-\S+ )*list/,
+    ping: /^[-\d]/,
+    nc: /^-/,
   };
-  return !program || (shapes[program]?.test(rest) ?? true);
+  return shapes[program]?.test(rest) ?? true;
 }
 
 /** A container's host name is its id, or that of its pod. */
