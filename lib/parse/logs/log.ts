@@ -52,6 +52,10 @@ class Events {
 const reporterIn = (message: string) =>
   /^\S{0,63} ?(?:Warning|Normal) .{0,120}? kubelet, ([\w.-]{1,253}) /.exec(message)?.[1];
 
+/** kubectl relays what others said, but its proxy is that of the host where it was typed. */
+const isOwnProxyError = (message: string) =>
+  /^Unable to connect to the server: (?!x509|tls:|dial tcp)/.test(message);
+
 function addTail(lines: Line[], { host, program, isLog }: Speaker, found: Found): void {
   if (!isLog || !program || !CONTROL_PLANE.test(program)) return;
   const fatal = lines.filter(({ text }) => FATAL.test(text.slice(0, LONGEST_QUOTE)));
@@ -83,7 +87,12 @@ export const log: Format = {
       if (parsed) logged.push(line);
       if (host) hosts.add(host);
       for (const event of eventsIn(message, program))
-        events.note(event, message, line, host ?? reporterIn(message) ?? speaker.host);
+        events.note(
+          event,
+          message,
+          line,
+          host ?? reporterIn(message) ?? (isOwnProxyError(message) ? section.host : speaker.host),
+        );
     }
     events.addTo(found);
     addTail(speaker.isLog && section.promptless ? logged : lines, speaker, found);

@@ -105,8 +105,16 @@ class Splitter {
     const typed = typedIn(line);
     const inConfig = CONFIG_FILE.test(this.#heading.path ?? '') && this.#prompt !== 'none';
     if (typed?.prompt === 'hash') return inConfig && this.#prompt !== 'hash' ? undefined : typed;
-    if (typed?.prompt === 'none') return inConfig || this.#aroundResult || indent > 0 ? undefined : typed;
+    if (typed?.prompt === 'none')
+      return inConfig || this.#aroundResult || indent > 0 || this.#awaitsJoinCommand() ? undefined : typed;
     return typed;
+  }
+
+  #awaitsJoinCommand(): boolean {
+    return (
+      this.#heading.typed?.includes('--print-join-command') === true &&
+      !this.#body.some((text) => text.startsWith('kubeadm join'))
+    );
   }
 
   #ansible(line: string): boolean {
