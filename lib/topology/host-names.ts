@@ -5,7 +5,7 @@ import { isHostKind } from '@/lib/evidence/subjects';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { groupBy, isPresent, shared, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
-import { flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
+import { eventsOn, flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
 import type { Machines } from './machines';
 import { nodeInStaticPodName } from './pod-placement';
 
@@ -50,6 +50,9 @@ function ownNames(host: string, facts: FactIndex, { observations }: Evidence): s
     settingOn(facts, host, 'kubelet', 'hostname-override')?.value,
     host,
     hostnames.length === 1 ? hostnames[0] : undefined,
+    host === UNNAMED_HOST
+      ? eventsOn(facts, host, 'node-name-refused', 'kubeadm-node-exists')[0]?.values?.wanted
+      : undefined,
   ];
   return unique(names.filter(isPresent)).filter(
     (name) => name !== UNNAMED_HOST && /^(?!localhost)[a-z\d][\w.:-]*$/i.test(name),

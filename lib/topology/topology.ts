@@ -11,6 +11,7 @@ import { detectInstall } from './install';
 import { Machines } from './machines';
 import { placeApiServerAddresses, placeApiServerPods } from './masters';
 import { addHostRoles } from './membership';
+import { findNamesakes, type Namesakes } from './namesakes';
 import { podAddresses, type PodAddress } from './pod-addresses';
 import { readRangeSettings } from './range-settings';
 
@@ -19,6 +20,7 @@ export interface Topology extends NetworkInput {
   etcd: EtcdView;
   podAddresses: PodAddress[];
   comparison: Spread[];
+  namesakes: Namesakes[];
 }
 
 function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
@@ -51,5 +53,7 @@ export function buildTopology(given: Evidence): Topology {
     network,
     podAddresses: podAddresses(input, network),
     comparison: compareMachines(facts, machines),
+    // A newer report replaces an older one of the same name, so this looks at what was given.
+    namesakes: findNamesakes(given),
   };
 }

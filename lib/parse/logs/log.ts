@@ -52,9 +52,9 @@ class Events {
 const reporterIn = (message: string) =>
   /^\S{0,63} ?(?:Warning|Normal) .{0,120}? kubelet, ([\w.-]{1,253}) /.exec(message)?.[1];
 
-/** kubectl relays what others said, but its proxy is that of the host where it was typed. */
-const isOwnProxyError = (message: string) =>
-  /^Unable to connect to the server: (?!x509|tls:|dial tcp)/.test(message);
+/** kubectl relays what others said, but its own errors are of the host where it was typed: its proxy, its clock. */
+const isKubectlsOwn = (message: string) =>
+  /^Unable to connect to the server|couldn't get current server API group list/.test(message);
 
 function addTail(lines: Line[], { host, program, isLog }: Speaker, found: Found): void {
   if (!isLog || !program || !CONTROL_PLANE.test(program)) return;
@@ -91,7 +91,7 @@ export const log: Format = {
           event,
           message,
           line,
-          host ?? reporterIn(message) ?? (isOwnProxyError(message) ? section.host : speaker.host),
+          host ?? reporterIn(message) ?? (isKubectlsOwn(message) ? section.host : speaker.host),
         );
     }
     events.addTo(found);
