@@ -50,6 +50,8 @@ export type Outcome = Problem[] | typeof NOT_APPLICABLE | ReturnType<typeof need
 export interface CheckContext {
   /** Splits machines by the finding that explains each, so that every group can sit under its own cause. */
   byCause<T extends Named>(machines: readonly T[]): NonEmpty<T>[];
+  /** Whether a finding of one of `explainedBy` affects this machine. */
+  isExplained(machine: Named): boolean;
 }
 
 export interface Check {

@@ -73,7 +73,10 @@ export function runChecks(
     const explainers = (check.explainedBy ?? []).flatMap((id) => checks.filter((other) => other.id === id));
     const causes: Raised[] = explainers.flatMap((explainer) => run(explainer).raised);
     const causeOn = ({ name }: { name: string }) => causes.find((cause) => explains(cause, [name])) ?? 'none';
-    const outcome = check.run(topology, { byCause: (machines) => [...groupBy(machines, causeOn).values()] });
+    const outcome = check.run(topology, {
+      byCause: (machines) => [...groupBy(machines, causeOn).values()],
+      isExplained: (machine) => causeOn(machine) !== 'none',
+    });
     const raised = Array.isArray(outcome) ? outcome.map((problem) => raise(check, problem, causes)) : [];
     numberRepeatedIds(raised);
     const ran = { raised, result: resultOf(check.id, outcome) };

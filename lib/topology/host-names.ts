@@ -37,7 +37,18 @@ function nodeOfPod(machines: Machines): Rename {
   const nodes = new Map(
     machines.all.flatMap(({ name, pods }) => pods.map((pod) => [pod.name, name] as const)),
   );
-  return (pod) => nodes.get(pod) ?? machines.find(nodeInStaticPodName(pod) ?? '')?.name ?? UNNAMED_HOST;
+  return (pod) => {
+    const master = nodeInStaticPodName(pod) ?? '';
+    // An application's "etcd-0" is no static pod.
+    return nodes.get(pod) ?? machines.find(master)?.name ?? (/[a-z]/.test(master) ? master : UNNAMED_HOST);
+  };
+}
+
+/** For evidence with no prompt: the name that its kubelet asks for, or that of its etcd member. */
+function impliedName(facts: FactIndex): string | undefined {
+  const [refusal] = eventsOn(facts, UNNAMED_HOST, 'node-name-refused', 'kubeadm-node-exists');
+  const member = settingOn(facts, UNNAMED_HOST, 'etcd', 'name')?.value;
+  return refusal?.values?.wanted ?? (member === 'default' ? undefined : member);
 }
 
 /** What the host calls itself. Unnamed evidence that gives several names is of several hosts. */
@@ -50,9 +61,7 @@ function ownNames(host: string, facts: FactIndex, { observations }: Evidence): s
     settingOn(facts, host, 'kubelet', 'hostname-override')?.value,
     host,
     hostnames.length === 1 ? hostnames[0] : undefined,
-    host === UNNAMED_HOST
-      ? eventsOn(facts, host, 'node-name-refused', 'kubeadm-node-exists')[0]?.values?.wanted
-      : undefined,
+    host === UNNAMED_HOST ? impliedName(facts) : undefined,
   ];
   return unique(names.filter(isPresent)).filter(
     (name) => name !== UNNAMED_HOST && /^(?!localhost)[a-z\d][\w.:-]*$/i.test(name),

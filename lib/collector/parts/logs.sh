@@ -1,5 +1,22 @@
 # ---- Services and their logs
 
+# Of a log: the last 15 lines, and before them the newest 60 that tell of a failure or a recovery, at most 2
+# of a kind. Indented lines are left out, as a usage text would bury the error that caused it.
+telling() {
+  awk '
+    /^([^ ]+ std(out|err) [FP] |[^ ]+ [^ ]+ [^ ]+: )?([ \t]|$|Usage:|[A-Za-z ]*[Ff]lags:$)|^-- / { next }
+    { lines[++count] = $0 }
+    END {
+      for (n = count; n > 0 && told < 60; n--) {
+        kind = lines[n]; gsub(/[0-9]+/, "", kind)
+        tells = tolower(kind) ~ /err|fail|fatal|panic|unable|cannot|invalid|unknown|not defined|refused|denied|expired|timeout|registered| lease|exited|started kubelet|subnet (file|manager)|local manager/
+        tells = tells || tolower(kind) ~ /became active|leader|election|ready to serve|(added|removed|updated) member|fdatasync|sync duration|heartbeat on time|mismatch|alarm|forbidden|not supported|collision|already|bgp/
+        if (n > count - 15 || (tells || lines[n] ~ /(^| )[EF][0-9][0-9][0-9][0-9] /) && seen[substr(kind, 1, 200)]++ < 2 && ++told) keep[n] = 1
+      }
+      for (n = 1; n <= count; n++) if (n in keep) print lines[n]
+    }' | mask | cut -c -1200
+}
+
 # Units that this host has, and the two whose absence would be news.
 known_units() {
   echo kubelet containerd
@@ -48,7 +65,7 @@ pod_logs() {
   if [ -d /var/log/pods ] && [ ! -r /var/log/pods ]; then run ls /var/log/pods; fi
   for pod in /var/log/pods/*_*_*; do
     case ${pod##*/} in
-      *_kube-flannel*) ;;
+      *_kube-flannel* | *_calico-node-* | *_canal-* | *_rke2-canal-* | *_weave-net-*) ;;
       *_*_*-*) continue ;;
     esac
     echo "$pod"

@@ -1,9 +1,11 @@
 import { bgpStatus, calicoNodes, ipamBlocks, ipPools } from './calicoctl';
+import { etcdConfig } from './etcd/config-file';
 import { endpointStatus } from './etcd/endpoint-status';
 import { flannelKeys } from './etcd/flannel-keys';
 import { flannelLookup } from './etcd/flannel-lookup';
 import { alarmList, endpointHealth } from './etcd/health';
 import { etcdJson } from './etcd/json';
+import { memberAdd } from './etcd/member-add';
 import { memberList } from './etcd/member-list';
 import { inventory } from './inventory-format';
 import { tokenList } from './kubeadm-tokens';
@@ -32,6 +34,8 @@ export const CLUSTER_FORMATS: Format[] = [
   describePod,
   describeDaemonSet,
   filteredObject,
+  memberAdd,
+  etcdConfig,
   memberList,
   endpointStatus,
   endpointHealth,
