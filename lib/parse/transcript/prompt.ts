@@ -2,6 +2,8 @@
 export interface Typed {
   command: string;
   host?: string;
+  /** The working folder, or its last part, as the prompt shows it. */
+  folder?: string;
   /** `named` shows a user or a host; `bare` is a lone sign; `none` is a command with no prompt at all. */
   prompt: 'named' | 'container' | 'bare' | 'hash' | 'none';
 }
@@ -17,10 +19,10 @@ const COMMAND = String.raw`(?: {0,8}(?<command>.*))$`;
 const prompt = (pattern: string) => new RegExp(`^${LEAD}${pattern}${COMMAND}`);
 
 const NAMED = [
-  prompt(String.raw`\[${USER}@${HOST}(?:[ :][^\]]{0,200})?\]${BRANCH} ?[$#%>]`),
-  prompt(String.raw`${USER}@${HOST}(?:: ?| )(?:${FOLDER}|[\w.-]{1,80}(?= [$#%]))${BRANCH} ?[$#%>]`),
+  prompt(String.raw`\[${USER}@${HOST}(?:[ :](?<folder>[^\]]{0,200}))?\]${BRANCH} ?[$#%>]`),
+  prompt(String.raw`${USER}@${HOST}(?:: ?| )(?<folder>${FOLDER}|[\w.-]{1,80}(?= [$#%]))${BRANCH} ?[$#%>]`),
   prompt(String.raw`${USER}@${HOST}:? ?[$#%>](?= |$)`),
-  prompt(String.raw`${HOST}:${FOLDER}(?: ${USER}(?=\$))? ?[$#>](?= |$)`),
+  prompt(String.raw`${HOST}:(?<folder>${FOLDER})(?: ${USER}(?=\$))? ?[$#>](?= |$)`),
 ];
 
 /** The upper line of a two-line prompt. The command follows a lone sign on the next. */
@@ -110,9 +112,11 @@ export function typedBelow(line: string, host: string): Typed | undefined {
 
 function afterPrompt(line: string): Typed | undefined {
   for (const pattern of NAMED) {
-    const { host, command = '' } = pattern.exec(line)?.groups ?? {};
+    const { host, folder, command = '' } = pattern.exec(line)?.groups ?? {};
     if (host)
-      return isContainerName(host) ? { command, prompt: 'container' } : { command, host, prompt: 'named' };
+      return isContainerName(host)
+        ? { command, prompt: 'container' }
+        : { command, host, folder, prompt: 'named' };
   }
   const inContainer = CONTAINER.exec(line);
   if (inContainer)

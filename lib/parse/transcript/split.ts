@@ -3,6 +3,7 @@ import { ansibleResultIn, endsAnsibleResult, unwrapAnsibleLine } from './ansible
 import { fileShownBy, fileWrittenBy, parseCommands, type Command } from './command';
 import { hostOfUpperLine, typedBelow, typedIn, type Typed } from './prompt';
 import { Section, type Heading } from './section';
+import { folderShown, runIn } from './working-folder';
 
 export interface Place {
   /** The host that the file's folder names. */
@@ -41,6 +42,8 @@ class Splitter {
   #aroundResult: Heading | undefined;
   /** The hosts that `ssh` has logged in to, for prompts that name none. */
   readonly #logins: string[] = [];
+  /** Where `cd` has led on each host, for prompts that show no folder. */
+  readonly #folders = new Map<string | undefined, string | undefined>();
 
   constructor(
     private readonly lines: string[],
@@ -144,10 +147,14 @@ class Splitter {
     return false;
   }
 
-  #enter({ command, host, prompt }: Typed, indent: number): boolean {
+  #enter({ command, host, folder: shown, prompt }: Typed, indent: number): boolean {
     const line = this.#at;
     const typed = mask(this.#withContinuations(command));
-    const commands = parseCommands(typed);
+    const { commands, folder } = runIn(
+      shown ? folderShown(shown) : this.#folders.get(host),
+      parseCommands(typed),
+    );
+    this.#folders.set(host, folder);
     const [first] = commands;
     const here = prompt === 'none' && this.#prompt === 'named' ? this.#heading.host : this.#logins.at(-1);
     const named = first?.remote ?? host ?? here;
