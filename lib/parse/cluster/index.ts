@@ -9,6 +9,7 @@ import { memberAdd } from './etcd/member-add';
 import { memberList } from './etcd/member-list';
 import { inventory } from './inventory-format';
 import { tokenList } from './kubeadm-tokens';
+import { apiEndpoints } from './kubectl-api-endpoints';
 import { chosenColumns } from './kubectl/chosen-columns';
 import { describeConfigMap } from './kubectl/describe-config-map';
 import { describeDaemonSet } from './kubectl/describe-daemon-set';
@@ -47,6 +48,7 @@ export const CLUSTER_FORMATS: Format[] = [
   calicoNodes,
   bgpStatus,
   ipamBlocks,
+  apiEndpoints,
   tokenList,
   playRecap,
   inventory,

@@ -24,6 +24,7 @@ import { kubeadmRun } from './kubeadm-run';
 import { kubeletConfig, kubeletKubeconfig } from './kubelet-config';
 import { listeners } from './listeners';
 import { listings } from './listings';
+import { manifestFolder } from './manifest-folder';
 import { modules } from './modules';
 import { neighbours } from './neighbours';
 import { nginx } from './nginx';
@@ -86,6 +87,7 @@ export const HOST_FORMATS: Format[] = [
   kubeadmCerts,
   kubeadmRun,
   fileCopy,
+  manifestFolder,
   listings,
   filePresence,
 ];
