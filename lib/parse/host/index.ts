@@ -22,12 +22,15 @@ import { ipRule } from './ip-rule';
 import { kubeadmCerts } from './kubeadm-certs';
 import { kubeadmRun } from './kubeadm-run';
 import { kubeletConfig, kubeletKubeconfig } from './kubelet-config';
+import { linkFiles } from './link-files';
 import { listeners } from './listeners';
 import { listings } from './listings';
 import { manifestFolder } from './manifest-folder';
 import { modules } from './modules';
 import { neighbours } from './neighbours';
+import { networkChanges } from './network-changes';
 import { nginx } from './nginx';
+import { nmcli } from './nmcli';
 import { opensslX509 } from './openssl';
 import { processes } from './processes';
 import { rancherConfig } from './rancher-config';
@@ -50,6 +53,8 @@ export const HOST_FORMATS: Format[] = [
   pemCertificates,
   ipAddr,
   ifconfig,
+  nmcli,
+  linkFiles,
   ipRoute,
   routeTable,
   ipRule,
@@ -88,6 +93,7 @@ export const HOST_FORMATS: Format[] = [
   kubeadmRun,
   fileCopy,
   manifestFolder,
+  networkChanges,
   listings,
   filePresence,
 ];
