@@ -50,6 +50,7 @@ export const ETCD_FLAGS: FlagList = {
     'initial-cluster',
     'initial-cluster-state',
     'quota-backend-bytes',
+    'proxy',
     'config-file',
     ...['cert-file', 'key-file', 'trusted-ca-file'].flatMap(both),
   ],

@@ -1,7 +1,8 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { familyOf } from '@/lib/net/range';
 import { unique } from '@/lib/util/collections';
-import { remoteHosts, type Seat } from './etcd-roster';
+import type { Seat } from './etcd-roster';
+import { remoteHosts } from './etcd-settings';
 import type { EtcdView } from './etcd-view';
 import { isRancher, type Install } from './install';
 

@@ -3,12 +3,30 @@ import type { Known } from '@/lib/evidence/known';
 import type { FailureCode } from '@/lib/evidence/facts';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { groupBy } from '@/lib/util/collections';
-import { hostsOf, type Seat } from './etcd-roster';
+import type { Seat } from './etcd-roster';
+import { hostsOf } from './etcd-settings';
 import type { Machines } from './machines';
 
 export type Endpoint = Known<'etcdEndpoint'>;
 
 export const answers = (endpoint: Endpoint): boolean => !endpoint.failure;
+
+export const isPasted = ({ origin }: Endpoint): boolean => origin.line !== undefined;
+
+/** One endpoint may have been asked several things, and again after a repair. */
+function lastWordOf(endpoint: Endpoint): Endpoint {
+  const { failure, fieldOrigins = {}, leaderId, version, committed } = endpoint;
+  const answersSince = 'failure' in fieldOrigins;
+  if (committed && !('committed' in fieldOrigins))
+    return { ...endpoint, failure: undefined, leaderless: undefined, leaderId: leaderId ?? undefined };
+  if (!failure) return endpoint;
+  // A member without a leader gives its status, and lets a health check time out.
+  if (failure.code === 'timeout' && version && !leaderId)
+    return { ...endpoint, failure: undefined, committed: undefined, leaderId: null, leaderless: true };
+  return answersSince ? { ...endpoint, failure: undefined } : endpoint;
+}
+
+export const endpointsIn = (facts: FactIndex): Endpoint[] => facts.all('etcdEndpoint').map(lastWordOf);
 
 const SILENCE: FailureCode[] = ['refused', 'timeout', 'no-route', 'reset'];
 
@@ -17,7 +35,7 @@ export const isSilent = ({ failure }: Endpoint): boolean => !!failure && SILENCE
 
 /** Where endpoints disagree, the cluster that most of them belong to, and then the larger one. */
 export function mainClusterId(facts: FactIndex): string | undefined {
-  const answering = groupBy(facts.all('etcdEndpoint').filter(answers), ({ clusterId }) => clusterId);
+  const answering = groupBy(endpointsIn(facts).filter(answers), ({ clusterId }) => clusterId);
   const members = groupBy(facts.all('etcdMember'), ({ clusterId }) => clusterId);
   const lead = (groups: Map<string, unknown[]>, a: string, b: string) =>
     (groups.get(b)?.length ?? 0) - (groups.get(a)?.length ?? 0);
@@ -39,6 +57,7 @@ function clues(machines: Machines): ((endpoint: Endpoint, seat: Seat) => boolean
     clientUrls.filter((url) => portOf(url) === portOf(endpoint));
   return [
     (endpoint, seat) => seat.id !== null && endpoint.memberId === seat.id,
+    (endpoint, seat) => endpoint.local === true && machines.find(...namesOf(endpoint)) === seat.machine,
     (endpoint, seat) => isAdvertised(endpoint, seat.clientUrls),
     (endpoint, seat) => hostsOf(onItsPort(endpoint, seat)).some((host) => namesOf(endpoint).includes(host)),
     (endpoint, seat) =>

@@ -1,8 +1,11 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf } from '@/lib/evidence/known';
-import { answers, isSilent, type Endpoint } from './etcd-endpoints';
-import { etcdProgramOn, type Seat } from './etcd-roster';
+import { answers, endpointsIn, isPasted, isSilent, type Endpoint } from './etcd-endpoints';
+import type { Seat } from './etcd-roster';
+import { etcdProgramOn, remoteHosts } from './etcd-settings';
+import { etcdEvents, failedElections, peerTroubles, speakerOf } from './etcd-log';
+import { serviceOn } from './host';
 import type { EtcdMemberView, Quorum } from './etcd-view';
 import { conditionOf, isSilent as isNodeSilent, isStarting } from './node-status';
 
@@ -12,6 +15,7 @@ export type Health = Pick<EtcdMemberView, 'state' | 'reason' | 'origin'>;
 export interface Situation {
   facts: FactIndex;
   clusterId?: string;
+  endpoints: Endpoint[];
   /** The endpoints that answered for this cluster. */
   answering: Endpoint[];
   leaderId?: string;
@@ -29,18 +33,66 @@ function storageReady(facts: FactIndex): boolean | undefined {
   return contact?.failure ? undefined : contact?.etcdReady;
 }
 
+function isApiFailing(facts: FactIndex): boolean {
+  const failure = facts.one('apiContact')?.failure?.code ?? '';
+  return (
+    storageReady(facts) === false ||
+    ['refused', 'reset', 'unavailable'].includes(failure) ||
+    etcdEvents(facts, 'etcd-request-failed').length > 0
+  );
+}
+
+/** Unlike a timeout, which is also what etcdctl reports of a running member that has no leader. */
+const isGone = ({ failure }: Endpoint) => failure?.code === 'refused' || failure?.code === 'no-route';
+
 /**
  * With no endpoint answering, silence may be our own lack of access. It is etcd's only when its hosts
  * can be reached, as a refusal shows, and the API server is failing too.
  */
 export function isOutageConfirmed(facts: FactIndex): boolean {
-  const apiFailure = facts.one('apiContact')?.failure?.code ?? '';
-  const apiFailing =
-    storageReady(facts) === false || ['refused', 'reset', 'unavailable'].includes(apiFailure);
-  const endpoints = facts.all('etcdEndpoint');
+  const endpoints = endpointsIn(facts);
   return (
-    apiFailing && endpoints.every(isSilent) && endpoints.some(({ failure }) => failure?.code === 'refused')
+    isApiFailing(facts) &&
+    endpoints.every(isSilent) &&
+    endpoints.some(({ failure }) => failure?.code === 'refused')
   );
+}
+
+/** Whether something shows that etcd agrees on writes now. */
+export const commits = (facts: FactIndex): boolean =>
+  endpointsIn(facts).some((each) => answers(each) && (each.committed ?? typeof each.leaderId === 'string'));
+
+/** Whether members say that they have no leader, or all let their health checks time out while clients fail too. */
+export function isStalled(facts: FactIndex): boolean {
+  if (commits(facts) || storageReady(facts)) return false;
+  const endpoints = endpointsIn(facts);
+  const noneCommits = endpoints.length > 1 && endpoints.every((each) => isPasted(each) && isSilent(each));
+  const someHang = endpoints.some(({ failure }) => failure?.code === 'timeout');
+  return (
+    failedElections(facts).length > 0 ||
+    endpoints.some(({ leaderless }) => leaderless) ||
+    (noneCommits && someHang && (isApiFailing(facts) || endpoints.some(isGone)))
+  );
+}
+
+/** What a peer's log, kubeadm or its own service manager says of a member. */
+function healthFromHosts(facts: FactIndex, { id, machine, peerUrls, clientUrls }: Seat): Health | undefined {
+  const service = serviceOn(facts, machine.name, 'etcd');
+  if (service?.state === 'failed' || service?.state === 'restarting')
+    return health('down', 'Its service keeps failing.', service);
+  const hosts = [machine.name, ...machine.addresses, ...remoteHosts([...peerUrls, ...clientUrls])];
+  const isIts = (address = '') => remoteHosts([address]).some((host) => hosts.includes(host));
+  const silent = peerTroubles(facts, 'etcd-peer-silent').find(({ values }) =>
+    id ? values?.peer === id : isIts(values?.address),
+  );
+  if (silent)
+    return health(
+      'down',
+      `${speakerOf(silent)} calls it at ${silent.values?.address}: ${silent.values?.cause}.`,
+      silent,
+    );
+  const blocking = etcdEvents(facts, 'etcd-member-blocks-join').find(({ subject }) => isIts(subject));
+  return blocking && health('down', `kubeadm got no answer from ${blocking.subject}.`, blocking);
 }
 
 function healthFromApi(facts: FactIndex, { machine }: Seat): Health | undefined {
@@ -84,8 +136,11 @@ function healthOfFailure(seat: Seat, endpoint: Endpoint, situation: Situation): 
   const { facts, answering, leaderId } = situation;
   const { code, message = '' } = endpoint.failure ?? {};
   const fromApi = healthFromApi(facts, seat);
-  const canTell = isSilent(endpoint) && (answering.length > 0 || isOutageConfirmed(facts));
-  if (!canTell) return fromApi ?? health('unknown', message, endpoint);
+  const isOutage = isPasted(endpoint)
+    ? isGone(endpoint) && (isStalled(facts) || isOutageConfirmed(facts))
+    : isOutageConfirmed(facts);
+  const canTell = isSilent(endpoint) && (answering.length > 0 || isOutage);
+  if (!canTell) return healthFromHosts(facts, seat) ?? fromApi ?? health('unknown', message, endpoint);
   // A firewall between it and us looks like a dead host, but never like a closed port.
   const aliveElsewhere = seat.id === leaderId || (code !== 'refused' && fromApi?.state === 'healthy');
   return aliveElsewhere
@@ -101,9 +156,14 @@ export function healthOf(seat: Seat, endpoint: Endpoint | undefined, situation: 
   if (seat.name === '')
     return health('unstarted', 'It was added to the cluster, and has never started.', seat);
   if (!endpoint) {
-    return (
-      healthFromApi(situation.facts, seat) ?? health('unknown', 'No endpoint is configured for it.', seat)
-    );
+    const { facts, leaderId } = situation;
+    const fromApi = healthFromApi(facts, seat);
+    // A log may be old, unlike what the API says live, or who leads.
+    const isAlive =
+      seat.id === leaderId ||
+      (fromApi?.state === 'healthy' && fromApi.origin.time !== null && !isStalled(facts));
+    const fromHosts = isAlive ? undefined : healthFromHosts(facts, seat);
+    return fromHosts ?? fromApi ?? health('unknown', 'No endpoint is configured for it.', seat);
   }
   return answers(endpoint) ? healthOfAnswer(endpoint, situation) : healthOfFailure(seat, endpoint, situation);
 }
@@ -123,7 +183,9 @@ export function withoutContradiction(members: EtcdMemberView[], situation: Situa
   const { facts, answering, leaderId } = situation;
   // Without quorum, the API could not have recorded that those pods are not ready.
   const knowLeader = answering.some((each) => each.leaderId !== undefined);
-  const working = knowLeader ? leaderId !== undefined : answering.length > 0 || !isOutageConfirmed(facts);
+  const isWitnessed =
+    isOutageConfirmed(facts) || isStalled(facts) || peerTroubles(facts, 'etcd-peer-silent').length > 0;
+  const working = knowLeader ? leaderId !== undefined : commits(facts) || !isWitnessed;
   if (!working || !tooManyLost(votersOf(members))) return members;
   return members.map((member) =>
     member.state === 'down'
@@ -135,11 +197,10 @@ export function withoutContradiction(members: EtcdMemberView[], situation: Situa
 function isHeld(voters: EtcdMemberView[], healthy: number, situation: Situation): boolean | null {
   const { facts, answering, leaderId } = situation;
   // etcd's own word comes first: the configured etcd need not be the one that the API server uses.
-  if (leaderId) return true;
-  if (tooManyLost(voters)) return false;
+  if (leaderId || commits(facts)) return true;
+  if (tooManyLost(voters) || isStalled(facts)) return false;
   if (storageReady(facts)) return true;
-  if (answering.some(({ leaderId }) => leaderId === null))
-    return answering.some((each) => each.leaderless) ? false : null;
+  if (answering.some(({ leaderId }) => leaderId === null)) return null;
   return healthy >= majorityOf(voters.length) && storageReady(facts) !== false ? true : null;
 }
 

@@ -1,8 +1,9 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
-import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { isPresent, unique } from '@/lib/util/collections';
+import { unique } from '@/lib/util/collections';
+import { declaredName, etcdPrograms, remoteHosts, urlsIn } from './etcd-settings';
+import { isRancher, type Install } from './install';
 import type { Machine, Machines } from './machines';
 import { conditionOf } from './node-status';
 
@@ -18,37 +19,40 @@ export interface Seat {
   origin: Origin;
 }
 
+export interface EtcdInput {
+  facts: FactIndex;
+  machines: Machines;
+  install: Install;
+}
+
 export interface Roster {
   seats: Seat[];
   /** No member can be missing from it. */
   complete: boolean;
 }
 
-export const hostsOf = (urls: readonly string[]): string[] => unique(urls.map(hostOf).filter(isPresent));
-
-export const remoteHosts = (urls: readonly string[]): string[] =>
-  hostsOf(urls).filter((host) => !isLoopbackHost(host));
-
-export const urlsIn = (flag: string | undefined): string[] =>
-  flag?.split(',').flatMap((url) => url.trim() || []) ?? [];
-
-export const etcdPrograms = (facts: FactIndex): Known<'program'>[] =>
-  facts.all('program').filter(({ program }) => program === 'etcd');
-
-/** The etcd that runs on a machine: its static pod, or its service. */
-export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program'> | undefined =>
-  etcdPrograms(facts).find(({ host }) => host === machine);
+/** k3s and RKE2 call a member after its node, with eight random digits added. */
+function nodeInMemberName(name: string, machines: Machines, install: Install): string {
+  const node = name.replace(/-[\da-f]{8}$/, '');
+  return !machines.knows(name) && (isRancher(install) || machines.knows(node)) ? node : name;
+}
 
 /** `dialled` are the endpoints at which it answered: they place a member that advertises only loopback. */
-export function placeMember(machines: Machines, member: Known<'etcdMember'>, dialled: string[]): Machine {
+export function placeMember(
+  { facts, machines, install }: EtcdInput,
+  member: Known<'etcdMember'>,
+  dialled: string[],
+): Machine {
   const advertised = remoteHosts([...member.peerUrls, ...member.clientUrls]);
   const hosts = advertised.length > 0 ? advertised : remoteHosts(dialled);
   const annotated = machines.nodes.find(
     ({ node }) => member.name && node.rancher?.etcdMemberName === member.name,
   );
   // "default" is what etcd calls any member that was given no name.
-  const ownName = member.name === 'default' ? '' : member.name;
-  const name = annotated?.name ?? (ownName || hosts[0] || member.name || `etcd-${member.id}`);
+  const ownName = member.name === 'default' ? '' : nodeInMemberName(member.name, machines, install);
+  const name =
+    annotated?.name ??
+    (ownName || declaredName(facts, member.peerUrls) || hosts[0] || member.name || `etcd-${member.id}`);
   return machines.place({ name, hosts, role: 'etcd', origin: member.origin });
 }
 

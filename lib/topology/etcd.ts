@@ -4,25 +4,22 @@ import { hostOf } from '@/lib/net/scope';
 import { commonest, groupBy } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { suggestAccess } from './etcd-access';
-import { answers, mainClusterId, matchEndpoints, type Endpoint } from './etcd-endpoints';
-import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
 import {
-  etcdProgramOn,
-  placeMember,
-  remoteHosts,
-  rosterFromApi,
-  type Roster,
-  type Seat,
-} from './etcd-roster';
+  answers,
+  endpointsIn,
+  isPasted,
+  mainClusterId,
+  matchEndpoints,
+  type Endpoint,
+} from './etcd-endpoints';
+import { etcdEvents } from './etcd-log';
+import { isLater } from './host';
+import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
+import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './etcd-roster';
+import { etcdProgramOn, etcdSetting, remoteHosts } from './etcd-settings';
 import type { EtcdMemberView, EtcdOutsider, EtcdView } from './etcd-view';
-import type { Install } from './install';
+import { configuredSeats, withSightings } from './etcd-sightings';
 import { isMaster, type Machines } from './machines';
-
-interface EtcdInput {
-  facts: FactIndex;
-  machines: Machines;
-  install: Install;
-}
 
 export const DEFAULT_QUOTA = 2 * 1024 ** 3;
 
@@ -31,19 +28,36 @@ const belongsTo = (clusterId: string | undefined) => (fact: { clusterId?: string
 
 function situationOf(facts: FactIndex): Situation {
   const clusterId = mainClusterId(facts);
-  const answering = facts.all('etcdEndpoint').filter(answers).filter(belongsTo(clusterId));
-  return { facts, clusterId, answering, leaderId: commonest(answering.map(({ leaderId }) => leaderId)) };
+  const endpoints = endpointsIn(facts);
+  const answering = endpoints.filter(answers).filter(belongsTo(clusterId));
+  return {
+    facts,
+    clusterId,
+    endpoints,
+    answering,
+    leaderId: commonest(answering.map(({ leaderId }) => leaderId)),
+  };
 }
 
-function rosterFromEtcd(machines: Machines, { facts, clusterId, answering }: Situation): Roster | undefined {
+/** Without those that were removed further down, or that a later list no longer shows. */
+function presentMembers(facts: FactIndex) {
+  const listing = facts.wholeListing('etcdMember');
+  const removals = etcdEvents(facts, 'etcd-member-removed');
+  return facts.all('etcdMember').filter(({ id, origin }) => {
+    const isRemoved = removals.some((removal) => removal.subject === id && isLater(removal.origin, origin));
+    return !isRemoved && !(listing && isLater(listing, origin));
+  });
+}
+
+function rosterFromEtcd(input: EtcdInput, { facts, clusterId, answering }: Situation): Roster | undefined {
   // A table does not show the cluster's id, so a member that JSON lists too is two facts.
-  const listed = groupBy(facts.all('etcdMember').filter(belongsTo(clusterId)), ({ id }) => id);
+  const listed = groupBy(presentMembers(facts).filter(belongsTo(clusterId)), ({ id }) => id);
   const members = [...listed.values()].map(([first, ...rest]) => rest.reduce(merge, first));
   const seats = members.map((member) => {
     const dialled = answering
       .filter(({ memberId }) => memberId === member.id)
       .map(({ endpoint }) => endpoint);
-    return { ...member, machine: placeMember(machines, member, dialled) };
+    return { ...member, machine: placeMember(input, member, dialled) };
   });
   return seats.length > 0 ? { seats, complete: facts.wholeListing('etcdMember') !== undefined } : undefined;
 }
@@ -70,8 +84,9 @@ function layoutOf(seats: Seat[], input: EtcdInput): EtcdView['layout'] {
 }
 
 function quotaFromFlags(facts: FactIndex, { machine }: Seat): number | undefined {
-  const flags = etcdProgramOn(facts, machine.name)?.flags;
-  return flags && (Number(flags['quota-backend-bytes']) || DEFAULT_QUOTA);
+  const quota = etcdSetting(facts, machine.name, 'quota-backend-bytes');
+  const isKnown = quota ?? etcdProgramOn(facts, machine.name)?.flags;
+  return isKnown && (Number(quota?.value) || DEFAULT_QUOTA);
 }
 
 function viewOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation): EtcdMemberView {
@@ -97,8 +112,8 @@ function viewOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation
 }
 
 function outsidersOf(machines: Machines, matched: Map<Seat, Endpoint>, situation: Situation): EtcdOutsider[] {
-  const { facts } = situation;
-  return facts.all('etcdEndpoint').flatMap((each) => {
+  const { facts, endpoints } = situation;
+  return endpoints.flatMap((each) => {
     const { endpoint, clusterId, memberId, origin } = each;
     if (!answers(each) || !clusterId || clusterId === situation.clusterId) return [];
     const seated = [...matched].find(([, own]) => own === each)?.[0].machine;
@@ -119,22 +134,26 @@ export function buildEtcd(input: EtcdInput): EtcdView {
   const nothing = { seenThrough: null, clusterId: null, members: [], quorum: null, suggested: null };
   if (install.managedBy) return { ...nothing, layout: 'managed' };
 
-  const fromEtcd = rosterFromEtcd(machines, situation);
-  const { seats, complete } = fromEtcd ?? rosterFromApi(facts, machines);
+  const configured = configuredSeats(facts, machines);
+  const fromEtcd = rosterFromEtcd(input, situation);
+  const { seats, complete } =
+    fromEtcd ?? withSightings(rosterFromApi(facts, machines), configured, facts, machines);
   const layout = layoutOf(seats, input);
   if (layout === 'none') return { ...nothing, layout };
 
-  const matched = matchEndpoints(seats, facts.all('etcdEndpoint'), machines);
+  const matched = matchEndpoints(seats, situation.endpoints, machines);
   const views = seats.map((seat) => viewOf(seat, matched.get(seat), situation));
-  const members = withoutContradiction(views, situation).toSorted((a, b) =>
+  // Of a part of the members, most may well be down.
+  const members = (complete || fromEtcd ? withoutContradiction(views, situation) : views).toSorted((a, b) =>
     compareNames(a.machine, b.machine),
   );
   const started = seats.filter(({ name }) => name !== '');
   const readsAll = fromEtcd && started.every((seat) => matched.has(seat));
-  const seenThroughApi = seats.length > 0 ? 'api' : null;
+  const hasSpoken = seats.some(({ id }) => id !== null) || situation.endpoints.some(isPasted);
+  const seenElsewhere = hasSpoken ? 'etcd' : 'api';
   return {
     layout,
-    seenThrough: fromEtcd ? 'etcd' : seenThroughApi,
+    seenThrough: seats.length > 0 ? seenElsewhere : null,
     clusterId: situation.clusterId ?? null,
     members,
     outsiders: outsidersOf(machines, matched, situation),

@@ -1,17 +1,17 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
-import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { answers, isAdvertised, type Endpoint } from '@/lib/topology/etcd-endpoints';
-import { storageUrls } from '@/lib/topology/etcd-roster';
+import { answers } from '@/lib/topology/etcd-endpoints';
 import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
+import { certificateGaps, type Gap } from './certificate-gaps';
 import { confirmHealth, listMembers } from './etcdctl';
 import { conclude, ENDPOINT_STATUS } from './members';
 import { serviceStep } from './service';
 
-function reissue({ install, etcd }: Topology, machine: string, host: string): FixStep {
+function reissue({ install, etcd }: Topology, machine: string, { host, side }: Gap): FixStep {
   if (install.installer === 'kubespray') {
     return { text: `Add ${host} to etcd_cert_alt_ips or etcd_cert_alt_names, and run cluster.yml.` };
   }
@@ -26,54 +26,45 @@ function reissue({ install, etcd }: Topology, machine: string, host: string): Fi
       text: `Issue its certificate again from etcd's CA, with ${host} among the subject alternative names.`,
     };
   }
+  const base = `/etc/kubernetes/pki/etcd/${side}`;
   // "kubeadm certs renew" copies the old names, and a phase skips a certificate that exists.
   return {
-    text: `Save the ClusterConfiguration of the kubeadm-config ConfigMap as kubeadm.yaml, add ${host} to etcd.local.serverCertSANs, and issue the certificate anew.`,
+    text: `Save the ClusterConfiguration of the kubeadm-config ConfigMap as kubeadm.yaml, add ${host} to etcd.local.${side}CertSANs, and issue the certificate anew.`,
     on: machine,
-    command: sh`sudo mv /etc/kubernetes/pki/etcd/server.crt /etc/kubernetes/pki/etcd/server.key /root/ && sudo kubeadm init phase certs etcd-server --config kubeadm.yaml`,
+    command: sh`sudo mv ${[`${base}.crt`, `${base}.key`]} /root/ && sudo kubeadm init phase certs ${`etcd-${side}`} --config kubeadm.yaml`,
   };
 }
 
-function problemsOf(topology: Topology, dialled: Endpoint): Problem[] {
-  const { endpoint, failure, origin } = dialled;
-  if (failure?.code !== 'name-not-in-certificate') return [];
-  const { members } = topology.etcd;
-  const host = hostOf(endpoint) ?? endpoint;
-  const member = members.find((each) => each.endpoint === endpoint);
-  const inUse = [
-    ...members.flatMap(({ clientUrls }) => clientUrls),
-    ...storageUrls(topology.facts).map(({ url }) => url),
-  ];
-  const certain = isAdvertised(dialled, inUse);
-  // A name that only Plumbline uses is a mistake in its settings, which the source reports.
-  if (!certain && (inUse.length > 0 || isLoopbackHost(host))) return [];
-
-  const machine = member?.machine ?? topology.machines.find(host)?.name;
+function problemOf(topology: Topology, gaps: NonEmpty<Gap>): Problem {
+  const [{ machine, host, names, side }] = gaps;
   const name = machine ?? host;
-  return [
-    {
-      subject: name,
-      severity: 'error',
-      nodes: machine ? [{ name }] : [],
-      title: `The certificate of etcd on ${name} does not cover ${machine && machine !== host ? host : 'that address'}`,
-      effect: `Every client that calls it at ${endpoint} rejects it, an API server included.`,
-      settle: certain ? undefined : listMembers(topology, `See whether it advertises ${host}.`),
-      compared: [
-        {
-          label: 'The certificate covers',
-          value: list(failure.certificateNames ?? [], 8) || 'no name',
-          wrong: true,
-        },
-        { label: 'It is called at', value: host },
-      ],
-      evidence: [{ origin, subject: `etcd endpoint ${endpoint}`, text: failure.message, mark: host }],
-      fix: {
-        steps: [reissue(topology, name, host), serviceStep(topology, name, 'restart', 'Restart it.')],
-        warning: 'Restart one member at a time, and only while the others are healthy.',
-        confirm: confirmHealth(topology),
-      },
+  const callers =
+    side === 'peer'
+      ? 'The other members reject it, so it cannot take part in the cluster.'
+      : `Every client that calls it at ${host} rejects it, an API server included.`;
+  return {
+    subject: name,
+    severity: 'error',
+    nodes: machine ? [{ name }] : [],
+    affects: 'all',
+    title: `The certificate of etcd on ${name} does not cover ${name === host ? 'that address' : host}`,
+    effect: callers,
+    settle: gaps.some(({ certain }) => certain)
+      ? undefined
+      : listMembers(topology, `See whether it advertises ${host}.`),
+    compared: [
+      ...(names
+        ? [{ label: 'The certificate covers', value: list(names, 8) || 'no name', wrong: true }]
+        : []),
+      { label: 'It is called at', value: host },
+    ],
+    evidence: gaps.map(({ quote }) => quote),
+    fix: {
+      steps: [reissue(topology, name, gaps[0]), serviceStep(topology, name, 'restart', 'Restart it.')],
+      warning: 'Restart one member at a time, and only while the others are healthy.',
+      confirm: confirmHealth(topology),
     },
-  ];
+  };
 }
 
 export const etcdCertMissingSan: Check = {
@@ -89,9 +80,12 @@ export const etcdCertMissingSan: Check = {
     '"rejected connection" with EOF, from a port probe',
   ],
   remedy: 'Issue the certificate again with that address.',
+  explainedBy: ['node-ip-changed', 'advertise-address-wrong-interface', 'inventory-ip-commented-out'],
   run(topology) {
     const endpoints = topology.facts.all('etcdEndpoint');
-    const problems = endpoints.flatMap((endpoint) => problemsOf(topology, endpoint));
+    const problems = [
+      ...groupBy(certificateGaps(topology), ({ machine, host }) => machine ?? host).values(),
+    ].map((gaps) => problemOf(topology, gaps));
     return conclude(topology, problems, endpoints.some(answers), ENDPOINT_STATUS);
   },
 };

@@ -1,13 +1,13 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteValue } from '@/lib/checks/quote';
 import { answers } from '@/lib/topology/etcd-endpoints';
-import { etcdProgramOn } from '@/lib/topology/etcd-roster';
-import type { EtcdMemberView, EtcdOutsider } from '@/lib/topology/etcd-view';
+import type { EtcdOutsider } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from './etcdctl';
-import { conclude, machineOf, quoteMember } from './members';
+import { founderProblems } from './founders';
+import { conclude, machineOf } from './members';
 import { replaceMember, setDataAside, startAsJoiner } from './service';
 
 function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
@@ -68,34 +68,6 @@ function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOuts
   };
 }
 
-/** With "new", an added member works out a cluster id of its own, and its peers turn it away. */
-function startedAsFounder(topology: Topology, member: EtcdMemberView): Problem[] {
-  const { machine, state } = member;
-  const program = etcdProgramOn(topology.facts, machine);
-  if (state !== 'unstarted' || program?.flags?.['initial-cluster-state'] !== 'new') return [];
-  return [
-    {
-      severity: 'error',
-      nodes: [machineOf(member)],
-      title: `${machine} founds an etcd cluster of its own instead of joining`,
-      effect: 'Its peers ignore it because its cluster id differs, so it never starts.',
-      compared: [
-        { label: 'initial-cluster-state', value: 'new', wrong: true },
-        { label: 'For an added member', value: 'existing' },
-      ],
-      evidence: [
-        quoteValue(program.origin, `etcd on ${machine}`, 'initial-cluster-state', 'new'),
-        quoteMember(topology, member, 'unstarted'),
-      ],
-      fix: {
-        steps: [...setDataAside(topology, machine), startAsJoiner(topology, machine)],
-        warning: `Move the data on ${machine} only: the other members hold the cluster's.`,
-        confirm: confirmHealth(topology),
-      },
-    },
-  ];
-}
-
 export const etcdClusterIdMismatch: Check = {
   id: 'etcd-cluster-id-mismatch',
   family: 'etcd',
@@ -103,16 +75,18 @@ export const etcdClusterIdMismatch: Check = {
   explanation:
     'A member that starts with no data and initial-cluster-state "new" founds a cluster. The id stays in its data directory, so changing the flag later does nothing.',
   proof:
-    'Endpoints report different cluster ids, or a member that was added later has initial-cluster-state "new".',
+    'Endpoints or logs report different cluster ids, or a member that was added later has initial-cluster-state "new".',
   quietOn: ['"new" on the members that founded the cluster'],
   remedy: 'Empty the data directory of the odd member, and start it with initial-cluster-state "existing".',
   run(topology) {
     const { members, outsiders = [] } = topology.etcd;
     const apart = [...groupBy(outsiders, ({ clusterId }) => clusterId)];
-    const unheard = members.filter(({ machine }) => !outsiders.some((each) => each.machine === machine));
+    const unheard = founderProblems(topology).filter(
+      ({ nodes }) => !nodes.some(({ name }) => outsiders.some(({ machine }) => machine === name)),
+    );
     const problems = [
       ...apart.map(([clusterId, group]) => otherCluster(topology, clusterId, group)),
-      ...unheard.flatMap((member) => startedAsFounder(topology, member)),
+      ...unheard,
     ];
     const allAsked =
       members.length > 0 && members.every(({ state, endpoint }) => endpoint && state === 'healthy');

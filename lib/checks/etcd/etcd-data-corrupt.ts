@@ -1,24 +1,87 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { quoteEvent } from '@/lib/checks/quote';
+import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
+import { isMaster } from '@/lib/topology/machines';
+import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
 import type { Topology } from '@/lib/topology/topology';
-import { who } from '@/lib/util/words';
+import { agree, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
-import { etcdctl } from './etcdctl';
-import { conclude, machineOf } from './members';
-import { replaceMember } from './service';
+import { confirmHealth, etcdctl } from './etcdctl';
+import { authorOf, conclude, machineOf, onePerMember } from './members';
+import { replaceMember, serviceOn, serviceStep, setDataAside } from './service';
 
-function repair(topology: Topology, damaged: EtcdMemberView[]): FixStep[] {
+function restore(topology: Topology, machine: string): FixStep[] {
+  const { install } = topology;
+  const { dataDir = 'DATA_DIR' } = serviceOn(topology, machine);
+  const command = isRancher(install)
+    ? sh`sudo ${install.installer ?? ''} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT`
+    : sh`sudo etcdutl snapshot restore SNAPSHOT --data-dir ${`${dataDir}.restored`} && sudo mv ${`${dataDir}.restored/member`} ${dataDir}`;
+  const text =
+    'No sound majority is left to copy from: restore the last good snapshot. Before etcd 3.5, etcdctl does this.';
+  return [
+    ...setDataAside(topology, machine),
+    { text, on: machine, command },
+    serviceStep(topology, machine, 'start', 'Start it, and add any other member anew.'),
+  ];
+}
+
+/** The data of a member that still runs is not moved while it may be the only copy. */
+function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = false } = {}): FixStep[] {
+  const { etcd, facts, machines } = topology;
   const [first] = damaged;
   if (!first) return [{ text: 'Remove the odd member, empty its data directory, and add it again.' }];
-  if (damaged.length * 2 >= topology.etcd.members.length) {
-    return [
-      {
-        text: 'Too few sound members are left to copy from: restore every member from the last good snapshot.',
-      },
-    ];
+  const masters = facts.wholeListing('node') && machines.nodes.filter(isMaster).length;
+  const voters = etcd.quorum?.voters ?? masters;
+  if (voters && damaged.length * 2 >= voters) {
+    const everywhere = {
+      text: 'Too few sound members are left to copy from: restore every member from the last good snapshot.',
+    };
+    return isStopped ? restore(topology, first.machine) : [everywhere];
   }
-  return replaceMember(topology, first);
+  const unlessAlone = {
+    text: 'These steps need a healthy majority. If it is the only member, restore a snapshot instead.',
+  };
+  return [...(voters ? [] : [unlessAlone]), ...replaceMember(topology, first)];
+}
+
+function damageLogged(topology: Topology): LogEvent[] {
+  const { facts } = topology;
+  const isEtcds = (event: LogEvent) =>
+    event.type === 'etcd-files-damaged' ||
+    eventsOn(facts, speakerOf(event), 'etcd-opened-database').some(
+      ({ origin }) => origin.locator === event.origin.locator,
+    );
+  const hasAnsweredSince = (event: LogEvent) => {
+    const { state, endpoint, origin } = authorOf(topology, event);
+    return state === 'healthy' && endpoint !== undefined && !isLater(event.origin, origin);
+  };
+  return unrecovered(facts, 'etcd-files-damaged', 'bolt-file-damaged').filter(
+    (event) => isEtcds(event) && !hasAnsweredSince(event),
+  );
+}
+
+function cannotStart(topology: Topology, events: NonEmpty<LogEvent>): Problem {
+  const members = onePerMember(events.map((event) => authorOf(topology, event)));
+  const nodes = members.map(machineOf);
+  const onePerLine = new Map(events.map((event) => [event.text, event]));
+  return {
+    severity: 'error',
+    nodes,
+    title: `etcd on ${who(nodes, 'member')} cannot start: its files are damaged`,
+    effect: `${agree(nodes, 'It exits', 'They exit')} at every start, and so does an API server that uses no other member. A power cut or a failing disk is the usual cause.`,
+    evidence: [...onePerLine.values()].map(quoteEvent),
+    fix: {
+      steps: repair(topology, members, { isStopped: true }),
+      warning:
+        'Keep the damaged files: they may be the only copy. A restore loses all that was written after the snapshot.',
+      confirm: confirmHealth(topology),
+    },
+  };
 }
 
 function problemOf(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
@@ -57,16 +120,17 @@ export const etcdDataCorrupt: Check = {
   title: "An etcd member's data is corrupt",
   explanation:
     'A failing disk or a power cut can leave one member with different data from the rest. When etcd notices, it stops serving keys so that the damage does not spread.',
-  proof: 'The CORRUPT alarm.',
+  proof: 'The CORRUPT alarm, or a member that exits on its database, its write-ahead log or its snapshots.',
   quietOn: ['A normal recovery from a snapshot at start'],
   remedy: 'Replace the member, so that it copies the data from the others, and disarm the alarm.',
+  explainedBy: ['host-disk-full'],
   run(topology) {
     const alarm = raisedAlarm(topology, 'CORRUPT');
-    return conclude(
-      topology,
-      alarm ? [problemOf(topology, alarm)] : [],
-      alarmsWereRead(topology),
-      ALARM_LIST,
-    );
+    const damage = damageLogged(topology);
+    const problems = [
+      ...(isNonEmpty(damage) ? [cannotStart(topology, damage)] : []),
+      ...(alarm ? [problemOf(topology, alarm)] : []),
+    ];
+    return conclude(topology, problems, alarmsWereRead(topology), ALARM_LIST);
   },
 };

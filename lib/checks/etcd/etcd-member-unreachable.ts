@@ -1,9 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteLogTail } from '@/lib/checks/quote';
+import { isOutageConfirmed } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from './etcdctl';
 import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
+import { missingMajority } from './quorum';
 import { serviceStep } from './service';
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {
@@ -41,7 +43,7 @@ export const etcdMemberUnreachable: Check = {
   explanation:
     'etcd works while most of its voters do, so a dead member goes unnoticed until a second one stops the cluster. An API server that uses only that member fails at once.',
   proof:
-    'Its configured endpoint is silent while others answer, it is cut off from their leader, or its static pod is not ready.',
+    'Its configured endpoint is silent while others answer, it is cut off from their leader, its peers cannot connect to it, or its static pod or service keeps failing.',
   quietOn: [
     'A member whose JSON gateway is off',
     'A member that Plumbline was not told to dial',
@@ -49,22 +51,34 @@ export const etcdMemberUnreachable: Check = {
     'A member that only Plumbline cannot reach',
   ],
   remedy: "Read the member's log, fix what stopped it, and start it again.",
+  symptom: true,
   explainedBy: [
     'etcd-stale-member',
     'etcd-cluster-id-mismatch',
     'etcd-data-corrupt',
     'etcd-peer-scheme-mismatch',
+    'etcd-initial-cluster-mismatch',
+    'etcd-cert-missing-san',
+    'etcd-client-listener-loopback',
+    'etcd-slow-disk',
+    'node-ip-changed',
+    'control-plane-certs-expired',
+    'clock-skew',
+    'advertise-address-wrong-interface',
+    'inventory-ip-commented-out',
+    'firewall-blocks-api-port',
+    'stray-static-pod-manifest',
     'host-disk-full',
+    'kubelet-not-running',
     'node-not-ready',
   ],
   run(topology) {
     const { members, quorum } = topology.etcd;
     // Without quorum, etcd-quorum-lost names the voters that are down.
-    const down = members.filter(
-      ({ state, learner }) => state === 'down' && (learner || quorum?.held !== false),
-    );
+    const hasQuorum = !missingMajority(topology) && (quorum !== null || !isOutageConfirmed(topology.facts));
+    const down = members.filter(({ state, learner }) => state === 'down' && (learner || hasQuorum));
     const allSeen = members.length > 0 && members.every(({ state }) => state !== 'unknown');
     const problems = down.map((member) => problemOf(topology, member));
-    return conclude(topology, problems, allSeen && quorum?.held !== false, ENDPOINT_STATUS);
+    return conclude(topology, problems, allSeen && hasQuorum, ENDPOINT_STATUS);
   },
 };

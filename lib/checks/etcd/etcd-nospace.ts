@@ -114,7 +114,7 @@ export const etcdNospace: Check = {
   title: 'etcd is full',
   explanation:
     "When a member's database file reaches its quota, etcd raises an alarm and refuses writes. Deleting objects does not shrink the file, and the alarm does not clear itself.",
-  proof: 'The NOSPACE alarm. A database past 80% of its quota is a warning.',
+  proof: 'The NOSPACE alarm, or "database space exceeded". A database past 80% of its quota is a warning.',
   quietOn: ['A large database under a raised quota'],
   remedy: 'Compact, defragment each member, and disarm the alarm.',
   run(topology) {

@@ -1,22 +1,25 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { quoteValue } from '@/lib/checks/quote';
-import type { Origin } from '@/lib/evidence/evidence';
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent } from '@/lib/checks/quote';
 import { hostOf } from '@/lib/net/scope';
-import { etcdProgramOn, urlsIn } from '@/lib/topology/etcd-roster';
+import { peerTroubles, type LogEvent } from '@/lib/topology/etcd-log';
+import { declaredOn, etcdSetting, urlsIn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { confirmHealth, updatePeerUrls } from './etcdctl';
-import { conclude, ETCD_COMMAND_LINE, machineOf, quoteMember } from './members';
+import { authorOf, conclude, ETCD_COMMAND_LINE, memberWithId, quoteMember, quoteSetting } from './members';
 import { serviceOn } from './service';
 
 interface Mismatch {
   member: EtcdMemberView;
-  listeners: string[];
-  origin: Origin;
+  calledAt: string;
+  speaks: string;
   /** Its peer URLs, each with the scheme that is spoken there. */
   corrected: string[];
+  evidence: Quote[];
 }
 
 /** The scheme of the listener that takes connections to `peerUrl`. */
@@ -25,23 +28,60 @@ function schemeAt(peerUrl: string, listeners: string[]): string | undefined {
   return (onPort.find((url) => hostOf(url) === hostOf(peerUrl)) ?? onPort[0])?.split(':')[0];
 }
 
-function mismatchOf({ facts }: Topology, member: EtcdMemberView): Mismatch[] {
-  const program = etcdProgramOn(facts, member.machine);
-  const listeners = urlsIn(program?.flags?.['listen-peer-urls']);
-  const corrected = member.peerUrls.map((url) =>
-    url.replace(/^\w+/, (own) => schemeAt(url, listeners) ?? own),
-  );
-  const differs = corrected.join() !== member.peerUrls.join();
-  return program && differs ? [{ member, listeners, origin: program.origin, corrected }] : [];
+function listenersOf({ facts }: Topology, { machine, id }: EtcdMemberView) {
+  // Against a stored URL, what it means to advertise shows what it listens on.
+  const name =
+    etcdSetting(facts, machine, 'listen-peer-urls') || !id
+      ? 'listen-peer-urls'
+      : 'initial-advertise-peer-urls';
+  const setting = etcdSetting(facts, machine, name);
+  if (setting) return { urls: urlsIn(setting.value), quote: quoteSetting(machine, name, setting) };
+  const logged = eventsOn(facts, machine, 'etcd-listens-for-peers').at(-1);
+  return logged && { urls: urlsIn(logged.subject), quote: quoteEvent(logged) };
+}
+
+function fromSettings(topology: Topology, member: EtcdMemberView): Mismatch[] {
+  const listeners = listenersOf(topology, member);
+  if (!listeners) return [];
+  const declared = declaredOn(topology.facts, member.machine).filter(({ name }) => name === member.name);
+  const called = member.peerUrls.length > 0 ? member.peerUrls : declared.map(({ url }) => url);
+  const corrected = called.map((url) => url.replace(/^\w+/, (own) => schemeAt(url, listeners.urls) ?? own));
+  if (corrected.join() === called.join()) return [];
+  const evidence = [quoteMember(topology, member, called.join()), listeners.quote];
+  return [{ member, calledAt: called.join(), speaks: listeners.urls.join(), corrected, evidence }];
+}
+
+/** When nothing says where the peer is, the finding goes to the member that calls it, whose list is the wrong one. */
+function fromLog(topology: Topology, event: LogEvent): Mismatch {
+  const [called, speaks] = event.type === 'etcd-peer-wants-tls' ? ['http', 'https'] : ['https', 'http'];
+  const id = event.values?.peer ?? null;
+  const member = memberWithId(topology, id ?? '') ?? { ...authorOf(topology, event), id, peerUrls: [] };
+  const urls = member.peerUrls.length > 0 ? member.peerUrls : [`${called}://ITS_ADDRESS:2380`];
+  const corrected = urls.map((url) => url.replace(/^\w+/, speaks));
+  return { member, calledAt: urls.join(), speaks, corrected, evidence: [quoteEvent(event)] };
+}
+
+function mismatchesIn(topology: Topology): Mismatch[] {
+  const { facts, etcd } = topology;
+  const set = etcd.members.flatMap((member) => fromSettings(topology, member));
+  const logged = peerTroubles(facts, 'etcd-peer-wants-tls', 'etcd-peer-lacks-tls')
+    .map((event) => fromLog(topology, event))
+    .filter(
+      ({ member, calledAt, corrected }) =>
+        calledAt !== corrected.join() && !set.some((known) => known.member === member),
+    );
+  return [...set, ...logged];
 }
 
 function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem {
-  const nodes = mismatches.map(({ member }) => machineOf(member));
+  const nodes = unique(mismatches.map(({ member }) => member.machine)).map((name) => ({ name }));
+  const labelOf = (member: EtcdMemberView) =>
+    topology.etcd.members.includes(member) ? member.machine : `Member ${member.id}`;
   const [{ member: first }] = mismatches;
   const { settings } = serviceOn(topology, first.machine);
   const regain = `An update needs quorum: first put the old scheme back in listen-peer-urls (${settings}) and restart. Change it again afterwards.`;
   const updates = mismatches.map(({ member, corrected }) =>
-    updatePeerUrls(topology, `Tell the cluster what ${member.machine} speaks.`, member, corrected),
+    updatePeerUrls(topology, `Tell the cluster what ${labelOf(member)} speaks.`, member, corrected),
   );
   return {
     severity: 'error',
@@ -49,14 +89,12 @@ function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem 
     title: `etcd's peers call ${who(nodes, 'member')} with the wrong scheme`,
     effect:
       'One side speaks TLS and the other does not, so those connections fail. The stored peer URL overrides any flag.',
-    compared: mismatches.flatMap(({ member, listeners }) => [
-      { label: `${member.machine} is called at`, value: member.peerUrls.join(), wrong: true },
-      { label: `${member.machine} listens on`, value: listeners.join() },
+    affects: 'all',
+    compared: mismatches.flatMap(({ member, calledAt, speaks }) => [
+      { label: `${labelOf(member)} is called at`, value: calledAt, wrong: true },
+      { label: `${labelOf(member)} listens on`, value: speaks },
     ]),
-    evidence: mismatches.flatMap(({ member, listeners, origin }) => [
-      quoteMember(topology, member, member.peerUrls.join()),
-      quoteValue(origin, `etcd on ${member.machine}`, 'listen-peer-urls', listeners.join()),
-    ]),
+    evidence: mismatches.flatMap(({ evidence }) => evidence),
     fix: {
       steps: topology.etcd.quorum?.held ? updates : [{ text: regain }, ...updates],
       confirm: confirmHealth(topology),
@@ -70,7 +108,8 @@ export const etcdPeerSchemeMismatch: Check = {
   title: "An etcd member's peer URL has the wrong scheme",
   explanation:
     'Peer URLs are stored in the cluster when a member first joins. Turning on TLS in its flags changes what it listens on, while its peers go on calling it with http.',
-  proof: "A member's peer URL and its listener on that port differ in scheme.",
+  proof:
+    "A member's peer URL and its listener on that port differ in scheme, or a peer logs the answer of the other protocol.",
   quietOn: [
     "A stray client's handshake error",
     'Plain http on the metrics port',
@@ -79,9 +118,9 @@ export const etcdPeerSchemeMismatch: Check = {
   remedy: 'Run "etcdctl member update" with the new URL.',
   run(topology) {
     const { members } = topology.etcd;
-    const mismatches = members.flatMap((member) => mismatchOf(topology, member));
+    const mismatches = mismatchesIn(topology);
     const isCleared = ({ state, machine }: EtcdMemberView) =>
-      state === 'healthy' || etcdProgramOn(topology.facts, machine)?.flags !== undefined;
+      state === 'healthy' || etcdSetting(topology.facts, machine, 'listen-peer-urls') !== undefined;
     const problems = isNonEmpty(mismatches) ? [problemOf(topology, mismatches)] : [];
     return conclude(topology, problems, members.length > 0 && members.every(isCleared), ETCD_COMMAND_LINE);
   },

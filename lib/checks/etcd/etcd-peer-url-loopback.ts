@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { urlAt } from '@/lib/topology/etcd-access';
-import { remoteHosts } from '@/lib/topology/etcd-roster';
+import { announcedMembers, etcdProgramOn, remoteHosts } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
@@ -16,7 +16,12 @@ function reachableUrl({ machines }: Topology, { machine, peerUrls, clientUrls }:
   return urlAt(protocol.slice(0, -1), host, port);
 }
 
-function problemOf(topology: Topology, member: EtcdMemberView, remote: EtcdMemberView[]): Problem {
+function problemOf(
+  topology: Topology,
+  member: EtcdMemberView,
+  remote: EtcdMemberView[],
+  callers: string[],
+): Problem {
   const { machine, peerUrls } = member;
   const url = reachableUrl(topology, member);
   const { settings } = serviceOn(topology, machine);
@@ -35,7 +40,7 @@ function problemOf(topology: Topology, member: EtcdMemberView, remote: EtcdMembe
     nodes: [machineOf(member)],
     affects: 'all',
     title: `${machine} tells its etcd peers to call it on loopback`,
-    effect: `On ${list(remote.map((each) => each.machine))}, that address is the caller itself, so it never reaches ${machine}.`,
+    effect: `On ${list(callers)}, that address is the caller itself, so it never reaches ${machine}.`,
     compared: [
       { label: 'Peer URL', value: peerUrls.join(), wrong: true },
       { label: 'Expected', value: url },
@@ -62,11 +67,18 @@ export const etcdPeerUrlLoopback: Check = {
   quietOn: ['A single member that stays single', 'Members that share one host'],
   remedy: 'Run "etcdctl member update" with its real address, and make it listen there.',
   run(topology) {
-    const members = topology.etcd.members.filter(({ peerUrls }) => peerUrls.length > 0);
+    const { facts, etcd } = topology;
+    // A file of settings alone may be a package's defaults, of an etcd that is no member.
+    const members = etcd.members.filter(
+      ({ id, machine, peerUrls }) => peerUrls.length > 0 && (id ?? etcdProgramOn(facts, machine)),
+    );
+    const announced = announcedMembers(facts).filter(({ url }) => remoteHosts([url]).length > 0);
     const remote = members.filter(isRemote);
-    const working = members.every(({ state }) => state === 'healthy');
-    const local = remote.length === 0 || working ? [] : members.filter((member) => !isRemote(member));
-    const problems = local.map((member) => problemOf(topology, member, remote));
+    const callers =
+      remote.length > 0 ? remote.map(({ machine }) => machine) : announced.map(({ name }) => name);
+    const working = remote.length > 0 && members.every(({ state }) => state === 'healthy');
+    const local = callers.length === 0 || working ? [] : members.filter((member) => !isRemote(member));
+    const problems = local.map((member) => problemOf(topology, member, remote, callers));
     return conclude(topology, problems, members.length > 0, MEMBER_LIST);
   },
 };

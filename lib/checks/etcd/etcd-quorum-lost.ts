@@ -1,12 +1,24 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { quoteEvent } from '@/lib/checks/quote';
 import { hostOf } from '@/lib/net/scope';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLost, isOutageConfirmed, votersOf } from '@/lib/topology/etcd-health';
-import type { Quorum } from '@/lib/topology/etcd-view';
+import { failedElections } from '@/lib/topology/etcd-log';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, count, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from './etcdctl';
-import { conclude, ENDPOINT_STATUS, machineOf, quoteState, stateRow } from './members';
+import {
+  authorOf,
+  conclude,
+  ENDPOINT_STATUS,
+  ETCD_LOG,
+  machineOf,
+  onePerMember,
+  quoteState,
+  stateRow,
+} from './members';
+import { missingMajority, type Majority } from './quorum';
 import { carryOnAlone, serviceStep } from './service';
 
 const OUTAGE = {
@@ -23,10 +35,22 @@ const askMembers = (topology: Topology): FixStep =>
     'health',
   ]);
 
-function tooFewVoters(topology: Topology, { voters, needed }: Quorum): Problem {
+/** Those that answer, or whose log shows them calling elections. */
+function runningVoters(topology: Topology): EtcdMemberView[] {
+  const campaigning = failedElections(topology.facts).map((event) => authorOf(topology, event));
+  const answering = votersOf(topology.etcd.members).filter(({ state }) => state === 'healthy');
+  return onePerMember([...campaigning, ...answering]).filter((member) => !isLost(member));
+}
+
+function proofOf({ facts, etcd }: Topology) {
+  const judged = votersOf(etcd.members).filter(({ state, endpoint }) => endpoint ?? state !== 'unknown');
+  return [...judged.map(quoteState), ...failedElections(facts).slice(0, 2).map(quoteEvent)];
+}
+
+function tooFewVoters(topology: Topology, { voters, needed }: Majority): Problem {
   const members = votersOf(topology.etcd.members);
   const lost = members.filter(isLost);
-  const survivor = members.find(({ state }) => state === 'healthy');
+  const survivor = runningVoters(topology)[0];
   const missing = needed - (voters - lost.length);
   const nodes = lost.map(machineOf);
   const revive = lost.flatMap(({ machine }) => [
@@ -47,7 +71,7 @@ function tooFewVoters(topology: Topology, { voters, needed }: Quorum): Problem {
       ...members.map(stateRow),
       { label: 'Needed', value: `${needed} of ${count(voters, 'voter')}` },
     ],
-    evidence: members.map(quoteState),
+    evidence: proofOf(topology),
     fix: {
       steps: survivor ? [...revive, carryOnAlone(topology, survivor.machine)] : revive,
       warning:
@@ -59,7 +83,7 @@ function tooFewVoters(topology: Topology, { voters, needed }: Quorum): Problem {
 
 function noLeader(topology: Topology): Problem {
   const members = votersOf(topology.etcd.members);
-  const running = members.filter(({ state }) => state === 'healthy');
+  const running = runningVoters(topology);
   const reading =
     'Read why it cannot reach its peers: a closed port 2380, an expired peer certificate, or dead peers.';
   return {
@@ -72,9 +96,12 @@ function noLeader(topology: Topology): Problem {
       '--cluster',
     ]),
     compared: members.map(stateRow),
-    evidence: members.map(quoteState),
+    evidence: proofOf(topology),
     fix: {
-      steps: running.map(({ machine }) => serviceStep(topology, machine, 'logs', reading)),
+      steps:
+        running.length > 0
+          ? running.map(({ machine }) => serviceStep(topology, machine, 'logs', reading))
+          : [{ text: `On each member: ${reading}`, command: ETCD_LOG }],
       confirm: confirmHealth(topology),
     },
   };
@@ -110,10 +137,10 @@ function nothingListens(topology: Topology): Problem {
 
 function problemsOf(topology: Topology): Problem[] {
   const { quorum, members } = topology.etcd;
-  if (!quorum) return isOutageConfirmed(topology.facts) ? [nothingListens(topology)] : [];
-  if (quorum.held !== false) return [];
-  const possible = votersOf(members).filter((member) => !isLost(member));
-  return [possible.length < quorum.needed ? tooFewVoters(topology, quorum) : noLeader(topology)];
+  const majority = missingMajority(topology);
+  if (!majority) return !quorum && isOutageConfirmed(topology.facts) ? [nothingListens(topology)] : [];
+  const possible = majority.voters - votersOf(members).filter(isLost).length;
+  return [possible < majority.needed ? tooFewVoters(topology, majority) : noLeader(topology)];
 }
 
 export const etcdQuorumLost: Check = {
@@ -125,6 +152,7 @@ export const etcdQuorumLost: Check = {
   proof: 'Half or more of the voters are down or never started, or members stay without a leader.',
   quietOn: ['One member of three down', 'One election', "Plumbline's own lack of access or credentials"],
   remedy: 'Start enough members again. If they are gone, carry on from a survivor or restore a snapshot.',
+  symptom: true,
   explainedBy: [
     'etcd-cluster-id-mismatch',
     'etcd-peer-url-loopback',
@@ -132,6 +160,17 @@ export const etcdQuorumLost: Check = {
     'etcd-stale-member',
     'etcd-unstarted-member',
     'etcd-data-corrupt',
+    'etcd-initial-cluster-mismatch',
+    'etcd-cert-missing-san',
+    'etcd-client-listener-loopback',
+    'etcd-slow-disk',
+    'node-ip-changed',
+    'control-plane-certs-expired',
+    'clock-skew',
+    'advertise-address-wrong-interface',
+    'inventory-ip-commented-out',
+    'firewall-blocks-api-port',
+    'stray-static-pod-manifest',
     'host-disk-full',
   ],
   run(topology) {

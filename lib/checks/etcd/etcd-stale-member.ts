@@ -1,8 +1,11 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Origin } from '@/lib/evidence/evidence';
-import { etcdPrograms } from '@/lib/topology/etcd-roster';
+import { etcdEvents } from '@/lib/topology/etcd-log';
+import { etcdPrograms } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isRancher } from '@/lib/topology/install';
+import { isMaster } from '@/lib/topology/machines';
+import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
 import { etcdctl, listMembers, removeMember } from './etcdctl';
 import { conclude, machineOf, marginOf, MEMBER_LIST, quoteMember, quoteState } from './members';
@@ -13,12 +16,19 @@ function membersAreNodes({ facts, install, etcd, machines }: Topology): boolean 
     isRancher(install) ||
     facts.one('kubeadmConfig')?.externalEtcd === null ||
     etcdPrograms(facts).some(({ pod }) => pod);
-  return byInstaller && etcd.members.some(({ machine }) => machines.named(machine)?.node);
+  const onNodes = etcd.members.filter(({ machine }) => machines.named(machine)?.node);
+  // kubeadm calls each member after its master, which an etcd that was set up apart seldom does.
+  const masters = machines.nodes.filter(isMaster);
+  const namedAlike =
+    masters.length > 0 && masters.every(({ name }) => onNodes.some((member) => member.name === name));
+  const blocksJoin = etcdEvents(facts, 'etcd-member-blocks-join').length > 0;
+  return blocksJoin || ((byInstaller || namedAlike) && onNodes.length > 0);
 }
 
-function isStale({ machines }: Topology, { machine, state, leader }: EtcdMemberView): boolean {
-  const { node, expected } = machines.named(machine) ?? {};
-  return !node && !expected && !leader && (state === 'down' || state === 'unknown');
+function isStale({ facts, machines }: Topology, { machine, state, leader }: EtcdMemberView): boolean {
+  const own = machines.named(machine);
+  const isGone = own !== undefined && !own.expected && isRegistered(facts, machines, own) === false;
+  return isGone && !leader && (state === 'down' || state === 'unknown');
 }
 
 function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin): Problem {
@@ -29,6 +39,7 @@ function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin)
   return {
     subject: name,
     severity: 'warning',
+    affects: etcdEvents(topology.facts, 'etcd-member-blocks-join').length > 0 ? 'all' : undefined,
     nodes: [machineOf(member)],
     title: `etcd still counts ${machine}, whose Node is gone`,
     effect: `${marginOf(topology)} New masters fail etcd's health check when they join.`,
@@ -60,13 +71,14 @@ export const etcdStaleMember: Check = {
   quietOn: ['External etcd', 'A master that is rebooting, whose Node remains', 'A partial list of Nodes'],
   remedy: 'Remove the member.',
   run(topology) {
-    const { layout, members, seenThrough } = topology.etcd;
+    const { layout, members } = topology.etcd;
     if (layout === 'external') return NOT_APPLICABLE;
-    if (seenThrough !== 'etcd') return conclude(topology, [], false, MEMBER_LIST);
+    const counted = members.filter(({ id, state }) => id !== null || state === 'down');
+    if (counted.length === 0) return conclude(topology, [], false, MEMBER_LIST);
     const nodeList = topology.facts.wholeListing('node');
     if (!nodeList) return conclude(topology, [], false, 'kubectl get nodes -o wide');
     if (!membersAreNodes(topology)) return NOT_APPLICABLE;
-    return members
+    return counted
       .filter((member) => isStale(topology, member))
       .map((member) => problemOf(topology, member, nodeList));
   },

@@ -46,12 +46,23 @@ export const etcdUnstartedMember: Check = {
   proof: 'A member has no name and no client URL.',
   quietOn: ["The first five minutes after the member's Node registered"],
   remedy: 'Start the member, or remove it.',
-  explainedBy: ['etcd-cluster-id-mismatch', 'etcd-peer-url-loopback', 'etcd-peer-scheme-mismatch'],
+  symptom: true,
+  explainedBy: [
+    'etcd-cluster-id-mismatch',
+    'etcd-initial-cluster-mismatch',
+    'etcd-cert-missing-san',
+    'advertise-address-wrong-interface',
+    'clock-skew',
+    'kubelet-not-running',
+    'host-disk-full',
+    'etcd-peer-url-loopback',
+    'etcd-peer-scheme-mismatch',
+  ],
   run(topology) {
-    const { members, seenThrough } = topology.etcd;
+    const { members } = topology.etcd;
     const problems = members
       .filter((member) => member.state === 'unstarted' && !isJoining(topology, member))
       .map((member) => problemOf(topology, member));
-    return conclude(topology, problems, seenThrough === 'etcd', MEMBER_LIST);
+    return conclude(topology, problems, topology.facts.all('etcdMember').length > 0, MEMBER_LIST);
   },
 };

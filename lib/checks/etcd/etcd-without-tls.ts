@@ -1,15 +1,14 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
-import { quoteValue } from '@/lib/checks/quote';
 import { answers } from '@/lib/topology/etcd-endpoints';
-import { etcdProgramOn, remoteHosts, urlsIn } from '@/lib/topology/etcd-roster';
+import { etcdProgramOn, etcdSetting, remoteHosts, urlsIn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { endpointOf, updatePeerUrls } from './etcdctl';
-import { conclude, machineOf, MEMBER_LIST, quoteMember } from './members';
+import { conclude, machineOf, MEMBER_LIST, quoteMember, quoteSetting } from './members';
 import { serviceOn } from './service';
 
 interface Exposure {
@@ -21,24 +20,36 @@ interface Exposure {
 const isRemote = (url: string) => remoteHosts([url]).length > 0;
 const isPlain = (url: string) => url.startsWith('http://') && isRemote(url);
 
+/** What it advertises is not open while it listens on loopback alone. */
+function isSealed({ facts }: Topology, machine: string): boolean {
+  const [clients, peers] = ['listen-client-urls', 'listen-peer-urls'].map((name) =>
+    etcdSetting(facts, machine, name),
+  );
+  return clients !== undefined && ![clients, peers].some((setting) => urlsIn(setting?.value).some(isRemote));
+}
+
 function exposureOf(topology: Topology, member: EtcdMemberView): Exposure[] {
   const { facts } = topology;
-  const program = etcdProgramOn(facts, member.machine);
-  const flags = program?.flags;
-  const listeners = urlsIn(flags?.['listen-client-urls']);
-  const subject = `etcd on ${member.machine}`;
-  const quoteListeners =
-    program && quoteValue(program.origin, subject, 'listen-client-urls', listeners.join());
+  const { machine } = member;
+  const setting = (name: string) => etcdSetting(facts, machine, name);
+  const subject = `etcd on ${machine}`;
 
   const advertised = [...member.clientUrls, ...member.peerUrls].find(isPlain);
-  if (advertised) return [{ member, how: advertised, quote: quoteMember(topology, member, advertised) }];
-  const listening = listeners.find(isPlain);
-  if (listening && quoteListeners) return [{ member, how: listening, quote: quoteListeners }];
+  if (advertised && !isSealed(topology, machine))
+    return [{ member, how: advertised, quote: quoteMember(topology, member, advertised) }];
+  for (const name of ['listen-client-urls', 'listen-peer-urls']) {
+    const listeners = setting(name);
+    const how = urlsIn(listeners?.value).find(isPlain);
+    if (listeners && how) return [{ member, how, quote: quoteSetting(machine, name, listeners) }];
+  }
 
   const how = 'no client certificate needed';
+  const listeners = setting('listen-client-urls');
+  const demanded = setting('client-cert-auth')?.value ?? (etcdProgramOn(facts, machine)?.flags && 'false');
   // A trusted CA alone also makes etcd demand a certificate.
-  const asksNone = flags?.['client-cert-auth'] !== 'true' && !flags?.['trusted-ca-file'];
-  if (asksNone && listeners.some(isRemote) && quoteListeners) return [{ member, how, quote: quoteListeners }];
+  const asksNone = demanded === 'false' && !setting('trusted-ca-file');
+  if (asksNone && listeners && urlsIn(listeners.value).some(isRemote))
+    return [{ member, how, quote: quoteSetting(machine, 'listen-client-urls', listeners) }];
   const dialled = facts.all('etcdEndpoint').find(({ endpoint }) => endpoint === member.endpoint);
   if (!dialled?.anonymous || !answers(dialled) || !isRemote(dialled.endpoint)) return [];
   const text = `${dialled.endpoint} answered without a client certificate.`;
@@ -93,6 +104,7 @@ export const etcdWithoutTls: Check = {
     'A client or peer URL off loopback is plain http, or the member asks for no client certificate there.',
   quietOn: ['Plain http on loopback', 'The metrics port'],
   remedy: 'Turn on mutual TLS for clients and peers.',
+  explainedBy: ['etcd-peer-scheme-mismatch'],
   run(topology) {
     const { members } = topology.etcd;
     const exposures = members.flatMap((member) => exposureOf(topology, member));

@@ -1,6 +1,6 @@
 import type { FixStep } from '@/lib/checks/finding';
 import { clientFilesOn, clientUrlOf } from '@/lib/topology/etcd-access';
-import { etcdProgramOn } from '@/lib/topology/etcd-roster';
+import { etcdProgramOn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

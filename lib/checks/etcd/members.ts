@@ -2,11 +2,18 @@ import { needs, NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/
 import type { Compared, Quote } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isStarting } from '@/lib/topology/node-status';
+import { quoteValue } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Origin } from '@/lib/evidence/evidence';
+import { ownIdOn, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';
+import type { EtcdSetting } from '@/lib/topology/etcd-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
 
 export const MEMBER_LIST = 'etcdctl member list -w table';
 export const ENDPOINT_STATUS = 'etcdctl endpoint status --cluster -w table';
+export const ETCD_LOG =
+  "sudo sh -c 'journalctl -u etcd -n 200; tail -n 200 /var/log/pods/kube-system_etcd-*/etcd/*.log'";
 export const ETCD_COMMAND_LINE = 'ps -ww -o args= -C etcd';
 
 /** kubeadm adds the member before its image is pulled, and gives the join up to four minutes. */
@@ -16,11 +23,45 @@ const hasNoEtcd = ({ etcd }: Topology): boolean => etcd.layout === 'none' || etc
 
 /** With no problem found, the check has passed only if the evidence was `enough`. */
 export function conclude(topology: Topology, problems: Problem[], enough: boolean, command: string): Outcome {
-  if (hasNoEtcd(topology)) return NOT_APPLICABLE;
+  if (problems.length === 0 && hasNoEtcd(topology)) return NOT_APPLICABLE;
   return problems.length > 0 || enough ? problems : needs(command);
 }
 
 export const machineOf = ({ machine }: { machine: string }) => ({ name: machine });
+
+export const memberWithId = ({ etcd }: Topology, id: string | undefined): EtcdMemberView | undefined =>
+  etcd.members.find((member) => member.id === id);
+
+/** The member on a machine. One that only its own log or settings tell of is in no list. */
+export function memberOn({ etcd }: Topology, machine: string, origin: Origin): EtcdMemberView {
+  const unlisted = { id: null, name: machine, leader: false, learner: false, reason: '' };
+  const listed = etcd.members.find((member) => member.machine === machine);
+  return (
+    listed ?? { ...unlisted, machine, state: 'unknown', peerUrls: [], clientUrls: [], alarms: [], origin }
+  );
+}
+
+/** The member whose log this is. With no host named, the log's own id or a cluster of one still tells. */
+export function authorOf(topology: Topology, event: LogEvent): EtcdMemberView {
+  const { facts, etcd, machines } = topology;
+  const host = speakerOf(event);
+  if (host !== UNNAMED_HOST) return memberOn(topology, host, event.origin);
+  const [master, otherMaster] = machines.all.filter(
+    ({ roles }) => roles.has('control-plane') || roles.has('etcd'),
+  );
+  const isSingle = !otherMaster && (etcd.quorum?.voters === 1 || facts.wholeListing('node'));
+  return (
+    memberWithId(topology, ownIdOn(facts, host)) ??
+    memberOn(topology, (isSingle && master?.name) || host, event.origin)
+  );
+}
+
+export const onePerMember = (members: EtcdMemberView[]): EtcdMemberView[] => [
+  ...new Map(members.map((member) => [member.machine, member])).values(),
+];
+
+export const quoteSetting = (machine: string, name: string, { origin, value }: EtcdSetting): Quote =>
+  quoteValue(origin, `etcd on ${machine}`, name, value);
 
 export function isJoining({ machines }: Topology, member: EtcdMemberView): boolean {
   const machine = machines.named(member.machine);

@@ -1,5 +1,6 @@
 import type { FixStep } from '@/lib/checks/finding';
-import { etcdProgramOn } from '@/lib/topology/etcd-roster';
+import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
+import { exists } from '@/lib/topology/host';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isRancher, type Installer } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
@@ -18,6 +19,7 @@ interface Service {
 
 const MANIFEST = '/etc/kubernetes/manifests/etcd.yaml';
 const PARKED_MANIFEST = '/etc/kubernetes/etcd.yaml.stopped';
+const READS_CONTAINERS = /crictl|kubectl|\/var\/log\/(pods|containers)\//;
 
 const STATIC_POD: Service = {
   settings: MANIFEST,
@@ -51,13 +53,22 @@ export function serviceOn({ facts, install: { installer } }: Topology, machine: 
   const embedded = installer && EMBEDDED[installer];
   if (embedded) return embedded;
   const program = etcdProgramOn(facts, machine);
-  const inPod = program?.pod !== undefined || facts.one('kubeadmConfig')?.externalEtcd === null;
+  const file = facts.on(machine, 'setting').find((setting) => setting.area === 'etcd' && setting.file)?.file;
+  const inPod =
+    program?.pod !== undefined ||
+    facts.one('kubeadmConfig')?.externalEtcd === null ||
+    exists(facts, machine, MANIFEST)?.is ||
+    file === MANIFEST ||
+    facts.on(machine, 'container').some((container) => container.program === 'etcd') ||
+    facts
+      .on(machine, 'logTail')
+      .some((tail) => tail.program === 'etcd' && READS_CONTAINERS.test(tail.origin.locator));
   const onHost =
     installer === 'kubespray'
       ? unit('etcd', '/etc/etcd.env', '/var/lib/etcd')
-      : unit('etcd', "etcd's settings");
+      : unit('etcd', file ?? "etcd's settings");
   const service = inPod ? STATIC_POD : onHost;
-  return { ...service, dataDir: program?.flags?.['data-dir'] ?? service.dataDir };
+  return { ...service, dataDir: etcdSetting(facts, machine, 'data-dir')?.value ?? service.dataDir };
 }
 
 export function serviceStep(
@@ -105,7 +116,7 @@ export function replaceMember(topology: Topology, member: EtcdMemberView): FixSt
     };
     return [...emptied, remove, started];
   }
-  const add = ['member', 'add', name || machine, `--peer-urls=${peerUrls.join()}`];
+  const add = ['member', 'add', name || machine, `--peer-urls=${peerUrls.join() || 'PEER_URL'}`];
   return [
     ...emptied,
     removeMember(topology, 'Remove it from the cluster.', member),

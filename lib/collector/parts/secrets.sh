@@ -77,19 +77,3 @@ manifest() {
     /[{,] *value:/ { gsub(/value: *("([^"\\]|\\.)*"|\047[^\047]*\047|[^}]*)/, "value: MASKED") }
     { print; previous = $0 }'
 }
-
-# Of a log: the last 15 lines, and before them the newest 60 that tell of a failure or a recovery, at most 2
-# of a kind. Indented lines are left out, as a usage text would bury the error that caused it.
-telling() {
-  awk '
-    /^([^ ]+ std(out|err) [FP] |[^ ]+ [^ ]+ [^ ]+: )?([ \t]|$|Usage:|[A-Za-z ]*[Ff]lags:$)|^-- / { next }
-    { lines[++count] = $0 }
-    END {
-      for (n = count; n > 0 && told < 60; n--) {
-        kind = lines[n]; gsub(/[0-9]+/, "", kind)
-        tells = tolower(kind) ~ /err|fail|fatal|panic|unable|cannot|invalid|unknown|not defined|refused|denied|expired|timeout|registered| lease|exited|started kubelet|subnet (file|manager)|local manager/
-        if (n > count - 15 || (tells || lines[n] ~ /(^| )[EF][0-9][0-9][0-9][0-9] /) && seen[substr(kind, 1, 200)]++ < 2 && ++told) keep[n] = 1
-      }
-      for (n = 1; n <= count; n++) if (n in keep) print lines[n]
-    }' | mask | cut -c -1200
-}

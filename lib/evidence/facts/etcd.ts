@@ -27,6 +27,11 @@ export interface EtcdEndpointFact {
   leaderless?: boolean;
   /** It answered although no client certificate was offered. */
   anonymous?: boolean;
+  /** It passed a health check, which takes a majority. */
+  committed?: boolean;
+  /** It was asked on loopback, and is named after the host that asked. */
+  local?: boolean;
+  learner?: boolean;
   revision?: string;
   version?: string;
   dbSize?: number;

@@ -1,4 +1,4 @@
-import { addEndpoint, alarmsIn, MEMBER_ID } from './endpoints';
+import { addEndpoint, alarmsIn, markAskedAll, MEMBER_ID } from './endpoints';
 import { boxTablesIn, type BoxRow } from '@/lib/parse/cluster/box-table';
 import type { Format } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
@@ -19,7 +19,8 @@ function statusOf(cells: string[], lines: Line[]) {
   const [dbSize, dbSizeInUse, quota] = cells.flatMap((cell) => bytesIn(cell) ?? []);
   const leads = cells.findIndex((cell) => /^(true|false)$/.test(cell));
   const term = cells.slice(leads).find((cell) => /^\d+$/.test(cell));
-  const fact = { endpoint, memberId, version, dbSize, dbSizeInUse, quota: quota || undefined };
+  const learner = cells[leads + 1] === 'true' || undefined;
+  const fact = { endpoint, memberId, version, dbSize, dbSizeInUse, quota: quota || undefined, learner };
   return { fact, isLeader: cells[leads] === 'true', term, errors: cells.slice(leads).join(' '), lines };
 }
 
@@ -45,12 +46,14 @@ export const endpointStatus: Format = {
     ].filter(({ fact }) => MEMBER_ID.test(fact.memberId));
     found.use(boxed.frame);
     for (const line of boxed.damaged) found.problem("an endpoint's row is cut short", line);
+    markAskedAll(section, found);
     const leaders = new Map(
       rows.filter(({ isLeader }) => isLeader).map(({ term, fact }) => [term, fact.memberId]),
     );
     for (const { fact, isLeader, term, errors, lines: at } of rows) {
       const followed = errors.includes('no leader') ? null : leaders.get(term);
-      addEndpoint(section, found, { ...fact, leaderId: isLeader ? fact.memberId : followed }, at);
+      const leaderless = followed === null || undefined;
+      addEndpoint(section, found, { ...fact, leaderId: isLeader ? fact.memberId : followed, leaderless }, at);
       for (const alarm of alarmsIn(errors)) found.add('etcdAlarm', alarm, at);
     }
   },

@@ -17,6 +17,8 @@ const FAILURES: [RegExp, FailureCode, string][] = [
   ],
   [/certificate has expired/, 'server-certificate-expired', 'has an expired certificate'],
   [/bad certificate|certificate required/, 'credential-refused', 'refused the client certificate'],
+  [/first record does not look like|HTTP response to HTTPS/, 'not-tls', 'does not speak TLS'],
+  [/connection closed|server preface|: EOF/, 'other', 'hung up'],
   [/deadline exceeded|timeout|timed out|unreachable/, 'timeout', 'did not answer in time'],
 ];
 
@@ -43,14 +45,37 @@ const askerOf = ({ contained, typed = '', host }: Section) =>
   contained ? /\setcd-([a-z\d][\w.-]*)\s/.exec(typed)?.[1] : host;
 
 /** Every host has a 127.0.0.1:2379, so a loopback endpoint takes the name of the host that asked it. */
-function nameOf(written: string, section: Section): Pick<EtcdEndpointFact, 'endpoint'> | undefined {
+function nameOf(written: string, section: Section): Pick<EtcdEndpointFact, 'endpoint' | 'local'> | undefined {
   const hasScheme = written.includes('://');
   const url = URL.parse(hasScheme ? written : `https://${written}`);
   const host = hostOf(written);
   if (!url || !host || !/^https?:$/.test(url.protocol)) return undefined;
   const asker = isLoopbackHost(host) && /^(2379|4001)$/.test(url.port) ? askerOf(section) : undefined;
   if (asker) url.hostname = asker;
-  return { endpoint: hasScheme ? url.origin : url.host };
+  return { endpoint: hasScheme ? url.origin : url.host, local: asker ? true : undefined };
+}
+
+const CLIENT_WARNING =
+  /"target": ?"[\w-]{1,30}:\/\/[^/"]{0,80}\/(?:https?:\/\/)?([^"/]{1,300})".{0,300}?connection error(.{1,600})/;
+const warnings = new WeakMap<Section, Map<string, string>>();
+
+/** etcdctl calls every failure a timeout, and gives the real cause in a warning above. */
+function causeFor(endpoint: string, section: Section): string {
+  const known =
+    warnings.get(section) ??
+    new Map(
+      section.lines.flatMap(({ text }) => {
+        const [, target, cause] = CLIENT_WARNING.exec(text) ?? [];
+        return target && cause ? [[target, cause] as const] : [];
+      }),
+    );
+  warnings.set(section, known);
+  return known.get(endpoint.replace(/^\w+:\/\//, '')) ?? '';
+}
+
+/** With --cluster, etcdctl asks every member that has started. */
+export function markAskedAll(section: Section, found: Found): void {
+  if (/\s--cluster\b/.test(section.typed ?? '')) found.whole('etcdEndpoint');
 }
 
 /** What an endpoint said of itself, or the error that came in its place. */
@@ -61,12 +86,15 @@ export function addEndpoint(
   at: Line | Line[],
 ): void {
   const named = nameOf(endpoint, section);
-  // A member with an alarm is called unhealthy, and still answers.
-  const failed = error !== undefined && !/alarm/i.test(error);
-  if (named)
-    found.add(
-      'etcdEndpoint',
-      { ...said, ...named, failure: failed ? failureIn(error, named.endpoint) : undefined },
-      at,
-    );
+  if (!named) return;
+  const add = (more: Partial<EtcdEndpointFact>) =>
+    found.add('etcdEndpoint', { ...said, ...named, ...more }, at);
+  if (error === undefined) return add({});
+  // A member with an alarm or without a leader is called unhealthy, and still answers.
+  if (/no leader|^unhealthy$/i.test(error)) return add({ leaderId: null, leaderless: true });
+  if (!/alarm/i.test(error))
+    return add({ failure: failureIn(causeFor(endpoint, section) + error, named.endpoint) });
+  add({});
+  for (const alarm of ['NOSPACE', 'CORRUPT'] as const)
+    if (error.includes(alarm)) found.add('etcdAlarm', { memberId: '0', alarm }, at);
 }

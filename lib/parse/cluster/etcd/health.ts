@@ -1,4 +1,4 @@
-import { addEndpoint, alarmsIn } from './endpoints';
+import { addEndpoint, alarmsIn, markAskedAll } from './endpoints';
 import { boxTablesIn } from '@/lib/parse/cluster/box-table';
 import type { Format } from '@/lib/parse/format';
 
@@ -17,6 +17,8 @@ const VERDICTS = [
 const SUMMARY = /^(cluster is (healthy|unhealthy|degraded|unavailable)|Error: unhealthy cluster)$/;
 const WORTH_A_LOOK = /health|unreachable|status of endpoint|cluster is/;
 
+const verdictOf = (error: string | undefined) => (error === undefined ? { committed: true } : {});
+
 export const endpointHealth: Format = {
   name: 'etcdctl endpoint health',
   read(section, found) {
@@ -28,7 +30,8 @@ export const endpointHealth: Format = {
         VERDICTS.map((verdict) => verdict.exec(text)).find(Boolean)?.groups ?? {};
       // v2 gives the cause first, and then only says "unreachable".
       if (SUMMARY.test(text) || (endpoint && error && failed.has(endpoint))) found.use(line);
-      else if (endpoint) addEndpoint(section, found, { endpoint, memberId, error }, line);
+      else if (endpoint)
+        addEndpoint(section, found, { endpoint, memberId, error, ...verdictOf(error) }, line);
       if (endpoint && error) failed.add(endpoint);
     }
     const { rows, frame } = boxTablesIn(
@@ -38,20 +41,24 @@ export const endpointHealth: Format = {
     if (frame.length > 0) found.use(frame);
     for (const { cells, lines: at } of rows) {
       const error = cells.get('HEALTH') === 'true' ? undefined : (cells.get('ERROR') ?? '');
-      addEndpoint(section, found, { endpoint: cells.get('ENDPOINT') ?? '', error }, at);
+      addEndpoint(section, found, { endpoint: cells.get('ENDPOINT') ?? '', error, ...verdictOf(error) }, at);
     }
+    if (/\shealth\b/.test(section.typed ?? '')) markAskedAll(section, found);
   },
 };
 
 export const alarmList: Format = {
   name: 'etcdctl alarm list',
   read(section, found) {
-    const words = section.command('etcdctl')?.args.join(' ') ?? '';
+    const words = section.typed ?? '';
     const lines = found.unread.filter(({ text }) =>
       /^\s*(memberID: ?\d+ +)?alarm: ?(NOSPACE|CORRUPT)$/.test(text),
     );
     // Disarming prints the alarms that are gone.
-    if (words.includes('alarm disarm')) return found.use(lines);
+    if (words.includes('alarm disarm')) {
+      if (lines.length > 0) found.whole('etcdAlarm');
+      return found.use(lines);
+    }
     for (const line of lines) for (const alarm of alarmsIn(line.text)) found.add('etcdAlarm', alarm, line);
     if (words.includes('alarm list') && (lines.length > 0 || section.raw.trim() === ''))
       found.whole('etcdAlarm');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { addEndpoint, alarmsIn, hexId } from './endpoints';
+import { addEndpoint, alarmsIn, hexId, markAskedAll } from './endpoints';
 import { addFlannelKey } from './flannel-keys';
 import { fieldReplies, jsonReplies, type Reply } from './replies';
 import type { Format, Found } from '@/lib/parse/format';
@@ -34,6 +34,7 @@ const status = z.object({
   dbSize: size,
   dbSizeInUse: size,
   dbSizeQuota: size,
+  isLearner: maybe(booleanText),
 });
 const v2Node = z.object({
   key: maybe(text),
@@ -68,7 +69,17 @@ function addStatus(
   const { cluster_id: clusterId, member_id: memberId, revision } = said.header;
   const { version, dbSize, dbSizeInUse, dbSizeQuota: quota, leader = '0' } = said;
   const leaderId = leader === '0' ? null : leader;
-  const fact = { clusterId, memberId, revision, version, dbSize, dbSizeInUse, quota, leaderId };
+  const fact = {
+    clusterId,
+    memberId,
+    revision,
+    version,
+    dbSize,
+    dbSizeInUse,
+    quota,
+    leaderId,
+    learner: said.isLearner,
+  };
   if (endpoint) addEndpoint(section, found, { endpoint, ...fact }, lines);
   for (const alarm of said.errors.flatMap(alarmsIn)) found.add('etcdAlarm', alarm, lines);
 }
@@ -98,9 +109,10 @@ const READERS = [
     }
     found.whole('etcdMember');
   }),
-  reader(z.object({ Endpoint: text, Status: status }), (reply, context) =>
-    addStatus(reply.Endpoint, reply.Status, context),
-  ),
+  reader(z.object({ Endpoint: text, Status: status }), (reply, context) => {
+    addStatus(reply.Endpoint, reply.Status, context);
+    markAskedAll(context.section, context.found);
+  }),
   reader(status, (reply, context) => addStatus(context.url, reply, context)),
   reader(
     z.object({ endpoint: maybe(text), health: booleanText, error: maybe(text), reason: maybe(text) }),
@@ -110,7 +122,11 @@ const READERS = [
         addEndpoint(
           section,
           found,
-          { endpoint: asked, error: health ? undefined : (error ?? reason ?? '') },
+          {
+            endpoint: asked,
+            committed: health || undefined,
+            error: health ? undefined : (error ?? reason ?? ''),
+          },
           lines,
         );
     },

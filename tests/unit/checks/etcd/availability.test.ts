@@ -24,7 +24,11 @@ const outcomes = (report) => new Set(ETCD_CHECKS.map(({ id }) => outcomeOf(repor
 describe('every etcd check', () => {
   test('passes on a healthy cluster', () => {
     const report = diagnose(unchanged, {}, ...ALL_UP, observed('etcdAlarm'));
-    expect(outcomes(report)).toEqual(new Set(['passed']));
+    const unproved = report.checks.filter(
+      ({ id, outcome }) => id.startsWith('etcd-') && outcome !== 'passed',
+    );
+    // Only a log shows the disk.
+    expect(unproved).toMatchObject([{ id: 'etcd-slow-disk', outcome: 'needs-evidence' }]);
   });
 
   test('asks for evidence when there is none', () => {

@@ -1,0 +1,106 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import { quoteEvent } from '@/lib/checks/quote';
+import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';
+import { eventsOn } from '@/lib/topology/host';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { authorOf, conclude, ETCD_LOG } from './members';
+import { serviceOn } from './service';
+
+/** etcd reports a sync only when it takes over a second, which any disk may do once. */
+const REPEATED = 3;
+const MANY_SECONDS = /^(?:\d+m\d|[2-9][.s]|\d\d+(?:\.\d+)?s)/;
+
+interface Slow {
+  name: string;
+  event: LogEvent;
+}
+
+function isSlow(topology: Topology, event: LogEvent, isHurting: boolean): boolean {
+  const { facts } = topology;
+  const onItsHost = (type: LogEvent['type']) => eventsOn(facts, speakerOf(event), type);
+  if (event.type === 'etcd-heartbeat-late') {
+    // A starved CPU delays heartbeats too, so this takes more.
+    return (
+      isHurting &&
+      onItsHost('etcd-slow-sync').length === 0 &&
+      onItsHost('etcd-request-took-seconds').length > 0
+    );
+  }
+  const syncs = onItsHost('etcd-slow-sync');
+  const times = sum(syncs.map((each) => each.count));
+  const isLong = syncs.some(({ values }) => MANY_SECONDS.test(values?.took ?? ''));
+  return event === syncs.at(-1) && (isHurting || isLong || times >= REPEATED);
+}
+
+function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): Problem {
+  const [{ name, event }] = slow;
+  const { dataDir = '/var/lib/etcd', settings } = serviceOn(topology, name);
+  const measure = {
+    text: 'Measure the disk as etcd uses it. The 99th percentile of fdatasync should be under 10 ms.',
+    on: name,
+    command: sh`sudo fio --name=plumbline --directory=${dataDir} --rw=write --bs=2300 --size=22m --fdatasync=1 --unlink=1`,
+  };
+  const timed = slow.filter((each) => each.event.values?.took);
+  return {
+    severity: harm.length > 0 ? 'error' : 'warning',
+    nodes: slow,
+    title: `The disk under etcd on ${who(slow, 'member')} is too slow`,
+    effect:
+      'etcd waits for the disk before every write and heartbeat. Requests time out, leaders are lost, and the scheduler and controller manager restart when they miss their leases.',
+    settle: event.values?.took ? undefined : measure,
+    compared: [
+      ...timed.map((each) => ({
+        label: `fdatasync on ${each.name}`,
+        value: each.event.values?.took ?? '',
+        wrong: true,
+      })),
+      { label: 'Expected', value: 'under 10 ms' },
+    ],
+    evidence: [...slow.map((each) => each.event), ...harm.slice(0, 2)].map(quoteEvent),
+    fix: {
+      steps: [
+        {
+          text: 'See what else keeps that disk busy, and move it away.',
+          on: name,
+          command: 'iostat -x 1 5; sudo pidstat -d 1 5',
+        },
+        {
+          text: `Put ${dataDir} on an SSD of its own: stop the member, copy the folder, mount the new disk there, and start it.`,
+        },
+        {
+          text: `Until then, heartbeat-interval 500 and election-timeout 5000 in ${settings}, on every member, make elections rarer.`,
+        },
+      ],
+      warning: 'Move one member at a time. With a single member, the API is down meanwhile.',
+      confirm: measure,
+    },
+  };
+}
+
+export const etcdSlowDisk: Check = {
+  id: 'etcd-slow-disk',
+  family: 'etcd',
+  title: "etcd's disk is too slow",
+  explanation:
+    'etcd syncs its log to disk before it answers a write. On an SD card, a spinning disk or shared storage that can take longer than an election timeout, and the whole control plane stalls now and then.',
+  proof: 'etcd logs syncs that take seconds. It is an error once leaders are lost or requests time out.',
+  quietOn: ['An occasional request of 100 ms', 'One sync of just over a second'],
+  remedy: 'Give etcd a fast disk of its own.',
+  run(topology) {
+    const { facts } = topology;
+    const harm = etcdEvents(facts, 'etcd-leader-lost', 'etcd-request-failed', 'etcd-election');
+    const slow = etcdEvents(facts, 'etcd-slow-sync', 'etcd-heartbeat-late')
+      .filter((event) => isSlow(topology, event, harm.length > 0))
+      .map((event) => ({ name: authorOf(topology, event).machine, event }));
+    const logWasRead = facts.all('logTail').some(({ program }) => program === 'etcd');
+    return conclude(
+      topology,
+      isNonEmpty(slow) ? [problemOf(topology, slow, harm)] : [],
+      logWasRead,
+      ETCD_LOG,
+    );
+  },
+};

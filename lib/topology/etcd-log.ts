@@ -1,0 +1,62 @@
+/** What the logs of members and of their clients say, less what has since been put right. */
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { EventType } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Known } from '@/lib/evidence/known';
+import { eventsOn, isLater } from './host';
+
+export type LogEvent = Known<'event'>;
+
+export const speakerOf = ({ origin }: LogEvent): string => origin.host ?? UNNAMED_HOST;
+
+export const etcdEvents = (facts: FactIndex, ...types: EventType[]): LogEvent[] =>
+  facts.all('event').filter(({ type }) => types.includes(type));
+
+/** Those after which their member did not go on to serve. */
+export const unrecovered = (facts: FactIndex, ...types: EventType[]): LogEvent[] =>
+  etcdEvents(facts, ...types).filter(
+    (event) =>
+      !eventsOn(facts, speakerOf(event), 'etcd-serving').some(({ origin }) => isLater(origin, event.origin)),
+  );
+
+/** Those about a peer that has neither connected since, nor been removed. */
+export function peerTroubles(facts: FactIndex, ...types: EventType[]): LogEvent[] {
+  const ends = etcdEvents(facts, 'etcd-peer-active', 'etcd-member-removed');
+  const listing = facts.wholeListing('etcdMember');
+  return etcdEvents(facts, ...types).filter(({ values, origin }) => {
+    const peer = values?.peer;
+    const isUnlisted =
+      peer &&
+      listing &&
+      isLater(listing, origin) &&
+      !facts.all('etcdMember').some(({ id, origin: at }) => id === peer && !isLater(listing, at));
+    return (
+      !isUnlisted &&
+      !ends.some(
+        (end) => end.subject === peer && (end.type === 'etcd-member-removed' || isLater(end.origin, origin)),
+      )
+    );
+  });
+}
+
+export const ownIdOn = (facts: FactIndex, host: string): string | undefined =>
+  eventsOn(facts, host, 'etcd-own-id').at(-1)?.subject;
+
+/** Signs that a member stays without a leader. One election is none: it takes more, or a peer that is silent. */
+export function failedElections(facts: FactIndex): LogEvent[] {
+  const hasSilentPeer = peerTroubles(facts, 'etcd-peer-silent').length > 0;
+  const signs = unrecovered(facts, 'etcd-election', 'etcd-no-leader', 'etcd-vote-asked');
+  const hasEverServed = (event: LogEvent) => eventsOn(facts, speakerOf(event), 'etcd-serving').length > 0;
+  const persists = (event: LogEvent) =>
+    event.type === 'etcd-no-leader' || (event.count > 2 && !hasEverServed(event));
+  return hasSilentPeer || signs.some(persists)
+    ? signs.filter((sign) => sign.type !== 'etcd-vote-asked' || signs.every(({ type }) => type === sign.type))
+    : [];
+}
+
+/** A candidate asks every other voter. Zero when no log shows an election. */
+export function votersAsked(facts: FactIndex): number {
+  const asked = unrecovered(facts, 'etcd-vote-asked');
+  const onHost = (host: string) => asked.filter((event) => speakerOf(event) === host).length + 1;
+  return Math.max(0, ...asked.map(speakerOf).map(onHost));
+}

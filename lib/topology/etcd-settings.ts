@@ -1,0 +1,90 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { isPresent, unique } from '@/lib/util/collections';
+import { runs, serviceOn, settingOn } from './host';
+import type { Known } from '@/lib/evidence/known';
+
+export const hostsOf = (urls: readonly string[]): string[] => unique(urls.map(hostOf).filter(isPresent));
+
+export const remoteHosts = (urls: readonly string[]): string[] =>
+  hostsOf(urls).filter((host) => !isLoopbackHost(host));
+
+export const urlsIn = (flag: string | undefined): string[] =>
+  flag?.split(',').flatMap((url) => url.trim() || []) ?? [];
+
+export const etcdPrograms = (facts: FactIndex): Known<'program'>[] =>
+  facts.all('program').filter(({ program }) => program === 'etcd');
+
+/** The etcd that runs on a machine: its static pod, or its service. */
+export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program'> | undefined =>
+  etcdPrograms(facts).find(({ host }) => host === machine);
+
+export interface EtcdSetting {
+  value: string;
+  origin: Origin;
+  file?: string;
+}
+
+/** One of etcd's settings on a machine, from its process, pod, manifest, unit, variables or config file. */
+export function etcdSetting(facts: FactIndex, machine: string, name: string): EtcdSetting | undefined {
+  const written = settingOn(facts, machine, 'etcd', name);
+  const program = etcdProgramOn(facts, machine);
+  const value = program?.flags?.[name];
+  if (!program || value === undefined || written?.running) return written;
+  const isEditedSince =
+    written?.origin.source === program.origin.source &&
+    (written.origin.line ?? 0) >= (program.origin.line ?? 0);
+  return isEditedSince ? written : { value, origin: program.origin };
+}
+
+/** The hosts on which etcd is set up as a member. Its package leaves a file of defaults where nobody uses it. */
+export function configuredHosts(facts: FactIndex): string[] {
+  const written = facts.all('setting').flatMap(({ area, origin }) => (area === 'etcd' && origin.host) || []);
+  const hosts = unique([...etcdPrograms(facts).flatMap(({ host }) => host ?? []), ...written]);
+  return hosts.filter((host) => {
+    const { state } = serviceOn(facts, host, 'etcd') ?? {};
+    const isProxy = /^(on|readonly)$/.test(etcdSetting(facts, host, 'proxy')?.value ?? '');
+    return (
+      !isProxy &&
+      (runs(facts, host, 'etcd')?.is ||
+        (state !== 'absent' &&
+          (state !== 'inactive' || remoteHosts(declaredOn(facts, host).map(({ url }) => url)).length > 0)))
+    );
+  });
+}
+
+export interface Declared {
+  name: string;
+  url: string;
+}
+
+function declaredIn(list: string | undefined): Declared[] {
+  return urlsIn(list).flatMap((entry) => {
+    const [, name, url] = /^([^=]+)=(.+)$/.exec(entry) ?? [];
+    return name && url ? [{ name, url }] : [];
+  });
+}
+
+/** The members in a machine's initial-cluster. */
+export const declaredOn = (facts: FactIndex, machine: string): Declared[] =>
+  declaredIn(etcdSetting(facts, machine, 'initial-cluster')?.value);
+
+/** The members that `etcdctl member add` listed, the new one included. */
+export const announcedMembers = (facts: FactIndex): Declared[] =>
+  facts
+    .all('event')
+    .flatMap(({ type, values }) => (type === 'etcd-member-announced' ? declaredIn(values?.members) : []));
+
+/** What any list calls the member at these peer URLs or addresses. */
+export function declaredName(facts: FactIndex, urls: readonly string[]): string | undefined {
+  const declared = [
+    ...configuredHosts(facts).flatMap((host) => declaredOn(facts, host)),
+    ...announcedMembers(facts),
+  ];
+  const hosts = remoteHosts(urls);
+  const entry =
+    declared.find(({ url }) => urls.some((own) => url.endsWith(own.replace(/^\w+:/, '')))) ??
+    declared.find(({ url }) => hosts.includes(hostOf(url) ?? ''));
+  return entry?.name === 'default' ? undefined : entry?.name;
+}
