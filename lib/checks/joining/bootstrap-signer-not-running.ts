@@ -1,8 +1,57 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteValue } from '@/lib/checks/quote';
-import { isNonEmpty } from '@/lib/util/collections';
+import { originOf, type Known } from '@/lib/evidence/known';
+import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
-import { sawJoin, unsignedJoins } from './tokens';
+import { sawJoin, type Stalled } from './attempts';
+import { isUsable, unsignedJoins } from './tokens';
+
+const STEPS: FixStep[] = [
+  {
+    text: 'The controller manager must be running, with bootstrapsigner in its --controllers flag: "*" alone leaves it out.',
+    command: 'kubectl -n kube-system describe pods -l component=kube-controller-manager',
+  },
+  {
+    text: 'If the flag lacks it, set --controllers=*,bootstrapsigner,tokencleaner in /etc/kubernetes/manifests/kube-controller-manager.yaml on each master. Otherwise read why it does no work.',
+    command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=30',
+  },
+  { text: 'Then join again, with the same token.' },
+];
+
+function quoteSignatures({ facts }: Topology): Quote[] {
+  const cluster = facts.one('cluster');
+  if (!cluster?.signedTokens) return [];
+  const ids = cluster.signedTokens.join(', ') || 'none';
+  return [quoteValue(originOf(cluster, 'signedTokens'), 'ConfigMap cluster-info', 'signatures', ids)];
+}
+
+function describe(token: Known<'bootstrapToken'>, joins: Stalled[], topology: Topology): Problem {
+  const confirm = {
+    text: `cluster-info has a key jws-kubeconfig-${token.id}.`,
+    command: 'kubectl -n kube-public describe configmap cluster-info',
+  };
+  const isProved = joins.length > 0 && (token.expired === false || quoteSignatures(topology).length > 0);
+  return {
+    severity: 'error',
+    nodes: joins,
+    affects: joins,
+    title: `${joins.length > 0 ? `${who(joins, 'host')} cannot` : 'No host can'} join: the token ${token.id} is valid, but the cluster has not signed it`,
+    effect: 'Every join with a token fails, however new the token.',
+    settle: isProved
+      ? undefined
+      : {
+          text: 'See that the token is still listed, and still unsigned a minute after it was made.',
+          command: `sudo kubeadm token list\n${confirm.command}`,
+        },
+    evidence: [
+      ...joins.map(({ event }) => quoteEvent(event)),
+      quoteValue(token.origin, 'Bootstrap tokens', token.id, token.created ? 'just made' : 'listed'),
+      ...quoteSignatures(topology),
+    ],
+    fix: { steps: STEPS, confirm },
+  };
+}
 
 export const bootstrapSignerNotRunning: Check = {
   id: 'bootstrap-signer-not-running',
@@ -10,41 +59,24 @@ export const bootstrapSignerNotRunning: Check = {
   title: 'Join token not signed',
   explanation:
     "The controller manager's bootstrapsigner signs cluster-info with every valid token. When it does not run, a good token gives the same error as an expired one, and making a new token does not help.",
-  proof: 'A join finds no signature for a token that is listed and has not expired.',
-  quietOn: ["A token's first seconds, in a join that went on to complete"],
+  proof:
+    'A token is listed or was just made, and a join finds no signature for it, or cluster-info has no signatures at all.',
+  quietOn: ["A token's first seconds", 'A join that went on to complete'],
   remedy: 'Repair the controller manager.',
+  explainedBy: ['control-plane-component-down', 'control-plane-certs-expired'],
   run(topology) {
-    if (!sawJoin(topology)) return NOT_APPLICABLE;
-    const joins = unsignedJoins(topology).flatMap(({ token, ...join }) =>
-      token && !token.expired ? { ...join, token } : [],
-    );
-    if (!isNonEmpty(joins)) return [];
-    const [{ token }] = joins;
-    const signatures = {
-      text: `cluster-info has a key jws-kubeconfig-${token.id}.`,
-      command: 'kubectl -n kube-public describe configmap cluster-info',
-    };
-    return [
-      {
-        severity: 'error',
-        nodes: joins,
-        title: `${who(joins, 'host')} cannot join: the token ${token.id} is valid, but the cluster has not signed it`,
-        effect: 'Every join with a token fails, however new the token.',
-        evidence: [
-          ...joins.map(({ event }) => quoteEvent(event)),
-          quoteValue(token.origin, 'Bootstrap tokens', token.id, 'listed'),
-        ],
-        fix: {
-          steps: [
-            {
-              text: 'Check that the controller manager runs, and that its --controllers flag includes bootstrapsigner.',
-              command: 'kubectl -n kube-system describe pods -l component=kube-controller-manager',
-            },
-            { text: 'Check that the token has the usage "signing".', command: 'sudo kubeadm token list' },
-          ],
-          confirm: signatures,
-        },
-      },
-    ];
+    const { facts } = topology;
+    const signed = facts.one('cluster')?.signedTokens;
+    if (!sawJoin(topology) && !signed) return NOT_APPLICABLE;
+    const joins = unsignedJoins(topology).filter(({ token }) => token && isUsable(token));
+    const signsNothing =
+      signed?.length === 0 && !facts.all('event').some(({ type }) => type === 'join-completed');
+    const waiting = signsNothing
+      ? facts
+          .all('bootstrapToken')
+          .find((token) => token.expired === false && isUsable(token) && !token.created)
+      : undefined;
+    const token = joins[0]?.token ?? waiting;
+    return token ? [describe(token, joins, topology)] : [];
   },
 };

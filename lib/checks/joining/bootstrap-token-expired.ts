@@ -1,53 +1,86 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { quoteEvent, quoteValue } from '@/lib/checks/quote';
-import { isNonEmpty, unique } from '@/lib/util/collections';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { sawJoin, unsignedJoins } from './tokens';
+import { sawJoin, stalledAt, type Stalled } from './attempts';
+import { HOST_IS_LISTED, PRINT_JOIN_COMMAND, runPrintedCommand } from './steps';
+import { isUsable, unsignedJoins, type Unsigned } from './tokens';
+
+const VERDICTS = {
+  'not listed': "has expired, or is not this cluster's",
+  expired: 'has expired',
+  'not for signing': 'lacks the usage "signing"',
+};
+
+function stateOf({ token }: Unsigned): keyof typeof VERDICTS {
+  if (!token) return 'not listed';
+  return token.expired ? 'expired' : 'not for signing';
+}
+
+const failed = (joins: NonEmpty<Stalled>, why: string, effect: string): Problem => ({
+  severity: 'error',
+  nodes: joins,
+  title: `${who(joins, 'host')} cannot join: ${why}`,
+  effect,
+  evidence: joins.map(({ event }) => quoteEvent(event)),
+  fix: { steps: [PRINT_JOIN_COMMAND, runPrintedCommand(joins[0].name)], confirm: HOST_IS_LISTED },
+});
+
+function describeUnsigned(joins: NonEmpty<Unsigned>, { facts }: Topology): Problem {
+  const state = stateOf(joins[0]);
+  const listing = joins[0].token?.origin ?? facts.wholeListing('bootstrapToken');
+  const ids = list(unique(joins.map(({ event }) => event.subject ?? '')));
+  const problem = failed(
+    joins,
+    `the token ${ids} ${VERDICTS[state]}`,
+    'kubeadm join waits five minutes for a signature that will not come, and then fails.',
+  );
+  if (listing)
+    return {
+      ...problem,
+      evidence: [...problem.evidence, quoteValue(listing, 'Bootstrap tokens', ids, state)],
+    };
+  return {
+    ...problem,
+    settle: { text: 'On a master, see whether the token is listed.', command: 'sudo kubeadm token list' },
+  };
+}
+
+function describeMistyped(joins: NonEmpty<Stalled>): Problem {
+  return joins[0].event.type === 'join-token-wrong'
+    ? failed(
+        joins,
+        "the token's secret half is wrong",
+        "The cluster knows the token's id, but its signature does not fit the 16 characters after the dot. They were probably miscopied.",
+      )
+    : failed(
+        joins,
+        'what was given as the token is not one',
+        'A token is 6 lower-case letters or digits, a dot, and 16 more. kubeadm stops before it contacts the cluster.',
+      );
+}
 
 export const bootstrapTokenExpired: Check = {
   id: 'bootstrap-token-expired',
   family: 'joining',
-  title: 'Join token expired',
+  title: 'Join token expired or wrong',
   explanation:
     "A joining host trusts the cluster once it finds its token's signature in the cluster-info ConfigMap. A token lasts 24 hours by default, and its signature goes with it. kubeadm then retries in silence for five minutes. A mistyped token, or one from another cluster, looks the same.",
-  proof: 'A join finds no signature for its token, and the token is not listed or has expired.',
+  proof:
+    'A join finds no signature for its token, and the token is not listed or has expired; or kubeadm finds the token malformed, or its secret wrong.',
   quietOn: ['A join that went on to complete', 'A token that is listed and valid, which has its own check'],
   remedy: 'Make a new token.',
   run(topology) {
     if (!sawJoin(topology)) return NOT_APPLICABLE;
-    const joins = unsignedJoins(topology).filter(({ token }) => !token || token.expired);
-    if (!isNonEmpty(joins)) return [];
-    const listing = joins[0].token?.origin ?? topology.facts.wholeListing('bootstrapToken');
-    const ids = list(unique(joins.map(({ event }) => event.subject ?? '')));
+    const unsigned = unsignedJoins(topology).filter(({ token }) => !token || !isUsable(token));
+    const mistyped = [
+      ...stalledAt(topology, 'join-token-wrong'),
+      ...stalledAt(topology, 'join-token-malformed'),
+    ];
     return [
-      {
-        severity: 'error',
-        nodes: joins,
-        title: `${who(joins, 'host')} cannot join: the token ${ids} has expired, or is not this cluster's`,
-        effect: 'kubeadm join waits five minutes for a signature that will not come, and then fails.',
-        settle: listing
-          ? undefined
-          : { text: 'On a master, see whether the token is listed.', command: 'sudo kubeadm token list' },
-        evidence: [
-          ...joins.map(({ event }) => quoteEvent(event)),
-          ...(listing
-            ? [quoteValue(listing, 'Bootstrap tokens', ids, joins[0].token ? 'expired' : 'not listed')]
-            : []),
-        ],
-        fix: {
-          steps: [
-            {
-              text: 'On a master, make a new token and print its join command.',
-              command: 'sudo kubeadm token create --print-join-command',
-            },
-            {
-              text: 'Run that command with sudo. The failed try changed nothing, so no reset is needed.',
-              on: joins[0].name,
-            },
-          ],
-          confirm: { text: 'The host is listed.', command: 'kubectl get nodes' },
-        },
-      },
+      ...[...groupBy(unsigned, stateOf).values()].map((joins) => describeUnsigned(joins, topology)),
+      ...[...groupBy(mistyped, ({ event }) => event.type).values()].map(describeMistyped),
     ];
   },
 };

@@ -5,7 +5,7 @@ import type { Known } from '@/lib/evidence/known';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import { groupBy } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { sawJoin } from './tokens';
+import { runOn, sawJoin } from './attempts';
 
 function whyItAppeared({ type, subject }: Known<'event'>): string {
   if (type === 'join-token-unsigned') {
@@ -30,10 +30,12 @@ export const joinErrorsRecovered: Check = {
     if (!sawJoin(topology)) return NOT_APPLICABLE;
     const recovered = describedHosts(topology).flatMap(({ name }) => {
       const [done] = eventsOn(facts, name, 'join-completed');
+      // An error above the last join command belongs to an earlier try.
+      const run = runOn(topology, name, 'join');
       const error =
         done &&
-        eventsOn(facts, name, 'join-token-unsigned', 'join-retried').find(({ origin }) =>
-          isLater(done.origin, origin),
+        eventsOn(facts, name, 'join-token-unsigned', 'join-retried').find(
+          ({ origin }) => isLater(done.origin, origin) && !(run && isLater(run.origin, origin)),
         );
       return done && error ? { name, error, done } : [];
     });

@@ -42,8 +42,17 @@ const RIGHT_KEYS: [written: RegExp, key: string, effect: string][] = [
   ],
   [/^(servicednsdomain|dnsdomain)$/, 'networking.dnsDomain', 'The cluster gets the domain cluster.local.'],
   [/^(crisocket)$/, 'nodeRegistration.criSocket', 'kubeadm guesses the runtime.'],
+  [/^kubeletextraargs$/, 'nodeRegistration.kubeletExtraArgs', 'The kubelet runs without those flags.'],
+  [
+    /^(apiserver)?bindport$/,
+    'localAPIEndpoint.bindPort, in the InitConfiguration',
+    'The API server listens on 6443.',
+  ],
+  [/^cgroupdriver$/, 'cgroupDriver, in a KubeletConfiguration', "The kubelet gets kubeadm's default driver."],
   [/^nodename$/, 'nodeRegistration.name', 'The node takes its host name.'],
 ];
+
+const CLUSTER_WIDE = /^(?:networking|apiServer|controllerManager|controlPlaneEndpoint)/;
 
 interface Ignored {
   name: string;
@@ -63,6 +72,7 @@ function describe(seen: NonEmpty<Ignored>): Problem {
     subject: lastPart(key),
     severity: 'warning',
     nodes: named.length > 0 ? named : seen,
+    affects: right && CLUSTER_WIDE.test(right) ? 'all' : undefined,
     title: `kubeadm ignores the key ${key} in its config file${right ? `: write ${right}` : ''}`,
     effect: `${key.includes('-') ? "That is the name of a flag, and the file's keys differ. " : ''}${effect}`,
     evidence: seen.map(({ quote }) => quote),

@@ -1,29 +1,22 @@
-import { describedHosts } from '@/lib/checks/hosts';
 import type { Known } from '@/lib/evidence/known';
-import { openEvent } from '@/lib/topology/host';
-import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
+import { stalledAt, type Stalled } from './attempts';
 
 /** A join that found no signature for its token, and did not get past that. */
-export interface Unsigned {
-  name: string;
-  event: Known<'event'>;
-  /** Its row in `kubeadm token list`, if that was seen. */
+export interface Unsigned extends Stalled {
+  /** What the cluster says of the token, if that was seen. */
   token: Known<'bootstrapToken'> | undefined;
 }
 
+/** Leaves out a join whose token has been signed since. */
 export function unsignedJoins(topology: Topology): Unsigned[] {
   const { facts } = topology;
-  return describedHosts(topology).flatMap((machine) => {
-    const event = openEvent(facts, machine.name, 'join-token-unsigned', 'join-completed');
-    if (!event || conditionOf(machine, 'Ready')?.status === 'True') return [];
-    return {
-      name: machine.name,
-      event,
-      token: facts.all('bootstrapToken').find(({ id }) => id === event.subject),
-    };
-  });
+  const tokens = new Map(facts.all('bootstrapToken').map((token) => [token.id, token]));
+  const signed = facts.one('cluster')?.signedTokens ?? [];
+  return stalledAt(topology, 'join-token-unsigned')
+    .filter(({ event }) => !signed.includes(event.subject ?? ''))
+    .map((join) => ({ ...join, token: tokens.get(join.event.subject ?? '') }));
 }
 
-export const sawJoin = ({ facts }: Topology): boolean =>
-  facts.all('event').some(({ type }) => type.startsWith('join-'));
+/** Whether the cluster should have signed it. */
+export const isUsable = ({ expired, signs }: Known<'bootstrapToken'>): boolean => !expired && signs !== false;

@@ -26,3 +26,6 @@ export interface KubeadmRunFact {
   /** The public hash of the CA that a join pins. */
   caHash?: string;
 }
+
+/** The scope in which settings are whole when a k3s or RKE2 config file, or an install command, is shown in full. */
+export const RANCHER_CONFIG = 'rancher config';

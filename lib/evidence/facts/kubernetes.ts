@@ -165,6 +165,8 @@ export interface ClusterFact {
   /** Of the kube-system namespace. */
   uid?: string;
   version?: string;
+  /** The ids of the bootstrap tokens whose signatures the cluster-info ConfigMap holds. */
+  signedTokens?: string[];
 }
 
 export interface ServiceRangeFact {
@@ -188,10 +190,16 @@ export interface ExpectedHostFact {
   recap?: { failed: boolean };
   /** It comes from an inventory with kubespray's groups, or from a run of kubespray's roles. */
   kubespray?: boolean;
+  /** The `ip` that its inventory line gives only in a comment. */
+  commentedIp?: string;
 }
 
 /** A row of `kubeadm token list`. Only the public id is kept. */
 export interface BootstrapTokenFact {
   id: string;
   expired?: boolean;
+  /** Whether its usages include "signing", without which no join can discover the cluster. */
+  signs?: boolean;
+  /** The evidence shows it being made. */
+  created?: boolean;
 }

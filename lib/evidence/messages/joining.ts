@@ -20,7 +20,7 @@ const KUBEADM_MESSAGES = [
   {
     type: 'join-hash-missing',
     clues: ['using token-based discovery without'],
-    pattern: /Invalid value/,
+    pattern: /^(?!.*WARNING)/,
   },
   {
     type: 'join-hash-malformed',
@@ -66,7 +66,7 @@ const KUBEADM_MESSAGES = [
       'certificate key',
     ],
     pattern:
-      /(?<gone>kubeadm-certs\\{0,3}"? (?:was )?not found)|(?<wrong>message authentication failed|error decoding secret data)|(?<malformed>error decoding certificate key|invalid key size|certificate key must be|invalid certificate key size)/,
+      /(?<gone>kubeadm-certs\\{0,3}"? was not found|error downloading .{0,100}not found)|(?<wrong>message authentication failed|error decoding secret data)|(?<malformed>error decoding certificate key|invalid key size|certificate key must be|invalid certificate key size)/,
   },
   { type: 'join-certs-downloaded', clues: ['[download-certs] Saving the certificates'] },
   { type: 'join-no-endpoint', clues: ['stable controlPlaneEndpoint'] },
@@ -90,7 +90,17 @@ const KUBEADM_MESSAGES = [
     pattern:
       /^(?!.*\[WARNING )(?:.*\[ERROR (?:File|Dir)Available-[\w.-]{1,200}\]: |\s*(?=\/etc\/kubernetes|\/var\/lib\/(?:etcd|kubelet)))(\/[\w./-]{1,200}) (?:already exists|is not empty)/,
   },
-  { type: 'kubeadm-port-in-use', clues: ['[ERROR Port-'], pattern: /\[ERROR Port-(\d{2,5})\]/ },
+  {
+    type: 'kubeadm-port-in-use',
+    clues: [' is in use'],
+    pattern: /(?:\[ERROR Port-\d{2,5}\]: |^\s*)Port (\d{2,5}) is in use/,
+  },
+  {
+    type: 'kubelet-trusts-other-ca',
+    clues: ['certificate signed by unknown authority'],
+    pattern: /candidate authority certificate \\{0,3}"kubernetes/,
+    program: 'kubelet',
+  },
   {
     type: 'kubeadm-key-unknown',
     clues: ['unknown field'],
@@ -153,8 +163,16 @@ const RANCHER_MESSAGES = [
   {
     type: 'rke2-server-dialled',
     clues: ['rke2-agent-load-balancer'],
-    pattern: /rke2-agent-load-balancer(?:: | \S{1,60} -> \[)([\w.-]{1,253}:\d{2,5})/,
+    pattern:
+      /(?:Adding server to|Running|Updated) load balancer rke2-agent-load-balancer(?:: | default server: | \S{1,60} -> \[)([\w.-]{1,253}:\d{2,5})/,
   },
+  { type: 'rke2-joining', clues: ['Starting rke2 ', 'rke2-agent-load-balancer'] },
+  {
+    type: 'rke2-joining',
+    clues: ['failed to get CA certs', 'Node password rejected', 'critical configuration'],
+    program: 'rke2',
+  },
+  { type: 'rancher-cacerts-failed', clues: ['failed to get CA certs'] },
   {
     type: 'rancher-up',
     clues: ['is up and running'],

@@ -1,9 +1,14 @@
 import { hostsOf, isClusterGroup } from './inventory';
 import { INI_HEADER, InventoryError, readIni, readYaml, type Groups } from './inventory-groups';
+import { canonicalIp } from '@/lib/net/range';
 import type { Format, Found } from '@/lib/parse/format';
+import { filesIn } from '@/lib/parse/host/shown-files';
 import type { Line, Section } from '@/lib/parse/transcript/section';
+import { groupBy } from '@/lib/util/collections';
 
 const ANSIBLE_VARIABLE = /\sansible_(ssh_)?host[=:]/;
+const COMMENTED_IP = /^\s*\w[^#]{0,500}\s#(?:.{0,200}?[\s#])?ip=["']?([\da-f.:]{3,45})/i;
+const COMMENTED_KEY = /^\s*#\s*ip: ["']?([\da-f.:]{3,45})/i;
 const YAML_GROUP = /^\s*([\w.-]+):$/;
 const INVENTORY_PATH = /inventory|hosts\.(ini|ya?ml)$|ansible\/hosts$/;
 
@@ -54,19 +59,44 @@ function yamlIn(all: Line[]): Read | undefined {
   return { inventory: readYaml(lines.map(({ text }) => text).join('\n'), lines[0]?.number), lines };
 }
 
+/** The address that a comment gives a host: at the end of its INI line, or among its YAML variables. */
+function commentedIpAt(lines: Line[], index: number): string | undefined {
+  const indentAt = (at: number) => lines[at]?.text.search(/\S/) ?? 0;
+  const isOwn = (at: number) => indentAt(at) > indentAt(index) || COMMENTED_KEY.test(lines[at]?.text ?? '');
+  let end = index + 1;
+  while (lines[index]?.text.endsWith(':') && end < lines.length && isOwn(end)) end++;
+  const own = lines.slice(index, end).map(({ text }) => text);
+  const written = own.map((text) => (COMMENTED_IP.exec(text) ?? COMMENTED_KEY.exec(text))?.[1]).find(Boolean);
+  return canonicalIp(written ?? '');
+}
+
+/** Hosts' lines that were grepped or quoted without their groups. */
+function hostLinesIn(all: Line[]): Read | undefined {
+  const lines = all.filter(({ text }) => ANSIBLE_VARIABLE.test(text) && COMMENTED_IP.test(text));
+  return lines.length > 0
+    ? { inventory: readIni(lines.map(({ text }) => text)).inventory, lines }
+    : undefined;
+}
+
 function readHosts(section: Section, found: Found): void {
-  const read = iniIn(found.unread, INVENTORY_PATH.test(section.path ?? '')) ?? yamlIn(found.unread);
+  const whole = iniIn(found.unread, INVENTORY_PATH.test(section.path ?? '')) ?? yamlIn(found.unread);
+  const read = whole ?? hostLinesIn(filesIn(section, found).flatMap(({ lines }) => lines));
   const hosts = read ? hostsOf(read.inventory) : [];
-  if (!read || !hosts.some(({ roles }) => roles.length > 0)) return;
-  const firstMention = new Map(
-    read.lines.toReversed().map((line) => [line.text.trim().split(/[\s:]/)[0], line]),
-  );
-  for (const { name, address, roles, kubespray } of hosts)
+  if (!read || !hosts.some(({ roles }) => roles.length > 0 || !whole)) return;
+  const mentions = groupBy(read.lines.entries(), ([, { text }]) => text.trim().split(/[\s:]/)[0]);
+  for (const { name, address, roles, kubespray } of hosts) {
+    const hasIp = read.inventory.hosts.get(name)?.variables.ip !== undefined;
+    const own = mentions.get(name) ?? [];
+    const comments = hasIp
+      ? []
+      : own.map(([index, line]) => ({ line, ip: commentedIpAt(read.lines, index) }));
+    const commented = comments.find(({ ip }) => ip);
     found.add(
       'expectedHost',
-      { name, address, roles, kubespray },
-      firstMention.get(name) ?? read.lines.slice(0, 1),
+      { name, address, roles, kubespray, commentedIp: commented?.ip },
+      commented?.line ?? own[0]?.[1] ?? read.lines.slice(0, 1),
     );
+  }
   found.use(read.lines);
 }
 

@@ -1,13 +1,15 @@
+import { RANCHER_CONFIG } from '@/lib/evidence/facts/host-joining';
 import type { Format } from '@/lib/parse/format';
 import { checkYaml, yamlEntries } from './config-entries';
 import { hasLine, isFromCluster } from './lines';
 import { SETTINGS } from './programs';
+import { readRancherCommands } from './rancher-commands';
 import { addSettings, flagValue } from './settings';
 import { filesIn, type ShownFile } from './shown-files';
 
 const CONFIG_PATH = /rancher\/(?:k3s|rke2)\/config\.yaml/;
 const TELLING =
-  /^(?:tls-san|cluster-init|flannel-(?:backend|iface)|write-kubeconfig-mode|node-external-ip|kubelet-arg):(?: \S+)?$/;
+  /^(?:cluster-cidr|service-cidr|disable-network-policy|secrets-encryption|tls-san|cluster-init|flannel-(?:backend|iface)|write-kubeconfig-mode|node-external-ip|kubelet-arg):(?: \S+)?$/;
 const KEYS = new Set([...SETTINGS.k3s.values, ...SETTINGS.k3s.booleans, 'kubelet-arg']);
 
 function isConfig({ path = '', lines }: ShownFile): boolean {
@@ -27,6 +29,7 @@ export const rancherConfig: Format = {
   name: 'k3s or RKE2 config',
   read(section, found) {
     if (isFromCluster(section)) return;
+    readRancherCommands(section, found);
     for (const file of filesIn(section, found).filter(isConfig)) {
       const entries = yamlEntries(file.lines, (key) => KEYS.has(key)).flatMap(
         ({ key: name, value, line }) => {
@@ -36,8 +39,9 @@ export const rancherConfig: Format = {
       );
       const area = isRke2(file) ? 'rke2' : 'k3s';
       addSettings(found, area, entries, { running: false, file: file.path });
-      if (entries.length > 0 && file.path && !section.filtered)
-        checkYaml(found, `the config of ${area}`, file.lines);
+      if (entries.length === 0 || section.filtered) continue;
+      if (file.path) checkYaml(found, `the config of ${area}`, file.lines);
+      found.whole('setting', RANCHER_CONFIG);
     }
   },
 };

@@ -60,7 +60,7 @@ export function addVariable(found: Found, statement: Statement, from: Provenance
   } else if (!setting) return false;
   // No value has a space between words, and a sentence that starts with the variable does.
   else if (/[^\s,]\s+[^\s,]/.test(value) && !value.includes('$')) return false;
-  else if (value !== '')
+  else if (value !== '' || setting.area === 'proxy')
     addSettings(found, setting.area, [{ ...setting, value, line: statement.line }], { ...from, file });
   found.use(linesOf(statement));
   return true;

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { ApiObject, Found, KindReader } from './api-object';
 import { calicoConfigOf } from './calico-settings';
 import { ciliumConfigOf } from './cilium';
@@ -18,6 +19,11 @@ function flannelConfigOf(configMap: ApiObject): FlannelConfigFact | undefined {
   }
 }
 
+function signedTokensOf(configMap: ApiObject): string[] | undefined {
+  const data = configMap.field('data', z.record(z.string(), z.unknown()));
+  return data && Object.keys(data).flatMap((key) => /^jws-kubeconfig-([a-z\d]{6})$/.exec(key)?.[1] ?? []);
+}
+
 const listed = <T>(fact: T | undefined): T[] => (fact ? [fact] : []);
 
 function factsByName(configMap: ApiObject): Found {
@@ -25,6 +31,7 @@ function factsByName(configMap: ApiObject): Found {
   if (name === 'kubeadm-config' && namespace === 'kube-system') {
     return { kubeadmConfig: listed(kubeadmConfigOf(configMap)) };
   }
+  if (name === 'cluster-info') return { cluster: [{ signedTokens: signedTokensOf(configMap) }] };
   if (/(^|-)(calico|canal)-config$/.test(name)) return { calicoSettings: [calicoConfigOf(configMap)] };
   return name === 'cilium-config' ? { ciliumConfig: [ciliumConfigOf(configMap)] } : {};
 }

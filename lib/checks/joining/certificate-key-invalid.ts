@@ -1,0 +1,64 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { quoteEvent } from '@/lib/checks/quote';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
+import { sawJoin, stalledAt, type Stalled } from './attempts';
+import { HOST_IS_LISTED } from './steps';
+
+const FAILURES = {
+  gone: [
+    'the uploaded certificates are gone',
+    'The Secret kubeadm-certs is deleted two hours after an upload, and is never made without --upload-certs.',
+  ],
+  wrong: [
+    'the certificate key does not open the uploaded certificates',
+    'Each upload encrypts them with a new key, so only the key of the latest upload works.',
+  ],
+  malformed: [
+    'the certificate key is malformed',
+    'It must be the 64 hexadecimal digits that the upload printed.',
+  ],
+} as const;
+
+const failureOf = ({ event }: Stalled) =>
+  (['gone', 'wrong'] as const).find((name) => event.values?.[name]) ?? 'malformed';
+
+function describe(joins: NonEmpty<Stalled>): Problem {
+  const [why, effect] = FAILURES[failureOf(joins[0])];
+  return {
+    severity: 'error',
+    nodes: joins,
+    title: `${who(joins, 'host')} cannot join as a master: ${why}`,
+    effect: `${effect} Workers can still join.`,
+    evidence: joins.map(({ event }) => quoteEvent(event)),
+    fix: {
+      steps: [
+        {
+          text: 'On a working master, upload the certificates again, and print a join command with the new key. Add your --config to the upload if the cluster was made with one.',
+          command: [
+            'KEY=$(sudo kubeadm init phase upload-certs --upload-certs | tail -n 1)',
+            'sudo kubeadm token create --print-join-command --certificate-key "$KEY"',
+          ].join('\n'),
+        },
+        { text: 'Run that command with sudo, within two hours.', on: joins[0].name },
+      ],
+      warning: "The key opens the cluster's CA keys: keep it secret. Every earlier key stops working.",
+      confirm: HOST_IS_LISTED,
+    },
+  };
+}
+
+export const certificateKeyInvalid: Check = {
+  id: 'certificate-key-invalid',
+  family: 'joining',
+  title: 'Certificate key expired or wrong',
+  explanation:
+    "A joining master fetches the cluster's CA keys from the Secret kubeadm-certs, and decrypts them with --certificate-key. The Secret lasts two hours, and each upload has a key of its own.",
+  proof: "kubeadm's download-certs phase cannot find or decrypt the Secret.",
+  quietOn: ['No such Secret while no join runs', 'A later try that got further'],
+  remedy: 'Upload the certificates again, and join with the new key.',
+  run(topology) {
+    if (!sawJoin(topology)) return NOT_APPLICABLE;
+    return [...groupBy(stalledAt(topology, 'join-certs-unavailable'), failureOf).values()].map(describe);
+  },
+};

@@ -1,0 +1,76 @@
+/** The settings that k3s and RKE2 compare when a server joins. */
+import type { Origin } from '@/lib/evidence/evidence';
+import { RANCHER_CONFIG } from '@/lib/evidence/facts/host-joining';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { distributionOn, rancherSetting } from './rancher';
+
+/** Each with its default. */
+const DEFAULTS = new Map([
+  ['cluster-cidr', '10.42.0.0/16'],
+  ['service-cidr', '10.43.0.0/16'],
+  ['cluster-dns', '10.43.0.10'],
+  ['cluster-domain', 'cluster.local'],
+  ['flannel-backend', 'vxlan'],
+  ['flannel-external-ip', 'false'],
+  ['flannel-ipv6-masq', 'false'],
+  ['egress-selector-mode', 'agent'],
+  ['disable-cloud-controller', 'false'],
+  ['disable-helm-controller', 'false'],
+  ['disable-network-policy', 'false'],
+  ['disable-service-lb', 'false'],
+  ['embedded-registry', 'false'],
+  ['secrets-encryption', 'false'],
+]);
+/** RKE2 sets the others itself. */
+const OF_RKE2 = /^(?:cluster-|service-|egress-|embedded-|disable-cloud)/;
+
+interface Value {
+  value: string;
+  origin: Origin;
+  isDefault: boolean;
+}
+
+export interface Difference {
+  flag: string;
+  own: Value;
+  theirs: Value;
+}
+
+function givenValue(
+  topology: Topology,
+  { name, node }: Machine,
+  flag: string,
+): Omit<Value, 'isDefault'> | undefined {
+  if (flag === 'disable-service-lb') {
+    const disabled = rancherSetting(topology, name, 'disable');
+    return disabled && { value: String(disabled.value.includes('servicelb')), origin: disabled.origin };
+  }
+  const annotated = node?.rancher?.flags[flag];
+  return (
+    rancherSetting(topology, name, flag) ??
+    (node && annotated ? { value: annotated, origin: node.origin } : undefined)
+  );
+}
+
+function valueOn(topology: Topology, machine: Machine, flag: string, byDefault: string): Value | undefined {
+  const { facts } = topology;
+  const given = givenValue(topology, machine, flag);
+  if (given) return { value: given.value.replaceAll(' ', ''), origin: given.origin, isDefault: false };
+  const shown = facts.wholeOn(machine.name, 'setting', RANCHER_CONFIG);
+  const complete = facts.wholeOn(machine.name, 'setting', distributionOn(topology, machine.name));
+  // A command line without the flag says nothing of the config file, unless that is known too.
+  const origin = shown ?? (givenValue(topology, machine, 'server') ? complete : undefined);
+  // The address of the cluster's DNS follows its service range.
+  const isDerived = flag === 'cluster-dns' && givenValue(topology, machine, 'service-cidr');
+  return origin && !isDerived ? { value: byDefault, origin, isDefault: true } : undefined;
+}
+
+export function differences(topology: Topology, joining: Machine, founder: Machine): Difference[] {
+  const isRke2 = [joining, founder].some(({ name }) => distributionOn(topology, name) === 'rke2');
+  return [...DEFAULTS].flatMap(([flag, byDefault]) => {
+    if (isRke2 && !OF_RKE2.test(flag)) return [];
+    const [own, theirs] = [joining, founder].map((machine) => valueOn(topology, machine, flag, byDefault));
+    return own && theirs && own.value !== theirs.value ? { flag, own, theirs } : [];
+  });
+}

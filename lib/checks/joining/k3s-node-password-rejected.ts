@@ -1,0 +1,94 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { quoteEvent, quoteReady } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Known } from '@/lib/evidence/known';
+import { openEvent } from '@/lib/topology/host';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, who } from '@/lib/util/words';
+import { isReady } from './attempts';
+import { distributionOn, rancherSetting } from './rancher';
+
+interface Rejected {
+  name: string;
+  events: NonEmpty<Known<'event'>>;
+}
+
+/** The agent reports the rejection of its own name, and the server names the agent. */
+function rejectedHosts(topology: Topology): Rejected[] {
+  const { facts, machines } = topology;
+  const events = facts.all('event').filter(({ type }) => type.startsWith('rancher-password-'));
+  const sharedNames = new Set(topology.namesakes.map(({ name }) => name));
+  const refusedName = events.find(({ subject }) => subject)?.subject;
+  const nameIn = ({ subject, origin }: Known<'event'>) => {
+    const name =
+      subject ?? (origin.host === UNNAMED_HOST ? refusedName : undefined) ?? origin.host ?? UNNAMED_HOST;
+    return machines.find(name)?.name ?? name;
+  };
+  return [...groupBy(events, nameIn)].flatMap(([name, own]) => {
+    const machine = machines.named(name);
+    const isOver = own.some(
+      ({ subject, origin }) =>
+        !subject && !openEvent(facts, origin.host ?? name, 'rancher-password-rejected', 'rancher-up'),
+    );
+    // A Ready Node of that name is this host after a repair, or another live host.
+    return isOver || sharedNames.has(name) || (machine && isReady(machine)) ? [] : { name, events: own };
+  });
+}
+
+function forget({ name, events }: Rejected, topology: Topology): FixStep[] {
+  const distribution = distributionOn(topology, events[0].origin.host ?? name);
+  const given = rancherSetting(topology, name, 'node-name')?.value;
+  const node = given ?? (name === UNNAMED_HOST ? 'NAME' : name.toLowerCase());
+  return [
+    {
+      text: 'Delete the old Node and its password. The host keeps retrying, and registers within a minute.',
+      command: [
+        sh`kubectl delete node ${node} --ignore-not-found`,
+        sh`kubectl -n kube-system delete secret ${node}.node-password.${distribution} --ignore-not-found`,
+      ].join('\n'),
+    },
+  ];
+}
+
+function describe(hosts: NonEmpty<Rejected>, topology: Topology): Problem {
+  const nodes = hosts.flatMap(({ name }) => topology.machines.nodeNamed(name) ?? []);
+  const isProved = nodes.length === hosts.length || topology.facts.wholeListing('node');
+  return {
+    severity: 'error',
+    nodes: hosts,
+    title: `${who(hosts, 'host')} cannot join: the cluster holds the password of an earlier host with ${agree(hosts, 'that name', 'each name')}`,
+    effect:
+      'A node proves its name with /etc/rancher/node/password. A reinstall makes a new one, so the server refuses the host.',
+    settle: isProved
+      ? undefined
+      : { text: 'See that no other host is Ready under that name.', command: 'kubectl get nodes -o wide' },
+    evidence: [...hosts.flatMap(({ events }) => events.map(quoteEvent)), ...nodes.flatMap(quoteReady)],
+    fix: {
+      steps: onEach(hosts, (host) => forget(host, topology)),
+      warning:
+        "Deleting a Node drops its labels and taints, and a server's etcd membership. If another live host has the name, rename this one instead.",
+      confirm: { text: 'It is Ready.', command: 'kubectl get nodes' },
+    },
+  };
+}
+
+export const k3sNodePasswordRejected: Check = {
+  id: 'k3s-node-password-rejected',
+  family: 'joining',
+  title: 'k3s or RKE2 rejects a node password',
+  explanation:
+    "When a node first registers, the server keeps a hash of its random password under the node's name. A host that was reinstalled has the same name and a new password, and is refused until the old entry is deleted.",
+  proof: 'An agent logs that its node password was rejected, or a server that the hash does not match.',
+  quietOn: ['Two live hosts with one name, which has its own check', 'A host that has registered since'],
+  remedy: 'Delete the Node and its password Secret.',
+  explainedBy: ['duplicate-hostname'],
+  run(topology) {
+    const hosts = rejectedHosts(topology);
+    if (isNonEmpty(hosts)) return [describe(hosts, topology)];
+    return topology.facts.all('event').some(({ type }) => type.startsWith('rancher-')) ? [] : NOT_APPLICABLE;
+  },
+};

@@ -1,0 +1,116 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { list, who } from '@/lib/util/words';
+import { foundOnHost, refusedByPreflight, type Leftover } from './leftovers';
+import { HOST_IS_LISTED } from './steps';
+
+interface Littered {
+  name: string;
+  leftovers: Leftover[];
+  signs: Quote[];
+  /** kubeadm itself has stopped at them. */
+  refused: boolean;
+}
+
+/** Other distributions hold the same ports, and kubeadm reset does not touch them. */
+const REMOVERS: [program: RegExp, name: string, command: string][] = [
+  [/^k3s/, 'k3s', 'sudo /usr/local/bin/k3s-uninstall.sh || sudo /usr/local/bin/k3s-agent-uninstall.sh'],
+  [/^rke2/, 'RKE2', 'sudo rke2-uninstall.sh'],
+  [/^kubelite/, 'MicroK8s', 'sudo snap remove microk8s'],
+];
+
+function cleanUp({ name, leftovers }: Littered, { facts }: Topology): FixStep[] {
+  const programs = [...facts.on(name, 'listener'), ...facts.on(name, 'process')].map(
+    ({ program }) => program ?? '',
+  );
+  const [, other, command] = REMOVERS.find(([pattern]) => programs.some((one) => pattern.test(one))) ?? [];
+  const ports = leftovers.flatMap(({ what }) => /^port (\d+)/.exec(what)?.[1] ?? []);
+  const steps: FixStep[] = [
+    other
+      ? { text: `Remove ${other}, which runs there.`, command }
+      : { text: 'Undo the earlier install.', command: 'sudo kubeadm reset -f' },
+    {
+      text: 'That leaves the old CNI config behind. Remove it, and reboot to clear its devices and rules.',
+      command: 'sudo rm -f /etc/cni/net.d/*.conf /etc/cni/net.d/*.conflist && sudo reboot',
+    },
+  ];
+  if (leftovers.some(({ what }) => what.startsWith('/var/lib/etcd')))
+    steps.push({
+      text: 'If /var/lib/etcd is still not empty, move its content away.',
+      command: 'sudo ls -A /var/lib/etcd',
+    });
+  if (ports.length > 0)
+    steps.push({
+      text: 'If a port is still held, stop the program that this names.',
+      command: sh`sudo ss -ltnp | grep -E ${`:(${ports.join('|')}) `}`,
+    });
+  return [...steps, { text: 'Run the init or join again.' }].map((step) => ({ ...step, on: name }));
+}
+
+function describe(hosts: NonEmpty<Littered>, topology: Topology): Problem {
+  const things = unique(hosts.flatMap(({ leftovers }) => leftovers.map(({ what }) => what)));
+  const isCertain = hosts.every(({ refused, signs }) => refused || signs.length > 0);
+  return {
+    severity: 'error',
+    nodes: hosts,
+    title: `An earlier install is in the way on ${who(hosts, 'host')}: ${list(things, 3)}`,
+    effect:
+      'kubeadm refuses to init or join there. With --ignore-preflight-errors it would mix the old credentials with the new.',
+    settle: isCertain
+      ? undefined
+      : {
+          text: 'See from their dates whether they are from an earlier try.',
+          on: hosts[0].name,
+          command: 'sudo ls -lR /etc/kubernetes',
+        },
+    evidence: hosts.flatMap(({ leftovers, signs }) => [...leftovers.map(({ quote }) => quote), ...signs]),
+    fix: {
+      steps: [
+        {
+          text: 'First see whether it is a member already. If it is listed as Ready, nothing needs doing.',
+          command: 'kubectl get nodes',
+        },
+        ...onEach(hosts, (host) => cleanUp(host, topology)),
+      ],
+      warning:
+        "This takes the host out of whatever cluster it is in. On a master it erases that etcd member's data: on an only master, the whole cluster.",
+      confirm: HOST_IS_LISTED,
+    },
+  };
+}
+
+export const leftoversOfEarlierInstall: Check = {
+  id: 'leftovers-of-earlier-install',
+  family: 'joining',
+  title: 'Leftovers of an earlier install',
+  explanation:
+    'kubeadm does not clean up after a failed try, and does not overwrite an earlier one. Its files and its running programs stop the next init or join, as do k3s and MicroK8s on the same host.',
+  proof:
+    "kubeadm's preflight stops at a file or a port; or a host that is no Node has them, and they belong to another cluster or to a half-removed install.",
+  quietOn: [
+    'A joined node',
+    'Errors that a reset has ended',
+    'Certificates copied by hand to a new master',
+    'A balancer on port 6443',
+  ],
+  remedy: 'Run kubeadm reset, then join again.',
+  explainedBy: ['load-balancer-port-conflict'],
+  run(topology) {
+    const hosts = describedHosts(topology);
+    const littered = hosts.flatMap((machine): Littered | [] => {
+      const leftovers = refusedByPreflight(machine, topology);
+      if (leftovers.length > 0) return { name: machine.name, leftovers, signs: [], refused: true };
+      const found = foundOnHost(machine, topology);
+      return found ? { name: machine.name, ...found, refused: false } : [];
+    });
+    return unlessUnseen(
+      isNonEmpty(littered) ? [describe(littered, topology)] : [],
+      hosts.some(({ name }) => topology.facts.wholeOn(name, 'file', '/etc/kubernetes')),
+    );
+  },
+};

@@ -1,0 +1,142 @@
+/** What an earlier install left on a host, from kubeadm's preflight or from the host's own state. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/known';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { eventsOn, exists, isLater, openEvent, settingOn } from '@/lib/topology/host';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import { isRegistered } from '@/lib/topology/membership';
+import type { Topology } from '@/lib/topology/topology';
+import { isReady, runOn } from './attempts';
+
+export interface Leftover {
+  /** A path, or "port 10250". */
+  what: string;
+  quote: Quote;
+}
+
+const KUBELET_CONF = '/etc/kubernetes/kubelet.conf';
+const CA = '/etc/kubernetes/pki/ca.crt';
+const API_MANIFEST = '/etc/kubernetes/manifests/kube-apiserver.yaml';
+const PATHS = [KUBELET_CONF, '/etc/kubernetes/bootstrap-kubelet.conf', CA, API_MANIFEST];
+const KUBELET_PORT = 10250;
+const PORTS = [KUBELET_PORT, 6443, 10257, 10259];
+const BALANCER = /^(?:haproxy|nginx)/;
+
+/** A balancer on the API server's port is no leftover, and has its own check. */
+function isBalancersPort({ facts }: Topology, host: string, port: string): boolean {
+  return (
+    facts
+      .on(host, 'listener')
+      .some((held) => String(held.port) === port && BALANCER.test(held.program ?? '')) ||
+    facts.on(host, 'balancer').some(({ binds }) => binds.some((bind) => bind.endsWith(`:${port}`)))
+  );
+}
+
+/** What kubeadm refused to start over, unless a reset or a later try has passed it. */
+export function refusedByPreflight(machine: Machine, topology: Topology): Leftover[] {
+  const { facts, machines } = topology;
+  const { name } = machine;
+  // A host that is Ready in a cluster of its own still cannot join another.
+  const isOwnCluster = machines.nodes.length === 1 && isMaster(machine) && runOn(topology, name, 'join');
+  if (isReady(machine) && !isOwnCluster) return [];
+  const ends = eventsOn(
+    facts,
+    name,
+    'kubeadm-reset',
+    'join-discovered',
+    'join-completed',
+    'kubeadm-initialised',
+  );
+  const isPort = ({ type }: Known<'event'>) => type === 'kubeadm-port-in-use';
+  return eventsOn(facts, name, 'kubeadm-file-in-the-way', 'kubeadm-port-in-use')
+    .filter((event) => !ends.some(({ origin }) => isLater(origin, event.origin)))
+    .filter((event) => !isPort(event) || !isBalancersPort(topology, name, event.subject ?? ''))
+    .map((event) => ({ what: `${isPort(event) ? 'port ' : ''}${event.subject}`, quote: quoteEvent(event) }));
+}
+
+/** The files and ports that a join's preflight would stop at, whoever they belong to. */
+export function inTheWayOn(name: string, topology: Topology): Leftover[] {
+  const { facts } = topology;
+  const files = PATHS.flatMap((path) => {
+    const file = exists(facts, name, path);
+    return file?.is ? { what: path, quote: quoteHost(file.origin, `${path} exists`, path) } : [];
+  });
+  const ports = PORTS.flatMap((port) => {
+    const held = facts.on(name, 'listener').find((one) => one.protocol === 'tcp' && one.port === port);
+    if (!held || isBalancersPort(topology, name, String(port))) return [];
+    const text = `${held.program ?? 'A program'} listens on port ${port}`;
+    return { what: `port ${port}`, quote: quoteHost(held.origin, text, String(port)) };
+  });
+  return [...files, ...ports];
+}
+
+/** Its kubelet dials a server that this cluster is known not to have. */
+function quoteOtherServer({ name }: Machine, topology: Topology): Quote | undefined {
+  const { facts, machines, install } = topology;
+  const server = settingOn(facts, name, 'kubelet', 'server');
+  const dialled = server && hostOf(server.value);
+  if (!server || !dialled || isLoopbackHost(dialled)) return undefined;
+  const wanted = runOn(topology, name, 'join')?.endpoint ?? facts.one('kubeadmConfig')?.controlPlaneEndpoint;
+  const peers = machines.nodes.map((node) => settingOn(facts, node.name, 'kubelet', 'server')?.value);
+  const ours = [wanted, install.apiEndpoint, ...peers].flatMap((url) => (url && hostOf(url)) ?? []);
+  const isKnown = ours.length > 0 || facts.all('apiServer').length > 0;
+  const target = machines.find(dialled);
+  const isOurs = ours.includes(dialled) || (target && target.name !== name && isMaster(target));
+  return isKnown && !isOurs
+    ? quoteHost(server.origin, `Its kubelet dials ${server.value}`, server.value)
+    : undefined;
+}
+
+/** A join that broke off, or a reset by hand, leaves the CA without the kubelet's credentials. */
+function isHalfRemoved(name: string, { facts }: Topology): boolean {
+  const has = (path: string) => exists(facts, name, path)?.is;
+  // The CA's key is copied by hand to a master that is about to join.
+  return (
+    has(KUBELET_CONF) === false &&
+    has(CA) === true &&
+    has('/etc/kubernetes/pki/ca.key') !== true &&
+    has('/etc/kubernetes/bootstrap-kubelet.conf') !== true
+  );
+}
+
+/**
+ * The leftovers of a host that is no Node, and what shows that they are from another install. Without such a
+ * sign they may be those of a join in progress, or of a member whose kubelet cannot register.
+ */
+export function foundOnHost(
+  machine: Machine,
+  topology: Topology,
+): { leftovers: Leftover[]; signs: Quote[] } | undefined {
+  const { facts, machines } = topology;
+  const { name } = machine;
+  const leftovers = machine.node ? [] : inTheWayOn(name, topology);
+  const wasRedone = eventsOn(
+    facts,
+    name,
+    'kubeadm-reset',
+    'join-discovered',
+    'join-completed',
+    'kubeadm-initialised',
+  );
+  if (leftovers.length === 0 || wasRedone.length > 0) return undefined;
+  const isOutside = isRegistered(facts, machines, machine) === false;
+  const join = runOn(topology, name, 'join');
+  const distrust = openEvent(facts, name, 'kubelet-trusts-other-ca', 'kubelet-started');
+  const signs = [
+    (isOutside || join) && quoteOtherServer(machine, topology),
+    isOutside && distrust && quoteEvent(distrust),
+  ].filter((quote) => typeof quote === 'object');
+  const isBeforeJoin = join && leftovers.every(({ quote }) => isLater(join.origin, quote.origin));
+  const holdsPortAlone =
+    isOutside &&
+    topology.install.installer === 'kubeadm' &&
+    exists(facts, name, KUBELET_CONF)?.is === false &&
+    facts.on(name, 'listener').some(({ port, program }) => port === KUBELET_PORT && program !== 'kubelet');
+  const isProved =
+    signs.length > 0 ||
+    (isBeforeJoin && !join.controlPlane) ||
+    holdsPortAlone ||
+    isHalfRemoved(name, topology);
+  return isProved ? { leftovers, signs } : undefined;
+}

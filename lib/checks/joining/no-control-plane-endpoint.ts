@@ -1,0 +1,98 @@
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import type { Fix, Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { eventsOn } from '@/lib/topology/host';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import { hasJoined } from '@/lib/topology/membership';
+import type { Topology } from '@/lib/topology/topology';
+import { isAtLeast } from '@/lib/util/version';
+import { who } from '@/lib/util/words';
+import { runOn, stalledAt } from './attempts';
+import { HOST_IS_LISTED } from './steps';
+
+const FIX: Fix = {
+  steps: [
+    {
+      text: 'Choose a DNS name or a virtual address that will lead to every master. For now, point it at the first.',
+    },
+    {
+      text: 'Add "controlPlaneEndpoint: NAME:6443" to the ClusterConfiguration.',
+      command: 'kubectl -n kube-system edit configmap kubeadm-config',
+    },
+    {
+      text: "On the first master, reissue the API server's certificate, so that it has that name, and restart the API server.",
+      command: [
+        "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' >cluster.yaml",
+        'sudo mv /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
+        'sudo kubeadm init phase certs apiserver --config cluster.yaml',
+        'sudo crictl stop $(sudo crictl ps -q --name kube-apiserver)',
+      ].join('\n'),
+    },
+    {
+      text: "Put the endpoint in the server: line of these two, and of each node's /etc/kubernetes/kubelet.conf.",
+      command:
+        'kubectl -n kube-public edit configmap cluster-info\nkubectl -n kube-system edit configmap kube-proxy',
+    },
+    { text: 'Join the new master again, through the endpoint.' },
+  ],
+  warning:
+    'The API is away while it restarts. If the first master advertises another address than that of its default route, add an InitConfiguration with it to cluster.yaml. For a cluster that holds nothing yet, a reset and kubeadm init --control-plane-endpoint is simpler.',
+  confirm: HOST_IS_LISTED,
+};
+
+/** The cluster's own record counts before the command that made it. */
+function quoteUnset({ facts, install }: Topology): Quote | undefined {
+  const config = facts.one('kubeadmConfig');
+  if (install.installer === 'kubespray' || isAtLeast(install.version, '1.13') === false) return undefined;
+  if (config)
+    return config.controlPlaneEndpoint
+      ? undefined
+      : quoteValue(config.origin, 'kubeadm-config', 'controlPlaneEndpoint', 'not set');
+  const init = facts.all('kubeadmRun').find(({ controlPlaneEndpoint }) => controlPlaneEndpoint === null);
+  return init && quoteHost(init.origin, 'kubeadm init was run without --control-plane-endpoint.');
+}
+
+function isJoiningAsMaster(machine: Machine, topology: Topology): boolean {
+  const { facts, machines } = topology;
+  if (machine.node || eventsOn(facts, machine.name, 'join-completed', 'join-certs-downloaded').length > 0)
+    return false;
+  const isPlanned =
+    machine.expected?.roles.includes('control-plane') &&
+    facts.wholeListing('node') &&
+    !hasJoined(facts, machine) &&
+    machines.nodes.some((node) => node.expected && isMaster(node));
+  return runOn(topology, machine.name, 'join')?.controlPlane ?? Boolean(isPlanned);
+}
+
+export const noControlPlaneEndpoint: Check = {
+  id: 'no-control-plane-endpoint',
+  family: 'joining',
+  title: 'No endpoint for a second master',
+  explanation:
+    "A cluster made without --control-plane-endpoint has its first master's own address in every kubeconfig. kubeadm refuses to add a second master, since nothing would use it.",
+  proof:
+    "kubeadm join says that there is no stable controlPlaneEndpoint, or a host is joining as a master and kubeadm's config has none.",
+  quietOn: ['A single master that stays single', 'Workers that join'],
+  remedy: "Set controlPlaneEndpoint, and reissue the API server's certificate.",
+  explainedBy: ['kubeadm-config-key-ignored'],
+  run(topology) {
+    const unset = quoteUnset(topology);
+    const refused = stalledAt(topology, 'join-no-endpoint');
+    const joining = unset
+      ? topology.machines.all.filter((machine) => isJoiningAsMaster(machine, topology))
+      : [];
+    const hosts = refused.length > 0 ? refused : joining;
+    if (hosts.length === 0) return topology.facts.one('kubeadmConfig') ? [] : NOT_APPLICABLE;
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        title: `${who(hosts, 'host')} cannot join as a master: the cluster has no controlPlaneEndpoint`,
+        effect:
+          "Everything dials the first master's own address, so kubeadm refuses to add another. Workers can still join.",
+        evidence: [...refused.map(({ event }) => quoteEvent(event)), ...(unset ? [unset] : [])],
+        fix: FIX,
+      },
+    ];
+  },
+};

@@ -1,0 +1,96 @@
+/** Which of a host's programs send the cluster's own traffic to a proxy. */
+import type { Known } from '@/lib/evidence/known';
+import { formatAddress, toRange } from '@/lib/net/range';
+import { hostOf } from '@/lib/net/scope';
+import { eventsOn, NAT_ADDRESS, settingOn } from '@/lib/topology/host';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { runOn } from './attempts';
+import { bypassesProxy } from './no-proxy';
+
+/** The proxy variables of one program, or of the login shell. */
+export interface ProxyScope {
+  /** The unit that reads them; absent for a shell. */
+  unit?: string;
+  proxy: Known<'setting'>;
+  noProxy?: Known<'setting'>;
+  /** The cluster's addresses and ranges that its NO_PROXY lacks. */
+  lacks: string[];
+  /** The API server is among them. */
+  losesApi: boolean;
+}
+
+const UNIT = /kube-apiserver|kubelet|k3s(?:-agent)?|rke2-(?:server|agent)|containerd|crio|docker/;
+const RUNTIMES = ['containerd', 'crio', 'docker'];
+
+/** Go accepts brackets around an IPv4 address too, and Calico writes them. */
+export const hostIn = (endpoint: string): string | undefined =>
+  hostOf(endpoint.replace(/\[([\d.]+)\]/, '$1'));
+
+/** What the whole cluster's hosts must reach directly. */
+export function clusterTargets({ ranges, machines, facts }: Topology) {
+  const endpoint = facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? facts.one('apiContact')?.server;
+  const masters = machines.all.filter(isMaster).flatMap(({ addresses }) => addresses.slice(0, 1));
+  const services = ranges.services.map(({ cidr }) => cidr);
+  return {
+    api: endpoint ? [hostIn(endpoint)].filter(isPresent) : masters,
+    ranges: [...services, ...ranges.cluster.map(({ cidr }) => cidr)],
+    apiService: services
+      .map(toRange)
+      .map(({ family, first }) => formatAddress(family, first + 1n))
+      .slice(0, 1),
+  };
+}
+
+export type Targets = ReturnType<typeof clusterTargets>;
+
+/** Where this host dials the API server, as far as its own evidence says. */
+function apiDialledBy({ name }: Machine, topology: Topology): string[] {
+  const { facts } = topology;
+  const init = runOn(topology, name, 'init');
+  const endpoints = [
+    runOn(topology, name, 'join')?.endpoint,
+    init?.controlPlaneEndpoint ?? init?.advertiseAddress,
+    ...(['kubelet', 'k3s', 'rke2'] as const).map((area) => settingOn(facts, name, area, 'server')?.value),
+    ...eventsOn(facts, name, 'join-api-unreachable').map(({ subject }) => subject),
+  ];
+  return unique(endpoints.flatMap((endpoint) => (endpoint && hostIn(endpoint)) ?? []));
+}
+
+function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, topology: Topology) {
+  const refused = eventsOn(topology.facts, machine.name, 'proxy-refused').flatMap(
+    ({ subject }) => (subject && hostIn(subject)) ?? [],
+  );
+  // A runtime only pulls images, but Calico's plugin inherits its variables and dials the API's Service.
+  if (unit && RUNTIMES.includes(unit)) {
+    const hasPlugin = unit !== 'docker' && /calico|canal/.test(topology.network.cni);
+    const services = refused.filter((host) => !topology.machines.knows(host));
+    return { api: hasPlugin ? unique([...cluster.apiService, ...services]) : [], rest: [] };
+  }
+  const own = machine.addresses.filter((ip) => ip !== NAT_ADDRESS).slice(0, 1);
+  if (unit === 'kube-apiserver') return { api: [], rest: [...own, ...cluster.ranges] };
+  const dialled = unique([...apiDialledBy(machine, topology), ...refused]);
+  const api = dialled.length > 0 ? dialled : cluster.api;
+  // kubeadm hands its shell's variables to the control plane.
+  const isNewMaster =
+    !unit && !machine.node && topology.facts.on(machine.name, 'kubeadmRun').some((run) => run.controlPlane);
+  return { api, rest: [...(api.length > 0 ? [] : own), ...(isNewMaster ? cluster.ranges : [])] };
+}
+
+/** The scopes on a host that have an HTTPS proxy. The API is never dialled over plain HTTP. */
+export function proxiesOn(machine: Machine, cluster: Targets, topology: Topology): ProxyScope[] {
+  const settings = topology.facts.on(machine.name, 'setting').filter(({ area }) => area === 'proxy');
+  return [...groupBy(settings, ({ file = '' }) => UNIT.exec(file)?.[0] ?? '')].flatMap(([owner, own]) => {
+    const last = (name: string) =>
+      own
+        .filter((setting) => setting.name === name)
+        .sort((a, b) => (a.origin.line ?? 0) - (b.origin.line ?? 0))
+        .at(-1);
+    const [unit, proxy, noProxy] = [owner || undefined, last('https-proxy'), last('no-proxy')];
+    if (!proxy?.value) return [];
+    const { api, rest } = neededBy(unit, machine, cluster, topology);
+    const lacks = unique([...api, ...rest]).filter((target) => !bypassesProxy(noProxy?.value ?? '', target));
+    return { unit, proxy, noProxy, lacks, losesApi: api.some((target) => lacks.includes(target)) };
+  });
+}

@@ -1,0 +1,116 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { isLoopbackHost, hostOf } from '@/lib/net/scope';
+import { openEvent, serviceOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { isReady } from './attempts';
+import { distributionOn, rancherSetting, unitOn } from './rancher';
+import { HOST_IS_LISTED } from './steps';
+
+const SUPERVISOR_PORT = '9345';
+const API_PORT = '6443';
+
+interface Misdirected {
+  name: string;
+  machine: Machine;
+  /** Unknown when only the API server's answer is seen. */
+  url?: URL;
+  file?: string;
+  quotes: Quote[];
+}
+
+const portOf = (url: URL) => url.port || '443';
+
+function remoteUrl(text: string | undefined): URL | undefined {
+  const host = text && hostOf(text);
+  if (!host || isLoopbackHost(host)) return undefined;
+  return URL.parse(text.includes('://') ? text : `https://${text}`) ?? undefined;
+}
+
+function misdirectedOn(machine: Machine, topology: Topology): Misdirected[] {
+  const { facts } = topology;
+  const { name } = machine;
+  const setting = rancherSetting(topology, name, 'server');
+  const dialled = openEvent(facts, name, 'rke2-server-dialled', 'rancher-up');
+  const denied = openEvent(facts, name, 'rancher-cacerts-denied', 'rancher-up');
+  const failed = denied ?? openEvent(facts, name, 'rancher-cacerts-failed', 'rancher-up');
+  const url = remoteUrl(setting?.value) ?? remoteUrl(dialled?.subject) ?? remoteUrl(denied?.subject);
+  const isUp = isReady(machine) || serviceOn(facts, name, unitOn(topology, machine))?.state === 'active';
+  if (url ? portOf(url) === SUPERVISOR_PORT : !denied) return [];
+  // A balancer may pass another port on to 9345.
+  if (!failed && (isUp || (url && portOf(url) !== API_PORT && url.port !== ''))) return [];
+  const quotes = [
+    ...(setting ? [quoteHost(setting.origin, `server: ${setting.value}`, setting.value)] : []),
+    ...[setting ? undefined : dialled, failed].flatMap((event) => (event ? quoteEvent(event) : [])),
+  ];
+  return [{ name, machine, url, file: setting?.file, quotes }];
+}
+
+function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
+  const [{ url, name }] = hosts;
+  const port = url && portOf(url);
+  const right = (host: Misdirected) => `https://${host.url?.hostname ?? 'SERVER'}:${SUPERVISOR_PORT}`;
+  return {
+    severity: 'error',
+    nodes: hosts,
+    title: `RKE2 on ${who(hosts, 'host')} tries to join through ${port ? `port ${port}` : "the API server's port"}, not ${SUPERVISOR_PORT}`,
+    effect: `RKE2 registers nodes on port ${SUPERVISOR_PORT}; only k3s does so on ${API_PORT}. The service retries for ever, and the host never becomes a Node.`,
+    settle:
+      port === API_PORT
+        ? undefined
+        : {
+            text: `See whether the server URL leads to port ${SUPERVISOR_PORT} of a server.`,
+            on: name,
+            command: 'sudo grep -r server: /etc/rancher/rke2/config.yaml*',
+          },
+    compared: url && [
+      { label: `server on ${name}`, value: url.origin, wrong: true },
+      { label: 'Expected', value: right(hosts[0]) },
+    ],
+    evidence: hosts.flatMap(({ quotes }) => quotes),
+    fix: {
+      steps: onEach(hosts, (host) => [
+        {
+          text: `Set the server to ${right(host)} in ${host.file?.startsWith('/') ? host.file : '/etc/rancher/rke2/config.yaml'}. A balancer or firewall in between must pass that port too.`,
+          on: host.name,
+        },
+        {
+          text: 'Restart RKE2.',
+          on: host.name,
+          command: sh`sudo systemctl restart ${unitOn(topology, host.machine)}`,
+        },
+      ]),
+      confirm: HOST_IS_LISTED,
+    },
+  };
+}
+
+export const rke2WrongJoinPort: Check = {
+  id: 'rke2-wrong-join-port',
+  family: 'joining',
+  title: 'RKE2 joins through the wrong port',
+  explanation:
+    'RKE2 registers nodes through its supervisor on port 9345. Port 6443, which k3s uses for that, is only the API server here, and answers the request for the CA with 401 Unauthorized.',
+  proof: "An RKE2 host's server URL is not on 9345, or its request for /cacerts is answered with 401.",
+  quietOn: [
+    'k3s on 6443',
+    "The agent's own balancer on 127.0.0.1",
+    'A balancer that passes another port on to 9345',
+  ],
+  remedy: 'Use port 9345.',
+  run(topology) {
+    const hosts = describedHosts(topology).filter(({ name }) => distributionOn(topology, name) === 'rke2');
+    if (hosts.length === 0) return NOT_APPLICABLE;
+    const misdirected = hosts.flatMap((machine) => misdirectedOn(machine, topology));
+    return [...groupBy(misdirected, ({ url }) => (url ? portOf(url) : '')).values()].map((alike) =>
+      describe(alike, topology),
+    );
+  },
+};
