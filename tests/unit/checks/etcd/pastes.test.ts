@@ -1,0 +1,374 @@
+import { describe, expect, test } from 'vitest';
+import { alarms, commandsOf } from '@/tests/support/diagnose';
+import { diagnosePaste } from '@/tests/support/paste';
+
+const id = (n: number) => `${n}a2b3c4d5e6f708${n}`;
+const ip = (n: number) => `10.4.0.${n}`;
+const url = (n: number, port = 2379, scheme = 'https') => `${scheme}://${ip(n)}:${port}`;
+const [OURS, THEIRS] = ['aaaa1111bbbb2222', 'cccc3333dddd4444'];
+
+const on = (n: number, command: string, ...lines: string[]) =>
+  `root@m${n}:~# ${command}\n${lines.join('\n')}\n`;
+const log = (n: number, ...lines: string[]) =>
+  on(n, 'journalctl -u etcd', ...lines.map((line) => `Mar 04 10:00:00 m${n} etcd[7]: ${line}`));
+const zap = (msg: string, fields = {}) =>
+  JSON.stringify({ level: 'warn', ts: '2025-03-04T10:00:00Z', msg, ...fields });
+const env = (n: number, variables: Record<string, string>) =>
+  on(
+    n,
+    'cat /etc/etcd/etcd.conf',
+    ...Object.entries(variables).map(([name, value]) => `ETCD_${name}="${value}"`),
+  );
+const row = (n: number, peer = url(n, 2380)) => `${id(n)}, started, m${n}, ${peer}, ${url(n)}, false`;
+const members = (...rows: (number | string)[]) =>
+  on(1, 'etcdctl member list', ...rows.map((each) => (typeof each === 'number' ? row(each) : each)));
+const nodes = (...each: number[]) =>
+  on(
+    1,
+    'kubectl get nodes',
+    'NAME   STATUS   ROLES           AGE   VERSION',
+    ...each.map((n) => `m${n}     Ready    control-plane   9d    v1.30.2`),
+  );
+
+const THREE = members(1, 2, 3);
+const CLUSTER = [1, 2, 3].map((n) => `m${n}=${url(n, 2380)}`).join();
+const unstarted = (n: number) => `${id(n)}, unstarted, , ${url(n, 2380)}, , false`;
+const probe = (n: number, error: string) =>
+  zap('prober detected unhealthy status', { 'remote-peer-id': id(n), error });
+const silent = (n: number) => probe(n, `dial tcp ${ip(n)}:2380: connect: connection refused`);
+const ELECTION = `${id(1)} is starting a new election at term 9`;
+const ELECTED = `raft.node: ${id(1)} elected leader ${id(2)} at term 10`;
+const healthy = (n: number) => `${url(n)} is healthy: successfully committed proposal: took = 4ms`;
+const hung = (n: number) => `${url(n)} is unhealthy: failed to commit proposal: context deadline exceeded`;
+const cause = (n: number, error: string) =>
+  zap('retrying of unary invoker failed', {
+    target: `etcd-endpoints://0xc0001/${ip(n)}:2379`,
+    error: `latest balancer error: last connection error: ${error}`,
+  });
+const refused = (n: number) => cause(n, `dial tcp ${ip(n)}:2379: connect: connection refused`);
+const health = (...lines: string[]) => on(1, 'etcdctl endpoint health --cluster', ...lines);
+const foreign = (n: number) =>
+  `request sent was ignored (cluster ID mismatch: peer[${id(n)}]=${THEIRS}, local=${OURS})`;
+const FULL = on(1, 'kubectl create ns a', 'Error from server: etcdserver: mvcc: database space exceeded');
+const ALARM = `memberID:${BigInt(`0x${id(2)}`)} alarm:NOSPACE`;
+const BOLT = 'panic: freepages: failed to get all reachable pages (page 9: multiple references)';
+const sync = (took: string) => zap('slow fdatasync', { took, 'expected-duration': '1s' });
+const LOOPBACK = env(1, { LISTEN_CLIENT_URLS: 'https://127.0.0.1:2379' });
+const ADDRESS = on(1, 'hostname -I', ip(1));
+const apiServer = (n: number, servers: string) =>
+  on(n, 'ps -o args= -C kube-apiserver', `kube-apiserver --etcd-servers=${servers}`);
+const added = (n: number, list: string) =>
+  on(
+    1,
+    'etcdctl member add',
+    `Member ${id(n)} added to cluster ${OURS}`,
+    '',
+    `ETCD_NAME="m${n}"`,
+    `ETCD_INITIAL_CLUSTER="${list}"`,
+    `ETCD_INITIAL_ADVERTISE_PEER_URLS="${url(n, 2380)}"`,
+  );
+const LOCAL_PEER = 'http://localhost:2380';
+const NOT_FOR_2 = `x509: certificate is valid for ${ip(1)}, 127.0.0.1, not ${ip(2)}`;
+
+/** For each check: what is pasted, and the machines that it blames. Null when nothing may be raised. */
+const CASES: Record<string, [string, string, string | null][]> = {
+  'etcd-member-unreachable': [
+    ['one failed health check', THREE + health(healthy(1), healthy(2), hung(3)), 'm3'],
+    ['the same with no member list', health(healthy(1), healthy(2), hung(3)), ip(3)],
+    ["a peer's log", THREE + log(1, silent(3)), 'm3'],
+    [
+      'an old wording, named by initial-cluster',
+      env(1, { NAME: 'm1', INITIAL_CLUSTER: CLUSTER }) +
+        log(
+          1,
+          `health check for peer ${id(3)} could not connect: dial tcp ${ip(3)}:2380: getsockopt: no route to host`,
+        ),
+      'm3',
+    ],
+    ['an election that the rest won', THREE + log(1, silent(3), ELECTION, ELECTED), 'm3'],
+    [
+      'a peer that came back',
+      THREE + log(1, silent(3), zap('peer became active', { 'peer-id': id(3) })),
+      null,
+    ],
+    [
+      'a health check that passes later',
+      THREE + health(healthy(1), healthy(2), hung(3)) + health(...[1, 2, 3].map(healthy)),
+      null,
+    ],
+  ],
+  'etcd-quorum-lost': [
+    [
+      'two refusals beside a survivor that hangs',
+      THREE + health(refused(2), refused(3), ...[1, 2, 3].map(hung)),
+      'm2 m3',
+    ],
+    ["the survivor's log", THREE + log(1, ELECTION, silent(2), silent(3)), 'm2 m3'],
+    ['that log alone', log(1, ELECTION, silent(2), silent(3)), `${ip(2)} ${ip(3)}`],
+    ['one election', log(1, ELECTION, ELECTED), null],
+    ['an etcdctl without certificates', THREE + health(...[1, 2, 3].map(hung)), null],
+  ],
+  'etcd-even-member-count': [
+    ['two members', members(1, 2), ''],
+    ['four that were all asked', health(...[1, 2, 3, 4].map(healthy)), ''],
+    ['two of some that were asked', on(1, 'etcdctl endpoint health', healthy(1), healthy(2)), null],
+    [
+      'a fourth that was removed',
+      members(1, 2, 3, 4) + on(1, 'etcdctl member remove', `Member ${id(4)} removed from cluster ${OURS}`),
+      null,
+    ],
+  ],
+  'etcd-stale-member': [
+    ['a member without a Node', nodes(1, 2) + THREE + health(healthy(1), healthy(2), hung(3)), 'm3'],
+    [
+      'one that blocks a join',
+      nodes(1, 2) +
+        THREE +
+        on(
+          4,
+          'kubeadm join',
+          `error execution phase check-etcd: etcd cluster is not healthy: failed to dial endpoint ${url(3)} with maintenance client: context deadline exceeded`,
+        ),
+      'm3',
+    ],
+    ['members that all have Nodes', nodes(1, 2, 3) + THREE, null],
+  ],
+  'etcd-unstarted-member': [
+    [
+      'a member named by "member add"',
+      added(4, `${CLUSTER},m4=${url(4, 2380)}`) + members(1, 2, 3, unstarted(4)),
+      'm4',
+    ],
+  ],
+  'etcd-cluster-id-mismatch': [
+    ['a member that both peers turn away', log(3, foreign(1), foreign(2)), 'm3'],
+    ['the logs of the sound members', THREE + log(1, foreign(3)) + log(2, foreign(3)), 'm3'],
+    [
+      'JSON',
+      log(
+        3,
+        zap('request cluster ID mismatch', {
+          'local-member-cluster-id': OURS,
+          'remote-peer-server-name': id(1),
+          'remote-peer-cluster-id': THEIRS,
+        }),
+      ),
+      'm3',
+    ],
+    [
+      '"new" on an added member',
+      members(1, 2, 3, unstarted(4)) +
+        env(4, { LISTEN_PEER_URLS: url(4, 2380), INITIAL_CLUSTER_STATE: 'new' }),
+      'm4',
+    ],
+    [
+      '"new" on a founder',
+      THREE + env(3, { LISTEN_PEER_URLS: url(3, 2380), INITIAL_CLUSTER_STATE: 'new' }),
+      null,
+    ],
+  ],
+  'etcd-initial-cluster-mismatch': [
+    ['a name that is not listed', env(2, { NAME: 'default', INITIAL_CLUSTER: CLUSTER }), 'm2'],
+    [
+      "another member's URL, in YAML",
+      on(
+        2,
+        'cat /etc/etcd/etcd.conf.yml',
+        'name: m2',
+        `initial-advertise-peer-urls: ${url(1, 2380)}`,
+        `initial-cluster: '${CLUSTER}'`,
+      ),
+      'm2',
+    ],
+    [
+      'the log of a name',
+      log(
+        2,
+        zap('discovery failed', {
+          error: 'couldn\'t find local name "m2" in the initial cluster configuration',
+        }),
+      ),
+      'm2',
+    ],
+    [
+      'the log of a URL',
+      log(
+        2,
+        `--initial-cluster must include m2=${LOCAL_PEER} given --initial-advertise-peer-urls=${LOCAL_PEER}`,
+      ),
+      'm2',
+    ],
+    [
+      'a list of the wrong length',
+      log(2, 'error validating peerURLs {ClusterID:1 Members:[]}: member count is unequal'),
+      'm2',
+    ],
+    [
+      'lists that differ between members',
+      env(1, { NAME: 'm1', INITIAL_CLUSTER: `m1=${url(1, 2380)}` }) +
+        env(3, { NAME: 'm3', INITIAL_CLUSTER: CLUSTER }),
+      null,
+    ],
+    [
+      'a name against an address',
+      env(2, {
+        NAME: 'm2',
+        INITIAL_ADVERTISE_PEER_URLS: 'https://m2.example.org:2380',
+        INITIAL_CLUSTER: CLUSTER,
+      }),
+      null,
+    ],
+    ['a proxy', env(5, { NAME: 'm5', PROXY: 'on', INITIAL_CLUSTER: CLUSTER }), null],
+  ],
+  'etcd-peer-scheme-mismatch': [
+    [
+      'a stored URL against a listener',
+      members(1, 2, row(3, url(3, 2380, 'http'))) + env(3, { LISTEN_PEER_URLS: url(3, 2380) }),
+      'm3',
+    ],
+    [
+      "a peer's log",
+      members(1, 2, row(3, url(3, 2380, 'http'))) +
+        log(1, probe(3, 'malformed HTTP response "\\x15\\x03\\x01"')),
+      'm3',
+    ],
+    [
+      'a stray client',
+      THREE +
+        log(
+          1,
+          'rejected connection from "10.4.0.77:5012" (error "tls: first record does not look like a TLS handshake", ServerName "")',
+        ),
+      null,
+    ],
+  ],
+  'etcd-peer-url-loopback': [
+    ['an unstarted second member', members(row(1, LOCAL_PEER), unstarted(2)), 'm1'],
+    [
+      'a second member that was announced',
+      members(row(1, LOCAL_PEER)) + added(2, `m1=${LOCAL_PEER},m2=${url(2, 2380)}`),
+      'm1',
+    ],
+    ['a single member', members(row(1, LOCAL_PEER)), null],
+  ],
+  'etcd-client-listener-loopback': [
+    ['a remote API server', LOOPBACK + ADDRESS + apiServer(2, url(1)), 'm1'],
+    [
+      'its open ports, and curl',
+      on(1, 'ss -ltnp', 'LISTEN 0 128 127.0.0.1:2379 0.0.0.0:* users:(("etcd",pid=7,fd=6))') +
+        on(2, `curl ${url(1)}`, `curl: (7) Failed to connect to ${ip(1)} port 2379: Connection refused`),
+      'm1',
+    ],
+    ['a stacked API server', LOOPBACK + ADDRESS + apiServer(1, 'https://127.0.0.1:2379'), null],
+    ['a client of another etcd', LOOPBACK + ADDRESS + apiServer(2, url(9)), null],
+  ],
+  'etcd-cert-missing-san': [
+    ["a peer's log", THREE + log(1, probe(2, NOT_FOR_2)), 'm2'],
+    [
+      'a caller that is turned away',
+      THREE +
+        log(
+          1,
+          `rejected connection from "${ip(2)}:4100" (error "tls: \\"${ip(2)}\\" does not match any of DNSNames [\\"m1\\"]", ServerName "")`,
+        ),
+      'm2',
+    ],
+    [
+      "etcdctl's warning",
+      THREE +
+        health(cause(2, `authentication handshake failed: ${NOT_FOR_2}`), healthy(1), hung(2), healthy(3)),
+      'm2',
+    ],
+    [
+      'the file itself',
+      THREE +
+        on(
+          2,
+          'openssl x509 -in /etc/kubernetes/pki/etcd/server.crt -noout -ext subjectAltName',
+          'X509v3 Subject Alternative Name:',
+          `    DNS:localhost, IP Address:${ip(1)}`,
+        ),
+      'm2',
+    ],
+    [
+      'a port probe',
+      THREE + log(1, 'rejected connection from "127.0.0.1:4100" (error "EOF", ServerName "")'),
+      null,
+    ],
+  ],
+  'etcd-without-tls': [
+    ['a plain listener', env(1, { LISTEN_CLIENT_URLS: 'http://0.0.0.0:2379' }), 'm1'],
+    [
+      'client certificates turned off in YAML',
+      on(
+        1,
+        'cat /etc/etcd/etcd.conf.yml',
+        `listen-client-urls: ${url(1)}`,
+        'client-transport-security:',
+        '  client-cert-auth: false',
+        'peer-transport-security:',
+        '  trusted-ca-file: /etc/etcd/ca.crt',
+      ),
+      'm1',
+    ],
+    [
+      'plain http that was asked on loopback',
+      on(
+        1,
+        'etcdctl endpoint health',
+        'http://127.0.0.1:2379 is healthy: successfully committed proposal: took = 1ms',
+      ),
+      null,
+    ],
+  ],
+  'etcd-nospace': [
+    ["kubectl's error, with one master", nodes(1) + FULL, 'm1'],
+    ['the alarm', THREE + on(1, 'etcdctl alarm list', ALARM), 'm2'],
+    ['its log', log(2, zap('alarm raised', { alarm: 'NOSPACE', from: id(2) })), 'm2'],
+    [
+      'an alarm that was disarmed',
+      THREE + FULL + on(1, 'etcdctl alarm list', ALARM) + on(1, 'etcdctl alarm disarm', ALARM),
+      null,
+    ],
+  ],
+  'etcd-data-corrupt': [
+    ['its write-ahead log', log(2, 'read wal error (walpb: crc mismatch) and cannot be repaired'), 'm2'],
+    ['its database', log(2, BOLT), 'm2'],
+    [
+      "containerd's database",
+      on(2, 'journalctl -u containerd', `Mar 04 10:00:00 m2 containerd[7]: ${BOLT}`),
+      null,
+    ],
+    [
+      'a normal start',
+      log(2, zap('recovered v3 backend from snapshot'), 'ready to serve client requests'),
+      null,
+    ],
+    ['a member that was replaced', log(2, BOLT, 'ready to serve client requests'), null],
+  ],
+  'etcd-slow-disk': [
+    [
+      'slow syncs and a lost leader',
+      log(2, sync('1.9s'), `raft.node: ${id(2)} lost leader ${id(2)} at term 4`, ELECTED),
+      'm2',
+    ],
+    ['the old wording', log(2, 'sync duration of 6.41s, expected less than 1s'), 'm2'],
+    ['one sync of a second', log(2, sync('1.04s')), null],
+    ['a request of 100 ms', log(2, zap('apply request took too long', { took: '131.2ms' })), null],
+  ],
+};
+
+describe.each(Object.entries(CASES))('%s', (check, cases) => {
+  test.each(cases)('on %s', (_, paste, blamed) => {
+    const [first] = alarms(diagnosePaste(paste));
+    expect(first?.replace(/^\w+ /, '')).toBe(blamed === null ? undefined : `${check} ${blamed}`.trim());
+  });
+});
+
+test('a damaged member is replaced among three, and restored when it is alone', () => {
+  const damaged = log(1, 'read wal error (walpb: crc mismatch) and cannot be repaired');
+  const commands = (paste: string) => commandsOf(diagnosePaste(paste + damaged), 'etcd-data-corrupt');
+  expect(commands(THREE)).toContain(`member remove ${id(1)}`);
+  expect(commands(nodes(1))).toContain('snapshot restore');
+  expect(commands(nodes(1))).not.toContain('member remove');
+});
