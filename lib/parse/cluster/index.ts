@@ -1,4 +1,5 @@
-import { bgpStatus, calicoNodes, ipamBlocks, ipPools } from './calicoctl';
+import { bgpStatus, calicoNodes, ipPools } from './calicoctl';
+import { ipamBlocks } from './calico-blocks';
 import { etcdConfig } from './etcd/config-file';
 import { endpointStatus } from './etcd/endpoint-status';
 import { flannelKeys } from './etcd/flannel-keys';
@@ -19,13 +20,16 @@ import { filteredObject } from './kubectl/filtered-object';
 import { getDaemonSets } from './kubectl/get-daemon-sets';
 import { getNodes } from './kubectl/get-nodes';
 import { getPods } from './kubectl/get-pods';
+import { namedAgent } from './kubectl/named-agent';
 import { objects } from './objects';
 import { playRecap } from './play-recap';
+import { statedRanges } from './stated-ranges';
 import type { Format } from '@/lib/parse/format';
 
 export const DOCUMENT_FORMATS: Format[] = [objects];
 
 export const CLUSTER_FORMATS: Format[] = [
+  namedAgent,
   chosenColumns,
   getNodes,
   getPods,
@@ -52,4 +56,5 @@ export const CLUSTER_FORMATS: Format[] = [
   tokenList,
   playRecap,
   inventory,
+  statedRanges,
 ];

@@ -34,6 +34,7 @@ import { nmcli } from './nmcli';
 import { opensslX509 } from './openssl';
 import { processes } from './processes';
 import { rancherConfig } from './rancher-config';
+import { reservations } from './reservations';
 import { routeTable } from './route-table';
 import { containerdConfig, crioConfig } from './runtime-config';
 import { services } from './services';
@@ -94,6 +95,7 @@ export const HOST_FORMATS: Format[] = [
   fileCopy,
   manifestFolder,
   networkChanges,
+  reservations,
   listings,
   filePresence,
 ];
