@@ -32,6 +32,11 @@ const CLUSTER_SUBJECTS: Subjects<Exclude<FactKind, HostKind>> = {
   etcdEndpoint: (fact) => fact.endpoint,
   etcdAlarm: (fact) => `${fact.memberId} ${fact.alarm}`,
   podProbe: probed,
+  securityGroup: named,
+  sourceCheck: named,
+  podIptables: (fact) => fact.backend,
+  statedRange: (fact) => `${fact.type} ${fact.cidr}`,
+  podCount: (fact) => fact.node,
   bootstrapToken: (fact) => fact.id,
 };
 
@@ -63,6 +68,14 @@ const HOST_SUBJECTS: Subjects<HostKind> = {
   manifest: (fact) => fact.file,
   kubeadmRun: (fact) => fact.verb,
   probe: probed,
+  firewallChain: (fact) =>
+    [fact.program, fact.backend, fact.family, fact.table, fact.name, fact.complete].join(),
+  firewalldZone: (fact) => `${fact.name} ${fact.permanent}`,
+  firewallChange: single,
+  iptablesRules: (fact) => fact.backend ?? '',
+  iptables: single,
+  capture: (fact) => `${fact.device} ${fact.filter?.join()}`,
+  offload: (fact) => fact.device,
   event: (fact) => `${fact.type} ${fact.subject}`,
   logTail: (fact) => fact.program,
 };

@@ -13,3 +13,129 @@ export interface ProbeFact {
   /** With `too-large`: the MTU that the error names. */
   mtu?: number;
 }
+
+/** One test that a rule makes of a packet. It holds when any of the values fits. */
+export interface PacketTest {
+  /** `port` is the destination's. `opaque` is a test that was not understood. */
+  type: 'protocol' | 'port' | 'source' | 'destination' | 'in' | 'out' | 'state' | 'mark' | 'opaque';
+  /** Protocols by name ("ipip" for 4), ports as "80" or "80-90", addresses as ranges, "cali*" for a prefix. */
+  values: string[];
+  negated?: boolean;
+}
+
+export interface FirewallRule {
+  /** `opaque` may do anything. Rules that only log, count or mark are left out. */
+  type: 'accept' | 'drop' | 'return' | 'jump' | 'goto' | 'opaque';
+  chain?: string;
+  tests: PacketTest[];
+  packets?: number;
+  text: string;
+  line: number;
+}
+
+export type FirewallHook = 'input' | 'forward' | 'output';
+
+export type IptablesBackend = 'nft' | 'legacy';
+
+/** A chain that filters. `ufw status` is read as the two chains that it stands for. */
+export interface FirewallChainFact {
+  program: 'iptables' | 'nft' | 'ufw';
+  /** Of iptables, when the listing says. */
+  backend?: IptablesBackend;
+  /** Absent when it serves both. */
+  family?: 4 | 6;
+  table: string;
+  name: string;
+  hook?: FirewallHook;
+  /** What becomes of a packet that no rule decides. */
+  policy?: FirewallRule;
+  rules: FirewallRule[];
+  /** No rule was left out. */
+  complete: boolean;
+  /** The listing hides something that was taken to be as usual: interfaces, or a default. */
+  assumed: boolean;
+}
+
+/** Each of firewall-cmd's listings gives some of these. */
+export interface FirewalldZoneFact {
+  name: string;
+  /** It was read from the saved settings, which may not be in force. */
+  permanent: boolean;
+  /** What becomes of a packet that the zone does not list. */
+  policy?: FirewallRule;
+  interfaces?: string[];
+  sources?: string[];
+  masquerade?: boolean;
+  services?: FirewallRule[];
+  ports?: FirewallRule[];
+  protocols?: FirewallRule[];
+  richRules?: FirewallRule[];
+}
+
+/** A command changed the host's firewall, so what was listed before it is out of date. */
+export interface FirewallChangeFact {
+  program: string;
+}
+
+/** What one of iptables' two backends holds. */
+export interface IptablesRulesFact {
+  /** Absent for plain `iptables`, when the listing does not say which it is. */
+  backend?: IptablesBackend;
+  count: number;
+  /** Some are those of kube-proxy or a CNI. Absent when the rules were only counted. */
+  kubernetes?: boolean;
+}
+
+/** The backend that plain `iptables` uses: the host's, or with `podIptables` that of a pod. */
+export interface IptablesFact {
+  backend: IptablesBackend;
+  /** It warned that the legacy backend has tables, which may be empty. */
+  legacyTables?: boolean;
+}
+
+/** What a cloud's firewall lets in. Everything else is dropped. */
+export interface SecurityGroupFact {
+  name: string;
+  program: string;
+  rules: FirewallRule[];
+  complete: boolean;
+}
+
+/** Whether a cloud drops packets that do not carry the instance's own address. */
+export interface SourceCheckFact {
+  /** The instance or interface that was asked about. */
+  name: string;
+  program: string;
+  enabled: boolean;
+  text: string;
+}
+
+/** The packets of one kind between two hosts in a capture. */
+export interface Flow {
+  /** "prohibited" is an ICMP error that a firewall sent. */
+  protocol: 'udp' | 'tcp' | 'icmp' | 'ipip' | 'prohibited';
+  from: string;
+  to: string;
+  port?: number;
+  /** tcpdump decoded it as VXLAN or Geneve. */
+  tunnel?: boolean;
+  badChecksum?: boolean;
+  text: string;
+  line: number;
+}
+
+/** One run of tcpdump. */
+export interface CaptureFact {
+  device?: string;
+  /** The words of its filter. Absent when the command is not shown. */
+  filter?: string[];
+  flows: Flow[];
+  /** No packet was left out. */
+  complete: boolean;
+}
+
+/** Whether a device leaves the checksums of what it sends to the hardware. */
+export interface OffloadFact {
+  device: string;
+  enabled: boolean;
+}

@@ -50,6 +50,11 @@ interface ClusterFactTypes {
   etcdAlarm: etcd.EtcdAlarmFact;
   /** A probe that ran in a pod or a container. */
   podProbe: hostTraffic.ProbeFact;
+  securityGroup: hostTraffic.SecurityGroupFact;
+  sourceCheck: hostTraffic.SourceCheckFact;
+  podIptables: hostTraffic.IptablesFact;
+  statedRange: cni.StatedRangeFact;
+  podCount: cni.PodCountFact;
   bootstrapToken: kubernetes.BootstrapTokenFact;
 }
 
@@ -82,6 +87,13 @@ export interface HostFactTypes {
   manifest: hostControlPlane.ManifestFact;
   kubeadmRun: hostJoining.KubeadmRunFact;
   probe: hostTraffic.ProbeFact;
+  firewallChain: hostTraffic.FirewallChainFact;
+  firewalldZone: hostTraffic.FirewalldZoneFact;
+  firewallChange: hostTraffic.FirewallChangeFact;
+  iptablesRules: hostTraffic.IptablesRulesFact;
+  iptables: hostTraffic.IptablesFact;
+  capture: hostTraffic.CaptureFact;
+  offload: hostTraffic.OffloadFact;
   event: events.EventFact;
   logTail: events.LogTailFact;
 }
