@@ -1,35 +1,48 @@
 import type { FixStep, Quote } from '@/lib/checks/finding';
-import { quoteNode } from '@/lib/checks/quote';
+import { quoteHost, quoteValue } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
 import type { FlannelAnnotations } from '@/lib/evidence/facts';
-import type { NodeMachine } from '@/lib/topology/machines';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { familyOf } from '@/lib/net/range';
+import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 
-/** A Node and the address that its flanneld advertises to the others. */
+/** A machine and the address that its flanneld advertises to the others. */
 export interface End {
   name: string;
-  machine: NodeMachine;
+  machine: Machine;
   ip: string;
+  /** Its Node's, or what they would be, going by its device or its log. */
   annotations: FlannelAnnotations;
+  origin: Origin;
 }
+
+const PREFIX = 'flannel.alpha.coreos.com/';
 
 export const usesFlannel = ({ network }: Topology): boolean =>
   network.cni === 'flannel' || network.cni === 'canal';
 
 /** A Node that has stopped reporting is left out: its address may since have gone to its replacement. */
-export function advertisedEnds({ machines }: Topology): End[] {
-  return machines.nodes.flatMap((machine) => {
-    const annotations = machine.node.flannel;
-    const ip = annotations?.publicIp ?? annotations?.publicIpv6;
-    return annotations && ip && !isSilent(machine) ? { name: machine.name, machine, ip, annotations } : [];
+export function advertisedEnds({ machines, network }: Topology): End[] {
+  return machines.all.flatMap((machine) => {
+    const { name, node, host } = machine;
+    const { endpoint: ip, backend, origin } = network.attachments.get(name) ?? {};
+    // An unnamed host may be one of the Nodes, seen twice.
+    const mayBeNode = name === UNNAMED_HOST && machines.nodes.some((other) => other.node.flannel?.publicIp);
+    if (!ip || !origin || !(node?.flannel ?? host) || mayBeNode || isSilent(machine)) return [];
+    const key = familyOf(ip) === 4 ? 'publicIp' : 'publicIpv6';
+    const annotations = { prefix: PREFIX, backend: backend ?? undefined, ...node?.flannel, [key]: ip };
+    return { name, machine, ip, annotations, origin };
   });
 }
 
-export function quoteEnd({ machine, annotations, ip }: End): Quote {
-  return quoteNode(
-    machine,
-    'flannel',
+export function quoteEnd({ name, annotations, ip, origin }: End): Quote {
+  if (origin.host) return quoteHost(origin, `flannel's tunnel endpoint is ${ip}`, ip);
+  return quoteValue(
+    origin,
+    `Node ${name}`,
     `${annotations.prefix}${annotations.publicIp ? 'public-ip' : 'public-ipv6'}`,
     ip,
   );

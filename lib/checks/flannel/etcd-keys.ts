@@ -1,4 +1,7 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { quoteValue } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { FlannelConfigFact, FlannelLookupFact } from '@/lib/evidence/facts';
 import { ofFamily } from '@/lib/net/range';
 import { sh } from '@/lib/util/shell';
@@ -11,10 +14,35 @@ const etcdctl = (store: Store) => `ETCDCTL_API=${store === 'etcd-v2' ? 2 : 3} et
 const put = (store: Store) => `${etcdctl(store)} ${store === 'etcd-v2' ? 'set' : 'put'}`;
 const key = (prefix: string) => sh`${`${prefix}/config`}`;
 
+export const readConfig = (store: Store, prefix: string): string =>
+  `${etcdctl(store)} get ${key(prefix)}${store === 'etcd-v3' ? ' --print-value-only' : ''}`;
+
 const WITH_YOUR_FLAGS = 'Add your endpoint and certificate flags.';
 
-export function copyConfig(from: FlannelLookupFact, store: Store, prefix: string): FixStep {
-  const read = `${etcdctl(from.store)} get ${key(from.prefix)}${from.store === 'etcd-v3' ? ' --print-value-only' : ''}`;
+/** One store's key <prefix>/config. */
+export interface ConfigKey {
+  store: Store;
+  prefix: string;
+  origin: Origin;
+}
+
+/** Where a config was found, read or written. */
+export function configKeys(facts: FactIndex): ConfigKey[] {
+  return [
+    ...facts.all('flannelLookup').filter(({ hasConfig }) => hasConfig),
+    ...facts
+      .all('flannelConfig')
+      .flatMap(({ store, location, origin }) =>
+        store === 'configmap' ? [] : { store, prefix: location, origin },
+      ),
+  ];
+}
+
+export const quoteKey = ({ origin, store, prefix }: ConfigKey, state: string): Quote =>
+  quoteValue(origin, `etcd ${STORE_TITLES[store]} store`, `${prefix}/config`, state);
+
+export function copyConfig(from: ConfigKey, store: Store, prefix: string): FixStep {
+  const read = readConfig(from.store, from.prefix);
   return {
     text: `Copy the config to where flannel reads it. ${WITH_YOUR_FLAGS}`,
     command: `${put(store)} ${key(prefix)} "$(${read})"`,

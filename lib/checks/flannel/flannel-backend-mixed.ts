@@ -1,15 +1,40 @@
-import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteValue } from '@/lib/checks/quote';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { isSilent } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';
 import { usesFlannel } from './ends';
 
 const SETTINGS = { backend: 'backend', vni: 'VNI', port: 'port' } as const;
+const EFFECT = 'Pods on one side cannot reach pods on the other.';
+const WARNING = 'Traffic between the two sides stays down until all have restarted.';
+
+/** flanneld names each lease that it skips, which is proof even when no node's own backend is in view. */
+function mixedByLog(topology: Topology): Problem[] {
+  const { facts, network } = topology;
+  const skips = facts.all('event').filter(({ type }) => type === 'flannel-ignores-backend');
+  const { own, other } = skips[0]?.values ?? {};
+  const lastSeen = [...network.attachments.values()].filter(({ backend, origin }) => backend && !origin.host);
+  // The log outlives the fault.
+  if (!own || !other || lastSeen.length > 1) return [];
+  const subnets = new Set(skips.map(({ values }) => values?.subnet));
+  return [
+    {
+      severity: 'error',
+      nodes: network.blocks.flatMap(({ cidr, machine }) => (machine && subnets.has(cidr) ? machine : [])),
+      title: `Some nodes use the flannel backend ${other}, and others ${own}`,
+      effect: EFFECT,
+      settle: { text: "See each node's backend-type now.", command: GET.nodes },
+      evidence: skips.map(quoteEvent),
+      fix: { steps: [restartAllAgents(topology)], warning: WARNING },
+    },
+  ];
+}
 
 export const flannelBackendMixed: Check = {
   id: 'flannel-backend-mixed',
@@ -27,12 +52,13 @@ export const flannelBackendMixed: Check = {
       const end = network.attachments.get(machine.name);
       return end?.backend && !isSilent(machine) ? { name: machine.name, ...end } : [];
     });
-    if (ends.length === 0) return needs(GET.nodes);
+    const logged = mixedByLog(topology);
+    if (ends.length === 0 && logged.length === 0) return needs(GET.nodes);
     const config = flannelEtcd(facts, network.agents)?.config ?? flannelConfigMap(facts, network.agents);
     const setting = (['backend', 'vni', 'port'] as const).find(
       (key) => groupBy(ends, (end) => end[key]).size > 1,
     );
-    if (!setting) return [];
+    if (!setting) return logged;
     const label = SETTINGS[setting];
     // The larger side is taken as right; the config breaks a tie.
     const weight = ([value, side]: [unknown, unknown[]]) =>
@@ -48,7 +74,7 @@ export const flannelBackendMixed: Check = {
         severity: 'error',
         nodes: odd,
         title: `${who(odd)} ${agree(odd, 'uses', 'use')} the flannel ${label} ${values}, and ${who(majority)} ${usual}`,
-        effect: 'Pods on one side cannot reach pods on the other.',
+        effect: EFFECT,
         compared: [
           ...odd.map((end) => ({ label: end.name, value: String(end[setting]), wrong: true })),
           { label: count(majority.length, 'other node'), value: String(usual) },
@@ -67,7 +93,7 @@ export const flannelBackendMixed: Check = {
               text: "Reboot the nodes that change sides, or delete the old backend's device and routes there.",
             },
           ],
-          warning: 'Traffic between the two sides stays down until all have restarted.',
+          warning: WARNING,
         },
         links: others.map(([value, side]) => ({
           nodes: side.map(({ name }) => name),

@@ -1,10 +1,10 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { freeRange } from '@/lib/checks/fixes/ranges';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteEvent } from '@/lib/checks/quote';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { usesFlannel } from './ends';
-import { CONFIRM_LEASE, copyConfig, STORE_TITLES, writeConfig } from './etcd-keys';
+import { configKeys, CONFIRM_LEASE, copyConfig, quoteKey, writeConfig } from './etcd-keys';
 
 export const flannelEtcdConfigMissing: Check = {
   id: 'flannel-etcd-config-missing',
@@ -12,7 +12,8 @@ export const flannelEtcdConfigMissing: Check = {
   title: "flannel's config is not in etcd",
   explanation:
     "Without --kube-subnet-mgr, flanneld reads its network from the etcd key <prefix>/config, and waits until that exists. Its default prefix is /coreos.com/network, but Red Hat's packages use /atomic.io/network, so a key written from one guide is often missed by the other's flanneld.",
-  proof: 'flannel takes its subnets from etcd, and neither store has a config under its prefix.',
+  proof:
+    'flannel takes its subnets from etcd, and neither store has a config under its prefix, or flanneld says that it finds none.',
   quietOn: ['flannel with the Kubernetes subnet manager'],
   remedy: 'Write the config, or point flanneld at the prefix that has it.',
   run(topology) {
@@ -22,9 +23,10 @@ export const flannelEtcdConfigMissing: Check = {
     const { prefix } = etcd;
     const lookups = facts.all('flannelLookup').filter((lookup) => lookup.prefix === prefix);
     if (etcd.config || lookups.some(({ hasConfig }) => hasConfig)) return [];
-    if (!lookups.some(({ store }) => store === (etcd.store ?? store)))
+    const complaints = etcd.complaints.filter(({ type }) => type !== 'flannel-no-v2-api');
+    if (complaints.length === 0 && !lookups.some(({ store }) => store === (etcd.store ?? store)))
       return needs(`${GET.etcd} --flannel-prefix PREFIX`);
-    const elsewhere = facts.all('flannelLookup').find(({ hasConfig }) => hasConfig);
+    const [elsewhere] = configKeys(facts);
     const store = etcd.store ?? elsewhere?.store ?? 'etcd-v3';
     const fresh = {
       networks: [ranges.cluster[0]?.cidr ?? freeRange(topology)],
@@ -37,19 +39,9 @@ export const flannelEtcdConfigMissing: Check = {
         title: `etcd has no flannel config at ${prefix}/config${elsewhere ? `: it is under ${elsewhere.prefix}` : ''}`,
         effect: 'flanneld waits for it when it starts, so its node gets no subnet.',
         evidence: [
-          ...lookups.map(({ origin, store: read }) =>
-            quoteValue(origin, `etcd ${STORE_TITLES[read]} store`, `${prefix}/config`, 'no such key'),
-          ),
-          ...(elsewhere
-            ? [
-                quoteValue(
-                  elsewhere.origin,
-                  `etcd ${STORE_TITLES[elsewhere.store]} store`,
-                  `${elsewhere.prefix}/config`,
-                  'exists',
-                ),
-              ]
-            : []),
+          ...complaints.map(quoteEvent),
+          ...lookups.map((lookup) => quoteKey(lookup, 'no such key')),
+          ...(elsewhere ? [quoteKey(elsewhere, 'exists')] : []),
         ],
         fix: {
           steps: elsewhere

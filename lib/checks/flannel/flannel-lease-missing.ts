@@ -49,6 +49,13 @@ export const flannelLeaseMissing: Check = {
     'flannel-etcd-config-missing',
     'cni-not-installed',
     'cni-config-missing',
+    'vxlan-module-missing',
+    'vxlan-port-in-use',
+    'no-default-route',
+    'bridge-netfilter-off',
+    'proxy-intercepts-api-traffic',
+    'firewall-blocks-api-port',
+    'advertise-address-wrong-interface',
   ],
   run(topology, { byCause }) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;

@@ -1,17 +1,115 @@
-import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
+import type { Fix, Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { setFlannelNetwork } from '@/lib/checks/fixes/ranges';
-import { quoteBlock, quoteValue } from '@/lib/checks/quote';
-import { contains, familyOf, ofFamily } from '@/lib/net/range';
+import { complaintOn, faultsOnHosts, reachOf } from '@/lib/checks/overlay/hosts';
+import { quoteBlock, quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import { isLater } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
-import { blocksOutside } from '@/lib/topology/overlaps';
-import { isPresent, unique } from '@/lib/util/collections';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';
 import { agree, list, who } from '@/lib/util/words';
 import { usesFlannel } from './ends';
+
+/** A machine's pod range, and the Network that does not hold it. */
+interface Outsider {
+  name: string;
+  machine: Machine;
+  cidr: string;
+  networks: string[];
+  quotes: Quote[];
+}
+
+const excludes = (networks: string[], cidr: string) =>
+  ofFamily(networks, familyOf(cidr)).length > 0 && !inAny(networks, cidr);
+
+function outsideConfig({ facts, network }: Topology): Outsider[] {
+  const config = flannelConfigMap(facts, network.agents);
+  if (!config) return [];
+  const { networks, origin, location } = config;
+  const stated = quoteValue(origin, `ConfigMap ${location}`, 'Network', list(networks));
+  return network.blocks.flatMap((block) => {
+    const { machine, cidr } = block;
+    return machine && excludes(networks, cidr)
+      ? { name: machine.name, machine, cidr, networks, quotes: [quoteBlock(block), stated] }
+      : [];
+  });
+}
+
+/** By flanneld's own words, or by the file that it wrote. */
+function outsideOnHost(machine: Machine, topology: Topology) {
+  const { facts, network } = topology;
+  const config = flannelConfigMap(facts, network.agents);
+  const complaint = complaintOn(topology, machine, 'flannel-network-excludes-node');
+  const file = subnetEnvOn(facts, machine);
+  const [refused, named] = [complaint?.values?.podCidr, complaint?.values?.network].map((text) =>
+    canonicalCidr(text ?? ''),
+  );
+  if (complaint && refused && named) {
+    const isMended = [config, file].some(
+      (seen) => seen && isLater(seen.origin, complaint.origin) && inAny(seen.networks, refused),
+    );
+    return isMended ? undefined : { cidr: refused, networks: [named], quotes: [quoteEvent(complaint)] };
+  }
+  const cidr = file?.subnets.find((subnet) => excludes(file.networks, subnet));
+  if (!file || !cidr) return undefined;
+  const text = `FLANNEL_NETWORK is ${list(file.networks)}, and FLANNEL_SUBNET is in ${cidr}`;
+  return { cidr, networks: file.networks, quotes: [quoteHost(file.origin, text, cidr)] };
+}
+
+function fixFor(outsiders: NonEmpty<Outsider>, topology: Topology): Fix {
+  const { ranges, machines } = topology;
+  const clusterRange = ranges.cluster.find(({ cidr }) =>
+    outsiders.some((outsider) => contains(cidr, outsider.cidr)),
+  );
+  const [{ name, networks }] = outsiders;
+  const othersFit = machines.nodes.some(({ node }) => node.podCidrs?.some((cidr) => inAny(networks, cidr)));
+  if (!clusterRange && othersFit)
+    return reRegister(
+      outsiders.map(({ machine }) => machine),
+      topology,
+    );
+  const range = clusterRange?.cidr ?? "the controller manager's --cluster-cidr";
+  const steps = setFlannelNetwork(topology, range);
+  const byHand = {
+    text: `Set "Network" to ${range} in net-conf.json, in the ConfigMap kube-flannel-cfg. Then restart flannel on every node.`,
+  };
+  return {
+    steps: steps.length > 0 ? steps : [byHand],
+    confirm: {
+      text: "FLANNEL_NETWORK holds the node's FLANNEL_SUBNET.",
+      on: name,
+      command: 'cat /run/flannel/subnet.env',
+    },
+  };
+}
+
+function describe(outsiders: NonEmpty<Outsider>, topology: Topology): Problem {
+  const networks = list(outsiders[0].networks);
+  return {
+    severity: 'error',
+    nodes: outsiders,
+    affects: reachOf(outsiders),
+    title: `flannel's Network ${networks} does not hold the pod ${agree(outsiders, 'CIDR', 'CIDRs')} of ${who(outsiders)}`,
+    effect: isAtLeast(flannelVersion(topology.network.agents), '0.18.0')
+      ? 'flannel exits there, so pods get no network.'
+      : 'flannel routes and masquerades the wrong range there, or from version 0.18 exits.',
+    compared: [
+      ...outsiders.map(({ name, cidr }) => ({ label: name, value: cidr })),
+      { label: "flannel's Network", value: networks, wrong: true },
+    ],
+    // Reversed twice, so that the config, which they share, is quoted once and last.
+    evidence: [...new Set(outsiders.flatMap(({ quotes }) => quotes).reverse())].reverse(),
+    fix: fixFor(outsiders, topology),
+  };
+}
 
 export const flannelNetworkMismatch: Check = {
   id: 'flannel-network-mismatch',
@@ -19,61 +117,17 @@ export const flannelNetworkMismatch: Check = {
   title: "Pod CIDR outside flannel's Network",
   explanation:
     "flannel's manifest assumes the pod range 10.244.0.0/16, whatever the cluster was given. From version 0.18 flannel exits when a node's podCIDR lies outside its Network. Earlier versions start, but masquerade the wrong range, so pods cannot reach the outside.",
-  proof: "A node's podCIDR lies outside Network in net-conf.json.",
+  proof: "A node's podCIDR or FLANNEL_SUBNET lies outside flannel's Network, or flanneld says so.",
   quietOn: ['flannel with its subnets in etcd, which ignores podCIDR'],
   remedy: "Set Network to the cluster's pod range, and restart flannel.",
   explainedBy: ['pod-cidr-outside-cluster-cidr'],
   run(topology, { byCause }) {
-    const { facts, network, ranges, install, machines } = topology;
+    const { facts, network, install } = topology;
     if (!usesFlannel(topology) || network.ipam !== 'podCIDR') return NOT_APPLICABLE;
-    const config = flannelConfigMap(facts, network.agents);
-    if (!config)
-      return isRancher(install) && network.agents.length === 0 ? NOT_APPLICABLE : needs(GET.flannelConfig);
-    const comparable = network.blocks.filter(
-      ({ cidr }) => ofFamily(config.networks, familyOf(cidr)).length > 0,
-    );
-    const outside = blocksOutside(
-      config.networks.map((cidr) => ({ cidr })),
-      comparable,
-    );
-    const networks = list(config.networks);
-    const exits = isAtLeast(flannelVersion(network.agents), '0.18.0');
-    return byCause(unique(outside.map(({ machine }) => machine).filter(isPresent))).map((nodes) => {
-      const here = new Set(nodes);
-      const blocks = outside.filter(({ machine }) => machine && here.has(machine));
-      const clusterRange = ranges.cluster.find(({ cidr }) =>
-        blocks.some((block) => contains(cidr, block.cidr)),
-      );
-      const configIsWrong = clusterRange ?? nodes.length === machines.nodes.length;
-      return {
-        severity: 'error',
-        nodes,
-        title: `flannel's Network ${networks} does not hold the pod ${agree(nodes, 'CIDR', 'CIDRs')} of ${who(nodes)}`,
-        effect: exits
-          ? 'flannel exits there, so pods get no network.'
-          : 'flannel routes and masquerades the wrong range there, or from version 0.18 exits.',
-        compared: [
-          ...blocks.map(({ holder, cidr }) => ({ label: holder, value: cidr })),
-          { label: "flannel's Network", value: networks, wrong: true },
-        ],
-        evidence: [
-          ...blocks.map(quoteBlock),
-          quoteValue(config.origin, `ConfigMap ${config.location}`, 'Network', networks),
-        ],
-        fix: configIsWrong
-          ? {
-              steps: setFlannelNetwork(
-                topology,
-                clusterRange?.cidr ?? "the controller manager's --cluster-cidr",
-              ),
-              confirm: {
-                text: "FLANNEL_NETWORK holds the node's FLANNEL_SUBNET.",
-                on: nodes[0].name,
-                command: 'cat /run/flannel/subnet.env',
-              },
-            }
-          : reRegister(nodes, topology),
-      };
-    });
+    const found = [...outsideConfig(topology), ...faultsOnHosts(topology, outsideOnHost)];
+    const outsiders = [...groupBy(found, ({ name }) => name).values()].map(([first]) => first);
+    if (outsiders.length > 0 || flannelConfigMap(facts, network.agents))
+      return byCause(outsiders).map((group) => describe(group, topology));
+    return isRancher(install) && network.agents.length === 0 ? NOT_APPLICABLE : needs(GET.flannelConfig);
   },
 };

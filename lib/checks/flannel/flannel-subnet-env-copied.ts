@@ -5,6 +5,7 @@ import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteBlock, quoteHost } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import { flannelDeviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined, isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
@@ -44,6 +45,8 @@ function copiesByContent(topology: Topology): Copy[] {
       const holders = all.filter(
         (machine) => machine !== owner && !grants.some((block) => block.machine === machine),
       );
+      // Alone with that file and a tunnel of its own, a host has kept an old subnet rather than copied one.
+      if (all.length === 1 && flannelDeviceOn(facts, all[0].name)?.addresses?.length) return [];
       if (!isNonEmpty(holders) || (!owner && holders.length < 2)) return [];
       const files = all.flatMap((machine) => subnetEnvOn(facts, machine) ?? []);
       return {

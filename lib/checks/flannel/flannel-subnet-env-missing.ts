@@ -53,6 +53,16 @@ export const flannelSubnetEnvMissing: Check = {
     'flannel-network-mismatch',
     'flannel-etcd-api-mismatch',
     'flannel-etcd-config-missing',
+    'vxlan-module-missing',
+    'vxlan-port-in-use',
+    'no-default-route',
+    'bridge-netfilter-off',
+    'pod-cidr-outside-cluster-cidr',
+    'conflicting-cni-config',
+    'cni-not-installed',
+    'proxy-intercepts-api-traffic',
+    'firewall-blocks-api-port',
+    'advertise-address-wrong-interface',
   ],
   run(topology, { byCause }) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;

@@ -1,6 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import { quoteNode } from '@/lib/checks/quote';
+import { quoteValue } from '@/lib/checks/quote';
+import { originOf } from '@/lib/evidence/known';
 import { contains, familyOf, likelySubnet, widen } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import { NAT_ADDRESS } from '@/lib/topology/host';
@@ -30,7 +31,7 @@ function sharers(ends: End[]): NonEmpty<End>[] {
  * Nodes advertise either their own Node address or another NIC's. All on another NIC is a data
  * network; when the two kinds are mixed and share no subnet, the smaller side is cut off.
  */
-function outliers(ends: End[]): End[] {
+function outliers(ends: End[], hasPeers: boolean): End[] {
   const usual = ({ ip }: End) =>
     ip !== NAT_ADDRESS || ends.some((peer) => peer.ip !== ip && contains('10.0.0.0/16', peer.ip));
   const judged = ends.filter(({ machine }) => machine.addresses.length > 0);
@@ -42,8 +43,16 @@ function outliers(ends: End[]): End[] {
   const oneNetwork = unique(foreign.map(({ ip }) => widen(ip, familyOf(ip) === 4 ? 16 : 48))).length === 1;
   if (own.length > 0 && !(oneNetwork && foreign.length > own.length)) return foreign;
   if (own.length > 0) return own.filter(({ annotations }) => !annotations.chosenIp);
-  return ends.length > 1 ? ends.filter((end) => !usual(end)) : [];
+  return hasPeers ? ends.filter((end) => !usual(end)) : [];
 }
+
+/** Whether the cluster has a second node, though its end may not be in the evidence. */
+const hasOtherNodes = ({ facts, machines }: Topology): boolean =>
+  machines.nodes.length > 1 ||
+  (!facts.wholeListing('node') &&
+    (machines.all.length > 1 ||
+      facts.one('fdb') !== undefined ||
+      facts.all('route').some(({ via, device }) => via && device?.startsWith('flannel'))));
 
 function titleOf(ends: NonEmpty<End>, isShared: boolean): string {
   const [{ ip }] = ends;
@@ -60,6 +69,7 @@ function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology
   const addresses = list(unique(ends.map(({ ip }) => ip)), 2);
   const peerSubnet = list(unique(peers.map(({ ip }) => likelySubnet(ip))), 2);
   const own = betterAddress(first);
+  const { node, origin } = first.machine;
   return {
     severity: 'error',
     nodes: ends,
@@ -85,7 +95,16 @@ function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology
     ],
     evidence: [
       ...ends.map(quoteEnd),
-      ...(own ? [quoteNode(first.machine, 'internalIps', 'InternalIP', own)] : []),
+      ...(own
+        ? [
+            quoteValue(
+              node ? originOf(node, 'internalIps') : origin,
+              first.name,
+              node ? 'InternalIP' : 'address',
+              own,
+            ),
+          ]
+        : []),
     ],
     fix: {
       steps: pinInterface(ends, topology),
@@ -112,14 +131,16 @@ export const flannelWrongInterface: Check = {
   ],
   remedy: 'Name the interface or the address for flannel, and restart it.',
   run(topology) {
-    if (!usesFlannel(topology) || topology.network.ipam !== 'podCIDR') return NOT_APPLICABLE;
+    if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const all = advertisedEnds(topology);
     if (all.length === 0) return needs(GET.nodes);
     const groups = sharers(all);
     const blamed = new Set(groups.flat());
     const rest = all.filter((end) => !blamed.has(end));
     const natted = new Set(behindNat(topology, all)?.ends);
-    const odd = outliers(rest).filter((end) => !natted.has(end));
+    const odd = outliers(rest, rest.length > 1 || (groups.length === 0 && hasOtherNodes(topology))).filter(
+      (end) => !natted.has(end),
+    );
     for (const end of odd) blamed.add(end);
     const peers = all.filter((end) => !blamed.has(end));
     return [

@@ -2,6 +2,7 @@ import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
 import { familyOf, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
+import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -10,7 +11,9 @@ import type { End } from './ends';
 
 /** The node's own address, when it is not the one that flannel chose. */
 export const betterAddress = ({ machine, ip }: End): string | undefined =>
-  ofFamily(machine.node.internalIps ?? [], familyOf(ip)).find((own) => own !== ip);
+  ofFamily(machine.node?.internalIps ?? machine.addresses, familyOf(ip)).find(
+    (own) => own !== ip && own !== NAT_ADDRESS,
+  );
 
 function findInterface(end: End, then: string): FixStep {
   const address = betterAddress(end);

@@ -5,7 +5,7 @@ import { unique } from '@/lib/util/collections';
 import type { End } from './ends';
 
 export const externalIpOf = ({ machine }: End): string | undefined =>
-  ofFamily(machine.node.externalIps ?? [], 4).find(isPublic);
+  ofFamily(machine.node?.externalIps ?? [], 4).find(isPublic);
 
 /** The nodes were told to find the API at one of their own public addresses. */
 function joinsOverPublicAddress({ facts }: Topology, ends: End[]): boolean {
@@ -23,7 +23,7 @@ export function behindNat(topology: Topology, all: End[]): { ends: End[]; peer: 
   const ipv4 = all.filter(({ annotations }) => annotations.publicIp);
   // With a public address on its own NIC, a node is behind no NAT: flannel chose the wrong interface.
   const hidden = ipv4.filter(
-    ({ ip, machine }) => isPrivate(ip) && !ofFamily(machine.node.internalIps ?? [], 4).some(isPublic),
+    ({ ip, machine }) => isPrivate(ip) && !ofFamily(machine.node?.internalIps ?? [], 4).some(isPublic),
   );
   const [first] = hidden;
   if (!first) return undefined;

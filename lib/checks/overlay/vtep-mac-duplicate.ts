@@ -5,14 +5,15 @@ import { newMachineId } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Machine } from '@/lib/topology/machines';
-import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, shared, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
+import { vtepsOf, type Vtep } from './vteps';
 
-interface Vtep {
+interface Holder {
   name: string;
   machine: Machine;
   mac: string;
@@ -23,25 +24,19 @@ interface Vtep {
 /** Calico gives this address to the host's end of every pod's veth. */
 const PLACEHOLDER_MAC = 'ee:ee:ee:ee:ee:ee';
 
-function vtepsOf({ machines, network }: Topology): Vtep[] {
-  return machines.all.flatMap((machine) => {
-    const end = network.attachments.get(machine.name);
-    if (!end || isSilent(machine)) return [];
-    const vni = end.vni ?? network.dataPath?.vni ?? 1;
-    const devices = [
-      { mac: end.vtepMac, device: network.cni === 'calico' ? 'vxlan.calico' : `flannel.${vni}` },
-      {
-        mac: network.cni === 'calico' ? null : machine.node?.flannel?.vtepMacV6,
-        device: `flannel-v6.${vni}`,
-      },
-    ];
-    return devices.flatMap(({ mac, device }) =>
-      mac && mac !== PLACEHOLDER_MAC ? { name: machine.name, machine, mac, device, origin: end.origin } : [],
-    );
-  });
+function macsOf({ machine, device, own, published, atPeers }: Vtep): Holder[] {
+  const { name, node } = machine;
+  // An unnamed host may be one of the Nodes, seen twice.
+  const seen = name === UNNAMED_HOST ? undefined : (published ?? own ?? atPeers[0]);
+  const ipv6 = device.startsWith('flannel') ? node?.flannel?.vtepMacV6 : undefined;
+  const macs = [
+    ...(seen ? [{ mac: seen.mac, origin: seen.origin, device }] : []),
+    ...(node && ipv6 ? [{ mac: ipv6, origin: node.origin, device: device.replace('.', '-v6.') }] : []),
+  ];
+  return macs.filter(({ mac }) => mac !== PLACEHOLDER_MAC).map((each) => ({ ...each, name, machine }));
 }
 
-function newMac({ name, machine, device }: Vtep, topology: Topology, cloned: boolean): FixStep[] {
+function newMac({ name, machine, device }: Holder, topology: Topology, cloned: boolean): FixStep[] {
   const { flannel } = machine.node ?? {};
   const isV6 = device.startsWith('flannel-v6');
   const annotation =
@@ -63,11 +58,12 @@ function newMac({ name, machine, device }: Vtep, topology: Topology, cloned: boo
   ];
 }
 
-function describe(vteps: NonEmpty<Vtep>, topology: Topology): Problem {
+function describe(vteps: NonEmpty<Holder>, topology: Topology): Problem {
   const [{ mac, device, machine: first }] = vteps;
   const names = vteps.map(({ name }) => name);
-  const machineId = first.node?.machineId;
-  const cloned = !!machineId && vteps.every(({ machine }) => machine.node?.machineId === machineId);
+  const idOf = ({ name, node }: Machine) => node?.machineId ?? topology.facts.on(name, 'host')[0]?.machineId;
+  const machineId = idOf(first);
+  const cloned = !!machineId && vteps.every(({ machine }) => idOf(machine) === machineId);
   const [, ...latecomers] = vteps.toSorted((a, b) =>
     (a.machine.node?.createdAt ?? '').localeCompare(b.machine.node?.createdAt ?? ''),
   );
@@ -106,14 +102,13 @@ export const vtepMacDuplicate: Check = {
   title: 'Two nodes with one VTEP MAC',
   explanation:
     'A VXLAN overlay finds a node by the MAC address of its tunnel device, and each peer maps a MAC to one host. systemd derives that MAC from /etc/machine-id, so machines cloned from one image can get the same one.',
-  proof: 'Two nodes advertise the same VTEP MAC.',
+  proof: 'Two nodes advertise the same VTEP MAC, or have it on their devices.',
   quietOn: [PLACEHOLDER_MAC, 'A stale Node that has stopped reporting'],
   remedy: 'Give the clone a new machine-id, and recreate its tunnel device.',
   run(topology) {
-    const { cni, dataPath } = topology.network;
-    if (!['flannel', 'canal', 'calico'].includes(cni) || (dataPath && dataPath.backend !== 'vxlan'))
-      return NOT_APPLICABLE;
-    const vteps = vtepsOf(topology);
+    const { cni } = topology.network;
+    const vteps = vtepsOf(topology)?.flatMap(macsOf);
+    if (!vteps) return NOT_APPLICABLE;
     // Calico records a MAC only when it does not derive one from the node's name.
     if (vteps.length === 0) return cni === 'calico' ? NOT_APPLICABLE : needs(GET.nodes);
     const clashes = shared(vteps, ({ mac, device }) => `${device} ${mac}`).map(([, holders]) => holders);

@@ -1,6 +1,7 @@
 # ---- Devices and routes
 
-without_pod_links() { awk '/^[0-9]+: / { pod = $2 ~ /^(veth|cali|lxc)[0-9a-f]+[@:]/ } !pod'; }
+# Of the pods' links, one for each MTU is enough.
+without_pod_links() { awk '/^[0-9]+: / { pod = $2 ~ /^(veth|cali|lxc)[0-9a-f]+[@:]/ && seen[$5 $9]++ } !pod'; }
 # busybox's ip has no -d.
 addresses() { ip -d addr 2>/dev/null || ip addr; }
 
@@ -11,6 +12,8 @@ network() {
   run ip rule
   run ip neigh
   as 'bridge fdb show | grep dst' through tunnel_entries bridge fdb show
+  optional nmcli device status
+  if [ ! -d /sys/module/vxlan ]; then optional modinfo -n vxlan; fi
   if has ss || ! has netstat; then run ss -lntup; else run netstat -lntup; fi
 }
 tunnel_entries() { grep ' dst '; }

@@ -13,6 +13,10 @@ export interface LinkFact {
   /** Without link-local ones. Absent when the output shows no addresses, as that of `ip link`. */
   addresses?: InterfaceAddress[];
   vxlan?: { vni?: number; local?: string; device?: string; port?: number };
+  /** The bridge or bond that it is a port of. */
+  master?: string;
+  /** Its state in nmcli: "unmanaged", "external" (only watched), "connected", "connecting" and so on. */
+  networkManager?: string;
 }
 
 export interface RouteFact {
@@ -25,6 +29,7 @@ export interface RouteFact {
   type?: string;
   /** Absent for the main table. */
   table?: string;
+  mtu?: number;
 }
 
 export interface RoutingRuleFact {

@@ -30,11 +30,14 @@ function readFields(link: ListedLink, text: string): void {
 export const ifconfig: Format = {
   name: 'ifconfig',
   read(section, found) {
+    const command = section.command('ifconfig');
+    const [asked] = command ? operandsOf(command) : [];
     const listing = new LinkListing();
     let current: ListedLink | undefined;
     for (const line of found.unread) {
       const text = line.text.trimStart();
-      const name = HEADER.exec(text)?.[1];
+      // A filter may have dropped the header of the one interface that was asked for.
+      const name = HEADER.exec(text)?.[1] ?? (listing.isEmpty && DETAIL.test(text) ? asked : undefined);
       if (name) current = listing.link(name, line);
       else if (current && DETAIL.test(text)) current.lines.push(line);
       else if (text !== '') current = undefined;
@@ -43,8 +46,6 @@ export const ifconfig: Format = {
     if (listing.isEmpty) return;
     listing.report(found, !section.filtered);
     // Without -a, it leaves out the interfaces that are down.
-    const command = section.command('ifconfig');
-    if (command?.args.includes('-a') && operandsOf(command).length === 0 && listing.seemsWhole)
-      found.whole('link');
+    if (command?.args.includes('-a') && !asked && listing.seemsWhole) found.whole('link');
   },
 };

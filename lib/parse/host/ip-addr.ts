@@ -1,7 +1,7 @@
 import type { Format } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
 import { interfaceAddresses, ipOf, macOf } from './addresses';
-import { ipCall, listsAll } from './ip-command';
+import { deviceAsked, ipCall, listsAll } from './ip-command';
 import { hasLine, integerOf, wordAfter, wordsOf } from './lines';
 import { addAddresses, isUp, LinkListing, type ListedLink } from './link-listing';
 
@@ -41,12 +41,18 @@ class Reader {
   readonly listing = new LinkListing();
   #current: ListedLink | undefined;
 
-  constructor(private readonly isAsked: boolean) {}
+  /** `device`: the one that was asked for, whose header a filter may have dropped. */
+  constructor(
+    private readonly isAsked: boolean,
+    private readonly device?: string,
+  ) {}
 
   read(line: Line): void {
     const text = line.text.trimStart();
     if (text === '') return;
     const { name, flags, rest = '' } = (HEADER.exec(text) ?? ONE_LINE_ADDRESS.exec(text))?.groups ?? {};
+    if (!name && this.device && this.listing.isEmpty && DETAIL.test(text))
+      this.#current = this.listing.link(this.device, line);
     if (name) this.#header(this.listing.link(name, line), flags, rest);
     else if (ADDRESS.test(text)) this.#address(line, wordsOf(text));
     else if (this.#current && DETAIL.test(text)) {
@@ -62,6 +68,7 @@ class Reader {
     if (flags === undefined) return addAddresses(link, interfaceAddresses(words[1] ?? ''));
     link.fact.up = isUp(flags.split(','));
     link.fact.mtu = integerOf(wordAfter(words, 'mtu'));
+    link.fact.master = wordAfter(words, 'master');
     for (const detail of details) readDetail(link, detail);
   }
 
@@ -91,7 +98,7 @@ export const ipAddr: Format = {
   read(section, found) {
     const [addresses, links] = [ipCall(section, 'address'), ipCall(section, 'link')];
     const lines = found.unread;
-    const reader = new Reader((addresses ?? links) !== undefined);
+    const reader = new Reader((addresses ?? links) !== undefined, deviceAsked(addresses ?? links));
     for (const line of lines) reader.read(line);
     if (reader.listing.isEmpty) return;
     const showsAddresses = addresses ? addresses.family !== 6 : hasLine(lines, ADDRESS);

@@ -33,3 +33,9 @@ export function ipCall(
 }
 
 export const listsAll = (call: IpCall | undefined): boolean => call?.selectors.length === 0;
+
+/** The one device that a listing of links or addresses was narrowed to. */
+export function deviceAsked(call: IpCall | undefined): string | undefined {
+  const [device, more] = call?.selectors.filter((word) => word !== 'dev') ?? [];
+  return more || device === 'up' ? undefined : device;
+}

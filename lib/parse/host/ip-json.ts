@@ -20,6 +20,7 @@ const link = z.object({
   flags: z.array(z.string()).optional(),
   mtu: number,
   address: text,
+  master: text,
   addr_info: z.array(z.object({ local: text, prefixlen: number })).optional(),
   linkinfo: z.object({ info_kind: text, info_data: z.unknown().optional() }).optional(),
 });
@@ -43,12 +44,16 @@ const listings = <T>(found: Found, title: string, start: RegExp, entry: z.ZodTyp
     schema: z.array(entry),
   });
 
-function linkOf(name: string, { flags, mtu, address, addr_info, linkinfo }: z.infer<typeof link>): LinkFact {
+function linkOf(
+  name: string,
+  { flags, mtu, master, address, addr_info, linkinfo }: z.infer<typeof link>,
+): LinkFact {
   const vxlan = linkinfo?.info_kind === 'vxlan' ? tunnel.safeParse(linkinfo.info_data).data : undefined;
   return {
     name,
     up: flags && isUp(flags),
     mtu,
+    master,
     mac: name === 'lo' ? undefined : macOf(address),
     addresses: addr_info?.flatMap(({ local, prefixlen }) => interfaceAddresses(`${local}/${prefixlen}`)),
     vxlan: vxlan && {

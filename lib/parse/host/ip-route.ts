@@ -2,7 +2,7 @@ import type { RouteFact } from '@/lib/evidence/facts';
 import type { Format, Found } from '@/lib/parse/format';
 import { ipOf, rangeOf } from './addresses';
 import { ipCall, type IpCall } from './ip-command';
-import { matching, wordAfter, wordsOf } from './lines';
+import { integerOf, matching, wordAfter, wordsOf } from './lines';
 import type { Line } from '@/lib/parse/transcript/section';
 
 const ROUTE =
@@ -20,6 +20,7 @@ export interface RouteFields {
   dev?: string;
   src?: string;
   table?: string;
+  mtu?: string;
   /** Only IPv6 routes have one. */
   pref?: string;
 }
@@ -50,6 +51,7 @@ function routeOf(fields: RouteFields, call: IpCall | undefined): RouteFact | und
     source: ipOf(fields.src),
     type: fields.type,
     table: /^(?:main|all|254|0)$/.test(table ?? '') ? undefined : table,
+    mtu: integerOf(fields.mtu),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { Format, Found } from '@/lib/parse/format';
+import { fileWrittenBy } from '@/lib/parse/transcript/command';
 import type { Line, Section } from '@/lib/parse/transcript/section';
-import { matching, nonEmpty, operandsOf, markMatching } from './lines';
+import { hasLine, matching, nonEmpty, operandsOf, markMatching } from './lines';
+import type { Provenance } from './settings';
 import { filesIn, oneLineFilesIn } from './shown-files';
 
 const ASSIGNMENT = /^-?(?<key>(?:net|kernel|vm|fs|user|dev|abi|debug)[./][\w./*@-]+)\s*=\s*(?<value>.*)/;
@@ -11,6 +13,8 @@ const POD_INTERFACE = /\.conf\.(?:veth|cali|lxc|tap|lo\.)/;
 const NO_BRIDGE_KEYS =
   /^\w+: .{0,40}net[./]bridge\b\S{0,40}(?: for reading)?:? (?:No such file or directory|is an unknown key)$/;
 
+const KERNEL: Provenance = { running: true };
+
 /** In a key, sysctl writes the dot of flannel.1 as a slash. */
 function keyOfPath(path: string): string {
   return path
@@ -19,7 +23,7 @@ function keyOfPath(path: string): string {
     .join('.');
 }
 
-function addValue(found: Found, key: string, text: string, line: Line, file?: string): void {
+function addValue(found: Found, key: string, text: string, line: Line, from: Provenance = KERNEL): void {
   const name = /^\w+\//.test(key) ? keyOfPath(key) : key;
   const value = text
     .replace(/[#;].*/, '')
@@ -27,8 +31,8 @@ function addValue(found: Found, key: string, text: string, line: Line, file?: st
     .replace(/\s+/g, ' ');
   if (!/^-?\d+(?: \d+)?$/.test(value)) return;
   if (!KEPT.test(name) || POD_INTERFACE.test(name)) return found.use(line);
-  found.add('setting', { area: 'sysctl', name, value, running: !file, file }, line);
-  if (!file && name.startsWith('net.bridge.'))
+  found.add('setting', { area: 'sysctl', name, value, running: from.running, file: from.file }, line);
+  if (from.running && name.startsWith('net.bridge.'))
     found.add('module', { name: 'br_netfilter', present: true }, line);
 }
 
@@ -43,6 +47,16 @@ function readBareValues(section: Section, found: Found): void {
   });
 }
 
+/** `echo 1 >/proc/sys/…`, or the same through tee. */
+function readWrites(section: Section, found: Found): void {
+  if (section.promptless || hasLine(section.lines, /denied|No such file/)) return;
+  for (const command of section.commands.filter(({ program }) => program === 'echo')) {
+    const [, key] = /^\/proc\/sys\/(net\/.*)/.exec(fileWrittenBy(command) ?? '') ?? [];
+    const text = command.args.at(-1) ?? '';
+    if (key) addValue(found, key, text, { number: section.line, text });
+  }
+}
+
 export const sysctl: Format = {
   name: 'sysctl',
   read(section, found) {
@@ -50,15 +64,17 @@ export const sysctl: Format = {
       if (path.startsWith('/proc/sys/net/'))
         addValue(found, path.slice('/proc/sys/'.length), line.text, line);
     readBareValues(section, found);
+    readWrites(section, found);
+    const showsFiles = section.command('cat', 'grep', 'echo') !== undefined;
     const isAsked = section.command('sysctl') !== undefined;
     for (const { path, lines } of filesIn(section, found)) {
       const rows = matching(lines, ASSIGNMENT);
-      for (const { line, groups } of rows)
-        addValue(found, groups.key ?? '', groups.value ?? '', line, isAsked ? undefined : path);
+      const from = isAsked || !(path ?? showsFiles) ? KERNEL : { running: false, file: path };
+      for (const { line, groups } of rows) addValue(found, groups.key ?? '', groups.value ?? '', line, from);
       if (rows.length > 0 && (isAsked || path))
         markMatching(found, /^(?:[#;]|\* Applying |[\w./-]+ =)/, lines);
     }
-    for (const { line } of matching(found.unread, NO_BRIDGE_KEYS))
-      found.add('module', { name: 'br_netfilter', present: false }, line);
+    // The line is left for the log: unlike lsmod, it also rules out a module that is built in.
+    if (hasLine(found.unread, NO_BRIDGE_KEYS)) found.add('module', { name: 'br_netfilter', present: false });
   },
 };

@@ -1,12 +1,16 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { EventType } from '@/lib/evidence/facts';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
-import { contains, inAny, widen } from '@/lib/net/range';
-import { flannelDeviceOn } from '@/lib/topology/host';
+import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
+import { flannelDeviceOn, openEvent } from '@/lib/topology/host';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
-import type { Block, CniFacts, NetworkInput } from './pod-network';
+import type { Attachment, Block, CniFacts, NetworkInput } from './pod-network';
 
 export const SUBNET_ENV = '/run/flannel/subnet.env';
+
+export const KERNEL_VXLAN_PORT = 8472;
 
 const DEVICE_BACKENDS = new Map([
   ['flannel0', 'udp'],
@@ -60,7 +64,47 @@ function hostBlocks({ facts, machines }: NetworkInput, known: Block[]): Block[] 
   });
 }
 
-/** Fills in what the API and etcd left unknown from the hosts' own devices and files. */
+type SeenEnd = Attachment & { origin: Origin };
+
+function endOfDevice(facts: FactIndex, host: string): SeenEnd | undefined {
+  const device = flannelDeviceOn(facts, host);
+  if (!device) return undefined;
+  const { vni = Number(device.name.split('.')[1]), local = null, port = null } = device.vxlan ?? {};
+  const isVxlan = Number.isInteger(vni);
+  return {
+    endpoint: local,
+    backend: isVxlan ? 'vxlan' : (DEVICE_BACKENDS.get(device.name) ?? null),
+    vni: isVxlan ? vni : null,
+    port: port || null,
+    vtepMac: isVxlan ? (device.mac ?? null) : null,
+    origin: device.origin,
+  };
+}
+
+/** What flanneld said when it last started. */
+function endOfLog(facts: FactIndex, host: string): SeenEnd | undefined {
+  const last = (type: EventType) => openEvent(facts, host, type);
+  const [chosen, external, vxlan] = [
+    last('flannel-interface'),
+    last('flannel-endpoint'),
+    last('flannel-vxlan'),
+  ];
+  const backend = last('flannel-backend');
+  const origin = (external ?? chosen ?? backend ?? vxlan)?.origin;
+  if (!origin) return undefined;
+  const name = backend?.subject ?? (vxlan ? 'vxlan' : null);
+  const { vni, port } = (name === 'vxlan' && vxlan?.values) || {};
+  return {
+    endpoint: canonicalIp(external?.subject ?? chosen?.values?.ip ?? '') ?? null,
+    backend: name,
+    vni: Number(vni) || null,
+    port: port ? Number(port) || KERNEL_VXLAN_PORT : null,
+    vtepMac: null,
+    origin,
+  };
+}
+
+/** Fills in what the API and etcd left unknown from the hosts' own devices, files and logs. */
 export function withHostEvidence(
   input: NetworkInput,
   network: Omit<CniFacts, 'dataPath'>,
@@ -68,18 +112,17 @@ export function withHostEvidence(
   const { facts, machines } = input;
   const attachments = new Map(network.attachments);
   for (const { name, node } of machines.all) {
-    const device = flannelDeviceOn(facts, name);
-    if (!device || node?.flannel === null || attachments.get(name)?.endpoint) continue;
-    const { vni = Number(device.name.split('.')[1]), local = null, port = null } = device.vxlan ?? {};
-    const isVxlan = Number.isInteger(vni);
-    attachments.set(name, {
-      endpoint: local,
-      backend: isVxlan ? 'vxlan' : (DEVICE_BACKENDS.get(device.name) ?? null),
-      vni: isVxlan ? vni : null,
-      port: port || null,
-      vtepMac: isVxlan ? (device.mac ?? null) : null,
-      origin: device.origin,
-    });
+    const known = attachments.get(name);
+    const [device, logged] = [endOfDevice(facts, name), endOfLog(facts, name)];
+    // A device outlives a change of backend.
+    const seen = logged?.backend && logged.backend !== device?.backend ? logged : (device ?? logged);
+    if (!seen || node?.flannel === null) continue;
+    // Only the host shows the port, and old versions advertise no VNI.
+    if (known?.endpoint) {
+      if (known.backend === seen.backend)
+        attachments.set(name, { ...known, vni: known.vni ?? seen.vni, port: known.port ?? seen.port });
+    } else if (!known?.backend || known.backend === seen.backend)
+      attachments.set(name, { ...seen, endpoint: seen.endpoint ?? logged?.endpoint ?? null });
   }
   const env = facts.one('subnetEnv');
   const stated =

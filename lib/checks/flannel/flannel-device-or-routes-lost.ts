@@ -1,0 +1,105 @@
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { complaintOn, faultsOnHosts } from '@/lib/checks/overlay/hosts';
+import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import { exists, flannelDeviceOn } from '@/lib/topology/host';
+import { routesOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined } from '@/lib/topology/membership';
+import { isStarting } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { list, who } from '@/lib/util/words';
+import { usesFlannel } from './ends';
+import { advertisedBlocks, hasPeers, lostDevice, lostEntries, lostRoutes } from './lost-state';
+
+/** flanneld has run there since the last boot, as far as the evidence shows. */
+function holdsSubnet(topology: Topology, machine: Machine): boolean {
+  const { facts, network } = topology;
+  const { name } = machine;
+  if (hasJoined(facts, machine) === false || isStarting(machine) || machine.node?.flannel === null)
+    return false;
+  if (subnetEnvOn(facts, machine)) return true;
+  if (exists(facts, name, SUBNET_ENV)?.is === false || complaintOn(topology, machine, 'subnet-env-missing'))
+    return false;
+  return (
+    !!network.attachments.get(name)?.backend ||
+    flannelDeviceOn(facts, name) !== undefined ||
+    facts.on(name, 'link').some((link) => link.name === 'cni0') ||
+    routesOn(facts, name).some(({ device }) => device === 'cni0')
+  );
+}
+
+export const flannelDeviceOrRoutesLost: Check = {
+  id: 'flannel-device-or-routes-lost',
+  family: 'flannel',
+  title: "flannel's device or routes are gone",
+  explanation:
+    "flanneld makes its device and its routes to other nodes when it starts, and most versions never look at them again. Restarting the host's network, or the VPN interface that flannel is bound to, takes them away. flannel's pod stays Running and the node stays Ready.",
+  proof: "A node holds a flannel subnet, and a whole listing lacks flannel's device or the route to a peer.",
+  quietOn: ['host-gw, which has no device', 'A single node', 'A filtered route listing'],
+  remedy: 'Restart flannel there.',
+  explainedBy: [
+    'vxlan-module-missing',
+    'vxlan-port-in-use',
+    'no-default-route',
+    'networkmanager-manages-cni-devices',
+    'flannel-backend-mixed',
+    'flannel-wrong-interface',
+    'direct-routing-across-subnets',
+    'flannel-subnet-env-copied',
+    'flannel-network-mismatch',
+    'flannel-etcd-endpoint-loopback',
+    'flannel-etcd-api-mismatch',
+    'flannel-etcd-config-missing',
+    'duplicate-node-pod-cidr',
+    'pod-cidr-overlaps-host-network',
+    'docker-bridge-overlaps-network',
+    'cni-agent-not-running',
+    'kubelet-not-running',
+    'node-not-registered',
+  ],
+  run(topology, { byCause }) {
+    const { facts, machines } = topology;
+    if (!usesFlannel(topology) || (facts.wholeListing('node') && machines.nodes.length === 1))
+      return NOT_APPLICABLE;
+    const [advertised, peersExist] = [advertisedBlocks(topology), hasPeers(topology)];
+    const copiedTo = new Set(subnetEnvCopies(facts, machines).map(({ to }) => to));
+    const hosts = faultsOnHosts(topology, (machine) =>
+      holdsSubnet(topology, machine) && !copiedTo.has(machine)
+        ? (lostDevice(topology, machine) ??
+          lostRoutes(topology, machine, advertised, peersExist) ??
+          lostEntries(topology, machine))
+        : undefined,
+    );
+    const problems = byCause(hosts).map((nodes) => ({
+      severity: 'error' as const,
+      nodes,
+      title: `flannel on ${who(nodes)} has lost ${list(unique(nodes.map(({ what }) => what)), 2)}`,
+      effect: `Pods there cannot talk to pods on ${nodes.length === 1 && nodes[0].peers !== 'all' ? list(nodes[0].peers) : 'other nodes'}. flanneld does not notice, and goes on running.`,
+      evidence: nodes.map(({ quote }) => quote),
+      fix: {
+        steps: [
+          ...onEach(nodes, ({ machine }) => [restartAgent(machine, topology)]),
+          { text: "Do so after every restart of the host's network, or of the interface that flannel uses." },
+        ],
+        confirm: {
+          text: "Every other node's pod subnet has a route.",
+          on: nodes[0].name,
+          command: 'ip route',
+        },
+      },
+      links: nodes.map(({ name, peers, what }) => ({
+        nodes: [name],
+        peers,
+        state: 'broken' as const,
+        reason: `${name} has lost ${what}`,
+      })),
+    }));
+    return unlessUnseen(
+      problems,
+      describedHosts(topology).some(({ name }) => facts.wholeOn(name, 'route', '4')),
+    );
+  },
+};

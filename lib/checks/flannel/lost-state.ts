@@ -1,0 +1,125 @@
+/** What flanneld set up on a host, and is no longer there. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteHost } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import { contains, familyOf, inAny } from '@/lib/net/range';
+import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import type { Block } from '@/lib/topology/cni/pod-network';
+import { flannelDeviceOn } from '@/lib/topology/host';
+import { absenceOf, routesOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import { blockingCondition } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { list } from '@/lib/util/words';
+
+export interface Loss {
+  what: string;
+  quote: Quote;
+  /** The machines that it can no longer reach. */
+  peers: string[] | 'all';
+}
+
+const DEVICES = new Map([
+  ['udp', 'flannel0'],
+  ['wireguard', 'flannel-wg'],
+  ['ipip', 'flannel.ipip'],
+]);
+
+/** Of subnet.env, when nothing is taken off the underlay's. */
+const UNWRAPPED_MTUS = [1500, 9000, 9001];
+
+const isFlannels = (device = '') => device.startsWith('flannel');
+const lost = (what: string, origin: Origin, text: string): Loss => ({
+  what,
+  quote: quoteHost(origin, text),
+  peers: 'all',
+});
+
+/** The name that flannel's device should have; undefined where it may have none. */
+function expectedDevice({ facts, network }: Topology, machine: Machine): string | undefined {
+  const end = network.attachments.get(machine.name);
+  const backend = end?.backend ?? network.dataPath?.backend;
+  if (backend)
+    return backend === 'vxlan' ? `flannel.${end?.vni ?? network.dataPath?.vni ?? 1}` : DEVICES.get(backend);
+  const { mtu, networks = [] } = subnetEnvOn(facts, machine) ?? {};
+  const hasDirectRoutes = routesOn(facts, machine.name).some(({ to, via }) => via && inAny(networks, to));
+  return mtu && !UNWRAPPED_MTUS.includes(mtu) && !hasDirectRoutes ? 'flannel.1' : undefined;
+}
+
+export function lostDevice(topology: Topology, machine: Machine): Loss | undefined {
+  const { facts } = topology;
+  const device = flannelDeviceOn(facts, machine.name);
+  const name = device?.name ?? expectedDevice(topology, machine);
+  const absence = name && absenceOf(facts, machine.name, name);
+  if (absence) return lost(name, absence, `${name} does not exist.`);
+  if (device?.up === false) return lost(device.name, device.origin, `${device.name} is down.`);
+  return device?.addresses?.length === 0
+    ? lost(`the address of ${device.name}`, device.origin, `${device.name} has no address.`)
+    : undefined;
+}
+
+/** The subnets that every flannel host should have a route to. */
+export function advertisedBlocks({ network }: Topology): Block[] {
+  return network.blocks.filter(({ cidr, machine }) => {
+    const end = machine && network.attachments.get(machine.name);
+    const isSkipped =
+      !end?.backend || end.backend !== network.dataPath?.backend || machine?.node?.flannel?.managed === false;
+    return familyOf(cidr) === 4 && machine && !isSkipped && !blockingCondition(machine);
+  });
+}
+
+/** Whether the evidence shows that flannel has other nodes to route to. */
+export function hasPeers({ facts, machines, network }: Topology): boolean {
+  const routed = facts.all('route').filter(({ device, via }) => via && isFlannels(device));
+  return routed.length > 0 || machines.all.filter(({ name }) => network.attachments.has(name)).length > 1;
+}
+
+export function lostRoutes(
+  topology: Topology,
+  machine: Machine,
+  advertised: Block[],
+  peersExist: boolean,
+): Loss | undefined {
+  const { facts, network } = topology;
+  const table = facts.wholeOn(machine.name, 'route', '4');
+  const backend = network.attachments.get(machine.name)?.backend ?? network.dataPath?.backend ?? 'vxlan';
+  if (!table || !['vxlan', 'host-gw', ...DEVICES.keys()].includes(backend)) return undefined;
+  const routes = routesOn(facts, machine.name);
+  const exact = new Set(routes.map(({ to }) => to));
+  // The udp and wireguard backends have one route for the whole network.
+  const wide = routes.filter(({ device, via }) => isFlannels(device) && !via);
+  const joinedLater = ({ machine: peer }: Block) =>
+    !!table.time && (peer?.node?.createdAt ?? '') > table.time;
+  const missing = advertised.filter(
+    (block) =>
+      block.machine !== machine &&
+      !exact.has(block.cidr) &&
+      !wide.some(({ to }) => contains(to, block.cidr)) &&
+      !joinedLater(block),
+  );
+  if (missing.length > 0) {
+    const peers = unique(missing.map(({ holder }) => holder));
+    const text = `The routing table has no route to ${list(missing.map(({ cidr }) => cidr))}.`;
+    return { ...lost(`its route to ${list(peers, 3)}`, table, text), peers };
+  }
+  const leadsToPods = routes.some(({ to, via, device }) => isFlannels(device) || (via && !to.endsWith('/0')));
+  const knowsPeers = advertised.some((block) => block.machine !== machine);
+  return peersExist && !knowsPeers && !leadsToPods
+    ? lost('its routes to other nodes', table, "The routing table has no route to other nodes' pods.")
+    : undefined;
+}
+
+/** A route through the device leads nowhere without the entries that name the peer's MAC and host. */
+export function lostEntries({ facts }: Topology, { name }: Machine): Loss | undefined {
+  const device = routesOn(facts, name).find(
+    (route) => route.via && /^flannel\.\d/.test(route.device ?? ''),
+  )?.device;
+  if (!device) return undefined;
+  for (const kind of ['fdb', 'neighbour'] as const) {
+    const listing = facts.wholeOn(name, kind, device) ?? facts.wholeOn(name, kind);
+    if (listing && !facts.on(name, kind).some((entry) => entry.device === device))
+      return lost(`its ${kind} entries`, listing, `${device} has no ${kind} entries.`);
+  }
+  return undefined;
+}

@@ -1,0 +1,96 @@
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
+import { flannelConfigMapName } from '@/lib/checks/fixes/ranges';
+import { restartAllAgents } from '@/lib/checks/fixes/services';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { splitByAddress, splitByLog, type Split } from './subnet-split';
+
+function useOverlay(topology: Topology): FixStep[] {
+  const { network, install, facts } = topology;
+  if (network.cni === 'calico') {
+    const pool = facts.one('calicoPool')?.name ?? 'default-ipv4-ippool';
+    const command = sh`kubectl patch ippools.crd.projectcalico.org ${pool} --type merge -p '{"spec":{"ipipMode":"CrossSubnet"}}'`;
+    return [
+      {
+        text: 'Tunnel between subnets, and let IP protocol 4 through. Under the operator, set the encapsulation in the Installation instead.',
+        command,
+      },
+    ];
+  }
+  if (!['flannel', 'canal'].includes(network.cni)) {
+    const text =
+      'Have Cilium tunnel: set routingMode=tunnel and autoDirectNodeRoutes=false. If the routers know the pod ranges, directRoutingSkipUnreachable=true is enough.';
+    return [{ text }, restartAllAgents(topology)];
+  }
+  const [namespace, name] = flannelConfigMapName(topology);
+  const step =
+    install.installer === 'k3s'
+      ? { text: 'Set "flannel-backend: vxlan" in /etc/rancher/k3s/config.yaml on every server.' }
+      : {
+          text: 'Set flannel\'s Backend to {"Type": "vxlan", "DirectRouting": true}, which tunnels only between subnets. Let UDP 8472 through.',
+          command: namespace && name && sh`kubectl -n ${namespace} edit configmap ${name}`,
+        };
+  return [step, restartAllAgents(topology)];
+}
+
+function describe({ nodes, certain, example, ...proof }: Split, topology: Topology): Problem {
+  const route = { on: example.from, command: sh`ip route get ${example.to}` };
+  return {
+    ...proof,
+    subject: 'cluster',
+    severity: 'error',
+    nodes,
+    affects: 'all',
+    title: `Pod traffic is routed without a tunnel, but a router lies between ${who(nodes)} and other nodes`,
+    effect:
+      'A direct route needs its next hop on the same link, so pods in one subnet cannot reach pods in another.',
+    settle: certain
+      ? undefined
+      : {
+          ...route,
+          text: 'A "via" here means that a router lies between. That works only if the router has routes to the pods.',
+        },
+    fix: {
+      steps: useOverlay(topology),
+      warning:
+        'Pod traffic between nodes is interrupted while they change over, and pods need recreating to get the smaller MTU.',
+      confirm: { text: "Every other node's pod range has a route.", on: example.from, command: 'ip route' },
+    },
+  };
+}
+
+/** Whether Calico may hand its routes to the network's own routers. */
+function peersWithFabric({ facts, machines }: Topology): boolean {
+  return facts.all('bgpPeer').some(({ address }) => !machines.knows(address));
+}
+
+export const directRoutingAcrossSubnets: Check = {
+  id: 'direct-routing-across-subnets',
+  family: 'overlay',
+  title: 'Direct routes between different subnets',
+  explanation:
+    "flannel's host-gw, Calico without encapsulation and Cilium's direct node routes send pod packets as they are, with the other node as the next hop. That works only on one link: a router in between does not know the pod ranges.",
+  proof:
+    'Pod traffic is not tunnelled and the nodes are in different subnets, or the CNI cannot add a route through a peer.',
+  quietOn: ['Tunnelled peers, DirectRouting and CrossSubnet', 'BGP to the fabric', 'One wide subnet'],
+  remedy: 'Use an overlay between the subnets.',
+  explainedBy: ['flannel-wrong-interface', 'calico-wrong-autodetected-ip'],
+  run(topology) {
+    const { cni, dataPath, attachments } = topology.network;
+    if (dataPath && !['host-gw', 'direct'].includes(dataPath.backend)) return NOT_APPLICABLE;
+    const needsOneLink =
+      dataPath?.backend === 'host-gw' || (cni === 'calico' && !!dataPath && !peersWithFabric(topology));
+    const logged = splitByLog(topology);
+    const placed = needsOneLink || logged ? splitByAddress(topology) : undefined;
+    const split =
+      placed && logged
+        ? { ...placed, certain: true, evidence: [...logged.evidence, ...placed.evidence] }
+        : (placed ?? logged);
+    if (split) return [describe(split, topology)];
+    if (!needsOneLink) return NOT_APPLICABLE;
+    return attachments.size > 0 ? [] : needs(GET.nodes);
+  },
+};

@@ -1,0 +1,49 @@
+import type { FixStep } from '@/lib/checks/finding';
+import { describedHosts } from '@/lib/checks/hosts';
+import type { EventType } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Known } from '@/lib/evidence/known';
+import { openEvent } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined } from '@/lib/topology/membership';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+
+/** A balancer, a lone etcd member or a host that has not joined needs no pod network. */
+export function carriesPods({ facts }: Topology, machine: Machine): boolean {
+  const { roles } = machine;
+  const hasOtherJob = roles.size > 0 && !roles.has('worker') && !roles.has('control-plane');
+  return hasJoined(facts, machine) ?? !hasOtherJob;
+}
+
+/** What `faultOn` finds on each host that has evidence, beside that host's machine. */
+export function faultsOnHosts<T extends object>(
+  topology: Topology,
+  faultOn: (machine: Machine, topology: Topology) => T | undefined,
+): (T & { name: string; machine: Machine })[] {
+  return describedHosts(topology).flatMap((machine) => {
+    const fault = faultOn(machine, topology);
+    return fault ? [{ ...fault, name: machine.name, machine }] : [];
+  });
+}
+
+/** The newest such message, unless flannel started or a join completed after it. */
+export const complaintOn = (
+  { facts }: Topology,
+  { name }: Machine,
+  type: EventType,
+): Known<'event'> | undefined => openEvent(facts, name, type, 'flannel-started', 'join-completed');
+
+/** A log whose host is not known may be that of any node. */
+export const reachOf = <T extends { name: string }>(hosts: T[]): T[] | 'all' =>
+  hosts.some(({ name }) => name === UNNAMED_HOST) ? 'all' : hosts;
+
+export const namesOf = (hosts: readonly { name: string }[]): string[] => hosts.map(({ name }) => name);
+
+/** The name sorts after those that distributions and hardening guides use. */
+export const persistSysctl = (on: string, key: string, file: string): FixStep => ({
+  text: 'Turn it on, now and at every boot.',
+  on,
+  command:
+    sh`echo ${`${key} = 1`} | sudo tee ${`/etc/sysctl.d/99-zz-${file}.conf`}` + '\nsudo sysctl --system',
+});

@@ -1,0 +1,79 @@
+import type { Check } from '@/lib/checks/check';
+import { onEach } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { isLater } from '@/lib/topology/host';
+import { sysctlOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { carriesPods, complaintOn, faultsOnHosts, namesOf, persistSysctl } from './hosts';
+
+const KEY = 'net.ipv4.ip_forward';
+
+const forwardingOn = ({ facts }: Topology, { name }: Machine) =>
+  sysctlOn(facts, name, KEY, 'net.ipv4.conf.all.forwarding');
+
+function disabledOn(machine: Machine, topology: Topology) {
+  const setting = forwardingOn(topology, machine);
+  const complaint = complaintOn(topology, machine, 'forwarding-off');
+  const isOff = setting?.value === '0';
+  if (setting?.running && !isOff && !(complaint && isLater(complaint.origin, setting.origin)))
+    return undefined;
+  if (!complaint && !(isOff && carriesPods(topology, machine))) return undefined;
+  const quotes = [
+    ...(isOff ? [quoteHost(setting.origin, `${setting.name} = 0`, '0')] : []),
+    ...(complaint ? [quoteEvent(complaint)] : []),
+  ];
+  return { quotes, certain: complaint !== undefined || setting?.running === true };
+}
+
+export const ipForwardDisabled: Check = {
+  id: 'ip-forward-disabled',
+  family: 'overlay',
+  title: 'IP forwarding is off',
+  explanation:
+    'A node is a router for its pods. With net.ipv4.ip_forward at 0 the kernel drops every packet that is not for the host itself. Docker and some CNIs turn it on when they start, so a hardening file that turns it off often strikes later, when sysctls are next reloaded.',
+  proof: 'net.ipv4.ip_forward is 0 on a node, or kubeadm or Docker says so.',
+  quietOn: ['0 inside a pod', 'A 0 that a later file overrides', 'Hosts that run no pods'],
+  remedy: 'Set it to 1, and keep it there across boots.',
+  run(topology) {
+    const hosts = faultsOnHosts(topology, disabledOn);
+    if (!isNonEmpty(hosts))
+      return unlessUnseen(
+        [],
+        describedHosts(topology).some((machine) => forwardingOn(topology, machine)),
+      );
+    const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sysctl ${KEY}` };
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        title: `IP forwarding is off on ${who(hosts)}`,
+        effect:
+          'Pods there can reach neither other nodes nor the outside, and kubeadm refuses to set such a host up. The host itself still answers.',
+        settle: hosts.some(({ certain }) => certain) ? undefined : show,
+        compared: [
+          ...hosts.map(({ name }) => ({ label: name, value: `${KEY} = 0`, wrong: true })),
+          { label: 'expected', value: `${KEY} = 1` },
+        ],
+        evidence: hosts.flatMap(({ quotes }) => quotes),
+        fix: {
+          steps: onEach(hosts, ({ name }) => [
+            {
+              text: 'Remove any line that sets it to 0.',
+              on: name,
+              command:
+                "grep -rsE 'ip_forward|all.forwarding' /etc/sysctl.conf /etc/sysctl.d /usr/lib/sysctl.d",
+            },
+            persistSysctl(name, KEY, 'forwarding'),
+          ]),
+          confirm: show,
+        },
+        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' }],
+      },
+    ];
+  },
+};

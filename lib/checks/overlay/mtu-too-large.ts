@@ -1,0 +1,173 @@
+import type { Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { recreatePods } from '@/lib/checks/fixes/nodes';
+import { onEach, restartAgent, restartAllAgents } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { inAny, canonicalIp } from '@/lib/net/range';
+import { isPublic } from '@/lib/net/scope';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { faultsOnHosts, namesOf } from './hosts';
+import { mtuOf, podMtuOn, quoteMtu, tunnelOn, underlayOn, type Mtu } from './mtu';
+import { tunnelKindOf } from './tunnels';
+
+/** ping's -s leaves out the IP and ICMP headers. */
+const PING_HEADERS = 28;
+/** IPv6's minimum: a safe size when only tiny pings were seen to pass. */
+const NARROWEST = 1280;
+
+/** Nothing larger than `bytes` gets to other nodes. */
+interface Limit extends Mtu {
+  /** The tunnel's overhead counts against it. */
+  wrapped: boolean;
+  certain: boolean;
+  /** The largest size that was seen to pass, where the limit itself is not known. */
+  fits?: number;
+}
+
+/** What pings of a chosen size show, where the path is narrower than the host's own devices. */
+function probedLimits({ facts, machines, network }: Topology, { name }: Machine): Limit[] {
+  const probes = [...facts.on(name, 'probe'), ...facts.all('podProbe')].filter(
+    ({ protocol }) => protocol === 'icmp',
+  );
+  const podRoutes = facts.on(name, 'route').filter(({ device = '' }) => tunnelKindOf(device));
+  const podRanges = [
+    ...[...network.pools, ...network.blocks].map(({ cidr }) => cidr),
+    ...podRoutes.map(({ to }) => to),
+  ];
+  return probes.flatMap(({ target, result, bytes = 0, mtu, origin }): Limit[] => {
+    const ip = canonicalIp(target);
+    const isPod = !!ip && inAny(podRanges, ip);
+    const isNode = !isPod && machines.knows(target);
+    if (!isPod && !isNode && ip && isPublic(ip)) return [];
+    const path = { of: `path to ${target}`, origin, wrapped: !isPod && !!origin.host, certain: isNode };
+    // A pod's address is behind the tunnel, whose own MTU such an error may only repeat.
+    if (result === 'too-large' && mtu) return [{ ...path, bytes: mtu, wrapped: isNode && path.wrapped }];
+    const passed = probes.filter((probe) => probe.target === target && probe.result === 'answered');
+    const most = Math.max(...passed.map((probe) => probe.bytes ?? 0));
+    if (result !== 'timeout' || passed.length === 0 || most >= bytes) return [];
+    return [{ ...path, bytes: bytes - 1, fits: Math.max(most, Math.min(NARROWEST, bytes - 1)) }];
+  });
+}
+
+function excessOn(machine: Machine, topology: Topology) {
+  const pods = podMtuOn(topology, machine);
+  if (!pods) return undefined;
+  const tunnel = tunnelOn(topology, machine);
+  const overhead = tunnelKindOf(tunnel?.name ?? '')?.overhead ?? topology.network.dataPath?.overhead ?? 0;
+  const underlay = underlayOn(topology, machine);
+  const limits: Limit[] = [
+    ...probedLimits(topology, machine),
+    ...(underlay
+      ? [{ ...underlay, wrapped: true, certain: true }]
+      : mtuOf(tunnel).map((mtu) => ({ ...mtu, wrapped: false, certain: false }))),
+  ];
+  const roomIn = ({ bytes, wrapped }: Limit) => bytes - (wrapped ? overhead : 0);
+  const [limit] = limits.filter((each) => pods.bytes > roomIn(each)).sort((a, b) => roomIn(a) - roomIn(b));
+  return (
+    limit && { pods, limit, overhead, tunnel, room: roomIn({ ...limit, bytes: limit.fits ?? limit.bytes }) }
+  );
+}
+
+function lowerMtu(topology: Topology, room: number, overhead: number): FixStep {
+  switch (topology.network.cni) {
+    case 'calico':
+    case 'canal':
+      return {
+        text: `Set Calico's MTU to ${room}: veth_mtu in its ConfigMap, or spec.calicoNetwork.mtu in the operator's Installation. A CNI config that your installer writes needs "mtu": ${room} too.`,
+      };
+    case 'cilium':
+      return {
+        text: "Give Cilium the network's MTU. It takes off the overhead itself.",
+        command: sh`cilium config set mtu ${room + overhead}`,
+      };
+    case 'weave':
+      return {
+        text: "Set Weave's MTU. Each host takes it at its next boot.",
+        command: sh`kubectl -n kube-system set env daemonset/weave-net -c weave WEAVE_MTU=${room}`,
+      };
+    default:
+      return {
+        text: `Give pods an MTU of ${room}. flannel derives it from its interface when it starts, or from "MTU": ${room + overhead} under Backend in net-conf.json (0.21.3 and later). Remove any larger "mtu" from the CNI config, and delete flannel's device and cni0, which keep the old value.`,
+      };
+  }
+}
+
+export const mtuTooLarge: Check = {
+  id: 'mtu-too-large',
+  family: 'overlay',
+  title: 'Pod MTU too large for the network',
+  explanation:
+    "A tunnel adds its own headers to every packet: 50 bytes for VXLAN, 20 for IP-in-IP. When a pod's full-size packet plus those no longer fits the network between the nodes, it is lost. Pings, DNS and health checks pass, while TLS handshakes and large responses hang.",
+  proof:
+    "The pods' MTU plus the tunnel's overhead exceeds the MTU of the host's interface, or what pings show the path to carry.",
+  quietOn: ['1450 on 1500', 'An idle bridge at 1500', "Cilium's devices at the network's own MTU"],
+  remedy: "Set the pods' MTU to the network's less the overhead, and recreate the pods.",
+  run(topology) {
+    const hosts = faultsOnHosts(topology, excessOn).sort((a, b) => a.room - b.room);
+    if (!isNonEmpty(hosts))
+      return unlessUnseen(
+        [],
+        describedHosts(topology).some((host) => podMtuOn(topology, host) && underlayOn(topology, host)),
+      );
+    const [{ name, pods, limit, overhead, room }] = hosts;
+    const ping = (bytes: number) => ({
+      on: name,
+      command: sh`ping -c 2 -M do -s ${bytes - PING_HEADERS} ADDRESS`,
+    });
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        title: `Pods on ${who(hosts)} have an MTU of ${pods.bytes}, but only ${room} fits the network`,
+        effect:
+          'Small packets pass and full-size ones are lost, so connections to other nodes open and then hang.',
+        settle: limit.certain
+          ? undefined
+          : {
+              ...ping(pods.bytes + overhead),
+              text: "See whether a packet of the full, wrapped size reaches another node's ADDRESS.",
+            },
+        compared: [
+          { label: 'pod MTU', value: String(pods.bytes), note: pods.of, wrong: true },
+          ...(limit.wrapped ? [{ label: "tunnel's overhead", value: String(overhead) }] : []),
+          { label: limit.of, value: String(limit.fits ?? limit.bytes) },
+          { label: 'expected pod MTU', value: `${room} or less` },
+        ],
+        evidence: hosts.flatMap((host) => [
+          quoteMtu(host.pods),
+          quoteMtu({ ...host.limit, bytes: host.limit.fits ?? host.limit.bytes }),
+        ]),
+        fix: {
+          steps: [
+            { text: `If ${limit.of} should carry more, raise it and change nothing else. Otherwise:` },
+            lowerMtu(topology, room, overhead),
+            hosts.length > 1 ? restartAllAgents(topology) : restartAgent(hosts[0].machine, topology),
+            ...onEach(hosts, ({ machine }) => [
+              {
+                ...recreatePods(machine),
+                text: `Recreate the pods on ${machine.name}: each keeps the MTU that it started with.`,
+              },
+            ]),
+          ],
+          warning: 'Recreating pods interrupts them, and those that no controller owns do not come back.',
+          confirm: {
+            ...ping(room),
+            text: 'A full-size packet reaches the ADDRESS of a pod on another node.',
+          },
+        },
+        links: [
+          {
+            nodes: namesOf(hosts),
+            peers: 'all',
+            state: 'broken',
+            reason: `packets over ${room} bytes are lost`,
+          },
+        ],
+      },
+    ];
+  },
+};

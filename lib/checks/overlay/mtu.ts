@@ -1,0 +1,113 @@
+/** How large a host's pods send, and how much its network carries. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteHost } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import { originOf, type Known } from '@/lib/evidence/known';
+import { eventsOn, isLater, physicalLinks, settingOn } from '@/lib/topology/host';
+import { linksOn, restartedBetween, routesOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isPresent } from '@/lib/util/collections';
+import { tunnelKindOf } from './tunnels';
+
+export interface Mtu {
+  /** A device, a file or a path. */
+  of: string;
+  bytes: number;
+  origin: Origin;
+}
+
+export const quoteMtu = ({ of, bytes, origin }: Mtu): Quote =>
+  quoteHost(origin, `${of}: mtu ${bytes}`, String(bytes));
+
+export const mtuOf = (link: Known<'link'> | undefined): Mtu[] =>
+  link?.mtu ? [{ of: link.name, bytes: link.mtu, origin: originOf(link, 'mtu') }] : [];
+
+const largest = (mtus: Mtu[]): Mtu | undefined => mtus.toSorted((a, b) => b.bytes - a.bytes)[0];
+
+export function tunnelOn({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined {
+  // Loading the ipip module makes a tunl0 whether or not anything uses it.
+  const isIdle = (link: Known<'link'>) =>
+    link.up === false || (link.name === 'tunl0' && link.addresses?.length === 0);
+  const belongs = (cnis: string[] = []) =>
+    network.cni === 'unknown' ? cnis.length > 0 : cnis.includes(network.cni);
+  return linksOn(facts, name).find((link) => !isIdle(link) && belongs(tunnelKindOf(link.name)?.cnis));
+}
+
+/** The device that the tunnel is known to use; failing that the widest, so that a guess raises no alarm. */
+export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {
+  const { facts, network } = topology;
+  const { name, node } = machine;
+  const named =
+    tunnelOn(topology, machine)?.vxlan?.device ??
+    eventsOn(facts, name, 'flannel-interface').at(-1)?.subject ??
+    settingOn(facts, name, 'k3s', 'flannel-iface')?.value ??
+    settingOn(facts, name, 'flanneld', 'iface')?.value ??
+    network.agents.map(({ flags }) => flags?.iface).find(isPresent);
+  const endpoint = network.attachments.get(name)?.endpoint ?? node?.internalIps?.[0];
+  const links = physicalLinks(facts, name).filter(({ up }) => up !== false);
+  const used =
+    links.find((link) => link.name === named) ??
+    links.find(({ addresses }) => addresses?.some(({ ip }) => ip === endpoint));
+  return largest((used ? [used] : links).flatMap(mtuOf));
+}
+
+function podLinks({ facts }: Topology, { name }: Machine): Known<'link'>[] {
+  const links = linksOn(facts, name).filter(({ up }) => up !== false);
+  const [subnet] = facts.on(name, 'subnetEnv').flatMap(({ subnets }) => subnets);
+  const bridges = links.filter(
+    (link) =>
+      ['cni0', 'kube-bridge'].includes(link.name) ||
+      (link.name === 'docker0' && link.addresses?.some((address) => address.subnet === subnet)),
+  );
+  const ports = links.filter(
+    (link) =>
+      /^cali[\da-f]/.test(link.name) ||
+      link.master === 'cni0' ||
+      bridges.some((bridge) => bridge.name === link.master),
+  );
+  // A bridge with no ports falls back to 1500.
+  return ports.length > 0 || facts.wholeOn(name, 'link') ? ports : bridges;
+}
+
+/** Cilium leaves its devices at the underlay's MTU, and takes the overhead off in its routes. */
+function ciliumMtus(topology: Topology, machine: Machine, tunnel: Known<'link'> | undefined): Mtu[] {
+  const routed = routesOn(topology.facts, machine.name).flatMap(({ device, mtu, to, origin }) =>
+    device === 'cilium_host' && mtu ? [{ of: `route to ${to}`, bytes: mtu, origin }] : [],
+  );
+  const overhead = tunnelKindOf(tunnel?.name ?? '')?.overhead ?? 0;
+  const derived = mtuOf(tunnel).map((mtu) => ({
+    ...mtu,
+    of: `${mtu.of}, less its overhead`,
+    bytes: mtu.bytes - overhead,
+  }));
+  return routed.length > 0 ? routed : derived;
+}
+
+function configuredMtus({ facts, network }: Topology, { name }: Machine): Mtu[] {
+  const [inUse] = facts.on(name, 'cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
+  const stated = [
+    { of: inUse?.file ?? 'CNI config', fact: inUse },
+    { of: 'FLANNEL_MTU', fact: network.cni === 'calico' ? undefined : facts.on(name, 'subnetEnv')[0] },
+    {
+      of: "Calico's setting",
+      fact: ['calico', 'canal'].includes(network.cni) ? facts.one('calicoSettings') : undefined,
+    },
+  ];
+  return stated.flatMap(({ of, fact }) => (fact?.mtu ? [{ of, bytes: fact.mtu, origin: fact.origin }] : []));
+}
+
+/** The largest MTU that the host's pods have, or are given. */
+export function podMtuOn(topology: Topology, machine: Machine): Mtu | undefined {
+  const tunnel = tunnelOn(topology, machine);
+  const mtus =
+    topology.network.cni === 'cilium'
+      ? ciliumMtus(topology, machine, tunnel)
+      : [
+          ...podLinks(topology, machine).flatMap(mtuOf),
+          ...mtuOf(tunnel),
+          ...configuredMtus(topology, machine),
+        ];
+  const last = mtus.reduce<Mtu | undefined>((a, b) => (a && !isLater(b.origin, a.origin) ? a : b), undefined);
+  return last && largest(mtus.filter(({ origin }) => !restartedBetween(topology.facts, origin, last.origin)));
+}

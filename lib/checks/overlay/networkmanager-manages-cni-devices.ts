@@ -1,0 +1,99 @@
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { list, who } from '@/lib/util/words';
+import { faultsOnHosts, namesOf } from './hosts';
+
+const PREFIXES = [
+  'flannel',
+  'cni',
+  'cali',
+  'tunl',
+  'vxlan.calico',
+  'vxlan-v6.calico',
+  'wireguard.cali',
+  'cilium_',
+  'lxc',
+  'weave',
+];
+const UNMANAGED = `unmanaged-devices=${PREFIXES.map((prefix) => `interface-name:${prefix}*`).join(';')}`;
+const FILE = '/etc/NetworkManager/conf.d/cni.conf';
+
+const isOfCni = (device = '') =>
+  PREFIXES.some((prefix) => device.startsWith(prefix)) && !device.startsWith('lxcbr');
+
+function heldOn({ name: host }: Machine, { facts }: Topology) {
+  const listed = facts.on(host, 'link').filter(({ name, networkManager }) => networkManager && isOfCni(name));
+  const isLeftAlone = (state = '') => ['unmanaged', 'external'].includes(state);
+  const held = listed.filter(({ networkManager }) => !isLeftAlone(networkManager));
+  const logged = eventsOn(facts, host, 'networkmanager-took-device').filter(
+    ({ subject, origin }) =>
+      isOfCni(subject) && (held.length > 0 || listed.every((link) => isLater(origin, link.origin))),
+  );
+  const devices = unique([
+    ...held.map(({ name }) => name),
+    ...logged.flatMap(({ subject }) => subject ?? []),
+  ]);
+  if (devices.length === 0) return undefined;
+  return {
+    devices,
+    // It has run DHCP on one, or reconfigured it.
+    interferes: logged.length > 0 || held.some(({ networkManager }) => networkManager === 'connecting'),
+    quotes: [
+      ...held.map(({ origin, name, networkManager }) =>
+        quoteHost(origin, `${name}: ${networkManager}`, networkManager),
+      ),
+      ...logged.map(quoteEvent),
+    ],
+  };
+}
+
+export const networkManagerManagesCniDevices: Check = {
+  id: 'networkmanager-manages-cni-devices',
+  family: 'overlay',
+  title: "NetworkManager holds the CNI's devices",
+  explanation:
+    "NetworkManager takes charge of new devices unless told otherwise. It then runs DHCP on them, or clears their addresses and routes when it restarts. The CNI's pods stay Running while the node drops off the pod network.",
+  proof: "nmcli lists a CNI's device as managed, or NetworkManager's log shows it configuring one.",
+  quietOn: ['unmanaged', '"connected (externally)", which NetworkManager only watches'],
+  remedy: 'List the devices as unmanaged.',
+  run(topology) {
+    const hosts = faultsOnHosts(topology, heldOn);
+    if (!isNonEmpty(hosts))
+      return topology.facts.all('link').some(({ networkManager }) => networkManager) ? [] : NOT_APPLICABLE;
+    return [
+      {
+        severity: hosts.some(({ interferes }) => interferes) ? 'error' : 'warning',
+        nodes: hosts,
+        title: `NetworkManager manages ${list(unique(hosts.flatMap(({ devices }) => devices)), 3)} on ${who(hosts)}`,
+        effect:
+          'It can clear their addresses and routes at any time, which cuts pods there off without an error from the CNI.',
+        evidence: hosts.flatMap(({ quotes }) => quotes),
+        fix: {
+          steps: onEach(hosts, ({ name, machine }) => [
+            {
+              text: 'Tell NetworkManager to leave them alone.',
+              on: name,
+              command: sh`printf '%s\\n' '[keyfile]' ${UNMANAGED} | sudo tee ${FILE}\nsudo systemctl reload NetworkManager`,
+            },
+            restartAgent(machine, topology),
+          ]),
+          warning: 'If another file sets unmanaged-devices, merge the two lists: only the last one counts.',
+          confirm: {
+            text: "The CNI's devices are unmanaged.",
+            on: hosts[0].name,
+            command: 'nmcli device status',
+          },
+        },
+        links: [
+          { nodes: namesOf(hosts), peers: 'all', state: 'unknown', reason: 'devices held by NetworkManager' },
+        ],
+      },
+    ];
+  },
+};

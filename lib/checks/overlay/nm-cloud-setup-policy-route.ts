@@ -1,0 +1,81 @@
+import type { Check } from '@/lib/checks/check';
+import { onEach } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
+import { isLater } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
+import { carriesPods, faultsOnHosts, namesOf } from './hosts';
+
+/** It numbers one table for each interface, from 30400. */
+const isItsTable = (table = '') => /^304\d\d$/.test(table);
+
+function divertedOn(machine: Machine, topology: Topology) {
+  if (!carriesPods(topology, machine)) return undefined;
+  const { facts } = topology;
+  const listing = facts.wholeOn(machine.name, 'routingRule');
+  const rules = facts
+    .on(machine.name, 'routingRule')
+    .filter(({ origin }) => !listing || !isLater(listing, origin));
+  const rule = rules.find(({ table }) => isItsTable(table));
+  if (rule) {
+    // Later versions look in the main table first, for everything but its default route.
+    const mainComesFirst = rules.some(({ priority, table }) => table === 'main' && priority < rule.priority);
+    const text = `${rule.priority}: from ${rule.from ?? 'all'} lookup ${rule.table}`;
+    return mainComesFirst ? undefined : { quote: quoteHost(rule.origin, text, rule.table), certain: true };
+  }
+  const route = listing ? undefined : facts.on(machine.name, 'route').find(({ table }) => isItsTable(table));
+  return (
+    route && {
+      quote: quoteHost(route.origin, `${route.to} table ${route.table}`, route.table),
+      certain: false,
+    }
+  );
+}
+
+export const nmCloudSetupPolicyRoute: Check = {
+  id: 'nm-cloud-setup-policy-route',
+  family: 'overlay',
+  title: 'nm-cloud-setup routes around the CNI',
+  explanation:
+    "On RHEL's cloud images, nm-cloud-setup adds a rule that sends everything from the host's own address to a table with only a default route. The CNI's routes are in the main table, so the host's replies to pods leave for the cloud's gateway instead.",
+  proof: 'A rule for table 30400 comes before the main table.',
+  quietOn: ["Cilium's or a VPN's rules", 'Versions that consult the main table first'],
+  remedy: 'Disable the unit and its timer, and reboot.',
+  run(topology) {
+    const hosts = faultsOnHosts(topology, divertedOn);
+    if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('routingRule') !== undefined);
+    const show = { on: hosts[0].name, command: 'ip rule' };
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        title: `nm-cloud-setup's routing rule bypasses the pod routes on ${who(hosts)}`,
+        effect:
+          "The host's replies to pods go to the cloud's gateway, so pods time out on the API and on anything else that the node serves.",
+        settle: hosts.some(({ certain }) => certain)
+          ? undefined
+          : { ...show, text: 'See whether rule 30400 is there.' },
+        evidence: hosts.map(({ quote }) => quote),
+        fix: {
+          steps: onEach(hosts, ({ name: on }) => [
+            {
+              text: 'Turn the unit and its timer off.',
+              on,
+              command: 'sudo systemctl disable --now nm-cloud-setup.service nm-cloud-setup.timer',
+            },
+            { text: 'Reboot: the rule outlives the unit.', on, command: 'sudo reboot' },
+          ]),
+          warning:
+            "The reboot stops that node's pods. Secondary addresses that the unit configured must then be set by hand.",
+          confirm: { ...show, text: 'Rule 30400 is gone.' },
+        },
+        links: [
+          { nodes: namesOf(hosts), peers: 'all', state: 'unknown', reason: 'replies bypass the pod routes' },
+        ],
+      },
+    ];
+  },
+};

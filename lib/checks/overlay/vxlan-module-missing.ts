@@ -1,0 +1,94 @@
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { eventsOn } from '@/lib/topology/host';
+import { linksOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, isPresent } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
+import { carriesPods, complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
+import { vxlanPortOf } from './tunnels';
+
+function missingOn(machine: Machine, topology: Topology) {
+  const { facts, network } = topology;
+  const { name } = machine;
+  const module = facts.on(name, 'module').find((each) => each.name === 'vxlan');
+  const works =
+    module?.present ||
+    eventsOn(facts, name, 'vxlan-built-in').length > 0 ||
+    linksOn(facts, name).some((link) => vxlanPortOf(link));
+  const failure = complaintOn(topology, machine, 'vxlan-unsupported');
+  const notInstalled = complaintOn(topology, machine, 'vxlan-not-installed');
+  // VXLAN is what flannel runs unless it is told otherwise.
+  const isNeeded = network.dataPath !== null || ['flannel', 'canal'].includes(network.cni);
+  if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(topology, machine)))) return undefined;
+  const quotes = [failure, notInstalled].filter(isPresent).map(quoteEvent);
+  if (module && !notInstalled) quotes.push(quoteHost(module.origin, 'vxlan is not loaded.'));
+  return { quotes, certain: failure ? !!(notInstalled ?? module) : network.dataPath !== null };
+}
+
+function installModule({ name: on, node }: Machine, { facts }: Topology): FixStep {
+  const [host] = facts.on(on, 'host');
+  const system = `${host?.kernel ?? node?.kernel} ${host?.os ?? node?.os}`;
+  const text = "Install the kernel's extra modules.";
+  if (system.includes('-raspi')) return { text, on, command: 'sudo apt install linux-modules-extra-raspi' };
+  if (/Ubuntu|-generic/.test(system))
+    return { text, on, command: 'sudo apt install "linux-modules-extra-$(uname -r)"' };
+  return {
+    text: 'Install the package that holds vxlan.ko for the running kernel, or boot a kernel built with CONFIG_VXLAN. If the kernel was upgraded since the last boot, a reboot is enough.',
+    on,
+    command: 'uname -r; ls /lib/modules',
+  };
+}
+
+export const vxlanModuleMissing: Check = {
+  id: 'vxlan-module-missing',
+  family: 'overlay',
+  title: 'The kernel has no VXLAN module',
+  explanation:
+    'The CNI asks the kernel for a VXLAN device and gets "operation not supported". Ubuntu for the Raspberry Pi keeps the module in a separate package, and vendors\' kernels often leave it out. The agent exits at every start, and under k3s takes the whole node with it.',
+  proof:
+    'Creating the device fails with "operation not supported", or the overlay needs a module that is not installed.',
+  quietOn: ['vxlan built into the kernel', 'A module that is installed and not yet loaded', 'Other backends'],
+  remedy: "Install the kernel's extra modules.",
+  run(topology) {
+    const { facts, network } = topology;
+    if (network.dataPath && network.dataPath.backend !== 'vxlan') return NOT_APPLICABLE;
+    const hosts = faultsOnHosts(topology, missingOn);
+    if (!isNonEmpty(hosts))
+      return unlessUnseen(
+        [],
+        facts.all('module').some(({ name }) => name === 'vxlan'),
+      );
+    const load = {
+      text: 'The module loads without an error.',
+      on: hosts[0].name,
+      command: 'sudo modprobe vxlan',
+    };
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        affects: reachOf(hosts),
+        title: `The kernel on ${who(hosts)} has no vxlan module`,
+        effect: 'The CNI cannot create its tunnel device and keeps exiting, so no pod there gets a network.',
+        settle: hosts.some(({ certain }) => certain)
+          ? undefined
+          : { ...load, text: 'See whether the module loads.' },
+        evidence: hosts.flatMap(({ quotes }) => quotes),
+        fix: {
+          steps: onEach(hosts, ({ machine }) => [
+            installModule(machine, topology),
+            restartAgent(machine, topology),
+          ]),
+          warning: 'If the package brings a newer kernel, the host needs a reboot.',
+          confirm: load,
+        },
+        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'no vxlan module' }],
+      },
+    ];
+  },
+};

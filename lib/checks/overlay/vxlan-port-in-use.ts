@@ -1,0 +1,97 @@
+import type { Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { isLater } from '@/lib/topology/host';
+import { linksOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, isPresent } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
+import { tunnelKindOf, vxlanPortOf } from './tunnels';
+
+const LIST_DEVICES = 'ip -d link show type vxlan';
+
+function clashOn(machine: Machine, topology: Topology) {
+  const { facts, network } = topology;
+  const devices = linksOn(facts, machine.name).filter((link) => vxlanPortOf(link));
+  const said = complaintOn(topology, machine, 'vxlan-port-taken');
+  // With two CNIs' devices on a host, only what is deployed tells the leftover from the one in use.
+  const isWanted = (name: string) => {
+    const cnis = tunnelKindOf(name)?.cnis ?? [];
+    return network.agents.length > 0 ? cnis.includes(network.cni) : cnis.length > 0;
+  };
+  const own = devices.find(({ name, up }) =>
+    said?.subject ? name === said.subject : up === false && isWanted(name),
+  );
+  const cameUp = said && own?.up && !isLater(said.origin, own.origin);
+  const port = own ? vxlanPortOf(own) : tunnelKindOf(said?.subject ?? '')?.port;
+  const holder = devices.find(
+    (link) => link !== own && link.up !== false && (port === undefined || vxlanPortOf(link) === port),
+  );
+  if (cameUp || !(said ?? (own && holder))) return undefined;
+  const quotes = [own, holder].filter(isPresent).map((link) => {
+    const text = `${link.name} is ${link.up === false ? 'down' : 'up'}, on UDP port ${vxlanPortOf(link)}`;
+    return quoteHost(link.origin, text, link.name);
+  });
+  return { holder, port, said, quotes: said ? [quoteEvent(said), ...quotes] : quotes };
+}
+
+function freePort(on: string, holder: string | undefined): FixStep {
+  return holder
+    ? {
+        text: `Delete ${holder}, if nothing needs it any more.`,
+        on,
+        command: sh`sudo ip link delete ${holder}`,
+      }
+    : {
+        text: 'Find the other device on that port, and remove it with "ip link delete".',
+        on,
+        command: LIST_DEVICES,
+      };
+}
+
+export const vxlanPortInUse: Check = {
+  id: 'vxlan-port-in-use',
+  family: 'overlay',
+  title: 'Another device holds the VXLAN port',
+  explanation:
+    'flannel and Cilium both use UDP 8472, and removing a CNI leaves its device on every host until the next boot. The kernel does not bring up a second VXLAN device of another kind on that port.',
+  proof:
+    'The agent gets "address already in use" for its device, or that device is down while another is up on its port.',
+  quietOn: ['Devices on different ports', 'A leftover device that is down'],
+  remedy: 'Delete the leftover device.',
+  run(topology) {
+    const hosts = faultsOnHosts(topology, clashOn);
+    if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('link') !== undefined);
+    const [{ name, holder, port }] = hosts;
+    const show = { text: "The CNI's device is UP, and alone on its port.", on: name, command: LIST_DEVICES };
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        affects: reachOf(hosts),
+        title: `${holder?.name ?? 'Another device'} holds the overlay's VXLAN port${port ? ` ${port}` : ''} on ${who(hosts)}`,
+        effect:
+          "The CNI's own tunnel device cannot come up, so its agent fails and pods there get no network.",
+        settle: hosts.some(({ said }) => said)
+          ? undefined
+          : { text: 'Look for "address already in use" in the log of the CNI\'s agent there.' },
+        evidence: hosts.flatMap(({ quotes }) => quotes),
+        fix: {
+          steps: onEach(hosts, (host) => [
+            freePort(host.name, host.holder?.name),
+            restartAgent(host.machine, topology),
+          ]),
+          warning:
+            'Whatever still uses that device loses its network, and a CNI that is still deployed makes it again. To keep both, give one of them another port on every node.',
+          confirm: show,
+        },
+        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'VXLAN port taken' }],
+      },
+    ];
+  },
+};
