@@ -1,13 +1,14 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
-import { quoteNode } from '@/lib/checks/quote';
+import { quoteEvent, quoteNode } from '@/lib/checks/quote';
 import { isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 
 const TAINT = 'node.cloudprovider.kubernetes.io/uninitialized';
+const SHOW_TAINTS = "kubectl get nodes -o 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key'";
 /** A cloud controller is often installed just after the first nodes join. */
 const GRACE_MS = 5 * 60_000;
 
@@ -34,34 +35,48 @@ export const cloudProviderUninitializedTaint: Check = {
   quietOn: ["A new node's first five minutes"],
   remedy: 'Repair or install the cloud controller manager.',
   run(topology) {
-    const { machines } = topology;
-    if (!machines.nodes.some(({ node }) => node.taints)) return needs(GET.nodes);
+    const { machines, facts } = topology;
+    const showsTaints = machines.nodes.some(({ node }) => node.taints);
+    const unscheduled = facts
+      .all('event')
+      .filter(({ type }) => type === 'cloud-taint-untolerated')
+      .slice(0, 1);
+    if (!showsTaints && unscheduled.length === 0) return needs(GET.nodes);
     const nodes = machines.nodes.filter(
       (machine) =>
         machine.node.taints?.some(({ key }) => key === TAINT) &&
         !machine.node.providerId &&
         !isStarting(machine, GRACE_MS),
     );
-    if (nodes.length === 0) return [];
+    const areAllNew =
+      machines.nodes.length > 0 && machines.nodes.every((machine) => isStarting(machine, GRACE_MS));
+    if (showsTaints ? nodes.length === 0 : areAllNew) return [];
     return [
       {
         subject: 'cluster',
         severity: 'error',
         nodes,
-        title: `${who(nodes)} still ${agree(nodes, 'waits', 'wait')} for a cloud controller`,
+        affects: nodes,
+        title: `${who(nodes) || 'Nodes'} still ${agree(nodes, 'waits', 'wait')} for a cloud controller`,
+        settle: showsTaints
+          ? undefined
+          : { text: 'See which nodes still have the taint.', command: SHOW_TAINTS },
         effect: 'Ordinary pods, CoreDNS among them, are not scheduled there.',
-        evidence: nodes.map((machine) => quoteNode(machine, 'taints', 'spec.taints', TAINT)),
+        evidence: [
+          ...nodes.map((machine) => quoteNode(machine, 'taints', 'spec.taints', TAINT)),
+          ...unscheduled.map(quoteEvent),
+        ],
         fix: {
           steps: [
             findController(topology),
             {
               text: 'Only if you want no cloud integration: take --cloud-provider=external off the kubelets, and remove the taint.',
-              command: sh`kubectl taint nodes ${nodes.map(({ name }) => name)} ${`${TAINT}-`}`,
+              command: sh`kubectl taint nodes ${showsTaints ? nodes.map(({ name }) => name) : '--all'} ${`${TAINT}-`}`,
             },
           ],
           confirm: {
             text: 'The taint is gone.',
-            command: "kubectl get nodes -o 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key'",
+            command: SHOW_TAINTS,
           },
         },
       },

@@ -1,24 +1,55 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
+import type { Quote } from '@/lib/checks/finding';
 import { newMachineId } from '@/lib/checks/fixes/nodes';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
-import { quoteNode } from '@/lib/checks/quote';
+import { quoteValue } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { originOf } from '@/lib/evidence/known';
 import type { Install } from '@/lib/topology/install';
-import type { NodeMachine } from '@/lib/topology/machines';
+import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
 import { shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 
+interface Holder {
+  name: string;
+  machine: Machine;
+  id: string;
+  bootId?: string;
+  quote: Quote;
+}
+
+const FIELDS = {
+  machineId: { ofHost: 'machineId', label: 'machineID' },
+  systemUuid: { ofHost: 'productUuid', label: 'systemUUID' },
+} as const;
+
+/** The host's own answer counts first: its Node keeps the old id until the kubelet restarts. */
+function holderOf(machine: Machine, field: keyof typeof FIELDS, { facts }: Topology): Holder[] {
+  const { name, node } = machine;
+  const { ofHost, label } = FIELDS[field];
+  const [host] = facts.on(name, 'host');
+  const origin = host?.[ofHost]
+    ? originOf(host, ofHost)
+    : node && !isSilent(machine) && originOf(node, field);
+  const id = (host?.[ofHost] ?? node?.[field])?.toLowerCase();
+  // Evidence without a name may be of any host.
+  if (!id || !origin || name === UNNAMED_HOST) return [];
+  return [
+    { name, machine, id, bootId: host?.bootId ?? node?.bootId, quote: quoteValue(origin, name, label, id) },
+  ];
+}
+
 /** Containers on one host share its kernel, and with it the boot id and the product UUID. */
-function areContainers(nodes: NodeMachine[]): boolean {
-  const bootIds = unique(nodes.map(({ node }) => node.bootId));
+function areContainers(holders: Holder[]): boolean {
+  const bootIds = unique(holders.map(({ bootId }) => bootId));
   return bootIds.length === 1 && !!bootIds[0];
 }
 
-const clones = (nodes: NodeMachine[], field: 'machineId' | 'systemUuid') =>
-  shared(nodes, ({ node }) => node[field]?.toLowerCase() || null).filter(
-    ([, group]) => !areContainers(group),
-  );
+const clonesAmong = (holders: Holder[]) =>
+  shared(holders, ({ id }) => id).filter(([, group]) => !areContainers(group));
 
 const SHOW_IDS = {
   text: 'Each node has ids of its own.',
@@ -26,16 +57,16 @@ const SHOW_IDS = {
     'kubectl get nodes -o custom-columns=NAME:.metadata.name,ID:.status.nodeInfo.machineID,UUID:.status.nodeInfo.systemUUID',
 };
 
-function sameMachineId(id: string, nodes: NonEmpty<NodeMachine>, install: Install): Problem {
+function sameMachineId(nodes: NonEmpty<Holder>, install: Install): Problem {
   return {
     severity: 'warning',
     nodes,
     title: `${who(nodes)} share one machine-id`,
     effect:
       'systemd derives MAC addresses and DHCP identities from it, so they can end up with the same tunnel MAC or the same address.',
-    evidence: nodes.map((machine) => quoteNode(machine, 'machineId', 'machineID', id)),
+    evidence: nodes.map(({ quote }) => quote),
     fix: {
-      steps: onEach(nodes.slice(1), (machine) => [
+      steps: onEach(nodes.slice(1), ({ machine }) => [
         newMachineId(machine),
         restartKubelet(machine, install, 'Restart the kubelet, so that it reports the new id.'),
       ]),
@@ -45,14 +76,14 @@ function sameMachineId(id: string, nodes: NonEmpty<NodeMachine>, install: Instal
   };
 }
 
-function sameUuid(id: string, nodes: NonEmpty<NodeMachine>): Problem {
+function sameUuid(nodes: NonEmpty<Holder>): Problem {
   return {
     severity: 'warning',
     nodes,
     title: `${who(nodes)} share one product UUID`,
     effect:
       'Cloud controllers, storage drivers and Weave Net tell machines apart by it, and would take these for one.',
-    evidence: nodes.map((machine) => quoteNode(machine, 'systemUuid', 'systemUUID', id)),
+    evidence: nodes.map(({ quote }) => quote),
     fix: {
       steps: [{ text: 'Give each machine its own UUID in the hypervisor or the firmware, and restart it.' }],
       confirm: SHOW_IDS,
@@ -66,19 +97,20 @@ export const duplicateMachineId: Check = {
   title: 'Cloned machine identity',
   explanation:
     'A machine cloned from a running image keeps its /etc/machine-id, and sometimes its product UUID. Kubernetes tolerates that, but tunnel MACs, DHCP leases and some CNIs are derived from them.',
-  proof: 'Two Nodes report the same machineID or systemUUID.',
+  proof: 'Two Nodes or hosts have the same machineID or systemUUID.',
   quietOn: ['Containers as nodes, which share a kernel', 'A stale Node that has stopped reporting'],
   remedy: 'Regenerate the id on all but one.',
-  run({ machines, install }) {
-    if (!machines.nodes.some(({ node }) => node.machineId !== undefined || node.systemUuid !== undefined))
-      return needs(GET.nodes);
-    const live = machines.nodes.filter((machine) => !isSilent(machine));
-    const byMachineId = clones(live, 'machineId');
+  run(topology) {
+    const holders = (field: keyof typeof FIELDS) =>
+      topology.machines.all.flatMap((machine) => holderOf(machine, field, topology));
+    const [machineIds, uuids] = [holders('machineId'), holders('systemUuid')];
+    if (machineIds.length + uuids.length === 0) return needs(GET.nodes);
+    const byMachineId = new Map(clonesAmong(machineIds));
     // Without a product UUID, the kubelet reports the machine-id in its place.
-    const byUuid = clones(live, 'systemUuid').filter(([uuid]) => !byMachineId.some(([id]) => id === uuid));
+    const byUuid = clonesAmong(uuids).filter(([uuid]) => !byMachineId.has(uuid));
     return [
-      ...byMachineId.map(([id, nodes]) => sameMachineId(id, nodes, install)),
-      ...byUuid.map(([id, nodes]) => sameUuid(id, nodes)),
+      ...[...byMachineId.values()].map((nodes) => sameMachineId(nodes, topology.install)),
+      ...byUuid.map(([, nodes]) => sameUuid(nodes)),
     ];
   },
 };

@@ -1,12 +1,47 @@
-import { needs, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
+import type { Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
-import { quoteCondition } from '@/lib/checks/quote';
 import { isRancher } from '@/lib/topology/install';
+import { runtimeOn } from '@/lib/topology/kubelet';
 import { conditionOf } from '@/lib/topology/node-status';
-import { isNonEmpty } from '@/lib/util/collections';
+import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
+import { findFaults, type OnMachine } from './faults';
+import { fullDiskOn, type FullDisk } from './full-disks';
+
+const foldersOf = ({ install }: Topology) => [
+  '/var/lib/kubelet',
+  isRancher(install) ? '/var/lib/rancher' : '/var/lib',
+  '/var/log',
+];
+
+function freeSpace(
+  { name: on, machine, mount, lacksInodes }: OnMachine<FullDisk>,
+  topology: Topology,
+): FixStep[] {
+  const folders = foldersOf(topology);
+  const prune =
+    runtimeOn(topology.facts, machine) === 'docker' ? 'docker image prune -a' : 'crictl rmi --prune';
+  return [
+    mount
+      ? {
+          text: `See what fills ${mount}.`,
+          on,
+          command: sh`sudo du -x -d 3 ${lacksInodes ? '--inodes' : '-h'} ${mount} | sort -h | tail -20`,
+        }
+      : {
+          text: 'See which filesystem is short of space or inodes.',
+          on,
+          command: sh`df -h ${folders}; df -i ${folders}`,
+        },
+    {
+      text: 'Delete unused images and old logs, or grow the disk. Never delete files under /var/lib/etcd.',
+      on,
+      command: `sudo ${prune}; sudo journalctl --vacuum-size=200M`,
+    },
+  ];
+}
 
 export const hostDiskFull: Check = {
   id: 'host-disk-full',
@@ -14,53 +49,38 @@ export const hostDiskFull: Check = {
   title: 'Disk full',
   explanation:
     'When the disk under the kubelet or the container runtime runs short of space or inodes, the kubelet deletes images, evicts pods and takes no new ones. On a master, etcd usually shares that disk.',
-  proof: 'The node reports DiskPressure.',
-  quietOn: ['Full read-only mounts, which the kubelet does not count'],
+  proof:
+    "The node reports DiskPressure, df shows the kubelet's, the runtime's or etcd's filesystem past the limit for eviction, or a write there finds no space.",
+  quietOn: [
+    'Full read-only mounts, and other filesystems that the cluster does not use',
+    'The same error from running out of inotify watches',
+    'A disk that has since been cleared',
+  ],
   remedy: 'Free space, or grow the disk.',
-  run({ machines, install }) {
-    if (!machines.nodes.some((machine) => conditionOf(machine, 'DiskPressure'))) return needs(GET.nodes);
-    const pressed = machines.nodes.flatMap((machine) => {
-      const condition = conditionOf(machine, 'DiskPressure');
-      return condition?.status === 'True'
-        ? { name: machine.name, machine, quote: quoteCondition(machine, condition) }
-        : [];
-    });
-    if (!isNonEmpty(pressed)) return [];
-    return [
-      {
-        severity: 'error',
-        nodes: pressed,
-        title: `${who(pressed)} ${agree(pressed, 'is', 'are')} running out of disk`,
-        effect: 'The kubelet evicts pods there and takes no new ones.',
-        evidence: pressed.map(({ quote }) => quote),
-        fix: {
-          steps: onEach(pressed, ({ name: on, machine }) => {
-            const docker = machine.node.runtime?.startsWith('docker');
-            const folders = [
-              '/var/lib/kubelet',
-              isRancher(install) ? '/var/lib/rancher' : '/var/lib',
-              '/var/log',
-            ];
-            return [
-              {
-                text: 'See which filesystem is short of space or inodes.',
-                on,
-                command: sh`df -h ${folders}; df -i ${folders}`,
-              },
-              {
-                text: 'Delete unused images and old logs.',
-                on,
-                command: `sudo ${docker ? 'docker image prune -a' : 'crictl rmi --prune'}; sudo journalctl --vacuum-size=200M`,
-              },
-            ];
-          }),
-          warning: 'Deleted images are pulled again when needed. On a host with no registry, they are gone.',
-          confirm: {
-            text: 'DiskPressure turns False about five minutes later.',
-            command: sh`kubectl describe node ${pressed[0].name}`,
+  run: (topology) =>
+    findFaults(
+      topology,
+      fullDiskOn,
+      (group) => {
+        const [{ name, mount }] = group;
+        const lack = group.every(({ lacksInodes }) => lacksInodes) ? 'inodes' : 'disk';
+        return {
+          severity: 'error',
+          title: `${who(group)} ${agree(group, 'is', 'are')} running out of ${lack}${mount && group.length === 1 ? ` on ${mount}` : ''}`,
+          effect:
+            'The kubelet evicts pods there and takes no new ones. With no room at all, the runtime and etcd stop too.',
+          fix: {
+            steps: onEach(group, (disk) => freeSpace(disk, topology)),
+            warning:
+              'Deleted images are pulled again when needed. On a host with no registry, they are gone.',
+            confirm: {
+              text: 'Use is below 85%. DiskPressure turns False about five minutes later.',
+              on: name,
+              command: sh`df -h ${mount ?? foldersOf(topology)}`,
+            },
           },
-        },
+        };
       },
-    ];
-  },
+      (machine) => conditionOf(machine, 'DiskPressure') ?? topology.facts.on(machine.name, 'disk')[0],
+    ),
 };

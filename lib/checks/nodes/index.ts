@@ -1,18 +1,38 @@
 import type { Check } from '@/lib/checks/check';
+import { cgroupDriverMismatch } from './cgroup-driver-mismatch';
+import { clockSkew } from './clock-skew';
 import { cloudMetadataUnreachable } from './cloud-metadata-unreachable';
 import { cloudProviderUninitializedTaint } from './cloud-provider-uninitialized-taint';
+import { containerRuntimeTooOld } from './container-runtime-too-old';
+import { criPluginDisabled } from './cri-plugin-disabled';
+import { duplicateHostname } from './duplicate-hostname';
 import { duplicateInternalIp } from './duplicate-internal-ip';
 import { duplicateMachineId } from './duplicate-machine-id';
 import { hostDiskFull } from './host-disk-full';
+import { kubeletClientCertExpired } from './kubelet-client-cert-expired';
+import { kubeletFlagRemoved } from './kubelet-flag-removed';
 import { kubeletNotRunning } from './kubelet-not-running';
 import { nodeConfigDrift } from './node-config-drift';
+import { nodeIpChanged } from './node-ip-changed';
+import { nodeNameDiffersFromCredential } from './node-name-differs-from-credential';
 import { nodeNotReady } from './node-not-ready';
 import { nodeNotRegistered } from './node-not-registered';
+import { swapEnabled } from './swap-enabled';
 import { versionSkewUnsupported } from './version-skew-unsupported';
 
 /** The most urgent first. */
 export const NODE_CHECKS: Check[] = [
   hostDiskFull,
+  nodeIpChanged,
+  clockSkew,
+  kubeletFlagRemoved,
+  criPluginDisabled,
+  containerRuntimeTooOld,
+  swapEnabled,
+  cgroupDriverMismatch,
+  kubeletClientCertExpired,
+  duplicateHostname,
+  nodeNameDiffersFromCredential,
   cloudMetadataUnreachable,
   duplicateInternalIp,
   cloudProviderUninitializedTaint,

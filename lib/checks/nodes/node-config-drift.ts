@@ -92,6 +92,17 @@ export const nodeConfigDrift: Check = {
     'A host that has not joined',
   ],
   remedy: 'Align it with its peers.',
+  explainedBy: [
+    'cgroup-driver-mismatch',
+    'ip-forward-disabled',
+    'bridge-netfilter-off',
+    'mtu-too-large',
+    'conflicting-cni-config',
+    'pods-on-docker-bridge',
+    'kubelet-flag-removed',
+    'flannel-subnet-env-stale',
+    'flannel-network-mismatch',
+  ],
   run(topology) {
     const judged = topology.comparison.filter(({ matters }) => matters);
     const problems = judged.filter(({ odd }) => odd.length > 0).map((spread) => describe(spread, topology));

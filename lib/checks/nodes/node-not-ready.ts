@@ -10,6 +10,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
+import { API_BLOCKERS, KUBELET_STOPPERS } from './causes';
 
 interface Blocked {
   name: string;
@@ -68,7 +69,11 @@ export const nodeNotReady: Check = {
     'cni-not-installed',
     'cni-config-missing',
     'cni-agent-not-running',
-    'host-disk-full',
+    ...KUBELET_STOPPERS,
+    ...API_BLOCKERS,
+    'cni-bin-dir-mismatch',
+    'cni-binary-missing',
+    'cloud-provider-uninitialized-taint',
     'version-skew-unsupported',
   ],
   run(topology, { byCause }) {

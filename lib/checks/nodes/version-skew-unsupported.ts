@@ -1,52 +1,11 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { quoteValue } from '@/lib/checks/quote';
-import type { Origin } from '@/lib/evidence/evidence';
-import { isRancher } from '@/lib/topology/install';
-import { isMaster, type Machine } from '@/lib/topology/machines';
-import { lacksCniConfig, isSilent } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { lacksCniConfig } from '@/lib/topology/node-status';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
-import { parseVersion } from '@/lib/util/version';
 import { list, who } from '@/lib/util/words';
-
-interface Release {
-  program: string;
-  version: string;
-  minor: number;
-  machine: Machine | undefined;
-  origin: Origin;
-}
-
-function release(
-  program: string,
-  version: string | undefined,
-  machine: Machine | undefined,
-  origin: Origin,
-): Release[] {
-  const parsed = parseVersion(version);
-  return version && parsed?.major === 1 ? [{ program, version, minor: parsed.minor, machine, origin }] : [];
-}
-
-function releasesOf({ facts, machines, install }: Topology): Release[] {
-  const programs = facts
-    .all('program')
-    .filter(({ program }) => program.startsWith('kube-'))
-    .flatMap(({ program, version, host, origin }) => release(program, version, machines.named(host), origin));
-  const kubelets = machines.nodes.flatMap((machine) =>
-    release('kubelet', machine.node.kubeletVersion, machine, machine.origin),
-  );
-  const cluster = facts.one('cluster');
-  // k3s is one program, so a server's kubelet has its API server's version.
-  const builtIn = isRancher(install) ? kubelets.filter(({ machine }) => machine && isMaster(machine)) : [];
-  const apiServers = programs.some(({ program }) => program === 'kube-apiserver')
-    ? []
-    : [
-        ...builtIn.map((kubelet) => ({ ...kubelet, program: 'kube-apiserver' })),
-        ...(cluster ? release('kube-apiserver', cluster.version, undefined, cluster.origin) : []),
-      ];
-  return [...apiServers, ...programs, ...kubelets].filter(({ machine }) => !machine || !isSilent(machine));
-}
+import { kubeadmRefusals } from './kubeadm-skew';
+import { releasesOf, type Release } from './releases';
 
 /** How many minor releases a program may lag behind the newest API server. */
 function allowedLag({ program, minor }: Release): number {
@@ -66,6 +25,13 @@ function describe(group: NonEmpty<Release>, apiServer: Release, isNewer: boolean
     affects: nodes.filter((machine) => isNewer && !lacksCniConfig(machine)),
     title: `${programs} ${versions}${nodes.length > 0 ? ` on ${who(nodes)}` : ''} is ${isNewer ? 'newer than' : 'too far behind'} the API server's ${apiServer.version}`,
     effect: 'Kubernetes does not support that pair. It can fail to register or to run pods.',
+    settle:
+      apiServer.isInferred && isNewer
+        ? {
+            text: "Read the API server's own version: this one is its host's kubelet's.",
+            command: 'kubectl version',
+          }
+        : undefined,
     compared: [
       ...group.map(({ machine, program, version }) => ({
         label: machine?.name ?? program,
@@ -97,24 +63,27 @@ export const versionSkewUnsupported: Check = {
   title: 'Unsupported version skew',
   explanation:
     'Nothing may be newer than the oldest API server. A kubelet or kube-proxy may be three minor releases older (two, before 1.25), and the rest of the control plane one. An unpinned package upgrade is the usual way out of those bounds.',
-  proof: "A component's version is outside those bounds.",
+  proof: "A component's version is outside those bounds, or kubeadm stops over one.",
   quietOn: ['A supported distance, as in the middle of an upgrade', 'Different patch releases'],
   remedy: 'Install matching versions, the control plane first.',
   run(topology) {
-    const releases = releasesOf(topology);
+    const refusals = kubeadmRefusals(topology);
+    const refused = new Set(refusals.flatMap(({ nodes }) => nodes.map(({ name }) => name)));
+    const releases = releasesOf(topology).filter(({ machine }) => !machine || !refused.has(machine.name));
     const apiServers = releases
       .filter(({ program }) => program === 'kube-apiserver')
       .sort((a, b) => a.minor - b.minor);
     const [oldest, newest] = [apiServers[0], apiServers.at(-1)];
-    if (!oldest || !newest) return needs(GET.version);
+    if (!oldest || !newest) return refusals.length > 0 ? refusals : needs(GET.version);
     const skewOf = (candidate: Release) => {
       if (newest.minor - candidate.minor > allowedLag(candidate)) return 'older';
       // In a rolling upgrade, a master's own components follow its own API server.
       const reference = apiServers.find(({ machine }) => machine && machine === candidate.machine) ?? oldest;
       return candidate.program !== 'kube-apiserver' && candidate.minor > reference.minor ? 'newer' : null;
     };
-    return [...groupBy(releases, skewOf)].map(([skew, group]) =>
+    const skews = [...groupBy(releases, skewOf)].map(([skew, group]) =>
       describe(group, skew === 'newer' ? oldest : newest, skew === 'newer'),
     );
+    return [...refusals, ...skews];
   },
 };

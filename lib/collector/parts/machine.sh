@@ -23,6 +23,8 @@ sysctls() {
   done
 }
 
+cgroup_option() { grep '"SystemdCgroup":'; }
+
 machine() {
   run uname -a
   run date -u +%Y-%m-%dT%H:%M:%SZ
@@ -39,6 +41,11 @@ machine() {
   [ $# = 0 ] || run ls -d "$@"
   if has blkid; then as 'blkid -t LABEL=config-2' as_root blkid -c /dev/null -t LABEL=config-2; fi
   optional timedatectl
+  optional chronyc -n tracking
+  for program in kubelet containerd crio cri-dockerd; do optional "$program" --version; done
+  if has crictl; then as 'crictl info | grep SystemdCgroup' through cgroup_option crictl info; fi
+  # Without this file, containerd has its defaults.
+  if has containerd && ! may_exist /etc/containerd/config.toml; then run ls /etc/containerd/config.toml; fi
   set -- /
   for folder in /var/lib/kubelet /var/lib/containerd /var/lib/docker /var/lib/etcd /var/lib/rancher; do
     if [ -d "$folder" ]; then set -- "$@" "$folder"; fi

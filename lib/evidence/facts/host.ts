@@ -12,6 +12,8 @@ export interface HostFact {
   /** What its own clock said. */
   clock?: string;
   clockSynchronised?: boolean;
+  /** How far its clock is ahead of its time server's; negative when behind. */
+  clockOffsetSeconds?: number;
   uptimeSeconds?: number;
 }
 
@@ -29,6 +31,7 @@ export type SettingArea =
   | 'etcd'
   | 'kube-apiserver'
   | 'kube-controller-manager'
+  | 'kubectl'
   | 'cloud'
   | 'proxy';
 
@@ -99,6 +102,8 @@ export interface SwapFact {
 
 export interface DiskFact {
   mount: string;
+  /** The folder that df was asked about, which a link may have put on this mount. */
+  holds?: string;
   usedPercent?: number;
   freeBytes?: number;
   inodesUsedPercent?: number;

@@ -1,5 +1,5 @@
 import type { Format } from '@/lib/parse/format';
-import { hasOption, matching, markMatching } from './lines';
+import { hasOption, matching, markMatching, operandsOf } from './lines';
 
 const SIZE = String.raw`\d[\d.,]{0,20}[kKMGTPE]?i?`;
 /** The device may be on the line above, when its name is long. */
@@ -8,7 +8,7 @@ const ROW = new RegExp(
 );
 const HEADER = /^Filesystem\s+(?:Type\s+)?(?<unit>Size|Inodes|\d+[KMG]?-blocks)\s/;
 /** Memory, images that are always full, and the mounts of single containers. */
-const NOT_A_DISK = /^(?:(?:dev)?tmpfs|udev|shm|efivarfs|\/dev\/(?:loop|sr)\d+)$/;
+const NOT_A_DISK = /^(?:(?:dev)?tmpfs|udev|shm|efivarfs|composefs|\/dev\/(?:loop|sr)\d+)$/;
 const OF_A_CONTAINER = /^\/(?:snap|run|var\/lib\/(?:kubelet\/pods|docker\/(?:overlay2?|containers)))\//;
 
 /** A number with no letter counts `unit`s. */
@@ -27,16 +27,26 @@ export const df: Format = {
     const command = section.command('df');
     const headers = new Map(matching(found.unread, HEADER).map(({ line, groups }) => [line, groups.unit]));
     const byLine = new Map(rows.map(({ line, groups }) => [line, groups]));
+    const asked = command ? operandsOf(command) : [];
+    const folders = new Map(
+      asked.length === rows.length ? rows.map(({ line }, index) => [line, asked[index]]) : [],
+    );
     let unit = command && hasOption(command, 'i', '--inodes') ? 'Inodes' : undefined;
     for (const line of found.unread) {
       unit = headers.get(line) ?? unit;
       const { device = '', free = '', percent, mount } = byLine.get(line) ?? {};
       if (!mount) continue;
+      const holds = /^\/var\/lib\/[a-z]+/.exec(folders.get(line) ?? '')?.[0];
       const blockSize = unit?.endsWith('-blocks') ? bytesOf(unit.replace('-blocks', ''), 1) : undefined;
       if (NOT_A_DISK.test(device) || OF_A_CONTAINER.test(mount)) found.use(line);
-      else if (unit === 'Inodes') found.add('disk', { mount, inodesUsedPercent: Number(percent) }, line);
+      else if (unit === 'Inodes')
+        found.add('disk', { mount, holds, inodesUsedPercent: Number(percent) }, line);
       else
-        found.add('disk', { mount, usedPercent: Number(percent), freeBytes: bytesOf(free, blockSize) }, line);
+        found.add(
+          'disk',
+          { mount, holds, usedPercent: Number(percent), freeBytes: bytesOf(free, blockSize) },
+          line,
+        );
     }
     markMatching(found, HEADER);
   },

@@ -1,4 +1,5 @@
 import type { SettingArea } from '@/lib/evidence/facts/host';
+import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
 import {
   API_SERVER_FLAGS,
   CNI_AGENT_FLAGS,
@@ -48,6 +49,7 @@ const RANCHER_SETTINGS: FlagList = {
     'disable-helm-controller',
     'flannel-ipv6-masq',
     'embedded-registry',
+    'secrets-encryption',
     'docker',
   ],
 };
@@ -57,6 +59,7 @@ export const SETTINGS = {
   kubelet: {
     values: [
       ...DOCKERSHIM,
+      ...REMOVED_KUBELET_FLAGS.keys(),
       ...[
         'cgroup-driver',
         'node-ip',
@@ -83,6 +86,7 @@ export const SETTINGS = {
   'cri-dockerd': { values: DOCKERSHIM, booleans: [] },
   k3s: RANCHER_SETTINGS,
   rke2: RANCHER_SETTINGS,
+  kubectl: { values: ['server'], booleans: [] },
   cloud: { values: ['provider', 'region', 'search-order'], booleans: [] },
   proxy: { values: ['http-proxy', 'https-proxy', 'no-proxy'], booleans: [] },
 } satisfies Record<Exclude<SettingArea, 'sysctl'>, FlagList>;

@@ -1,8 +1,9 @@
-import type { Format } from '@/lib/parse/format';
+import type { Format, Found } from '@/lib/parse/format';
+import type { Line, Section } from '@/lib/parse/transcript/section';
 import { checkToml, tomlEntries, type ConfigEntry } from './config-entries';
-import { hasLine } from './lines';
+import { hasLine, matching, markMatching } from './lines';
 import { addSettings, flagValue, type Entry } from './settings';
-import { filesIn } from './shown-files';
+import { filesIn, type ShownFile } from './shown-files';
 
 interface Runtime {
   area: 'containerd' | 'crio';
@@ -40,6 +41,13 @@ const CRIO: Runtime = {
   ]),
 };
 
+const DEFAULTS = [
+  ['SystemdCgroup', 'cgroup-driver', 'cgroupfs'],
+  ['disabled_plugins', 'disabled-plugins', ''],
+] as const;
+/** The file takes in others, uses the old shim that has a switch of its own, or was not shown in full. */
+const UNCERTAIN = /^(?:imports\s*=(?!\s*\[\s*\])|runtime_type.*v1\.linux|\w+: |[[(<]?(?:\.{3}|…|snip))/;
+
 function settingOf(
   { keys }: Runtime,
   { key, value, line, table }: ConfigEntry,
@@ -55,10 +63,41 @@ function settingOf(
   return [{ name, value: key === 'SystemdCgroup' ? driver : text, line }];
 }
 
+/** A key that the file lacks has its default. Only the whole file, or a search for that key, shows the lack. */
+function containerdDefaults(section: Section, { path, lines }: ShownFile): Entry[] {
+  const isShown = path?.endsWith('/etc/containerd/config.toml') && !section.promptless;
+  if (!isShown || hasLine(lines, UNCERTAIN) || section.commands.some(({ writes }) => writes)) return [];
+  const isWhole = section.command('cat') && !section.filtered && lines.some(({ text }) => text !== '');
+  const isSought = (key: string) => section.filtered && section.typed?.includes(key);
+  const line = { number: section.line, text: '' };
+  return DEFAULTS.flatMap(([key, name, value]) =>
+    (isWhole || isSought(key)) && !hasLine(lines, new RegExp(`^${key}\\s*=`)) ? { name, value, line } : [],
+  );
+}
+
+/** What `crictl info` and `ctr plugins ls` say of the containerd that runs. */
+function readRunningContainerd(found: Found): void {
+  const add = (name: string, value: string, at: Line[]) =>
+    found.add('setting', { area: 'containerd', name, value, running: true }, at);
+  const options = matching(found.unread, /^"SystemdCgroup": (?<value>true|false)/);
+  const usesSystemd = options.some(({ groups }) => groups.value === 'true');
+  if (options.length > 0)
+    add(
+      'cgroup-driver',
+      usesSystemd ? 'systemd' : 'cgroupfs',
+      options.map(({ line }) => line),
+    );
+  const plugins = matching(found.unread, /^io\.containerd\.grpc\.v1\s+cri\s+\S+\s+(?<status>ok|error)$/);
+  for (const { line, groups } of plugins) add('cri-plugin', groups.status ?? '', [line]);
+  if (plugins.length > 0) markMatching(found, /^(?:io\.containerd\.|TYPE\s+ID\s)/);
+}
+
 const formatOf = (runtime: Runtime): Format => ({
   name: runtime.title,
   read(section, found) {
-    for (const { path: file, lines } of filesIn(section, found)) {
+    if (runtime === CONTAINERD) readRunningContainerd(found);
+    for (const shown of filesIn(section, found)) {
+      const { path: file, lines } = shown;
       const isNamed =
         file?.includes(runtime.area) &&
         /\.(?:toml|conf)$/.test(file) &&
@@ -66,7 +105,8 @@ const formatOf = (runtime: Runtime): Format => ({
       if (!isNamed && !hasLine(lines, runtime.telling)) continue;
       const entries = tomlEntries(lines, (key) => runtime.keys.has(key));
       const settings = entries.flatMap((entry) => settingOf(runtime, entry, section.filtered));
-      addSettings(found, runtime.area, settings, { running: false, file });
+      const defaults = runtime === CONTAINERD ? containerdDefaults(section, shown) : [];
+      addSettings(found, runtime.area, [...defaults, ...settings], { running: false, file });
       if (file && !section.filtered) checkToml(found, `the ${runtime.title}`, lines);
       else for (const { line } of entries) found.use(line);
     }

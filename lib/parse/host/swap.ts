@@ -17,9 +17,10 @@ export const swap: Format = {
     }
     const devices = matching(lines, DEVICE).map(({ line }) => line);
     const headers = matching(lines, HEADER).map(({ line }) => line);
-    // With no swap, swapon prints nothing at all.
+    // With no swap, swapon prints nothing at all. Nor does a swapoff that worked.
     const isListing = section.command('swapon')?.args.every((word) => /^(?:-s|--show|--summary)$/.test(word));
-    const isSilent = isListing && !section.promptless && section.raw.trim() === '';
+    const turnsOff = section.command('swapoff')?.args.some((word) => /^(?:-v?av?|--all)$/.test(word));
+    const isSilent = (isListing || turnsOff) && !section.promptless && section.raw.trim() === '';
     if (devices.length > 0) found.add('swap', { active: true }, [...devices, ...headers]);
     else if ((headers.length > 0 || isSilent) && !section.filtered)
       found.add('swap', { active: false }, headers);

@@ -1,5 +1,6 @@
 import type { HostFact } from '@/lib/evidence/facts/host';
 import type { Format } from '@/lib/parse/format';
+import { secondsIn } from '@/lib/util/duration';
 import { hasLine, matching, markMatching } from './lines';
 import { timeOf } from './time';
 
@@ -41,17 +42,25 @@ export const hostnamectl = labelled(
   /^(?:Icon name|Chassis|Virtualization|CPE OS Name|Architecture|(?:Hardware|Firmware) \w+|\w+ hostname): /,
 );
 
+const CHRONY_OFFSET = /^System time\s+: (?<value>\d[\d.]{0,30} seconds (?:fast|slow)) of NTP time/;
+/** Of ntpdate and `timedatectl timesync-status`, which give what must be added to the clock. */
+const CORRECTION =
+  /^(?:Offset: |server \S+, stratum [1-9]\d?, offset )(?<value>[+-]?\d(?:[\d.]{0,30}(?=,)|[\w. ]{0,40}s$))/;
+
 export const timedatectl = labelled(
   'timedatectl',
-  /^(?:Universal time: |(?:System clock|NTP) synchronized: |NTPSynchronized=)/,
+  /^(?:Universal time: |(?:System clock|NTP) synchronized: |NTPSynchronized=|System time\s+: |Root distance: |server \S+, stratum )/,
   [
+    [CHRONY_OFFSET, (text) => ({ clockOffsetSeconds: parseFloat(text) * (text.endsWith('slow') ? -1 : 1) })],
+    [CORRECTION, (text) => ({ clockOffsetSeconds: -secondsIn(text) })],
+    [/^Leap status\s+: (?<value>.*)/, (status) => ({ clockSynchronised: status !== 'Not synchronised' })],
     [/^(?:Universal time: |TimeUSec=)(?<value>.*)/, (time) => ({ clock: timeOf(time) })],
     [
       /^(?:(?:System clock|NTP) synchronized: |NTPSynchronized=)(?<value>yes|no)$/,
       (answer) => ({ clockSynchronised: answer === 'yes' }),
     ],
   ],
-  /^(?:Local time|RTC time|Time zone|NTP \w+|RTC in local TZ|DST active|Network time on): |^(?:Timezone|LocalRTC|CanNTP|NTP|RTCTimeUSec)=/,
+  /^(?:Local time|RTC time|Time zone|NTP \w+|RTC in local TZ|DST active|Network time on): |^(?:Reference ID|Stratum|Ref time \(UTC\)|\w+ (?:offset|freq|delay|dispersion|interval)|Frequency|Skew) +: |^(?:Timezone|LocalRTC|CanNTP|NTP|RTCTimeUSec)=/,
 );
 
 const PRETTY_NAME = /^PRETTY_NAME=["']?(?<value>[^"']{1,100})["']?$/;

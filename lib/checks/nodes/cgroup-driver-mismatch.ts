@@ -1,0 +1,81 @@
+import type { Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
+import { who } from '@/lib/util/words';
+import { mismatchOn } from './cgroup-drivers';
+import { findFaults, resume } from './faults';
+
+const TO_SYSTEMD: Record<Runtime | 'kubelet', FixStep> = {
+  kubelet: {
+    text: "Set cgroupDriver: systemd in /var/lib/kubelet/config.yaml, and delete any --cgroup-driver flag that this finds. Under kubeadm, set it in kube-system's kubelet-config ConfigMap too, or the next upgrade undoes it.",
+    command:
+      'sudo grep -rsiE "cgroup-?driver" /var/lib/kubelet/config.yaml /var/lib/kubelet/kubeadm-flags.env /etc/default/kubelet /etc/sysconfig/kubelet /etc/systemd/system/kubelet.service.d',
+  },
+  containerd: {
+    text: "Set SystemdCgroup = true under runc's options in /etc/containerd/config.toml. If the file has no such line, start from the output of containerd config default.",
+    command:
+      "sudo sed -i.bak 's/SystemdCgroup = false/SystemdCgroup = true/' /etc/containerd/config.toml\nsudo systemctl restart containerd",
+  },
+  docker: {
+    text: 'Add "exec-opts": ["native.cgroupdriver=systemd"] to /etc/docker/daemon.json, then restart Docker.',
+    command: 'sudo systemctl restart docker',
+  },
+  crio: {
+    text: 'Set cgroup_manager = "systemd" under [crio.runtime] in /etc/crio, then restart CRI-O.',
+    command: 'sudo systemctl restart crio',
+  },
+};
+
+const SHOW_BOTH =
+  "sudo grep cgroupDriver /var/lib/kubelet/config.yaml; sudo crictl info | grep SystemdCgroup; sudo docker info | grep 'Cgroup Driver'";
+
+export const cgroupDriverMismatch: Check = {
+  id: 'cgroup-driver-mismatch',
+  family: 'nodes',
+  title: 'Kubelet and runtime use different cgroup drivers',
+  explanation:
+    'kubeadm has put the kubelet on the systemd driver since 1.22, while containerd and older Docker default to cgroupfs. With Docker the kubelet exits. With containerd on cgroup v2 the cluster comes up, and then its pods, the API server among them, are killed every few minutes.',
+  proof: 'The kubelet or the runtime says so, or their settings differ.',
+  quietOn: [
+    "kubeadm's preflight warning alone",
+    "containerd's unused systemd_cgroup",
+    'A kubelet from 1.31 with containerd 2 or CRI-O, which it asks',
+    'A Docker that the kubelet does not use',
+  ],
+  remedy: 'Put both on systemd.',
+  run: (topology) =>
+    findFaults(
+      topology,
+      mismatchOn,
+      (group) => {
+        const [{ runtime, runtimeDriver, name }] = group;
+        const kubeletDriver = runtimeDriver === 'systemd' ? 'cgroupfs' : 'systemd';
+        const odd = runtimeDriver === 'systemd' ? 'kubelet' : runtime;
+        const isLatent = group.every((fault) => fault.isLatent);
+        return {
+          severity: isLatent ? 'warning' : 'error',
+          title: `On ${who(group)} the kubelet uses the ${kubeletDriver} cgroup driver, and ${runtime} uses ${runtimeDriver}`,
+          effect:
+            odd === 'containerd'
+              ? 'On cgroup v2, pods there are killed and restarted every few minutes with no error of their own. On a master that includes etcd and the API server.'
+              : 'No pod starts there: the kubelet exits, or the runtime refuses every sandbox.',
+          settle: { text: "Compare the kubelet's driver with the runtime's.", on: name, command: SHOW_BOTH },
+          compared: [
+            { label: 'kubelet', value: kubeletDriver, wrong: odd === 'kubelet' },
+            { label: runtime, value: runtimeDriver, wrong: odd !== 'kubelet' },
+          ],
+          fix: {
+            steps: onEach(group, ({ name: on, machine }) => [
+              { ...TO_SYSTEMD[odd], on },
+              resume(machine, topology),
+            ]),
+            warning:
+              'Every container on that host is restarted. Drain it first if it runs pods, and reboot it if any do not come back.',
+            confirm: { text: 'Both say systemd, and restarts stop.', on: name, command: SHOW_BOTH },
+          },
+        };
+      },
+      ({ name }) => kubeletSetting(topology.facts, name, 'cgroup-driver'),
+    ),
+};

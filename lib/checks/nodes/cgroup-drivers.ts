@@ -1,0 +1,125 @@
+import { quoteEvent } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/known';
+import { eventsOn, exists, settingOn } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
+import {
+  containerdVersionOn,
+  kubeletSetting,
+  kubeletVersionOn,
+  runtimeOn,
+  RUNTIMES,
+  type Runtime,
+  type Stated,
+} from '@/lib/topology/kubelet';
+import type { Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { isAtLeast } from '@/lib/util/version';
+import { quoteStated, type Fault } from './faults';
+import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
+import { isNewerThanLog, newestEvent } from './lasting';
+
+export interface Mismatch extends Fault {
+  runtime: Runtime;
+  /** The kubelet is on the other. */
+  runtimeDriver: string;
+  /** Nothing is seen to fail yet. */
+  isLatent?: boolean;
+}
+
+/** More than a boot or two account for. */
+const MANY_RESTARTS = 3;
+
+const mismatch = (
+  runtime: Runtime,
+  runtimeDriver: string,
+  rest: Fault & Pick<Mismatch, 'isLatent'>,
+): Mismatch => ({
+  ...rest,
+  kind: `${runtime} ${runtimeDriver}`,
+  runtime,
+  runtimeDriver,
+});
+
+function driverOf({ facts }: Topology, host: string, runtime: Runtime): Stated | undefined {
+  const config = runtime === 'containerd' ? exists(facts, host, '/etc/containerd/config.toml') : undefined;
+  const byDefault = config?.is === false ? { value: 'cgroupfs', origin: config.origin } : undefined;
+  return settingOn(facts, host, runtime, 'cgroup-driver') ?? byDefault;
+}
+
+function runtimeThatSaid({ type, values }: Known<'event'>): [Runtime, string] {
+  if (type === 'cgroup-drivers-differ') return ['docker', values?.driver ?? 'cgroupfs'];
+  if (type === 'cgroup-parent-is-slice') return ['crio', 'cgroupfs'];
+  return [RUNTIMES.find((runtime) => values?.[runtime]) ?? 'containerd', 'systemd'];
+}
+
+function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
+  const { facts } = topology;
+  const event =
+    startFailure(topology, machine, 'cgroup-drivers-differ') ??
+    newestEvent(
+      facts,
+      machine.name,
+      ['cgroup-parent-not-slice', 'cgroup-parent-is-slice'],
+      ['kubeadm-initialised', 'join-completed'],
+    );
+  if (!event) return undefined;
+  const [runtime, driver] = runtimeThatSaid(event);
+  const [own, kubelets] = [
+    settingOn(facts, machine.name, runtime, 'cgroup-driver'),
+    kubeletSetting(facts, machine.name, 'cgroup-driver'),
+  ];
+  const runtimeChanged = own?.running && own.value !== driver && isNewerThanLog(own.origin, event.origin);
+  const kubeletChanged =
+    kubelets?.value === driver &&
+    isNewerThanLog(kubelets.origin, event.origin) &&
+    runsDespite(topology, machine, kubelets.origin);
+  return runtimeChanged || kubeletChanged
+    ? undefined
+    : mismatch(runtime, driver, { quotes: [quoteEvent(event)] });
+}
+
+/** systemd undoes the cgroups that the runtime made behind its back, so sandboxes die every few minutes. */
+const podsKeepDying = ({ name, pods }: Machine, { facts }: Topology): boolean =>
+  eventsOn(facts, name, 'sandbox-changed').length > 0 ||
+  facts.on(name, 'container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
+  pods.some(({ restarts = 0, stuckOn }) => restarts > MANY_RESTARTS && stuckOn !== undefined);
+
+function fromSettings(machine: Machine, topology: Topology): Mismatch | undefined {
+  const { facts, install } = topology;
+  const { name } = machine;
+  const shown = RUNTIMES.filter((runtime) => driverOf(topology, name, runtime));
+  const known = runtimeOn(facts, machine);
+  const runtime = known ?? shown[0];
+  const own = runtime && driverOf(topology, name, runtime);
+  if (!runtime || !own || isRancher(install)) return undefined;
+  const version = kubeletVersionOn(facts, machine)?.value ?? install.version;
+  // From 1.31 the kubelet takes the driver from a runtime that can tell it.
+  const canTell =
+    runtime === 'crio' ||
+    (runtime === 'containerd' && isAtLeast(containerdVersionOn(facts, machine)?.value, '2.0'));
+  if (canTell && isAtLeast(version, '1.31')) return undefined;
+  const kubelets = kubeletSetting(facts, name, 'cgroup-driver');
+  const quotes = [
+    quoteStated(`${runtime}'s cgroup driver`, own),
+    ...eventsOn(facts, name, 'sandbox-changed').map(quoteEvent),
+  ];
+  const [stopped] = stoppedOn(machine, topology);
+  const fails = runtime === 'docker' ? stopped?.exits && !stopped.saidWhy : podsKeepDying(machine, topology);
+  if (!kubelets) {
+    // From 1.22, kubeadm puts the kubelet on systemd.
+    const isLikely = fails && own.value === 'cgroupfs' && isAtLeast(version, '1.22') !== false;
+    return isLikely ? mismatch(runtime, own.value, { quotes, likely: true }) : undefined;
+  }
+  const mayUseAnother =
+    !known && shown.some((other) => driverOf(topology, name, other)?.value === kubelets.value);
+  const isUnused = runtime === 'docker' && !known && runsDespite(topology, machine, own.origin);
+  if (kubelets.value === own.value || mayUseAnother || isUnused) return undefined;
+  return mismatch(runtime, own.value, {
+    quotes: [quoteStated("the kubelet's cgroup driver", kubelets), ...quotes],
+    isLatent: !fails && conditionOf(machine, 'Ready')?.status === 'True',
+  });
+}
+
+export const mismatchOn = (machine: Machine, topology: Topology): Mismatch | undefined =>
+  fromLog(machine, topology) ?? fromSettings(machine, topology);

@@ -1,0 +1,119 @@
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { originOf } from '@/lib/evidence/known';
+import { eventsOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
+import { secondsIn } from '@/lib/util/duration';
+import { clockOf, outliers, type Clock } from './clocks';
+import type { Fault } from './faults';
+import { RECOVERIES } from './kubelet-state';
+import { isNewerThanLog, newestEvent } from './lasting';
+
+export interface Skew extends Fault {
+  /** In milliseconds; negative when it is behind. */
+  gap?: number;
+  /** Certificates or tokens are refused because of it. */
+  breaks?: boolean;
+}
+
+/** etcd starts to complain at one second, and certificates are backdated by minutes. */
+const LARGEST_OFFSET_SECONDS = 5;
+const ENDINGS = RECOVERIES.filter((type) => type !== 'kubelet-started');
+
+const quoteClock = ({ origin, time }: Clock) =>
+  quoteHost(origin, `Its clock: ${new Date(time).toISOString()}`);
+
+/** A certificate from this host's future, or a token. Either its own clock is behind, or the issuer's was ahead. */
+function refusalOn({ name }: Machine, { facts }: Topology): Skew | undefined {
+  const clock = clockOf(facts, name);
+  const event = newestEvent(facts, name, ['x509-not-yet-valid'], [...ENDINGS, 'node-registered']);
+  if (event) {
+    const start = Date.parse(event.values?.notBefore ?? '');
+    const hasCaughtUp = clock && clock.time >= start && isNewerThanLog(clock.origin, event.origin);
+    const gap = Date.parse(event.values?.clock ?? '') - start;
+    return hasCaughtUp ? undefined : { gap, breaks: true, quotes: [quoteEvent(event)] };
+  }
+  const early = facts
+    .on(name, 'certificate')
+    .find(({ notBefore }) => notBefore && clock && clock.time < Date.parse(notBefore));
+  if (clock && early?.notBefore) {
+    const quotes = [
+      quoteClock(clock),
+      quoteHost(early.origin, `${early.name}: valid from ${early.notBefore}`, early.notBefore),
+    ];
+    return { gap: clock.time - Date.parse(early.notBefore), breaks: true, quotes };
+  }
+  const token = newestEvent(facts, name, ['token-from-future'], ENDINGS);
+  return token && token.count > 1 ? { breaks: true, likely: true, quotes: [quoteEvent(token)] } : undefined;
+}
+
+function offsetOn({ name }: Machine, { facts }: Topology): Skew | undefined {
+  const [host] = facts.on(name, 'host');
+  const seconds = host?.clockOffsetSeconds;
+  if (!host || seconds === undefined || Math.abs(seconds) < LARGEST_OFFSET_SECONDS) return undefined;
+  return {
+    gap: seconds * 1000,
+    quotes: [quoteHost(originOf(host, 'clockOffsetSeconds'), `Offset from its time server: ${seconds} s`)],
+  };
+}
+
+/** etcd says only that two members differ. The odd one is the one that differs from several, or that NTP does not keep. */
+function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
+  const isKept = (name: string) => facts.on(name, 'host')[0]?.clockSynchronised;
+  const drifts = machines.all.flatMap(({ name }) =>
+    eventsOn(facts, name, 'etcd-clock-drift').map((event) => {
+      const peer = etcd.members.find(({ id }) => id === event.subject)?.machine;
+      return { speaker: name, peer, event };
+    }),
+  );
+  const [bySpeaker, byPeer] = [
+    groupBy(drifts, ({ speaker }) => speaker),
+    groupBy(drifts, ({ event }) => event.subject),
+  ];
+  const unkept = machines.all.find(({ name }) => isKept(name) === false)?.name;
+  return drifts.flatMap(({ speaker, peer, event }): [string, Skew][] => {
+    const differsFromAll = (bySpeaker.get(speaker)?.length ?? 0) > 1;
+    const isPeerOdd =
+      (byPeer.get(event.subject ?? '')?.length ?? 0) > 1 || (peer && (bySpeaker.get(peer)?.length ?? 0) > 1);
+    const blamed = differsFromAll ? speaker : (isPeerOdd && peer) || (unkept ?? peer ?? speaker);
+    const isOver =
+      isKept(blamed) && facts.on(blamed, 'host').some(({ origin }) => isNewerThanLog(origin, event.origin));
+    const isLarge = secondsIn(event.values?.drift ?? '') >= 1;
+    return isOver || !isLarge
+      ? []
+      : [[blamed, { likely: !differsFromAll && !isPeerOdd, quotes: [quoteEvent(event)] }]];
+  });
+}
+
+export function skewedClocks(topology: Topology): Map<string, Skew> {
+  const { facts, machines } = topology;
+  const skews = new Map(etcdDrifts(topology));
+  for (const [name, { clock, peer }] of outliers(topology))
+    skews.set(name, {
+      gap: clock.time - peer.time,
+      likely: !skews.has(name),
+      quotes: [quoteClock(clock), quoteClock(peer), ...(skews.get(name)?.quotes ?? [])],
+    });
+  for (const machine of machines.all) {
+    const offset = offsetOn(machine, topology);
+    if (offset) skews.set(machine.name, offset);
+  }
+  const ahead = [...skews].find(([, { gap = 0 }]) => gap > 0)?.[0];
+  for (const machine of machines.all) {
+    const refusal = refusalOn(machine, topology);
+    if (!refusal) continue;
+    const isInnocent =
+      ahead !== undefined &&
+      !skews.has(machine.name) &&
+      facts.on(machine.name, 'host')[0]?.clockSynchronised !== false;
+    const blamed = isInnocent ? ahead : machine.name;
+    const known = skews.get(blamed);
+    skews.set(blamed, {
+      ...refusal,
+      gap: known?.gap ?? refusal.gap,
+      quotes: [...refusal.quotes, ...(known?.quotes ?? [])],
+    });
+  }
+  return skews;
+}

@@ -1,0 +1,56 @@
+import type { Check } from '@/lib/checks/check';
+import { onEach } from '@/lib/checks/fixes/services';
+import { settingOn } from '@/lib/topology/host';
+import { who } from '@/lib/util/words';
+import { disabledPluginOn } from './cri';
+import { findFaults, resume } from './faults';
+
+export const criPluginDisabled: Check = {
+  id: 'cri-plugin-disabled',
+  family: 'nodes',
+  title: "containerd's CRI plugin is off",
+  explanation:
+    "Docker's containerd.io package ships a config.toml that switches off the plugin which Kubernetes talks to. containerd then runs and looks healthy, while kubeadm says that the container runtime is not running.",
+  proof:
+    'disabled_plugins holds cri, or a containerd that is new enough answers "unknown service runtime.v1".',
+  quietOn: [
+    'The same error from an old runtime',
+    'The containerd beneath Docker, when the kubelet uses another runtime',
+  ],
+  remedy: 'Enable the plugin and restart containerd.',
+  run: (topology) =>
+    findFaults(
+      topology,
+      disabledPluginOn,
+      (group) => ({
+        severity: 'error',
+        title: `containerd's CRI plugin is switched off on ${who(group)}`,
+        effect: 'containerd runs, but neither kubeadm nor the kubelet can use it, so no pod starts there.',
+        settle: {
+          text: 'See whether cri is listed. If it is not, a containerd older than 1.6 gives the same error.',
+          on: group[0].name,
+          command: 'grep disabled_plugins /etc/containerd/config.toml; containerd --version',
+        },
+        fix: {
+          steps: onEach(group, ({ name: on, machine }) => [
+            {
+              text: "Replace the config with containerd's defaults, on the systemd cgroup driver that kubeadm expects. The old file is kept as config.toml.bak: carry over any settings of your own.",
+              on,
+              command: [
+                'sudo mv /etc/containerd/config.toml /etc/containerd/config.toml.bak',
+                "containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/' | sudo tee /etc/containerd/config.toml >/dev/null",
+                'sudo systemctl restart containerd',
+              ].join('\n'),
+            },
+            resume(machine, topology),
+          ]),
+          confirm: {
+            text: 'The cri plugin is listed as ok.',
+            on: group[0].name,
+            command: 'sudo ctr plugins ls | grep cri',
+          },
+        },
+      }),
+      ({ name }) => settingOn(topology.facts, name, 'containerd', 'disabled-plugins'),
+    ),
+};

@@ -1,0 +1,148 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { originOf } from '@/lib/evidence/known';
+import { contains, likelySubnet } from '@/lib/net/range';
+import { eventsOn, ownAddresses } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { newestEvent } from './lasting';
+
+interface Clash {
+  name: string;
+  quotes: Quote[];
+  certain: boolean;
+}
+
+/** How a host compares with the Node of its name: quotes when it is another machine, none when it is that one. */
+function againstItsNode(
+  { name, node }: Machine,
+  { facts }: Topology,
+): { quotes: Quote[]; byId: boolean } | undefined {
+  const [ip] = node?.internalIps ?? [];
+  const [host] = facts.on(name, 'host');
+  const own = [...ownAddresses(facts, name), ...(host?.addresses ?? [])];
+  const byId = Boolean(node?.machineId && host?.machineId && node.machineId !== host.machineId);
+  const rival = ip && own.find((address) => contains(likelySubnet(ip), address));
+  if (ip && own.includes(ip)) return { quotes: [], byId: false };
+  if (!node || !(rival || byId)) return node?.machineId && host?.machineId ? { quotes: [], byId } : undefined;
+  const [field, label, theirs, ours] = rival
+    ? (['internalIps', 'address', ip, rival] as const)
+    : (['machineId', 'machine-id', node.machineId, host?.machineId] as const);
+  const where = facts.on(name, 'link')[0]?.origin ?? host?.origin ?? node.origin;
+  const quotes = [
+    quoteValue(originOf(node, field), `Node ${name}`, label, theirs ?? ''),
+    quoteHost(where, `${label}: ${ours}`, ours),
+  ];
+  return { quotes, byId: byId && Boolean(rival) };
+}
+
+function clashOn(machine: Machine, topology: Topology): Clash[] {
+  const { facts, machines } = topology;
+  const { name } = machine;
+  const other = againstItsNode(machine, topology);
+  const refused = newestEvent(facts, name, ['kubeadm-node-exists'], ['join-completed']);
+  const differences = other?.quotes ?? [];
+  if (other && differences.length === 0) return [];
+  if (refused) return [{ name, quotes: [quoteEvent(refused), ...differences], certain: other !== undefined }];
+  const [joined] = eventsOn(facts, name, 'join-completed', 'rancher-password-rejected');
+  // A Node that is not Ready may be this host's former self.
+  if (other && conditionOf(machine, 'Ready')?.status === 'True' && (joined ?? other.byId))
+    return [{ name, quotes: [...differences, ...(joined ? [quoteEvent(joined)] : [])], certain: true }];
+  // After a join there are two machines, so one Node cannot be all.
+  const isAlone =
+    machine.node && machines.nodes.length === 1 && isMaster(machine) && facts.wholeListing('node');
+  return joined?.type === 'join-completed' && isAlone
+    ? [
+        {
+          name,
+          quotes: [quoteEvent(joined), quoteValue(machine.origin, 'The only Node', 'name', name)],
+          certain: false,
+        },
+      ]
+    : [];
+}
+
+function rename({ install }: Topology): FixStep[] {
+  const steps = [
+    {
+      text: 'On the machine that came second, set a name of its own. Change it in /etc/hosts too.',
+      command: 'sudo hostnamectl set-hostname NEW-NAME',
+    },
+  ];
+  if (isRancher(install))
+    return [...steps, { text: `Restart ${install.installer} there. It registers under the new name.` }];
+  return [
+    ...steps,
+    { text: 'On that same machine, clear what it got under the old name.', command: 'sudo kubeadm reset' },
+    {
+      text: 'Print a join command on a master, and run it there.',
+      command: 'sudo kubeadm token create --print-join-command',
+    },
+    {
+      text: "Restart the kubelet on the machine that keeps the name, so that its Node's details are its own again.",
+    },
+  ];
+}
+
+function describe(clashes: Clash[], name: string, topology: Topology): Problem {
+  return {
+    severity: 'error',
+    nodes: [{ name }],
+    affects: [topology.machines.find(name) ?? { name }],
+    title: `Two machines go by the name ${name}`,
+    effect:
+      'A Node is known by its name alone. The second machine is refused, or both write to one Node: its address flips, pods start twice, and one machine seems never to have joined.',
+    settle: clashes.some(({ certain }) => certain)
+      ? undefined
+      : {
+          text: "See whether the Node's address is this host's. If it is, the Node is only left from an earlier join: delete it, and join again.",
+          command: sh`kubectl get node ${name} -o wide`,
+        },
+    evidence: clashes.flatMap(({ quotes }) => quotes),
+    fix: {
+      steps: rename(topology),
+      warning:
+        "kubeadm reset removes that machine's pods, and on a master its etcd data. Be sure which of the two you are on, and do not delete the Node that the other still uses.",
+      confirm: {
+        text: 'Each machine is listed, with its own address.',
+        command: 'kubectl get nodes -o wide',
+      },
+    },
+  };
+}
+
+export const duplicateHostname: Check = {
+  id: 'duplicate-hostname',
+  family: 'nodes',
+  title: 'Two machines with one name',
+  explanation:
+    'Machines made from one image share its hostname, which the kubelet takes as its Node name. Newer kubeadm refuses the second. Older releases report a successful join, and the two then overwrite one Node in turn.',
+  proof:
+    'Evidence under one node name shows different ids, MACs or addresses, or a join is refused for a name that a Ready Node holds.',
+  quietOn: [
+    'One machine seen twice',
+    'A host that was installed again, or whose address changed',
+    'Equal hostnames with different node names',
+  ],
+  remedy: 'Rename one, reset it, and join again.',
+  run(topology) {
+    const { machines, namesakes, facts } = topology;
+    const hosts = describedHosts(topology);
+    const shown = namesakes.map(({ name, sightings, certain }) => ({
+      name: machines.find(name)?.node?.name ?? name,
+      quotes: sightings.map(({ origin, trait, value }) => quoteHost(origin, `${trait}: ${value}`, value)),
+      certain,
+    }));
+    const clashes = [...shown, ...hosts.flatMap((machine) => clashOn(machine, topology))];
+    const problems = [...groupBy(clashes, ({ name }) => name)].map(([name, alike]) =>
+      describe(alike, name, topology),
+    );
+    return unlessUnseen(problems, hosts.filter(({ name }) => facts.on(name, 'host').length > 0).length > 1);
+  },
+};

@@ -1,0 +1,73 @@
+import type { Outcome, Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { kubeletUnit, restartKubelet } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
+import type { Stated } from '@/lib/topology/kubelet';
+import { isRancher } from '@/lib/topology/install';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined } from '@/lib/topology/membership';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+
+/** What one machine shows of a fault. */
+export interface Fault {
+  quotes: Quote[];
+  /** The evidence is strong, and stops short of proof. */
+  likely?: boolean;
+  /** Faults of different kinds need different words or fixes. */
+  kind?: string;
+}
+
+export type OnMachine<T> = T & { name: string; machine: Machine };
+
+/** Looks at each machine, and makes one problem of all those that have the same kind of fault. */
+export function findFaults<T extends Fault>(
+  topology: Topology,
+  faultOn: (machine: Machine, topology: Topology) => T | undefined,
+  describe: (group: NonEmpty<OnMachine<T>>, topology: Topology) => Omit<Problem, 'nodes' | 'evidence'>,
+  couldShow: (machine: Machine) => unknown,
+): Outcome {
+  const { all } = topology.machines;
+  const faults = all.flatMap((machine) => {
+    const fault = faultOn(machine, topology);
+    return fault ? [{ ...fault, name: machine.name, machine }] : [];
+  });
+  const problems = [...groupBy(faults, ({ kind = '' }) => kind).values()].map((alike) => {
+    // The steps name the first machine, and one proof is enough for those that look the same.
+    const group = alike.sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
+    const { settle, ...problem } = describe(group, topology);
+    return {
+      ...problem,
+      settle: group[0].likely ? settle : undefined,
+      nodes: group,
+      evidence: group.flatMap(({ quotes }) => quotes),
+    };
+  });
+  return unlessUnseen(problems, all.some(couldShow));
+}
+
+export const quoteStated = (label: string, { origin, value }: Stated): Quote =>
+  quoteHost(origin, `${label}: ${value}`, value);
+
+/** The last step of a repair: a host that kubeadm never finished with has no kubelet to restart. */
+export function resume(machine: Machine, { facts, install }: Topology): FixStep {
+  const wasCutShort = facts.on(machine.name, 'event').some(({ type }) => type === 'kubeadm-kubelet-silent');
+  if (wasCutShort && !machine.node)
+    return {
+      text: 'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
+      on: machine.name,
+      command: 'sudo kubeadm reset',
+    };
+  const hasRun = hasJoined(facts, machine) ?? facts.on(machine.name, 'kubeadmRun').length === 0;
+  return hasRun || isRancher(install)
+    ? restartKubelet(machine, install, 'Restart the kubelet.')
+    : { text: 'Run the same kubeadm init or join again.', on: machine.name };
+}
+
+export const staysUp = (machine: Machine, { install }: Topology): FixStep => ({
+  text: 'The kubelet is still active half a minute after it starts.',
+  on: machine.name,
+  command: sh`systemctl is-active ${kubeletUnit(machine, install)}`,
+});

@@ -1,0 +1,121 @@
+import type { Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
+import { isRancher } from '@/lib/topology/install';
+import { kubeletVersionOn } from '@/lib/topology/kubelet';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { isAtLeast } from '@/lib/util/version';
+import { agree, list, who } from '@/lib/util/words';
+import { findFaults, quoteStated, resume, staysUp, type Fault, type OnMachine } from './faults';
+import { runsDespite, startFailure } from './kubelet-state';
+
+interface Rejected extends Fault {
+  flags: string[];
+  files: string[];
+}
+
+const FLAG_FILES = [
+  '/var/lib/kubelet/kubeadm-flags.env',
+  '/etc/default/kubelet',
+  '/etc/sysconfig/kubelet',
+  '/etc/kubernetes/kubelet.env',
+  '/etc/systemd/system',
+];
+
+function complaintOn(machine: Machine, topology: Topology) {
+  const own = startFailure(topology, machine, 'kubelet-flag-unknown', 'kubelet-dockershim-asked');
+  if (own) return { event: own, flag: own.subject ?? 'container-runtime' };
+  // A line that names no program is the kubelet's when the flag once was.
+  const event = startFailure(topology, machine, 'flag-unknown');
+  const flag = event?.subject ?? '';
+  const wasKubelets = REMOVED_KUBELET_FLAGS.has(flag) && !flag.includes('log');
+  return event && wasKubelets ? { event, flag } : undefined;
+}
+
+function rejectedOn(machine: Machine, topology: Topology): Rejected | undefined {
+  const { facts } = topology;
+  const complaint = complaintOn(machine, topology);
+  const version = kubeletVersionOn(facts, machine);
+  const given = facts.on(machine.name, 'setting').filter(({ area, name, origin, running }) => {
+    const removedIn = area === 'kubelet' ? REMOVED_KUBELET_FLAGS.get(name) : undefined;
+    if (!removedIn || running) return false;
+    if (name === complaint?.flag) return true;
+    return isAtLeast(version?.value, removedIn) && !runsDespite(topology, machine, origin);
+  });
+  const flags = unique([...(complaint ? [complaint.flag] : []), ...given.map(({ name }) => name)]);
+  if (flags.length === 0) return undefined;
+  return {
+    kind: flags[0],
+    flags,
+    files: unique(given.flatMap(({ file }) => file ?? [])),
+    quotes: [
+      ...(complaint ? [quoteEvent(complaint.event)] : []),
+      ...given.map(({ origin, name, value }) => quoteHost(origin, `--${name}=${value}`, `--${name}`)),
+      ...(version && !complaint ? [quoteStated('kubelet', version)] : []),
+    ],
+  };
+}
+
+function remove({ name: on, flags, files }: OnMachine<Rejected>, { install }: Topology): FixStep {
+  if (files.length > 0 && !isRancher(install) && files.every((file) => /\.env$|\/kubelet$/.test(file))) {
+    const script = `s/ ?--(${flags.join('|')})([= ][^ "-][^ "]*)?([ "]|$)/\\3/`;
+    const repeated = `:again; ${script}; t again`;
+    return {
+      text: `Delete ${agree(flags, 'it', 'them')} from ${list(files)}.`,
+      on,
+      command: sh`sudo sed -i.bak -E ${repeated} ${files}`,
+    };
+  }
+  const places = isRancher(install)
+    ? [`/etc/rancher/${install.installer}`, '/etc/systemd/system']
+    : FLAG_FILES;
+  return {
+    text: 'Find where it is passed, and delete it there. After editing a unit, run systemctl daemon-reload.',
+    on,
+    command: sh`sudo grep -rsnE ${flags.join('|')} ${files.length > 0 ? files : places}`,
+  };
+}
+
+const LEAVE_DOCKERSHIM: FixStep = {
+  text: 'From 1.24 the kubelet cannot drive Docker itself. If this host still runs pods in Docker, also point --container-runtime-endpoint at containerd or cri-dockerd.',
+};
+
+export const kubeletFlagRemoved: Check = {
+  id: 'kubelet-flag-removed',
+  family: 'nodes',
+  title: 'Kubelet flag that no longer exists',
+  explanation:
+    'The kubelet exits on a flag that it does not know. An upgrade of the package leaves the old flags in kubeadm-flags.env and the unit, and the usage text that follows buries the one line that says so.',
+  proof: 'The kubelet reports an unknown flag, or its files pass one that the installed release has dropped.',
+  quietOn: ['Deprecation notices', 'The same flag under an older kubelet'],
+  remedy: 'Remove the flag.',
+  run: (topology) =>
+    findFaults(
+      topology,
+      rejectedOn,
+      (group) => {
+        const [{ flags, machine }] = group;
+        const releases = unique(flags.flatMap((flag) => REMOVED_KUBELET_FLAGS.get(flag) ?? []));
+        const removal = releases.length > 0 ? ` (removed in ${list(releases)})` : '';
+        return {
+          severity: 'error',
+          title: `The kubelet on ${who(group)} is given ${list(flags.map((flag) => `--${flag}`))}, which it does not take${removal}`,
+          effect: 'It prints its usage and exits at every start, so the node is NotReady or cannot join.',
+          fix: {
+            steps: onEach(group, (fault) => [
+              remove(fault, topology),
+              ...(releases.includes('1.24') ? [LEAVE_DOCKERSHIM] : []),
+              resume(fault.machine, topology),
+            ]),
+            confirm: staysUp(machine, topology),
+          },
+        };
+      },
+      (machine) => machine.host && kubeletVersionOn(topology.facts, machine),
+    ),
+};

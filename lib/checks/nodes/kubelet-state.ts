@@ -1,0 +1,113 @@
+import type { Quote } from '@/lib/checks/finding';
+import { kubeletUnit } from '@/lib/checks/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import type { EventType } from '@/lib/evidence/facts';
+import { originOf, type Known } from '@/lib/evidence/known';
+import { eventsOn, isLater, openEvent, runs, serviceOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined, RANCHER_UNITS } from '@/lib/topology/membership';
+import { conditionOf, isOutdated } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { isReadySince, newestEvent } from './lasting';
+
+const UNITS = ['kubelet', ...RANCHER_UNITS];
+
+export const RECOVERIES = ['kubelet-started', 'join-completed', 'kubeadm-initialised', 'rancher-up'] as const;
+
+export interface Stopped {
+  name: string;
+  machine: Machine;
+  /** It starts and exits, rather than having been stopped. */
+  exits: boolean;
+  disabled: boolean;
+  /** Its own last words are in the evidence. */
+  saidWhy: boolean;
+  quotes: Quote[];
+}
+
+/** Its last failure in the log, unless it has started since. */
+function lastFailure({ facts }: Topology, name: string): Known<'event'> | undefined {
+  const starts = eventsOn(facts, name, ...RECOVERIES);
+  const failed = eventsOn(facts, name, 'unit-failed').find(
+    ({ subject = '', origin }) =>
+      UNITS.includes(subject) && !starts.some((start) => isLater(start.origin, origin)),
+  );
+  const open = (type: EventType) => openEvent(facts, name, type, ...RECOVERIES, 'kubeadm-reset');
+  return open('kubelet-exited') ?? failed ?? open('kubeadm-kubelet-silent');
+}
+
+/** What the host's present state says: quotes when it is down, none when it runs, undefined when unknown. */
+export function stateQuotes({ facts }: Topology, name: string): Quote[] | undefined {
+  const services = UNITS.flatMap((unit) => serviceOn(facts, name, unit) ?? []).filter(
+    ({ state }) => state && state !== 'absent',
+  );
+  const process = runs(facts, name, 'kubelet', 'k3s', 'rke2');
+  const troubled = services.find(({ state }) => state === 'restarting' || state === 'failed');
+  if (process?.is)
+    return troubled?.state === 'restarting'
+      ? [quoteHost(originOf(troubled, 'state'), `${troubled.unit}.service: restarting`, 'restarting')]
+      : [];
+  if (!process && services.some(({ state }) => state === 'active')) return [];
+  // systemctl calls a unit that does not exist inactive, too.
+  const service =
+    troubled ?? services.find(({ enabled }) => enabled) ?? services.find(({ unit }) => unit === 'kubelet');
+  const quotes = [
+    ...(service && service.state !== 'starting'
+      ? [quoteHost(originOf(service, 'state'), `${service.unit}.service: ${service.state}`, service.state)]
+      : []),
+    ...(process ? [quoteHost(process.origin, 'No kubelet is among its processes.')] : []),
+  ];
+  return quotes.length > 0 ? quotes : undefined;
+}
+
+export function stoppedOn(machine: Machine, topology: Topology): Stopped[] {
+  const { facts, install } = topology;
+  const { name } = machine;
+  const state = stateQuotes(topology, name);
+  const failure = lastFailure(topology, name);
+  const joined = hasJoined(facts, machine);
+  const isDown = state ? state.length > 0 : failure && conditionOf(machine, 'Ready')?.status !== 'True';
+  // Until its host joins, a packaged kubelet exits every ten seconds by design.
+  const shouldRun = joined ?? failure?.type === 'kubelet-exited';
+  if (!isDown || !shouldRun || (state?.[0] && isOutdated(state[0].origin, machine))) return [];
+  const service = serviceOn(facts, name, kubeletUnit(machine, install));
+  const exits = service?.state === undefined ? failure !== undefined : service.state !== 'inactive';
+  const quotes = [...(state ?? []), ...(failure && exits ? [quoteEvent(failure)] : [])];
+  return [
+    {
+      name,
+      machine,
+      exits,
+      quotes,
+      disabled: service?.enabled === false,
+      saidWhy: exits && failure?.type === 'kubelet-exited',
+    },
+  ];
+}
+
+/** Whether something that would keep the kubelet from starting is shown to be over. */
+export function hasRecovered({ facts }: Topology, machine: Machine, seen: Origin): boolean {
+  const service = serviceOn(facts, machine.name, 'kubelet');
+  return (
+    isReadySince(machine, seen) ||
+    (service?.state === 'active' && isLater(originOf(service, 'state'), seen)) ||
+    eventsOn(facts, machine.name, ...RECOVERIES).some(({ origin }) => isLater(origin, seen))
+  );
+}
+
+/** The newest of these messages, unless the kubelet has since started, or exited for another reason. */
+export function startFailure(
+  topology: Topology,
+  machine: Machine,
+  ...types: EventType[]
+): Known<'event'> | undefined {
+  const last = newestEvent(topology.facts, machine.name, types, ['kubelet-gave-reason']);
+  return last && !hasRecovered(topology, machine, last.origin) ? last : undefined;
+}
+
+/** For a setting that would keep the kubelet from starting: the kubelet is shown to run all the same. */
+export function runsDespite(topology: Topology, machine: Machine, setting: Origin): boolean {
+  if (stoppedOn(machine, topology).length > 0) return false;
+  return stateQuotes(topology, machine.name)?.length === 0 || hasRecovered(topology, machine, setting);
+}

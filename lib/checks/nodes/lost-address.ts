@@ -1,0 +1,142 @@
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
+import { hostOf, isLoopback, isPublic } from '@/lib/net/scope';
+import { ownAddresses, physicalLinks, runs, settingOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import type { Fault } from './faults';
+import { isNewerThanLog, isReadySince, newestEvent } from './lasting';
+
+export interface LostAddress extends Fault {
+  old: string;
+  present: string[];
+  /** It runs etcd or the API server. */
+  isServer: boolean;
+}
+
+interface Configured {
+  ip: string;
+  /** The program cannot work without it. One that is only advertised may be a virtual or a NAT address. */
+  isBound: boolean;
+  isServer: boolean;
+  quote: Quote;
+}
+
+const FLAGS = [
+  { area: 'etcd', name: 'listen-peer-urls', isBound: true },
+  { area: 'etcd', name: 'listen-client-urls', isBound: true },
+  { area: 'kube-apiserver', name: 'bind-address', isBound: true },
+  { area: 'kubelet', name: 'node-ip', isBound: true },
+  { area: 'k3s', name: 'node-ip', isBound: true },
+  { area: 'rke2', name: 'node-ip', isBound: true },
+  { area: 'etcd', name: 'initial-advertise-peer-urls', isBound: false },
+  { area: 'etcd', name: 'advertise-client-urls', isBound: false },
+  { area: 'kube-apiserver', name: 'advertise-address', isBound: false },
+] as const;
+
+const addressesIn = (value: string): string[] =>
+  value
+    .split(',')
+    .flatMap((item) => canonicalIp(item) ?? canonicalIp(hostOf(item) ?? '') ?? [])
+    .filter((ip) => !isLoopback(ip) && ip !== '0.0.0.0' && ip !== '::');
+
+function configuredOn({ name: host, roles }: Machine, { facts }: Topology): Configured[] {
+  const programs =
+    roles.has('control-plane') || roles.has('etcd')
+      ? facts.all('program').filter((shown) => shown.host === host)
+      : [];
+  return FLAGS.flatMap(({ area, name, isBound }) => {
+    const program = programs.find((shown) => shown.program === area);
+    const flag = program?.flags?.[name];
+    const given =
+      settingOn(facts, host, area, name) ?? (flag ? { value: flag, origin: program.origin } : undefined);
+    if (!given) return [];
+    const isServer = name !== 'node-ip';
+    return addressesIn(given.value).map((ip) => ({
+      ip,
+      isBound,
+      isServer,
+      quote: quoteHost(given.origin, `${area} --${name}=${given.value}`, ip),
+    }));
+  });
+}
+
+/** Whether the host has this address. A filtered listing proves the lack only by another address of that subnet. */
+function holds(
+  { facts }: Topology,
+  host: string,
+  ip: string,
+): { is: boolean; origin: Origin; isNear: boolean } | undefined {
+  const [stated] = facts.on(host, 'host');
+  const held = [
+    ...facts
+      .on(host, 'link')
+      .flatMap(({ addresses = [], origin }) => addresses.map((address) => ({ ...address, origin }))),
+    ...(stated?.addresses?.map((own) => ({ ip: own, subnet: likelySubnet(own), origin: stated.origin })) ??
+      []),
+  ].filter((address) => !isLoopback(address.ip) && familyOf(address.ip) === familyOf(ip));
+  const same = held.find((address) => address.ip === ip);
+  const near = same ?? held.find(({ subnet }) => contains(subnet, ip));
+  const isWhole = stated?.addresses ?? (facts.wholeOn(host, 'link') && physicalLinks(facts, host).length > 0);
+  const shown = near ?? (isWhole ? held[0] : undefined);
+  return shown && { is: same !== undefined, origin: shown.origin, isNear: near !== undefined };
+}
+
+function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
+  const { facts } = topology;
+  const configured = configuredOn(machine, topology);
+  const endpoint = hostOf(facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? '');
+  const mayBeVirtual = (ip: string) =>
+    ip === endpoint ||
+    runs(facts, machine.name, 'keepalived')?.is ||
+    configured.some((other) => other.isServer && holds(topology, machine.name, other.ip)?.is);
+  for (const { ip, isBound, isServer, quote } of configured) {
+    const held = holds(topology, machine.name, ip);
+    if (!held || held.is || (isPublic(ip) && !held.isNear)) continue;
+    if (!isBound && (!held.isNear || mayBeVirtual(ip) || isReadySince(machine, held.origin))) continue;
+    return {
+      old: ip,
+      isServer,
+      likely: !isBound,
+      quotes: [quote, quoteHost(held.origin, `No interface has ${ip}.`)],
+    };
+  }
+  return undefined;
+}
+
+function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
+  const event = newestEvent(
+    topology.facts,
+    machine.name,
+    ['own-address-missing', 'rancher-peer-url-changed'],
+    ['rancher-up', 'kubeadm-initialised'],
+  );
+  const old = canonicalIp(event?.values?.before ?? event?.subject ?? '');
+  if (!event || !old || isLoopback(old) || old === event.values?.now) return undefined;
+  const held = holds(topology, machine.name, old);
+  const configured = configuredOn(machine, topology);
+  const wasRewritten =
+    configured.length > 0 &&
+    configured.every(({ ip, quote }) => ip !== old && isNewerThanLog(quote.origin, event.origin));
+  const isBack = held?.is && !event.values?.now;
+  if (isBack || wasRewritten || (isPublic(old) && !held?.isNear)) return undefined;
+  return { old, isServer: event.values?.kubelet === undefined, quotes: [quoteEvent(event)] };
+}
+
+export function lostAddressOn(machine: Machine, topology: Topology): LostAddress | undefined {
+  if (!machine.host) return undefined;
+  const [logged, set] = [fromLog(machine, topology), fromSettings(machine, topology)];
+  const lost = logged ?? set;
+  if (!lost) return undefined;
+  const present = ownAddresses(topology.facts, machine.name).filter(
+    (ip) => ip !== lost.old && familyOf(ip) === familyOf(lost.old),
+  );
+  return {
+    ...lost,
+    kind: machine.name,
+    present,
+    quotes: [...(logged?.quotes ?? []), ...(set?.quotes ?? [])],
+  };
+}

@@ -1,0 +1,91 @@
+import type { Check } from '@/lib/checks/check';
+import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
+import { quoteEvent } from '@/lib/checks/quote';
+import { settingOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { findFaults, type Fault } from './faults';
+import { isReadySince, newestEvent } from './lasting';
+
+interface Renamed extends Fault {
+  /** What the kubelet calls itself, and the name in its certificate. */
+  wanted: string;
+  granted: string;
+}
+
+function renamedOn(machine: Machine, { facts, machines }: Topology): Renamed | undefined {
+  const event = newestEvent(
+    facts,
+    machine.name,
+    ['node-name-refused'],
+    ['node-registered', 'join-completed'],
+  );
+  const { wanted, granted } = event?.values ?? {};
+  if (!event || !wanted || !granted || wanted === granted) return undefined;
+  // A Ready Node of the certificate's name may be another machine, from which this one was cloned.
+  const own = machines.nodeNamed(wanted) ?? (machine.name === granted ? machine : undefined);
+  return own && isReadySince(own, event.origin)
+    ? undefined
+    : { kind: wanted, wanted, granted, quotes: [quoteEvent(event)] };
+}
+
+export const nodeNameDiffersFromCredential: Check = {
+  id: 'node-name-differs-from-credential',
+  family: 'nodes',
+  title: "Node's name differs from its certificate",
+  explanation:
+    "A kubelet's certificate names one Node, and the API server lets it touch no other. When the hostname changes after the join (by hand, DHCP or cloud-init), the kubelet asks for a Node of the new name and is refused, while the old Node goes silent.",
+  proof:
+    'The API server refuses the kubelet because the Node, lease or CSINode is not the one in its credential.',
+  quietOn: ['"node not found" while a kubelet registers', 'Refusals that a later registration has ended'],
+  remedy: 'Restore the name, or join again under the new one.',
+  run: (topology) =>
+    findFaults(
+      topology,
+      renamedOn,
+      (group) => {
+        const [{ wanted, granted, name, machine: first }] = group;
+        const former = topology.machines.nodeNamed(granted);
+        const isClone = former && former !== first && conditionOf(former, 'Ready')?.status === 'True';
+        const override = settingOn(topology.facts, name, 'kubelet', 'hostname-override');
+        const restore = override
+          ? {
+              text: `Set --hostname-override back to ${granted}${override.file ? ` in ${override.file}` : ''}.`,
+            }
+          : {
+              text: 'Give the host its old name back. If cloud-init renamed it, set preserve_hostname: true in /etc/cloud/cloud.cfg.',
+              command: sh`sudo hostnamectl set-hostname ${granted}`,
+            };
+        const joinAgain = `run kubeadm reset on it, and join again with the command that this prints on a master`;
+        return {
+          severity: 'error',
+          affects: [...group, { name: granted }, { name: wanted }],
+          title: `The kubelet calls itself ${wanted}, but its certificate is for ${granted}`,
+          effect: `The API server refuses all that it asks as ${wanted}, so it cannot register or report${isClone ? '' : `, and ${granted} stays NotReady`}.`,
+          compared: [
+            { label: 'name in use', value: wanted, wrong: true },
+            { label: 'certificate', value: `system:node:${granted}` },
+          ],
+          fix: {
+            steps: onEach(group, ({ name: on, machine }) => [
+              ...(isClone
+                ? []
+                : [{ ...restore, on }, restartKubelet(machine, topology.install, 'Restart the kubelet.')]),
+              {
+                text: isClone
+                  ? `${granted} is Ready, so this host holds a copy of its credential: ${joinAgain}.`
+                  : `Or, to keep the new name: delete the Node ${granted}, ${joinAgain}.`,
+                command: 'sudo kubeadm token create --print-join-command',
+              },
+            ]),
+            warning:
+              "kubeadm reset removes the host's pods, and on a master its etcd data. On an only master, restore the name.",
+            confirm: { text: 'The node is Ready.', command: 'kubectl get nodes' },
+          },
+        };
+      },
+      ({ name }) => topology.facts.on(name, 'event').some(({ type }) => type === 'kubelet-started'),
+    ),
+};

@@ -1,0 +1,76 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import { settingOn } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
+import { installedVersion, kubeletVersionOn } from '@/lib/topology/kubelet';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import { isSilent } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { parseVersion } from '@/lib/util/version';
+
+export interface Release {
+  program: string;
+  version: string;
+  minor: number;
+  machine: Machine | undefined;
+  origin: Origin;
+  /** An API server's version that is taken from its host's kubelet, which may be older. */
+  isInferred?: boolean;
+}
+
+function release(
+  program: string,
+  machine: Machine | undefined,
+  stated?: { value?: string; origin: Origin },
+): Release[] {
+  const parsed = parseVersion(stated?.value);
+  return stated?.value && parsed?.major === 1
+    ? [{ program, version: stated.value, minor: parsed.minor, machine, origin: stated.origin }]
+    : [];
+}
+
+/** A silent Node's version may be long out of date. */
+function kubeletOn(machine: Machine, { facts }: Topology): Release[] {
+  const builtIn =
+    installedVersion(facts, machine.name, 'k3s') ?? installedVersion(facts, machine.name, 'rke2');
+  const installed = builtIn ?? installedVersion(facts, machine.name, 'kubelet');
+  return release(
+    'kubelet',
+    machine,
+    installed ?? (isSilent(machine) ? undefined : kubeletVersionOn(facts, machine)),
+  );
+}
+
+/** For when no API server's pod or manifest is shown. */
+function apiServersOf({ facts, machines, install }: Topology, kubelets: Release[]): Release[] {
+  const cluster = facts.one('cluster');
+  const onMasters = kubelets.flatMap((kubelet) =>
+    kubelet.machine && isMaster(kubelet.machine) ? { ...kubelet, program: 'kube-apiserver' } : [],
+  );
+  const stated = [
+    // k3s is one program, so a server's kubelet has its API server's version.
+    ...(isRancher(install) ? onMasters : []),
+    ...machines.all.flatMap((machine) =>
+      release('kube-apiserver', machine, settingOn(facts, machine.name, 'kube-apiserver', 'version')),
+    ),
+    ...(cluster
+      ? release('kube-apiserver', undefined, { value: cluster.version, origin: cluster.origin })
+      : []),
+  ];
+  if (stated.length > 0) return stated;
+  const newest = onMasters.toSorted((a, b) => b.minor - a.minor).slice(0, 1);
+  return newest.map((server) => ({ ...server, isInferred: true }));
+}
+
+export function releasesOf(topology: Topology): Release[] {
+  const { facts, machines } = topology;
+  const programs = facts
+    .all('program')
+    .filter(({ program }) => program.startsWith('kube-'))
+    .flatMap(({ program, version, host, origin }) =>
+      release(program, machines.named(host), { value: version, origin }),
+    )
+    .filter(({ machine }) => !machine || !isSilent(machine));
+  const kubelets = machines.all.flatMap((machine) => kubeletOn(machine, topology));
+  const hasApiServer = programs.some(({ program }) => program === 'kube-apiserver');
+  return [...(hasApiServer ? [] : apiServersOf(topology, kubelets)), ...programs, ...kubelets];
+}

@@ -1,0 +1,86 @@
+import type { Check } from '@/lib/checks/check';
+import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import { kubeletSetting } from '@/lib/topology/kubelet';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { who } from '@/lib/util/words';
+import { findFaults, quoteStated, resume, staysUp, type Fault } from './faults';
+import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
+import { isNewerThanLog } from './lasting';
+
+/** These start their kubelets with failSwapOn off. */
+const TOLERANT = ['k3s', 'rke2', 'k0s', 'microk8s'];
+
+function swapOn(machine: Machine, topology: Topology): Fault | undefined {
+  const { facts, install } = topology;
+  const [swap] = facts.on(machine.name, 'swap');
+  const refuses = kubeletSetting(facts, machine.name, 'fail-swap-on');
+  const state = swap?.active ? [quoteHost(swap.origin, 'Swap is on.')] : [];
+  const refusal = startFailure(topology, machine, 'swap-refused');
+  if (refusal) {
+    const isOff = swap?.active === false && isNewerThanLog(swap.origin, refusal.origin);
+    return isOff ? undefined : { quotes: [quoteEvent(refusal), ...state] };
+  }
+  const [warning] = eventsOn(facts, machine.name, 'kubeadm-swap-warning');
+  const seen = swap?.active ? swap : warning;
+  const isTolerated = refuses ? refuses.value === 'false' : TOLERANT.includes(install.installer ?? '');
+  const wasTurnedOff = swap && warning && !swap.active && !isLater(warning.origin, swap.origin);
+  if (!seen || isTolerated || wasTurnedOff || runsDespite(topology, machine, seen.origin)) return undefined;
+  const [stopped] = stoppedOn(machine, topology);
+  const isSuspect = stopped ? stopped.exits && !stopped.saidWhy : refuses && swap?.active;
+  if (!isSuspect) return undefined;
+  const quotes = [
+    ...state,
+    ...(warning ? [quoteEvent(warning)] : []),
+    ...(refuses ? [quoteStated('failSwapOn', refuses)] : []),
+  ];
+  return { quotes, likely: !refuses };
+}
+
+export const swapEnabled: Check = {
+  id: 'swap-enabled',
+  family: 'nodes',
+  title: 'Swap is on',
+  explanation:
+    'Unless failSwapOn is false, the kubelet exits when it finds swap. swapoff lasts only until the next boot, so this often shows as a node that does not come back from a restart. Newer kubeadm only warns, then waits in vain for the kubelet.',
+  proof:
+    'The kubelet or kubeadm refuses swap; or swap is on, nothing allows it, and the kubelet keeps exiting.',
+  quietOn: ['failSwapOn: false', 'k3s and RKE2', "kubeadm's warning before a run that succeeds"],
+  remedy: 'Turn it off, in /etc/fstab too.',
+  run: (topology) =>
+    findFaults(
+      topology,
+      swapOn,
+      (group) => ({
+        severity: 'error',
+        title: `Swap is on, so the kubelet will not start on ${who(group)}`,
+        effect:
+          'The host cannot join, or stays NotReady. A swapoff without a change to /etc/fstab lasts only until the next boot.',
+        settle: readKubeletLog(
+          group[0].machine,
+          topology.install,
+          'Its last error says "running with swap on".',
+        ),
+        fix: {
+          steps: onEach(group, ({ name: on, machine }) => [
+            {
+              text: "Turn swap off, now and at boot. To keep it instead, set failSwapOn: false in the kubelet's config.",
+              on,
+              command: String.raw`sudo swapoff -a && sudo sed -i.bak -E '/^[^#].*\sswap\s/s/^/#/' /etc/fstab`,
+            },
+            {
+              text: 'zram and dphys-swapfile turn it on without fstab. If this lists a unit, mask it with systemctl mask.',
+              on,
+              command: "systemctl list-units --all --no-legend '*.swap' 'dphys-swapfile*' '*zram*'",
+            },
+            resume(machine, topology),
+          ]),
+          warning: 'swapoff moves what is in swap back to memory. Check with free -h that it fits.',
+          confirm: staysUp(group[0].machine, topology),
+        },
+      }),
+      ({ name }) => topology.facts.on(name, 'swap').length > 0,
+    ),
+};
