@@ -38,6 +38,8 @@ export function speakerOf(section: Section): Speaker {
   const { host, path = '' } = section;
   const kubectl = section.command('kubectl');
   if (kubectl) return throughKubectl(section, kubectl);
+  const execPod = section.commands.find(({ pod }) => pod)?.pod;
+  if (execPod) return { host: POD_HOST_PREFIX + execPod, program: undefined, isLog: false };
   const reader = section.command('journalctl', 'systemctl', 'crictl', 'docker', 'nerdctl');
   if (reader) {
     const isLog = reader.program === 'journalctl' || reader.args.includes('logs');

@@ -17,6 +17,8 @@ export interface Command {
   remote?: string;
   /** It ran in a container or another network namespace, so it does not describe the host. */
   contained: boolean;
+  /** The pod that `kubectl exec` ran it in. */
+  pod?: string;
 }
 
 const ALIASES = new Map([
@@ -66,6 +68,12 @@ function containedWords(program: string, args: string[]): string[] | undefined {
   return afterOptions(afterOptions(args.slice(at + 1), /^-[nceu]$/).slice(1), /^-[nc]$/);
 }
 
+const podOfExec = (args: string[]) =>
+  afterOptions(args.slice(args.indexOf('exec') + 1), /^-[nc]$|^--(namespace|container)$/)[0]?.replace(
+    /^pods?\//,
+    '',
+  );
+
 function unwrap(words: string[], outer: Omit<Command, 'program' | 'args'>): Command[] {
   const [first = '', ...args] = words;
   const program = programOf(first);
@@ -78,7 +86,12 @@ function unwrap(words: string[], outer: Omit<Command, 'program' | 'args'>): Comm
   if (BUNDLES.has(program) && BUNDLED.test(args[0] ?? '')) return unwrap(args, outer);
 
   const inside = containedWords(program, args);
-  if (inside?.length) return unwrap(inside, { ...outer, contained: true });
+  if (inside?.length)
+    return unwrap(inside, {
+      ...outer,
+      contained: true,
+      pod: program === 'kubectl' ? podOfExec(args) : undefined,
+    });
   if (/^(ba)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '')) return nested(args[1] ?? '', outer);
 
   const isVagrant = program === 'vagrant' && args[0] === 'ssh';
@@ -97,6 +110,7 @@ const nested = (line: string, outer: Omit<Command, 'program' | 'args'>): Command
     filtered: inner.filtered || outer.filtered,
     contained: inner.contained || outer.contained,
     remote: inner.remote ?? outer.remote,
+    pod: inner.pod ?? outer.pod,
   }));
 
 interface Pipeline {
