@@ -8,6 +8,7 @@ import { alarmList, endpointHealth } from './etcd/health';
 import { etcdJson } from './etcd/json';
 import { memberAdd } from './etcd/member-add';
 import { memberList } from './etcd/member-list';
+import { etcdMetrics } from './etcd/metrics';
 import { inventory } from './inventory-format';
 import { tokenList } from './kubeadm-tokens';
 import { apiEndpoints } from './kubectl-api-endpoints';
@@ -46,6 +47,7 @@ export const CLUSTER_FORMATS: Format[] = [
   endpointHealth,
   alarmList,
   etcdJson,
+  etcdMetrics,
   flannelKeys,
   flannelLookup,
   ipPools,
