@@ -73,6 +73,7 @@ const CAUSES: [RegExp, (server: string, error: SystemError) => Failure][] = [
     (server) => ({
       code: 'server-certificate-expired',
       message: `The certificate of ${server} is not valid yet.`,
+      notYetValid: true,
       hint: 'Compare the clock of that host with this one.',
     }),
   ],

@@ -1,9 +1,12 @@
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { failureOf, SourceError, timedOut } from './failure';
 import { guardFor } from './http-guard';
+import type { Validity } from '@/lib/evidence/facts';
 import { formatBytes } from '@/lib/util/words';
 
 /** Node's own options, except those that would choose another destination than the URL. */
@@ -20,6 +23,8 @@ export interface HttpResponse {
   status: number;
   headers: IncomingHttpHeaders;
   body: string;
+  /** Of the server's certificate, when this request opened the connection. */
+  validity?: Validity;
 }
 
 export async function readCapped(
@@ -52,19 +57,37 @@ async function readResponse(
   return { status, headers, body: (await readCapped(stream, maxBytes, server)).toString() };
 }
 
+/** Node closes a connection whose certificate it refuses, and its error has no dates. So this looks first. */
+function onCertificate(socket: Socket, keep: (validity: Validity) => void): void {
+  if (!(socket instanceof TLSSocket)) return;
+  socket.prependOnceListener('secure', () => {
+    const { valid_from: from, valid_to: to } = socket.getPeerCertificate();
+    const [notBefore, notAfter] = [new Date(from), new Date(to)];
+    if (notBefore.getTime() && notAfter.getTime())
+      keep({ notBefore: notBefore.toISOString(), notAfter: notAfter.toISOString() });
+  });
+}
+
 function exchange(url: URL, { timeoutMs, maxBytes, body, ...options }: HttpOptions): Promise<HttpResponse> {
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === 'http:' ? http : https).request(url, { ...options, ...guardFor(url) });
     const deadline = setTimeout(() => fail(timedOut(url.origin)), timeoutMs);
+    let validity: Validity | undefined;
     function fail(error: Error) {
       clearTimeout(deadline);
-      reject(error);
+      const failure = failureOf(error, url.origin);
+      reject(
+        new SourceError(failure.code === 'server-certificate-expired' ? { ...failure, validity } : failure),
+      );
       outgoing.destroy();
     }
+    outgoing.on('socket', (socket) => {
+      if (!outgoing.reusedSocket) onCertificate(socket, (seen) => (validity = seen));
+    });
     outgoing.on('error', fail).on('response', (response) => {
       readResponse(response, maxBytes, url.origin).then((read) => {
         clearTimeout(deadline);
-        resolve(read);
+        resolve({ ...read, validity });
       }, fail);
     });
     outgoing.setHeader('accept-encoding', 'gzip').end(body);

@@ -1,17 +1,34 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { needs, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
 import { readKubeletLog } from '@/lib/checks/fixes/services';
-import type { Known } from '@/lib/evidence/known';
+import { quoteHost } from '@/lib/checks/quote';
 import type { FailureCode } from '@/lib/evidence/facts';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { isMaster, type Machine } from '@/lib/topology/machines';
+import { exists } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-
-const OUR_SIDE: FailureCode[] = ['dns', 'no-route', 'proxy'];
-const SILENCE: FailureCode[] = ['refused', 'timeout', 'reset', 'unavailable'];
+import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
+import {
+  apiPortOn,
+  MANIFESTS,
+  masterAt,
+  mastersOf,
+  only,
+  portOf,
+  servesApi,
+  USUAL_PORT,
+} from './api-servers';
+import { BELOW_THE_API } from './causes';
+import { bypassesOf } from './kubelet-bypasses-load-balancer';
 
 type Advice = Pick<Problem, 'nodes' | 'title' | 'settle'> & { steps: FixStep[] };
+
+const WHAT: Partial<Record<FailureCode, string>> = {
+  refused: 'refuses connections',
+  unavailable: 'answers only with errors',
+  reset: 'closes connections without an answer',
+};
 
 const askMaster = (on: string | undefined): FixStep => ({
   text: `Ask the API server from ${on ?? 'each master'} itself. If it answers there, the fault is on the way to it.`,
@@ -26,114 +43,153 @@ function inspectMaster(master: Machine | undefined, { install }: Topology): FixS
     on: master?.name,
     command: "sudo crictl ps -a --name 'kube-apiserver|etcd'",
   };
-  const log =
-    master &&
-    readKubeletLog(
-      master,
-      install,
-      isStaticPod ? 'If neither was started, the kubelet says why.' : 'Its log says why it does not serve.',
-    );
-  return [...(isStaticPod ? [containers] : []), ...(log ? [log] : [])];
+  const why = isStaticPod
+    ? 'If neither was started, the kubelet says why.'
+    : 'Its log says why it does not serve.';
+  return [...(isStaticPod ? [containers] : []), ...(master ? [readKubeletLog(master, install, why)] : [])];
 }
 
-function onOurSide(host: string, code: FailureCode): Advice {
-  const settle = askMaster(undefined);
+function onTheWay({ code, from, live }: ApiFailure, host: string): Advice {
+  const here = from?.name ?? (live ? 'here' : 'the machine that asked');
+  const advice = { nodes: [], settle: askMaster(undefined) };
   if (code === 'proxy') {
-    return {
-      nodes: [],
-      settle,
-      title: `The proxy does not connect Plumbline to ${host}`,
-      steps: [{ text: `Repair the proxy, or add ${host} to NO_PROXY where Plumbline runs.` }],
-    };
+    const steps = [{ text: `Repair the proxy, or add ${host} to NO_PROXY where Plumbline runs.` }];
+    return { ...advice, steps, title: `The proxy does not connect Plumbline to ${host}` };
   }
+  const step = {
+    text: 'Check the VPN, the DNS and the address in the kubeconfig, on the machine that asked. If those are right, the host at that address is off.',
+    on: from?.name,
+    command: code === 'dns' ? sh`getent hosts ${host}` : sh`ping -c 2 ${host}`,
+  };
+  const title =
+    code === 'dns'
+      ? `The API server's name, ${host}, does not resolve from ${here}`
+      : `There is no route from ${here} to the API server at ${host}`;
+  return { ...advice, title, steps: [step] };
+}
+
+function onMaster({ code, endpoint, from }: ApiFailure, master: Machine, topology: Topology): Advice {
+  const { name } = master;
+  const port = apiPortOn(topology, master);
+  const dialled = portOf(endpoint);
+  const steps = inspectMaster(master, topology);
+  if (port && dialled && port !== dialled)
+    steps.unshift({
+      text: `The API server listens on ${port}. Dial that, or repair the balancer that should hold ${dialled}.`,
+    });
+  else if (servesApi(topology.facts, name))
+    steps.unshift({
+      text: `It is running, so look at the firewalls between ${from?.name ?? 'the client'} and ${name}.`,
+    });
   return {
-    nodes: [],
-    settle,
-    title:
-      code === 'dns'
-        ? `The API server's name, ${host}, does not resolve from here`
-        : `There is no route from here to the API server at ${host}`,
-    steps: [
-      {
-        text: 'Check the VPN, the DNS and the address in the kubeconfig, on the machine where Plumbline runs. If those are right, the host at that address is off.',
-        command: code === 'dns' ? sh`getent hosts ${host}` : sh`ping -c 2 ${host}`,
-      },
-    ],
+    nodes: [master],
+    title: `The API server on ${name} ${WHAT[code] ?? 'does not answer'}`,
+    settle: WHAT[code] ? undefined : askMaster(name),
+    steps,
   };
 }
 
-function onTheirSide(
-  { server }: Known<'apiContact'>,
-  host: string,
-  code: FailureCode,
-  topology: Topology,
-): Advice {
-  const { machines, install } = topology;
-  const masters = machines.all.filter(isMaster);
-  const dialled = machines.find(host);
-  const what =
-    { refused: 'refuses connections', unavailable: 'answers only with errors' }[code as string] ??
-    'does not answer';
-  if (dialled && isMaster(dialled)) {
-    return {
-      nodes: [dialled],
-      title: `The API server on ${dialled.name} ${what}`,
-      settle: code === 'timeout' ? askMaster(dialled.name) : undefined,
-      steps: inspectMaster(dialled, topology),
-    };
-  }
-  const title = `The API server at ${server} ${what}`;
-  if (install.managedBy)
+function onEndpoint({ code, endpoint }: ApiFailure, host: string, topology: Topology): Advice {
+  const { managedBy } = topology.install;
+  const title = `The API server ${endpoint ? `at ${endpoint} ` : ''}${WHAT[code] ?? 'does not answer'}`;
+  if (managedBy)
     return {
       nodes: [],
       title,
-      steps: [
-        { text: `Check the cluster's state and its allowed source addresses at ${install.managedBy}.` },
-      ],
+      steps: [{ text: `Check the cluster's state and its allowed source addresses at ${managedBy}.` }],
     };
+  const [master] = mastersOf(topology);
   const balancer = `${host} is no master's own address, so it is a balancer or a VIP. If the masters answer, repair that.`;
   const tunnel =
-    "This address is on Plumbline's own machine. Check the tunnel or local proxy behind it; in a kubeconfig copied from a master, put the master's address in its place.";
-  const between = isLoopbackHost(host) ? tunnel : masters.length > 0 && balancer;
-  return {
-    nodes: [],
-    title,
-    settle: askMaster(masters[0]?.name),
-    steps: [...(between ? [{ text: between }] : []), ...inspectMaster(masters[0], topology)],
-  };
+    "This address is on the machine that asked. Check the tunnel or local proxy behind it; in a kubeconfig copied from a master, put the master's address in its place.";
+  const between = isLoopbackHost(host) ? tunnel : host && master?.addresses.length && balancer;
+  const steps = [...(between ? [{ text: between }] : []), ...inspectMaster(master, topology)];
+  return { nodes: [], title, settle: askMaster(master?.name), steps };
+}
+
+function adviceOn(failure: ApiFailure, topology: Topology, { isExplained }: CheckContext): Advice {
+  const { endpoint, code, from, live } = failure;
+  const host = hostOf(endpoint ?? '') ?? '';
+  const master = endpoint ? masterAt(topology, endpoint, from) : only(mastersOf(topology));
+  const isOnTheWay = code === 'dns' || code === 'proxy' || (code === 'no-route' && (live || !master));
+  if (isOnTheWay) return onTheWay(failure, host);
+  if (!master) return onEndpoint(failure, host, topology);
+  const advice = onMaster(failure, master, topology);
+  if (!from || isExplained(master) || !isExplained(from)) return advice;
+  return { ...advice, nodes: [from], title: `${from.name} cannot reach the API server on ${master.name}` };
+}
+
+/** Masters whose own list of ports lacks the API server's. */
+function closedPorts(topology: Topology): ApiFailure[] {
+  const { facts } = topology;
+  return mastersOf(topology).flatMap((master) => {
+    const { name } = master;
+    const listing = facts.wholeOn(name, 'listener') ?? facts.wholeOn(name, 'listener', 'tcp');
+    const port = apiPortOn(topology, master) ?? USUAL_PORT;
+    const shouldServe =
+      exists(facts, name, `${MANIFESTS}/kube-apiserver.yaml`)?.is && !servesApi(facts, name);
+    if (!listing || !shouldServe || facts.on(name, 'listener').some((open) => open.port === port)) return [];
+    return {
+      endpoint: `${name}:${port}`,
+      code: 'refused',
+      quote: quoteHost(listing, `Nothing listens on port ${port}.`),
+    };
+  });
 }
 
 export const apiserverUnreachable: Check = {
   id: 'apiserver-unreachable',
   family: 'control-plane',
+  symptom: true,
   title: 'API server unreachable',
   explanation:
-    "The fault can lie in Plumbline's own network, in a balancer or on a master, and the way that the connection fails tells them apart. Running pods carry on, but nothing is scheduled, scaled or repaired while the API is down.",
-  proof: 'The configured API server does not answer, or answers only with server errors.',
+    "The fault can lie in the client's own network, in a balancer or on a master, and the way that the connection fails tells them apart. Running pods carry on, but nothing is scheduled, scaled or repaired while the API is down.",
+  proof:
+    'The API server does not answer Plumbline, kubectl, a kubelet or a join, answers only with server errors, or has no open port on its master.',
   quietOn: [
+    'kubectl without a kubeconfig, which tries localhost:8080',
     'A refused or expired credential, or a wrong CA: the server did answer, and the source says what it said',
+    'Refusals that a kubelet logged before the API server came up',
   ],
   remedy: 'Ask each master locally, then work outwards.',
-  explainedBy: ['control-plane-component-down', 'etcd-quorum-lost', 'kubelet-not-running'],
-  run(topology) {
-    const contact = topology.facts.one('apiContact');
-    if (!contact) return NOT_APPLICABLE;
-    const { failure, server, origin } = contact;
-    if (!failure || ![...OUR_SIDE, ...SILENCE].includes(failure.code)) return [];
-    const host = hostOf(server) ?? server;
-    const isOurs = OUR_SIDE.includes(failure.code);
-    const { steps, ...advice } = isOurs
-      ? onOurSide(host, failure.code)
-      : onTheirSide(contact, host, failure.code, topology);
+  explainedBy: [
+    'node-ip-changed',
+    'advertise-address-wrong-interface',
+    'rke2-wrong-join-port',
+    'proxy-intercepts-api-traffic',
+    'firewall-blocks-api-port',
+    'control-plane-component-down',
+    'load-balancer-backend-mismatch',
+    ...BELOW_THE_API,
+    'k3s-server-config-mismatch',
+    'no-default-route',
+    'docker-bridge-overlaps-network',
+    'pod-cidr-overlaps-host-network',
+  ],
+  run(topology, context) {
+    const { facts } = topology;
+    // A worker that is tied to one master says nothing of the others, and has a finding of its own.
+    const tied = new Set(bypassesOf(topology).map(({ machine }) => machine));
+    const asked = apiFailuresOf(topology).filter(({ from }) => !from || !tied.has(from));
+    const failures = [...asked, ...closedPorts(topology)];
+    const failure = failures.find(({ endpoint }) => endpoint) ?? failures[0];
+    if (!failure) {
+      const hasAnswered = facts.one('apiContact') ?? answersOf(facts)[0];
+      return hasAnswered || mastersOf(topology).some(({ name }) => servesApi(facts, name))
+        ? []
+        : needs('kubectl get nodes');
+    }
+    const { steps, ...advice } = adviceOn(failure, topology, context);
+    const who = failure.live
+      ? 'Plumbline cannot read the cluster'
+      : 'No request gets through at that address';
     return [
       {
         ...advice,
         subject: 'cluster',
         severity: 'error',
-        effect: isOurs
-          ? 'Plumbline cannot read the cluster. The cluster itself may be healthy.'
-          : 'Plumbline cannot read the cluster. If the nodes cannot reach it either, running pods carry on, but nothing is scheduled or repaired.',
-        evidence: [{ origin, subject: server, text: failure.message }],
+        effect: `${who}. If the nodes cannot reach it either, running pods carry on, but nothing is scheduled or repaired.`,
+        evidence: failures.map(({ quote }) => quote),
         fix: { steps, confirm: { text: 'It answers "ok".', command: 'kubectl get --raw /readyz' } },
       },
     ];

@@ -1,6 +1,23 @@
 import type { Check } from '@/lib/checks/check';
+import { advertiseAddressWrongInterface } from './advertise-address-wrong-interface';
+import { apiserverCertMissingSan } from './apiserver-cert-missing-san';
 import { apiserverUnreachable } from './apiserver-unreachable';
+import { controlPlaneCertsExpired } from './control-plane-certs-expired';
 import { controlPlaneComponentDown } from './control-plane-component-down';
+import { kubeletBypassesLoadBalancer } from './kubelet-bypasses-load-balancer';
+import { loadBalancerBackendMismatch } from './load-balancer-backend-mismatch';
+import { loadBalancerPortConflict } from './load-balancer-port-conflict';
+import { strayStaticPodManifest } from './stray-static-pod-manifest';
 
 /** The most urgent first. */
-export const CONTROL_PLANE_CHECKS: Check[] = [apiserverUnreachable, controlPlaneComponentDown];
+export const CONTROL_PLANE_CHECKS: Check[] = [
+  controlPlaneCertsExpired,
+  advertiseAddressWrongInterface,
+  loadBalancerPortConflict,
+  strayStaticPodManifest,
+  apiserverCertMissingSan,
+  loadBalancerBackendMismatch,
+  apiserverUnreachable,
+  controlPlaneComponentDown,
+  kubeletBypassesLoadBalancer,
+];

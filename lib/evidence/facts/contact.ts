@@ -23,6 +23,12 @@ export type FailureCode =
   | 'too-large'
   | 'other';
 
+/** When the certificate that a server presented is valid. */
+export interface Validity {
+  notBefore: string;
+  notAfter: string;
+}
+
 export interface Failure {
   code: FailureCode;
   /** A whole sentence that names the cause. */
@@ -31,6 +37,10 @@ export interface Failure {
   hint?: string;
   /** With `name-not-in-certificate`: the names and addresses that the certificate does hold. */
   certificateNames?: string[];
+  /** With `server-certificate-expired`: it is too new for our clock, rather than too old. */
+  notYetValid?: true;
+  /** With `server-certificate-expired`. Dates that hold mean that the CA is out of date. */
+  validity?: Validity;
 }
 
 /** The outcome of contacting the configured API server. */
@@ -38,6 +48,9 @@ export interface ApiContactFact {
   /** Without any user name or password. */
   server: string;
   failure?: Failure;
+  validity?: Validity;
+  /** Of a pasted error: the host where kubectl was typed. */
+  askedFrom?: string;
   /** The API server's own verdict on its storage, from /readyz/etcd. */
   etcdReady?: boolean;
 }

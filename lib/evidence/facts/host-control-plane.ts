@@ -7,6 +7,10 @@ export interface CertificateFact {
   notAfter?: string;
   /** Its subject alternative names. */
   names?: string[];
+  /** What the listing said was left of its life; 0 once it has expired. A paste has no time to count from. */
+  secondsLeft?: number;
+  /** The API server that presented it, as "host:port". It then is no file of this host. */
+  servedAt?: string;
 }
 
 /** One HAProxy or nginx frontend and the servers behind it, each as "host:port". */
@@ -15,6 +19,8 @@ export interface BalancerFact {
   name: string;
   binds: string[];
   backends: string[];
+  /** A filter may have left backends out. */
+  partial?: true;
 }
 
 /** A file in the kubelet's manifest folder, and the pod that it defines. */

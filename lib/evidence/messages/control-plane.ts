@@ -30,6 +30,18 @@ const NAME_MISSING = [
   '(?:.*?certificate is valid for (?<names>.{1,1500}?), not )?',
 ].join('');
 
+/** API servers and their balancers listen on 6443, 8443, 16443 and so on. metrics-server has 4443, NodePorts 3xxxx. */
+const API_PORT = String.raw`(?:[5-9]|[12]\d)443`;
+export const isApiPort = (port: number | undefined): boolean => new RegExp(`^${API_PORT}$`).test(`${port}`);
+
+const API_REQUEST = String.raw`https://(?<endpoint>[\w.:[\]-]{1,260}:${API_PORT})/(?:api|version|openapi|healthz|livez)`;
+const NO_ANSWER =
+  '(?<how>refused|no route to host|network is unreachable|no such host|(?:i/o|handshake) timeout|Timeout exceeded|reset by peer|EOF)';
+/** Probes, aggregated APIs and proxies fail in the same words, and kubeadm's discovery has a message of its own. */
+const OTHER_REQUEST = 'probe|Probe|failing or missing response|proxyconnect|configmaps/cluster-info';
+
+const STATIC_POD = 'kube-apiserver|kube-controller-manager|kube-scheduler|etcd';
+
 export const CONTROL_PLANE_MESSAGES = [
   { type: 'x509-expired', clues: [OUT_OF_DATE], pattern: outOfDate('after', 'notAfter') },
   { type: 'x509-not-yet-valid', clues: [OUT_OF_DATE], pattern: outOfDate('before', 'notBefore') },
@@ -47,5 +59,66 @@ export const CONTROL_PLANE_MESSAGES = [
       'cannot validate certificate for',
     ],
     pattern: new RegExp(NAME_MISSING),
+  },
+  {
+    type: 'certificates-renewed',
+    clues: ['Done renewing certificates', 'serving the Kubernetes API renewed'],
+  },
+  {
+    type: 'api-request-failed',
+    clues: ['443/'],
+    pattern: new RegExp(`^(?!.*(?:${OTHER_REQUEST})).*?${API_REQUEST}.{0,600}?${NO_ANSWER}`),
+  },
+  // These of kubectl's errors do not name the server.
+  {
+    type: 'api-request-failed',
+    clues: ['Unable to connect to the server: '],
+    pattern:
+      /^Unable to connect to the server: (?:net\/http: (?:TLS )?|unexpected |context )?(?<how>EOF|handshake timeout|request canceled|deadline exceeded)/,
+  },
+  {
+    type: 'api-reached',
+    clues: [
+      'Successfully registered node',
+      'was previously registered',
+      'it just became ready',
+      'control plane components are healthy after',
+      'API server is healthy after',
+      'has initialized successfully',
+      'This node has joined the cluster',
+    ],
+  },
+  // kubeadm lists the Service's address, then the advertised one.
+  {
+    type: 'api-address-chosen',
+    clues: ['apiserver serving cert is signed for'],
+    pattern: /and IPs \[[\da-f.:]{2,45} ([\da-f.:]{2,45})/,
+  },
+  {
+    type: 'api-port-taken',
+    clues: ['[ERROR Port-', 'failed to create listener'],
+    pattern: new RegExp(
+      String.raw`(?:Port |failed to listen on \S{0,50}:)(${API_PORT})(?: is|:.*already) in use`,
+    ),
+  },
+  {
+    type: 'balancer-bind-failed',
+    clues: ['cannot bind socket', 'bind() to '],
+    pattern: new RegExp(
+      String.raw`^(?!.*(?:assign requested|not available|ermission denied)).*?(?:(?:cannot bind socket.{0,50}?\[)|bind\(\) to )(?<bind>\S{0,50}:${API_PORT})(?<nginx> failed)?`,
+    ),
+  },
+  { type: 'balancer-backend-down', clues: ['has no server available', ' is DOWN, reason: Layer'] },
+  {
+    type: 'static-pod-restarting',
+    clues: ['restarting failed container='],
+    pattern: new RegExp(
+      String.raw`container=(?=(?:${STATIC_POD}) pod=([\w.-]{1,280})_kube-system)(?<program>\S+) pod=\k<program>-(?<node>[\w.-]{1,253})_kube`,
+    ),
+  },
+  {
+    type: 'manifest-unreadable',
+    clues: ['process manifest file', 'process config file'],
+    pattern: new RegExp(String.raw`manifests/(${STATIC_POD})\.ya?ml(?![\w.~])`),
   },
 ] as const satisfies readonly Message[];

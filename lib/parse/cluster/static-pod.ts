@@ -1,6 +1,7 @@
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Document } from '@/lib/parse/documents';
 import type { Found } from '@/lib/parse/format';
+import { readManifestProxy } from '@/lib/parse/host/proxy-variables';
 import { ApiObject } from '@/lib/parse/kubernetes/api-object';
 import { readProgram } from '@/lib/parse/kubernetes/program';
 import { isRecord } from '@/lib/parse/kubernetes/values';
@@ -28,9 +29,12 @@ export function readStaticPod({ document, line }: Document, section: Section, fo
   if (read) {
     const { program, flags, version } = read;
     found.add('program', { program, flags, version, host: section.host ?? UNNAMED_HOST }, at);
+    if (program === 'kube-apiserver') readManifestProxy(found, section.lines, `${MANIFESTS}/${program}.yaml`);
   }
   const isOwnPath = path.startsWith('/') && (fileName !== undefined || section.commands.length > 0);
   const usual = `${MANIFESTS}/${fileName ?? `${read?.program}.yaml`}`;
   found.add('file', { path: isOwnPath ? path : usual, exists: true }, at);
+  if (fileName && object.name)
+    found.add('manifest', { file: isOwnPath ? path : usual, pod: object.name }, at);
   return true;
 }

@@ -1,5 +1,5 @@
 import type { Format } from '@/lib/parse/format';
-import type { Line } from '@/lib/parse/transcript/section';
+import type { Line, Section } from '@/lib/parse/transcript/section';
 import { wordsOf } from './lines';
 import { filesIn } from './shown-files';
 
@@ -7,6 +7,9 @@ const HEADING =
   /^(?:(?:global|defaults)(?: [\w.-]+)?|(?:frontend|backend|listen|resolvers|peers)\s+[\w.:-]+(?:\s+\S*:\d+)?)$/;
 const DIRECTIVE =
   /^(?:bind|server|default[_-]\w+|use_backend|mode|balance|option|timeout|log|maxconn|retries|stats|daemon|user|group|chroot|pidfile|(?:http|tcp)-\w+)\b/;
+
+/** What grep leaves of a file whose headings it dropped. */
+const LOOSE_DIRECTIVE = /^\s*(?:bind\s+\S*:\d+|server\s+[\w.-]+\s+[\w.:[\]-]+:\d+)(?:\s[^;]*)?$/;
 
 interface Proxy {
   kind: string;
@@ -35,6 +38,8 @@ function readDirective(proxy: Proxy, [keyword, first = '', second = '']: string[
 function proxiesIn(lines: Line[]): Proxy[] {
   const proxies: Proxy[] = [];
   for (const line of lines) {
+    if (proxies.length === 0 && LOOSE_DIRECTIVE.test(line.text))
+      proxies.push({ kind: 'listen', name: 'haproxy', binds: [], servers: [], uses: [], lines: [] });
     const proxy = proxies.at(-1);
     if (!proxy && !/^\s*[gdflb]/.test(line.text)) continue;
     const text = line.text.replace(/#.*/, '').trim();
@@ -48,6 +53,9 @@ function proxiesIn(lines: Line[]): Proxy[] {
   }
   return proxies;
 }
+
+/** head, tail or a count of context lines may have cut a list of servers. */
+const isCutShort = ({ filtered, typed = '' }: Section) => filtered && !/server|443/.test(typed);
 
 export const haproxy: Format = {
   name: 'haproxy.cfg',
@@ -66,9 +74,9 @@ export const haproxy: Format = {
         const backends = behind.map((server) =>
           server.includes(':') || !port ? server : `${server}:${port}`,
         );
-        const isShown =
-          kind === 'frontend' || (backends.length > 0 && (kind === 'listen' || !used.has(name)));
-        if (isShown) found.add('balancer', { program: 'haproxy', name, binds, backends }, lines);
+        const isShown = binds.length > 0 || (backends.length > 0 && !used.has(name));
+        const partial = isCutShort(section) || undefined;
+        if (isShown) found.add('balancer', { program: 'haproxy', name, binds, backends, partial }, lines);
         else found.use(lines);
       }
     }

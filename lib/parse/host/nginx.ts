@@ -51,7 +51,15 @@ export const nginx: Format = {
         const backends = upstreams.get(name)?.flatMap((block) => valuesOf(block, 'server')) ?? direct;
         found.add('balancer', { program: 'nginx', name, binds, backends }, own[0].line);
       }
-      if (servers.size > 0) markMatching(found, OWN_LINE, lines);
+      // The server block may be in another file.
+      const unused = servers.size > 0 ? [] : [...upstreams];
+      for (const [name, [block]] of unused)
+        found.add(
+          'balancer',
+          { program: 'nginx', name, binds: [], backends: valuesOf(block, 'server') },
+          block.line,
+        );
+      if (servers.size + unused.length > 0) markMatching(found, OWN_LINE, lines);
     }
   },
 };

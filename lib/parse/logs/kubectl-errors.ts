@@ -8,28 +8,29 @@ const DIAL_FAILED =
 const CAUSES: [RegExp, FailureCode][] = [
   [/no such host|server misbehaving/, 'dns'],
   [/no route to host|network is unreachable/, 'no-route'],
-  [/timeout|timed out/, 'timeout'],
+  [/timeout|timed out|did not properly respond/, 'timeout'],
   [/refused/, 'refused'],
 ];
 
 /** Where kubectl goes when it has no kubeconfig. That says nothing of the cluster. */
 const NO_KUBECONFIG = /^(localhost|127\.0\.0\.1|\[::1\]):8080$/;
 
+/** As in the kubeconfig of a k3s or RKE2 server. */
+const OWN_SERVER = /^(localhost|127\.0\.0\.1|\[::1\]):6443$/;
+
 export const kubectlErrors: Format = {
   name: 'kubectl error',
-  read(_, found) {
+  read({ host }, found) {
     for (const line of found.unread) {
       const text = line.text.trim();
       const [, server, cause = 'refused'] = REFUSED.exec(text) ?? DIAL_FAILED.exec(text) ?? [];
       const code = server && CAUSES.find(([pattern]) => pattern.test(cause))?.[1];
       if (!code) continue;
-      if (NO_KUBECONFIG.test(server)) found.use(line);
-      else
-        found.add(
-          'apiContact',
-          { server: `https://${server}`, failure: { code, message: text.slice(0, 300) } },
-          line,
-        );
+      found.use(line);
+      if (NO_KUBECONFIG.test(server)) continue;
+      const failure = { code, message: text.slice(0, 300) };
+      found.add('apiContact', { server: `https://${server}`, failure, askedFrom: host }, line);
+      if (host && OWN_SERVER.test(server)) found.add('host', {}, line);
     }
   },
 };

@@ -6,7 +6,7 @@ import { Reads, SOURCE_ID } from './reads';
 import { readResources } from './resources';
 import { routeTo, type Route } from './route';
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
-import type { ApiContactFact } from '@/lib/evidence/facts';
+import type { ApiContactFact, Validity } from '@/lib/evidence/facts';
 import type { Parsed } from '@/lib/parse/kubernetes/objects';
 import { fewProblems } from '@/lib/parse/problems';
 import { failureOf } from '@/lib/sources/failure';
@@ -14,19 +14,22 @@ import type { KubernetesTarget } from '@/lib/sources/target';
 
 const versionInfo = z.object({ gitVersion: z.string() });
 
+interface Connection {
+  client: ApiClient;
+  version?: string;
+  validity?: Validity;
+}
+
 /** The first request. If it fails, so would all the others, for the same cause. */
-async function connect(
-  access: Access,
-  route: Route,
-  deadlines: Deadlines,
-): Promise<{ client: ApiClient; version?: string }> {
+async function connect(access: Access, route: Route, deadlines: Deadlines): Promise<Connection> {
   const credentials = await credentialsOf(access, deadlines.credentialMs);
   const client = new ApiClient(serverOf(access), credentials, route, deadlines);
   const response = await client.get('/version', deadlines.contactMs);
   if (response.status === 401 && credentials.discard()) return connect(access, route, deadlines);
+  const { validity } = response;
   // A gateway in front of the API may pass on resources only.
-  if (response.status === 403 || response.status === 404) return { client };
-  return { client, version: client.json(response, 'its version', versionInfo).gitVersion };
+  if (response.status === 403 || response.status === 404) return { client, validity };
+  return { client, validity, version: client.json(response, 'its version', versionInfo).gitVersion };
 }
 
 /** Unknown where the endpoint is closed to us, as on most managed clusters. */
@@ -45,10 +48,10 @@ function contactAt(time: string, fact: ApiContactFact): Observation {
   };
 }
 
-async function readConnected(client: ApiClient, version: string | undefined, time: string): Promise<Parsed> {
+async function readConnected({ client, version, validity }: Connection, time: string): Promise<Parsed> {
   const reads = new Reads(client, time);
   const [results, etcdReady] = await Promise.all([readResources(reads), etcdReadiness(client)]);
-  const observations: Observation[] = [contactAt(time, { server: client.server, etcdReady })];
+  const observations: Observation[] = [contactAt(time, { server: client.server, etcdReady, validity })];
   if (version)
     observations.push({
       kind: 'cluster',
@@ -67,8 +70,7 @@ async function readServer(access: Access, deadlines: Deadlines, time: string): P
   let route: Route | undefined;
   try {
     route = await routeTo(access.cluster.server, access.cluster['proxy-url']);
-    const { client, version } = await connect(access, route, deadlines);
-    return await readConnected(client, version, time);
+    return await readConnected(await connect(access, route, deadlines), time);
   } catch (error) {
     const failure = failureOf(error, server);
     return { observations: [contactAt(time, { server, failure })], problems: [failure] };

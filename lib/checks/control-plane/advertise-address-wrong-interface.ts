@@ -1,0 +1,181 @@
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
+import { hostOf, isPrivate, isPublic } from '@/lib/net/scope';
+import { NAT_ADDRESS, physicalLinks } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
+import type { Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { list, who } from '@/lib/util/words';
+import { advertisedIn, type Advertised } from './advertised';
+import { apiFailuresOf, type ApiFailure } from './api-failures';
+import { everyAddressOf, MANIFESTS } from './api-servers';
+import { pkiFolder } from './certificate-fixes';
+
+interface Wrong extends Advertised {
+  /** The machine's address on the network that the nodes share. */
+  right?: string;
+  /** Another host failed to reach the advertised address. */
+  failure?: ApiFailure;
+  /** The peers' addresses are known. */
+  certain: boolean;
+}
+
+const ipsOf = (topology: Topology, machine: Machine) =>
+  everyAddressOf(topology, machine).filter((ip) => canonicalIp(ip));
+
+/** Clouds give single addresses, which say nothing of the network. */
+function subnetOf({ facts }: Topology, { name }: Machine, ip: string): string {
+  const own = physicalLinks(facts, name)
+    .flatMap(({ addresses = [] }) => addresses)
+    .find((address) => address.ip === ip);
+  return own && contains(own.subnet, likelySubnet(ip)) ? own.subnet : likelySubnet(ip);
+}
+
+function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[]): Wrong[] {
+  const { machine, ip } = advertised;
+  const failure = failures.find(
+    ({ endpoint = '', from, live }) => hostOf(endpoint) === ip && !live && from !== machine,
+  );
+  const isNat = ip === NAT_ADDRESS;
+  if (!isNat && !isPublic(ip) && !failure) return [];
+  const others = topology.machines.all.filter(
+    (other) =>
+      other !== machine &&
+      !other.roles.has('load-balancer') &&
+      (other.name !== UNNAMED_HOST || other === failure?.from),
+  );
+  const peers = others.map((other) => ipsOf(topology, other)).filter(isNonEmpty);
+  const subnet = subnetOf(topology, machine, ip);
+  const sharing = (range: string) =>
+    peers.filter((ips) => ips.some((other) => other !== ip && contains(range, other))).length;
+  const candidates = ipsOf(topology, machine).filter(
+    (own) =>
+      familyOf(own) === familyOf(ip) && isPrivate(own) && own !== NAT_ADDRESS && !contains(subnet, own),
+  );
+  const right = candidates.find(
+    (own) => peers.length > 0 && sharing(subnetOf(topology, machine, own)) === peers.length,
+  );
+  const isShared = sharing(subnet) > 0;
+  if (isNat) {
+    const isWrong = !isShared && (others.length > 0 || failure !== undefined);
+    return isWrong
+      ? [{ ...advertised, right: right ?? candidates[0], failure, certain: peers.length > 0 || !!failure }]
+      : [];
+  }
+  // Where every node has a public address too, the Node's own choice or a failure tells which network is meant.
+  const isMeant =
+    isShared && (!isPublic(ip) || !(failure ?? (right && machine.node?.internalIps?.includes(right))));
+  const isOwnChoice =
+    isPublic(ip) ||
+    physicalLinks(topology.facts, machine.name).some(({ addresses }) =>
+      addresses?.some((own) => own.ip === ip),
+    );
+  return right && !isMeant && isOwnChoice ? [{ ...advertised, right, failure, certain: true }] : [];
+}
+
+function readdress(
+  { name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong,
+  { install }: Topology,
+): FixStep[] {
+  if (isRancher(install)) {
+    const file = `/etc/rancher/${install.installer}/config.yaml`;
+    return [
+      {
+        text: `Set "node-ip" and "advertise-address" to ${right}, and restart ${install.installer}.`,
+        on,
+        command: sh`sudoedit ${file}`,
+      },
+    ];
+  }
+  if (install.installer === 'kubespray')
+    return [
+      {
+        text: `Give ${on} "ip=${right}" in the inventory, drop any access_ip, and run reset.yml and cluster.yml.`,
+      },
+    ];
+  const pki = pkiFolder(install);
+  const inPlace =
+    program === 'etcd'
+      ? `To keep it instead: put ${right} in the place of ${ip} in etcd's flags, issue its server and peer certificates again, and run "etcdctl member update" with the new peer URL.`
+      : `To keep it instead: put ${right} in the place of ${ip} in ${MANIFESTS}/kube-apiserver.yaml, in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps, and issue ${pki}/apiserver.crt again with that address.`;
+  return [
+    {
+      text: 'If this master is new, reset it, and run the same init or join again with this flag added.',
+      on,
+      command: sh`sudo kubeadm reset -f
+sudo kubeadm init --apiserver-advertise-address=${right} YOUR-OTHER-FLAGS`,
+    },
+    { text: inPlace },
+  ];
+}
+
+function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
+  const masters = [...groupBy(all, ({ name }) => name).values()].map(([first]) => first);
+  const [{ ip, name, program }] = all;
+  const { nodes } = topology.machines;
+  const isNat = all.some((wrong) => wrong.ip === NAT_ADDRESS);
+  const failures = unique(all.flatMap(({ failure }) => failure?.quote ?? []));
+  const works =
+    !isNat &&
+    failures.length === 0 &&
+    nodes.length > 1 &&
+    nodes.every((node) => conditionOf(node, 'Ready')?.status === 'True');
+  return {
+    severity: works ? 'warning' : 'error',
+    nodes: masters,
+    affects: works ? [] : 'all',
+    title: `${program === 'etcd' ? 'etcd' : 'The API server'} on ${who(masters, 'master')} advertises ${list(unique(masters.map((wrong) => wrong.ip)))}, ${isNat ? 'a NAT address' : "not its address on the nodes' network"}`,
+    effect: isNat
+      ? `Every such VM has ${ip} for itself, so a node that dials it reaches only itself. Joins fail, and so do pods that use the API.`
+      : 'Nodes, pods and etcd peers are sent outside the network that they share. They fail wherever that way is closed.',
+    settle: all.some(({ certain }) => certain)
+      ? undefined
+      : { text: `See whether the other nodes have ${ip} too.`, command: 'ip -br addr' },
+    compared: masters.flatMap((wrong) => [
+      { label: `${wrong.name} advertises`, value: wrong.ip, wrong: true },
+      ...(wrong.right ? [{ label: `${wrong.name} on the shared network`, value: wrong.right }] : []),
+    ]),
+    evidence: unique([...all.map(({ quote }) => quote), ...failures]),
+    fix: {
+      steps: onEach(masters, (wrong) => readdress(wrong, topology)),
+      warning: isRancher(topology.install)
+        ? undefined
+        : "A reset deletes this master's etcd data, and with a single master the whole cluster.",
+      confirm: {
+        text: `It lists ${name}'s address on the shared network.`,
+        command: 'kubectl get endpoints kubernetes',
+      },
+    },
+  };
+}
+
+export const advertiseAddressWrongInterface: Check = {
+  id: 'advertise-address-wrong-interface',
+  family: 'control-plane',
+  title: 'Advertise address on the wrong interface',
+  explanation:
+    "Unless told otherwise, a master advertises the address of its default route. On a VM that is often a NAT interface, and in a cloud the public one. The address goes into the join command, the kubernetes Service and etcd's member list.",
+  proof: 'The API server or etcd advertises a NAT or public address, while the nodes share another subnet.',
+  quietOn: [
+    'An address on the shared network, with a NAT interface beside it',
+    'A single node',
+    'Nodes that have only public addresses',
+  ],
+  remedy: 'Set the advertise address.',
+  explainedBy: ['node-ip-changed', 'inventory-ip-commented-out', 'kubeadm-config-key-ignored'],
+  run(topology) {
+    if (topology.install.managedBy) return NOT_APPLICABLE;
+    const failures = apiFailuresOf(topology);
+    const advertised = advertisedIn(topology, failures);
+    if (advertised.length === 0) return needs(GET.apiServers);
+    const wrong = advertised.flatMap((one) => judge(one, topology, failures));
+    return isNonEmpty(wrong) ? [describe(wrong, topology)] : [];
+  },
+};

@@ -1,0 +1,111 @@
+/** The addresses that masters tell others to reach them at. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import { canonicalIp } from '@/lib/net/range';
+import { hostOf, isLoopback } from '@/lib/net/scope';
+import { eventsOn, NAT_ADDRESS } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import type { ApiFailure } from './api-failures';
+import { everyAddressOf, flagOn, masterAt, mastersOf, only } from './api-servers';
+
+export interface Advertised {
+  name: string;
+  machine: Machine;
+  program: 'API server' | 'etcd';
+  ip: string;
+  quote: Quote;
+}
+
+function advertised(
+  machine: Machine,
+  program: Advertised['program'],
+  url: string,
+  quote: Quote,
+): Advertised[] {
+  const ip = canonicalIp(url) ?? canonicalIp(hostOf(url) ?? '');
+  return ip && !isLoopback(ip) && !/^(?:0\.0\.0\.0|::)$/.test(ip)
+    ? [{ name: machine.name, machine, program, ip, quote }]
+    : [];
+}
+
+const quoteOn = ({ name }: Machine, origin: Origin, text: string, mark: string): Quote => ({
+  ...quoteHost(origin, text, mark),
+  subject: name,
+});
+
+function byFlag(
+  topology: Topology,
+  machine: Machine,
+  program: 'kube-apiserver' | 'etcd',
+  flag: string,
+): Advertised[] {
+  const seen = flagOn(topology, machine, program, flag);
+  if (!seen) return [];
+  const quote = quoteOn(machine, seen.origin, `--${flag}=${seen.value}`, seen.value);
+  return advertised(
+    machine,
+    program === 'etcd' ? program : 'API server',
+    seen.value.split(',')[0] ?? '',
+    quote,
+  );
+}
+
+function ofApiServer(master: Machine, topology: Topology): Advertised[] {
+  const { facts } = topology;
+  const endpoints = facts.all('apiServer').flatMap(({ ip, origin }) => {
+    const owner = masterAt(topology, ip) ?? only(mastersOf(topology));
+    const quote = quoteOn(master, origin, `The kubernetes Service leads to ${ip}`, ip);
+    return owner === master ? advertised(master, 'API server', ip, quote) : [];
+  });
+  const chosen = eventsOn(facts, master.name, 'api-address-chosen').flatMap((event) =>
+    advertised(master, 'API server', event.subject ?? '', quoteEvent(event)),
+  );
+  return [
+    ...byFlag(topology, master, 'kube-apiserver', 'advertise-address'),
+    ...endpoints,
+    ...chosen.reverse(),
+  ].slice(0, 1);
+}
+
+function ofEtcd(topology: Topology): Advertised[] {
+  const { facts, machines } = topology;
+  const hosts = machines.all.filter(
+    (machine) =>
+      machine.roles.has('etcd') ||
+      mastersOf(topology).includes(machine) ||
+      facts.on(machine.name, 'setting').some(({ area }) => area === 'etcd'),
+  );
+  return hosts.flatMap((machine) => {
+    const flags = ['initial-advertise-peer-urls', 'advertise-client-urls'].flatMap((flag) =>
+      byFlag(topology, machine, 'etcd', flag),
+    );
+    const listed = facts
+      .all('etcdMember')
+      .flatMap(({ name = '', peerUrls: [url = ''], origin }) =>
+        machines.find(name) === machine
+          ? advertised(machine, 'etcd', url, quoteOn(machine, origin, `Peer URL: ${url}`, url))
+          : [],
+      );
+    return [...flags, ...listed].slice(0, 1);
+  });
+}
+
+/** Nobody picks the NAT address: a host that dials it was given it by the master. */
+function byJoinCommand(topology: Topology, failures: ApiFailure[]): Advertised[] {
+  const failure = failures.find(({ endpoint = '' }) => hostOf(endpoint) === NAT_ADDRESS);
+  if (!failure) return [];
+  const holders = topology.machines.all.filter(
+    (machine) => machine !== failure.from && everyAddressOf(topology, machine).includes(NAT_ADDRESS),
+  );
+  const master = only(mastersOf(topology)) ?? only(holders);
+  return master && master !== failure.from
+    ? advertised(master, 'API server', NAT_ADDRESS, failure.quote)
+    : [];
+}
+
+export function advertisedIn(topology: Topology, failures: ApiFailure[]): Advertised[] {
+  const ofApi = mastersOf(topology).flatMap((master) => ofApiServer(master, topology));
+  return [...(ofApi.length > 0 ? ofApi : byJoinCommand(topology, failures)), ...ofEtcd(topology)];
+}

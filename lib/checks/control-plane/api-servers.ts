@@ -1,0 +1,123 @@
+/** Where the API servers are, as far as partial evidence shows. */
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { eventsOn, physicalLinks, runs, settingOn } from '@/lib/topology/host';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+
+export const USUAL_PORT = 6443;
+export const MANIFESTS = '/etc/kubernetes/manifests';
+const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
+
+export const portOf = (endpoint = ''): number | undefined =>
+  Number(/:(\d{1,5})\/?$/.exec(endpoint)?.[1]) || undefined;
+
+export const only = <T>(items: readonly T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
+
+export const apiListenersOn = (facts: FactIndex, host: string) =>
+  facts
+    .on(host, 'listener')
+    .filter(({ program = '', port }) => SERVES_API.test(program) && /443$/.test(`${port}`));
+
+function showsControlPlane(facts: FactIndex, host: string): boolean {
+  return (
+    apiListenersOn(facts, host).length > 0 ||
+    facts.on(host, 'setting').some(({ area }) => area === 'kube-apiserver') ||
+    facts.on(host, 'certificate').some(({ name }) => /(?:^|\/)apiserver(?:\.crt)?$/.test(name)) ||
+    facts.on(host, 'kubeadmRun').some(({ controlPlane }) => controlPlane) ||
+    facts.on(host, 'service').some(({ unit, state }) => unit === 'kube-apiserver' && state !== 'absent') ||
+    [...facts.on(host, 'logTail'), ...facts.on(host, 'container')].some(({ program }) =>
+      /^kube-(?:apiserver|controller-manager|scheduler)$/.test(program),
+    ) ||
+    eventsOn(
+      facts,
+      host,
+      'api-address-chosen',
+      'api-port-taken',
+      'static-pod-restarting',
+      'manifest-unreadable',
+    ).length > 0
+  );
+}
+
+const mastersByTopology = new WeakMap<Topology, Machine[]>();
+
+/** The masters, and the hosts that are being made one. */
+export function mastersOf(topology: Topology): Machine[] {
+  const { facts, machines } = topology;
+  const masters =
+    mastersByTopology.get(topology) ??
+    machines.all.filter(
+      (machine) => isMaster(machine) || (machine.host && showsControlPlane(facts, machine.name)),
+    );
+  mastersByTopology.set(topology, masters);
+  return masters;
+}
+
+/** Unnamed evidence may be of any of them. */
+export const namedMastersOf = (topology: Topology): Machine[] =>
+  mastersOf(topology).filter(({ name }) => name !== UNNAMED_HOST);
+
+export interface Flag {
+  value: string;
+  origin: Origin;
+}
+
+/** A flag of the API server or of etcd on one machine, from its host or from its pod. */
+export function flagOn(
+  { facts, machines }: Topology,
+  machine: Machine,
+  program: 'kube-apiserver' | 'etcd',
+  name: string,
+): Flag | undefined {
+  const pod = facts
+    .all('program')
+    .find(
+      (each) => each.program === program && each.flags?.[name] && machines.find(each.host ?? '') === machine,
+    );
+  const value = pod?.flags?.[name];
+  return (
+    settingOn(facts, machine.name, program, name) ??
+    (pod && value ? { value, origin: pod.origin } : undefined)
+  );
+}
+
+/** Undefined when nothing shows it: it is then most likely the usual one. */
+export function apiPortOn(topology: Topology, machine: Machine): number | undefined {
+  const { facts, machines } = topology;
+  return (
+    Number(flagOn(topology, machine, 'kube-apiserver', 'secure-port')?.value) ||
+    (apiListenersOn(facts, machine.name)[0]?.port ??
+      facts.all('apiServer').find(({ ip }) => machines.find(ip) === machine)?.port)
+  );
+}
+
+/** With its second NICs and any VIP that it holds now. */
+export const everyAddressOf = ({ facts }: Topology, { name, addresses }: Machine): string[] =>
+  unique([
+    ...addresses,
+    ...physicalLinks(facts, name).flatMap((link) => link.addresses?.map(({ ip }) => ip) ?? []),
+    ...(settingOn(facts, name, 'kube-apiserver', 'advertise-address')?.value.split(',') ?? []),
+  ]);
+
+/** The master that `from` reaches at an endpoint. None for a balancer, or when it could be any. */
+export function masterAt(topology: Topology, endpoint: string, from?: Machine): Machine | undefined {
+  const host = hostOf(endpoint) ?? '';
+  const masters = mastersOf(topology);
+  if (isLoopbackHost(host)) return masters.find((master) => master === from);
+  const known = topology.machines.find(host);
+  if (known) return masters.includes(known) || known.roles.size === 0 ? known : undefined;
+  const owner = only(masters.filter((master) => everyAddressOf(topology, master).includes(host)));
+  const sole = only(masters);
+  const mayBeSole = sole?.addresses.length === 0 && topology.facts.all('balancer').length === 0;
+  return owner ?? (mayBeSole ? sole : undefined);
+}
+
+/** Whether the host's own state shows a running API server. */
+export const servesApi = (facts: FactIndex, host: string): boolean =>
+  runs(facts, host, 'kube-apiserver')?.is === true ||
+  apiListenersOn(facts, host).length > 0 ||
+  facts.on(host, 'container').some(({ program, running }) => program === 'kube-apiserver' && running);

@@ -1,0 +1,211 @@
+import { needs, NOT_APPLICABLE, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { quoteEvent } from '@/lib/checks/quote';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
+import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { canonicalIp } from '@/lib/net/range';
+import { hostOf } from '@/lib/net/scope';
+import { isLater } from '@/lib/topology/host';
+import { isRancher, type Install } from '@/lib/topology/install';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { list } from '@/lib/util/words';
+import { answersOf, reachedSince } from './api-failures';
+import { masterAt, mastersOf, portOf } from './api-servers';
+import { pkiFolder, placeOf, restartControlPlane } from './certificate-fixes';
+
+interface Refusal {
+  wanted: string;
+  /** Those of the wanted kind: Go lists either the addresses or the names. */
+  held: string[];
+  quote: Quote;
+}
+
+/** Every API server's certificate holds its Service's name and address, the first of a range. */
+const isApiServersName = (name: string) => /^kubernetes(?:\.|$)|^(?!127\.)[\d.]+\.0\.1$/.test(name);
+
+const servingCertificates = (facts: FactIndex) =>
+  facts
+    .all('certificate')
+    .filter(
+      ({ name, names, servedAt }) =>
+        names &&
+        (servedAt ?? (/apiserver/.test(name) || names.includes('kubernetes.default'))) &&
+        !/client/.test(name),
+    );
+
+function isAboutApi(
+  { endpoint, kubectl, grpc, client }: Partial<Record<string, string>>,
+  held: string[],
+): boolean {
+  const port = portOf(endpoint);
+  if (grpc || client || port === 2379 || port === 2380 || port === 10250) return false;
+  return !!kubectl || isApiPort(port) || held.some(isApiServersName);
+}
+
+/** Another command may have dialled another name, so only the same one shows a repair. */
+function isOver(event: Known<'event'>, wanted: string, facts: FactIndex): boolean {
+  const { origin } = event;
+  const reissued = servingCertificates(facts).filter(
+    (certificate) => origin.time ?? isLater(certificate.origin, origin),
+  );
+  return (
+    (reissued.length > 0 && reissued.every(({ names }) => names?.includes(wanted))) ||
+    answersOf(facts).some((answer) => isLater(answer, origin) && answer.locator === origin.locator) ||
+    reachedSince(facts, event)
+  );
+}
+
+function refusalsOf({ facts }: Topology): Refusal[] {
+  const live = facts.all('apiContact').flatMap(({ server, failure, origin }) => {
+    if (failure?.code !== 'name-not-in-certificate') return [];
+    const wanted = hostOf(server) ?? server;
+    return {
+      wanted,
+      held: failure.certificateNames ?? [],
+      quote: { origin, subject: server, text: failure.message, mark: wanted },
+    };
+  });
+  const logged = facts.all('event').flatMap((event) => {
+    const { type, values = {} } = event;
+    if (type !== 'x509-name-missing' || !values.wanted) return [];
+    const wanted = canonicalIp(values.wanted) ?? values.wanted;
+    const held = values.names?.split(/,\s*/) ?? [];
+    return isAboutApi(values, held) && !isOver(event, wanted, facts)
+      ? { wanted, held, quote: quoteEvent(event) }
+      : [];
+  });
+  return [...live, ...logged];
+}
+
+/** The masters that are seen to have such a certificate, else all of them. */
+function holdersOf(refusals: Refusal[], topology: Topology, { isExplained }: CheckContext): Machine[] {
+  const { facts, machines } = topology;
+  const masters = mastersOf(topology);
+  const lacking = servingCertificates(facts).flatMap(({ names, servedAt, origin }) =>
+    servedAt || refusals.every(({ wanted }) => names?.includes(wanted))
+      ? []
+      : (machines.named(origin.host) ?? []),
+  );
+  const named = refusals.flatMap(({ held }) => held.flatMap((name) => machines.find(name) ?? []));
+  const dialled = refusals.flatMap(({ wanted }) => masterAt(topology, wanted) ?? []);
+  const seen = unique([
+    ...lacking,
+    ...named.filter(({ roles }) => roles.size === 0 || roles.has('control-plane')),
+  ]);
+  const holders = [seen, unique(dialled), masters].find(isNonEmpty) ?? [];
+  return holders.some(isExplained) ? holders.filter(isExplained) : holders;
+}
+
+function reissue(master: Machine | undefined, wanted: string[], install: Install): FixStep[] {
+  const on = master?.name;
+  const restart = restartControlPlane(master, install, 'kube-apiserver');
+  if (isRancher(install)) {
+    const file = `/etc/rancher/${install.installer}/config.yaml`;
+    return [
+      { text: `Add ${list(wanted)} to the list "tls-san".`, on, command: sh`sudoedit ${file}` },
+      restart,
+    ];
+  }
+  const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
+  return [
+    {
+      text: `On ${placeOf(master)}, save the cluster's config, and add ${list(wanted)} to apiServer.certSANs in it.`,
+      on,
+      command:
+        "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' > kubeadm.yaml",
+    },
+    {
+      text: 'Issue the certificate again. kubeadm keeps one that exists, and a renewal keeps its names.',
+      on,
+      command: `${sh`sudo mv ${old} /root/`}\nsudo kubeadm init phase certs apiserver --config kubeadm.yaml`,
+    },
+    restart,
+  ];
+}
+
+function keepName(wanted: string[], install: Install): FixStep[] {
+  if (isRancher(install)) return [];
+  if (install.installer === 'kubespray')
+    return [
+      {
+        text: `Add ${list(wanted)} to supplementary_addresses_in_ssl_keys in the inventory, so that the next run keeps it.`,
+      },
+    ];
+  return [
+    {
+      text: 'Store the config, so that later masters get the name too.',
+      command: 'sudo kubeadm init phase upload-config kubeadm --config kubeadm.yaml',
+    },
+  ];
+}
+
+function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: CheckContext): Problem {
+  const { install } = topology;
+  const wanted = unique(refusals.map((refusal) => refusal.wanted));
+  const held = unique(refusals.flatMap((refusal) => refusal.held));
+  const masters = holdersOf(refusals, topology, context);
+  const mayBeAnotherServer = held.length > 0 && !held.some(isApiServersName);
+  const settle = {
+    text: `The certificate has none of an API server's usual names. Check that ${list(wanted)} leads to a master, and not to an ingress or a proxy.`,
+  };
+  return {
+    subject: 'cluster',
+    severity: 'error',
+    nodes: masters,
+    affects: 'all',
+    title: `The API server's certificate does not cover ${list(wanted)}`,
+    effect:
+      'Every client that dials it so refuses the connection: kubectl, kubelets and joins alike. The names that it holds still work.',
+    settle: mayBeAnotherServer ? settle : undefined,
+    compared: [
+      { label: 'Dialled', value: list(wanted), wrong: true },
+      ...(held.length > 0 ? [{ label: 'In the certificate', value: list(held, 8) }] : []),
+    ],
+    evidence: refusals.map(({ quote }) => quote),
+    fix: {
+      steps: [
+        ...(masters.length > 0
+          ? onEach(masters, (master) => reissue(master, wanted, install))
+          : reissue(undefined, wanted, install)),
+        ...keepName(wanted, install),
+      ],
+      warning: 'Each API server is down for a moment. Behind a balancer, every master needs the name.',
+      confirm: {
+        text: 'It answers "ok" to the client that was refused.',
+        command: 'kubectl get --raw /readyz',
+      },
+    },
+  };
+}
+
+export const apiserverCertMissingSan: Check = {
+  id: 'apiserver-cert-missing-san',
+  family: 'control-plane',
+  title: "Name missing from the API server's certificate",
+  explanation:
+    'The certificate lists the names and addresses that were known at the install. A public address, a balancer or a DNS name that comes later reaches the server, but no client trusts it under that name.',
+  proof:
+    "A client refuses the API server's certificate because it lacks the name or address that was dialled.",
+  quietOn: [
+    'The same error from etcd, a kubelet or a registry',
+    'An error from before the certificate was issued again',
+  ],
+  remedy: 'Add the name, and issue the certificate again.',
+  explainedBy: [
+    'node-ip-changed',
+    'kubeadm-config-key-ignored',
+    'advertise-address-wrong-interface',
+    'no-control-plane-endpoint',
+  ],
+  run(topology, context) {
+    if (topology.install.managedBy) return NOT_APPLICABLE;
+    const refusals = refusalsOf(topology);
+    if (isNonEmpty(refusals)) return [describe(refusals, topology, context)];
+    return answersOf(topology.facts).length > 0 ? [] : needs('kubectl get nodes');
+  },
+};

@@ -1,0 +1,43 @@
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { quoteHost } from '@/lib/checks/quote';
+import type { BalancerFact } from '@/lib/evidence/facts';
+import type { Known } from '@/lib/evidence/known';
+import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { portOf, USUAL_PORT } from './api-servers';
+
+export type BalancerProgram = BalancerFact['program'];
+
+export const BALANCERS = {
+  haproxy: { title: 'HAProxy', file: '/etc/haproxy/haproxy.cfg' },
+  nginx: { title: 'nginx', file: '/etc/nginx/nginx.conf' },
+};
+
+/** The same program often balances an ingress too, which may use 8443. */
+function servesTheApi({ name, binds, backends }: BalancerFact): boolean {
+  const ports = [...binds, ...backends].map(portOf);
+  return (
+    ports.includes(USUAL_PORT) ||
+    (ports.some(isApiPort) && /api|master|control|^(?:kube|k8s)(?:rnetes)?$/i.test(name))
+  );
+}
+
+export const apiBalancersOf = ({ facts }: Topology): Known<'balancer'>[] =>
+  facts.all('balancer').filter(servesTheApi);
+
+export const quoteBalancer = ({ origin, name, binds, backends }: Known<'balancer'>, mark?: string): Quote =>
+  quoteHost(
+    origin,
+    `${name}: ${binds.join(', ') || 'its frontend'} → ${backends.join(', ') || 'its backends'}`,
+    mark,
+  );
+
+export const editBalancer = (program: BalancerProgram, on: string, text: string): FixStep[] => [
+  { text, on, command: sh`sudoedit ${BALANCERS[program].file}` },
+  {
+    text: `Restart ${BALANCERS[program].title}. If it runs as a static pod, stop its container instead.`,
+    on,
+    command: sh`sudo systemctl restart ${program}`,
+  },
+];

@@ -1,0 +1,108 @@
+/** Whether one program of the control plane runs on a master, by the best evidence that there is. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
+import { eventsOn, exists, filesIn, runs, serviceOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import { isSilent, isStarting } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { reachedSince } from './api-failures';
+import { MANIFESTS, servesApi } from './api-servers';
+
+export interface Fault {
+  /** `missing`: its manifest is gone. `unreadable`: the kubelet cannot parse that. `unit`: systemd runs it. */
+  how: 'exits' | 'missing' | 'unreadable' | 'unit';
+  quote: Quote;
+}
+
+/** Undefined when this kind of evidence does not say. */
+type State = Fault | 'up' | undefined;
+
+export const BAD_FLAG =
+  /(?:unknown flag: |provided but not defined: |invalid argument .{0,200}? for "?)(--?[a-z][\w-]+)/;
+const LAST_WORDS = /^(?:[Ee]rror: |panic: |"command failed")/m;
+const STATIC_PODS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
+
+export const manifestOf = (program: string): string => `${MANIFESTS}/${program}.yaml`;
+
+const fault = (how: Fault['how'], origin: Origin, text: string, mark?: string): Fault => ({
+  how,
+  quote: quoteHost(origin, text, mark),
+});
+
+function byProcess({ facts }: Topology, { name }: Machine, program: string): State {
+  // A process that keeps dying can be caught alive. A report holds only its newest log, which then ends in the reason.
+  const tail = facts.on(name, 'logTail').find((each) => each.program === program && each.origin.time);
+  if (tail && BAD_FLAG.test(tail.lines.join('\n')))
+    return fault('exits', tail.origin, `${program} exits as soon as it starts.`);
+  const process = runs(facts, name, program);
+  const container = facts.on(name, 'container').find((each) => each.program === program);
+  if (process?.is ?? container?.running) return 'up';
+  const unreadable = eventsOn(facts, name, 'manifest-unreadable').find(({ subject }) => subject === program);
+  if (unreadable && (process ?? container)) return { how: 'unreadable', quote: quoteEvent(unreadable) };
+  if (container) return fault('exits', container.origin, `The ${program} container has exited.`, 'exited');
+  if (process && exists(facts, name, manifestOf(program))?.is)
+    return fault('exits', process.origin, `${program} has a manifest, and is not among the processes.`);
+  return program === 'kube-apiserver' && servesApi(facts, name) ? 'up' : undefined;
+}
+
+/** The etcd checks judge etcd's unit. */
+function byUnit({ facts }: Topology, { name }: Machine, program: string): State {
+  const { state, origin } = (program !== 'etcd' && serviceOn(facts, name, program)) || {};
+  if (state === 'active') return 'up';
+  return origin && (state === 'failed' || state === 'restarting')
+    ? fault('unit', origin, `${program}.service: ${state}`, state)
+    : undefined;
+}
+
+function byFolder({ facts, install }: Topology, { name }: Machine, program: string): State {
+  if (program === 'etcd' || install.installer === 'rke2') return undefined;
+  const listing = filesIn(facts, name, MANIFESTS);
+  const has = (pod: string) =>
+    listing?.names.some((file) => file.startsWith(pod)) || exists(facts, name, manifestOf(pod))?.is;
+  const origin = listing?.origin ?? exists(facts, name, manifestOf(program))?.origin;
+  const isMissing = origin && !has(program) && STATIC_PODS.some(has);
+  return isMissing ? fault('missing', origin, `${manifestOf(program)} is missing.`, 'missing') : undefined;
+}
+
+function byPod({ facts }: Topology, machine: Machine, program: string): State {
+  const podOf = (each: string) => machine.pods.find(({ name }) => name === `${each}-${machine.name}`);
+  const pod = podOf(program);
+  if (pod?.ready) return facts.one('apiContact')?.failure ? undefined : 'up';
+  // The etcd checks judge etcd's pod, and a joining master's pods turn ready one by one.
+  if (program === 'etcd' || isSilent(machine) || isStarting(machine) || facts.one('apiContact')?.failure)
+    return undefined;
+  if (pod?.ready === false)
+    return {
+      how: 'exits',
+      quote: quoteValue(pod.origin, `Pod ${pod.name}`, 'not ready', pod.stuckOn ?? pod.phase ?? 'unknown'),
+    };
+  const listing = facts.wholeListing('pod', 'kube-system');
+  const isOnlyOneGone = STATIC_PODS.every((other) => other === program || podOf(other));
+  if (pod || !listing || !isOnlyOneGone || machine.pods.some(({ name }) => name.startsWith(program)))
+    return undefined;
+  return {
+    how: 'missing',
+    quote: { origin: listing, subject: machine.name, text: `No ${program} pod is listed.` },
+  };
+}
+
+/** A host report holds its logs however old they are, so only a paste counts. */
+function byLog({ facts }: Topology, { name }: Machine, program: string): State {
+  const events = eventsOn(facts, name, 'manifest-unreadable', 'static-pod-restarting');
+  const event = events.find(({ subject, values }) => (values?.program ?? subject) === program);
+  if (event && !event.origin.time && !reachedSince(facts, event))
+    return { how: event.type === 'manifest-unreadable' ? 'unreadable' : 'exits', quote: quoteEvent(event) };
+  const tail = facts.on(name, 'logTail').find((each) => each.program === program && !each.origin.time);
+  const text = tail?.lines.join('\n') ?? '';
+  return tail && (BAD_FLAG.test(text) || LAST_WORDS.test(text))
+    ? fault('exits', tail.origin, `The log of ${program} ends in an error.`)
+    : undefined;
+}
+
+export function faultOf(topology: Topology, machine: Machine, program: string): Fault | undefined {
+  const state = [byProcess, byUnit, byFolder, byPod, byLog]
+    .map((judge) => judge(topology, machine, program))
+    .find(Boolean);
+  return state === 'up' ? undefined : state;
+}

@@ -1,0 +1,132 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { isRancher, type Install } from '@/lib/topology/install';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { formatDuration, who } from '@/lib/util/words';
+import { kubeadmCerts, placeOf, restartControlPlane } from './certificate-fixes';
+import { loggedExpiries, servedLives, shownLives, WARNING_SECONDS, type Expiry } from './expiries';
+
+const IS_CA = /(?:^|[/-])ca(?:\.crt|\.pem)?$|^CA of /;
+
+function renew(master: Machine | undefined, install: Install): FixStep[] {
+  const on = master?.name;
+  const restart = restartControlPlane(
+    master,
+    install,
+    'kube-apiserver|kube-controller-manager|kube-scheduler|etcd',
+  );
+  if (isRancher(install)) return [restart];
+  if (install.installer === 'microk8s')
+    return [
+      {
+        text: 'Renew them.',
+        on,
+        command:
+          'sudo microk8s refresh-certs -e server.crt\nsudo microk8s refresh-certs -e front-proxy-client.crt',
+      },
+    ];
+  const text = `Renew them on ${placeOf(master)}. If kubeadm did not make them, issue them again with the tool that did.`;
+  return [
+    { text, on, command: `${kubeadmCerts(install)} renew all` },
+    restart,
+    {
+      text: 'Take the renewed admin credential, here and wherever it was copied.',
+      on,
+      command: 'sudo cat /etc/kubernetes/admin.conf > ~/.kube/config',
+    },
+  ];
+}
+
+function showDates(master: Machine | undefined, install: Install): Omit<FixStep, 'text'> {
+  const served = sh`/var/lib/rancher/${install.installer ?? ''}/server/tls/serving-kube-apiserver.crt`;
+  const command = isRancher(install)
+    ? `sudo openssl x509 -noout -dates -in ${served}`
+    : `${kubeadmCerts(install)} check-expiration`;
+  return { on: master?.name, command: `date -u; ${command}` };
+}
+
+function describe(expiries: NonEmpty<Expiry>, { install }: Topology): Problem {
+  const masters = unique(expiries.map(({ machine }) => machine).filter(isPresent));
+  const soonest = expiries.reduce((a, b) => (b.secondsLeft < a.secondsLeft ? b : a));
+  const isExpired = soonest.secondsLeft === 0;
+  const when = isExpired ? 'have expired' : `expire in ${formatDuration(soonest.secondsLeft * 1000)}`;
+  const dates = showDates(masters[0], install);
+  const replaceCa = {
+    text: 'A CA is among them, and renewing does not replace a CA. Issue it again from its own key first, and copy it to every node.',
+  };
+  return {
+    subject: isExpired ? 'expired' : 'expiring',
+    severity: isExpired ? 'error' : 'warning',
+    nodes: masters,
+    affects: isExpired ? 'all' : [],
+    title: `Control-plane certificates ${masters.length > 0 ? `on ${who(masters, 'master')} ` : ''}${when}`,
+    effect: `${isExpired ? 'The' : 'From then on, the'} API server, etcd and their clients refuse each other. Running pods carry on, but nothing is scheduled or repaired.`,
+    settle: expiries.every(({ doubtful }) => doubtful)
+      ? { text: "Compare the certificates' dates with the clock.", ...dates }
+      : undefined,
+    compared: expiries.flatMap(({ machine, certificate, notAfter }) =>
+      notAfter
+        ? {
+            label: certificate,
+            value: `valid until ${notAfter.slice(0, 10)}`,
+            note: machine?.name,
+            wrong: true,
+          }
+        : [],
+    ),
+    evidence: expiries.map(({ quote }) => quote),
+    fix: {
+      steps: [
+        ...(expiries.some(({ certificate }) => IS_CA.test(certificate)) ? [replaceCa] : []),
+        ...(masters.length > 0
+          ? onEach(masters, (master) => renew(master, install))
+          : renew(undefined, install)),
+      ],
+      warning: 'The API server and etcd on a master are down for a moment. Do one master at a time.',
+      confirm: { text: 'The dates lie about a year ahead, and kubectl works.', ...dates },
+    },
+  };
+}
+
+export const controlPlaneCertsExpired: Check = {
+  id: 'control-plane-certs-expired',
+  family: 'control-plane',
+  title: 'Control-plane certificates expired',
+  explanation:
+    'kubeadm issues its certificates for a year and renews them only in an upgrade; k3s and RKE2 renew theirs only when they start. A cluster that is left alone stops on its first birthday.',
+  proof:
+    "A certificate's end has passed, in its file, in kubeadm's listing, as the server presents it or in a client's error. A warning within 30 days.",
+  quietOn: [
+    'A certificate that is not valid yet, which is the clock',
+    "The kubelet's, a registry's or a webhook's certificate",
+    'Errors from before a renewal',
+  ],
+  remedy: 'Renew them, and restart the static pods.',
+  explainedBy: ['clock-skew'],
+  run(topology, context) {
+    if (topology.install.managedBy) return NOT_APPLICABLE;
+    const lives = [...shownLives(topology), ...servedLives(topology)];
+    const shown = lives.filter(({ secondsLeft }) => secondsLeft === 0);
+    const logged = loggedExpiries(topology, lives, context);
+    // The files say whose they are; an error only guesses.
+    const expired = [
+      ...shown,
+      ...logged.map((error) =>
+        shown.some(({ machine }) => machine) ? { ...error, machine: undefined, notAfter: undefined } : error,
+      ),
+    ];
+    const broken = new Set(expired.map(({ machine }) => machine));
+    const expiring = lives.filter(
+      ({ secondsLeft, machine }) => secondsLeft <= WARNING_SECONDS && !broken.has(machine),
+    );
+    return unlessUnseen(
+      [expired, expiring].filter(isNonEmpty).map((group) => describe(group, topology)),
+      lives.length > 0,
+    );
+  },
+};

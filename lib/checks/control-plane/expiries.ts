@@ -1,0 +1,190 @@
+/** The control plane's certificates that have run out or soon will, from files, live reads and programs' errors. */
+import type { CheckContext } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
+import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { answersOf, reachedSince } from './api-failures';
+import { masterAt, mastersOf, only, portOf } from './api-servers';
+
+export interface Expiry {
+  /** Absent when nothing shows which master it is. */
+  machine?: Machine;
+  certificate: string;
+  notAfter?: string;
+  /** 0 once it has expired. */
+  secondsLeft: number;
+  /** The message could also mean that a clock is wrong, or be about another certificate. */
+  doubtful?: boolean;
+  quote: Quote;
+}
+
+const DAY = 86_400;
+export const WARNING_SECONDS = 30 * DAY;
+/** A certificate that is made to last less is renewed by something, as a gateway's is. */
+const LONG_LIFE_SECONDS = 180 * DAY;
+
+const OF_CONTROL_PLANE =
+  /kubernetes|rancher|etcd|apiserver|admin|controller-manager|scheduler|front-proxy|^ca(?:\.crt|\.pem)?$/;
+const OF_KUBELET = /(?<!apiserver-)kubelet|system:node/;
+const BACKUP = /[._-](?:old|bak|orig)|backup/;
+
+const secondsBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / 1000;
+
+/** A pasted date, or the time in an error, dates the rest of a host's paste. */
+function clockOn(facts: FactIndex, host: string): string | undefined {
+  const told = eventsOn(facts, host, 'x509-expired').at(-1)?.values?.clock;
+  return facts.on(host, 'host')[0]?.clock ?? told;
+}
+
+type Dated = Pick<Known<'certificate'>, 'notBefore' | 'notAfter' | 'secondsLeft'>;
+
+function secondsLeftOf(
+  { notBefore, notAfter, secondsLeft }: Dated,
+  now: string | undefined,
+): number | undefined {
+  const left = secondsLeft ?? (now && notAfter ? Math.max(secondsBetween(now, notAfter), 0) : undefined);
+  const isShortLived = notBefore && notAfter && secondsBetween(notBefore, notAfter) < LONG_LIFE_SECONDS;
+  return left && isShortLived ? Infinity : left;
+}
+
+const renewedSince = (facts: FactIndex, { origin }: Pick<Known<'event'>, 'origin'>) =>
+  facts
+    .all('event')
+    .some(
+      (event) =>
+        event.type === 'certificates-renewed' &&
+        event.origin.host === origin.host &&
+        isLater(event.origin, origin),
+    );
+
+/** Each certificate of the control plane whose remaining life is known. */
+export function shownLives(topology: Topology): Expiry[] {
+  const { facts, machines } = topology;
+  const masters = mastersOf(topology);
+  // Within one paste, a time that one host gives holds for the others.
+  const anyClock = machines.all.map(({ name }) => clockOn(facts, name)).find(Boolean);
+  return facts.all('certificate').flatMap((certificate) => {
+    const { name, notAfter, servedAt, origin } = certificate;
+    const host = machines.named(origin.host);
+    const isOnMaster = host !== undefined && masters.includes(host);
+    const isOurs = servedAt ?? (name === 'certificate' ? isOnMaster : OF_CONTROL_PLANE.test(name));
+    if (
+      !host ||
+      !isOurs ||
+      OF_KUBELET.test(name) ||
+      BACKUP.test(name) ||
+      (host.roles.has('worker') && !isOnMaster && !servedAt)
+    )
+      return [];
+    const secondsLeft = secondsLeftOf(certificate, origin.time ?? clockOn(facts, host.name) ?? anyClock);
+    if (secondsLeft === undefined || (secondsLeft <= WARNING_SECONDS && renewedSince(facts, certificate)))
+      return [];
+    const machine = servedAt ? masterAt(topology, servedAt, host) : host;
+    return {
+      machine,
+      certificate: name,
+      notAfter,
+      secondsLeft,
+      quote: quoteHost(origin, `${name}: valid until ${notAfter}`, notAfter),
+    };
+  });
+}
+
+/** What the API server and etcd presented to Plumbline. */
+export function servedLives(topology: Topology): Expiry[] {
+  const { facts, machines } = topology;
+  const served = [
+    ...facts
+      .all('apiContact')
+      .map((contact) => ({ ...contact, machine: masterAt(topology, contact.server) })),
+    ...facts.all('etcdEndpoint').map(({ endpoint, failure, origin }) => ({
+      server: endpoint,
+      failure,
+      origin,
+      validity: undefined,
+      machine: machines.find(hostOf(endpoint) ?? ''),
+    })),
+  ];
+  return served.flatMap(({ server, failure, origin, validity = failure?.validity, machine }) => {
+    const isExpired = failure?.code === 'server-certificate-expired' && !failure.notYetValid;
+    const left = validity && secondsLeftOf(validity, origin.time ?? undefined);
+    const secondsLeft = isExpired ? 0 : left;
+    if (secondsLeft === undefined || !origin.time) return [];
+    const isIssuers = isExpired && !!left;
+    const notAfter = isIssuers ? undefined : validity?.notAfter;
+    const text = failure?.message ?? `Its certificate is valid until ${notAfter}`;
+    const certificate = isIssuers ? `CA of ${server}` : server;
+    return {
+      machine,
+      certificate,
+      notAfter,
+      secondsLeft,
+      quote: { origin, subject: server, text, mark: notAfter },
+    };
+  });
+}
+
+/** Whose certificate an error is about. Registries, webhooks and kubelets have certificates too. */
+function serverIn({
+  values: { endpoint = '', grpc, kubectl } = {},
+}: Known<'event'>): 'etcd' | 'apiserver' | undefined {
+  const port = portOf(endpoint);
+  if (grpc || port === 2379 || port === 2380) return 'etcd';
+  return kubectl || isApiPort(port) || port === 6444 || /\.0\.1:443$/.test(endpoint)
+    ? 'apiserver'
+    : undefined;
+}
+
+function machineIn(
+  { values: { endpoint } = {}, origin }: Known<'event'>,
+  server: string,
+  topology: Topology,
+) {
+  const speaker = topology.machines.named(origin.host);
+  const host = hostOf(endpoint ?? '') ?? 'localhost';
+  if (server === 'etcd') return isLoopbackHost(host) ? speaker : topology.machines.find(host);
+  const masters = mastersOf(topology);
+  return (
+    masterAt(topology, endpoint ?? host, speaker) ??
+    only(masters) ??
+    masters.find((master) => master === speaker)
+  );
+}
+
+function isOver(event: Known<'event'>, facts: FactIndex, isValidOnDisk: boolean): boolean {
+  const { origin, type } = event;
+  const hasAnswered = answersOf(facts).some(
+    (answer) => isLater(answer, origin) || (answer.time ?? '') > (origin.time ?? 'never'),
+  );
+  // Only a fresh error with its times outweighs the files: they were renewed, and the server not restarted.
+  const isOutweighed = isValidOnDisk && (origin.time !== null || type !== 'x509-expired');
+  return hasAnswered || isOutweighed || reachedSince(facts, event) || renewedSince(facts, event);
+}
+
+/** Programs' errors, except those of a host whose clock is wrong. */
+export function loggedExpiries(topology: Topology, lives: Expiry[], { isExplained }: CheckContext): Expiry[] {
+  const { facts, machines } = topology;
+  const events = facts.all('event');
+  const isEarly = events.some(({ type }) => type === 'x509-not-yet-valid');
+  const isValidOnDisk = lives.length > 0 && lives.every(({ secondsLeft }) => secondsLeft > 0);
+  // An API server does not say whose certificate it refuses, so any other evidence is a better guide.
+  const isAllThereIs =
+    machines.all.length === 1 &&
+    !facts.one('certificate') &&
+    !events.some(({ type }) => type.startsWith('kubelet-'));
+  return events.flatMap((event) => {
+    const { type, origin, values: { client, notAfter } = {} } = event;
+    if (type !== 'x509-expired' && (type !== 'x509-time-invalid' || isEarly)) return [];
+    const server = client ? isAllThereIs && !origin.time && 'a client' : serverIn(event);
+    if (!server || isExplained({ name: origin.host ?? '' }) || isOver(event, facts, isValidOnDisk)) return [];
+    const machine = client ? machines.named(origin.host) : machineIn(event, server, topology);
+    const doubtful = !!client || !notAfter;
+    return { machine, certificate: server, notAfter, secondsLeft: 0, doubtful, quote: quoteEvent(event) };
+  });
+}

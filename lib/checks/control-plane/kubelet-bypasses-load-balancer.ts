@@ -1,0 +1,136 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/known';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { physicalLinks, settingOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, list, who } from '@/lib/util/words';
+import { namedMastersOf } from './api-servers';
+import { apiBalancersOf } from './balancers';
+
+interface Bypass {
+  name: string;
+  machine: Machine;
+  server: Known<'setting'>;
+  master: string;
+}
+
+/** A further address on a device is a VIP, which another master takes over. */
+function isFloating({ facts }: Topology, master: Machine, host: string): boolean {
+  const isSecond = physicalLinks(facts, master.name).some(
+    ({ addresses = [] }) => addresses.findIndex(({ ip }) => ip === host) > 0,
+  );
+  return isSecond && !master.node?.internalIps?.includes(host);
+}
+
+/** Gives the one master of several that a name or an address stands for. */
+function masterFinder(topology: Topology): (host: string) => string | undefined {
+  const { facts, machines } = topology;
+  const masters = namedMastersOf(topology);
+  const behind = apiBalancersOf(topology).flatMap(({ backends }) =>
+    backends.flatMap((one) => hostOf(one) ?? []),
+  );
+  const listed = new Set([...behind, ...facts.all('apiServer').map(({ ip }) => ip)]);
+  const isSeveral = [masters, unique(behind), facts.all('apiServer')].some(({ length }) => length > 1);
+  return (host) => {
+    if (!isSeveral || isLoopbackHost(host)) return undefined;
+    const machine = machines.find(host);
+    if (listed.has(host)) return machine?.name ?? host;
+    return machine && masters.includes(machine) && !isFloating(topology, machine, host)
+      ? machine.name
+      : undefined;
+  };
+}
+
+export function bypassesOf(topology: Topology): Bypass[] {
+  const masterNamed = masterFinder(topology);
+  const masters = new Set(namedMastersOf(topology));
+  return describedHosts(topology).flatMap((machine) => {
+    const { name } = machine;
+    const server = settingOn(topology.facts, name, 'kubelet', 'server');
+    const master = server && masterNamed(hostOf(server.value) ?? '');
+    return master && master !== name && !masters.has(machine) ? { name, machine, server, master } : [];
+  });
+}
+
+/** The address that all masters stand behind, as "host:port". */
+function sharedEndpointOf(topology: Topology): string | undefined {
+  const masterNamed = masterFinder(topology);
+  const bound = apiBalancersOf(topology).flatMap(({ binds, origin }) => {
+    const host = topology.machines.named(origin.host)?.addresses[0];
+    return binds.map((bind) => (host ? bind.replace(/^\*/, host) : bind));
+  });
+  return [topology.install.apiEndpoint, ...bound].find((endpoint): endpoint is string => {
+    const host = hostOf(endpoint ?? '');
+    return !!host && host !== '*' && !isLoopbackHost(host) && !masterNamed(host);
+  });
+}
+
+function describe(group: NonEmpty<Bypass>, topology: Topology): Problem {
+  const masters = unique(group.map(({ master }) => master));
+  const endpoint = sharedEndpointOf(topology);
+  const url = `https://${endpoint ?? 'BALANCER:PORT'}`;
+  const prepare = {
+    text: "Put a balancer or a VIP in front of the masters, if there is none. The API server's certificate must hold its name.",
+  };
+  const perWorker = onEach(group, ({ name, machine, server: { file = '' } }) => {
+    const path = file.startsWith('/') ? file : '/etc/kubernetes/kubelet.conf';
+    return [
+      {
+        text: 'Point the kubelet at the balancer.',
+        on: name,
+        command: sh`sudo sed -i ${`s#server: .*#server: ${url}#`} ${path}`,
+      },
+      restartKubelet(machine, topology.install, 'Restart it. Its pods keep running.'),
+    ];
+  });
+  const forOthers = {
+    text: `Set "server" to ${url} for kube-proxy and for later joins too.`,
+    command:
+      'kubectl -n kube-system edit configmap kube-proxy\nkubectl -n kube-public edit configmap cluster-info',
+  };
+  return {
+    severity: 'warning',
+    nodes: group,
+    title: `${who(group)} ${agree(group, 'reaches', 'reach')} the API through ${list(masters)} alone`,
+    effect: `When ${agree(masters, 'that master', 'its master')} is down, the node turns NotReady and its pods are evicted, though the other masters are well.`,
+    compared: [
+      ...group.map(({ name, server }) => ({ label: name, value: server.value, wrong: true })),
+      ...(endpoint ? [{ label: 'Balancer', value: url }] : []),
+    ],
+    evidence: group.map(({ server }) => quoteHost(server.origin, `server: ${server.value}`, server.value)),
+    fix: {
+      steps: [...(endpoint ? [] : [prepare]), ...perWorker, forOthers],
+      confirm: { text: 'The nodes are still Ready a minute later.', command: 'kubectl get nodes' },
+    },
+  };
+}
+
+export const kubeletBypassesLoadBalancer: Check = {
+  id: 'kubelet-bypasses-load-balancer',
+  family: 'control-plane',
+  title: 'Kubelet bypasses the load balancer',
+  explanation:
+    'A kubelet knows one address for the API, which it took from cluster-info when it joined. Masters and balancers that are added later do not change it, so the node still depends on the first master.',
+  proof: "The cluster has several masters, and a worker's kubelet.conf names one of them.",
+  quietOn: ["Kubespray's and k3s's local proxies", "A master's own kubelet", 'A VIP that a master holds'],
+  remedy: 'Point the kubelets at the balancer.',
+  run(topology) {
+    const { facts, install } = topology;
+    if (
+      install.managedBy ||
+      (facts.wholeListing('node') &&
+        namedMastersOf(topology).length === 1 &&
+        facts.all('balancer').length === 0)
+    )
+      return NOT_APPLICABLE;
+    const bypasses = bypassesOf(topology);
+    const seen = describedHosts(topology).some(({ name }) => settingOn(facts, name, 'kubelet', 'server'));
+    return unlessUnseen(isNonEmpty(bypasses) ? [describe(bypasses, topology)] : [], seen);
+  },
+};

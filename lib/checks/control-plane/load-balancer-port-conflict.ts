@@ -1,0 +1,163 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { eventsOn, serviceOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import {
+  apiListenersOn,
+  apiPortOn,
+  everyAddressOf,
+  flagOn,
+  mastersOf,
+  portOf,
+  USUAL_PORT,
+} from './api-servers';
+import { BALANCERS, editBalancer, quoteBalancer, type BalancerProgram } from './balancers';
+
+interface Bind {
+  program: BalancerProgram;
+  /** As "host:port", with "*" for every address. */
+  at: string;
+  quote: Quote;
+}
+
+interface Conflict extends Bind {
+  name: string;
+  /** The host is known to be a master. */
+  certain: boolean;
+  port: number;
+}
+
+const addressOf = (bind: string) =>
+  /^(?:\*|0\.0\.0\.0|\[?::\]?):\d+$/.test(bind) ? undefined : hostOf(bind);
+
+/** What a balancer holds counts before its file, and its file before what it once logged. */
+function bindsOn({ facts }: Topology, host: string): Bind[] {
+  const held = facts.on(host, 'listener').flatMap(({ program, address, port, origin }): Bind[] => {
+    const at = `${address?.includes(':') ? `[${address}]` : (address ?? '*')}:${port}`;
+    const isBalancer = (program === 'haproxy' || program === 'nginx') && port !== 80 && port !== 443;
+    return isBalancer ? [{ program, at, quote: quoteHost(origin, `${program} listens on ${at}`, at) }] : [];
+  });
+  const configured = facts.on(host, 'balancer').flatMap((balancer) => {
+    const { program, binds } = balancer;
+    const { state, enabled } = serviceOn(facts, host, program) ?? {};
+    const isRetired = state === 'inactive' && enabled !== true;
+    return isRetired ? [] : binds.map((at) => ({ program, at, quote: quoteBalancer(balancer, at) }));
+  });
+  const refused = eventsOn(facts, host, 'balancer-bind-failed').flatMap((event): Bind[] => {
+    const { bind = '', nginx } = event.values ?? {};
+    return event.origin.time
+      ? []
+      : [{ program: nginx ? 'nginx' : 'haproxy', at: bind, quote: quoteEvent(event) }];
+  });
+  return [held, configured, refused].find(isNonEmpty) ?? [];
+}
+
+function conflictOn(machine: Machine, topology: Topology): Conflict[] {
+  const { facts, machines } = topology;
+  const { name } = machine;
+  const binds = bindsOn(topology, name);
+  if (binds.length === 0) return [];
+  const backends = facts.on(name, 'balancer').flatMap((balancer) => balancer.backends);
+  const own = backends.find((backend) => {
+    const host = hostOf(backend) ?? '';
+    const isOwn =
+      isLoopbackHost(host) ||
+      machines.find(host) === machine ||
+      everyAddressOf(topology, machine).includes(host);
+    return isOwn && portOf(backend) === USUAL_PORT;
+  });
+  const certain = mastersOf(topology).includes(machine) || own !== undefined;
+  const hasFailed = machine.roles.size === 0 && eventsOn(facts, name, 'balancer-bind-failed').length > 0;
+  const isHeldByItself = facts.on(name, 'listener').some(({ program = '' }) => program in BALANCERS);
+  if (!certain && (!hasFailed || isHeldByItself)) return [];
+
+  const taken = Number(eventsOn(facts, name, 'api-port-taken')[0]?.subject) || undefined;
+  // A balancer that has the usual port to itself stands before API servers that were moved.
+  const moved = backends.some((one) => portOf(one) === USUAL_PORT)
+    ? undefined
+    : backends.map(portOf).find((one) => /.443$/.test(`${one}`));
+  const port = apiPortOn(topology, machine) ?? taken ?? moved ?? USUAL_PORT;
+  const [listener] = apiListenersOn(facts, name);
+  const bound =
+    flagOn(topology, machine, 'kube-apiserver', 'bind-address')?.value ?? listener?.address ?? '*';
+  const apiAddress = /^(?:\*|0\.0\.0\.0|::)$/.test(bound) ? undefined : bound;
+  const clash = binds.find(
+    ({ at }) => portOf(at) === port && (!apiAddress || (addressOf(at) ?? apiAddress) === apiAddress),
+  );
+  const isShared =
+    listener && facts.on(name, 'listener').some((one) => one.port === port && one.program === clash?.program);
+  return clash && !isShared ? [{ ...clash, name, certain, port }] : [];
+}
+
+function describe(group: NonEmpty<Conflict>, { facts }: Topology): Problem {
+  const [{ program, port, at, name: first }] = group;
+  const { title } = BALANCERS[program];
+  const free = port === 8443 ? 16443 : 8443;
+  const showHolder = sh`sudo ss -lntp ${`sport = :${port}`}`;
+  return {
+    severity: 'error',
+    nodes: group,
+    affects: 'all',
+    title: `${title} and the API server both want port ${port} on ${who(group, 'master')}`,
+    effect:
+      'Whichever starts second exits. Either the master has no API server, or the cluster has no balancer there.',
+    settle: group.some(({ certain }) => certain)
+      ? undefined
+      : { text: 'See what holds the port.', on: first, command: showHolder },
+    compared: [
+      { label: `${title} frontend`, value: at, wrong: true },
+      { label: 'API server', value: `port ${port}` },
+    ],
+    evidence: group.flatMap(({ name, quote }) => [
+      quote,
+      ...eventsOn(facts, name, 'api-port-taken', 'balancer-bind-failed')
+        .map(quoteEvent)
+        .filter(({ text }) => text !== quote.text),
+    ]),
+    fix: {
+      steps: [
+        ...onEach(group, ({ name, program }) =>
+          editBalancer(program, name, `Move the frontend to port ${free}. Leave the backends on ${port}.`),
+        ),
+        {
+          text: `Use port ${free} in the control-plane endpoint: in kubeadm's --control-plane-endpoint, and in the kubeconfigs that name the balancer.`,
+        },
+      ],
+      warning: 'Clients that dial the balancer on the old port bypass it until they are changed.',
+      confirm: { text: 'kube-apiserver holds the port.', on: first, command: showHolder },
+    },
+  };
+}
+
+export const loadBalancerPortConflict: Check = {
+  id: 'load-balancer-port-conflict',
+  family: 'control-plane',
+  title: "Load balancer on the API server's port",
+  explanation:
+    'The API server listens on every address of its master, a VIP included. A balancer on the same host cannot have the same port, and which of the two fails can change at each boot.',
+  proof:
+    "On a master, HAProxy or nginx holds the API server's port, is set to, or logs that it cannot bind it.",
+  quietOn: [
+    'A balancer on its own host',
+    "Kubespray's proxy on workers",
+    'An API server that is bound to another address',
+  ],
+  remedy: 'Give the frontend another port.',
+  run(topology) {
+    if (topology.install.managedBy) return NOT_APPLICABLE;
+    const { facts } = topology;
+    const conflicts = describedHosts(topology).flatMap((machine) => conflictOn(machine, topology));
+    const seen = mastersOf(topology).some(
+      ({ name }) => facts.on(name, 'listener').length + facts.on(name, 'balancer').length > 0,
+    );
+    return unlessUnseen(isNonEmpty(conflicts) ? [describe(conflicts, topology)] : [], seen);
+  },
+};
