@@ -1,5 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { quoteEvent, quoteValue } from '@/lib/checks/quote';
+import { originOf } from '@/lib/evidence/known';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
@@ -29,7 +30,10 @@ const failed = (joins: NonEmpty<Stalled>, why: string, effect: string): Problem 
 
 function describeUnsigned(joins: NonEmpty<Unsigned>, { facts }: Topology): Problem {
   const state = stateOf(joins[0]);
-  const listing = joins[0].token?.origin ?? facts.wholeListing('bootstrapToken');
+  const cluster = facts.one('cluster');
+  // Other tokens' signatures show that the signer works.
+  const signatures = cluster?.signedTokens?.length ? originOf(cluster, 'signedTokens') : undefined;
+  const listing = joins[0].token?.origin ?? facts.wholeListing('bootstrapToken') ?? signatures;
   const ids = list(unique(joins.map(({ event }) => event.subject ?? '')));
   const problem = failed(
     joins,

@@ -15,9 +15,9 @@ import { rke2WrongJoinPort } from './rke2-wrong-join-port';
 
 /** The most urgent first. */
 export const JOINING_CHECKS: Check[] = [
+  leftoversOfEarlierInstall,
   proxyInterceptsApiTraffic,
   inventoryIpCommentedOut,
-  leftoversOfEarlierInstall,
   bootstrapTokenExpired,
   bootstrapSignerNotRunning,
   caHashMismatch,

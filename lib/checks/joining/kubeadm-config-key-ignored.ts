@@ -3,8 +3,10 @@ import type { Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import { eventsOn } from '@/lib/topology/host';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { runOn } from './attempts';
 
 /** Keys that people write, from flags and from older versions, and where each belongs. */
 const RIGHT_KEYS: [written: RegExp, key: string, effect: string][] = [
@@ -61,6 +63,17 @@ interface Ignored {
 }
 
 const lastPart = (key: string) => key.slice(key.lastIndexOf('.') + 1);
+
+/** kubeadm warned of the key, and a later init succeeded without that warning. */
+function wasCorrected({ name, key }: Ignored, topology: Topology): boolean {
+  const { facts } = topology;
+  const warning = eventsOn(facts, name, 'kubeadm-key-unknown').find(
+    ({ subject = '' }) => lastPart(subject) === lastPart(key),
+  );
+  const init = runOn(topology, name, 'init');
+  if (!warning || !init || !isLater(init.origin, warning.origin)) return false;
+  return eventsOn(facts, name, 'kubeadm-initialised').some(({ origin }) => isLater(origin, init.origin));
+}
 
 function describe(seen: NonEmpty<Ignored>): Problem {
   const [{ key }] = seen;
@@ -121,6 +134,7 @@ export const kubeadmConfigKeyIgnored: Check = {
       })),
     ]);
     if (ignored.length === 0) return NOT_APPLICABLE;
-    return [...groupBy(ignored, ({ key }) => lastPart(key)).values()].map(describe);
+    const current = ignored.filter((seen) => !wasCorrected(seen, topology));
+    return [...groupBy(current, ({ key }) => lastPart(key)).values()].map(describe);
   },
 };

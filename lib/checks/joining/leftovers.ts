@@ -3,7 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { eventsOn, exists, isLater, openEvent, settingOn } from '@/lib/topology/host';
+import { eventsOn, exists, isLater, runs, settingOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
@@ -18,9 +18,11 @@ export interface Leftover {
 const KUBELET_CONF = '/etc/kubernetes/kubelet.conf';
 const CA = '/etc/kubernetes/pki/ca.crt';
 const API_MANIFEST = '/etc/kubernetes/manifests/kube-apiserver.yaml';
-const PATHS = [KUBELET_CONF, '/etc/kubernetes/bootstrap-kubelet.conf', CA, API_MANIFEST];
+const BOOTSTRAP_CONF = '/etc/kubernetes/bootstrap-kubelet.conf';
+const PATHS = [KUBELET_CONF, BOOTSTRAP_CONF, CA, API_MANIFEST];
 const KUBELET_PORT = 10250;
 const PORTS = [KUBELET_PORT, 6443, 10257, 10259];
+const PEERS_ASKED = 50;
 const BALANCER = /^(?:haproxy|nginx)/;
 
 /** A balancer on the API server's port is no leftover, and has its own check. */
@@ -33,6 +35,10 @@ function isBalancersPort({ facts }: Topology, host: string, port: string): boole
   );
 }
 
+/** What kubeadm says only once the leftovers are gone. */
+const pastPreflight = (name: string, { facts }: Topology) =>
+  facts.on(name, 'event').filter(({ type }) => /^(?:join-|kubeadm-(?:reset|initialised))/.test(type));
+
 /** What kubeadm refused to start over, unless a reset or a later try has passed it. */
 export function refusedByPreflight(machine: Machine, topology: Topology): Leftover[] {
   const { facts, machines } = topology;
@@ -40,14 +46,7 @@ export function refusedByPreflight(machine: Machine, topology: Topology): Leftov
   // A host that is Ready in a cluster of its own still cannot join another.
   const isOwnCluster = machines.nodes.length === 1 && isMaster(machine) && runOn(topology, name, 'join');
   if (isReady(machine) && !isOwnCluster) return [];
-  const ends = eventsOn(
-    facts,
-    name,
-    'kubeadm-reset',
-    'join-discovered',
-    'join-completed',
-    'kubeadm-initialised',
-  );
+  const ends = pastPreflight(name, topology);
   const isPort = ({ type }: Known<'event'>) => type === 'kubeadm-port-in-use';
   return eventsOn(facts, name, 'kubeadm-file-in-the-way', 'kubeadm-port-in-use')
     .filter((event) => !ends.some(({ origin }) => isLater(origin, event.origin)))
@@ -56,7 +55,7 @@ export function refusedByPreflight(machine: Machine, topology: Topology): Leftov
 }
 
 /** The files and ports that a join's preflight would stop at, whoever they belong to. */
-export function inTheWayOn(name: string, topology: Topology): Leftover[] {
+function inTheWayOn(name: string, topology: Topology): Leftover[] {
   const { facts } = topology;
   const files = PATHS.flatMap((path) => {
     const file = exists(facts, name, path);
@@ -72,32 +71,40 @@ export function inTheWayOn(name: string, topology: Topology): Leftover[] {
 }
 
 /** Its kubelet dials a server that this cluster is known not to have. */
-function quoteOtherServer({ name }: Machine, topology: Topology): Quote | undefined {
-  const { facts, machines, install } = topology;
+function quoteOtherServer({ name }: Machine, topology: Topology): Quote[] {
+  const { facts, machines } = topology;
   const server = settingOn(facts, name, 'kubelet', 'server');
   const dialled = server && hostOf(server.value);
-  if (!server || !dialled || isLoopbackHost(dialled)) return undefined;
-  const wanted = runOn(topology, name, 'join')?.endpoint ?? facts.one('kubeadmConfig')?.controlPlaneEndpoint;
-  const peers = machines.nodes.map((node) => settingOn(facts, node.name, 'kubelet', 'server')?.value);
-  const ours = [wanted, install.apiEndpoint, ...peers].flatMap((url) => (url && hostOf(url)) ?? []);
-  const isKnown = ours.length > 0 || facts.all('apiServer').length > 0;
+  if (!server || !dialled || isLoopbackHost(dialled)) return [];
+  const config = facts.one('kubeadmConfig');
+  const masters = machines.nodes.filter(isMaster);
+  const endpoints = [
+    runOn(topology, name, 'join')?.endpoint,
+    config && (config.controlPlaneEndpoint ?? masters[0]?.addresses[0]),
+    ...machines.nodes
+      .slice(0, PEERS_ASKED)
+      .map((peer) => settingOn(facts, peer.name, 'kubelet', 'server')?.value),
+  ].flatMap((url) => (url && hostOf(url)) ?? []);
   const target = machines.find(dialled);
-  const isOurs = ours.includes(dialled) || (target && target.name !== name && isMaster(target));
-  return isKnown && !isOurs
-    ? quoteHost(server.origin, `Its kubelet dials ${server.value}`, server.value)
-    : undefined;
+  const isOurs = endpoints.includes(dialled) || masters.some((master) => master === target);
+  if (endpoints.length === 0 || isOurs) return [];
+  return [quoteHost(server.origin, `Its kubelet dials ${server.value}`, server.value)];
 }
 
 /** A join that broke off, or a reset by hand, leaves the CA without the kubelet's credentials. */
 function isHalfRemoved(name: string, { facts }: Topology): boolean {
   const has = (path: string) => exists(facts, name, path)?.is;
   // The CA's key is copied by hand to a master that is about to join.
-  return (
-    has(KUBELET_CONF) === false &&
-    has(CA) === true &&
-    has('/etc/kubernetes/pki/ca.key') !== true &&
-    has('/etc/kubernetes/bootstrap-kubelet.conf') !== true
-  );
+  const isPrepared = has('/etc/kubernetes/pki/ca.key') ?? false;
+  const isInUse = runs(facts, name, 'kubelet', 'kube-apiserver', 'etcd')?.is ?? false;
+  return has(CA) === true && has(KUBELET_CONF) === false && !has(BOOTSTRAP_CONF) && !isPrepared && !isInUse;
+}
+
+/** Another distribution's kubelet, on a host outside a kubeadm cluster. */
+function hasOtherKubelet(name: string, { facts, machines }: Topology): boolean {
+  const holder = facts.on(name, 'listener').find(({ port }) => port === KUBELET_PORT)?.program;
+  const isKubeadm = facts.one('kubeadmConfig') && !machines.nodes[0]?.node.rancher;
+  return Boolean(isKubeadm) && /^(?:k3s|kubelite)/.test(holder ?? '');
 }
 
 /**
@@ -111,32 +118,16 @@ export function foundOnHost(
   const { facts, machines } = topology;
   const { name } = machine;
   const leftovers = machine.node ? [] : inTheWayOn(name, topology);
-  const wasRedone = eventsOn(
-    facts,
-    name,
-    'kubeadm-reset',
-    'join-discovered',
-    'join-completed',
-    'kubeadm-initialised',
-  );
-  if (leftovers.length === 0 || wasRedone.length > 0) return undefined;
+  if (leftovers.length === 0 || pastPreflight(name, topology).length > 0) return undefined;
   const isOutside = isRegistered(facts, machines, machine) === false;
   const join = runOn(topology, name, 'join');
-  const distrust = openEvent(facts, name, 'kubelet-trusts-other-ca', 'kubelet-started');
   const signs = [
-    (isOutside || join) && quoteOtherServer(machine, topology),
-    isOutside && distrust && quoteEvent(distrust),
-  ].filter((quote) => typeof quote === 'object');
-  const isBeforeJoin = join && leftovers.every(({ quote }) => isLater(join.origin, quote.origin));
-  const holdsPortAlone =
-    isOutside &&
-    topology.install.installer === 'kubeadm' &&
-    exists(facts, name, KUBELET_CONF)?.is === false &&
-    facts.on(name, 'listener').some(({ port, program }) => port === KUBELET_PORT && program !== 'kubelet');
-  const isProved =
-    signs.length > 0 ||
-    (isBeforeJoin && !join.controlPlane) ||
-    holdsPortAlone ||
-    isHalfRemoved(name, topology);
-  return isProved ? { leftovers, signs } : undefined;
+    ...(isOutside || join ? quoteOtherServer(machine, topology) : []),
+    ...(isOutside ? eventsOn(facts, name, 'kubelet-trusts-other-ca').map(quoteEvent) : []),
+  ];
+  const isBeforeJoin =
+    join?.controlPlane === false && leftovers.every(({ quote }) => isLater(join.origin, quote.origin));
+  const isForeign =
+    isBeforeJoin || isHalfRemoved(name, topology) || (isOutside && hasOtherKubelet(name, topology));
+  return signs.length > 0 || isForeign ? { leftovers, signs } : undefined;
 }

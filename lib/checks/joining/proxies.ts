@@ -53,7 +53,9 @@ function apiDialledBy({ name }: Machine, topology: Topology): string[] {
     runOn(topology, name, 'join')?.endpoint,
     init?.controlPlaneEndpoint ?? init?.advertiseAddress,
     ...(['kubelet', 'k3s', 'rke2'] as const).map((area) => settingOn(facts, name, area, 'server')?.value),
-    ...eventsOn(facts, name, 'join-api-unreachable').map(({ subject }) => subject),
+    ...eventsOn(facts, name, 'join-api-unreachable', 'proxy-used').flatMap(({ subject }) =>
+      subject?.includes('/') ? [] : subject,
+    ),
   ];
   return unique(endpoints.flatMap((endpoint) => (endpoint && hostIn(endpoint)) ?? []));
 }
@@ -70,12 +72,20 @@ function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, 
   }
   const own = machine.addresses.filter((ip) => ip !== NAT_ADDRESS).slice(0, 1);
   if (unit === 'kube-apiserver') return { api: [], rest: [...own, ...cluster.ranges] };
-  const dialled = unique([...apiDialledBy(machine, topology), ...refused]);
-  const api = dialled.length > 0 ? dialled : cluster.api;
+  // A kubectl that has listed the nodes gets through, by whatever way.
+  const isKubectlInDoubt = !unit && topology.machines.nodes.length === 0;
+  const kubectl = isKubectlInDoubt ? settingOn(topology.facts, machine.name, 'kubectl', 'server') : undefined;
+  const dialled = unique([
+    ...apiDialledBy(machine, topology),
+    ...refused,
+    kubectl && hostIn(kubectl.value),
+  ]).filter(isPresent);
+  const runs = topology.facts.on(machine.name, 'kubeadmRun');
   // kubeadm hands its shell's variables to the control plane.
-  const isNewMaster =
-    !unit && !machine.node && topology.facts.on(machine.name, 'kubeadmRun').some((run) => run.controlPlane);
-  return { api, rest: [...(api.length > 0 ? [] : own), ...(isNewMaster ? cluster.ranges : [])] };
+  const ranges = !unit && !machine.node && runs.some((run) => run.controlPlane) ? cluster.ranges : [];
+  if (dialled.length > 0) return { api: dialled, rest: ranges };
+  const likely = cluster.api.length > 0 ? cluster.api : own;
+  return unit || runs.length > 0 ? { api: likely, rest: ranges } : { api: [], rest: likely };
 }
 
 /** The scopes on a host that have an HTTPS proxy. The API is never dialled over plain HTTP. */

@@ -2,93 +2,11 @@ import type { Check, Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import type { Known } from '@/lib/evidence/known';
-import { canonicalCidr } from '@/lib/net/range';
-import { eventsOn, isLater } from '@/lib/topology/host';
-import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { isReady } from './attempts';
-import { bypassesProxy } from './no-proxy';
-import { clusterTargets, hostIn, proxiesOn, type ProxyScope, type Targets } from './proxies';
+import { proxiedHosts, type Proxied } from './proxied-hosts';
+import { clusterTargets, type Targets } from './proxies';
 import { exempt } from './proxy-fix';
-
-interface Proxied {
-  name: string;
-  scopes: ProxyScope[];
-  events: Known<'event'>[];
-  lacks: string[];
-  breaks: boolean;
-}
-
-const targetOf = ({ subject = '' }: Known<'event'>) => canonicalCidr(subject) ?? hostIn(subject);
-const isAboutRange = ({ subject = '' }: Known<'event'>) => canonicalCidr(subject) !== undefined;
-/** Only the API server dials a kubelet, so such an error is no fault of the host that showed it. */
-const isToKubelet = ({ subject = '' }: Known<'event'>) => subject.endsWith(':10250');
-
-/** Messages that no later success, and no later NO_PROXY, has ended. */
-function openMessages(name: string, scopes: ProxyScope[], { facts }: Topology): Known<'event'>[] {
-  const successes = eventsOn(facts, name, 'join-completed', 'kubeadm-initialised', 'rancher-up');
-  const exports = facts.on(name, 'setting').filter((setting) => setting.name === 'no-proxy' && !setting.file);
-  const lastRun = facts.on(name, 'kubeadmRun').at(-1);
-  return eventsOn(facts, name, 'proxy-refused', 'kubeadm-proxy-warning').filter((event) => {
-    const isAfter = ({ origin }: Pick<Known<'event'>, 'origin'>) => isLater(origin, event.origin);
-    const isExempted = exports.some(
-      (setting) => isAfter(setting) && bypassesProxy(setting.value, targetOf(event) ?? ''),
-    );
-    const wasRetried = lastRun && isAfter(lastRun) && (isExempted || scopes.length === 0);
-    const hasWorked =
-      successes.some(isAfter) &&
-      !(isAboutRange(event) && successes.some(({ type }) => type === 'kubeadm-initialised'));
-    return !wasRetried && !hasWorked && !isToKubelet(event);
-  });
-}
-
-function proxiedOn(machine: Machine, cluster: Targets, topology: Topology): Proxied[] {
-  const { facts } = topology;
-  const { name } = machine;
-  const all = proxiesOn(machine, cluster, topology);
-  const events = openMessages(name, all, topology);
-  const isRefused = events.some(({ type }) => type === 'proxy-refused');
-  const wasAnswered = eventsOn(
-    facts,
-    name,
-    'join-discovered',
-    'join-token-unsigned',
-    'join-hash-unpinned',
-    'join-completed',
-    'kubeadm-initialised',
-  );
-  const works = isReady(machine) || wasAnswered.length > 0;
-  const scopes = all.filter(({ lacks }) => lacks.length > 0);
-  if (scopes.length === 0 && events.length === 0) return [];
-  const losesApi = scopes.some((scope) => scope.losesApi) || events.some((event) => !isAboutRange(event));
-  const lacks = unique([
-    ...events.map(targetOf).filter(isPresent),
-    ...scopes.flatMap((scope) => scope.lacks),
-  ]);
-  return [{ name, scopes, events, lacks, breaks: isRefused || (losesApi && !works) }];
-}
-
-/** `kubectl logs` and `exec` fail when the API server sends its calls to kubelets through a proxy. */
-function withKubeletCalls(proxied: Proxied[], { facts, machines }: Topology): Proxied[] {
-  const events = facts.all('event').filter((event) => event.type === 'proxy-refused' && isToKubelet(event));
-  if (events.length === 0) return proxied;
-  const lacks = unique(events.map(targetOf).filter(isPresent));
-  const configured = facts
-    .all('setting')
-    .filter(({ name }) => name === 'https-proxy')
-    .map(({ origin }) => origin.host);
-  const masters = machines.all.filter(({ roles }) => roles.has('control-plane')).map(({ name }) => name);
-  const suspects =
-    [configured.filter(isPresent), masters, [UNNAMED_HOST]].find(({ length }) => length > 0) ?? [];
-  const known = new Map(proxied.map((host) => [host.name, host]));
-  for (const name of suspects)
-    known.set(name, { name, scopes: known.get(name)?.scopes ?? [], events, lacks, breaks: true });
-  return [...known.values()];
-}
 
 function describe(hosts: NonEmpty<Proxied>, cluster: Targets): Problem {
   const [{ breaks, name }] = hosts;
@@ -120,7 +38,11 @@ function describe(hosts: NonEmpty<Proxied>, cluster: Targets): Problem {
     ],
     fix: {
       steps: onEach(hosts, (host) => {
-        const targets = [...host.lacks, ...cluster.api, ...cluster.ranges];
+        const targets = [
+          ...(host.lacks.length + cluster.api.length > 0 ? host.lacks : ['API_SERVER_ADDRESS']),
+          ...cluster.api,
+          ...cluster.ranges,
+        ];
         if (host.scopes.length > 0) return host.scopes.flatMap((scope) => exempt(host.name, scope, targets));
         const find = {
           text: 'Find where the proxy is set. Each of those places needs the NO_PROXY below.',
@@ -149,10 +71,7 @@ export const proxyInterceptsApiTraffic: Check = {
   run(topology) {
     const hosts = describedHosts(topology);
     const cluster = clusterTargets(topology);
-    const proxied = withKubeletCalls(
-      hosts.flatMap((machine) => proxiedOn(machine, cluster, topology)),
-      topology,
-    );
+    const proxied = proxiedHosts(cluster, topology);
     return unlessUnseen(
       [...groupBy(proxied, ({ breaks }) => breaks).values()].map((alike) => describe(alike, cluster)),
       hosts.some(({ name }) => topology.facts.wholeOn(name, 'process')) ||

@@ -111,11 +111,12 @@ const KUBEADM_MESSAGES = [
 
 const PROXY_MESSAGES = [
   {
-    type: 'kubeadm-proxy-warning',
+    type: 'proxy-used',
     clues: ['uses proxy'],
     pattern:
       /onnection to \\{0,3}"(?:https?:\/\/)?([\w.:/[\]-]{1,260})\\{0,3}" uses proxy \\{0,3}"(?<proxy>[^"\\\s]{1,300})/,
   },
+  { type: 'proxy-used', clues: ['> CONNECT '], pattern: /> CONNECT ([\w.:[\]-]{1,260}:(?:6443|9345)) HTTP/ },
   // Go reports a proxy's refusal of CONNECT as the bare status text, which no API server's answer is.
   {
     type: 'proxy-refused',

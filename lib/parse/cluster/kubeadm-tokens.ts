@@ -26,9 +26,10 @@ function readMentions(section: Section, found: Found): void {
 /** A search of cluster-info for signatures. The whole ConfigMap is read as an object. */
 function readSignatures(section: Section, found: Found): void {
   const typed = section.typed ?? '';
-  const isSearch = /cluster-info.{0,200}\| ?e?grep (?:-[a-z]{1,4} )*["']?jws(?:-kubeconfig-?)?["']?$/.test(
-    typed,
-  );
+  const isSearch =
+    /cluster-info.{0,200}\| ?e?grep (?:-[a-z]{1,4} )*["']?jws(?:-kubeconfig-?(?:[[.]\S{0,20}?)?)?["']?$/.test(
+      typed,
+    );
   if (!isSearch || section.promptless || /error|unable|refused|^[1-9]/i.test(section.raw)) return;
   const signedTokens = [...section.raw.matchAll(SIGNATURE)].map(([, id = '']) => id);
   found.add('cluster', { signedTokens });

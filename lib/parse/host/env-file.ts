@@ -1,6 +1,6 @@
 import type { Format } from '@/lib/parse/format';
 import { markMatching } from './lines';
-import { readManifestProxy, readShellProxy } from './proxy-variables';
+import { readKubectlServer, readManifestProxy, readShellProxy } from './proxy-variables';
 import { filesIn } from './shown-files';
 import { statementsIn, type Statement } from './statements';
 import { addVariable } from './variables';
@@ -13,6 +13,7 @@ export const envFile: Format = {
   name: 'environment file',
   read(section, found) {
     readShellProxy(section, found);
+    readKubectlServer(section, found);
     for (const { path, lines } of filesIn(section, found)) {
       if (path?.endsWith('kube-apiserver.yaml')) readManifestProxy(found, lines, path);
       const running = /^\/proc\/.*environ$/.test(path ?? '');

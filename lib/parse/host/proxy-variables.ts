@@ -1,9 +1,12 @@
 import type { Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
+import { matching } from './lines';
+import { addSettings } from './settings';
 import { statementsIn } from './statements';
 import { addVariable } from './variables';
 
 const PROXY_VARIABLE = /^(?:https?|no)_proxy$/i;
+const KUBECONFIG = /(?:\.kube\/config|\/admin\.conf)$/;
 const ENV_NAME = /^\s*- name: ["']?((?:https?|no)_proxy)["']?$/i;
 const ENV_VALUE = /^\s*value: (.*)/;
 
@@ -37,4 +40,14 @@ export function readManifestProxy(found: Found, lines: Line[], file: string): vo
     return value ? [{ ...line, text: `${name}=${value}` }] : [];
   });
   addAssignments(found, assignments, file);
+}
+
+/** The server that the user's kubectl dials, which their NO_PROXY must hold. */
+export function readKubectlServer(section: Section, found: Found): void {
+  const isViewed = section.command('kubectl')?.args.join(' ').includes('config view') ?? false;
+  if (!isViewed && !KUBECONFIG.test(section.path ?? '')) return;
+  const [only, other] = matching(section.lines, /^server: ["']?(?<url>https:[^\s"']+)/);
+  if (!only || other) return;
+  const entry = { name: 'server', value: only.groups.url ?? '', line: only.line };
+  addSettings(found, 'kubectl', [entry], { running: false, file: section.path });
 }

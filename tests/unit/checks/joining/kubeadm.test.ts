@@ -240,3 +240,30 @@ describe('leftovers-of-earlier-install', () => {
     ['a balancer', PORT + holds(6443, 'haproxy')],
   ])('stays quiet on %s', (_, text) => expect(alarmsIn(text).join()).not.toContain('leftovers'));
 });
+
+describe('kubeadm-config-key-ignored', () => {
+  const warned = (kind: string, key: string) =>
+    on(
+      'oak',
+      'kubeadm init --config k.yaml',
+      `W0310 09:00:01.120394 412 strict.go:54] error unmarshaling configuration schema.GroupVersionKind{${kind}}: strict decoding error: unknown field "${key}"`,
+    );
+  const CLUSTER = warned('Group:"kubeadm.k8s.io", Kind:"ClusterConfiguration"', 'networking.podCIDR');
+
+  it.each([
+    [CLUSTER, 'write networking.podSubnet'],
+    [
+      warned('Group:"kubelet.config.k8s.io", Kind:"KubeletConfiguration"', 'cgroup-driver'),
+      'write cgroupDriver',
+    ],
+  ])('names the right key (%#)', (text, words) => expect(first(text).title).toContain(words));
+
+  it('is over after an init without the warning', () => {
+    const again = on(
+      'oak',
+      'kubeadm init --config k.yaml',
+      'Your Kubernetes control-plane has initialized successfully!',
+    );
+    expect(alarmsIn(CLUSTER + again)).toEqual([]);
+  });
+});

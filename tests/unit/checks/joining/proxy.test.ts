@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { bypassesProxy } from '@/lib/checks/joining/no-proxy';
-import { alarmsIn, first, join, JOINED, on } from './pastes';
+import { alarmsIn, first, join, JOINED, nodes, on } from './pastes';
 
 const PROXY = 'http://10.8.0.9:3128';
 const WARNING = `\t[WARNING HTTPProxy]: Connection to "https://10.3.7.1" uses proxy "${PROXY}". If that is not intended, adjust your proxy settings`;
@@ -24,7 +24,16 @@ describe('proxy-intercepts-api-traffic', () => {
       'a proxy that is down',
       join('', `${INFO}: proxyconnect tcp: dial tcp 10.8.0.9:3128: connect: connection refused`),
     ],
+    [
+      "kubectl's error",
+      on('fir', 'kubectl get nodes', 'Unable to connect to the server: Service Unavailable'),
+    ],
+    ["curl's tunnel", on('fir', 'curl -kv https://10.3.7.1:6443/', '> CONNECT 10.3.7.1:6443 HTTP/1.1')],
     ['the environment', env('localhost,10.3.*') + join('')],
+    [
+      'a kubeconfig',
+      env('localhost') + on('fir', 'grep server ~/.kube/config', '  server: https://10.3.7.1:6443'),
+    ],
     ['an export', on('fir', `export HTTPS_PROXY=${PROXY}`) + join('')],
     [
       "the kubelet's unit",
@@ -34,6 +43,15 @@ describe('proxy-intercepts-api-traffic', () => {
   ])('is shown by %s', (_, text) =>
     expect(alarmsIn(text)).toEqual(['error proxy-intercepts-api-traffic fir']),
   );
+
+  it('blames the master when its calls to a kubelet are refused', () => {
+    const logs = on(
+      'ops',
+      'kubectl logs web',
+      'Error from server: Get "https://10.3.7.4:10250/containerLogs/default/web/web": Forbidden',
+    );
+    expect(alarmsIn(nodes('fir Ready') + logs)).toEqual(['error proxy-intercepts-api-traffic oak']);
+  });
 
   it('warns of a bare host, and keeps what NO_PROXY had', () => {
     const finding = first(env('.corp.example') + on('fir', 'ip -br addr', 'eth0 UP 10.3.7.4/24'));
@@ -46,6 +64,12 @@ describe('proxy-intercepts-api-traffic', () => {
     ['a proxy for image pulls', dropIn('containerd') + dropIn('docker') + join('')],
     ['HTTP_PROXY alone', on('fir', `export HTTP_PROXY=${PROXY}`) + join('')],
     ['a proxy that was unset', env('') + on('fir', 'unset https_proxy') + join('')],
+    [
+      'kubectl working again',
+      on('fir', 'kubectl get nodes', 'Unable to connect to the server: Forbidden') +
+        on('fir', 'export no_proxy=10.3.7.1') +
+        nodes(),
+    ],
     ['a repair', env('localhost') + join('', WARNING) + on('fir', 'export no_proxy=10.3.7.1') + JOINED],
   ])('stays quiet on %s', (_, text) => expect(alarmsIn(text)).toEqual([]));
 

@@ -1,0 +1,96 @@
+/** Joins what programs said of a proxy with what their hosts' settings show. */
+import { describedHosts } from '@/lib/checks/hosts';
+import type { EventType } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Known, Sourced } from '@/lib/evidence/known';
+import { canonicalCidr } from '@/lib/net/range';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import { isMaster, type Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { isPresent, unique } from '@/lib/util/collections';
+import { isReady } from './attempts';
+import { bypassesProxy } from './no-proxy';
+import { hostIn, proxiesOn, type ProxyScope, type Targets } from './proxies';
+
+export interface Proxied {
+  name: string;
+  scopes: ProxyScope[];
+  events: Known<'event'>[];
+  lacks: string[];
+  /** The API cannot be reached, rather than only through the proxy. */
+  breaks: boolean;
+}
+
+const SUCCESSES: EventType[] = ['join-completed', 'kubeadm-initialised', 'rancher-up'];
+const API_ANSWERS: EventType[] = [
+  ...SUCCESSES,
+  'join-discovered',
+  'join-token-unsigned',
+  'join-hash-unpinned',
+];
+
+const targetOf = ({ subject = '' }: Known<'event'>) => canonicalCidr(subject) ?? hostIn(subject);
+const isAboutRange = ({ subject = '' }: Known<'event'>) => canonicalCidr(subject) !== undefined;
+/** Only the API server dials a kubelet, so such an error is no fault of the host that showed it. */
+const isToKubelet = ({ subject = '' }: Known<'event'>) => subject.endsWith(':10250');
+
+/** Whether the same text goes on to a success, or to a change of the variables that covers it. */
+function isOver(event: Known<'event'>, name: string, { facts }: Topology): boolean {
+  const isAfter = ({ origin }: Sourced) => isLater(origin, event.origin);
+  const target = targetOf(event);
+  const successes = eventsOn(facts, name, ...SUCCESSES).filter(isAfter);
+  // An init that succeeds has copied the variables into the control plane.
+  const wasHandedOn = isAboutRange(event) && successes.some(({ type }) => type === 'kubeadm-initialised');
+  const lastRun = facts.on(name, 'kubeadmRun').at(-1);
+  const wasRetried = lastRun !== undefined && isAfter(lastRun);
+  const wasAnswered = event.type === 'proxy-refused' && facts.all('node').slice(0, 1).some(isAfter);
+  const isExempted = facts
+    .on(name, 'setting')
+    .some(
+      (setting) =>
+        setting.name === 'no-proxy' && isAfter(setting) && (!target || bypassesProxy(setting.value, target)),
+    );
+  return wasRetried || (successes.length > 0 && !wasHandedOn) || (isExempted && wasAnswered);
+}
+
+function proxiedOn(machine: Machine, cluster: Targets, topology: Topology): Proxied[] {
+  const { facts } = topology;
+  const { name } = machine;
+  const events = eventsOn(facts, name, 'proxy-refused', 'proxy-used').filter(
+    (event) => !isToKubelet(event) && !isOver(event, name, topology),
+  );
+  const isRefused = events.some(({ type }) => type === 'proxy-refused');
+  const scopes = proxiesOn(machine, cluster, topology).filter(
+    ({ lacks, unit }) => lacks.length > 0 || (isRefused && !unit),
+  );
+  if (scopes.length === 0 && events.length === 0) return [];
+  const works = isReady(machine) || eventsOn(facts, name, ...API_ANSWERS).length > 0;
+  const losesApi = scopes.some((scope) => scope.losesApi) || events.some((event) => !isAboutRange(event));
+  const lacks = unique([
+    ...events.map(targetOf).filter(isPresent),
+    ...scopes.flatMap((scope) => scope.lacks),
+  ]);
+  return [{ name, scopes, events, lacks, breaks: isRefused || (losesApi && !works) }];
+}
+
+/** The hosts whose API server may have a proxy: those seen to have one, or else the masters. */
+function apiServerHosts({ facts, machines }: Topology): string[] {
+  const proxies = facts.all('setting').filter(({ name, value }) => name === 'https-proxy' && value !== '');
+  const inManifests = proxies.filter(({ file }) => file?.includes('kube-apiserver'));
+  const seen = (inManifests.length > 0 ? inManifests : proxies).flatMap(({ origin }) => origin.host ?? []);
+  const masters = machines.all.filter(isMaster).map(({ name }) => name);
+  return [seen, masters].find(({ length }) => length > 0) ?? [UNNAMED_HOST];
+}
+
+export function proxiedHosts(cluster: Targets, topology: Topology): Proxied[] {
+  const proxied = describedHosts(topology).flatMap((machine) => proxiedOn(machine, cluster, topology));
+  // `kubectl logs` and `exec` fail when the API server sends its calls to kubelets through a proxy.
+  const events = topology.facts
+    .all('event')
+    .filter((event) => event.type === 'proxy-refused' && isToKubelet(event));
+  const lacks = unique(events.map(targetOf).filter(isPresent));
+  const byName = new Map(proxied.map((host) => [host.name, host]));
+  for (const name of events.length > 0 ? apiServerHosts(topology) : [])
+    byName.set(name, { name, scopes: byName.get(name)?.scopes ?? [], events, lacks, breaks: true });
+  return [...byName.values()];
+}
