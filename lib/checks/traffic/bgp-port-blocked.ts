@@ -1,0 +1,105 @@
+import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/checks/calico/sessions';
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import type { Quote } from '@/lib/checks/finding';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { hasFirewallListing, type Traffic } from '@/lib/topology/firewall/firewall';
+import type { Topology } from '@/lib/topology/topology';
+import { isPresent, unique } from '@/lib/util/collections';
+import { describeBlocked, machinesOf } from './blocked';
+import { blocksOf, sawFirewall, type Block } from './blocks';
+import { lossesOf } from './losses';
+import { isSingleNode, Peers } from './peers';
+import { isUnanswered, pingOf, quoteProbe } from './symptoms';
+import { tunnelOf } from './tunnel';
+
+const BGP: Traffic = { protocol: 'tcp', port: 179 };
+/** What a rejecting firewall's ICMP error becomes. A host that is down gives it too. */
+const REJECTED = /No route to host|Host is unreachable/i;
+
+/** Signs, with no firewall shown, that a host which answers does not take this port. */
+function filteredPeers(topology: Topology, down: DownSession[]): { address: string; quotes: Quote[] }[] {
+  const probed = topology.facts
+    .all('probe')
+    .filter((probe) => probe.port === BGP.port && isUnanswered(probe));
+  const rejected = down.filter(({ state }) => REJECTED.test(state));
+  const pinged = [
+    ...probed.map((probe) => ({ address: probe.target, quote: quoteProbe(probe) })),
+    ...rejected,
+  ].flatMap(({ address, quote }) => {
+    const ping = pingOf(topology, address);
+    return ping?.result === 'answered' ? { address, quotes: [quote, quoteProbe(ping)] } : [];
+  });
+  const lost = lossesOf(topology, ({ protocol, port }) => protocol === 'tcp' && port === BGP.port)
+    .filter(({ how, flow }) => how !== 'unanswered' || pingOf(topology, flow.to))
+    .map(({ flow, quotes }) => ({ address: flow.to, quotes }));
+  return [...pinged, ...lost];
+}
+
+function usesBgp(topology: Topology): boolean {
+  const { facts, network } = topology;
+  if (facts.one('bgpPeer') || network.cni === 'kube-router') return true;
+  const backend = facts.one('calicoSettings')?.backend;
+  const tunnel = tunnelOf(topology);
+  return (
+    network.cni === 'calico' &&
+    (backend ? backend === 'bird' : tunnel === null || tunnel?.protocol === 'ipip')
+  );
+}
+
+/** A session needs only one of its two ends to accept it, so one closed firewall alone proves nothing. */
+function breakSessions(topology: Topology, blocks: Block[]): boolean {
+  const { facts, machines } = topology;
+  const agents = facts.all('pod').filter(({ name }) => name.startsWith('calico-node-'));
+  if (facts.one('bgpPeer') || (agents.length > 0 && agents.every(({ ready }) => ready))) return false;
+  const listed = machines.all.filter(({ name }) => hasFirewallListing(facts, name));
+  return blocks.length > 1 || listed.length <= 1;
+}
+
+export const bgpPortBlocked: Check = {
+  id: 'bgp-port-blocked',
+  family: 'traffic',
+  title: 'BGP port blocked',
+  explanation:
+    "Calico's nodes learn the routes to each other's pods over BGP, on TCP 179. Kubernetes's own list of ports does not have it. While a firewall drops it, calico-node never turns ready and pods reach only their own node.",
+  proof:
+    'Sessions are down, and a firewall would drop TCP 179 from another node, or a peer that answers pings does not answer on that port.',
+  quietOn: [
+    'A peer whose address was wrongly detected, or that is down',
+    'Sessions that are established',
+    'VXLAN-only Calico and Canal, which run no BGP',
+  ],
+  remedy: 'Allow TCP 179 between all nodes.',
+  explainedBy: ['calico-wrong-autodetected-ip'],
+  run(topology) {
+    const down = downSessions(topology);
+    if ((down.length === 0 && !usesBgp(topology)) || isSingleNode(topology)) return NOT_APPLICABLE;
+    const filtered = filteredPeers(topology, down);
+    const isSeenToFail = down.length + filtered.length > 0;
+    const blocks = blocksOf(topology, { traffic: BGP, peers: new Peers(topology), isSeenToFail });
+    const isBlocked = blocks.length > 0 && (isSeenToFail || breakSessions(topology, blocks));
+    const areUp = down.length === 0 && topology.facts.one('bgpPeer') !== undefined;
+    if (areUp || (!isBlocked && filtered.length === 0))
+      return unlessUnseen([], areUp || sawFirewall(topology));
+    const unreached = unique(
+      filtered.map(({ address }) => topology.machines.find(address)).filter(isPresent),
+    );
+    return [
+      describeBlocked(topology, {
+        traffic: BGP,
+        purpose: 'the BGP port',
+        blocks,
+        unreached,
+        symptoms: filtered[0]?.quotes ?? down.slice(0, 1).map(({ quote }) => quote),
+        isProved: false,
+        effect:
+          "The nodes learn no routes to each other's pods, so pods, DNS and Services fail across nodes, and calico-node stays unready.",
+        confirm: {
+          text: 'Every session is Established within a minute.',
+          on: (machinesOf(blocks)[0] ?? unreached[0])?.name,
+          command: SHOW_SESSIONS,
+        },
+        breaksLinks: true,
+      }),
+    ];
+  },
+};

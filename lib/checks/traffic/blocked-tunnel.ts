@@ -1,0 +1,71 @@
+import { NOT_APPLICABLE, type Outcome } from '@/lib/checks/check';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import type { Flow } from '@/lib/evidence/facts';
+import { cniTitle } from '@/lib/topology/cni/titles';
+import type { Topology } from '@/lib/topology/topology';
+import { isPresent, unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { describeBlocked, machinesOf } from './blocked';
+import { blocksOf, sawFirewall, type Block } from './blocks';
+import { lossesOf, wireCaptures, type Loss } from './losses';
+import { isSingleNode, Peers } from './peers';
+import { podsAnswer, podTrouble } from './symptoms';
+import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from './tunnel';
+
+const carries = ({ protocol, port }: Tunnel, flow: Flow) => flow.protocol === protocol && flow.port === port;
+
+/** tcpdump sees a packet before the host's firewall does, so an arrival clears only what lies between the hosts. */
+function arrives(topology: Topology, tunnel: Tunnel): boolean {
+  return wireCaptures(topology).some(({ flows }) => {
+    const carried = flows.filter((flow) => carries(tunnel, flow));
+    return carried.some((flow) => carried.some(({ from, to }) => from === flow.to && to === flow.from));
+  });
+}
+
+/** With its routes given by a working BGP session, an IPIP packet that gets no answer has little else to fail on. */
+function countsAsLost({ facts }: Topology, { how, flow }: Loss): boolean {
+  const hasSession = facts
+    .all('bgpPeer')
+    .some(({ address, established }) => established && address === flow.to);
+  return how !== 'unanswered' || (flow.protocol === 'ipip' && hasSession);
+}
+
+function tunnelBlocks(topology: Topology, tunnel: Tunnel, isSeenToFail: boolean): Block[] {
+  const peers = new Peers(topology, tunnelsOnlyAcrossSubnets(topology));
+  const works = podsAnswer(topology) || (arrives(topology, tunnel) && !isSeenToFail);
+  return blocksOf(topology, { traffic: tunnel, peers, isSeenToFail })
+    .map((block) => ({ ...block, isCertain: block.isCertain && !tunnel.assumed }))
+    .filter(({ isCertain, drop }) => !works || (isCertain && (drop?.isAimed ?? true)));
+}
+
+/** The finding for a tunnel of one protocol that a firewall stops. */
+export function blockedTunnel(topology: Topology, protocol: Tunnel['protocol']): Outcome {
+  const tunnel = tunnelOf(topology);
+  if (tunnel === undefined) return unlessUnseen([], false);
+  if (tunnel?.protocol !== protocol || isSingleNode(topology)) return NOT_APPLICABLE;
+  const seen = lossesOf(topology, (flow) => carries(tunnel, flow));
+  const blocks = tunnelBlocks(topology, tunnel, seen.length > 0);
+  const losses = seen.filter((loss) => blocks.length > 0 || countsAsLost(topology, loss));
+  if (blocks.length + losses.length === 0) return unlessUnseen([], sawFirewall(topology));
+  const unreached = unique(losses.map(({ receiver }) => receiver).filter(isPresent));
+  const { cni } = topology.network;
+  const filter = tunnel.port ? ['udp', 'port', String(tunnel.port)] : ['ip', 'proto', '4'];
+  return [
+    describeBlocked(topology, {
+      traffic: tunnel,
+      purpose: cni === 'unknown' ? "the pods' tunnel" : `${cniTitle(cni)}'s tunnel`,
+      blocks,
+      unreached,
+      symptoms: [...podTrouble(topology).slice(0, 1), ...(losses[0]?.quotes ?? [])],
+      isProved: losses.some(({ how }) => how !== 'unanswered'),
+      effect:
+        'Pods cannot reach pods across those nodes, so DNS and Services fail whenever the backend is elsewhere. The nodes stay Ready, and still ping each other.',
+      confirm: {
+        text: 'Packets go both ways while you ping a pod here from another node.',
+        on: (machinesOf(blocks)[0] ?? unreached[0])?.name,
+        command: sh`sudo tcpdump -ni any -c 10 ${filter}`,
+      },
+      breaksLinks: true,
+    }),
+  ];
+}

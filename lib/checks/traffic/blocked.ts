@@ -1,0 +1,124 @@
+import type { Problem } from '@/lib/checks/check';
+import type { Compared, FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
+import type { Traffic } from '@/lib/topology/firewall/firewall';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { list, who } from '@/lib/util/words';
+import type { Block } from './blocks';
+import { LIST_RULES, openingStep } from './opening';
+import { trafficName } from './tunnel';
+
+/** Traffic that is stopped, by firewalls that were shown or by one that was not. */
+export interface Blocked {
+  traffic: Traffic;
+  /** What the traffic is: "flannel's tunnel". */
+  purpose: string;
+  blocks: Block[];
+  /** The machines that it was seen not to reach. */
+  unreached: Machine[];
+  /** That it fails, as opposed to why. */
+  symptoms: Quote[];
+  /** The symptoms alone show that it is dropped. */
+  isProved: boolean;
+  effect: string;
+  confirm: FixStep;
+  breaksLinks: boolean;
+}
+
+export const machinesOf = (blocks: Block[]): Machine[] =>
+  blocks.map(({ machine }) => machine).filter(isPresent);
+
+export function firewallName(blocks: Block[]): string {
+  const hosts = machinesOf(blocks);
+  const [tool, another] = unique(blocks.flatMap(({ machine, tool }) => (machine ? tool : [])));
+  if (!tool) return "The cloud's security group";
+  return `${another || /^(?:iptables|nft)$/.test(tool) ? 'The firewall' : tool} on ${who(hosts)}`;
+}
+
+function comparedOf({ machine, tool, drop, only }: Block, what: string): Compared {
+  const reason = drop?.isAimed ? `a rule drops ${what}` : `no rule allows ${what}`;
+  const from = only ? ` from ${list(only.map(({ name }) => name))}` : '';
+  return {
+    label: machine?.name ?? 'Security group',
+    value: reason + from,
+    note: machine && tool,
+    wrong: true,
+  };
+}
+
+/** One step for each kind of firewall, on the first host that has it. */
+export function stepsByTool(blocks: Block[], stepFor: (block: Block) => FixStep): FixStep[] {
+  return [...groupBy(blocks, ({ tool }) => tool).values()].flatMap(([first, ...others]) => {
+    const rest = machinesOf(others).map(({ name }) => name);
+    return [stepFor(first), ...(rest.length > 0 ? [{ text: `Do the same on ${list(rest, 8)}.` }] : [])];
+  });
+}
+
+function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }: Blocked): FixStep[] {
+  if (blocks.length === 0)
+    return [
+      {
+        text: `Allow ${trafficName(traffic)} between the nodes in whatever filters there: a security group, a network ACL, a hypervisor's or a router's firewall.`,
+      },
+      { text: "If none does, look at the host's own rules.", on: unreached[0]?.name, command: LIST_RULES },
+    ];
+  const seen = new Set(machinesOf(blocks));
+  const hasOthers = breaksLinks && seen.size > 0 && topology.machines.all.some((one) => !one.host);
+  return [
+    ...stepsByTool(blocks, (block) => openingStep(topology, block, traffic)),
+    ...(hasOthers ? [{ text: 'Do the same on any node whose firewall was not shown.' }] : []),
+  ];
+}
+
+function linksOf({ blocks, traffic, unreached }: Blocked): LinkEffect[] {
+  const broken = { state: 'broken' as const, reason: `${trafficName(traffic)} dropped` };
+  const forAll = blocks.length > 0 ? machinesOf(blocks.filter(({ only }) => !only)) : unreached;
+  return [
+    ...(forAll.length > 0
+      ? [{ ...broken, nodes: forAll.map(({ name }) => name), peers: 'all' as const }]
+      : []),
+    ...blocks.flatMap(({ machine, only }) =>
+      machine && only ? { ...broken, nodes: [machine.name], peers: only.map(({ name }) => name) } : [],
+    ),
+  ];
+}
+
+export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
+  const { traffic, purpose, blocks, unreached, symptoms, isProved, effect, confirm } = blocked;
+  const what = trafficName(traffic);
+  const hosts = machinesOf(blocks);
+  const [first] = blocks;
+  const from = first?.only && blocks.length === 1 ? `, from ${who(first.only)}` : '';
+  const isCertain = isProved || blocks.some((block) => block.isCertain || symptoms.length > 0);
+  return {
+    subject: what.toLowerCase().replaceAll(' ', '-'),
+    severity: 'error',
+    nodes: hosts.length > 0 ? hosts : unreached,
+    affects: 'all',
+    title: first
+      ? `${firewallName(blocks)} drops ${what}, ${purpose}${from}`
+      : `${what}, ${purpose}, is dropped on its way to ${unreached.length > 0 ? who(unreached) : 'other nodes'}`,
+    effect,
+    settle: isCertain
+      ? undefined
+      : {
+          text: 'See whether a rule that was not shown lets it through.',
+          on: (hosts[0] ?? unreached[0])?.name,
+          command: LIST_RULES,
+        },
+    compared: first && [
+      ...blocks.map((block) => comparedOf(block, what)),
+      { label: 'Expected', value: `${what} allowed from every node` },
+    ],
+    evidence: [...blocks.flatMap(({ quotes }) => quotes), ...symptoms],
+    fix: {
+      steps: stepsOf(topology, blocked),
+      warning: blocks.some(({ tool }) => tool === 'firewalld')
+        ? 'A reload discards the rules that were added without --permanent.'
+        : undefined,
+      confirm,
+    },
+    links: blocked.breaksLinks ? linksOf(blocked) : undefined,
+  };
+}

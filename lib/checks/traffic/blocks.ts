@@ -1,0 +1,148 @@
+/** Finds where one kind of traffic between nodes is stopped. */
+import type { Quote } from '@/lib/checks/finding';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteEvent } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/known';
+import { canonicalIp } from '@/lib/net/range';
+import { isPrivate } from '@/lib/net/scope';
+import {
+  cloudLetsIn,
+  hasFirewallListing,
+  letsIn,
+  letsOut,
+  sinceLastChange,
+  type Traffic,
+} from '@/lib/topology/firewall/firewall';
+import type { Drop, Ruleset, Verdict } from '@/lib/topology/firewall/walk';
+import { eventsOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { count } from '@/lib/util/words';
+import type { Peer, Peers } from './peers';
+
+/** A firewall that stops the traffic. */
+export interface Block {
+  /** Absent for a cloud's firewall. */
+  machine?: Machine;
+  tool: Ruleset['tool'];
+  /** Absent when only the kernel's log shows it. */
+  drop?: Drop;
+  /** Those that it stops, when it lets others through. */
+  only?: Peer[];
+  isOutgoing?: boolean;
+  isCertain: boolean;
+  quotes: Quote[];
+}
+
+function quoteDrop({ chain, rule: { text, line, packets } }: Drop): Quote {
+  const isCounted = packets && !/\d packets|packets \d/.test(text);
+  const counted = isCounted ? `\n(${count(packets, 'packet')} dropped)` : '';
+  const mark = /\b(?:drop|reject|deny)\b/i.exec(text)?.[0];
+  return {
+    origin: { ...chain.origin, line },
+    subject: chain.origin.host ?? 'Security group',
+    text: text + counted,
+    mark,
+  };
+}
+
+export const blockOf = (machine: Machine | undefined, drop: Drop): Block => ({
+  machine,
+  tool: drop.ruleset.tool,
+  drop,
+  isCertain: !drop.assumed,
+  quotes: [quoteDrop(drop)],
+});
+
+export function loggedBlock(machine: Machine, event: Known<'event'>): Block {
+  const by = event.values?.by ?? '';
+  const tool = by.startsWith('UFW') ? 'ufw' : by.startsWith('_') ? 'firewalld' : 'iptables';
+  return { machine, tool, isCertain: true, quotes: [quoteEvent(event)] };
+}
+
+/** `isSeenToFail`: a rule that only hidden ones could overrule is then to blame. */
+export function dropIn(verdict: Verdict, isSeenToFail: boolean): Drop | undefined {
+  if (verdict.result === 'drop') return verdict.drop;
+  return verdict.result === 'unknown' && isSeenToFail ? verdict.suspect : undefined;
+}
+
+/** A peer is stopped only if each address that it may send from is. */
+function stopping(peers: Peer[], dropFor: (address: string | undefined) => Drop | undefined) {
+  const stopped = peers.flatMap((peer) => {
+    const drops = peer.addresses.length > 0 ? peer.addresses.map(dropFor) : [dropFor(undefined)];
+    const [drop] = drops;
+    return drop && drops.every(Boolean) ? { peer, drop } : [];
+  });
+  const [first] = stopped;
+  return (
+    first && {
+      drop: first.drop,
+      only: stopped.length < peers.length ? stopped.map(({ peer }) => peer) : undefined,
+    }
+  );
+}
+
+/** Strangers on the internet try these ports too, and are rightly dropped. */
+function loggedOn({ facts, machines }: Topology, machine: Machine, { protocol, port }: Traffic): Block[] {
+  const events = sinceLastChange(
+    facts,
+    machine.name,
+    eventsOn(facts, machine.name, 'firewall-dropped-input'),
+  );
+  const event = events.find(({ subject, values: { source = '', protocol: logged = '' } = {} }) => {
+    const from = canonicalIp(source);
+    const isSame =
+      port === undefined ? logged === '4' : subject === String(port) && logged.toLowerCase() === protocol;
+    return (
+      isSame &&
+      from &&
+      (isPrivate(from) || machines.knows(from)) &&
+      letsIn(facts, machine.name, { protocol, port }, from).result !== 'accept'
+    );
+  });
+  return event ? [loggedBlock(machine, event)] : [];
+}
+
+export interface Search {
+  traffic: Traffic;
+  peers: Peers;
+  isSeenToFail: boolean;
+  hosts?: Machine[];
+}
+
+function blocksOn(topology: Topology, machine: Machine, { traffic, peers, isSeenToFail }: Search): Block[] {
+  const { facts } = topology;
+  const logged = loggedOn(topology, machine, traffic);
+  if (!hasFirewallListing(facts, machine.name)) return logged;
+  const asked = peers.of(machine);
+  const incoming = stopping(asked, (source) =>
+    dropIn(letsIn(facts, machine.name, traffic, source), isSeenToFail),
+  );
+  const found = incoming ?? stopping(asked, (to) => dropIn(letsOut(facts, machine.name, traffic, to), false));
+  if (!found) return logged;
+  const block = blockOf(machine, found.drop);
+  const quotes = [...block.quotes, ...logged.flatMap((one) => one.quotes)];
+  return [
+    {
+      ...block,
+      only: found.only,
+      isOutgoing: !incoming,
+      quotes,
+      isCertain: block.isCertain || logged.length > 0,
+    },
+  ];
+}
+
+export function blocksOf(topology: Topology, search: Search): Block[] {
+  const { traffic, peers, isSeenToFail, hosts = describedHosts(topology) } = search;
+  const cloud = stopping(peers.some(), (source) =>
+    dropIn(cloudLetsIn(topology.facts, traffic, source), isSeenToFail),
+  );
+  return [
+    ...hosts.flatMap((machine) => blocksOn(topology, machine, search)),
+    ...(cloud ? [blockOf(undefined, cloud.drop)] : []),
+  ];
+}
+
+export const sawFirewall = ({ facts }: Topology): boolean =>
+  (['firewallChain', 'firewalldZone', 'securityGroup', 'capture'] as const).some((kind) => facts.one(kind));

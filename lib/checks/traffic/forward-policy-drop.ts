@@ -1,0 +1,160 @@
+import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { canonicalIp, familyOf, inAny } from '@/lib/net/range';
+import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
+import type { Packet } from '@/lib/topology/firewall/packet';
+import { eventsOn, flannelDeviceOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { firewallName, machinesOf, stepsByTool } from './blocked';
+import { blockOf, dropIn, loggedBlock, sawFirewall, type Block } from './blocks';
+import { iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
+import { podsAnswer, podTrouble } from './symptoms';
+import { podRanges } from './tunnel';
+
+const POD_DEVICE = /^(?:cni|cbr|flannel|cali|tunl|vxlan\.|cilium|lxc[\da-f]|weave|kube-bridge|antrea)/;
+const OTHER_BRIDGE = /^(?:lo$|docker|br-|virbr|lx[cd]br|podman)/;
+
+const podRangeOf = ({ network }: Topology) => network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;
+
+/** A packet from a pod elsewhere to one here. Before CNIs, flannel fed Docker's own bridge. */
+function podPacket(topology: Topology, { name }: Machine): Packet {
+  const range = podRangeOf(topology);
+  const links = topology.facts.on(name, 'link');
+  const docker = links.find((link) => link.name === 'docker0')?.addresses?.[0]?.ip;
+  const mayUseDocker = docker
+    ? range !== undefined && inAny([range], docker)
+    : !links.some((link) => link.name === 'cni0');
+  return {
+    hook: 'forward',
+    protocol: 'tcp',
+    source: range,
+    destination: range,
+    in: flannelDeviceOn(topology.facts, name)?.name ?? { isNot: (device) => OTHER_BRIDGE.test(device) },
+    out: { isNot: (device) => OTHER_BRIDGE.test(device) && !(mayUseDocker && device === 'docker0') },
+  };
+}
+
+/** A host that has Docker and no pods yet drops what it forwards, and no harm is done. */
+function carriesPods({ facts, network }: Topology, { name }: Machine): boolean {
+  if (facts.wholeOn(name, 'link')) return facts.on(name, 'link').some((link) => POD_DEVICE.test(link.name));
+  return network.cni !== 'unknown' || facts.on(name, 'iptablesRules').some(({ kubernetes }) => kubernetes);
+}
+
+function loggedOn(topology: Topology, { name }: Machine) {
+  const { facts } = topology;
+  return sinceLastChange(facts, name, eventsOn(facts, name, 'firewall-dropped-forward')).find(
+    ({ values: { devices = '', destination = '' } = {} }) =>
+      devices.split(' OUT=').some((device) => POD_DEVICE.test(device)) ||
+      (canonicalIp(destination) && inAny(podRanges(topology), destination)),
+  );
+}
+
+function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): Block[] {
+  const verdict = askFirewall(topology.facts, machine.name, podPacket(topology, machine));
+  const event = loggedOn(topology, machine);
+  const drop = dropIn(verdict, isSeenToFail || event !== undefined);
+  // ufw logs a packet before flannel's rules, further down, accept it.
+  const isListed = topology.facts.on(machine.name, 'firewallChain').some(({ name }) => name === 'FORWARD');
+  const logged = event && loggedBlock(machine, event);
+  if (!drop) return logged && !isListed && verdict.result !== 'accept' ? [logged] : [];
+  const block = blockOf(machine, drop);
+  if (logged) return [{ ...block, isCertain: true, quotes: [...block.quotes, ...logged.quotes] }];
+  // ufw and firewalld do not list the rules with which a CNI lets its own pods through.
+  const isFrontEnd = drop.assumed && (block.tool === 'ufw' || block.tool === 'firewalld');
+  const hasDropped = (drop.rule.packets ?? 0) > 0 && !topology.facts.wholeOn(machine.name, 'link');
+  return isSeenToFail || (!isFrontEnd && (hasDropped || carriesPods(topology, machine))) ? [block] : [];
+}
+
+function acceptingStep({ tool, drop, machine }: Block, range: string): FixStep {
+  const commands: Partial<Record<Block['tool'], string[]>> = {
+    ufw: [sh`sudo ufw route allow from ${range}`, sh`sudo ufw route allow to ${range}`],
+    firewalld: [
+      sh`sudo firewall-cmd --permanent --zone=trusted --add-source=${range}`,
+      'sudo firewall-cmd --reload',
+    ],
+    nft:
+      drop &&
+      ['saddr', 'daddr'].map((end) => sh`sudo nft insert rule ${nftPlaceOf(drop)} ip ${end} ${range} accept`),
+  };
+  // Rules at the end leave NetworkPolicy's own to come first, but only a policy lets packets get that far.
+  const where = drop && drop.rule === drop.chain.policy ? '-A' : '-I';
+  const plain = ['-s', '-d'].map(
+    (end) => sh`sudo ${iptablesOf(drop)} ${where} FORWARD ${end} ${range} -j ACCEPT`,
+  );
+  return {
+    text: `Accept what is forwarded from and to the pods.${KEEP_IT[tool] ?? ''}`,
+    on: machine?.name,
+    command: (commands[tool] ?? plain).join('\n'),
+  };
+}
+
+function describe(topology: Topology, blocks: Block[], symptoms: Quote[]): Problem {
+  const hosts = machinesOf(blocks);
+  const range = podRangeOf(topology);
+  const on = hosts[0]?.name;
+  return {
+    severity: 'error',
+    nodes: hosts,
+    affects: 'all',
+    title: `${firewallName(blocks)} drops the traffic that it should forward to pods`,
+    effect:
+      'A node reaches its own pods, but pods on other nodes do not, and its pods reach nothing beyond it. DNS, Services and NodePorts fail with them.',
+    settle: blocks.some(({ isCertain }) => isCertain)
+      ? undefined
+      : { text: 'See whether a rule that was not shown accepts it.', on, command: LIST_RULES },
+    compared: [
+      {
+        label: 'Forwarded packets',
+        value: `dropped, and no rule accepts ${range ?? 'the pod range'}`,
+        wrong: true,
+      },
+      { label: 'Expected', value: 'accepted from and to the pod range' },
+    ],
+    evidence: [...blocks.flatMap(({ quotes }) => quotes), ...symptoms],
+    fix: {
+      steps: stepsByTool(blocks, (block) => acceptingStep(block, range ?? 'POD_RANGE')),
+      confirm: { text: `A pod on ${on} answers from another node.`, command: 'ping -c 3 POD_ADDRESS' },
+    },
+    links: [{ nodes: hosts.map(({ name }) => name), peers: 'all', state: 'broken', reason: 'not forwarded' }],
+  };
+}
+
+export const forwardPolicyDrop: Check = {
+  id: 'forward-policy-drop',
+  family: 'traffic',
+  title: 'Forwarded traffic dropped',
+  explanation:
+    "A node routes its pods' packets, so they pass its firewall's FORWARD chain. Docker, ufw and firewalld all make that chain drop by default. Most CNIs add rules that accept their pods, but a reload can remove those, and a rule in another table or further up overrules them.",
+  proof:
+    "Every way through the host's forwarding rules drops a packet between pods, or the kernel logs that it dropped one.",
+  quietOn: [
+    "A policy of DROP with the CNI's own accepting rules",
+    'A trusted pod range',
+    'A Docker host that has no pods yet',
+  ],
+  remedy: 'Accept forwarded traffic from and to the pod range.',
+  explainedBy: [
+    'iptables-backend-mismatch',
+    'flannel-network-mismatch',
+    'cni-not-installed',
+    'overlay-port-blocked',
+    'ipip-blocked',
+    'bgp-port-blocked',
+  ],
+  run(topology) {
+    if (topology.install.managedBy) return NOT_APPLICABLE;
+    const symptoms = podTrouble(topology);
+    const isSeenToFail = symptoms.length > 0;
+    const works = podsAnswer(topology);
+    const blocks = describedHosts(topology)
+      .flatMap((machine) => blocksOn(topology, machine, isSeenToFail))
+      .filter(({ drop, isCertain }) => !works || (isCertain && drop?.rule.packets));
+    return unlessUnseen(
+      blocks.length > 0 ? [describe(topology, blocks, symptoms)] : [],
+      sawFirewall(topology),
+    );
+  },
+};

@@ -1,0 +1,117 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { onEach } from '@/lib/checks/fixes/services';
+import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
+import type { IptablesBackend } from '@/lib/evidence/facts';
+import type { Known } from '@/lib/evidence/known';
+import type { Topology } from '@/lib/topology/topology';
+import type { NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { count, who } from '@/lib/util/words';
+
+const COUNT_BOTH = "sudo iptables-legacy-save | grep -c '^-A'; sudo iptables-nft-save | grep -c '^-A'";
+
+interface Split {
+  name: string;
+  /** What the host's own `iptables` uses. */
+  own: IptablesBackend | undefined;
+  /** Both backends' rules were seen, rather than only the programs that write them. */
+  isSeen: boolean;
+  quotes: Quote[];
+}
+
+function quoteRules(
+  backend: IptablesBackend,
+  { origin, count: rules, kubernetes }: Known<'iptablesRules'>,
+): Quote {
+  const whose = kubernetes ? ", with the cluster's own" : '';
+  return quoteHost(
+    origin,
+    `iptables-${backend}: ${count(rules, kubernetes === undefined ? 'line' : 'rule')}${whose}`,
+    backend,
+  );
+}
+
+function splitOn({ facts }: Topology, name: string): Split[] {
+  const [program] = facts.on(name, 'iptables');
+  const listed = facts.on(name, 'iptablesRules');
+  // Plain iptables may be the very backend that was also asked by name.
+  const rulesIn = (backend: IptablesBackend) =>
+    listed.find((rules) => rules.backend === backend) ??
+    (program?.backend === backend ? listed.find((rules) => !rules.backend) : undefined);
+  const [nft, legacy] = [rulesIn('nft'), rulesIn('legacy')];
+  const split = { name, own: program?.backend };
+  if (nft?.count && legacy?.count)
+    return [{ ...split, isSeen: true, quotes: [quoteRules('nft', nft), quoteRules('legacy', legacy)] }];
+  const pod = facts.all('podIptables').find(({ backend }) => backend !== program?.backend);
+  if (!program || !pod || nft?.count === 0 || legacy?.count === 0) return [];
+  const quotes = [
+    quoteHost(program.origin, `The host's iptables uses ${program.backend}.`, program.backend),
+    quoteHost(pod.origin, `A pod's iptables uses ${pod.backend}.`, pod.backend),
+  ];
+  return program.legacyTables || pod.legacyTables ? [{ ...split, isSeen: false, quotes }] : [];
+}
+
+function calicoStep({ network }: Topology, backend: IptablesBackend): FixStep[] {
+  if (network.cni !== 'calico' && network.cni !== 'canal') return [];
+  const [{ namespace = 'kube-system', name = 'calico-node' } = {}] = network.agents;
+  const setting = `FELIX_IPTABLESBACKEND=${backend === 'nft' ? 'NFT' : 'Legacy'}`;
+  return [
+    {
+      text: 'Have Calico use it too.',
+      command: sh`kubectl -n ${namespace} set env daemonset/${name} ${setting}`,
+    },
+  ];
+}
+
+function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
+  const [{ name: on, own = 'nft' }] = splits;
+  const other = own === 'nft' ? 'legacy' : 'nft';
+  return {
+    severity: 'error',
+    nodes: splits,
+    title: `iptables rules on ${who(splits)} are split between the nft and legacy backends`,
+    effect:
+      "Packets pass both sets, and neither sees the other: one's ACCEPT does not undo the other's DROP, and their NAT rules compete. Services, DNS or pods' outgoing traffic fail, while each listing looks right.",
+    settle: splits.some(({ isSeen }) => isSeen)
+      ? undefined
+      : { text: 'Count the rules in each.', on, command: COUNT_BOTH },
+    evidence: splits.flatMap(({ quotes }) => quotes),
+    fix: {
+      steps: [
+        {
+          text: `Find which program writes to ${other}, by its chains' names. Upgrade it or set it to ${own}; if it cannot use ${own}, move the host to ${other} with update-alternatives instead.`,
+          on,
+          command: sh`sudo ${`iptables-${other}-save`} | grep '^:'`,
+        },
+        ...calicoStep(topology, own),
+        ...onEach(splits, ({ name }) => [
+          { text: 'Drain the node and reboot it, which clears both sets.', on: name, command: 'sudo reboot' },
+        ]),
+      ],
+      warning: "The reboot stops that node's pods. Do one node at a time.",
+      confirm: { text: 'One of the two counts is 0.', on, command: COUNT_BOTH },
+    },
+  };
+}
+
+export const iptablesBackendMismatch: Check = {
+  id: 'iptables-backend-mismatch',
+  family: 'traffic',
+  title: 'Rules in both iptables backends',
+  explanation:
+    'iptables 1.8 can keep its rules in the kernel in two ways, nft and legacy. The host, kube-proxy and the CNI each bring their own iptables, and when they choose differently each sees only its own rules, while packets must pass all of them.',
+  proof: 'Both backends hold rules on one host.',
+  quietOn: [
+    'The warning about legacy tables, when those are empty',
+    "The kubelet's own hint and canary chains",
+    "firewalld's own nftables table",
+  ],
+  remedy: 'Make every program use one backend, and reboot to clear the other.',
+  run(topology) {
+    const [first, ...others] = describedHosts(topology).flatMap(({ name }) => splitOn(topology, name));
+    const isSeen = topology.facts.all('iptablesRules').some(({ backend }) => backend === 'legacy');
+    return unlessUnseen(first ? [describe(topology, [first, ...others])] : [], isSeen);
+  },
+};

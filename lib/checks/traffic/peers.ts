@@ -1,0 +1,85 @@
+import { contains, inAny, likelySubnet } from '@/lib/net/range';
+import { NAT_ADDRESS, ownAddresses, physicalLinks } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+
+export interface Peer {
+  name: string;
+  /** Those that it may send from. None when they are not known. */
+  addresses: string[];
+}
+
+const SAMPLE = 8;
+const UNSEEN: Peer = { name: 'other nodes', addresses: [] };
+
+/** The other nodes that a host's firewall is asked about: the first few, and those that its rules single out. */
+export class Peers {
+  readonly #all: Peer[];
+  readonly #inRange = new Map<string, Peer | undefined>();
+
+  constructor(
+    private readonly topology: Topology,
+    private readonly onlyAcrossSubnets = false,
+  ) {
+    const { machines, facts, network } = topology;
+    const isMember = ({ node, roles }: Machine) =>
+      node ?? !(roles.has('load-balancer') || (roles.has('etcd') && roles.size === 1));
+    const known = machines.all.filter(isMember).map(({ name, addresses }) => {
+      const endpoint = network.attachments.get(name)?.endpoint;
+      const own = unique([...addresses, ...ownAddresses(facts, name)]).filter((ip) => ip !== NAT_ADDRESS);
+      return { name, addresses: endpoint ? [endpoint] : own };
+    });
+    const mentioned = unique([
+      ...facts.all('fdb').map(({ to }) => to),
+      ...facts.all('bgpPeer').map(({ address }) => address),
+      ...facts.all('route').flatMap(({ via, device }) => (via && device === 'tunl0' ? via : [])),
+    ]);
+    const taken = new Set(known.flatMap(({ addresses }) => addresses));
+    const strangers = mentioned.filter((ip) => !taken.has(ip) && !machines.knows(ip));
+    this.#all = [...known, ...strangers.map((ip) => ({ name: ip, addresses: [ip] }))].filter(
+      ({ addresses }) => addresses.length > 0,
+    );
+    for (const peer of this.#all) for (const ip of peer.addresses) this.#inRange.set(`${ip}/32`, peer);
+  }
+
+  some(): Peer[] {
+    const [first] = this.#all;
+    if (!first) return [UNSEEN];
+    return this.#all.slice(0, SAMPLE).filter((peer) => this.#needsTunnel(first.name, peer));
+  }
+
+  of({ name }: Machine): Peer[] {
+    const singledOut = this.topology.facts
+      .on(name, 'firewallChain')
+      .flatMap(({ rules }) => rules.filter(({ type }) => type === 'drop'))
+      .flatMap(({ tests }) => tests.flatMap(({ type, values }) => (type === 'source' ? values : [])))
+      .flatMap((range) => this.#firstIn(range) ?? []);
+    const others = unique([...this.#all.slice(0, SAMPLE), ...singledOut]).filter(
+      (peer) => peer.name !== name,
+    );
+    return others.length > 0 ? others.filter((peer) => this.#needsTunnel(name, peer)) : [UNSEEN];
+  }
+
+  #firstIn(range: string): Peer | undefined {
+    if (!this.#inRange.has(range) && !range.endsWith('/32'))
+      this.#inRange.set(
+        range,
+        this.#all.find(({ addresses }) => addresses.some((ip) => contains(range, ip))),
+      );
+    return this.#inRange.get(range);
+  }
+
+  #needsTunnel(host: string, { addresses }: Peer): boolean {
+    if (!this.onlyAcrossSubnets) return true;
+    const { facts, machines } = this.topology;
+    const seen = physicalLinks(facts, host).flatMap(
+      (link) => link.addresses?.map(({ subnet }) => subnet) ?? [],
+    );
+    const subnets = seen.length > 0 ? seen : (machines.named(host)?.addresses.map(likelySubnet) ?? []);
+    return !addresses.some((ip) => inAny(subnets, ip));
+  }
+}
+
+export const isSingleNode = ({ facts, machines }: Topology): boolean =>
+  facts.wholeListing('node') !== undefined && machines.all.length === 1;

@@ -1,0 +1,154 @@
+/** Whether a host's firewalls, or its cloud's, would let a packet through. */
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { FirewallHook, FirewallRule } from '@/lib/evidence/facts';
+import type { Known, Sourced } from '@/lib/evidence/known';
+import { contains, familyOf, type Family } from '@/lib/net/range';
+import { isLater, isVirtualDevice, serviceOn } from '@/lib/topology/host';
+import { groupBy } from '@/lib/util/collections';
+import type { Device, Packet } from './packet';
+import { judge, type Chain, type Ruleset, type Verdict } from './walk';
+import { zoneRuleset } from './zones';
+
+type Listed = Known<'firewallChain'>;
+
+const FIREWALLD_CHAIN = /_ZONES|_POLICIES/;
+
+/** Leaves out what was listed before a command changed the firewall. */
+export function sinceLastChange<T extends Sourced>(facts: FactIndex, host: string, listed: T[]): T[] {
+  const [change] = facts.on(host, 'firewallChange');
+  return listed.filter(({ origin }) => !change || !isLater(change.origin, origin));
+}
+
+function isStopped(facts: FactIndex, host: string, unit: string): boolean {
+  return /inactive|absent|failed/.test(serviceOn(facts, host, unit)?.state ?? '');
+}
+
+/** A whole listing of a chain counts before a part of one, unless that shows that its policy has changed since. */
+function byName(chains: Listed[]): Map<string, Listed> {
+  const better = (a: Listed, b: Listed) => {
+    const [older, newer] = isLater(a.origin, b.origin) ? [b, a] : [a, b];
+    const hasChanged = newer.policy && newer.policy.type !== older.policy?.type;
+    return older.complete && !newer.complete && !hasChanged ? older : newer;
+  };
+  return new Map(
+    [...groupBy(chains, ({ name }) => name)].map(([name, alike]) => [name, alike.reduce(better)]),
+  );
+}
+
+function toolOf(base: Listed): Ruleset['tool'] {
+  const jumps = base.rules.map(({ chain }) => chain).join();
+  if (base.table.endsWith(' firewalld') || FIREWALLD_CHAIN.test(jumps)) return 'firewalld';
+  return /\bufw6?-/.test(jumps) ? 'ufw' : base.program;
+}
+
+function kernelRulesets(facts: FactIndex, host: string, listed: Listed[], hook: FirewallHook): Ruleset[] {
+  const usual = facts.on(host, 'iptables')[0]?.backend;
+  const tables = groupBy(listed, ({ program, backend = usual, table }) =>
+    program === 'ufw' ? undefined : program === 'nft' ? table : (backend ?? ''),
+  );
+  // nft shows iptables' own table too, without the matches that it cannot translate.
+  const isShownByIptables = (base: Listed) =>
+    base.program === 'nft' && base.name === hook.toUpperCase() && (tables.has('nft') || tables.has(''));
+  return [...tables].flatMap(([place, alike]) => {
+    const chains = byName(alike);
+    const bases = [...chains.values()].filter((chain) => chain.hook === hook && !isShownByIptables(chain));
+    return bases.map((base) => ({ tool: toolOf(base), place, base, chains }));
+  });
+}
+
+/** What `ufw status` lists is one chain among the kernel's, where a CNI's rules may come before or after it. */
+function withUfw(kernel: Ruleset[], status: Chain | undefined, hook: FirewallHook): Ruleset[] {
+  const running = kernel.find(({ tool, base }) => tool === 'ufw' && base.complete);
+  if (!status) return kernel;
+  if (!running) return [...kernel, { tool: 'ufw', base: status, chains: new Map() }];
+  const chains = new Map([[`ufw-before-${hook}`, { ...status, assumed: false }], ...running.chains]);
+  return kernel.map((ruleset) => (ruleset === running ? { ...running, chains } : ruleset));
+}
+
+function rulesetsOn(facts: FactIndex, host: string, hook: FirewallHook, family: Family): Ruleset[] {
+  const listed = sinceLastChange(facts, host, facts.on(host, 'firewallChain')).filter(
+    (chain) => (chain.family ?? family) === family,
+  );
+  const kernel = kernelRulesets(facts, host, listed, hook);
+  const status = byName(listed.filter(({ program }) => program === 'ufw')).get(hook);
+  const zones = sinceLastChange(facts, host, facts.on(host, 'firewalldZone'));
+  const hasRules = kernel.some(
+    ({ tool, chains }) =>
+      tool === 'firewalld' && [...chains.keys()].some((name) => FIREWALLD_CHAIN.test(name)),
+  );
+  const needsZones = !hasRules && !isStopped(facts, host, 'firewalld');
+  return [...withUfw(kernel, status, hook), ...(needsZones ? zoneRuleset(zones, hook) : [])];
+}
+
+export const hasFirewallListing = (facts: FactIndex, host: string): boolean =>
+  facts.on(host, 'firewallChain').length + facts.on(host, 'firewalldZone').length > 0;
+
+/** Every table sees the packet, so one that drops it decides. */
+export function askFirewall(facts: FactIndex, host: string, packet: Packet): Verdict {
+  const family = familyOf(packet.source ?? packet.destination ?? '');
+  const verdicts = rulesetsOn(facts, host, packet.hook, family).map((ruleset) => judge(ruleset, packet));
+  return (
+    verdicts.find((verdict) => verdict.result === 'drop' && !verdict.drop.assumed) ??
+    verdicts.find(({ result }) => result === 'drop') ??
+    verdicts.find((verdict) => verdict.result === 'unknown' && verdict.suspect) ??
+    verdicts.find(({ result }) => result === 'unknown') ??
+    verdicts[0] ?? { result: 'unknown' }
+  );
+}
+
+export type Traffic = Pick<Packet, 'protocol' | 'port'>;
+
+const ANY_NIC: Device = { isNot: isVirtualDevice };
+
+/** The host's device and address on a peer's subnet. */
+function facing(facts: FactIndex, host: string, peer: string | undefined): { device: Device; ip?: string } {
+  for (const { name, addresses = [] } of facts.on(host, 'link')) {
+    const address = peer && addresses.find(({ subnet }) => contains(subnet, peer));
+    if (address && !isVirtualDevice(name)) return { device: name, ip: address.ip };
+  }
+  return { device: ANY_NIC };
+}
+
+/** Would the host take this traffic from that address? */
+export function letsIn(
+  facts: FactIndex,
+  host: string,
+  traffic: Traffic,
+  source: string | undefined,
+): Verdict {
+  const { device, ip } = facing(facts, host, source);
+  return askFirewall(facts, host, { hook: 'input', ...traffic, source, destination: ip, in: device });
+}
+
+export function letsOut(
+  facts: FactIndex,
+  host: string,
+  traffic: Traffic,
+  destination: string | undefined,
+): Verdict {
+  const { device, ip } = facing(facts, host, destination);
+  return askFirewall(facts, host, { hook: 'output', ...traffic, source: ip, destination, out: device });
+}
+
+/** The security groups that were shown are taken to be all that the nodes have. */
+export function cloudLetsIn(facts: FactIndex, traffic: Traffic, source: string | undefined): Verdict {
+  const all = facts.all('securityGroup');
+  const change = all.findLast(({ rules }) => rules.length === 0);
+  const groups = all.filter(
+    ({ origin, rules }) => rules.length > 0 && !(change && isLater(change.origin, origin)),
+  );
+  const [first] = groups;
+  if (!first) return { result: 'unknown' };
+  const rules = groups.flatMap((group) => group.rules);
+  const text = rules
+    .slice(0, 8)
+    .map((rule) => rule.text)
+    .join('\n');
+  const policy: FirewallRule = { type: 'drop', tests: [], text, line: first.origin.line ?? 0 };
+  const complete = groups.every((group) => group.complete);
+  const base = { name: first.name, origin: first.origin, policy, rules, complete, assumed: true };
+  return judge(
+    { tool: 'cloud', place: first.program, base, chains: new Map() },
+    { hook: 'input', ...traffic, source },
+  );
+}
