@@ -3,6 +3,7 @@ import { ipamBlocks } from './calico-blocks';
 import { etcdConfig } from './etcd/config-file';
 import { endpointStatus } from './etcd/endpoint-status';
 import { flannelKeys } from './etcd/flannel-keys';
+import { flannelListing } from './etcd/flannel-listing';
 import { flannelLookup } from './etcd/flannel-lookup';
 import { alarmList, endpointHealth } from './etcd/health';
 import { etcdJson } from './etcd/json';
@@ -22,6 +23,7 @@ import { getDaemonSets } from './kubectl/get-daemon-sets';
 import { getNodes } from './kubectl/get-nodes';
 import { getPods } from './kubectl/get-pods';
 import { namedAgent } from './kubectl/named-agent';
+import { networkExcerpts } from './network-excerpts';
 import { objects } from './objects';
 import { playRecap } from './play-recap';
 import { statedRanges } from './stated-ranges';
@@ -50,6 +52,7 @@ export const CLUSTER_FORMATS: Format[] = [
   etcdMetrics,
   flannelKeys,
   flannelLookup,
+  flannelListing,
   ipPools,
   calicoNodes,
   bgpStatus,
@@ -58,5 +61,6 @@ export const CLUSTER_FORMATS: Format[] = [
   tokenList,
   playRecap,
   inventory,
+  networkExcerpts,
   statedRanges,
 ];

@@ -23,6 +23,7 @@ import { kubeadmCerts } from './kubeadm-certs';
 import { kubeadmRun } from './kubeadm-run';
 import { kubeletConfig, kubeletKubeconfig } from './kubelet-config';
 import { linkFiles } from './link-files';
+import { linkTable } from './link-table';
 import { listeners } from './listeners';
 import { listings } from './listings';
 import { manifestFolder } from './manifest-folder';
@@ -56,6 +57,7 @@ export const HOST_FORMATS: Format[] = [
   ifconfig,
   nmcli,
   linkFiles,
+  linkTable,
   ipRoute,
   routeTable,
   ipRule,
