@@ -33,9 +33,9 @@ export interface HostOverlap {
 }
 
 /** Pod ranges that hold machines' own addresses. */
-export function hostOverlaps({ network, machines }: Topology): HostOverlap[] {
+export function hostOverlaps({ network, machines }: Topology, ranges = podSpace(network)): HostOverlap[] {
   const items = [
-    ...podSpace(network).map((range) => ({ at: range.cidr, range, host: undefined })),
+    ...ranges.map((range) => ({ at: range.cidr, range, host: undefined })),
     ...machines.all.flatMap((machine) =>
       machine.addresses.map((ip) => ({ at: ip, range: undefined, host: { machine, ip } })),
     ),
@@ -46,11 +46,12 @@ export function hostOverlaps({ network, machines }: Topology): HostOverlap[] {
   });
 }
 
-export function serviceOverlaps({
-  network,
-  ranges,
-}: Topology): { pods: RangeSetting; services: RangeSetting }[] {
-  return podSpace(network).flatMap((pods) =>
-    ranges.services.filter(({ cidr }) => overlaps(cidr, pods.cidr)).map((services) => ({ pods, services })),
+export function serviceOverlaps(
+  { network, ranges }: Topology,
+  podRanges = podSpace(network),
+  serviceRanges = ranges.services,
+): { pods: RangeSetting; services: RangeSetting }[] {
+  return podRanges.flatMap((pods) =>
+    serviceRanges.filter(({ cidr }) => overlaps(cidr, pods.cidr)).map((services) => ({ pods, services })),
   );
 }

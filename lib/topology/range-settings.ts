@@ -1,7 +1,7 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
-import type { Flags, Program } from '@/lib/evidence/facts';
+import type { Flags, Program, SettingArea, StatedRangeFact } from '@/lib/evidence/facts';
 import { canonicalCidr, familyOf, inAny, ofFamily, toRange, type Family } from '@/lib/net/range';
 import { commonest, groupBy } from '@/lib/util/collections';
 
@@ -10,6 +10,8 @@ export interface RangeSetting {
   /** The setting, as an operator would look for it. */
   definedBy: string;
   origin: Origin;
+  /** An installer's record of what was meant, which the running programs may not follow. */
+  intended?: true;
 }
 
 export interface RangeSettings {
@@ -24,7 +26,8 @@ export interface RangeSettings {
 }
 
 const RANCHER_DEFAULTS = { 'cluster-cidr': '10.42.0.0/16', 'service-cidr': '10.43.0.0/16' };
-const DEFAULT_NODE_MASK = { 4: 24, 6: 64 };
+const KUBEADM_SERVICE_RANGE = '10.96.0.0/12';
+export const DEFAULT_NODE_MASK = { 4: 24, 6: 64 };
 
 export const rangeSettings = (cidrs: readonly string[], definedBy: string, origin: Origin): RangeSetting[] =>
   cidrs.flatMap((text) => canonicalCidr(text) ?? []).map((cidr) => ({ cidr, definedBy, origin }));
@@ -40,6 +43,50 @@ function fromFlag(facts: FactIndex, program: Program, flag: string): RangeSettin
   const value = commonest(instances.map(({ flags }) => flags[flag]));
   const instance = instances.find(({ flags }) => flags[flag] === value);
   return value && instance ? rangeSettings(value.split(','), `${program} --${flag}`, instance.origin) : [];
+}
+
+/** A flag that was seen on some host without the rest of its command line. */
+function settingOf(facts: FactIndex, name: string, ...areas: SettingArea[]): Known<'setting'> | undefined {
+  const settings = facts
+    .all('setting')
+    .filter((setting) => setting.name === name && areas.includes(setting.area));
+  return settings.find(({ running }) => running) ?? settings.at(-1);
+}
+
+function fromSetting(facts: FactIndex, name: string, ...areas: SettingArea[]): RangeSetting[] {
+  const setting = settingOf(facts, name, ...areas);
+  return setting ? rangeSettings(setting.value.split(','), `${setting.area} --${name}`, setting.origin) : [];
+}
+
+export const statedRanges = (facts: FactIndex, wanted: StatedRangeFact['type']): RangeSetting[] =>
+  facts
+    .all('statedRange')
+    .flatMap(({ type, cidr, definedBy, origin }) => (type === wanted ? { cidr, definedBy, origin } : []));
+
+const asIntended = (ranges: RangeSetting[]): RangeSetting[] =>
+  ranges.map((range) => ({ ...range, intended: true }));
+
+/** The last `kubeadm init` that was typed. */
+export const typedInit = (facts: FactIndex): Known<'kubeadmRun'> | undefined =>
+  facts.all('kubeadmRun').findLast(({ verb }) => verb === 'init');
+
+function typedServiceRanges(facts: FactIndex): RangeSetting[] {
+  const { serviceRanges: given, origin } = typedInit(facts) ?? {};
+  if (!given || !origin) return [];
+  return given.length > 0
+    ? rangeSettings(given, 'kubeadm init --service-cidr', origin)
+    : rangeSettings([KUBEADM_SERVICE_RANGE], "kubeadm's default --service-cidr", origin);
+}
+
+function intendedPodRanges(facts: FactIndex): RangeSetting[] {
+  const init = typedInit(facts);
+  // Ranges under different keys are rival statements, not two families.
+  const [stated = []] = groupBy(statedRanges(facts, 'cluster'), ({ definedBy }) => definedBy).values();
+  return firstKnown(
+    fromKubeadm(facts, 'podRanges', 'podSubnet'),
+    stated,
+    init ? rangeSettings(init.podRanges ?? [], 'kubeadm init --pod-network-cidr', init.origin) : [],
+  );
 }
 
 function fromRancher(facts: FactIndex, flag: keyof typeof RANCHER_DEFAULTS): RangeSetting[] {
@@ -73,8 +120,12 @@ function serviceRanges(facts: FactIndex): RangeSetting[] {
   const distinct = [...groupBy(running, ({ cidr }) => cidr).values()].map(([first]) => first);
   return firstKnown(
     distinct,
+    fromSetting(facts, 'service-cluster-ip-range', 'kube-apiserver', 'kube-controller-manager'),
+    fromSetting(facts, 'service-cidr', 'k3s', 'rke2'),
     fromRancher(facts, 'service-cidr'),
     fromKubeadm(facts, 'serviceRanges', 'serviceSubnet'),
+    statedRanges(facts, 'services'),
+    typedServiceRanges(facts),
   );
 }
 
@@ -83,8 +134,10 @@ const firstKnown = (...candidates: RangeSetting[][]) => candidates.find(({ lengt
 function nodeMask(facts: FactIndex, family: Family, cluster: RangeSetting[]): number | null {
   const flags = withFlags(facts, 'kube-controller-manager')[0]?.flags;
   const singleStack = cluster.every(({ cidr }) => familyOf(cidr) === family);
+  const flag = (name: string) =>
+    flags ? flags[name] : settingOf(facts, name, 'kube-controller-manager')?.value;
   const given = Number(
-    flags?.[`node-cidr-mask-size-ipv${family}`] ?? (singleStack ? flags?.['node-cidr-mask-size'] : NaN),
+    flag(`node-cidr-mask-size-ipv${family}`) ?? (singleStack ? flag('node-cidr-mask-size') : NaN),
   );
   if (Number.isInteger(given) && given >= 0 && given <= (family === 4 ? 32 : 128)) return given;
   if (flags) return DEFAULT_NODE_MASK[family];
@@ -98,9 +151,11 @@ export function readRangeSettings(facts: FactIndex): RangeSettings {
   const allocators = [...controllerManagers, ...withFlags(facts, 'cloud-controller-manager')];
   const cluster = firstKnown(
     fromFlag(facts, 'kube-controller-manager', 'cluster-cidr'),
+    fromSetting(facts, 'cluster-cidr', 'kube-controller-manager', 'k3s', 'rke2'),
     fromRancher(facts, 'cluster-cidr'),
-    fromKubeadm(facts, 'podRanges', 'podSubnet'),
+    asIntended(intendedPodRanges(facts)),
   );
+  const allocateFlag = settingOf(facts, 'allocate-node-cidrs', 'kube-controller-manager');
   return {
     cluster,
     services: serviceRanges(facts),
@@ -108,7 +163,7 @@ export function readRangeSettings(facts: FactIndex): RangeSettings {
     allocates:
       controllerManagers.length > 0
         ? allocators.some(({ flags }) => flags['allocate-node-cidrs'] === 'true')
-        : undefined,
+        : allocateFlag && allocateFlag.value === 'true',
     nodeMask: { 4: nodeMask(facts, 4, cluster), 6: nodeMask(facts, 6, cluster) },
   };
 }

@@ -2,6 +2,7 @@ import { freeBlocks } from '@/lib/net/blocks';
 import { blockCount, familyOf, type Family } from '@/lib/net/range';
 import type { Pool } from '@/lib/topology/cni/pod-network';
 import type { NodeMachine } from '@/lib/topology/machines';
+import { DEFAULT_NODE_MASK } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 
@@ -19,15 +20,25 @@ export function nodesWithoutBlock({ machines, network }: Topology, family?: Fami
   return machines.nodes.filter((machine) => machine.node.podCidrs !== undefined && !holders.has(machine));
 }
 
+type Named = { name: string };
+
+/** The nodes whose podCIDR is not in the evidence, and that do not complain of having none. */
+function unseenHolders({ machines }: Topology, waiting: Named[]): number {
+  const names = new Set(waiting.map(({ name }) => name));
+  return machines.nodes.filter(({ name, node }) => !node.podCidrs && !names.has(name)).length;
+}
+
 /** How many node blocks of one family there are, for the IPAMs that give each node exactly one. */
-export function capacityOf({ network, ranges }: Topology, family: Family): Capacity | undefined {
+export function capacityOf(topology: Topology, family: Family, waiting: Named[] = []): Capacity | undefined {
+  const { network, ranges } = topology;
   const allocatesFrom = ({ cidr }: Pool) =>
     network.ipam !== 'podCIDR' ||
     ranges.cluster.length === 0 ||
     ranges.cluster.some((range) => range.cidr === cidr);
   const pools = network.pools.filter((pool) => familyOf(pool.cidr) === family && allocatesFrom(pool));
-  if (!isNonEmpty(pools) || pools[0].blockSize === null) return undefined;
-  const { blockSize } = pools[0];
+  const isShort = waiting.length > 0 && network.ipam === 'podCIDR';
+  const blockSize = pools[0]?.blockSize ?? (isShort ? DEFAULT_NODE_MASK[family] : null);
+  if (!isNonEmpty(pools) || blockSize === null) return undefined;
   // The controller manager withholds the service range, and flannel skips its network's first subnet.
   const withheld = {
     podCIDR: ranges.services.map(({ cidr }) => cidr),
@@ -37,13 +48,16 @@ export function capacityOf({ network, ranges }: Topology, family: Family): Capac
     ...network.blocks.map(({ cidr }) => cidr),
     ...(network.ipam === 'podCIDR' || network.ipam === 'flannel-etcd' ? withheld[network.ipam] : []),
   ];
+  const free = sum(
+    pools.flatMap(({ cidr }) => freeBlocks(cidr, blockSize, taken).map(({ blocks }) => blocks)),
+  );
   return {
     pools,
     blockSize,
     total: sum(pools.map(({ cidr }) => blockCount(cidr, blockSize))),
-    free: sum(pools.flatMap(({ cidr }) => freeBlocks(cidr, blockSize, taken).map(({ blocks }) => blocks))),
+    free: Math.max(0, free - (isShort ? unseenHolders(topology, waiting) : 0)),
   };
 }
 
-export const isExhausted = (topology: Topology): boolean =>
-  ([4, 6] as const).some((family) => capacityOf(topology, family)?.free === 0);
+export const isExhausted = (topology: Topology, waiting: Named[]): boolean =>
+  ([4, 6] as const).some((family) => capacityOf(topology, family, waiting)?.free === 0);

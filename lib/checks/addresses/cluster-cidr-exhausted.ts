@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { rangesCommand } from '@/lib/checks/commands';
-import type { Fix } from '@/lib/checks/finding';
+import { GET, rangesCommand } from '@/lib/checks/commands';
+import type { Compared, Fix } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
 import {
   freeRange,
@@ -9,23 +9,37 @@ import {
   setFlannelNetwork,
   widerRange,
 } from '@/lib/checks/fixes/ranges';
-import { quoteNode, quoteRange } from '@/lib/checks/quote';
-import { familyOf, type Family } from '@/lib/net/range';
-import { isMaster, type NodeMachine } from '@/lib/topology/machines';
+import { quoteEvent, quoteNode, quoteRange } from '@/lib/checks/quote';
+import { familyOf } from '@/lib/net/range';
+import { isMaster } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import { overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
-import { agree, count, formatNumber, list, who } from '@/lib/util/words';
+import { count, formatNumber, list, who } from '@/lib/util/words';
 import { capacityOf, nodesWithoutBlock, type Capacity } from './capacity';
+import { byNode, exhaustionMessages, unassignedNodes, type Unassigned } from './unassigned';
 
 const NEARLY_FULL = 0.9;
 
-function makeRoom(topology: Topology, { pools: [{ cidr }] }: Capacity): Fix {
+const rowOf = ({ pools, total, free, blockSize }: Capacity): Compared => ({
+  label: list(pools.map(({ cidr }) => cidr)),
+  value: `${count(total, `/${blockSize} block`)}, ${formatNumber(free)} free`,
+  wrong: true,
+});
+
+function makeRoom(topology: Topology, cidr: string | undefined): Fix {
   const { ipam } = topology.network;
   const prune = {
     text: 'Delete any Node whose machine is gone: each holds a block.',
     command: 'kubectl get nodes',
   };
+  if (!cidr) {
+    const widen = {
+      text: "Widen the controller manager's --cluster-cidr, and the CNI's own range with it. This shows the present one.",
+      command: GET.controlPlane,
+    };
+    return { steps: [prune, widen], confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS } };
+  }
   if (ipam === 'cilium') {
     const family = familyOf(cidr);
     const text = `Append ${freeRange(topology, family)} to the Helm value ipam.operator.clusterPoolIPv${family}PodCIDRList, and restart cilium-operator.`;
@@ -45,54 +59,74 @@ function makeRoom(topology: Topology, { pools: [{ cidr }] }: Capacity): Fix {
   };
 }
 
-function waitingNodes(topology: Topology, family: Family): NodeMachine[] {
-  const { ipam, blocks } = topology.network;
-  const holders = new Set(blocks.map(({ machine }) => machine));
-  // A node that lacks only one family has its own check; and masters need no flannel lease.
-  return nodesWithoutBlock(topology, family).filter(
-    (machine) => !holders.has(machine) && !(ipam === 'flannel-etcd' && isMaster(machine)),
+function waitingNodes(topology: Topology): Unassigned[] {
+  const { network, machines } = topology;
+  // Masters need no flannel lease.
+  const listed = nodesWithoutBlock(topology).filter(
+    (machine) => !(network.ipam === 'flannel-etcd' && isMaster(machine)),
   );
+  const refused = exhaustionMessages(topology).flatMap(({ values, origin }) => {
+    const name = values?.node ?? (network.ipam === 'flannel-etcd' ? origin.host : undefined);
+    const machine = machines.find(name ?? '');
+    return name ? { name: machine?.name ?? name, machine, quotes: [] } : [];
+  });
+  return byNode([
+    ...listed.map((machine) => ({
+      name: machine.name,
+      machine,
+      quotes: [quoteNode(machine, 'podCidrs', 'pod range', 'none')],
+    })),
+    ...(network.ipam === 'podCIDR' ? unassignedNodes(topology) : []),
+    ...refused,
+  ]);
 }
 
-function judge(topology: Topology, family: Family, capacity: Capacity): Problem[] {
-  const { pools, total, free, blockSize } = capacity;
-  const range = list(pools.map(({ cidr }) => cidr));
-  const waiting = free === 0 ? waitingNodes(topology, family) : [];
-  const common = {
-    subject: pools[0].cidr,
+function exhausted(topology: Topology, waiting: Unassigned[], capacity: Capacity | undefined): Problem {
+  const pools = capacity?.pools ?? topology.network.pools;
+  const [pool] = pools;
+  const range = ['The pod range', list(pools.map(({ cidr }) => cidr))].filter(Boolean).join(' ');
+  return {
+    subject: pool?.cidr ?? 'cluster',
+    severity: 'error',
     nodes: waiting,
-    affects: waiting.filter((machine) => !isSilent(machine)),
-    compared: [
-      {
-        label: range,
-        value: `${count(total, `/${blockSize} block`)}, ${formatNumber(free)} free`,
-        wrong: true,
-      },
-    ],
+    affects: waiting.length > 0 ? waiting.filter(({ machine }) => !machine || !isSilent(machine)) : 'all',
+    title: `${range} is full, so ${who(waiting) || 'a new node'} got no block`,
+    effect: `No pod on ${waiting.length > 1 ? 'them' : 'it'} can get an address.`,
+    settle:
+      topology.network.ipam === 'unknown'
+        ? {
+            text: 'See whether your CNI needs podCIDRs: flannel does, Calico and Weave do not.',
+            command: 'kubectl get daemonsets -A',
+          }
+        : undefined,
+    compared: capacity?.free === 0 ? [rowOf(capacity)] : [],
     evidence: [
-      ...waiting.map((machine) => quoteNode(machine, 'podCidrs', 'pod range', 'none')),
+      ...exhaustionMessages(topology).map(quoteEvent),
+      ...waiting.flatMap(({ quotes }) => quotes),
       ...pools.map(quoteRange),
     ],
-    fix: makeRoom(topology, capacity),
+    fix: makeRoom(topology, pool?.cidr),
   };
-  if (waiting.length > 0) {
-    const title = `The pod range ${range} is full, so ${who(waiting)} got no block`;
-    return [
-      {
-        ...common,
-        severity: 'error',
-        title,
-        effect: `No pod on ${agree(waiting, 'it', 'them')} can get an address.`,
-      },
-    ];
-  }
+}
+
+function nearlyFull(topology: Topology, capacity: Capacity): Problem[] {
+  const { pools, total, free } = capacity;
   // An overlap eats room too, and is the thing to mend.
   const overlapping =
     overlappingBlocks(topology.network.blocks).length + serviceOverlaps(topology).length > 0;
   if (free > total * (1 - NEARLY_FULL) || overlapping) return [];
-  const title = `The pod range ${range} has room for ${free === 0 ? 'no more nodes' : count(free, 'more node')}`;
   return [
-    { ...common, severity: 'warning', title, effect: 'A node that joins after that gets no pod addresses.' },
+    {
+      subject: pools[0].cidr,
+      severity: 'warning',
+      nodes: [],
+      affects: [],
+      title: `The pod range ${list(pools.map(({ cidr }) => cidr))} has room for ${free === 0 ? 'no more nodes' : count(free, 'more node')}`,
+      effect: 'A node that joins after that gets no pod addresses.',
+      compared: [rowOf(capacity)],
+      evidence: pools.map(quoteRange),
+      fix: makeRoom(topology, pools[0].cidr),
+    },
   ];
 }
 
@@ -102,19 +136,22 @@ export const clusterCidrExhausted: Check = {
   title: 'Pod range full',
   explanation:
     'Each node takes one whole block of the pod range, however few pods it runs: a /16 cut into /24s holds 256 nodes, and a /24 holds one. A node that joins after the last block is gone registers, but its pods get no address.',
-  proof: 'No block is free, and a node has none. A warning from 90% in use.',
+  proof:
+    'No block is free and a node has none, or the controller manager reports CIDRNotAvailable. A warning from 90% in use.',
   quietOn: ['A full cluster CIDR under a CNI that ignores podCIDR'],
   remedy: 'Delete Nodes that are gone, or widen the range.',
   explainedBy: ['pod-cidr-overlaps-service-cidr'],
   run(topology) {
     const { ipam } = topology.network;
-    if (ipam !== 'podCIDR' && ipam !== 'cilium' && ipam !== 'flannel-etcd') return NOT_APPLICABLE;
+    const isLogged = ipam !== 'cilium' && exhaustionMessages(topology).length > 0;
+    const cutsBlocks = ipam === 'podCIDR' || ipam === 'cilium' || ipam === 'flannel-etcd';
+    if (!cutsBlocks && !(ipam === 'unknown' && isLogged)) return NOT_APPLICABLE;
     if (ipam === 'podCIDR' && topology.ranges.allocates === false) return NOT_APPLICABLE;
-    const known = ([4, 6] as const).flatMap((family) => {
-      const capacity = capacityOf(topology, family);
-      return capacity ? { family, capacity } : [];
-    });
-    if (known.length === 0) return needs(rangesCommand(ipam));
-    return known.flatMap(({ family, capacity }) => judge(topology, family, capacity));
+    const waiting = waitingNodes(topology);
+    const capacities = ([4, 6] as const).flatMap((family) => capacityOf(topology, family, waiting) ?? []);
+    const full = capacities.find(({ free }) => free === 0);
+    if (isLogged || (full && waiting.length > 0)) return [exhausted(topology, waiting, full)];
+    if (capacities.length === 0) return needs(rangesCommand(ipam));
+    return capacities.flatMap((capacity) => nearlyFull(topology, capacity));
   },
 };

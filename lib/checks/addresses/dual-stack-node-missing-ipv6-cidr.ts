@@ -1,20 +1,58 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
+import type { Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { setClusterCidr } from '@/lib/checks/fixes/ranges';
-import { quoteNode, quoteRange } from '@/lib/checks/quote';
+import { quoteHost, quoteNode, quoteRange } from '@/lib/checks/quote';
 import { familyOf, ofFamily, type Family } from '@/lib/net/range';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import { cniTitle } from '@/lib/topology/cni/titles';
+import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
 import { nodesWithoutBlock } from './capacity';
+import { complainers } from './unassigned';
+
+/** The machines whose CNI says, in its log or its subnet file, that it wants an IPv6 range and has none. */
+function withoutIpv6(topology: Topology): { machine: Machine; quote: Quote }[] {
+  const { facts, machines, network } = topology;
+  const files = facts
+    .all('subnetEnv')
+    .filter(
+      ({ networks, subnets }) =>
+        ofFamily(networks, 6).length > ofFamily(subnets, 6).length && subnets.length > 0,
+    );
+  const said = [
+    ...complainers(topology, 'ipv6-pod-cidr-missing').map(({ machine, quotes: [quote] }) => ({
+      machine,
+      quote,
+    })),
+    ...files.map(({ origin }) => ({
+      machine: machines.named(origin.host),
+      quote: quoteHost(origin, 'subnet.env has an IPv6 network, and no IPv6 subnet'),
+    })),
+  ];
+  const holders = new Set(
+    network.blocks.flatMap(({ cidr, machine }) => (familyOf(cidr) === 6 ? machine : [])),
+  );
+  return said.flatMap(({ machine, quote }) =>
+    machine && quote && !holders.has(machine) ? { machine, quote } : [],
+  );
+}
 
 function missingFamily(topology: Topology, family: Family): Problem[] {
   const { network, ranges, facts } = topology;
-  const nodes = nodesWithoutBlock(topology, family).filter(({ node }) => node.podCidrs?.length);
+  const logged = family === 6 ? withoutIpv6(topology) : [];
+  const listed =
+    network.ipam === 'podCIDR'
+      ? nodesWithoutBlock(topology, family).filter(({ node }) => node.podCidrs?.length)
+      : [];
+  const nodes = unique([...listed, ...logged.map(({ machine }) => machine)]);
   if (nodes.length === 0) return [];
   const pools = network.pools.filter(({ cidr }) => familyOf(cidr) === family);
-  const flannelNeedsIt = ofFamily(flannelConfigMap(facts, network.agents)?.networks ?? [], family).length > 0;
+  const agentNeedsIt =
+    logged.length > 0 || ofFamily(flannelConfigMap(facts, network.agents)?.networks ?? [], family).length > 0;
   const unallocated =
     ranges.cluster.length > 0 && ranges.cluster.every(({ cidr }) => familyOf(cidr) !== family);
   const { steps, ...fix } = reRegister(nodes, topology);
@@ -22,18 +60,23 @@ function missingFamily(topology: Topology, family: Family): Problem[] {
   return [
     {
       subject: `ipv${family}`,
-      severity: flannelNeedsIt ? 'error' : 'warning',
+      severity: agentNeedsIt ? 'error' : 'warning',
       nodes,
       title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no IPv${family} pod CIDR in a dual-stack cluster`,
-      effect: flannelNeedsIt
-        ? 'flannel exits on a node that lacks a range for one of its families.'
+      effect: agentNeedsIt
+        ? `${cniTitle(network.cni)} does not start on a node that lacks a range for one of its families.`
         : `Pods there get no IPv${family} address, so IPv${family} Services skip them.`,
       compared: [
-        ...nodes.map(({ name, node }) => ({ label: name, value: list(node.podCidrs ?? []), wrong: true })),
+        ...nodes.map(({ name, node }) => ({
+          label: name,
+          value: list(node?.podCidrs ?? []) || 'IPv4 only',
+          wrong: true,
+        })),
         { label: 'expected', value: `also a block of ${pools[0]?.cidr ?? `the IPv${family} range`}` },
       ],
       evidence: [
-        ...nodes.map((machine) =>
+        ...logged.map(({ quote }) => quote),
+        ...listed.map((machine) =>
           quoteNode(machine, 'podCidrs', 'spec.podCIDRs', machine.node.podCidrs?.join() ?? ''),
         ),
         ...pools.map(quoteRange),
@@ -49,12 +92,14 @@ export const dualStackNodeMissingIpv6Cidr: Check = {
   title: 'Node with one family in a dual-stack cluster',
   explanation:
     'A node gets its podCIDRs once, when it registers. Nodes that joined before the cluster became dual stack keep their single range, while later ones get two.',
-  proof: 'The cluster has IPv4 and IPv6 pod ranges, and a node has a podCIDR of only one.',
+  proof:
+    'The cluster has IPv4 and IPv6 pod ranges, and a node has a podCIDR of only one, or its CNI says so.',
   quietOn: ['Single-stack clusters', 'CNIs with their own address management'],
   remedy: 'Register the node again.',
   run(topology) {
     const { network, machines } = topology;
     const families = new Set([...network.pools, ...network.blocks].map(({ cidr }) => familyOf(cidr)));
+    if (withoutIpv6(topology).length > 0) return missingFamily(topology, 6);
     if (network.ipam !== 'podCIDR' || families.size < 2) return NOT_APPLICABLE;
     if (!machines.nodes.some(({ node }) => node.podCidrs)) return needs(GET.nodes);
     return [...families].flatMap((family) => missingFamily(topology, family));

@@ -37,6 +37,11 @@ export const duplicatePodIp: Check = {
     'duplicate-node-pod-cidr',
     'pods-on-docker-bridge',
     'conflicting-cni-config',
+    'flannel-subnet-env-copied',
+    'flannel-subnet-env-stale',
+    'cni0-stale-address',
+    'weave-peer-name-collision',
+    'duplicate-hostname',
     'pod-ip-outside-node-range',
   ],
   run({ podAddresses, facts, network }, { byCause }) {

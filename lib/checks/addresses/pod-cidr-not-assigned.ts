@@ -4,12 +4,14 @@ import type { Fix, Quote } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
 import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
-import { quoteNode, quoteValue } from '@/lib/checks/quote';
+import { quoteValue } from '@/lib/checks/quote';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
+import { typedInit } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
-import { isExhausted, nodesWithoutBlock } from './capacity';
+import { isExhausted } from './capacity';
+import { exhaustionMessages, unassignedNodes } from './unassigned';
 
 /** The setting which shows that nothing hands out podCIDRs. */
 function allocatorOff({ facts, ranges, network }: Topology): Quote | undefined {
@@ -23,9 +25,13 @@ function allocatorOff({ facts, ranges, network }: Topology): Quote | undefined {
       value,
     );
   }
-  const kubeadm = facts.one('kubeadmConfig');
-  if (manager || kubeadm?.podRanges.length !== 0 || network.blocks.length > 0) return undefined;
-  return quoteValue(kubeadm.origin, 'kubeadm-config', 'networking.podSubnet', 'not set');
+  if (manager || ranges.allocates || network.blocks.length > 0) return undefined;
+  const [kubeadm, init] = [facts.one('kubeadmConfig'), typedInit(facts)];
+  if (kubeadm?.podRanges.length === 0)
+    return quoteValue(kubeadm.origin, 'kubeadm-config', 'networking.podSubnet', 'not set');
+  return !kubeadm && init?.podRanges?.length === 0
+    ? quoteValue(init.origin, 'kubeadm init', '--pod-network-cidr', 'not given')
+    : undefined;
 }
 
 function turnAllocatorOn(topology: Topology): Fix {
@@ -47,7 +53,7 @@ export const podCidrNotAssigned: Check = {
   title: 'Node without a pod CIDR',
   explanation:
     "flannel and several other CNIs take a node's pod range from its spec.podCIDR. The controller manager fills that in only when it is told to, which kubeadm does when it is given a pod subnet. Without it the CNI exits, and no pod on the node gets an address.",
-  proof: 'The CNI needs spec.podCIDR, a node has none, and the range is not full.',
+  proof: 'The CNI needs spec.podCIDR, a node has none or its CNI logs so, and the range is not full.',
   quietOn: [
     'CNIs with their own address management, such as Calico and Cilium',
     'flannel with its subnets in etcd',
@@ -57,11 +63,13 @@ export const podCidrNotAssigned: Check = {
   explainedBy: ['pod-cidr-outside-cluster-cidr'],
   run(topology) {
     const { network, machines } = topology;
-    if (network.ipam !== 'podCIDR') return NOT_APPLICABLE;
-    if (!machines.nodes.some(({ node }) => node.podCidrs)) return needs(GET.nodes);
+    const unassigned = unassignedNodes(topology);
+    if (unassigned.length === 0 && network.ipam !== 'podCIDR') return NOT_APPLICABLE;
+    if (unassigned.length === 0)
+      return machines.nodes.some(({ node }) => node.podCidrs) ? [] : needs(GET.nodes);
     const off = allocatorOff(topology);
-    if (!off && isExhausted(topology)) return [];
-    const nodes = nodesWithoutBlock(topology).filter((machine) => off ?? !isStarting(machine));
+    if (!off && (isExhausted(topology, unassigned) || exhaustionMessages(topology).length > 0)) return [];
+    const nodes = unassigned.filter(({ machine }) => off ?? !(machine && isStarting(machine)));
     if (nodes.length === 0) return [];
     const neverAllocated = off ?? (network.blocks.length === 0 && !topology.ranges.allocates);
     return [
@@ -69,14 +77,15 @@ export const podCidrNotAssigned: Check = {
         subject: 'cluster',
         severity: 'error',
         nodes,
-        affects: nodes.filter((machine) => !isSilent(machine)),
+        // Where no node has a range, the others' CNI fails for the same reason.
+        affects: [...nodes, ...(network.blocks.length === 0 ? machines.all : [])].filter(({ name }) => {
+          const machine = machines.named(name);
+          return !machine || !isSilent(machine);
+        }),
         title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no pod CIDR${off ? ': the controller manager does not assign any' : ''}`,
         effect: `${cniTitle(network.cni)} cannot start without one, so no pod there gets an address.`,
         settle: off ? undefined : ASK_ALLOCATOR,
-        evidence: [
-          ...nodes.map((machine) => quoteNode(machine, 'podCidrs', 'spec.podCIDR', 'not set')),
-          ...(off ? [off] : []),
-        ],
+        evidence: [...nodes.flatMap(({ quotes }) => quotes), ...(off ? [off] : [])],
         fix: neverAllocated
           ? turnAllocatorOn(topology)
           : {

@@ -1,27 +1,99 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/checks/commands';
+import type { Quote } from '@/lib/checks/finding';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
-import { quoteBlock, quoteRange, quoteValue } from '@/lib/checks/quote';
-import { likelySubnet, overlaps, toRange } from '@/lib/net/range';
-import { hostOverlaps, podSpace, type HostOverlap } from '@/lib/topology/overlaps';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteBlock, quoteEvent, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { canonicalCidr, contains, familyOf, likelySubnet, overlaps, toRange } from '@/lib/net/range';
+import type { Machine } from '@/lib/topology/machines';
+import { hostOverlaps } from '@/lib/topology/overlaps';
+import type { RangeSetting } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
-import { unique } from '@/lib/util/collections';
+import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
+import { networksOn, VPN_DEVICE, type HostNetwork } from './host-networks';
+import { podRanges } from './pod-ranges';
 
-function describe({ range, hosts }: HostOverlap, topology: Topology): Problem {
+/** Without a pool, every node adds a range of its own, and hosts are not compared with them all. */
+const MOST_RANGES = 32;
+
+interface Collision {
+  range: RangeSetting;
+  machine: Machine;
+  subnet: string;
+  quote: Quote;
+}
+
+/** Without a tunnel, a CNI routes each node's block over the hosts' own devices. */
+function isRealNetwork(
+  { cidr, device, via }: HostNetwork,
+  range: string,
+  gateways: Set<string | undefined>,
+  { network }: Topology,
+) {
+  const isVpn = VPN_DEVICE.test(device);
+  if (!via && !isVpn) return overlaps(range, cidr) && toRange(cidr).bits < (familyOf(cidr) === 4 ? 32 : 128);
+  if (cidr === range || !contains(range, cidr) || !(isVpn || gateways.has(via))) return false;
+  const isBlockSized = toRange(cidr).bits >= (network.ipam === 'calico' ? 26 : 24);
+  const isTunnelled = !!network.dataPath?.transport && network.ipam !== 'calico';
+  return !isBlockSized || (isTunnelled && !network.blocks.some((block) => block.cidr === cidr));
+}
+
+function fromHost(machine: Machine, ranges: RangeSetting[], topology: Topology): Collision[] {
+  const defaults = topology.facts.on(machine.name, 'route').filter(({ to }) => to.endsWith('/0'));
+  const gateways = new Set(defaults.map(({ via }) => via));
+  return networksOn(topology.facts, machine.name).flatMap((lan) => {
+    const range = ranges.find(({ cidr }) => isRealNetwork(lan, cidr, gateways, topology));
+    return range ? { range, machine, subnet: lan.cidr, quote: lan.quote } : [];
+  });
+}
+
+/** Weave refuses to start on such a host. */
+function fromWeave({ facts, machines }: Topology): Collision[] {
+  return facts.all('event').flatMap((event) => {
+    if (event.type !== 'weave-range-overlaps') return [];
+    const [cidr, subnet] = [event.values?.range, event.values?.route].map((text = '') => canonicalCidr(text));
+    const machine = machines.named(event.origin.host);
+    if (!cidr || !subnet || !machine) return [];
+    return {
+      range: { cidr, definedBy: 'weave-net IPALLOC_RANGE', origin: event.origin },
+      machine,
+      subnet,
+      quote: quoteEvent(event),
+    };
+  });
+}
+
+function collisionsOf(ranges: RangeSetting[], topology: Topology): Collision[] {
+  const pools = ranges.slice(0, MOST_RANGES);
+  const seen = describedHosts(topology).flatMap((machine) => fromHost(machine, pools, topology));
+  const known = new Set(seen.map(({ machine }) => machine));
+  const byAddress = hostOverlaps(topology, ranges).flatMap(({ range, hosts }) =>
+    hosts.map(({ machine, ip }) => ({
+      range,
+      machine,
+      subnet: likelySubnet(ip),
+      quote: quoteValue(machine.origin, machine.name, 'address', ip),
+    })),
+  );
+  return [...fromWeave(topology), ...seen, ...byAddress.filter(({ machine }) => !known.has(machine))];
+}
+
+function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem {
   const { network, machines } = topology;
-  const subnets = unique(hosts.map(({ ip }) => likelySubnet(ip)));
+  const [{ range }] = collisions;
+  const subnets = unique(collisions.map(({ subnet }) => subnet));
   const lans = subnets.map(toRange);
   const colliding = network.blocks.filter(({ cidr }) => lans.some((lan) => overlaps(lan, cidr)));
   // Cilium routes only the blocks that it has handed out, so its wide default pool is harmless until then.
   const latent = network.ipam === 'cilium' && colliding.length === 0;
-  const inside = unique(hosts.map(({ machine }) => machine));
-  const everyNode = machines.nodes.every((machine) => inside.includes(machine));
+  const inside = new Set(collisions.map(({ machine }) => machine));
+  const everyNode = machines.nodes.length > 0 && machines.nodes.every((machine) => inside.has(machine));
   return {
     subject: range.cidr,
     severity: latent ? 'warning' : 'error',
-    nodes: everyNode ? unique(colliding.flatMap(({ machine }) => machine ?? [])) : inside,
-    affects: latent ? [] : undefined,
+    nodes: everyNode ? unique(colliding.flatMap(({ machine }) => machine ?? [])) : [...inside],
+    affects: latent ? [] : 'all',
     title: `The pod range ${range.cidr} overlaps the hosts' network ${list(subnets)}`,
     effect: latent
       ? "A node can be given a block that holds the hosts' own addresses, which cuts traffic between nodes."
@@ -33,7 +105,7 @@ function describe({ range, hosts }: HostOverlap, topology: Topology): Problem {
     evidence: [
       quoteRange(range),
       ...colliding.map(quoteBlock),
-      ...hosts.slice(0, 3).map(({ machine, ip }) => quoteValue(machine.origin, machine.name, 'address', ip)),
+      ...collisions.slice(0, 3).map(({ quote }) => quote),
     ],
     fix: movePodRange(topology, range.cidr),
   };
@@ -45,17 +117,27 @@ export const podCidrOverlapsHostNetwork: Check = {
   title: "Pod range overlaps the hosts' network",
   explanation:
     "Nodes take every address in the pod range for a pod's. When real machines live there too, traffic to them is routed into the overlay or leaves without masquerading. The usual case is Calico's default 192.168.0.0/16 on a 192.168.x LAN.",
-  proof: "A machine's own address lies inside a pod range.",
+  proof:
+    "A pod range holds a machine's own address, a network that a host is on, or one that it reaches through its router or a VPN.",
   quietOn: [
     'CNIs that give pods cloud addresses',
+    "The CNI's own routes",
     "Cilium's pool is only a warning until a node's block collides",
   ],
   remedy: 'Move the pods to a range that nothing else uses.',
   run(topology) {
-    const { network, machines } = topology;
-    if (network.ipam === 'cloud' || network.ipam === 'unknown') return NOT_APPLICABLE;
-    if (podSpace(network).length === 0) return needs(rangesCommand(network.ipam));
-    if (machines.all.every(({ addresses }) => addresses.length === 0)) return needs(GET.nodes);
-    return hostOverlaps(topology).map((overlap) => describe(overlap, topology));
+    const { network, machines, facts } = topology;
+    if (network.ipam === 'cloud') return NOT_APPLICABLE;
+    const { ranges, settle } = podRanges(topology);
+    const byRange = groupBy(collisionsOf(ranges, topology), ({ range }) => range.cidr);
+    if (byRange.size > 0)
+      return [...byRange.values()].map((collisions) => ({
+        ...describe(collisions, topology),
+        settle: ranges.includes(collisions[0].range) ? settle : undefined,
+      }));
+    if (ranges.length === 0) return needs(rangesCommand(network.ipam));
+    return (facts.one('route') ?? machines.all.some(({ addresses }) => addresses.length > 0))
+      ? []
+      : needs(GET.nodes);
   },
 };

@@ -3,8 +3,9 @@ import { GET, rangesCommand } from '@/lib/checks/commands';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { quoteRange } from '@/lib/checks/quote';
 import { overlaps } from '@/lib/net/range';
-import { podSpace, serviceOverlaps } from '@/lib/topology/overlaps';
+import { serviceOverlaps } from '@/lib/topology/overlaps';
 import { groupBy } from '@/lib/util/collections';
+import { podRanges, serviceRanges } from './pod-ranges';
 
 export const podCidrOverlapsServiceCidr: Check = {
   id: 'pod-cidr-overlaps-service-cidr',
@@ -19,11 +20,16 @@ export const podCidrOverlapsServiceCidr: Check = {
   ],
   remedy: 'Move the pods to a range that nothing else uses.',
   run(topology) {
-    const { network, ranges } = topology;
+    const { network } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;
-    if (podSpace(network).length === 0) return needs(rangesCommand(network.ipam));
-    if (ranges.services.length === 0) return needs(GET.controlPlane);
-    const byServiceRange = groupBy(serviceOverlaps(topology), ({ services }) => services.cidr);
+    const { ranges: podRange, settle } = podRanges(topology);
+    const serviceRange = serviceRanges(topology);
+    if (podRange.length === 0) return needs(rangesCommand(network.ipam));
+    if (serviceRange.length === 0) return needs(GET.controlPlane);
+    const byServiceRange = groupBy(
+      serviceOverlaps(topology, podRange, serviceRange),
+      ({ services }) => services.cidr,
+    );
     return [...byServiceRange.values()].map(([{ pods, services }]): Problem => {
       const latent =
         network.ipam === 'cilium' && !network.blocks.some(({ cidr }) => overlaps(cidr, services.cidr));
@@ -31,17 +37,11 @@ export const podCidrOverlapsServiceCidr: Check = {
         subject: services.cidr,
         severity: latent ? 'info' : 'error',
         nodes: [],
-        title: `The pod range ${pods.cidr} overlaps the service range ${services.cidr}`,
+        title: `The pod range ${pods.cidr} overlaps the service range ${services.cidr.includes('/') ? '' : 'around '}${services.cidr}`,
         effect: latent
           ? 'It does no harm while no node has a block inside the service range, and none has.'
           : "Pods can take a Service's address for a neighbour's, or be given it. DNS and other Services then time out.",
-        settle:
-          network.ipam === 'unknown'
-            ? {
-                text: 'See whether pods have addresses in that range.',
-                command: 'kubectl get pods -A -o wide',
-              }
-            : undefined,
+        settle,
         compared: [
           { label: 'pods', value: pods.cidr, note: pods.definedBy, wrong: !latent },
           { label: 'services', value: services.cidr, note: services.definedBy },

@@ -5,9 +5,9 @@ import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { quoteRange } from '@/lib/checks/quote';
 import { familyOf } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
-import { podSpace } from '@/lib/topology/overlaps';
 import type { RangeSetting } from '@/lib/topology/range-settings';
 import { list } from '@/lib/util/words';
+import { podRanges, serviceRanges } from './pod-ranges';
 
 const MOVE_SERVICES: Fix = {
   steps: [{ text: 'Choose a private range, such as 10.96.0.0/12, when you next build the cluster.' }],
@@ -53,13 +53,16 @@ export const podCidrPublicRange: Check = {
   ],
   remedy: 'Use a private range, unless the public one is yours.',
   run(topology) {
-    const { network, ranges, install } = topology;
+    const { network, install } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;
-    const pods = podSpace(network);
-    if (pods.length === 0 && ranges.services.length === 0) return needs(rangesCommand(network.ipam));
+    const { ranges: pods, settle } = podRanges(topology);
+    if (pods.length === 0 && serviceRanges(topology).length === 0) return needs(rangesCommand(network.ipam));
     return [
-      ...describe('pod', pods, (cidr) => movePodRange(topology, cidr)),
-      ...describe('service', install.managedBy ? [] : ranges.services, () => MOVE_SERVICES),
+      ...describe('pod', pods, (cidr) => movePodRange(topology, cidr)).map((problem) => ({
+        ...problem,
+        settle,
+      })),
+      ...describe('service', install.managedBy ? [] : serviceRanges(topology), () => MOVE_SERVICES),
     ];
   },
 };

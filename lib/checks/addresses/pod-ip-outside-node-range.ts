@@ -20,7 +20,13 @@ export const podIpOutsideNodeRange: Check = {
     'Finished and terminating pods',
   ],
   remedy: 'Remove what handed out the address, then recreate the pods.',
-  explainedBy: ['pods-on-docker-bridge', 'conflicting-cni-config'],
+  explainedBy: [
+    'pods-on-docker-bridge',
+    'conflicting-cni-config',
+    'flannel-subnet-env-copied',
+    'flannel-subnet-env-stale',
+    'cni0-stale-address',
+  ],
   run({ podAddresses, network, facts }, { byCause }) {
     if (network.ipam === 'cloud' || network.ipam === 'unknown') return NOT_APPLICABLE;
     if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);

@@ -1,16 +1,21 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep, Quote } from '@/lib/checks/finding';
 import { recreatePods, showPods } from '@/lib/checks/fixes/nodes';
 import { onEach } from '@/lib/checks/fixes/services';
-import { quotePodIp } from '@/lib/checks/quote';
+import { describedHosts } from '@/lib/checks/hosts';
+import { quoteHost, quotePodIp } from '@/lib/checks/quote';
 import { contains, overlaps, toRange } from '@/lib/net/range';
 import { cniTitle } from '@/lib/topology/cni/titles';
+import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
+import { podSpace } from '@/lib/topology/overlaps';
+import type { PodAddress } from '@/lib/topology/pod-addresses';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, unique } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, unique } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';
 import { list, who } from '@/lib/util/words';
+import { dockerBridgesOn } from './docker-bridges';
 
 const DOCKER_BRIDGE = '172.17.0.0/16';
 
@@ -36,13 +41,50 @@ function handOverToCni({ name: on, node }: Machine, { network }: Topology): FixS
   return [modern ? criDockerd : kubelet];
 }
 
+const usesDocker = ({ node }: Machine) => node?.runtime?.startsWith('docker') ?? true;
+
+/** The command line which leaves pods to Docker's own network. */
+function pluginUnset({ name, node }: Machine, { facts, install, network }: Topology): Quote | undefined {
+  if (network.ipam === 'flannel-etcd' || network.agents.length === 0) return undefined;
+  const shim = settingOn(facts, name, 'cri-dockerd', 'network-plugin');
+  if (shim)
+    return shim.value === ''
+      ? quoteHost(shim.origin, 'cri-dockerd --network-plugin=', '--network-plugin=')
+      : undefined;
+  const commandLine = facts.wholeOn(name, 'setting', 'kubelet');
+  const flag = (flagName: string) => settingOn(facts, name, 'kubelet', flagName)?.value;
+  const hasDockershim =
+    isAtLeast(node?.kubeletVersion ?? flag('version') ?? install.version, '1.24') === false;
+  const isUnset =
+    hasDockershim && !flag('network-plugin') && (flag('container-runtime') ?? 'docker') === 'docker';
+  return commandLine && isUnset
+    ? quoteHost(commandLine, 'The kubelet runs without --network-plugin.')
+    : undefined;
+}
+
+function podsOnBridge(topology: Topology): PodAddress[] {
+  const { podAddresses, network } = topology;
+  const meant = podSpace(network).map(({ cidr }) => toRange(cidr));
+  const byMachine = groupBy(podAddresses, ({ machine, inRange }) =>
+    !inRange && usesDocker(machine) ? machine : undefined,
+  );
+  const strays = [...byMachine].flatMap(([machine, addresses]) => {
+    const seen = dockerBridgesOn(machine, topology).find(({ name }) => name === 'docker0');
+    const bridge = toRange(seen?.subnet ?? DOCKER_BRIDGE);
+    const own = addresses.filter(({ ip }) => contains(bridge, ip));
+    return own.length === 0 || meant.some((range) => overlaps(range, bridge)) ? [] : own;
+  });
+  // On a single node with no CNI, Docker's bridge is a working pod network.
+  return network.cni !== 'unknown' || unique(strays.map(({ machine }) => machine)).length > 1 ? strays : [];
+}
+
 export const podsOnDockerBridge: Check = {
   id: 'pods-on-docker-bridge',
   family: 'addresses',
   title: "Pods on Docker's bridge",
   explanation:
     "With Docker as the runtime, pods use the CNI only if the kubelet (before 1.24) or cri-dockerd (since) is started with --network-plugin=cni. Otherwise they land on docker0, which has the same range on every host and is routed nowhere. The node stays Ready, and the CNI's own pods look healthy.",
-  proof: `A pod's address is in ${DOCKER_BRIDGE}, on a node that a CNI serves with another range.`,
+  proof: `A pod's address is docker0's (${DOCKER_BRIDGE} by default) on a node that a CNI serves with another range, or the kubelet or cri-dockerd runs with no network plugin.`,
   quietOn: [
     'An idle docker0',
     "flannel feeding Docker's --bip",
@@ -50,18 +92,19 @@ export const podsOnDockerBridge: Check = {
   ],
   remedy: 'Start the kubelet or cri-dockerd with --network-plugin=cni, then recreate the pods.',
   run(topology) {
-    const { podAddresses, network, facts } = topology;
-    if (network.cni === 'unknown' || network.ipam === 'cloud') return NOT_APPLICABLE;
-    if (network.pools.some(({ cidr }) => overlaps(cidr, DOCKER_BRIDGE))) return NOT_APPLICABLE;
-    if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);
-    const bridge = toRange(DOCKER_BRIDGE);
-    const usesDocker = ({ node }: Machine) => node?.runtime?.startsWith('docker') ?? true;
-    const strays = podAddresses.filter(
-      ({ machine, ip, inRange }) => !inRange && usesDocker(machine) && contains(bridge, ip),
-    );
-    const nodes = unique(strays.map(({ machine }) => machine));
-    if (!isNonEmpty(nodes)) return [];
-    const cni = cniTitle(network.cni);
+    const { network, facts } = topology;
+    if (network.ipam === 'cloud') return NOT_APPLICABLE;
+    const strays = podsOnBridge(topology);
+    const unset = describedHosts(topology).flatMap((machine) => {
+      const quote = usesDocker(machine) && pluginUnset(machine, topology);
+      return quote ? { machine, quote } : [];
+    });
+    const nodes = unique([...strays, ...unset].map(({ machine }) => machine));
+    if (!isNonEmpty(nodes)) {
+      if (network.cni === 'unknown') return NOT_APPLICABLE;
+      return (facts.one('pod') ?? facts.wholeListing('pod')) ? [] : needs(GET.pods);
+    }
+    const cni = network.cni === 'unknown' ? 'a CNI' : cniTitle(network.cni);
     const expected = list(network.pools.map(({ cidr }) => cidr)) || `${cni}'s range`;
     return [
       {
@@ -69,18 +112,19 @@ export const podsOnDockerBridge: Check = {
         nodes,
         title: `Pods on ${who(nodes)} get their addresses from Docker's bridge, not from ${cni}`,
         effect: 'No other node can reach them, and they cannot reach pods elsewhere.',
-        settle: strays.some(({ inRange }) => inRange === false)
-          ? undefined
-          : {
-              text: "See whether that range is docker0's.",
-              on: nodes[0].name,
-              command: 'ip addr show docker0',
-            },
+        settle:
+          unset.length > 0 || strays.some(({ inRange }) => inRange === false)
+            ? undefined
+            : {
+                text: "See whether that range is docker0's.",
+                on: nodes[0].name,
+                command: 'ip addr show docker0',
+              },
         compared: [
           ...strays.map(({ pod, ip }) => ({ label: pod.name, value: ip, note: 'docker0', wrong: true })),
           { label: 'expected', value: expected },
         ],
-        evidence: strays.map(({ pod, ip }) => quotePodIp(pod, ip)),
+        evidence: [...strays.map(({ pod, ip }) => quotePodIp(pod, ip)), ...unset.map(({ quote }) => quote)],
         fix: {
           steps: onEach(nodes, (machine) => [...handOverToCni(machine, topology), recreatePods(machine)]),
           warning: 'The pods there restart.',

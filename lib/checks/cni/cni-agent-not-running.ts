@@ -3,11 +3,11 @@ import { GET } from '@/lib/checks/commands';
 import type { FixStep, Quote } from '@/lib/checks/finding';
 import { readAgentLog } from '@/lib/checks/fixes/services';
 import { podName, quoteNode, quoteValue } from '@/lib/checks/quote';
-import type { Known } from '@/lib/evidence/known';
+import { originOf, type Known } from '@/lib/evidence/known';
 import type { Taint } from '@/lib/evidence/facts';
 import { agentPodOn, isPodOf } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import { isMaster, type NodeMachine } from '@/lib/topology/machines';
+import { isMaster, type Machine, type NodeMachine } from '@/lib/topology/machines';
 import { isSilent, isStarting, lacksCniConfig, networkedPods } from '@/lib/topology/node-status';
 import { isUnplaced } from '@/lib/topology/pod-placement';
 import type { Topology } from '@/lib/topology/topology';
@@ -17,20 +17,21 @@ import { count, who } from '@/lib/util/words';
 import { selects, untoleratedTaint } from './scheduling';
 
 const CRASHED = /CrashLoop|Error/;
+const STUCK = /CrashLoop|Err|ImagePull/;
 
 type Agent = Known<'daemonSet'>;
 
 /** Why the agent is not running on one node. */
 interface Absence {
   name: string;
-  machine: NodeMachine;
+  machine: Machine;
   /** Completes "flannel …", with NODES where the nodes are named. */
   what: string;
   quote: Quote;
   step: FixStep;
 }
 
-function failing(pod: Known<'pod'>, machine: NodeMachine, topology: Topology) {
+function failing(pod: Known<'pod'>, machine: Machine, topology: Topology) {
   const state = [pod.stuckOn ?? pod.phase ?? 'not ready', pod.restarts && count(pod.restarts, 'restart')]
     .filter(Boolean)
     .join(', ');
@@ -41,7 +42,7 @@ function failing(pod: Known<'pod'>, machine: NodeMachine, topology: Topology) {
   };
   return {
     what: CRASHED.test(pod.stuckOn ?? '') ? 'keeps crashing on NODES' : 'is not ready on NODES',
-    quote: quoteValue(pod.origin, `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
+    quote: quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
     step: neverStarted ? describe : readAgentLog(machine, topology),
   };
 }
@@ -117,9 +118,8 @@ function unplacedPods({ facts, machines, network }: Topology): Known<'pod'>[] {
   const own = facts
     .all('pod')
     .filter((pod) => isUnplaced(pod) && network.agents.some((agent) => isPodOf(pod, agent)));
-  return own.filter(
-    ({ name }) => !machines.all.some(({ pods }) => pods.some((placed) => placed.name === name)),
-  );
+  const placed = new Set(machines.all.flatMap(({ pods }) => pods.map(({ name }) => name)));
+  return own.filter(({ name }) => !placed.has(name));
 }
 
 function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network }: Topology): Problem {
@@ -128,10 +128,10 @@ function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network }: Topology):
     severity: 'error',
     nodes: [],
     affects: [],
-    title: `${cniTitle(network.cni)} keeps crashing on ${count(pods.length, 'node')}`,
+    title: `${cniTitle(network.cni)} ${pods.some(({ stuckOn = '' }) => CRASHED.test(stuckOn)) ? 'keeps crashing' : 'cannot pull its image'} on ${count(pods.length, 'node')}`,
     effect: 'New pods there get no network.',
     evidence: pods.map((pod) =>
-      quoteValue(pod.origin, `Pod ${podName(pod)}`, 'not ready', pod.stuckOn ?? ''),
+      quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)}`, 'not ready', pod.stuckOn ?? ''),
     ),
     fix: {
       steps: [
@@ -165,6 +165,31 @@ export const cniAgentNotRunning: Check = {
     'dual-stack-node-missing-ipv6-cidr',
     'flannel-etcd-api-mismatch',
     'flannel-etcd-config-missing',
+    'flannel-etcd-endpoint-loopback',
+    'pod-cidr-outside-cluster-cidr',
+    'vxlan-module-missing',
+    'vxlan-port-in-use',
+    'bridge-netfilter-off',
+    'ip-forward-disabled',
+    'no-default-route',
+    'flannel-wrong-interface',
+    'calico-wrong-autodetected-ip',
+    'calico-pool-exhausted',
+    'bgp-port-blocked',
+    'calico-bgp-peer-down',
+    'weave-peer-name-collision',
+    'pod-cidr-overlaps-host-network',
+    'pod-cidr-overlaps-service-cidr',
+    'docker-bridge-overlaps-network',
+    'iptables-backend-mismatch',
+    'networkmanager-manages-cni-devices',
+    'nm-cloud-setup-policy-route',
+    'proxy-intercepts-api-traffic',
+    'advertise-address-wrong-interface',
+    'firewall-blocks-api-port',
+    'apiserver-cert-missing-san',
+    'cgroup-driver-mismatch',
+    'clock-skew',
     'host-disk-full',
   ],
   run(topology, { byCause }) {
@@ -177,15 +202,18 @@ export const cniAgentNotRunning: Check = {
     const unplaced = unplacedPods(topology);
     const podsListed =
       unplaced.length === 0 && agents.every(({ namespace }) => facts.wholeListing('pod', namespace));
-    const absences = machines.nodes.flatMap((machine): Absence[] => {
+    const absences = machines.all.flatMap((machine): Absence[] => {
       if (isSilent(machine) || isStarting(machine)) return [];
-      const pod = agentPodOn(machine, agents);
+      const [pod, node] = [agentPodOn(machine, agents), machines.nodeNamed(machine.name)];
+      // Without its Node's age, a pod that is only initialising may be a new node's.
+      const isFailing =
+        pod?.ready === false && (node ?? (pod.phase === 'Running' || STUCK.test(pod.stuckOn ?? '')));
       const why = pod
-        ? pod.ready === false && failing(pod, machine, topology)
-        : podsListed && missing(agents, machine);
+        ? isFailing && failing(pod, machine, topology)
+        : podsListed && node && missing(agents, node);
       return why ? [{ name: machine.name, machine, ...why }] : [];
     });
-    const failingSomewhere = unplaced.filter(({ stuckOn }) => CRASHED.test(stuckOn ?? ''));
+    const failingSomewhere = unplaced.filter(({ stuckOn }) => STUCK.test(stuckOn ?? ''));
     if (absences.length === 0 && isNonEmpty(failingSomewhere))
       return [crashingSomewhere(failingSomewhere, topology)];
     if (absences.length === 0 && !podsListed) return needs(GET.pods);

@@ -2,7 +2,9 @@ import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteHost, quoteReady } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/checks/quote';
+import { CONFIG_FOLDER, IS_CONFIG } from '@/lib/topology/cni/configs';
+import { isCniCertain } from '@/lib/topology/cni/deployment';
 import { filesIn } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
@@ -11,15 +13,13 @@ import { conditionOf, isOutdated, isStarting, lacksCniConfig } from '@/lib/topol
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { agree, list, who } from '@/lib/util/words';
-import { noCniInstalled } from './cni-not-installed';
-
-const CONFIG_FOLDER = '/etc/cni/net.d';
-const IS_CONFIG = /\.(conf|conflist|json)$/;
+import { signsOfNoCni } from './cni-not-installed';
+import { uninitialised } from './failures';
 
 /** What shows that a machine has no config: nothing, if it has one. Undefined when the evidence does not say. */
-function judge(machine: Machine, { facts, install, machines }: Topology) {
+function judge(machine: Machine, topology: Topology) {
+  const { facts, install } = topology;
   const { name } = machine;
-  const node = machines.nodeNamed(name);
   // k3s and RKE2 keep theirs elsewhere, and so does a runtime that is told to.
   const usesFolder =
     !isRancher(install) &&
@@ -30,11 +30,15 @@ function judge(machine: Machine, { facts, install, machines }: Topology) {
   const isReady = conditionOf(machine, 'Ready')?.status === 'True';
   const isEmpty =
     folder && !folder.names.some((file) => IS_CONFIG.test(file)) && !isOutdated(folder.origin, machine);
+  // A log's complaint is over once the folder has a config.
+  const complaints = folder && !isEmpty && !lacksCniConfig(machine) ? [] : uninitialised(machine, topology);
   const missing = [
     ...(isEmpty ? [quoteHost(folder.origin, `${CONFIG_FOLDER}: ${list(folder.names) || 'nothing'}`)] : []),
-    ...(node && lacksCniConfig(node) ? quoteReady(node) : []),
+    ...complaints,
   ];
-  return missing.length > 0 || folder || isReady ? { name, machine, missing } : undefined;
+  return missing.length > 0 || folder || isReady
+    ? { name, machine, missing, complains: complaints.length > 0 }
+    : undefined;
 }
 
 function writeConfigAgain(machine: Machine, peer: string | undefined, topology: Topology): FixStep {
@@ -58,17 +62,33 @@ export const cniConfigMissing: Check = {
     "The kubelet reports that its network plugin is not ready, or a joined host's /etc/cni/net.d has no config while a peer's has.",
   quietOn: ["A new node's first two minutes", 'A host that has not joined'],
   remedy: 'Restart the CNI on that node.',
-  explainedBy: ['cni-agent-not-running', 'pod-cidr-not-assigned', 'cluster-cidr-exhausted'],
+  explainedBy: [
+    'cni-agent-not-running',
+    'pod-cidr-not-assigned',
+    'cluster-cidr-exhausted',
+    'pod-cidr-outside-cluster-cidr',
+    'flannel-network-mismatch',
+    'vxlan-module-missing',
+    'vxlan-port-in-use',
+    'no-default-route',
+    'cni-bin-dir-mismatch',
+    'cni-binary-missing',
+    'host-disk-full',
+    'cloud-provider-uninitialized-taint',
+  ],
   run(topology, { byCause }) {
     const { machines } = topology;
     const judged = machines.all.flatMap((machine) => judge(machine, topology) ?? []);
     if (judged.length === 0) return needs(GET.nodes);
-    if (noCniInstalled(topology)) return [];
+    if (signsOfNoCni(topology).length > 0) return [];
     const peer = judged.find(({ missing }) => missing.length === 0);
+    const isDeployed = isCniCertain(topology);
     // With no peer to compare with, an empty folder only says that no CNI is installed yet.
     const lacking = judged.filter(
-      ({ machine, missing }) =>
-        missing.length > 0 && !isStarting(machine) && (peer ?? lacksCniConfig(machine)),
+      ({ machine, missing, complains }) =>
+        missing.length > 0 &&
+        !isStarting(machine) &&
+        (peer ?? (lacksCniConfig(machine) || (complains && isDeployed))),
     );
     return byCause(lacking).map((nodes) => ({
       severity: 'error',

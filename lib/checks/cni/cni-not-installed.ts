@@ -1,21 +1,50 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep, Quote } from '@/lib/checks/finding';
 import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
-import { quoteReady } from '@/lib/checks/quote';
+import { podName, quoteValue } from '@/lib/checks/quote';
+import type { Machine } from '@/lib/topology/machines';
+import { hasJoined } from '@/lib/topology/membership';
 import { conditionOf, isSilent, lacksCniConfig } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
+import { uninitialised } from './failures';
 
-/** No node has a network, and nothing shows that a CNI ever ran. */
-export function noCniInstalled({ machines, network, install, facts }: Topology): boolean {
-  const reporting = machines.nodes.filter((machine) => conditionOf(machine, 'Ready') && !isSilent(machine));
-  if (reporting.length === 0 || !reporting.every(lacksCniConfig)) return false;
-  if (network.cni === 'unknown') return true;
+/** Messages that a kubelet which is otherwise well logs too. */
+const HARMLESS = /^(cni-|own-node|pod-started|kubelet-started|kubeadm-initialised|join-completed)/;
+
+/** A kubelet that cannot reach its API has no network either, so its word alone counts only where nothing else fails. */
+function hasOtherTrouble({ facts, machines }: Topology): boolean {
+  if (machines.nodes.some((machine) => conditionOf(machine, 'Ready')) || facts.one('pod')) return false;
+  return facts.one('apiContact') !== undefined || facts.all('event').some(({ type }) => !HARMLESS.test(type));
+}
+
+/** `kubectl get nodes` gives no reason, but beside it the whole list of pods shows that none is a CNI's. */
+function onlyDnsWaits({ facts }: Topology): Quote[] {
+  const dns = facts.all('pod').filter(({ name }) => /^(coredns|kube-dns)-/.test(name));
+  if (!facts.wholeListing('pod', 'kube-system') || dns.some(({ phase }) => phase !== 'Pending')) return [];
+  return dns.map((pod) => quoteValue(pod.origin, `Pod ${podName(pod)}`, 'status', 'Pending'));
+}
+
+/** What shows that no node has a network, while nothing shows that a CNI ever ran. */
+export function signsOfNoCni(topology: Topology): Quote[] {
+  const { machines, network, install, facts } = topology;
   const hasRun = [...network.attachments.values()].some(({ endpoint }) => endpoint !== null);
-  return (
-    !hasRun && network.agents.length === 0 && install.installer !== 'k3s' && !!facts.wholeListing('daemonSet')
-  );
+  const isGone =
+    !hasRun && network.agents.length === 0 && install.installer !== 'k3s' && facts.wholeListing('daemonSet');
+  if ((network.cni !== 'unknown' && !isGone) || hasOtherTrouble(topology)) return [];
+  const reporting = machines.nodes.filter((machine) => conditionOf(machine, 'Ready') && !isSilent(machine));
+  if (reporting.length === 0) {
+    const joined = machines.all.filter((machine) => hasJoined(facts, machine) !== false);
+    return joined.flatMap((machine) => uninitialised(machine, topology));
+  }
+  const mayLack = (machine: Machine) => {
+    const { status, message } = conditionOf(machine, 'Ready') ?? {};
+    return lacksCniConfig(machine) || (status === 'False' && !message);
+  };
+  if (!reporting.every(mayLack)) return [];
+  const said = reporting.flatMap((machine) => uninitialised(machine, topology));
+  return said.length > 0 ? said : onlyDnsWaits(topology);
 }
 
 function install(topology: Topology): FixStep[] {
@@ -43,9 +72,9 @@ export const cniNotInstalled: Check = {
   remedy: 'Install one CNI, with the pod range that the cluster was given.',
   run(topology) {
     const { machines, facts } = topology;
-    if (!machines.nodes.some((machine) => conditionOf(machine, 'Ready'))) return needs(GET.nodes);
-    if (!noCniInstalled(topology)) return [];
-    const waiting = machines.nodes.filter(lacksCniConfig);
+    const evidence = signsOfNoCni(topology);
+    if (evidence.length === 0)
+      return machines.nodes.some((machine) => conditionOf(machine, 'Ready')) ? [] : needs(GET.nodes);
     const strangers = facts
       .all('daemonSet')
       .filter(({ hostNetwork, name }) => hostNetwork && name !== 'kube-proxy');
@@ -54,7 +83,7 @@ export const cniNotInstalled: Check = {
       {
         severity: 'error',
         nodes: [],
-        affects: waiting,
+        affects: machines.all.filter((machine) => !isSilent(machine)),
         title: 'No pod network is installed',
         effect: 'Every node stays NotReady, and only hostNetwork pods can start.',
         settle: sure
@@ -63,7 +92,7 @@ export const cniNotInstalled: Check = {
               text: 'See whether any DaemonSet is a CNI that fails to start.',
               command: 'kubectl get daemonsets -A',
             },
-        evidence: waiting.flatMap(quoteReady),
+        evidence,
         fix: {
           steps: install(topology),
           confirm: { text: 'The nodes turn Ready within a minute.', command: 'kubectl get nodes' },

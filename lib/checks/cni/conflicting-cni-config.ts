@@ -1,70 +1,76 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
 import { recreatePods, showPods } from '@/lib/checks/fixes/nodes';
 import { onEach } from '@/lib/checks/fixes/services';
-import { quotePodIp, quoteValue } from '@/lib/checks/quote';
-import { contains, toRange } from '@/lib/net/range';
+import { quoteValue } from '@/lib/checks/quote';
 import { agentPodOn } from '@/lib/topology/cni/agents';
+import { CONFIG_FOLDER } from '@/lib/topology/cni/configs';
+import { absentCnis } from '@/lib/topology/cni/deployment';
 import { deployedNetworks } from '@/lib/topology/cni/detect';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, unique } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
+import { foreignConfigs, type Foreign } from './foreign-configs';
 
-/** The sample configs that container runtimes install, by the range that gives each away. */
-const SAMPLE_CONFIGS = [
-  { cidr: '10.85.0.0/16', owner: "CRI-O's sample config", files: '*crio*' },
-  {
-    cidr: '10.88.0.0/16',
-    owner: "podman's or containerd's sample config",
-    files: '*podman* or *containerd-net*',
-  },
-];
+function removal([{ machine, path, pattern }]: NonEmpty<Foreign>, cni: string): FixStep[] {
+  const on = machine.name;
+  const text = `Move ${path ? 'it' : `the file named ${pattern}`} out of the folder, so that ${cni}'s config comes first.`;
+  return [
+    { text, on, command: path ? sh`sudo mv ${path} /root/` : sh`sudo ls ${CONFIG_FOLDER}` },
+    {
+      text: 'Delete the bridge, if there is one: it may hold the wrong range.',
+      on,
+      command: 'sudo ip link delete cni0',
+    },
+    recreatePods(machine),
+  ];
+}
 
-function sampleConfigWins({ podAddresses, network }: Topology): Problem[] {
-  const strays = podAddresses.filter(({ inRange }) => inRange === false);
-  const cni = cniTitle(network.cni);
-  return SAMPLE_CONFIGS.flatMap(({ cidr, owner, files }): Problem[] => {
-    const range = toRange(cidr);
-    const addresses = strays.filter(({ ip }) => contains(range, ip));
-    const nodes = unique(addresses.map(({ machine }) => machine));
-    if (!isNonEmpty(nodes)) return [];
-    return [
-      {
-        subject: cidr,
-        severity: 'error',
-        nodes,
-        title: `Pods on ${who(nodes)} got their addresses from ${owner}, not from ${cni}`,
-        effect: 'No other node can reach them.',
-        compared: [
-          ...addresses.map(({ pod, ip }) => ({ label: pod.name, value: ip, wrong: true })),
-          {
-            label: 'expected',
-            value: list(network.pools.map((pool) => pool.cidr)) || "the node's own range",
+function otherConfigWins(topology: Topology): Problem[] {
+  const { network } = topology;
+  const foreign = foreignConfigs(topology);
+  if (!isNonEmpty(foreign)) return [];
+  const [{ machine: first, owner }] = foreign;
+  const nodes = [...groupBy(foreign, ({ machine }) => machine)].map(([{ name }, traces]) => ({
+    name,
+    traces,
+  }));
+  const isDeployed = network.cni !== 'unknown' && !absentCnis(topology)(network.cni);
+  const cni = isDeployed ? cniTitle(network.cni) : 'your CNI';
+  return [
+    {
+      severity: 'error',
+      nodes,
+      title: `Pods on ${who(nodes)} take their network from ${owner}${isDeployed ? `, not from ${cni}` : ''}`,
+      effect: 'They fail to start, or get addresses that no other node can reach.',
+      settle: isDeployed
+        ? undefined
+        : {
+            text: 'See which CNI is deployed. If none is, install one.',
+            command: 'kubectl get daemonsets -A',
           },
-        ],
-        evidence: addresses.map(({ pod, ip }) => quotePodIp(pod, ip)),
-        fix: {
-          steps: onEach(nodes, (machine) => [
-            {
-              text: `Move the file named ${files} out of this folder, so that ${cni}'s comes first.`,
-              on: machine.name,
-              command: 'sudo ls /etc/cni/net.d',
-            },
-            {
-              text: 'Delete the bridge that holds the wrong range.',
-              on: machine.name,
-              command: 'sudo ip link delete cni0',
-            },
-            recreatePods(machine),
-          ]),
-          warning: 'The pods there lose their network until they are recreated.',
-          confirm: showPods(nodes[0], `No pod has an address in ${cidr}.`),
-        },
+      compared: [
+        ...nodes.map(({ name, traces: [trace] }) => ({
+          label: name,
+          value: trace.path ?? trace.owner,
+          wrong: true,
+        })),
+        { label: 'expected', value: `${cni}'s config` },
+      ],
+      evidence: foreign.map(({ quote }) => quote),
+      fix: {
+        steps: onEach(nodes, ({ traces }) => removal(traces, cni)),
+        warning: 'The pods there lose their network until they are recreated.',
+        confirm: showPods(
+          first,
+          `Its pods run, with addresses in ${list(network.pools.map(({ cidr }) => cidr)) || `${cni}'s range`}.`,
+        ),
       },
-    ];
-  });
+    },
+  ];
 }
 
 function twoCnis({ facts, machines, network }: Topology): Problem[] {
@@ -73,17 +79,24 @@ function twoCnis({ facts, machines, network }: Topology): Problem[] {
     ([, agents]) => !agents.some(({ name }) => network.agents.some((own) => own.name === name)),
   );
   return rivals.flatMap(([rival, agents]): Problem[] => {
-    const nodes = machines.nodes.filter(
+    const nodes = machines.all.filter(
       (machine) => agentPodOn(machine, agents) && agentPodOn(machine, network.agents),
     );
-    if (nodes.length === 0) return [];
     const both = [...network.agents, ...agents];
+    // A listing without nodes shows it too, when the two have more pods than there are nodes, or equally many.
+    const [own = 0, other = 0] = [network.agents, agents].map((sets) =>
+      sum(sets.map(({ desired = 0 }) => desired)),
+    );
+    const isPlaced = machines.all.some((machine) => agentPodOn(machine, agents));
+    const mustMeet =
+      own * other > 0 && (facts.wholeListing('node') ? own + other > machines.nodes.length : own === other);
+    if (nodes.length === 0 && (isPlaced || !mustMeet)) return [];
     return [
       {
         subject: rival,
         severity: 'error',
         nodes,
-        title: `Both ${cniTitle(network.cni)} and ${cniTitle(rival)} run on ${who(nodes)}`,
+        title: `Both ${cniTitle(network.cni)} and ${cniTitle(rival)} run on ${who(nodes) || 'the same nodes'}`,
         effect:
           'Each node uses whichever config sorts first, so pods can end up on two networks that do not reach each other.',
         evidence: both.map(({ origin, namespace, name, desired }) =>
@@ -124,18 +137,20 @@ export const conflictingCniConfig: Check = {
   explanation:
     'A node uses only the first file in /etc/cni/net.d, in name order. A sample config that came with the runtime, or a second CNI, can take the place of the one you installed. Pods start, and cannot be reached from other nodes.',
   proof:
-    "Pods have addresses from a runtime's sample config (10.85.0.0/16, 10.88.0.0/16), or two CNIs run on one node.",
+    "The first config on a host is not the deployed CNI's, the runtime calls the plugin of a CNI that is gone, pods have addresses from a runtime's sample config (10.85.0.0/16, 10.88.0.0/16), or two CNIs run on one node.",
   quietOn: [
     'Multus',
     'Canal',
+    'Files that sort later, backups and kubeconfigs',
     'Calico, Cilium or kube-router that only enforces policy',
     'Two CNIs on separate nodes',
   ],
   remedy: 'Remove the other config, delete cni0 and recreate the pods.',
   run(topology) {
     const { facts, network } = topology;
+    const problems = [...twoCnis(topology), ...otherConfigWins(topology)];
+    if (problems.length > 0) return problems;
     if (network.cni === 'unknown') return NOT_APPLICABLE;
-    if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);
-    return [...twoCnis(topology), ...sampleConfigWins(topology)];
+    return (facts.one('pod') ?? facts.wholeListing('pod') ?? facts.one('cniConfig')) ? [] : needs(GET.pods);
   },
 };

@@ -24,7 +24,7 @@ export const showPods = ({ name }: Machine, text: string): FixStep => ({
   command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${name}`,
 });
 
-export const newMachineId = ({ name }: Machine): FixStep => ({
+export const newMachineId = ({ name }: Pick<Machine, 'name'>): FixStep => ({
   text: 'Give it a machine-id of its own.',
   on: name,
   // systemd-machine-id-setup would take the old id back from D-Bus's copy, or from a cloned product UUID.

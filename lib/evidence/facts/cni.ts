@@ -62,6 +62,8 @@ export interface CalicoBlockFact {
   ownerUnknown?: boolean;
   /** Addresses of this block that other nodes hold. */
   borrowed?: { ip: string; node: string }[];
+  /** No address is left in it. */
+  full?: true;
 }
 
 /** Each of calico-config, FelixConfiguration and Installation gives some of these. */
@@ -72,6 +74,8 @@ export interface CalicoSettingsFact {
   vxlanPort?: number;
   vxlanVni?: number;
   wireguard?: boolean;
+  /** It has BGP peers of its own, or no mesh, so routers may know the pod routes. */
+  peersWithFabric?: true;
   /** Of pods. Absent when Calico detects it. */
   mtu?: number;
 }
@@ -98,4 +102,22 @@ export interface CiliumNodeFact {
   /** `spec.ipam.podCIDRs` and the ranges of `spec.ipam.pools.allocated`. */
   podCidrs: string[];
   allocationError?: string;
+}
+
+/** A range that one line states, apart from the object that it belongs to: a grepped key, a typed flag, a Service's row. */
+export interface StatedRangeFact {
+  /** `cluster` is what podCIDRs are cut from, and `pool` a CNI's own range. */
+  type: 'cluster' | 'services' | 'service-address' | 'pool';
+  /** A single address for `service-address`. */
+  cidr: string;
+  /** The setting, as an operator would look for it. */
+  definedBy: string;
+  /** Of a pool: the addresses that nothing holds. */
+  free?: number;
+}
+
+/** The pods that one node runs, counted by a command that does not list them. */
+export interface PodCountFact {
+  node: string;
+  count: number;
 }

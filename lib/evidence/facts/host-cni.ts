@@ -15,6 +15,8 @@ export interface BgpPeerFact {
   address: string;
   established: boolean;
   state: string;
+  /** The peer is another node, in Calico's full mesh. */
+  mesh?: boolean;
 }
 
 /** The addresses that host-local has reserved for one network: a file each in /var/lib/cni/networks/NETWORK. */

@@ -2,10 +2,14 @@ import { boxTablesIn } from './box-table';
 import { isObjectName } from './kubectl/request';
 import { wordsOf } from './kubectl/table';
 import type { CalicoPoolFact } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { canonicalCidr, canonicalIp, familyOf } from '@/lib/net/range';
 import type { Format, Found } from '@/lib/parse/format';
+import { markMatching, matching } from '@/lib/parse/host/lines';
 import { DEFAULT_BLOCK_SIZE } from '@/lib/parse/kubernetes/calico-ipam';
 import { interfaceAddress } from '@/lib/parse/kubernetes/node-annotations';
+import { speakerOf } from '@/lib/parse/logs/speaker';
+import type { Section } from '@/lib/parse/transcript/section';
 
 const MODES = ['Always', 'CrossSubnet', 'Never'] as const;
 
@@ -82,9 +86,49 @@ export const calicoNodes: Format = {
 
 const STATUS_LINE = /^\s*(Calico process is running|IPv[46] BGP status|No IPv[46] peers found)/;
 
+/** Calico names each of BIRD's sessions after its peer. */
+const BIRD_SESSION =
+  /^(?<type>Mesh|Node|Global)_(?<peer>[\da-f_]{3,45}?)(?:_port_\d{1,5})?\s+BGP\s+\S+\s+(?<state>\w+)\s+[\d:.-]+(?: [\d:.]{5,12})?(?:\s+(?<info>.{1,200}))?$/;
+const BIRD_FRAME =
+  /^(?:BIRD v?\d.{0,60} ready\.|[Nn]ame\s+[Pp]roto\s+[Tt]able\s|\w+\s+(?:Static|Kernel|Device|Direct)\s+\S+\s+up\s)/;
+
+/** BIRD runs in calico-node, on its node's network: a pod's name says whose sessions these are. */
+const hostOf = (section: Section) =>
+  section.contained ? (speakerOf(section).host ?? UNNAMED_HOST) : section.host;
+
+function readBirdSessions(section: Section, found: Found): void {
+  const sessions = matching(found.unread, BIRD_SESSION);
+  if (sessions.length === 0) return;
+  markMatching(found, BIRD_FRAME);
+  for (const { line, groups } of sessions) {
+    const { peer = '', info = groups.state ?? '' } = groups;
+    const address = canonicalIp(peer.replaceAll('_', '.')) ?? canonicalIp(peer.replaceAll('_', ':'));
+    const state = info.replace(/\s+/g, ' ');
+    const fact = address && {
+      address,
+      established: state.startsWith('Established'),
+      state,
+      mesh: groups.type === 'Mesh',
+    };
+    if (fact) found.add('bgpPeer', fact, line, hostOf(section));
+  }
+}
+
+const PEER_OBJECT = /^(?:kind: BGPPeer$|nodeToNodeMeshEnabled: false$|NAME\s+PEERIP\s)/;
+
+function readFabricPeers(found: Found): void {
+  const lines = found.unread;
+  for (const { line } of matching(lines, PEER_OBJECT).slice(0, 1)) {
+    const isEmptyTable = line.text.includes('PEERIP') && !lines[lines.indexOf(line) + 1]?.text;
+    if (!isEmptyTable) found.add('calicoSettings', { peersWithFabric: true }, line);
+  }
+}
+
 export const bgpStatus: Format = {
   name: 'calicoctl node status',
-  read(_, found) {
+  read(section, found) {
+    readBirdSessions(section, found);
+    readFabricPeers(found);
     const lines = found.unread;
     const { rows, frame, damaged } = boxTablesIn(lines, ([first]) => first === 'PEER ADDRESS');
     if (frame.length === 0) return;
@@ -93,24 +137,15 @@ export const bgpStatus: Format = {
     for (const { cells, lines: at } of rows) {
       const address = canonicalIp(cells.get('PEER ADDRESS') ?? '');
       const state = (cells.get('INFO') || cells.get('STATE') || '').slice(0, 200);
-      if (address) found.add('bgpPeer', { address, established: state.startsWith('Established'), state }, at);
+      const mesh = cells.get('PEER TYPE')?.includes('mesh');
+      if (address)
+        found.add(
+          'bgpPeer',
+          { address, established: state.startsWith('Established'), state, mesh },
+          at,
+          hostOf(section),
+        );
     }
     if (damaged.length === 0) found.whole('bgpPeer');
-  },
-};
-
-export const ipamBlocks: Format = {
-  name: 'calicoctl ipam show',
-  read(_, found) {
-    const { rows, frame } = boxTablesIn(
-      found.unread,
-      ([first, second]) => first === 'GROUPING' && second === 'CIDR',
-    );
-    if (frame.length === 0) return;
-    found.use([...frame, ...rows.flatMap(({ lines }) => lines)]);
-    for (const { cells, lines } of rows) {
-      const cidr = cells.get('GROUPING') === 'Block' ? canonicalCidr(cells.get('CIDR') ?? '') : undefined;
-      if (cidr) found.add('calicoBlock', { cidr, node: null, ownerUnknown: true }, lines);
-    }
   },
 };

@@ -6,7 +6,7 @@ import { hasOption, isVerbatim, matching, nonEmpty, operandsOf, wordsOf } from '
 
 const LONG_ROW = /^[-dlcbsp][-rwxsStT]{9}[.+@]?\s+\d+\s/;
 const FOLDER_HEADING = /^(\/\S*):$/;
-const NAME = /^[\w.@+/:=-]*[\w*@=/]$/;
+const NAME = /^[\w.@+/:=#-]*[\w*@=/~#]$/;
 const PROSE = /^(?:[A-Z][a-z]*|the|is|are|and|of|in|on|it|so|but|no|not|empty|nothing)$/;
 
 /** The names on one line of ls, or undefined when it is something else. */

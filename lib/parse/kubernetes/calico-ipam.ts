@@ -73,6 +73,7 @@ export const ipamBlockReader: KindReader = {
     if (!spec) return null;
     if (spec.deleted) return {};
     const node = /^host:(.+)$/.exec(spec.affinity ?? '')?.[1] ?? null;
-    return { calicoBlock: [{ cidr: spec.cidr, node, borrowed: borrowedFrom(spec, node) }] };
+    const full = (spec.allocations.length > 0 && !spec.allocations.includes(null)) || undefined;
+    return { calicoBlock: [{ cidr: spec.cidr, node, borrowed: borrowedFrom(spec, node), full }] };
   },
 };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ApiObject, KindReader } from './api-object';
-import { maybe, numberText, text, wholeNumber } from './values';
+import { cidr, listOf, maybe, numberText, text, wholeNumber } from './values';
 import type { CalicoSettingsFact } from '@/lib/evidence/facts';
 
 /** The CNI config is a template, with placeholders that make it invalid JSON. */
@@ -40,7 +40,9 @@ export const felixReader: KindReader = {
 
 const installation = z.object({
   cni: maybe(z.object({ type: maybe(text), ipam: maybe(z.object({ type: maybe(text) })) })),
-  calicoNetwork: maybe(z.object({ bgp: maybe(text), mtu: maybe(wholeNumber) })),
+  calicoNetwork: maybe(
+    z.object({ bgp: maybe(text), mtu: maybe(wholeNumber), ipPools: listOf(z.object({ cidr: maybe(cidr) })) }),
+  ),
 });
 
 function operatorIpam({ cni }: z.infer<typeof installation>): CalicoSettingsFact['ipam'] {
@@ -67,6 +69,11 @@ export const installationReader: KindReader = {
       datastore: 'kubernetes',
       mtu: spec.calicoNetwork?.mtu || undefined,
     };
-    return { calicoSettings: [settings] };
+    const pools = (spec.calicoNetwork?.ipPools ?? []).flatMap((pool) => pool.cidr ?? []);
+    const definedBy = 'Installation ipPools';
+    return {
+      calicoSettings: [settings],
+      statedRange: pools.map((range) => ({ type: 'pool', cidr: range, definedBy })),
+    };
   },
 };

@@ -7,7 +7,7 @@ import type { DaemonSetFact, Flags } from '@/lib/evidence/facts';
 import { allowedFlags, CNI_AGENT_FLAGS, flagEntries, variableEntries } from '@/lib/parse/flags';
 import { isPresent, unique } from '@/lib/util/collections';
 
-const NETWORK_VARIABLES = [
+export const NETWORK_VARIABLES = [
   'IP_AUTODETECTION_METHOD',
   'IP6_AUTODETECTION_METHOD',
   'USE_POD_CIDR',

@@ -1,7 +1,7 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { contains, familyOf } from '@/lib/net/range';
-import { podCidrIpam } from './pod-cidr';
+import { podCidrIpam, statedPools } from './pod-cidr';
 import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
 
 function dataPathOf(facts: FactIndex): DataPath | null {
@@ -71,7 +71,11 @@ function ipamOf(
   const workloadBlocks = blocks.filter(
     ({ cidr }) => !facts.all('calicoPool').some((pool) => !pool.forWorkloads && contains(pool.cidr, cidr)),
   );
-  return { ipam: 'calico', pools, blocks: workloadBlocks };
+  return {
+    ipam: 'calico',
+    pools: facts.one('calicoPool') ? pools : statedPools(input),
+    blocks: workloadBlocks,
+  };
 }
 
 export const calicoNetwork: CniReader = (input, { agents }) => {

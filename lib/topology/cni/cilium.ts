@@ -1,7 +1,7 @@
 import type { Known } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
 import { rangeSettings } from '@/lib/topology/range-settings';
-import { podCidrIpam } from './pod-cidr';
+import { podCidrIpam, statedPools } from './pod-cidr';
 import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
 
 const TUNNEL_PORTS = { vxlan: 8472, geneve: 6081 };
@@ -48,7 +48,7 @@ function ipamOf(input: NetworkInput): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'
         };
         return podCidrs.map((cidr) => ({ cidr, ...holder }));
       });
-      return { ipam: 'cilium', pools: clusterPools(config), blocks };
+      return { ipam: 'cilium', pools: config ? clusterPools(config) : statedPools(input), blocks };
     }
   }
 }

@@ -4,6 +4,7 @@ import { inAny } from '@/lib/net/range';
 import { conditionOf } from '@/lib/topology/node-status';
 import { groupBy, sum } from '@/lib/util/collections';
 import { cniOfAgent, daemonSetsOf, onlyEnforcesPolicy } from './agents';
+import { cniAtWork, cniConfigured } from './host-marks';
 import type { NetworkInput } from './pod-network';
 
 const CONDITION_REASONS: Record<string, string> = {
@@ -15,6 +16,8 @@ const CONDITION_REASONS: Record<string, string> = {
   RouteCreated: 'cloud-routes',
   NoRouteCreated: 'cloud-routes',
 };
+
+const CALICO_HELPERS = /^calico-(kube-controllers|typha)-/;
 
 /** The DaemonSets that provide a pod network, by CNI. */
 export function deployedNetworks(facts: FactIndex): Map<string, Known<'daemonSet'>[]> {
@@ -72,46 +75,18 @@ function fromNodeMarks({ facts, machines }: NetworkInput): string | undefined {
     .find(Boolean);
 }
 
-const PLUGINS = new Map([
-  ['flannel', 'flannel'],
-  ['calico', 'calico'],
-  ['cilium-cni', 'cilium'],
-  ['weave-net', 'weave'],
-]);
-
-const DEVICES: [RegExp, string][] = [
-  [/^flannel/, 'flannel'],
-  [/^(cali[\da-f]{11}|vxlan\.calico)$/, 'calico'],
-  [/^(cilium_host|lxc_health)$/, 'cilium'],
-  [/^weave$/, 'weave'],
-];
-
-function fromHosts(facts: FactIndex): string | undefined {
-  const devices = [
-    ...facts.all('link').map(({ name }) => name),
-    ...facts.all('route').map(({ device = '' }) => device),
-  ];
-  const marks = new Set([
-    ...facts.all('cniConfig').map(({ plugins: [first = ''] }) => PLUGINS.get(first)),
-    ...DEVICES.map(([pattern, cni]) => (devices.some((name) => pattern.test(name)) ? cni : undefined)),
-  ]);
-  const flannel =
-    marks.has('flannel') ||
-    facts.one('subnetEnv') !== undefined ||
-    facts.all('program').some(({ program }) => program === 'flanneld') ||
-    facts.all('event').some(({ type }) => /^(flannel|subnet-env)/.test(type)) ||
-    facts.all('fileCopy').some(({ file }) => file.includes('flannel'));
-  if (flannel) return marks.has('calico') && marks.has('flannel') ? 'canal' : 'flannel';
-  return [...marks].find(Boolean) ?? (facts.one('bgpPeer') && 'calico');
-}
-
 function fromConfiguration({ facts, install }: NetworkInput): string | undefined {
-  if (facts.one('ciliumConfig')) return 'cilium';
+  const stated = facts
+    .all('statedRange')
+    .map(({ definedBy }) => definedBy)
+    .join();
+  if (facts.one('ciliumConfig') ?? stated.includes('cluster-pool')) return 'cilium';
   const calico = facts.one('calicoPool') ?? facts.one('calicoSettings');
   const flannel =
     facts.one('flannelConfig') ?? facts.all('flannelLookup').find((key) => key.configured || key.hasConfig);
   if (flannel) return calico ? 'canal' : 'flannel';
-  if (calico) return 'calico';
+  if (calico ?? /calico/i.test(stated)) return 'calico';
+  if (facts.all('pod').some(({ name }) => CALICO_HELPERS.test(name))) return 'calico';
   return install.installer === 'k3s' &&
     !facts.all('node').some((node) => node.rancher?.flags['flannel-backend'] === 'none')
     ? 'flannel'
@@ -124,8 +99,9 @@ export function detectCni(input: NetworkInput): string {
     fromDaemonSets(input.facts) ??
     builtIntoK3s(input.facts) ??
     fromNodeMarks(input) ??
-    fromHosts(input.facts) ??
+    cniAtWork(input.facts) ??
     fromConfiguration(input) ??
+    cniConfigured(input.facts) ??
     'unknown'
   );
 }

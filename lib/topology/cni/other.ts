@@ -1,5 +1,5 @@
 import { rangeSettings } from '@/lib/topology/range-settings';
-import { podCidrIpam } from './pod-cidr';
+import { podCidrIpam, statedPools } from './pod-cidr';
 import {
   UNKNOWN_END,
   type CniFacts,
@@ -42,7 +42,8 @@ function ipamOf(
           ? rangeSettings([env.IPALLOC_RANGE ?? WEAVE_DEFAULT_RANGE], 'weave-net IPALLOC_RANGE', origin)
           : [],
       );
-      return { ipam: 'own', pools: ranges.map((range) => ({ ...range, blockSize: null })), blocks: [] };
+      const pools = ranges.map((range) => ({ ...range, blockSize: null }));
+      return { ipam: 'own', pools: pools.length > 0 ? pools : statedPools(input), blocks: [] };
     }
     case 'unknown':
       // podCIDRs are shown as all that is known. Checks must not take them for the pods' real ranges.

@@ -1,6 +1,7 @@
 import { originOf } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
-import type { Block, CniFacts, NetworkInput } from './pod-network';
+import { statedRanges } from '@/lib/topology/range-settings';
+import type { Block, CniFacts, NetworkInput, Pool } from './pod-network';
 
 export const podCidrBlocks = ({ machines }: Pick<NetworkInput, 'machines'>): Block[] =>
   machines.nodes.flatMap((machine) =>
@@ -12,6 +13,10 @@ export const podCidrBlocks = ({ machines }: Pick<NetworkInput, 'machines'>): Blo
       origin: originOf(machine.node, 'podCidrs'),
     })),
   );
+
+/** A CNI's own ranges, where only a line of their objects was seen. */
+export const statedPools = ({ facts }: NetworkInput): Pool[] =>
+  statedRanges(facts, 'pool').map((range) => ({ ...range, blockSize: null }));
 
 /** Addresses as the controller manager hands them out, for the CNIs that follow `spec.podCIDR`. */
 export function podCidrIpam(input: NetworkInput): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'> {

@@ -1,12 +1,16 @@
 import { descriptionsIn, ownLines, type Description, type Field } from './description';
 import { isoTime, NodeDraft } from './node-draft';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Format } from '@/lib/parse/format';
+import { matching } from '@/lib/parse/host/lines';
 
 const MARK = /^\s*(PodCIDRs?|Taints|Unschedulable|InternalIP|Kubelet Version):|flannel\.alpha\.coreos\.com\//;
 const DATE = String.raw`\w{3}, \d\d \w{3} \d{4} [\d:]{8} [+-]\d{4}`;
 const CONDITION = new RegExp(
   String.raw`^(\w+)\s+(True|False|Unknown)\s+${DATE}\s+(${DATE})(?:\s+(\S+)(?:\s+(.*))?)?$`,
 );
+const NO_NETWORK = /^Ready\s+False\s.{0,300}NetworkPluginNotReady/;
+const LONGEST_QUOTE = 400;
 const TAINT = /^[\w./=-]+:(NoSchedule|NoExecute|PreferNoSchedule)$/;
 /** Before 1.12, annotations were printed as labels are. */
 const PAIR = /^([\w./-]+)(=|:\s+|:$)(.*)$/;
@@ -57,6 +61,11 @@ export const describeNode: Format = {
       });
       draft.report(found, isComplete(description));
       if (draft.lines.length > 0) found.use(ownLines(description));
+    }
+    // A grep for the condition drops the node's name.
+    for (const { line } of matching(found.unread, NO_NETWORK)) {
+      const text = line.text.trim().replace(/\s+/g, ' ').slice(0, LONGEST_QUOTE);
+      found.add('event', { type: 'cni-uninitialised', text, count: 1 }, line, UNNAMED_HOST);
     }
   },
 };

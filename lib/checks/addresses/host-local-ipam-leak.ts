@@ -1,0 +1,146 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import { sandboxFailures } from '@/lib/checks/cni/failures';
+import type { FixStep, Quote } from '@/lib/checks/finding';
+import { drain } from '@/lib/checks/fixes/nodes';
+import { kubeletUnit, onEach } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/known';
+import { blockCount, familyOf, parseRange } from '@/lib/net/range';
+import { isLater, settingOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import { networkedPods } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { count, formatNumber, who } from '@/lib/util/words';
+
+const STORE = '/var/lib/cni/networks';
+const DEFAULT_MAX_PODS = 110;
+/** A /24, less the network's, the gateway's and the broadcast address. */
+const USUAL_SIZE = 253;
+/** With this share of its addresses in pods' hands, a node is really full; with this share reserved, nearly out. */
+const MOST = 0.75;
+
+interface Leak {
+  name: string;
+  machine: Machine;
+  network: string | undefined;
+  reserved: number;
+  size: number;
+  pods: number | undefined;
+  quotes: Quote[];
+}
+
+function sizeOf(event: Known<'event'> | undefined, subnets: readonly string[]): number {
+  const [first, last] = [event?.values?.first, event?.values?.last].map((ip = '') => parseRange(ip));
+  if (first && last) return Number(last.first - first.first);
+  const subnet = subnets.find((cidr) => familyOf(cidr) === 4);
+  return subnet ? blockCount(subnet, 32) - 3 : USUAL_SIZE;
+}
+
+function leakOn(
+  machine: Machine,
+  event: Known<'event'> | undefined,
+  counted: number | undefined,
+  topology: Topology,
+): Leak[] {
+  const { facts } = topology;
+  const { name } = machine;
+  const [store] = facts.on(name, 'reservations').toSorted((a, b) => b.count - a.count);
+  const subnets = [...facts.on(name, 'subnetEnv'), ...facts.on(name, 'cniConfig')].flatMap(
+    (file) => file.subnets,
+  );
+  const size = sizeOf(event, [...subnets, ...(machine.node?.podCidrs ?? [])]);
+  const isCurrent = store && (!event || store.origin.time || !isLater(event.origin, store.origin));
+  const reserved = Math.min(isCurrent ? store.count : event ? size : 0, size);
+  const listed = networkedPods(machine).length;
+  const pods = counted ?? (facts.wholeListing('pod') && listed > 0 ? listed : undefined);
+  const mostPods = Number(settingOn(facts, name, 'kubelet', 'max-pods')?.value ?? DEFAULT_MAX_PODS);
+  if (reserved < size * MOST || Math.max(listed, pods ?? mostPods) >= reserved * MOST) return [];
+  const quotes = [
+    ...(event ? [quoteEvent(event)] : []),
+    ...(store
+      ? [quoteHost(store.origin, `${STORE}/${store.network}: ${count(store.count, 'entry', 'entries')}`)]
+      : []),
+  ];
+  return [{ name, machine, network: store?.network, reserved, size, pods, quotes }];
+}
+
+function clear({ name: on, machine, network = '*' }: Leak, { install }: Topology): FixStep[] {
+  const unit = kubeletUnit(machine, install);
+  const remove = network === '*' ? `sudo sh -c 'rm -r ${STORE}/*'` : sh`sudo rm -r ${`${STORE}/${network}`}`;
+  return [
+    drain(machine),
+    {
+      text: 'Delete the reservations and reboot, so that no pod keeps an address that is now free.',
+      on,
+      command: `${sh`sudo systemctl stop ${unit}`} && ${remove} && sudo reboot`,
+    },
+    {
+      text: 'Let pods return. If the count climbs again, upgrade the container runtime.',
+      command: sh`kubectl uncordon ${on}`,
+    },
+  ];
+}
+
+function describe(leaks: NonEmpty<Leak>, topology: Topology): Problem {
+  const [{ name, reserved, size }] = leaks;
+  const isOut = reserved === size;
+  return {
+    severity: isOut ? 'error' : 'warning',
+    nodes: leaks,
+    title: `${isOut ? 'All' : 'Most'} pod addresses on ${who(leaks)} are reserved, largely for pods that are gone`,
+    effect: `${isOut ? 'New' : 'Once the rest are taken, new'} pods there stay in ContainerCreating.`,
+    settle: leaks.some(({ pods }) => pods !== undefined)
+      ? undefined
+      : {
+          text: 'Count the pods that run there.',
+          command: sh`kubectl get pods -A --no-headers --field-selector spec.nodeName=${name} | wc -l`,
+        },
+    compared: leaks.flatMap((leak) => [
+      {
+        label: `reserved on ${leak.name}`,
+        value: `${formatNumber(leak.reserved)} of ${formatNumber(leak.size)}`,
+        wrong: true,
+      },
+      ...(leak.pods === undefined ? [] : [{ label: `pods on ${leak.name}`, value: formatNumber(leak.pods) }]),
+    ]),
+    evidence: leaks.flatMap(({ quotes }) => quotes),
+    fix: {
+      steps: onEach(leaks, (leak) => clear(leak, topology)),
+      warning:
+        'The pods there are evicted. Deleting the reservations under running pods would give their addresses to others.',
+      confirm: { text: 'There is about one file for each pod.', on: name, command: sh`sudo ls -R ${STORE}` },
+    },
+  };
+}
+
+export const hostLocalIpamLeak: Check = {
+  id: 'host-local-ipam-leak',
+  family: 'addresses',
+  title: 'Pod addresses leaked',
+  explanation: `The host-local plugin keeps one file in ${STORE} for each address that it hands out, and deletes it when the runtime tears the pod down. A crash, a power cut or a runtime's bug skips that, until the node's range is full of pods that no longer exist.`,
+  proof: `The node's range is full, or three quarters reserved, and it runs far fewer pods than that.`,
+  quietOn: ['A node that is really full', 'Reservations that have been cleared since'],
+  remedy: 'Clear the reservations with the pods stopped.',
+  run(topology) {
+    const { facts, machines } = topology;
+    const failures = groupBy(
+      sandboxFailures(topology, (type) => type === 'ipam-range-full'),
+      ({ machine }) => machine,
+    );
+    const counts = groupBy(facts.all('podCount'), ({ node }) => machines.find(node));
+    const suspects = machines.all.filter(
+      (machine) => failures.has(machine) || facts.on(machine.name, 'reservations').length > 0,
+    );
+    const leaks = suspects.flatMap((machine) =>
+      leakOn(machine, failures.get(machine)?.[0].event, counts.get(machine)?.[0].count, topology),
+    );
+    const alike = [...groupBy(leaks, ({ reserved, size }) => reserved === size).values()];
+    return unlessUnseen(
+      alike.map((group) => describe(group, topology)),
+      suspects.length > 0,
+    );
+  },
+};

@@ -1,0 +1,92 @@
+/** The nodes that have no pod range, by their Node or by their CNI's own word. */
+import { isSince } from '@/lib/checks/cni/failures';
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteNode } from '@/lib/checks/quote';
+import type { EventType } from '@/lib/evidence/facts';
+import { originOf, type Known } from '@/lib/evidence/known';
+import { agentPodOn } from '@/lib/topology/cni/agents';
+import { eventsOn, isLater } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
+import { nodesWithoutBlock } from './capacity';
+
+export interface Unassigned {
+  name: string;
+  /** Absent for a node that only a message names. */
+  machine: Machine | undefined;
+  quotes: Quote[];
+}
+
+function isOver(event: Known<'event'>, machine: Machine | undefined, { facts, network }: Topology): boolean {
+  const started = eventsOn(facts, event.origin.host ?? '', 'flannel-started');
+  const pod = machine && agentPodOn(machine, network.agents);
+  return (
+    started.some(({ origin }) => isLater(origin, event.origin)) ||
+    (pod?.ready === true && isSince(originOf(pod, 'ready'), event))
+  );
+}
+
+/** The nodes that messages of these types are about, unless their CNI has started since. */
+export function complainers(topology: Topology, ...types: EventType[]): Unassigned[] {
+  const { facts, machines } = topology;
+  return facts.all('event').flatMap((event) => {
+    if (!types.includes(event.type)) return [];
+    const name = event.values?.node ?? event.origin.host ?? '';
+    const machine = machines.find(name);
+    return isOver(event, machine, topology)
+      ? []
+      : { name: machine?.name ?? name, machine, quotes: [quoteEvent(event)] };
+  });
+}
+
+export const byNode = (entries: Unassigned[]): Unassigned[] =>
+  [...groupBy(entries, ({ name }) => name).values()].map((alike) => ({
+    ...alike[0],
+    quotes: alike.flatMap(({ quotes }) => quotes),
+  }));
+
+/** Drops those whose Node has a podCIDR by now. */
+export function stillWithout(entries: Unassigned[], { facts }: Topology): Unassigned[] {
+  const assigned = groupBy(facts.all('event'), ({ type, subject }) =>
+    type === 'pod-cidr-assigned' ? subject : undefined,
+  );
+  return entries.filter(({ name, machine, quotes: [quote] }) => {
+    const isEarlier = ({ origin }: Known<'event'>) => quote && isLater(quote.origin, origin);
+    return !machine?.node?.podCidrs?.length && (assigned.get(name) ?? []).every(isEarlier);
+  });
+}
+
+export function unassignedNodes(topology: Topology): Unassigned[] {
+  const { network, facts } = topology;
+  // Cilium says the same under its own address management, which is its default.
+  const mayUseNodes =
+    network.ipam === 'podCIDR' ||
+    (network.cni === 'cilium' && !facts.one('ciliumConfig') && network.pools.length === 0);
+  const cilium = mayUseNodes ? complainers(topology, 'cilium-lacks-ipv4-range') : [];
+  const listed = network.ipam === 'podCIDR' || cilium.length > 0 ? nodesWithoutBlock(topology) : [];
+  return byNode([
+    ...stillWithout([...complainers(topology, 'pod-cidr-missing'), ...cilium], topology),
+    ...listed.flatMap((machine) =>
+      network.ipam === 'podCIDR' || machine.node.podCidrs?.length === 0
+        ? { name: machine.name, machine, quotes: [quoteNode(machine, 'podCidrs', 'spec.podCIDR', 'not set')] }
+        : [],
+    ),
+  ]);
+}
+
+/** What the allocator itself says, for nodes that still wait. */
+export function exhaustionMessages(topology: Topology): Known<'event'>[] {
+  const { facts, machines } = topology;
+  const events = facts.all('event').filter(({ type }) => type === 'pod-cidrs-exhausted');
+  const isWaiting = (event: Known<'event'>) => {
+    const name = event.values?.node ?? '';
+    return (
+      stillWithout([{ name, machine: machines.find(name), quotes: [quoteEvent(event)] }], topology).length > 0
+    );
+  };
+  const named = events.filter(({ values }) => values?.node);
+  const allHaveOne = facts.wholeListing('node') && machines.nodes.every(({ node }) => node.podCidrs?.length);
+  if (allHaveOne && topology.network.ipam !== 'flannel-etcd') return [];
+  return named.length > 0 ? named.filter(isWaiting) : events;
+}

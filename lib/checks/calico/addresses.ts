@@ -1,0 +1,199 @@
+/** The address by which Calico knows each node, and whether its peers can use it. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { originOf, type Known } from '@/lib/evidence/known';
+import { canonicalCidr, canonicalIp, contains, familyOf, likelySubnet, ofFamily } from '@/lib/net/range';
+import { hostOf } from '@/lib/net/scope';
+import { agentPodOn } from '@/lib/topology/cni/agents';
+import { NAT_ADDRESS, openEvent } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { downSessions, type DownSession } from './sessions';
+
+/** Devices whose addresses are the same on many hosts, or reach no other. */
+const LOCAL_DEVICE =
+  /^(docker|br-[\da-f]{12}|virbr|lx[cd]br|podman|nerdctl|cni|kube-ipvs|nodelocaldns|dummy)/;
+
+interface Detected {
+  machine: Machine;
+  ip: string;
+  subnet: string;
+  device?: string;
+  quote: Quote;
+}
+
+export interface WrongAddress {
+  name: string;
+  ip: string;
+  /** Completes "It is …". */
+  why: string;
+  /** The address that its kubelet reports. */
+  expected: string | undefined;
+  certain: boolean;
+  quotes: Quote[];
+}
+
+const nodeIpOf = ({ node, addresses }: Machine) => ofFamily(node?.internalIps ?? addresses, 4)[0];
+
+function annotated(machine: Machine): Detected | undefined {
+  const { node } = machine;
+  const address = node?.calico?.addresses.find(({ ip }) => familyOf(ip) === 4);
+  if (!node || !address) return undefined;
+  return {
+    machine,
+    ...address,
+    quote: quoteValue(
+      originOf(node, 'calico'),
+      `Node ${node.name}`,
+      'projectcalico.org/IPv4Address',
+      address.ip,
+    ),
+  };
+}
+
+function logged(machine: Machine, { facts }: Topology): Detected | undefined {
+  const event = openEvent(facts, machine.name, 'calico-address-detected');
+  const { address = '', device } = event?.values ?? {};
+  const [ip, subnet] = [canonicalIp(address.replace(/\/.*/, '')), canonicalCidr(address)];
+  return event && ip && subnet ? { machine, ip, subnet, device, quote: quoteEvent(event) } : undefined;
+}
+
+/** In a full mesh, the one address that is no node's belongs to the one node that has no session. */
+function peerLeftOver(
+  { machine, address, peer }: DownSession,
+  { facts, machines }: Topology,
+): Machine | undefined {
+  if (peer ?? !facts.wholeOn(machine.name, 'bgpPeer')) return peer;
+  const peers = facts.on(machine.name, 'bgpPeer').map((session) => machines.find(session.address));
+  const listed = new Set(peers);
+  const [only, other] = machines.all.filter(
+    (node) => node !== machine && nodeIpOf(node) && !listed.has(node),
+  );
+  return !other && peers.filter((known) => !known).length === 1 && familyOf(address) === 4 ? only : undefined;
+}
+
+function detectedAddresses(down: DownSession[], topology: Topology): Detected[] {
+  const detected = new Map<Machine, Detected>();
+  for (const machine of topology.machines.all) {
+    const own = annotated(machine) ?? logged(machine, topology);
+    if (own) detected.set(machine, own);
+  }
+  for (const [ip, [session]] of groupBy(down, ({ address }) =>
+    familyOf(address) === 4 ? address : undefined,
+  )) {
+    const machine = peerLeftOver(session, topology);
+    if (machine && !detected.has(machine))
+      detected.set(machine, { machine, ip, subnet: likelySubnet(ip), quote: session.quote });
+  }
+  return [...detected.values()];
+}
+
+interface Cluster {
+  topology: Topology;
+  holders: Map<string, Detected[]>;
+  /** By the subnet of their Calico address or, without one, of their own. */
+  neighbours: Map<string, unknown[]>;
+  established: Set<string>;
+  troubled: Set<Machine | undefined>;
+}
+
+function reasonAgainst(detected: Detected, link: Known<'link'> | undefined, cluster: Cluster) {
+  const { machine, ip, subnet, device = link?.name } = detected;
+  const { machines, install, network } = cluster.topology;
+  const expected = nodeIpOf(machine);
+  if ((cluster.holders.get(ip)?.length ?? 0) > 1)
+    return { why: 'also the address of another node', certain: true };
+  if (ip === expected && !LOCAL_DEVICE.test(device ?? '')) return undefined;
+  if (machines.all.length < 2 && machine.node) return undefined;
+  if (device && LOCAL_DEVICE.test(device))
+    return { why: `on ${device}, which no other node reaches`, certain: true };
+  if (!expected) return undefined;
+  if (ip === NAT_ADDRESS) return { why: "the hypervisor's NAT address", certain: true };
+  const isSecondary = link?.addresses?.some((other) => other.ip === expected) ?? false;
+  if (isSecondary || ip === hostOf(install.apiEndpoint ?? ''))
+    return { why: 'a virtual address, which can move to another node', certain: true };
+  const isUp =
+    cluster.established.has(ip) ||
+    cluster.topology.facts.on(machine.name, 'bgpPeer').some(({ established }) => established);
+  const isTroubled = cluster.troubled.has(machine) || agentPodOn(machine, network.agents)?.ready === false;
+  const isAlone =
+    cluster.neighbours.get(subnet)?.length === 1 &&
+    cluster.neighbours.size > 1 &&
+    !contains(subnet, expected);
+  if (isUp || !(isTroubled || isAlone)) return undefined;
+  return {
+    why: `${device ? `on ${device}, ` : ''}not on the network that the nodes use`,
+    certain: isTroubled && isAlone,
+  };
+}
+
+function clusterOf(detected: Detected[], down: DownSession[], topology: Topology): Cluster {
+  const known = new Set(detected.map(({ machine }) => machine));
+  const others = topology.machines.all
+    .filter((machine) => !known.has(machine))
+    .map(nodeIpOf)
+    .filter(isPresent);
+  return {
+    topology,
+    holders: groupBy(detected, ({ ip }) => ip),
+    neighbours: groupBy(
+      [...detected.map(({ subnet }) => subnet), ...others.map(likelySubnet)],
+      (subnet) => subnet,
+    ),
+    established: new Set(
+      topology.facts.all('bgpPeer').flatMap(({ address, established }) => (established ? address : [])),
+    ),
+    troubled: new Set(down.flatMap((session) => [session.machine, session.peer])),
+  };
+}
+
+/** calico-node exits when the address that it detected is another node's. Unless that is the holder's own, both are wrong. */
+function clashes({ facts, machines, network }: Topology): WrongAddress[] {
+  return machines.all.flatMap((machine) => {
+    const event = openEvent(facts, machine.name, 'calico-address-taken', 'calico-started');
+    const { holder = '', address = '' } = event?.values ?? {};
+    const ip = canonicalIp(address);
+    if (!event || !ip || agentPodOn(machine, network.agents)?.ready) return [];
+    const other = machines.find(holder);
+    const common = { ip, certain: true, quotes: [quoteEvent(event)] };
+    const own = {
+      ...common,
+      name: machine.name,
+      expected: nodeIpOf(machine),
+      why: `also the address of ${holder}`,
+    };
+    const isHoldersOwn = other ? nodeIpOf(other) === ip : facts.wholeListing('node') !== undefined;
+    if (isHoldersOwn || own.expected === ip) return [own];
+    return [
+      own,
+      {
+        ...common,
+        name: other?.name ?? holder,
+        expected: other && nodeIpOf(other),
+        why: 'also the address of another node',
+      },
+    ];
+  });
+}
+
+export function wrongAddresses(topology: Topology): WrongAddress[] {
+  const down = downSessions(topology);
+  const detected = detectedAddresses(down, topology);
+  const cluster = clusterOf(detected, down, topology);
+  const judged = detected.flatMap((one): WrongAddress[] => {
+    const { machine, ip, quote } = one;
+    const link = topology.facts
+      .on(machine.name, 'link')
+      .find(({ addresses }) => addresses?.some((own) => own.ip === ip));
+    const reason = reasonAgainst(one, link, cluster);
+    const quotes = [quote, ...(link ? [quoteHost(link.origin, `${link.name}: ${ip}`, link.name)] : [])];
+    return reason ? [{ name: machine.name, ip, expected: nodeIpOf(machine), quotes, ...reason }] : [];
+  });
+  const byName = groupBy([...judged, ...clashes(topology)], ({ name }) => name);
+  return [...byName.values()].map((alike) => ({
+    ...alike[0],
+    certain: alike.some(({ certain }) => certain),
+    quotes: unique(alike.flatMap(({ quotes }) => quotes)),
+  }));
+}

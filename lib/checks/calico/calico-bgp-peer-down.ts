@@ -1,0 +1,112 @@
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { readAgentLog } from '@/lib/checks/fixes/services';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { agentPodOn } from '@/lib/topology/cni/agents';
+import type { Machine } from '@/lib/topology/machines';
+import { isSilent } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, count, list, who } from '@/lib/util/words';
+import { downSessions, SHOW_SESSIONS, type DownSession } from './sessions';
+
+/** A node with no session at all is itself cut off. One that has others points at its peer. */
+function blamer(
+  sessions: DownSession[],
+  { facts, machines, network }: Topology,
+): (session: DownSession) => Machine {
+  const byObserver = groupBy(sessions, ({ machine }) => machine);
+  const nodes = machines.all.filter(({ name }) => name !== UNNAMED_HOST).length;
+  return ({ machine, peer }) => {
+    if (!peer) return machine;
+    const peers = facts.on(machine.name, 'bgpPeer');
+    const down = byObserver.get(machine)?.length ?? 0;
+    const hasNone = down >= (peers.length > 0 ? peers.length : nodes - 1);
+    const isPeerReady = agentPodOn(peer, network.agents)?.ready === true;
+    return machine.name !== UNNAMED_HOST && hasNone && (down > 1 || isPeerReady) ? machine : peer;
+  };
+}
+
+function describe(nodes: NonEmpty<Machine>, sessions: NonEmpty<DownSession>, topology: Topology): Problem {
+  const [{ machine, address, peer }] = sessions;
+  const addresses = unique(sessions.map((session) => session.address));
+  const observers = unique(sessions.map((session) => session.machine));
+  const sideBySide = groupBy(sessions, (session) => session.machine);
+  return {
+    // A node that is down has no sessions, and is the thing to mend.
+    severity: nodes.every(isSilent) ? 'warning' : 'error',
+    nodes,
+    affects: [...nodes, ...observers, ...sessions.flatMap((session) => session.peer ?? [])],
+    title: `${count(sessions.length, 'BGP session')} of ${who(nodes)} ${agree(sessions, 'is', 'are')} not established`,
+    effect: `${who(observers)} ${agree(observers, 'learns', 'learn')} no pod routes from ${list(addresses)}, and calico-node may stay unready.`,
+    compared: sessions.map((session) => ({
+      label: `${session.machine.name} to ${session.peer?.name ?? session.address}`,
+      value: session.state,
+      wrong: true,
+    })),
+    evidence: unique(
+      [...groupBy(sessions, ({ quote }) => quote.text).values()].map(([first]) => first.quote),
+    ),
+    fix: {
+      steps: [
+        {
+          text: 'See whether the peer takes connections. A timeout or "no route" is a firewall or a wrong address; "refused" is a BIRD that is not running.',
+          on: machine.name,
+          command: sh`nc -zv -w 3 ${address} 179`,
+        },
+        peer
+          ? readAgentLog(peer, topology)
+          : {
+              text: `See whose address ${address} is. Delete a node that is gone; for a router, compare the AS numbers.`,
+              command: 'calicoctl get nodes -o wide; calicoctl get bgppeers -o wide',
+            },
+      ],
+      confirm: { text: 'Every peer is Established.', on: machine.name, command: SHOW_SESSIONS },
+    },
+    links: [...sideBySide].map(([observer, own]) => ({
+      nodes: [observer.name],
+      peers: own.flatMap((session) => session.peer?.name ?? []),
+      state: topology.network.dataPath?.backend === 'vxlan' ? 'unknown' : 'broken',
+      reason: 'no BGP session',
+    })),
+  };
+}
+
+export const calicoBgpPeerDown: Check = {
+  id: 'calico-bgp-peer-down',
+  family: 'calico',
+  title: 'BGP session down',
+  explanation:
+    "Unless every pool uses VXLAN, Calico's nodes learn the routes to each other's pods over BGP. Without a session, pods on the two nodes cannot reach each other. It is usually a symptom of a wrong address, a firewall or a node that is down.",
+  proof: `A session is not Established in calicoctl's or BIRD's status, or an unready calico-node reports "BGP not established".`,
+  quietOn: [
+    'VXLAN-only Calico and Canal, which run no BIRD',
+    'Probe failures of a pod that has turned ready',
+    "A new node's first two minutes",
+  ],
+  remedy: "Check the peer's address and TCP port 179.",
+  explainedBy: [
+    'calico-wrong-autodetected-ip',
+    'bgp-port-blocked',
+    'node-ip-changed',
+    'duplicate-internal-ip',
+    'pod-cidr-overlaps-host-network',
+    'docker-bridge-overlaps-network',
+    'kubelet-not-running',
+  ],
+  run(topology, { byCause }) {
+    const { network, facts } = topology;
+    const { backend = 'bird' } = facts.one('calicoSettings') ?? {};
+    if (network.cni !== 'calico' || backend !== 'bird') return NOT_APPLICABLE;
+    // Where the peer's calico-node does not run, that is the finding.
+    const sessions = downSessions(topology).filter(
+      ({ peer }) => !peer || !agentPodOn(peer, network.agents)?.stuckOn,
+    );
+    if (sessions.length === 0) return facts.one('bgpPeer') ? [] : needs(SHOW_SESSIONS);
+    const blamed = groupBy(sessions, blamer(sessions, topology));
+    return byCause([...blamed.keys()]).flatMap((nodes) => {
+      const [first, ...rest] = nodes.flatMap((machine) => blamed.get(machine) ?? []);
+      return first ? describe(nodes, [first, ...rest], topology) : [];
+    });
+  },
+};

@@ -1,0 +1,147 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { sandboxFailures, waitsForSandbox } from '@/lib/checks/cni/failures';
+import { GET } from '@/lib/checks/commands';
+import type { Compared, Fix } from '@/lib/checks/finding';
+import { freeRange } from '@/lib/checks/fixes/ranges';
+import { quoteEvent, quoteRange } from '@/lib/checks/quote';
+import { freeBlocks } from '@/lib/net/blocks';
+import { blockCount, contains, familyOf, toRange } from '@/lib/net/range';
+import { agentPodOn } from '@/lib/topology/cni/agents';
+import type { Pool } from '@/lib/topology/cni/pod-network';
+import type { Machine } from '@/lib/topology/machines';
+import { isStarting, networkedPods } from '@/lib/topology/node-status';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, count, list, who } from '@/lib/util/words';
+
+const DEFAULT_BLOCK_SIZE = 26;
+const SHOW_BLOCKS = 'calicoctl ipam show --show-blocks';
+
+interface Usage {
+  pool: Pool;
+  hasFreeBlock: boolean;
+  /** Undefined when the evidence does not count addresses. */
+  hasFreeAddress: boolean | undefined;
+  row: Compared;
+}
+
+function usageOf(pool: Pool, { facts, network }: Topology): Usage {
+  const range = toRange(pool.cidr);
+  const taken = unique(network.blocks.map(({ cidr }) => cidr)).filter((cidr) => contains(range, cidr));
+  const size = pool.blockSize ?? (taken[0] ? toRange(taken[0]).bits : DEFAULT_BLOCK_SIZE);
+  const free = facts
+    .all('statedRange')
+    .find(({ cidr, free: known }) => cidr === pool.cidr && known !== undefined)?.free;
+  const full = new Set(facts.all('calicoBlock').flatMap((block) => (block.full ? block.cidr : [])));
+  const hasFreeBlock = free !== 0 && freeBlocks(range, size, taken).length > 0;
+  const isFull = free === 0 || (!hasFreeBlock && taken.every((cidr) => full.has(cidr)));
+  const value =
+    free === 0
+      ? 'no free address'
+      : `${taken.length} of ${count(blockCount(range, size), `/${size} block`)} taken`;
+  return {
+    pool,
+    hasFreeBlock,
+    hasFreeAddress: isFull ? false : free === undefined ? undefined : true,
+    row: { label: pool.cidr, value, wrong: true },
+  };
+}
+
+/** The nodes that own no block, or use addresses of another's. */
+function shortOfBlocks({ facts, machines, network }: Topology): Machine[] {
+  const owners = new Set(network.blocks.flatMap(({ machine }) => machine ?? []));
+  const ownersKnown =
+    network.blocks.length > 0 &&
+    facts.all('calicoBlock').some(({ ownerUnknown, borrowed }) => !ownerUnknown && !borrowed?.length);
+  const borrowers = facts
+    .all('calicoBlock')
+    .flatMap(({ borrowed = [] }) => borrowed.flatMap(({ node }) => machines.find(node) ?? []));
+  const blockless = ownersKnown
+    ? machines.nodes.filter((machine) => !owners.has(machine) && !isStarting(machine))
+    : [];
+  return unique([...blockless, ...borrowers]);
+}
+
+const cannotStartPods = (machine: Machine, { network }: Topology) =>
+  machine.pods.some(waitsForSandbox) ||
+  (networkedPods(machine).length === 0 && !!agentPodOn(machine, network.agents)?.stuckOn);
+
+function addPool(topology: Topology): Fix {
+  const model = topology.facts.all('calicoPool').find(({ assumed }) => !assumed?.includes('ipipMode'));
+  const cidr = freeRange(topology);
+  const spec = {
+    cidr,
+    ipipMode: model?.ipipMode,
+    vxlanMode: model?.vxlanMode,
+    natOutgoing: model?.natOutgoing ?? true,
+  };
+  const manifest = {
+    apiVersion: 'projectcalico.org/v3',
+    kind: 'IPPool',
+    metadata: { name: 'extra-pool' },
+    spec,
+  };
+  return {
+    steps: [
+      {
+        text: 'See whether deleted pods or nodes still hold addresses. If so, `calicoctl ipam release` frees them.',
+        command: 'calicoctl ipam check',
+      },
+      {
+        text: `Add a pool${model ? '' : ', with the ipipMode and vxlanMode of the one that you have'}. Where the operator manages the pools, add it to the Installation instead.`,
+        command: sh`echo ${JSON.stringify(manifest)} | calicoctl create -f -`,
+      },
+    ],
+    warning: `Check ${cidr} against your LANs and VPNs first. kube-proxy masquerades Service traffic from outside its clusterCIDR.`,
+    confirm: { text: 'Nodes take blocks from the new pool.', command: SHOW_BLOCKS },
+  };
+}
+
+export const calicoPoolExhausted: Check = {
+  id: 'calico-pool-exhausted',
+  family: 'calico',
+  title: 'Calico pool full',
+  explanation:
+    "Calico cuts its pools into blocks, and each node claims blocks as it needs them. With no block left, a node borrows single addresses from others' blocks, unless strict affinity forbids it. With no address left, no pod starts.",
+  proof:
+    'No enabled pool has a free address, or none has a free block for a node that needs one, or Calico logs that it could assign none. A warning while nodes borrow.',
+  quietOn: ['A full pool beside one that has room', 'Every block taken, while each node has room in its own'],
+  remedy: 'Release leaked addresses, or add a pool.',
+  run(topology) {
+    const { network, facts, machines } = topology;
+    const failures = sandboxFailures(topology, (type) => type === 'calico-pool-full');
+    if (network.ipam !== 'calico') return NOT_APPLICABLE;
+    const disabled = new Set(facts.all('calicoPool').flatMap((pool) => (pool.disabled ? pool.cidr : [])));
+    const pools = network.pools.filter(({ cidr }) => familyOf(cidr) === 4);
+    if (pools.length === 0 && failures.length === 0) return needs(GET.calicoIpam);
+    const usages = pools.filter(({ cidr }) => !disabled.has(cidr)).map((pool) => usageOf(pool, topology));
+    if (failures.length === 0 && usages.some(({ hasFreeBlock }) => hasFreeBlock)) return [];
+    const isFull = failures.length > 0 || usages.every(({ hasFreeAddress }) => hasFreeAddress === false);
+    const short = shortOfBlocks(topology);
+    const stuck = (isFull ? machines.all : short).filter((machine) => cannotStartPods(machine, topology));
+    const starved = unique([...failures.map(({ machine }) => machine), ...stuck]);
+    const isBroken = isFull || starved.length > 0;
+    const nodes = starved.length > 0 ? starved : short;
+    if (!isBroken && nodes.length === 0) return [];
+    const range =
+      pools.length > 0
+        ? `Calico's ${agree(pools, 'pool', 'pools')} ${list(pools.map(({ cidr }) => cidr))} ${agree(pools, 'has', 'have')}`
+        : "Calico's pools have";
+    return [
+      {
+        subject: 'cluster',
+        severity: isBroken ? 'error' : 'warning',
+        nodes,
+        affects: isBroken ? undefined : [],
+        title: `${range} no ${isBroken ? 'address' : 'block'} left${nodes.length > 0 ? ` for ${who(nodes)}` : ''}`,
+        effect: isBroken
+          ? 'New pods stay in ContainerCreating, and calico-node exits where it gets no tunnel address.'
+          : "Pods there borrow single addresses from other nodes' blocks. Once those run out, no pod starts.",
+        compared: usages.flatMap(({ hasFreeBlock, row }) => (hasFreeBlock ? [] : row)),
+        evidence: [...failures.map(({ event }) => quoteEvent(event)), ...pools.map(quoteRange)],
+        fix: addPool(topology),
+      },
+    ];
+  },
+};

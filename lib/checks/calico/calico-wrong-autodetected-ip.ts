@@ -1,0 +1,100 @@
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { FixStep } from '@/lib/checks/finding';
+import type { Topology } from '@/lib/topology/topology';
+import { isNonEmpty, unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, who } from '@/lib/util/words';
+import { wrongAddresses, type WrongAddress } from './addresses';
+import { SHOW_SESSIONS, waitingForSessions } from './sessions';
+
+const OPERATOR_PATCH = {
+  spec: { calicoNetwork: { nodeAddressAutodetectionV4: { firstFound: null, kubernetes: 'NodeInternalIP' } } },
+};
+
+function pinMethod({ network, install }: Topology): FixStep {
+  const text = "Have Calico take each node's InternalIP.";
+  const namespace = network.agents[0]?.namespace ?? 'kube-system';
+  if (install.installer === 'kubespray')
+    return {
+      text: `${text} Set calico_ip_auto_method: kubernetes-internal-ip in the inventory, and run cluster.yml with --tags=network.`,
+    };
+  if (namespace === 'calico-system')
+    return {
+      text,
+      command: sh`kubectl patch installation default --type=merge -p ${JSON.stringify(OPERATOR_PATCH)}`,
+    };
+  return {
+    text: `${text} Before Calico 3.22, give interface=NAME or cidr=RANGE instead.`,
+    command: sh`kubectl -n ${namespace} set env daemonset/calico-node IP_AUTODETECTION_METHOD=kubernetes-internal-ip`,
+  };
+}
+
+const OWN_ADDRESS_FIRST = {
+  text: "Delete any Node that is an earlier name of one of these hosts. Where the InternalIP is itself the wrong address, set the kubelet's --node-ip.",
+  command: 'kubectl get nodes -o wide',
+};
+
+const rowsOf = ({ name, ip, why, expected }: WrongAddress) => [
+  { label: `${name} in Calico`, value: ip, note: why, wrong: true },
+  ...(expected && expected !== ip ? [{ label: `${name}'s own`, value: expected }] : []),
+];
+
+export const calicoWrongAutodetectedIp: Check = {
+  id: 'calico-wrong-autodetected-ip',
+  family: 'calico',
+  title: 'Calico detected the wrong address',
+  explanation:
+    'By default calico-node takes the first address that it finds on the host, and tells every other node to send BGP and pod traffic there. On a host with a second NIC, a Docker network or a virtual address, that is often not the one that the others can reach.',
+  proof:
+    "A node's Calico address is another node's too, is on a local bridge, is a virtual address, or is off the nodes' network while its sessions are not established.",
+  quietOn: ['A data network whose sessions are established', 'Tunnel addresses', 'A single node'],
+  remedy: 'Pin the autodetection method.',
+  explainedBy: ['duplicate-internal-ip', 'duplicate-hostname'],
+  run(topology) {
+    const { network, machines } = topology;
+    if (network.cni !== 'calico') return NOT_APPLICABLE;
+    const wrong = wrongAddresses(topology);
+    if (!isNonEmpty(wrong)) return machines.nodes.some(({ node }) => node.calico) ? [] : needs(GET.nodes);
+    const [first] = wrong;
+    const names = wrong.map(({ name }) => name);
+    const address = unique(wrong.map(({ ip }) => ip)).length === 1 ? `address, ${first.ip},` : 'addresses';
+    return [
+      {
+        severity: 'error',
+        nodes: wrong,
+        affects: [...wrong, ...waitingForSessions(topology)],
+        title: `Calico detected the wrong ${address} for ${who(wrong)}`,
+        effect: `Other nodes send BGP and pod traffic there, so ${agree(wrong, 'its', 'their')} pods are cut off from the rest.`,
+        settle: wrong.some(({ certain }) => certain)
+          ? undefined
+          : {
+              text: `From another node, see whether ${first.ip} answers.`,
+              command: sh`ping -c 3 ${first.ip}`,
+            },
+        compared: wrong.flatMap(rowsOf),
+        evidence: unique(wrong.flatMap(({ quotes }) => quotes)),
+        fix: {
+          steps: [
+            ...(wrong.some(({ ip, expected }) => ip === expected) ? [OWN_ADDRESS_FIRST] : []),
+            pinMethod(topology),
+          ],
+          warning: 'calico-node restarts on every node, one at a time.',
+          confirm: {
+            text: "Its peers are the nodes' own addresses, and each is Established.",
+            on: first.name,
+            command: SHOW_SESSIONS,
+          },
+        },
+        links: [
+          {
+            nodes: names,
+            peers: 'all',
+            state: wrong.every(({ certain }) => certain) ? 'broken' : 'unknown',
+            reason: 'sent to a wrongly detected address',
+          },
+        ],
+      },
+    ];
+  },
+};

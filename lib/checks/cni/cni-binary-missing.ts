@@ -1,0 +1,83 @@
+import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { showPods } from '@/lib/checks/fixes/nodes';
+import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { cniOfName } from '@/lib/topology/cni/configs';
+import type { Topology } from '@/lib/topology/topology';
+import type { NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import { agree, list, who } from '@/lib/util/words';
+import { hasPluginEvidence, pluginsOf, unfoundPlugins, USUAL_FOLDER, type Unfound } from './plugins';
+
+const RELEASE = 'v1.6.2';
+const ARCHIVE = `https://github.com/containernetworking/plugins/releases/download/${RELEASE}/cni-plugins-linux-$arch-${RELEASE}.tgz`;
+
+function installReferencePlugins(on: string, folder: string): FixStep {
+  return {
+    text: `Unpack the reference plugins into ${folder}.`,
+    on,
+    command: [
+      "arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/; s/armv.*/arm/')",
+      sh`sudo mkdir -p ${folder}`,
+      `curl -fsSL "${ARCHIVE}" | ${sh`sudo tar -xz -C ${folder}`}`,
+    ].join('\n'),
+  };
+}
+
+function install({ name, machine, plugins, folders }: Unfound, topology: Topology): FixStep[] {
+  if (folders.some((folder) => folder.includes('/rancher/')))
+    return [
+      restartKubelet(machine, topology.install, 'Restart k3s, which unpacks its plugins when it starts.'),
+    ];
+  const folder = folders.includes(USUAL_FOLDER) ? USUAL_FOLDER : (folders[0] ?? USUAL_FOLDER);
+  const own = plugins.filter((plugin) => cniOfName(plugin));
+  const restart = restartAgent(machine, topology);
+  const oldManifest = own.includes('flannel')
+    ? ' A manifest without the install-cni-plugin container does not: apply a current one.'
+    : '';
+  return [
+    ...(own.length < plugins.length ? [installReferencePlugins(name, folder)] : []),
+    ...(own.length > 0
+      ? [{ ...restart, text: `${restart.text} It installs ${list(own)} as it starts.${oldManifest}` }]
+      : []),
+  ];
+}
+
+function describe(group: NonEmpty<Unfound>, topology: Topology): Problem {
+  const plugins = pluginsOf(group);
+  return {
+    severity: 'error',
+    nodes: group,
+    title: `The CNI ${agree(plugins, 'plugin', 'plugins')} ${list(plugins)} ${agree(plugins, 'is', 'are')} not installed on ${who(group)}`,
+    effect: 'New pods there stay in ContainerCreating, except on the host network.',
+    evidence: group.flatMap(({ quotes }) => quotes),
+    fix: {
+      steps: onEach(group, (unfound) => install(unfound, topology)),
+      confirm: showPods(group[0].machine, 'The waiting pods start by themselves within a minute.'),
+    },
+  };
+}
+
+export const cniBinaryMissing: Check = {
+  id: 'cni-binary-missing',
+  family: 'cni',
+  title: 'CNI plugin not installed',
+  explanation:
+    "For each pod, the runtime runs the programs that the CNI config names. A CNI's pod installs its own, but most rely on the reference plugins too (bridge, host-local, loopback, portmap), which come from a separate package.",
+  proof:
+    'The runtime logs "failed to find plugin", or the config names a plugin that its folder lacks; and no other folder has it.',
+  quietOn: [
+    'A plugin that is in another folder',
+    'The plugin of a CNI that was removed',
+    'A plugin that has been installed since',
+  ],
+  remedy: "Install the reference plugins, or restart the CNI's pod.",
+  run(topology) {
+    const groups = unfoundPlugins(topology).filter(([{ elsewhere }]) => !elsewhere);
+    return unlessUnseen(
+      groups.map((group) => describe(group, topology)),
+      hasPluginEvidence(topology),
+    );
+  },
+};

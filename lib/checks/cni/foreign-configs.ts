@@ -1,0 +1,137 @@
+/** The machines that take their pod network from a config which is not the deployed CNI's. */
+import type { Quote } from '@/lib/checks/finding';
+import { quoteEvent, quoteHost, quotePodIp } from '@/lib/checks/quote';
+import { contains, overlaps, parseRange, toRange } from '@/lib/net/range';
+import { CONFIG_FOLDER, cniOfName, configsOn, type ConfigFile } from '@/lib/topology/cni/configs';
+import { absentCnis, isCniCertain, isPartOf } from '@/lib/topology/cni/deployment';
+import { cniOfPluginEvent } from '@/lib/topology/cni/host-marks';
+import { cniTitle } from '@/lib/topology/cni/titles';
+import { isLater } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, unique } from '@/lib/util/collections';
+import { sandboxFailures } from './failures';
+
+export interface Foreign {
+  machine: Machine;
+  /** Completes "Pods take their network from …". */
+  owner: string;
+  /** Its path, when that was seen; else a pattern for its name. */
+  path?: string;
+  pattern?: string;
+  quote: Quote;
+}
+
+/** The sample configs that container runtimes install, by the range that gives each away. */
+const SAMPLES = [
+  { range: toRange('10.85.0.0/16'), owner: "CRI-O's sample config", pattern: '*crio*' },
+  {
+    range: toRange('10.88.0.0/16'),
+    owner: "podman's or containerd's sample config",
+    pattern: '*podman* or *containerd-net*',
+  },
+];
+const SAMPLE_NAME = /crio|podman|containerd-net|nerdctl/;
+
+const leftoverOf = (cni: string) => `a config that ${cniTitle(cni)} left behind`;
+
+function isOwn({ cni, content }: ConfigFile, { network }: Topology): boolean {
+  // Cilium and others chain themselves after the network's own plugin.
+  return (
+    cni === 'multus' || isPartOf(cni, network.cni) || isPartOf(cniOfName(content?.plugins[0]), network.cni)
+  );
+}
+
+/** The configs that count on a machine. k3s does not read the usual folder. */
+function configsInUse({ name }: Machine, { facts, install, network }: Topology): ConfigFile[] {
+  const isBuiltIn = install.installer === 'k3s' && network.cni === 'flannel' && network.agents.length === 0;
+  const listing = (folder: string) => facts.wholeOn(name, 'file', folder);
+  return configsOn(facts, name).filter(({ folder, origin }) => {
+    const last = listing(folder);
+    return !(isBuiltIn && folder === CONFIG_FOLDER) && !(last && isLater(last, origin));
+  });
+}
+
+function fromFiles(machine: Machine, isAbsent: (cni: string) => boolean, topology: Topology): Foreign[] {
+  const configs = configsInUse(machine, topology);
+  const [first] = configs;
+  if (!first || isOwn(first, topology)) return [];
+  const hidesOwn = configs.some((config) => isOwn(config, topology));
+  const isListed = topology.facts.wholeOn(machine.name, 'file', first.folder) !== undefined;
+  // A config that only calls `bridge` may be the one that was meant, unless the CNI has written its own.
+  const isWrong = first.cni ? isAbsent(first.cni) : hidesOwn || SAMPLE_NAME.test(first.file);
+  if (!isWrong || !(hidesOwn || isListed)) return [];
+  const names = configs.map(({ file }) => file).join('  ');
+  const quote = quoteHost(first.origin, `${first.folder}: ${names}`, first.file);
+  return [
+    {
+      machine,
+      owner: first.cni ? leftoverOf(first.cni) : first.file,
+      path: `${first.folder}/${first.file}`,
+      quote,
+    },
+  ];
+}
+
+function fromAddresses(topology: Topology): Foreign[] {
+  const { podAddresses, network, ranges } = topology;
+  const meant = [...network.pools, ...network.blocks, ...ranges.cluster].map(({ cidr }) => toRange(cidr));
+  const bridges = sandboxFailures(topology, (type) => type === 'bridge-address-differs');
+  // The deployed CNI's plugin is the one that complains of the sample's bridge, so its config is first by now.
+  const complaining = new Set(bridges.map(({ machine }) => machine));
+  return SAMPLES.filter(({ range }) => !meant.some((cidr) => overlaps(cidr, range))).flatMap(
+    ({ range, ...sample }) => {
+      const pods = podAddresses.filter(({ machine, ip }) => contains(range, ip) && !complaining.has(machine));
+      // Alone on one node, the sample is a working network.
+      const isCluster = network.cni !== 'unknown' || unique(pods.map(({ machine }) => machine)).length > 1;
+      const wanting = bridges.filter(({ event }) => {
+        const wanted = parseRange(event.values?.wanted ?? '');
+        return wanted && contains(range, wanted);
+      });
+      return [
+        ...(isCluster ? pods : []).map(({ machine, pod, ip }) => ({
+          machine,
+          ...sample,
+          quote: quotePodIp(pod, ip),
+        })),
+        ...wanting.map(({ machine, event }) => ({ machine, ...sample, quote: quoteEvent(event) })),
+      ];
+    },
+  );
+}
+
+function fromFailures(isAbsent: (cni: string) => boolean, topology: Topology): Foreign[] {
+  return sandboxFailures(topology, (type) => cniOfPluginEvent(type) !== undefined).flatMap(
+    ({ machine, event }) => {
+      const cni = cniOfPluginEvent(event.type) ?? '';
+      return isAbsent(cni)
+        ? { machine, owner: leftoverOf(cni), pattern: `*${cni}*`, quote: quoteEvent(event) }
+        : [];
+    },
+  );
+}
+
+export function foreignConfigs(topology: Topology): Foreign[] {
+  const { machines, network } = topology;
+  const isShownAbsent = absentCnis(topology);
+  const called = new Set(topology.facts.all('event').map(({ type }) => cniOfPluginEvent(type)));
+  // With nothing but two CNIs' files to go by, the first is the leftover if its plugin fails.
+  const isAbsent = (cni: string) =>
+    isShownAbsent(cni) || (!isCniCertain(topology) && called.has(cni) && !isPartOf(cni, network.cni));
+  const hosts = network.cni === 'unknown' ? [] : machines.all.filter(({ host }) => host);
+  const files = hosts.flatMap((machine) => fromFiles(machine, isAbsent, topology));
+  const traces = groupBy(
+    [...fromAddresses(topology), ...fromFailures(isAbsent, topology)],
+    ({ machine }) => machine,
+  );
+  const isMended = (machine: Machine) => {
+    const [first] = configsInUse(machine, topology);
+    return (
+      first &&
+      isOwn(first, topology) &&
+      !isAbsent(network.cni) &&
+      topology.facts.wholeOn(machine.name, 'file', first.folder)
+    );
+  };
+  return [...files, ...[...traces].flatMap(([machine, own]) => (isMended(machine) ? [] : own))];
+}

@@ -1,0 +1,82 @@
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { newMachineId } from '@/lib/checks/fixes/nodes';
+import { onEach } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteEvent } from '@/lib/checks/quote';
+import type { Known } from '@/lib/evidence/known';
+import { isLater } from '@/lib/topology/host';
+import type { Topology } from '@/lib/topology/topology';
+import { isPresent, unique } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
+
+const SHOW_CONNECTIONS =
+  'kubectl -n kube-system exec daemonset/weave-net -c weave -- /home/weave/weave --local status connections';
+
+const connectedSince = ({ origin, values }: Known<'event'>, { facts }: Topology) =>
+  facts
+    .all('event')
+    .some(
+      (later) =>
+        later.type === 'weave-connected' &&
+        later.subject === values?.remote &&
+        later.origin.host === origin.host &&
+        isLater(later.origin, origin),
+    );
+
+/** Weave calls each peer after its host. */
+function peersIn({ origin, values }: Known<'event'>, { machines }: Topology): string[] {
+  const named = values?.local ? [values.local, values.remote] : [origin.host];
+  return named.filter(isPresent).map((name) => machines.find(name)?.name ?? name);
+}
+
+export const weavePeerNameCollision: Check = {
+  id: 'weave-peer-name-collision',
+  family: 'cni',
+  title: 'Two Weave peers with one name',
+  explanation:
+    "Weave Net derives each peer's name from the machine's product UUID and machine-id, and then stores it. Cloned machines get the same name, and Weave refuses to connect them.",
+  proof: 'Weave logs "peer names collision".',
+  quietOn: ['"cannot connect to ourself" for its own address', 'Peers that have connected since'],
+  remedy: "Give each machine its own identity, and clear Weave's stored name.",
+  run(topology) {
+    const { facts, network } = topology;
+    const events = facts
+      .all('event')
+      .filter((event) => event.type === 'weave-name-collision' && !connectedSince(event, topology));
+    if (events.length === 0)
+      return network.cni === 'weave'
+        ? unlessUnseen(
+            [],
+            facts.all('event').some(({ type }) => type.startsWith('weave-')),
+          )
+        : NOT_APPLICABLE;
+    const names = unique(events.flatMap((event) => peersIn(event, topology)));
+    const nodes = names.map((name) => ({ name }));
+    return [
+      {
+        severity: 'error',
+        nodes,
+        title:
+          nodes.length > 1
+            ? `${who(nodes)} have the same Weave peer name`
+            : `${who(nodes)} has the Weave peer name of another node`,
+        effect:
+          'Weave does not connect them, so their pods cannot reach each other, and may get the same addresses.',
+        evidence: events.map(quoteEvent),
+        fix: {
+          steps: onEach(nodes.length > 1 ? nodes.slice(1) : nodes, (node) => [
+            newMachineId(node),
+            {
+              text: 'Remove the name and the addresses that Weave has stored, and reboot.',
+              on: node.name,
+              command: 'sudo rm /var/lib/weave/weave-netdata.db && sudo reboot',
+            },
+          ]),
+          warning: 'Its pods restart with new addresses.',
+          confirm: { text: 'Every connection to another node is established.', command: SHOW_CONNECTIONS },
+        },
+        links: [{ nodes: names, peers: names, state: 'broken', reason: 'one Weave peer name' }],
+      },
+    ];
+  },
+};

@@ -1,0 +1,62 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
+import { settingOn } from '@/lib/topology/host';
+
+export const CONFIG_FOLDER = '/etc/cni/net.d';
+export const IS_CONFIG = /\.(conf|conflist|json)$/;
+
+/** Matched against a config's file name, and else against its first plugin. */
+const OWNERS: [cni: string, pattern: RegExp][] = [
+  ['multus', /multus|istio-cni/],
+  ['canal', /canal/],
+  ['flannel', /flannel/],
+  ['calico', /calico/],
+  ['cilium', /cilium/],
+  ['weave', /weave/],
+  ['kube-router', /kube-?router/],
+  ['kindnet', /kindnet/],
+  ['antrea', /antrea/],
+  ['kube-ovn', /kube-ovn/],
+  ['aws-vpc', /(^|-)aws[.-]/],
+];
+
+export const cniOfName = (name = ''): string | undefined =>
+  OWNERS.find(([, pattern]) => pattern.test(name))?.[0];
+
+/** A file that the runtime can take the pod network from. */
+export interface ConfigFile {
+  file: string;
+  folder: string;
+  /** Absent for one that only calls reference plugins, as a runtime's sample does. */
+  cni: string | undefined;
+  /** Absent when only its name was seen. */
+  content: Known<'cniConfig'> | undefined;
+  origin: Origin;
+}
+
+/** What a host's runtime was told about CNI folders. Under dockershim, the kubelet was. */
+export function runtimeSetting(facts: FactIndex, host: string, name: 'cni-bin-dir' | 'cni-conf-dir') {
+  const areas = ['containerd', 'crio', 'cri-dockerd', 'kubelet'] as const;
+  return areas.map((area) => settingOn(facts, host, area, name)).find(Boolean);
+}
+
+function folderInUse(facts: FactIndex, host: string): string {
+  const set = runtimeSetting(facts, host, 'cni-conf-dir')?.value.replace(/\/$/, '');
+  const rancher = facts
+    .on(host, 'file')
+    .find(({ path, exists }) => exists && path.includes(`/agent${CONFIG_FOLDER}/`));
+  return set ?? rancher?.path.replace(/\/[^/]+$/, '') ?? CONFIG_FOLDER;
+}
+
+/** The configs that a host is seen to have, in the order in which its runtime tries them. */
+export function configsOn(facts: FactIndex, host: string): ConfigFile[] {
+  const folder = folderInUse(facts, host);
+  const configs = facts.on(host, 'file').flatMap(({ path, exists, origin }): ConfigFile[] => {
+    const file = path.slice(folder.length + 1);
+    if (!exists || !path.startsWith(`${folder}/`) || file.includes('/') || !IS_CONFIG.test(file)) return [];
+    const content = facts.on(host, 'cniConfig').find((config) => config.file === file);
+    return [{ file, folder, cni: cniOfName(file) ?? cniOfName(content?.plugins[0]), content, origin }];
+  });
+  return configs.sort((a, b) => (a.file < b.file ? -1 : 1));
+}
