@@ -3,6 +3,7 @@ import type { FixStep, Quote } from '@/lib/checks/finding';
 import { kubeletUnit, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
+import { eventsOn } from '@/lib/topology/host';
 import type { Stated } from '@/lib/topology/kubelet';
 import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
@@ -53,14 +54,15 @@ export const quoteStated = (label: string, { origin, value }: Stated): Quote =>
 
 /** The last step of a repair: a host that kubeadm never finished with has no kubelet to restart. */
 export function resume(machine: Machine, { facts, install }: Topology): FixStep {
-  const wasCutShort = facts.on(machine.name, 'event').some(({ type }) => type === 'kubeadm-kubelet-silent');
+  const wasTyped = facts.on(machine.name, 'kubeadmRun').length > 0;
+  const wasCutShort = wasTyped && eventsOn(facts, machine.name, 'kubeadm-kubelet-silent').length > 0;
   if (wasCutShort && !machine.node)
     return {
       text: 'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
       on: machine.name,
       command: 'sudo kubeadm reset',
     };
-  const hasRun = hasJoined(facts, machine) ?? facts.on(machine.name, 'kubeadmRun').length === 0;
+  const hasRun = hasJoined(facts, machine) ?? !wasTyped;
   return hasRun || isRancher(install)
     ? restartKubelet(machine, install, 'Restart the kubelet.')
     : { text: 'Run the same kubeadm init or join again.', on: machine.name };

@@ -79,7 +79,10 @@ function holds(
   ].filter((address) => !isLoopback(address.ip) && familyOf(address.ip) === familyOf(ip));
   const same = held.find((address) => address.ip === ip);
   const near = same ?? held.find(({ subnet }) => contains(subnet, ip));
-  const isWhole = stated?.addresses ?? (facts.wholeOn(host, 'link') && physicalLinks(facts, host).length > 0);
+  // A listing that starts with loopback was not asked about one device.
+  const isWhole =
+    stated?.addresses ??
+    (facts.on(host, 'link').some(({ name }) => name === 'lo') && physicalLinks(facts, host).length > 0);
   const shown = near ?? (isWhole ? held[0] : undefined);
   return shown && { is: same !== undefined, origin: shown.origin, isNear: near !== undefined };
 }

@@ -398,31 +398,33 @@ monitoring exporter-b7d4q 1/1 Running 0 1h 172.17.8.101 elm`);
 });
 
 describe('node-config-drift', () => {
-  const forwarding = (values: Record<string, number>) =>
+  const domains = (values: Record<string, string>) =>
     diagnosePaste(
       Object.entries(values)
         .map(
-          ([host, value]) => `root@${host}:~# sysctl net.ipv4.ip_forward\nnet.ipv4.ip_forward = ${value}\n`,
+          ([host, value]) =>
+            `root@${host}:~# grep Domain /var/lib/kubelet/config.yaml\nclusterDomain: ${value}\n`,
         )
         .join(''),
     );
 
   it('marks the odd value, and shows both', () => {
-    const report = forwarding({ oak: 1, elm: 0, fir: 1 });
+    const report = domains({ oak: 'a.local', elm: 'b.local', fir: 'a.local' });
     expect(alarms(report)).toEqual(['warning node-config-drift elm']);
     expect(report.comparison).toEqual([
       {
-        group: 'Kernel',
-        name: 'net.ipv4.ip_forward',
+        group: 'Kubelet',
+        name: 'cluster-domain',
         values: [
-          { value: '1', nodes: ['fir', 'oak'], odd: false },
-          { value: '0', nodes: ['elm'], odd: true },
+          { value: 'a.local', nodes: ['fir', 'oak'], odd: false },
+          { value: 'b.local', nodes: ['elm'], odd: true },
         ],
       },
     ]);
   });
 
-  it('takes no side between two hosts', () => expect(alarms(forwarding({ oak: 1, elm: 0 }))).toEqual([]));
+  it('takes no side between two hosts', () =>
+    expect(alarms(domains({ oak: 'a.local', elm: 'b.local' }))).toEqual([]));
 });
 
 describe('whose evidence it is', () => {

@@ -30,7 +30,7 @@ export const nodeTable = (...rows) =>
 export const addresses = (ip, host = 'oak', mac = '52:54:00:00:00:01') =>
   typed(
     'ip addr',
-    `2: eth0: <BROADCAST,UP,LOWER_UP> mtu 1500 state UP\n    link/ether ${mac} brd ff:ff:ff:ff:ff:ff\n    inet ${ip}/24 scope global eth0`,
+    `1: lo: <LOOPBACK,UP> mtu 65536\n    inet 127.0.0.1/8 scope host lo\n2: eth0: <BROADCAST,UP,LOWER_UP> mtu 1500 state UP\n    link/ether ${mac} brd ff:ff:ff:ff:ff:ff\n    inet ${ip}/24 scope global eth0`,
     host,
   );
 
