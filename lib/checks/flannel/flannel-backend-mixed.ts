@@ -68,7 +68,7 @@ export const flannelBackendMixed: Check = {
     if (!majority) return [];
     const odd = others.flatMap(([, side]) => side);
     const values = list(others.map(([value]) => String(value)));
-    const configured = config?.[setting];
+    const configured = config?.[setting] || undefined;
     return [
       {
         severity: 'error',

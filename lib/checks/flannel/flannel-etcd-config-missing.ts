@@ -4,7 +4,7 @@ import { freeRange } from '@/lib/checks/fixes/ranges';
 import { quoteEvent } from '@/lib/checks/quote';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { usesFlannel } from './ends';
-import { configKeys, CONFIRM_LEASE, copyConfig, quoteKey, writeConfig } from './etcd-keys';
+import { configKeys, CONFIRM_LEASE, copyConfig, quoteKey, readConfig, writeConfig } from './etcd-keys';
 
 export const flannelEtcdConfigMissing: Check = {
   id: 'flannel-etcd-config-missing',
@@ -24,9 +24,12 @@ export const flannelEtcdConfigMissing: Check = {
     const lookups = facts.all('flannelLookup').filter((lookup) => lookup.prefix === prefix);
     if (etcd.config || lookups.some(({ hasConfig }) => hasConfig)) return [];
     const complaints = etcd.complaints.filter(({ type }) => type !== 'flannel-no-v2-api');
-    if (complaints.length === 0 && !lookups.some(({ store }) => store === (etcd.store ?? store)))
-      return needs(`${GET.etcd} --flannel-prefix PREFIX`);
     const [elsewhere] = configKeys(facts);
+    const isProven = complaints.length > 0 || lookups.some(({ store }) => store === (etcd.store ?? store));
+    // In a transcript, the key that the operator shows is the one that they take flannel to read.
+    const isSuggested =
+      elsewhere?.origin.time === null && etcd.leases.length === 0 && !facts.one('subnetEnv');
+    if (!isProven && !isSuggested) return needs(`${GET.etcd} --flannel-prefix PREFIX`);
     const store = etcd.store ?? elsewhere?.store ?? 'etcd-v3';
     const fresh = {
       networks: [ranges.cluster[0]?.cidr ?? freeRange(topology)],
@@ -38,6 +41,9 @@ export const flannelEtcdConfigMissing: Check = {
         nodes: [],
         title: `etcd has no flannel config at ${prefix}/config${elsewhere ? `: it is under ${elsewhere.prefix}` : ''}`,
         effect: 'flanneld waits for it when it starts, so its node gets no subnet.',
+        settle: isProven
+          ? undefined
+          : { text: 'See whether the key is there.', command: readConfig(store, prefix) },
         evidence: [
           ...complaints.map(quoteEvent),
           ...lookups.map((lookup) => quoteKey(lookup, 'no such key')),

@@ -2,7 +2,9 @@ import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { onEach, readAgentLog, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteNode, quoteValue } from '@/lib/checks/quote';
+import { inAny } from '@/lib/net/range';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { isSilent, isStarting, networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -26,6 +28,10 @@ function unleased({ machines, network }: Topology): NodeMachine[] {
       (!network.attachments.has(machine.name) || (network.ipam === 'podCIDR' && isIgnoredByPeers(machine))),
   );
 }
+
+/** Something in the subnet that the node takes for its own. */
+const addressInUse = (machine: NodeMachine, { facts }: Topology) =>
+  subnetEnvOn(facts, machine)?.subnets[0] ?? networkedPods(machine)[0]?.ips?.[0];
 
 export const flannelLeaseMissing: Check = {
   id: 'flannel-lease-missing',
@@ -65,23 +71,32 @@ export const flannelLeaseMissing: Check = {
     const lookup = facts
       .all('flannelLookup')
       .find(({ prefix, store }) => prefix === etcd?.prefix && store === (etcd.store ?? store));
-    if (etcd && !lookup) return needs(GET.etcd);
-    const missing = unleased(topology);
+    const listing = etcd && (lookup?.origin ?? facts.wholeListing('flannelLease'));
+    if (etcd && !listing) return needs(GET.etcd);
+    // Only the installer suggests flannel, and the Nodes may have been trimmed.
+    if (!etcd && network.attachments.size + network.agents.length === 0) return needs(GET.nodes);
+    const candidates = unleased(topology);
     // A lease names no node. If enough of them match none, they may be these nodes' other addresses.
-    const unmatched = network.blocks.filter(
-      ({ kind, machine }) => kind === 'lease' && (!machine || machine.roles.size === 0),
+    const unmatched = network.blocks.flatMap(({ kind, machine, cidr }) =>
+      kind === 'lease' && (!machine || machine.roles.size === 0) ? cidr : [],
     );
-    if (missing.length > 0 && unmatched.length >= missing.length) return needs('cat /run/flannel/subnet.env');
+    const isUndecided = unmatched.length >= candidates.length;
+    const missing = candidates.filter((machine) => {
+      const used = addressInUse(machine, topology);
+      return used ? !inAny(unmatched, used) : !isUndecided;
+    });
+    if (missing.length === 0 && candidates.some((machine) => !addressInUse(machine, topology)))
+      return needs('cat /run/flannel/subnet.env');
     return byCause(missing).map((nodes) => ({
       severity: 'error',
       nodes,
       title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no flannel ${etcd ? 'lease in etcd' : 'annotations'}`,
       effect: 'The other nodes have no route to pods there.',
       evidence: nodes.map((machine) =>
-        lookup
+        etcd && listing
           ? quoteValue(
-              lookup.origin,
-              `etcd ${lookup.prefix}/subnets`,
+              listing,
+              `etcd ${etcd.prefix}/subnets`,
               `lease for ${machine.addresses[0] ?? machine.name}`,
               'none',
             )

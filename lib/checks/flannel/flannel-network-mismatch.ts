@@ -4,7 +4,7 @@ import type { Fix, Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { setFlannelNetwork } from '@/lib/checks/fixes/ranges';
 import { complaintOn, faultsOnHosts, reachOf } from '@/lib/checks/overlay/hosts';
-import { quoteBlock, quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
 import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
@@ -64,6 +64,21 @@ function outsideOnHost(machine: Machine, topology: Topology) {
   return { cidr, networks: file.networks, quotes: [quoteHost(file.origin, text, cidr)] };
 }
 
+function setNetwork(topology: Topology, range: string, on?: string): Fix {
+  const steps = setFlannelNetwork(topology, range);
+  const byHand = {
+    text: `Set "Network" to ${range} in net-conf.json, in the ConfigMap kube-flannel-cfg. Then restart flannel on every node.`,
+  };
+  return {
+    steps: steps.length > 0 ? steps : [byHand],
+    confirm: {
+      text: "FLANNEL_NETWORK holds the node's FLANNEL_SUBNET.",
+      on,
+      command: 'cat /run/flannel/subnet.env',
+    },
+  };
+}
+
 function fixFor(outsiders: NonEmpty<Outsider>, topology: Topology): Fix {
   const { ranges, machines } = topology;
   const clusterRange = ranges.cluster.find(({ cidr }) =>
@@ -76,20 +91,38 @@ function fixFor(outsiders: NonEmpty<Outsider>, topology: Topology): Fix {
       outsiders.map(({ machine }) => machine),
       topology,
     );
-  const range = clusterRange?.cidr ?? "the controller manager's --cluster-cidr";
-  const steps = setFlannelNetwork(topology, range);
-  const byHand = {
-    text: `Set "Network" to ${range} in net-conf.json, in the ConfigMap kube-flannel-cfg. Then restart flannel on every node.`,
-  };
-  return {
-    steps: steps.length > 0 ? steps : [byHand],
-    confirm: {
-      text: "FLANNEL_NETWORK holds the node's FLANNEL_SUBNET.",
-      on: name,
-      command: 'cat /run/flannel/subnet.env',
-    },
-  };
+  return setNetwork(topology, clusterRange?.cidr ?? "the controller manager's --cluster-cidr", name);
 }
+
+/** With no node's own range in view, the range that they are all cut from decides. */
+function wholeRangeOutside(topology: Topology): Problem[] {
+  const { facts, network, ranges } = topology;
+  const config = flannelConfigMap(facts, network.agents);
+  if (!config || network.blocks.length > 0) return [];
+  const range = ranges.cluster.find(
+    ({ cidr }) => excludes(config.networks, cidr) && !config.networks.some((own) => contains(cidr, own)),
+  );
+  if (!range) return [];
+  const networks = list(config.networks);
+  return [
+    {
+      severity: 'error',
+      nodes: [],
+      title: `flannel's Network ${networks} is not the cluster's pod range, ${range.cidr}`,
+      effect: effectOf(topology),
+      evidence: [
+        quoteRange(range),
+        quoteValue(config.origin, `ConfigMap ${config.location}`, 'Network', networks),
+      ],
+      fix: setNetwork(topology, range.cidr),
+    },
+  ];
+}
+
+const effectOf = ({ network }: Topology) =>
+  isAtLeast(flannelVersion(network.agents), '0.18.0')
+    ? 'flannel exits there, so pods get no network.'
+    : 'flannel routes and masquerades the wrong range there, or from version 0.18 exits.';
 
 function describe(outsiders: NonEmpty<Outsider>, topology: Topology): Problem {
   const networks = list(outsiders[0].networks);
@@ -98,9 +131,7 @@ function describe(outsiders: NonEmpty<Outsider>, topology: Topology): Problem {
     nodes: outsiders,
     affects: reachOf(outsiders),
     title: `flannel's Network ${networks} does not hold the pod ${agree(outsiders, 'CIDR', 'CIDRs')} of ${who(outsiders)}`,
-    effect: isAtLeast(flannelVersion(topology.network.agents), '0.18.0')
-      ? 'flannel exits there, so pods get no network.'
-      : 'flannel routes and masquerades the wrong range there, or from version 0.18 exits.',
+    effect: effectOf(topology),
     compared: [
       ...outsiders.map(({ name, cidr }) => ({ label: name, value: cidr })),
       { label: "flannel's Network", value: networks, wrong: true },
@@ -126,8 +157,8 @@ export const flannelNetworkMismatch: Check = {
     if (!usesFlannel(topology) || network.ipam !== 'podCIDR') return NOT_APPLICABLE;
     const found = [...outsideConfig(topology), ...faultsOnHosts(topology, outsideOnHost)];
     const outsiders = [...groupBy(found, ({ name }) => name).values()].map(([first]) => first);
-    if (outsiders.length > 0 || flannelConfigMap(facts, network.agents))
-      return byCause(outsiders).map((group) => describe(group, topology));
+    if (outsiders.length > 0) return byCause(outsiders).map((group) => describe(group, topology));
+    if (flannelConfigMap(facts, network.agents)) return wholeRangeOutside(topology);
     return isRancher(install) && network.agents.length === 0 ? NOT_APPLICABLE : needs(GET.flannelConfig);
   },
 };

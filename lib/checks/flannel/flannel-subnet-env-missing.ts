@@ -1,6 +1,7 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { onEach, readAgentLog, restartAgent } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { exists, openEvent } from '@/lib/topology/host';
@@ -21,17 +22,18 @@ function missingOn(machine: Machine, { facts, machines }: Topology) {
   const file = exists(facts, name, SUBNET_ENV);
   const justBooted = (facts.on(name, 'host')[0]?.uptimeSeconds ?? Infinity) < AFTER_BOOT_SECONDS;
   const wasCopied = subnetEnvCopies(facts, machines).some(({ to }) => to === machine);
-  if (file?.is || subnetEnvOn(facts, machine) || wasCopied || justBooted || isStarting(machine)) return [];
+  if (file?.is || subnetEnvOn(facts, machine) || wasCopied || justBooted || isStarting(machine))
+    return undefined;
   const complaint = openEvent(facts, name, 'subnet-env-missing', 'flannel-started');
   const isRead =
     hasJoined(facts, machine) &&
     facts.on(name, 'cniConfig').some(({ plugins }) => plugins.includes('flannel'));
-  if (!complaint && !(file && isRead)) return [];
+  if (!complaint && !(file && isRead)) return undefined;
   const quotes = [
     ...(complaint ? [quoteEvent(complaint)] : []),
     ...(file ? [quoteHost(file.origin, `${SUBNET_ENV} does not exist.`)] : []),
   ];
-  return [{ name, machine, quotes }];
+  return { quotes };
 }
 
 export const flannelSubnetEnvMissing: Check = {
@@ -67,7 +69,7 @@ export const flannelSubnetEnvMissing: Check = {
   run(topology, { byCause }) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const hosts = describedHosts(topology);
-    const problems = byCause(hosts.flatMap((machine) => missingOn(machine, topology))).map((nodes) => ({
+    const problems = byCause(faultsOnHosts(topology, missingOn)).map((nodes) => ({
       severity: 'error' as const,
       nodes,
       title: `flannel has not written its subnet file on ${who(nodes)}`,

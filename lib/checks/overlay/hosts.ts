@@ -21,10 +21,12 @@ export function faultsOnHosts<T extends object>(
   topology: Topology,
   faultOn: (machine: Machine, topology: Topology) => T | undefined,
 ): (T & { name: string; machine: Machine })[] {
-  return describedHosts(topology).flatMap((machine) => {
+  const faults = describedHosts(topology).flatMap((machine) => {
     const fault = faultOn(machine, topology);
     return fault ? [{ ...fault, name: machine.name, machine }] : [];
   });
+  // A log that names no host is most likely from one that shows the same fault.
+  return faults.length > 1 ? faults.filter(({ name }) => name !== UNNAMED_HOST) : faults;
 }
 
 /** The newest such message, unless flannel started or a join completed after it. */

@@ -19,6 +19,11 @@ export interface LinkFact {
   networkManager?: string;
 }
 
+/** A pod's own interface, as seen from inside it. */
+export interface PodLinkFact {
+  mtu: number;
+}
+
 export interface RouteFact {
   /** A range; the default route is 0.0.0.0/0 or ::/0. */
   to: string;
