@@ -59,6 +59,8 @@ export interface NodeFact {
   /** Hostname and DNS entries of `status.addresses`. */
   hostnames?: string[];
   podCidrs?: string[];
+  /** Only `spec.podCIDR` was shown, so a second family may be there unseen. */
+  firstPodCidrOnly?: boolean;
   providerId?: string | null;
   taints?: Taint[];
   unschedulable?: boolean;
