@@ -48,9 +48,15 @@ class Events {
   }
 }
 
-/** The node that a row of Kubernetes events names as its source. */
-const reporterIn = (message: string) =>
-  /^\S{0,63} ?(?:Warning|Normal) .{0,120}? kubelet, ([\w.-]{1,253}) /.exec(message)?.[1];
+const EVENT_SOURCE = /^\S{0,63} ?(?:Warning|Normal) .{0,120}? kubelet, ([\w.-]{1,253}) /;
+const EVENT_OBJECT =
+  /^(?:\S{1,63} {1,40}){0,3}(?:Warning|Normal) {1,12}\w{1,60} {1,40}(node|pod)\/([\w.-]{1,253}) /;
+
+/** The node or the pod that a row of Kubernetes events is about. */
+function reporterIn(message: string): string | undefined {
+  const [, kind, name] = EVENT_OBJECT.exec(message) ?? [];
+  return EVENT_SOURCE.exec(message)?.[1] ?? (kind === 'pod' ? POD_HOST_PREFIX + name : name);
+}
 
 /** kubectl relays what others said, but its own errors are of the host where it was typed: its proxy, its clock. */
 const isKubectlsOwn = (message: string) =>
