@@ -60,9 +60,9 @@ function logged(topology: Topology): ApiFailure[] {
   const answers = answersOf(facts);
   const isServed = mastersOf(topology).some(({ name }) => servesApi(facts, name));
   return facts.all('event').flatMap((event) => {
-    const { type, origin, values: { endpoint, how } = {} } = event;
+    const { type, origin, values: { endpoint, how, kubectl } = {} } = event;
     if (type !== 'api-request-failed' || reachedSince(facts, event)) return [];
-    const isKubectls = /^kubectl (?!.*\b(?:logs|describe|events?)\b)/.test(origin.locator) || !endpoint;
+    const isKubectls = kubectl !== undefined || !endpoint;
     // A host report holds its logs however old they are.
     const isCurrent = isKubectls
       ? !answers.some((answer) => isLater(answer, origin))

@@ -78,7 +78,7 @@ function byPod({ facts }: Topology, machine: Machine, program: string): State {
       quote: quoteValue(pod.origin, `Pod ${pod.name}`, 'not ready', pod.stuckOn ?? pod.phase ?? 'unknown'),
     };
   const listing = facts.wholeListing('pod', 'kube-system');
-  const isOnlyOneGone = STATIC_PODS.every((other) => other === program || podOf(other));
+  const isOnlyOneGone = STATIC_PODS.every((other) => other === program || podOf(other)?.ready);
   if (pod || !listing || !isOnlyOneGone || machine.pods.some(({ name }) => name.startsWith(program)))
     return undefined;
   return {

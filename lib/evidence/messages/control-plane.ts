@@ -3,6 +3,9 @@ import type { Message } from './message';
 /** A value that a line may or may not hold, anywhere before the error itself. */
 const before = (part: string) => `(?=(?:.*?${part}(?=.*x509))?)`;
 
+const KUBECTL =
+  '(?<kubectl>Unable to connect to the server|server API group list|failed to download openapi)';
+
 /**
  * What surrounds one of Go's certificate errors. `endpoint` is what was dialled; `client` is set when a server
  * refuses its caller's certificate, `grpc` when etcd's client library speaks, and `kubectl` when kubectl does.
@@ -11,7 +14,7 @@ const CIRCUMSTANCES = [
   String.raw`(?:https://|connect to \{ ?|Addr\\?"?: ?\\?")(?!https?:|Addr)(?<endpoint>[\w[][\w.:[\]-]{0,260}[\w\]])`,
   '(?<client>Unable to authenticate the request|verify client|rejected connection)',
   '(?<grpc>authentication handshake failed)',
-  '(?<kubectl>Unable to connect to the server|get current server API group list)',
+  KUBECTL,
 ]
   .map(before)
   .join('');
@@ -67,7 +70,9 @@ export const CONTROL_PLANE_MESSAGES = [
   {
     type: 'api-request-failed',
     clues: ['443/'],
-    pattern: new RegExp(`^(?!.*(?:${OTHER_REQUEST})).*?${API_REQUEST}.{0,600}?${NO_ANSWER}`),
+    pattern: new RegExp(
+      `^(?!.*(?:${OTHER_REQUEST}))(?=.*?${API_REQUEST}.{0,600}?${NO_ANSWER})(?:.*?${KUBECTL})?`,
+    ),
   },
   // These of kubectl's errors do not name the server.
   {

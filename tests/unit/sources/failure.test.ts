@@ -15,7 +15,8 @@ test.each([
   ['ERR_SSL_SSLV3_ALERT_CERTIFICATE_EXPIRED', 'credential-expired'],
 ])('names %s as %s, with the server and a hint', (thrown, code) => {
   const failure = failureOf(new AggregateError([errorWith(thrown)]), SERVER);
-  expect(failure).toEqual({ code, message: expect.stringContaining(SERVER), hint: expect.any(String) });
+  expect(failure).toMatchObject({ code, message: expect.stringContaining(SERVER), hint: expect.any(String) });
+  expect(failure.notYetValid ?? false).toBe(thrown === 'CERT_NOT_YET_VALID');
 });
 
 test('keeps the words of an error that it does not know', () => {
