@@ -60,6 +60,7 @@ export function isOutageConfirmed(facts: FactIndex): boolean {
 
 /** Whether something shows that etcd agrees on writes now. */
 export const commits = (facts: FactIndex): boolean =>
+  etcdEvents(facts, 'etcd-component-healthy').length > 0 ||
   endpointsIn(facts).some((each) => answers(each) && (each.committed ?? typeof each.leaderId === 'string'));
 
 /** Whether members say that they have no leader, or all let their health checks time out while clients fail too. */
@@ -139,7 +140,8 @@ function healthOfFailure(seat: Seat, endpoint: Endpoint, situation: Situation): 
   const isOutage = isPasted(endpoint)
     ? isGone(endpoint) && (isStalled(facts) || isOutageConfirmed(facts))
     : isOutageConfirmed(facts);
-  const canTell = isSilent(endpoint) && (answering.length > 0 || isOutage);
+  const canTell =
+    isSilent(endpoint) && (answering.length > 0 || isOutage || (commits(facts) && !endpoint.local));
   if (!canTell) return healthFromHosts(facts, seat) ?? fromApi ?? health('unknown', message, endpoint);
   // A firewall between it and us looks like a dead host, but never like a closed port.
   const aliveElsewhere = seat.id === leaderId || (code !== 'refused' && fromApi?.state === 'healthy');

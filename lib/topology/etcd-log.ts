@@ -42,16 +42,23 @@ export function peerTroubles(facts: FactIndex, ...types: EventType[]): LogEvent[
 export const ownIdOn = (facts: FactIndex, host: string): string | undefined =>
   eventsOn(facts, host, 'etcd-own-id').at(-1)?.subject;
 
+/** kubectl cannot list anything while etcd has no leader. */
+const apiAnsweredAfter = (facts: FactIndex, { origin }: LogEvent): boolean =>
+  facts.all('node').some((node) => isLater(node.origin, origin) && node.origin.locator.includes('kubectl'));
+
 /** Signs that a member stays without a leader. One election is none: it takes more, or a peer that is silent. */
 export function failedElections(facts: FactIndex): LogEvent[] {
-  const hasSilentPeer = peerTroubles(facts, 'etcd-peer-silent').length > 0;
-  const signs = unrecovered(facts, 'etcd-election', 'etcd-no-leader', 'etcd-vote-asked');
-  const hasEverServed = (event: LogEvent) => eventsOn(facts, speakerOf(event), 'etcd-serving').length > 0;
-  const persists = (event: LogEvent) =>
-    event.type === 'etcd-no-leader' || (event.count > 2 && !hasEverServed(event));
-  return hasSilentPeer || signs.some(persists)
-    ? signs.filter((sign) => sign.type !== 'etcd-vote-asked' || signs.every(({ type }) => type === sign.type))
-    : [];
+  const open = (...types: EventType[]) =>
+    unrecovered(facts, ...types).filter((event) => !apiAnsweredAfter(facts, event));
+  const complaints = open('etcd-no-leader');
+  const elections = open('etcd-election');
+  if (complaints.length > 0) return [...elections, ...complaints];
+  if (peerTroubles(facts, 'etcd-peer-silent').length > 0)
+    return elections.length > 0 ? elections : open('etcd-vote-asked');
+  // The count runs over the whole log, so it tells nothing once some election was won.
+  return elections.filter(
+    (event) => event.count > 2 && eventsOn(facts, speakerOf(event), 'etcd-serving').length === 0,
+  );
 }
 
 /** A candidate asks every other voter. Zero when no log shows an election. */

@@ -53,10 +53,13 @@ function fromPeer(topology: Topology, event: LogEvent): Gap {
   return { machine, host, side: 'peer', certain: true, quote: quoteEvent(event) };
 }
 
+const isUnlikeAnApiServers = (names = '') =>
+  /localhost|127\.0\.0\.1/.test(names) && !/kubernetes|\b10\.\d+\.0\.1\b/.test(names);
+
 /** Go's wording is the same for every server, so the port or the client's library must show that it is etcd. */
 function fromClient(topology: Topology, event: LogEvent): Gap[] {
   const { wanted: host = '', names, endpoint = '', grpc, client } = event.values ?? {};
-  const isEtcd = /:(2379|2380|4001)$/.test(endpoint) || (grpc && !endpoint);
+  const isEtcd = /:(2379|2380|4001)$/.test(endpoint) || (!endpoint && (grpc ?? isUnlikeAnApiServers(names)));
   if (client || !isEtcd) return [];
   const inUse = hostsOf(urlsInUse(topology));
   // An API server names the address that it dials, whereas etcdctl, which a person may have misdirected, does not.

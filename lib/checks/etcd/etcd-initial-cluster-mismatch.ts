@@ -155,11 +155,9 @@ export const etcdInitialClusterMismatch: Check = {
     const problems = [...groupBy(mismatches, ({ kind }) => kind).values()].map((alike) =>
       problemOf(topology, alike),
     );
-    return conclude(
-      topology,
-      problems,
-      hosts.some((host) => declaredOn(topology.facts, host).length > 0),
-      ETCD_COMMAND_LINE,
-    );
+    const { members } = topology.etcd;
+    const allRun = members.length > 0 && members.every(({ state }) => state === 'healthy');
+    const listWasRead = hosts.some((host) => declaredOn(topology.facts, host).length > 0);
+    return conclude(topology, problems, allRun || listWasRead, ETCD_COMMAND_LINE);
   },
 };

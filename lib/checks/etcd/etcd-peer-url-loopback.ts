@@ -1,11 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { urlAt } from '@/lib/topology/etcd-access';
-import { announcedMembers, etcdProgramOn, remoteHosts } from '@/lib/topology/etcd-settings';
+import { announcedMembers, declaredOn, etcdProgramOn, remoteHosts } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { listMembers, updatePeerUrls } from './etcdctl';
-import { conclude, machineOf, MEMBER_LIST, quoteMember } from './members';
+import { conclude, machineOf, MEMBER_LIST, memberOn, quoteMember } from './members';
 import { serviceOn, serviceStep } from './service';
 
 const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;
@@ -57,6 +58,23 @@ function problemOf(
   };
 }
 
+/** A joiner's initial-cluster is a copy of the member list. */
+function fromJoiners(topology: Topology): Problem[] {
+  const { facts, etcd, machines } = topology;
+  const problems = etcd.members
+    .filter((joiner) => isRemote(joiner) && joiner.state !== 'healthy')
+    .flatMap((joiner) => {
+      const declared = declaredOn(facts, joiner.machine);
+      const isInOwnList = declared.some(({ url }) => joiner.peerUrls.includes(url));
+      const local = declared.filter(({ url }) => isInOwnList && remoteHosts([url]).length === 0);
+      return local.map(({ name, url }) => {
+        const member = memberOn(topology, machines.find(name)?.name ?? name, joiner.origin);
+        return problemOf(topology, { ...member, peerUrls: [url] }, [joiner], [joiner.machine]);
+      });
+    });
+  return [...groupBy(problems, ({ subject }) => subject).values()].map(([first]) => first);
+}
+
 export const etcdPeerUrlLoopback: Check = {
   id: 'etcd-peer-url-loopback',
   family: 'etcd',
@@ -69,16 +87,17 @@ export const etcdPeerUrlLoopback: Check = {
   run(topology) {
     const { facts, etcd } = topology;
     // A file of settings alone may be a package's defaults, of an etcd that is no member.
-    const members = etcd.members.filter(
+    const known = etcd.members.filter(
       ({ id, machine, peerUrls }) => peerUrls.length > 0 && (id ?? etcdProgramOn(facts, machine)),
     );
+    const remote = known.filter(isRemote);
     const announced = announcedMembers(facts).filter(({ url }) => remoteHosts([url]).length > 0);
-    const remote = members.filter(isRemote);
     const callers =
       remote.length > 0 ? remote.map(({ machine }) => machine) : announced.map(({ name }) => name);
-    const working = remote.length > 0 && members.every(({ state }) => state === 'healthy');
-    const local = callers.length === 0 || working ? [] : members.filter((member) => !isRemote(member));
+    const working = remote.length > 0 && known.every(({ state }) => state === 'healthy');
+    const local = callers.length === 0 || working ? [] : known.filter((member) => !isRemote(member));
     const problems = local.map((member) => problemOf(topology, member, remote, callers));
-    return conclude(topology, problems, members.length > 0, MEMBER_LIST);
+    const isListed = problems.length > 0 || facts.all('etcdMember').length > 0;
+    return conclude(topology, isListed ? problems : fromJoiners(topology), known.length > 0, MEMBER_LIST);
   },
 };

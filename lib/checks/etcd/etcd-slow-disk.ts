@@ -91,7 +91,9 @@ export const etcdSlowDisk: Check = {
   remedy: 'Give etcd a fast disk of its own.',
   run(topology) {
     const { facts } = topology;
-    const harm = etcdEvents(facts, 'etcd-leader-lost', 'etcd-request-failed', 'etcd-election');
+    // Every start of a cluster has its election.
+    const elections = etcdEvents(facts, 'etcd-election').filter(({ count }) => count > 1);
+    const harm = [...etcdEvents(facts, 'etcd-leader-lost', 'etcd-request-failed'), ...elections];
     const slow = etcdEvents(facts, 'etcd-slow-sync', 'etcd-heartbeat-late')
       .filter((event) => isSlow(topology, event, harm.length > 0))
       .map((event) => ({ name: authorOf(topology, event).machine, event }));

@@ -1,6 +1,7 @@
 import { needs, NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/check';
 import type { Compared, Quote } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isMaster } from '@/lib/topology/machines';
 import { isStarting } from '@/lib/topology/node-status';
 import { quoteValue } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
@@ -63,9 +64,16 @@ export const onePerMember = (members: EtcdMemberView[]): EtcdMemberView[] => [
 export const quoteSetting = (machine: string, name: string, { origin, value }: EtcdSetting): Quote =>
   quoteValue(origin, `etcd on ${machine}`, name, value);
 
-export function isJoining({ machines }: Topology, member: EtcdMemberView): boolean {
+export function isJoining({ machines, etcd }: Topology, member: EtcdMemberView): boolean {
   const machine = machines.named(member.machine);
-  return machine !== undefined && isStarting(machine, JOINING_MS);
+  // A list of Nodes without addresses cannot be matched to a member that has no name yet.
+  const unmatched = machines.nodes.filter(
+    (node) =>
+      isMaster(node) &&
+      node.addresses.length === 0 &&
+      !etcd.members.some((each) => each.machine === node.name),
+  );
+  return (machine?.node ? [machine] : unmatched).some((each) => isStarting(each, JOINING_MS));
 }
 
 /** Why its state is what it is. */

@@ -53,7 +53,9 @@ export function serviceOn({ facts, install: { installer } }: Topology, machine: 
   const embedded = installer && EMBEDDED[installer];
   if (embedded) return embedded;
   const program = etcdProgramOn(facts, machine);
-  const file = facts.on(machine, 'setting').find((setting) => setting.area === 'etcd' && setting.file)?.file;
+  const file = facts
+    .on(machine, 'setting')
+    .find((setting) => setting.area === 'etcd' && setting.file?.startsWith('/'))?.file;
   const inPod =
     program?.pod !== undefined ||
     facts.one('kubeadmConfig')?.externalEtcd === null ||

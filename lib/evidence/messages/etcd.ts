@@ -212,6 +212,8 @@ const STORAGE = [
     pattern: new RegExp(`CORRUPT(?: raised by peer |", ?"from": ?")(${ID})`),
   },
   { type: 'etcd-corrupt-alarm', clues: ['etcdserver: corrupt cluster'] },
+  { type: 'etcd-space-alarm', clues: ['database space exceeded'], program: 'etcd' },
+  { type: 'etcd-space-alarm', clues: ['database space exceeded'], program: 'k3s' },
   { type: 'etcd-alarm-disarmed', clues: ['alarm disarmed'] },
   {
     type: 'etcd-files-damaged',
@@ -263,6 +265,12 @@ const STORAGE = [
 
 /** What etcd's clients say of it: API servers, kubeadm, flanneld, etcdctl and curl. */
 const CLIENTS = [
+  // A row of `kubectl get componentstatuses`, which gives no address for a member that is well.
+  {
+    type: 'etcd-component-healthy',
+    clues: ['etcd-0 ', 'etcd-1 ', 'etcd-2 ', 'etcd-3 ', 'etcd-4 '],
+    pattern: /^etcd-\d +Healthy/,
+  },
   {
     type: 'etcd-request-failed',
     clues: ['etcdserver: request timed out', '[-]etcd failed', 'etcdserver: leader changed'],

@@ -42,7 +42,8 @@ function rowsIn(section: Section, lines: Line[]): Match[] {
   const rows = new Map<Line, Match>();
   for (const row of patterns.flatMap((pattern) => matching(lines, pattern)))
     if (!rows.has(row.line)) rows.set(row.line, row);
-  return [...rows.values()];
+  // A command line that `tr` has spread over several lines is left to the reader of flags.
+  return [...rows.values()].filter(({ groups }) => !/^--[a-z]/.test(groups.command ?? ''));
 }
 
 /** The width at which a terminal cut the rows: the classic 80, or one that the longest rows share. */

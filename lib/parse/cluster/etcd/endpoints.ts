@@ -73,6 +73,12 @@ function causeFor(endpoint: string, section: Section): string {
   return known.get(endpoint.replace(/^\w+:\/\//, '')) ?? '';
 }
 
+const LONGEST_ANSWER = 2000;
+
+/** An answer may quote one of etcd's errors, and the reader of logs has then taken its line. */
+export const answerLines = ({ lines }: Section, found: Found): Line[] =>
+  found.isDone || lines.length > LONGEST_ANSWER ? found.unread : lines;
+
 /** With --cluster, etcdctl asks every member that has started. */
 export function markAskedAll(section: Section, found: Found): void {
   if (/\s--cluster\b/.test(section.typed ?? '')) found.whole('etcdEndpoint');

@@ -1,4 +1,4 @@
-import { addEndpoint, alarmsIn, markAskedAll } from './endpoints';
+import { addEndpoint, alarmsIn, answerLines, markAskedAll } from './endpoints';
 import { boxTablesIn } from '@/lib/parse/cluster/box-table';
 import type { Format } from '@/lib/parse/format';
 
@@ -9,6 +9,7 @@ const VERDICTS = [
   `${ENDPOINT} is healthy: successfully committed`,
   `${ENDPOINT} is unhealthy: (?<error>.*)`,
   `Failed to get the status of endpoint ${ENDPOINT} (?<error>.*)`,
+  String.raw`etcd-\d{1,2} +Unhealthy +Get "?${ENDPOINT}/health"?: (?<error>.*)`,
   `${MEMBER} is healthy: got healthy result from ${ENDPOINT}`,
   `${MEMBER} is (?<error>unhealthy): got unhealthy result from ${ENDPOINT}`,
   `failed to check the health of ${MEMBER} on ${ENDPOINT}: (?<error>.*)`,
@@ -22,7 +23,7 @@ const verdictOf = (error: string | undefined) => (error === undefined ? { commit
 export const endpointHealth: Format = {
   name: 'etcdctl endpoint health',
   read(section, found) {
-    const lines = found.unread;
+    const lines = answerLines(section, found);
     const failed = new Set<string>();
     for (const line of lines.filter(({ text }) => WORTH_A_LOOK.test(text))) {
       const text = line.text.trim();

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { addEndpoint, alarmsIn, hexId, markAskedAll } from './endpoints';
+import { addEndpoint, alarmsIn, answerLines, hexId, markAskedAll } from './endpoints';
 import { addFlannelKey } from './flannel-keys';
 import { fieldReplies, jsonReplies, type Reply } from './replies';
 import type { Format, Found } from '@/lib/parse/format';
@@ -36,6 +36,8 @@ const status = z.object({
   dbSizeQuota: size,
   isLearner: maybe(booleanText),
 });
+/** A filter may have kept only some of its fields. */
+const partialStatus = status.extend({ version: maybe(text) });
 const v2Node = z.object({
   key: maybe(text),
   value: maybe(text),
@@ -63,11 +65,11 @@ const reader =
 
 function addStatus(
   endpoint: string | undefined,
-  said: z.infer<typeof status>,
+  said: z.infer<typeof partialStatus>,
   { section, found, lines }: Context,
 ) {
   const { cluster_id: clusterId, member_id: memberId, revision } = said.header;
-  const { version, dbSize, dbSizeInUse, dbSizeQuota: quota, leader = '0' } = said;
+  const { version, dbSize, dbSizeInUse, dbSizeQuota: quota, leader = version && '0' } = said;
   const leaderId = leader === '0' ? null : leader;
   const fact = {
     clusterId,
@@ -109,7 +111,7 @@ const READERS = [
     }
     found.whole('etcdMember');
   }),
-  reader(z.object({ Endpoint: text, Status: status }), (reply, context) => {
+  reader(z.object({ Endpoint: text, Status: partialStatus }), (reply, context) => {
     addStatus(reply.Endpoint, reply.Status, context);
     markAskedAll(context.section, context.found);
   }),
@@ -179,7 +181,7 @@ function readReply({ value, lines }: Reply, section: Section, found: Found): voi
 export const etcdJson: Format = {
   name: "etcd's JSON",
   read(section, found) {
-    const lines = found.unread;
+    const lines = answerLines(section, found);
     for (const reply of [...jsonReplies(lines).slice(-MOST_REPLIES), ...fieldReplies(lines)])
       readReply(reply, section, found);
     // The gateway leaves out an empty list of alarms.

@@ -62,13 +62,14 @@ export function fieldReplies(lines: Line[]): Reply[] {
     const [member, entry, key] = [members.at(-1), kvs.at(-1), FIELD_NAMES.get(name)];
     if (name === 'ClusterID') header.cluster_id = value;
     else if (name === 'MemberID') header.member_id = value;
+    else if (name === 'Revision') header.revision = value;
     else if (name === 'ID') members.push({ ID: value, peerURLs: [], clientURLs: [] });
     else if (name === 'PeerURL') member?.peerURLs.push(value);
     else if (name === 'ClientURL') member?.clientURLs.push(value);
     else if (name === 'Errors') status.errors = [value];
     else if (name === 'Key') kvs.push({ key: value });
     else if (name === 'Value' && entry) entry.value = value;
-    else if (name === 'Endpoint' && 'version' in status) {
+    else if (name === 'Endpoint' && header.cluster_id && !('endpoint' in status)) {
       endpoints.push({ Endpoint: value, Status: { ...status, header: { ...header } } });
       status = {};
     } else if (name === 'Endpoint') endpoints.push((status = { endpoint: value }));

@@ -67,12 +67,30 @@ const added = (n: number, list: string) =>
     `ETCD_INITIAL_CLUSTER="${list}"`,
     `ETCD_INITIAL_ADVERTISE_PEER_URLS="${url(n, 2380)}"`,
   );
+const metrics = (...samples: string[]) =>
+  on(2, 'curl localhost:2381/metrics', ...samples.map((each) => `etcd_${each}`));
+const syncs = (quick: number) =>
+  metrics(
+    `disk_wal_fsync_duration_seconds_bucket{le="1.024"} ${quick}`,
+    'disk_wal_fsync_duration_seconds_count 1000',
+  );
 const LOCAL_PEER = 'http://localhost:2380';
-const NOT_FOR_2 = `x509: certificate is valid for ${ip(1)}, 127.0.0.1, not ${ip(2)}`;
+const NOT_FOR_2 = `x509: certificate is valid for ${ip(3)}, 127.0.0.1, not ${ip(2)}`;
 
 /** For each check: what is pasted, and the machines that it blames. Null when nothing may be raised. */
 const CASES: Record<string, [string, string, string | null][]> = {
   'etcd-member-unreachable': [
+    [
+      'componentstatuses',
+      on(
+        1,
+        'kubectl get cs',
+        'NAME     STATUS      MESSAGE   ERROR',
+        'etcd-0   Healthy     {"health":"true"}',
+        `etcd-1   Unhealthy   Get ${url(2)}/health: dial tcp ${ip(2)}:2379: connect: connection refused`,
+      ),
+      ip(2),
+    ],
     ['one failed health check', THREE + health(healthy(1), healthy(2), hung(3)), 'm3'],
     ['the same with no member list', health(healthy(1), healthy(2), hung(3)), ip(3)],
     ["a peer's log", THREE + log(1, silent(3)), 'm3'],
@@ -98,6 +116,19 @@ const CASES: Record<string, [string, string, string | null][]> = {
     ],
   ],
   'etcd-quorum-lost': [
+    ['/health', on(1, `curl ${url(1)}/health`, '{"health":"false","reason":"RAFT NO LEADER"}'), ''],
+    [
+      'a status without a leader',
+      THREE +
+        on(
+          1,
+          'etcdctl endpoint status --cluster',
+          ...[2, 3].map((n) => `Failed to get the status of endpoint ${url(n)} (context deadline exceeded)`),
+          `${url(1)}, ${id(1)}, 3.5.9, 20 MB, false, false, 9, 120, 120, etcdserver: no leader`,
+        ),
+      'm2 m3',
+    ],
+    ['two voters, one silent', members(1, 2) + log(1, silent(2)), 'm2'],
     [
       'two refusals beside a survivor that hangs',
       THREE + health(refused(2), refused(3), ...[1, 2, 3].map(hung)),
@@ -105,6 +136,11 @@ const CASES: Record<string, [string, string, string | null][]> = {
     ],
     ["the survivor's log", THREE + log(1, ELECTION, silent(2), silent(3)), 'm2 m3'],
     ['that log alone', log(1, ELECTION, silent(2), silent(3)), `${ip(2)} ${ip(3)}`],
+    [
+      'an error before an answer',
+      on(1, 'kubectl get ns', 'Error from server: etcdserver: no leader') + nodes(1, 2, 3),
+      null,
+    ],
     ['one election', log(1, ELECTION, ELECTED), null],
     ['an etcdctl without certificates', THREE + health(...[1, 2, 3].map(hung)), null],
   ],
@@ -135,6 +171,11 @@ const CASES: Record<string, [string, string, string | null][]> = {
   ],
   'etcd-unstarted-member': [
     [
+      'a master that registered a moment ago',
+      nodes(1, 2, 3) + 'm4     NotReady control-plane   20s   v1.30.2\n' + members(1, 2, 3, unstarted(4)),
+      null,
+    ],
+    [
       'a member named by "member add"',
       added(4, `${CLUSTER},m4=${url(4, 2380)}`) + members(1, 2, 3, unstarted(4)),
       'm4',
@@ -142,6 +183,16 @@ const CASES: Record<string, [string, string, string | null][]> = {
   ],
   'etcd-cluster-id-mismatch': [
     ['a member that both peers turn away', log(3, foreign(1), foreign(2)), 'm3'],
+    [
+      'some fields of each status',
+      THREE +
+        on(
+          1,
+          'etcdctl endpoint status -w fields | grep -e ID -e Endpoint',
+          ...[1, 2, 3].flatMap((n) => [`"ClusterID" : ${n === 3 ? 7001 : 9002}`, `"Endpoint" : "${url(n)}"`]),
+        ),
+      'm3',
+    ],
     ['the logs of the sound members', THREE + log(1, foreign(3)) + log(2, foreign(3)), 'm3'],
     [
       'JSON',
@@ -249,6 +300,15 @@ const CASES: Record<string, [string, string, string | null][]> = {
       members(row(1, LOCAL_PEER)) + added(2, `m1=${LOCAL_PEER},m2=${url(2, 2380)}`),
       'm1',
     ],
+    [
+      "the joiner's settings",
+      env(2, {
+        NAME: 'm2',
+        INITIAL_ADVERTISE_PEER_URLS: url(2, 2380),
+        INITIAL_CLUSTER: `m1=${LOCAL_PEER},m2=${url(2, 2380)}`,
+      }),
+      'm1',
+    ],
     ['a single member', members(row(1, LOCAL_PEER)), null],
   ],
   'etcd-client-listener-loopback': [
@@ -263,6 +323,17 @@ const CASES: Record<string, [string, string, string | null][]> = {
     ['a client of another etcd', LOOPBACK + ADDRESS + apiServer(2, url(9)), null],
   ],
   'etcd-cert-missing-san': [
+    [
+      "an API server's log",
+      THREE +
+        on(
+          1,
+          'journalctl -u kube-apiserver -o cat',
+          `W0304 10:00:00.000001 1 clientconn.go:1] grpc: addrConn.createTransport failed to connect to {${url(2)} 0 <nil>}. Err :connection error: desc = "transport: authentication handshake failed: ${NOT_FOR_2}"`,
+        ),
+      'm2',
+    ],
+    ['etcdctl v2', THREE + on(1, 'etcdctl ls', `error #0: ${NOT_FOR_2}`), 'm2'],
     ["a peer's log", THREE + log(1, probe(2, NOT_FOR_2)), 'm2'],
     [
       'a caller that is turned away',
@@ -297,6 +368,18 @@ const CASES: Record<string, [string, string, string | null][]> = {
     ],
   ],
   'etcd-without-tls': [
+    [
+      'a process with one flag on each line',
+      on(
+        1,
+        "ps -eo args | grep etcd | tr ' ' '\\n'",
+        '/opt/bin/etcd',
+        '--name=m1',
+        '--listen-client-urls=http://0.0.0.0:2379',
+        `--advertise-client-urls=${url(1, 2379, 'http')}`,
+      ),
+      'm1',
+    ],
     ['a plain listener', env(1, { LISTEN_CLIENT_URLS: 'http://0.0.0.0:2379' }), 'm1'],
     [
       'client certificates turned off in YAML',
@@ -322,6 +405,16 @@ const CASES: Record<string, [string, string, string | null][]> = {
     ],
   ],
   'etcd-nospace': [
+    [
+      'metrics near the quota',
+      metrics('mvcc_db_total_size_in_bytes 2.0e+09', 'server_quota_backend_bytes 2.147483648e+09'),
+      'm2',
+    ],
+    [
+      'metrics under a raised quota',
+      metrics('mvcc_db_total_size_in_bytes 2.0e+09', 'server_quota_backend_bytes 8e+09'),
+      null,
+    ],
     ["kubectl's error, with one master", nodes(1) + FULL, 'm1'],
     ['the alarm', THREE + on(1, 'etcdctl alarm list', ALARM), 'm2'],
     ['its log', log(2, zap('alarm raised', { alarm: 'NOSPACE', from: id(2) })), 'm2'],
@@ -353,6 +446,8 @@ const CASES: Record<string, [string, string, string | null][]> = {
       'm2',
     ],
     ['the old wording', log(2, 'sync duration of 6.41s, expected less than 1s'), 'm2'],
+    ['a histogram with many slow syncs', syncs(900), 'm2'],
+    ['a histogram with few', syncs(999), null],
     ['one sync of a second', log(2, sync('1.04s')), null],
     ['a request of 100 ms', log(2, zap('apply request took too long', { took: '131.2ms' })), null],
   ],
