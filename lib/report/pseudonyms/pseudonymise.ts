@@ -1,10 +1,9 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import { hostOf } from '@/lib/net/scope';
-import { buildTopology } from '@/lib/topology/topology';
 import { isPresent } from '@/lib/util/collections';
 import { addressReplacer } from './addresses';
+import { hostNamesIn } from './host-names';
 import { keyedBy, type Keyed } from './keyed';
 import { nameReplacer, numberer, wordReplacer } from './names';
 import { withoutWorkloadNames } from './workloads';
@@ -23,54 +22,12 @@ const PLACEHOLDER_MAC = /^(..)(:\1){5}$/;
 const ID =
   /(?<![\da-z])(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[\da-f]{0,63}[a-f])[\da-f]{12,64})(?![\da-z])/gi;
 
-function hostNamesIn(evidence: Evidence, facts: FactIndex): string[] {
-  const urls = [
-    ...facts.all('etcdMember').flatMap(({ peerUrls, clientUrls }) => [...peerUrls, ...clientUrls]),
-    ...facts.all('etcdEndpoint').map(({ endpoint }) => endpoint),
-    ...facts.all('apiContact').map(({ server }) => server),
-    ...facts.all('balancer').flatMap(({ binds, backends }) => [...binds, ...backends]),
-    facts.one('kubeadmConfig')?.controlPlaneEndpoint,
-  ];
-  const values = [
-    ...facts.all('setting').map(({ value }) => value),
-    ...facts.all('program').flatMap(({ flags = {} }) => Object.values(flags)),
-  ];
-  const names = [
-    ...buildTopology(evidence).machines.all.map(({ name }) => name),
-    ...evidence.observations.map(({ origin }) => origin.host),
-    ...evidence.sources.flatMap(({ parts = [] }) => parts.map(({ host }) => host)),
-    ...facts.all('node').flatMap(({ hostnames = [], rancher }) => [...hostnames, rancher?.etcdMemberName]),
-    ...facts.all('pod').map(({ node }) => node),
-    ...facts.all('host').map(({ hostname }) => hostname),
-    ...facts.all('fileCopy').flatMap(({ from, to }) => [from, to]),
-    ...facts
-      .all('certificate')
-      .flatMap(({ names: alternatives = [] }) =>
-        alternatives.filter((name) => !name.startsWith('kubernetes')),
-      ),
-    ...facts.all('calicoBlock').map(({ node }) => node),
-    ...[...facts.all('etcdMember'), ...facts.all('expectedHost'), ...facts.all('ciliumNode')].map(
-      ({ name }) => name,
-    ),
-    ...facts
-      .all('setting')
-      .flatMap(({ name, value }) => (/^(name|hostname-override|node-name)$/.test(name) ? value : [])),
-    // --initial-cluster names members as "name=https://host:2380".
-    ...values.flatMap((value) =>
-      [...value.matchAll(/([\w.-]+)=https?:|\/\/([\w.-]+)/g)].map(([, member, host]) => member ?? host),
-    ),
-    ...urls.map((url) => url && hostOf(url)),
-  ];
-  return names
-    .filter(isPresent)
-    .filter((name) => name !== UNNAMED_HOST && !name.startsWith(POD_HOST_PREFIX) && name !== '*');
-}
-
 /** Ids that are too short, or too like a word, to be known by their shape. */
 const shortIdsIn = (facts: FactIndex): string[] =>
   [
     ...facts.all('etcdMember').flatMap(({ id, clusterId }) => [id, clusterId]),
     ...facts.all('bootstrapToken').map(({ id }) => id),
+    ...(facts.one('cluster')?.signedTokens ?? []),
     ...facts.all('event').flatMap(({ type, subject }) => (type === 'join-token-unsigned' ? subject : [])),
   ]
     .filter(isPresent)
