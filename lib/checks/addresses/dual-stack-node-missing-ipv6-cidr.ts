@@ -4,15 +4,21 @@ import type { Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { setClusterCidr } from '@/lib/checks/fixes/ranges';
 import { quoteHost, quoteNode, quoteRange } from '@/lib/checks/quote';
+import { originOf } from '@/lib/evidence/known';
 import { familyOf, ofFamily, type Family } from '@/lib/net/range';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import type { Machine } from '@/lib/topology/machines';
+import type { Machine, NodeMachine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
 import { nodesWithoutBlock } from './capacity';
 import { complainers } from './unassigned';
+
+/** A later, fuller view of the Node replaces the ranges but not the mark, so the two then differ in origin. */
+const showsAllRanges = ({ node }: NodeMachine) =>
+  !!node.podCidrs?.length &&
+  !(node.firstPodCidrOnly && originOf(node, 'firstPodCidrOnly') === originOf(node, 'podCidrs'));
 
 /** The machines whose CNI says, in its log or its subnet file, that it wants an IPv6 range and has none. */
 function withoutIpv6(topology: Topology): { machine: Machine; quote: Quote }[] {
@@ -44,10 +50,7 @@ function withoutIpv6(topology: Topology): { machine: Machine; quote: Quote }[] {
 function missingFamily(topology: Topology, family: Family): Problem[] {
   const { network, ranges, facts } = topology;
   const logged = family === 6 ? withoutIpv6(topology) : [];
-  const listed =
-    network.ipam === 'podCIDR'
-      ? nodesWithoutBlock(topology, family).filter(({ node }) => node.podCidrs?.length)
-      : [];
+  const listed = network.ipam === 'podCIDR' ? nodesWithoutBlock(topology, family).filter(showsAllRanges) : [];
   const nodes = unique([...listed, ...logged.map(({ machine }) => machine)]);
   if (nodes.length === 0) return [];
   const pools = network.pools.filter(({ cidr }) => familyOf(cidr) === family);

@@ -95,7 +95,8 @@ interface Cluster {
   /** By the subnet of their Calico address or, without one, of their own. */
   neighbours: Map<string, unknown[]>;
   established: Set<string>;
-  troubled: Set<Machine | undefined>;
+  /** The ends of the sessions that are down: one by its machine, the other by its address. */
+  troubled: Set<Machine | string>;
 }
 
 function reasonAgainst(detected: Detected, link: Known<'link'> | undefined, cluster: Cluster) {
@@ -116,7 +117,10 @@ function reasonAgainst(detected: Detected, link: Known<'link'> | undefined, clus
   const isUp =
     cluster.established.has(ip) ||
     cluster.topology.facts.on(machine.name, 'bgpPeer').some(({ established }) => established);
-  const isTroubled = cluster.troubled.has(machine) || agentPodOn(machine, network.agents)?.ready === false;
+  const isTroubled =
+    cluster.troubled.has(machine) ||
+    cluster.troubled.has(ip) ||
+    agentPodOn(machine, network.agents)?.ready === false;
   const isAlone =
     cluster.neighbours.get(subnet)?.length === 1 &&
     cluster.neighbours.size > 1 &&
@@ -144,7 +148,7 @@ function clusterOf(detected: Detected[], down: DownSession[], topology: Topology
     established: new Set(
       topology.facts.all('bgpPeer').flatMap(({ address, established }) => (established ? address : [])),
     ),
-    troubled: new Set(down.flatMap((session) => [session.machine, session.peer])),
+    troubled: new Set(down.flatMap((session) => [session.machine, session.address])),
   };
 }
 

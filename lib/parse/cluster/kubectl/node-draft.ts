@@ -43,6 +43,8 @@ export class NodeDraft {
   /** What the output states outright, even that a field is empty. */
   readonly #stated: Partial<NodeFact> = {};
 
+  #showsAllRanges = false;
+
   constructor(public name?: string) {}
 
   /** False when the key is not a Node's, or the value does not fit it. */
@@ -52,7 +54,7 @@ export class NodeDraft {
     const type = ADDRESS_TYPES.find((name) => plainKey(name) === plain);
     if (info) this.#nodeInfo[info] = value === '<none>' ? '' : value;
     else if (type) return this.#addAddresses(type, itemsIn(value));
-    else if (/^podcidrs?$/.test(plain)) return this.#addRanges(itemsIn(value));
+    else if (/^podcidrs?$/.test(plain)) return this.#addRanges(itemsIn(value), plain === 'podcidrs');
     else if (plain === 'taints') return this.#addTaints(itemsIn(value));
     else if (plain === 'roles') this.#stated.roles = rolesNamed(itemsIn(value));
     else if (plain === 'providerid') this.#stated.providerId = NOTHING.test(value) ? null : value;
@@ -80,7 +82,12 @@ export class NodeDraft {
     // Its flags would pass for all that k3s was given.
     const hasArguments = this.annotations.has(`${read.rancher?.distribution}.io/node-args`);
     const node = { ...read, rancher: read.rancher && !hasArguments ? undefined : read.rancher };
-    found.add('node', { ...(complete ? node : shownOf(node)), ...this.#stated }, this.lines);
+    const firstPodCidrOnly = this.#stated.podCidrs && !complete && !this.#showsAllRanges ? true : undefined;
+    found.add(
+      'node',
+      { ...(complete ? node : shownOf(node)), ...this.#stated, firstPodCidrOnly },
+      this.lines,
+    );
   }
 
   #addAddresses(type: string, addresses: string[]): boolean {
@@ -89,7 +96,8 @@ export class NodeDraft {
     return fits;
   }
 
-  #addRanges(items: string[]): boolean {
+  #addRanges(items: string[], isList: boolean): boolean {
+    this.#showsAllRanges ||= isList;
     const ranges = items.flatMap((item) => canonicalCidr(item) ?? []);
     if (ranges.length < items.length) return false;
     this.#stated.podCidrs = [...new Set([...(this.#stated.podCidrs ?? []), ...ranges])].slice(0, 2);
