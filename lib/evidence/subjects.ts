@@ -37,6 +37,7 @@ const CLUSTER_SUBJECTS: Subjects<Exclude<FactKind, HostKind>> = {
   podIptables: (fact) => fact.backend,
   statedRange: (fact) => `${fact.type} ${fact.cidr}`,
   podCount: (fact) => fact.node,
+  podLink: single,
   bootstrapToken: (fact) => fact.id,
 };
 

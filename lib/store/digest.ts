@@ -35,6 +35,7 @@ const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = 
   podIptables: null,
   statedRange: whole,
   podCount: null,
+  podLink: null,
   bootstrapToken: null,
   host: ({ clock, uptimeSeconds, bootId, ...settings }) => settings,
   // Each pod has an interface, and may have a route and a neighbour entry.

@@ -55,6 +55,7 @@ interface ClusterFactTypes {
   podIptables: hostTraffic.IptablesFact;
   statedRange: cni.StatedRangeFact;
   podCount: cni.PodCountFact;
+  podLink: hostNetwork.PodLinkFact;
   bootstrapToken: kubernetes.BootstrapTokenFact;
 }
 
