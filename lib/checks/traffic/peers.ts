@@ -1,4 +1,5 @@
 import { contains, inAny, likelySubnet } from '@/lib/net/range';
+import { isPrivate } from '@/lib/net/scope';
 import { NAT_ADDRESS, ownAddresses, physicalLinks } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -6,7 +7,7 @@ import { unique } from '@/lib/util/collections';
 
 export interface Peer {
   name: string;
-  /** Those that it may send from. None when they are not known. */
+  /** The addresses or ranges that it may send from. None when they are not known. */
   addresses: string[];
 }
 
@@ -58,7 +59,7 @@ export class Peers {
     const others = unique([...this.#all.slice(0, SAMPLE), ...singledOut]).filter(
       (peer) => peer.name !== name,
     );
-    return others.length > 0 ? others.filter((peer) => this.#needsTunnel(name, peer)) : [UNSEEN];
+    return others.length > 0 ? others.filter((peer) => this.#needsTunnel(name, peer)) : this.#unseen(name);
   }
 
   #firstIn(range: string): Peer | undefined {
@@ -70,14 +71,23 @@ export class Peers {
     return this.#inRange.get(range);
   }
 
-  #needsTunnel(host: string, { addresses }: Peer): boolean {
-    if (!this.onlyAcrossSubnets) return true;
+  #subnetsOf(host: string): string[] {
     const { facts, machines } = this.topology;
     const seen = physicalLinks(facts, host).flatMap(
       (link) => link.addresses?.map(({ subnet }) => subnet) ?? [],
     );
-    const subnets = seen.length > 0 ? seen : (machines.named(host)?.addresses.map(likelySubnet) ?? []);
-    return !addresses.some((ip) => inAny(subnets, ip));
+    return seen.length > 0 ? seen : (machines.named(host)?.addresses.map(likelySubnet) ?? []);
+  }
+
+  #needsTunnel(host: string, { addresses }: Peer): boolean {
+    return !this.onlyAcrossSubnets || !addresses.some((ip) => inAny(this.#subnetsOf(host), ip));
+  }
+
+  /** Where no peer is known, they are taken to be somewhere on the host's own private subnets. */
+  #unseen(host: string): Peer[] {
+    if (this.onlyAcrossSubnets) return [];
+    const subnets = this.#subnetsOf(host);
+    return [{ ...UNSEEN, addresses: subnets.every(isPrivate) ? subnets : [] }];
   }
 }
 
