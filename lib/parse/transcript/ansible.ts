@@ -1,7 +1,7 @@
 const RESULT =
   /^(?:ok|changed|fatal|failed): \[(?<host>[^\]\s]{1,253})(?: -> (?<delegate>[^\]\s(]{1,253})[^\]]{0,80})?\].{0,400}? => ?(?<body>.*)$/;
 const AD_HOC =
-  /^(?<host>[\w.-]{1,253}) \| (?:CHANGED|SUCCESS|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ >>| => (?<body>.*))$/;
+  /^(?<host>[\w.-]{1,253}) \| (?:CHANGED|SUCCESS|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ (?:>>|\| \(stdout\) ?(?<oneLine>.*))| => (?<body>.*))$/;
 const NEXT_STEP = /^(?:TASK \[|PLAY |RUNNING HANDLER |NO MORE HOSTS|(?:ok|changed|skipping): \[)/;
 const STRING = /"(?:[^"\\]|\\.)*"/g;
 const OUTPUT_FIELD = /"(?:stdout|stderr|msg|module_stderr)": ?$/;
@@ -9,7 +9,12 @@ const OUTPUT_FIELD = /"(?:stdout|stderr|msg|module_stderr)": ?$/;
 /** The start of what one host answered, in a playbook's or an ad hoc command's output. */
 export function ansibleResultIn(line: string): { host: string; body: string; adHoc: boolean } | undefined {
   const adHoc = AD_HOC.exec(line)?.groups;
-  const { host, delegate, body = '' } = adHoc ?? RESULT.exec(line)?.groups ?? {};
+  const {
+    host,
+    delegate,
+    oneLine = '',
+    body = oneLine.replaceAll('\\n', '\n'),
+  } = adHoc ?? RESULT.exec(line)?.groups ?? {};
   return host ? { host: delegate ?? host, body, adHoc: adHoc !== undefined } : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { mask } from '@/lib/evidence/mask';
 import { ansibleResultIn, endsAnsibleResult, unwrapAnsibleLine } from './ansible';
 import { fileShownBy, fileWrittenBy, parseCommands, type Command } from './command';
+import { byHost } from './fan-out';
 import { hostOfUpperLine, typedBelow, typedIn, type Typed } from './prompt';
 import { Section, type Heading } from './section';
 import { folderShown, runIn } from './working-folder';
@@ -234,7 +235,7 @@ function isOneDump(text: string): boolean {
 }
 
 export function splitTranscript(text: string, place: Place, firstLine = 1): Section[] {
-  if (!isOneDump(text)) return new Splitter(text.split('\n'), place, firstLine - 1).run();
+  if (!isOneDump(text)) return new Splitter(text.split('\n'), place, firstLine - 1).run().flatMap(byHost);
   return [
     new Section(
       { host: place.host, path: place.path, commands: [], contained: false, line: firstLine },
