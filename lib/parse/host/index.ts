@@ -33,6 +33,7 @@ import { networkChanges } from './network-changes';
 import { nginx } from './nginx';
 import { nmcli } from './nmcli';
 import { opensslX509 } from './openssl';
+import { podLink } from './pod-link';
 import { processes } from './processes';
 import { rancherConfig } from './rancher-config';
 import { reservations } from './reservations';
@@ -58,6 +59,7 @@ export const HOST_FORMATS: Format[] = [
   nmcli,
   linkFiles,
   linkTable,
+  podLink,
   ipRoute,
   routeTable,
   ipRule,
