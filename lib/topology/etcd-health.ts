@@ -1,10 +1,11 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf } from '@/lib/evidence/known';
-import { answers, endpointsIn, isPasted, isSilent, type Endpoint } from './etcd-endpoints';
+import { answers, isPasted, isSilent, type Endpoint } from './etcd-endpoints';
 import type { Seat } from './etcd-roster';
 import { etcdProgramOn, remoteHosts } from './etcd-settings';
-import { etcdEvents, failedElections, peerTroubles, speakerOf } from './etcd-log';
+import { etcdEvents, peerTroubles, speakerOf } from './etcd-log';
+import { commits, isGone, isOutageConfirmed, isStalled, storageReady } from './etcd-outage';
 import { serviceOn } from './host';
 import type { EtcdMemberView, Quorum } from './etcd-view';
 import { conditionOf, isSilent as isNodeSilent, isStarting } from './node-status';
@@ -26,55 +27,6 @@ const health = (state: Health['state'], reason: string, { origin }: { origin: Or
   reason,
   origin,
 });
-
-/** The API server's verdict on its storage, if it gave one. */
-function storageReady(facts: FactIndex): boolean | undefined {
-  const contact = facts.one('apiContact');
-  return contact?.failure ? undefined : contact?.etcdReady;
-}
-
-function isApiFailing(facts: FactIndex): boolean {
-  const failure = facts.one('apiContact')?.failure?.code ?? '';
-  return (
-    storageReady(facts) === false ||
-    ['refused', 'reset', 'unavailable'].includes(failure) ||
-    etcdEvents(facts, 'etcd-request-failed').length > 0
-  );
-}
-
-/** Unlike a timeout, which is also what etcdctl reports of a running member that has no leader. */
-const isGone = ({ failure }: Endpoint) => failure?.code === 'refused' || failure?.code === 'no-route';
-
-/**
- * With no endpoint answering, silence may be our own lack of access. It is etcd's only when its hosts
- * can be reached, as a refusal shows, and the API server is failing too.
- */
-export function isOutageConfirmed(facts: FactIndex): boolean {
-  const endpoints = endpointsIn(facts);
-  return (
-    isApiFailing(facts) &&
-    endpoints.every(isSilent) &&
-    endpoints.some(({ failure }) => failure?.code === 'refused')
-  );
-}
-
-/** Whether something shows that etcd agrees on writes now. */
-export const commits = (facts: FactIndex): boolean =>
-  etcdEvents(facts, 'etcd-component-healthy').length > 0 ||
-  endpointsIn(facts).some((each) => answers(each) && (each.committed ?? typeof each.leaderId === 'string'));
-
-/** Whether members say that they have no leader, or all let their health checks time out while clients fail too. */
-export function isStalled(facts: FactIndex): boolean {
-  if (commits(facts) || storageReady(facts)) return false;
-  const endpoints = endpointsIn(facts);
-  const noneCommits = endpoints.length > 1 && endpoints.every((each) => isPasted(each) && isSilent(each));
-  const someHang = endpoints.some(({ failure }) => failure?.code === 'timeout');
-  return (
-    failedElections(facts).length > 0 ||
-    endpoints.some(({ leaderless }) => leaderless) ||
-    (noneCommits && someHang && (isApiFailing(facts) || endpoints.some(isGone)))
-  );
-}
 
 /** What a peer's log, kubeadm or its own service manager says of a member. */
 function healthFromHosts(facts: FactIndex, { id, machine, peerUrls, clientUrls }: Seat): Health | undefined {

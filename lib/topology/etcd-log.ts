@@ -1,4 +1,5 @@
 /** What the logs of members and of their clients say, less what has since been put right. */
+import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
@@ -19,23 +20,19 @@ export const unrecovered = (facts: FactIndex, ...types: EventType[]): LogEvent[]
       !eventsOn(facts, speakerOf(event), 'etcd-serving').some(({ origin }) => isLater(origin, event.origin)),
   );
 
+function hasLeft(facts: FactIndex, peer: string, since: Origin): boolean {
+  if (etcdEvents(facts, 'etcd-member-removed').some(({ subject }) => subject === peer)) return true;
+  const listing = facts.wholeListing('etcdMember');
+  if (!listing || !isLater(listing, since)) return false;
+  return !facts.all('etcdMember').some(({ id, origin }) => id === peer && !isLater(listing, origin));
+}
+
 /** Those about a peer that has neither connected since, nor been removed. */
 export function peerTroubles(facts: FactIndex, ...types: EventType[]): LogEvent[] {
-  const ends = etcdEvents(facts, 'etcd-peer-active', 'etcd-member-removed');
-  const listing = facts.wholeListing('etcdMember');
-  return etcdEvents(facts, ...types).filter(({ values, origin }) => {
-    const peer = values?.peer;
-    const isUnlisted =
-      peer &&
-      listing &&
-      isLater(listing, origin) &&
-      !facts.all('etcdMember').some(({ id, origin: at }) => id === peer && !isLater(listing, at));
-    return (
-      !isUnlisted &&
-      !ends.some(
-        (end) => end.subject === peer && (end.type === 'etcd-member-removed' || isLater(end.origin, origin)),
-      )
-    );
+  const connected = etcdEvents(facts, 'etcd-peer-active');
+  return etcdEvents(facts, ...types).filter(({ values: { peer } = {}, origin }) => {
+    const isBack = connected.some((event) => event.subject === peer && isLater(event.origin, origin));
+    return !peer || !(isBack || hasLeft(facts, peer, origin));
   });
 }
 

@@ -23,7 +23,6 @@ export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program
 export interface EtcdSetting {
   value: string;
   origin: Origin;
-  file?: string;
 }
 
 /** One of etcd's settings on a machine, from its process, pod, manifest, unit, variables or config file. */
@@ -38,20 +37,26 @@ export function etcdSetting(facts: FactIndex, machine: string, name: string): Et
   return isEditedSince ? written : { value, origin: program.origin };
 }
 
-/** The hosts on which etcd is set up as a member. Its package leaves a file of defaults where nobody uses it. */
+/** Whether a setting that is not seen has its default. Given a config file, etcd ignores its flags. */
+export function showsAllSettings(facts: FactIndex, machine: string): boolean {
+  const flags = etcdProgramOn(facts, machine)?.flags;
+  return flags !== undefined && !flags['config-file'];
+}
+
+/** etcd's package leaves a file of defaults on hosts where nobody uses it. */
+function isMemberHost(facts: FactIndex, host: string): boolean {
+  if (/^(on|readonly)$/.test(etcdSetting(facts, host, 'proxy')?.value ?? '')) return false;
+  if (runs(facts, host, 'etcd')?.is) return true;
+  const { state } = serviceOn(facts, host, 'etcd') ?? {};
+  const hasPeers = remoteHosts(declaredOn(facts, host).map(({ url }) => url)).length > 0;
+  return hasPeers || (state !== 'absent' && state !== 'inactive');
+}
+
+/** The hosts on which etcd is set up as a member. */
 export function configuredHosts(facts: FactIndex): string[] {
   const written = facts.all('setting').flatMap(({ area, origin }) => (area === 'etcd' && origin.host) || []);
   const hosts = unique([...etcdPrograms(facts).flatMap(({ host }) => host ?? []), ...written]);
-  return hosts.filter((host) => {
-    const { state } = serviceOn(facts, host, 'etcd') ?? {};
-    const isProxy = /^(on|readonly)$/.test(etcdSetting(facts, host, 'proxy')?.value ?? '');
-    return (
-      !isProxy &&
-      (runs(facts, host, 'etcd')?.is ||
-        (state !== 'absent' &&
-          (state !== 'inactive' || remoteHosts(declaredOn(facts, host).map(({ url }) => url)).length > 0)))
-    );
-  });
+  return hosts.filter((host) => isMemberHost(facts, host));
 }
 
 export interface Declared {

@@ -16,7 +16,7 @@ import { etcdEvents } from './etcd-log';
 import { isLater } from './host';
 import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
 import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './etcd-roster';
-import { etcdProgramOn, etcdSetting, remoteHosts } from './etcd-settings';
+import { etcdProgramOn, etcdSetting, showsAllSettings, remoteHosts } from './etcd-settings';
 import type { EtcdMemberView, EtcdOutsider, EtcdView } from './etcd-view';
 import { configuredSeats, withSightings } from './etcd-sightings';
 import { isMaster, type Machines } from './machines';
@@ -85,8 +85,8 @@ function layoutOf(seats: Seat[], input: EtcdInput): EtcdView['layout'] {
 
 function quotaFromFlags(facts: FactIndex, { machine }: Seat): number | undefined {
   const quota = etcdSetting(facts, machine.name, 'quota-backend-bytes');
-  const isKnown = quota ?? etcdProgramOn(facts, machine.name)?.flags;
-  return isKnown && (Number(quota?.value) || DEFAULT_QUOTA);
+  const isKnown = quota !== undefined || showsAllSettings(facts, machine.name);
+  return isKnown ? Number(quota?.value) || DEFAULT_QUOTA : undefined;
 }
 
 function viewOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation): EtcdMemberView {

@@ -1,11 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteLogTail } from '@/lib/checks/quote';
-import { isOutageConfirmed } from '@/lib/topology/etcd-health';
+import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from './etcdctl';
 import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
-import { missingMajority } from './quorum';
+import { MEMBER_STOPPERS, missingMajority } from './quorum';
 import { serviceStep } from './service';
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {
@@ -52,26 +52,7 @@ export const etcdMemberUnreachable: Check = {
   ],
   remedy: "Read the member's log, fix what stopped it, and start it again.",
   symptom: true,
-  explainedBy: [
-    'etcd-stale-member',
-    'etcd-cluster-id-mismatch',
-    'etcd-data-corrupt',
-    'etcd-peer-scheme-mismatch',
-    'etcd-initial-cluster-mismatch',
-    'etcd-cert-missing-san',
-    'etcd-client-listener-loopback',
-    'etcd-slow-disk',
-    'node-ip-changed',
-    'control-plane-certs-expired',
-    'clock-skew',
-    'advertise-address-wrong-interface',
-    'inventory-ip-commented-out',
-    'firewall-blocks-api-port',
-    'stray-static-pod-manifest',
-    'host-disk-full',
-    'kubelet-not-running',
-    'node-not-ready',
-  ],
+  explainedBy: [...MEMBER_STOPPERS, 'kubelet-not-running', 'node-not-ready'],
   run(topology) {
     const { members, quorum } = topology.etcd;
     // Without quorum, etcd-quorum-lost names the voters that are down.

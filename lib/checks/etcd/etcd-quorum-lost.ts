@@ -3,8 +3,9 @@ import type { FixStep } from '@/lib/checks/finding';
 import { quoteEvent } from '@/lib/checks/quote';
 import { hostOf } from '@/lib/net/scope';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isLost, isOutageConfirmed, votersOf } from '@/lib/topology/etcd-health';
+import { isLost, votersOf } from '@/lib/topology/etcd-health';
 import { failedElections } from '@/lib/topology/etcd-log';
+import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, count, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from './etcdctl';
@@ -18,7 +19,7 @@ import {
   quoteState,
   stateRow,
 } from './members';
-import { missingMajority, type Majority } from './quorum';
+import { MEMBER_STOPPERS, missingMajority, type Majority } from './quorum';
 import { carryOnAlone, serviceStep } from './service';
 
 const OUTAGE = {
@@ -153,26 +154,7 @@ export const etcdQuorumLost: Check = {
   quietOn: ['One member of three down', 'One election', "Plumbline's own lack of access or credentials"],
   remedy: 'Start enough members again. If they are gone, carry on from a survivor or restore a snapshot.',
   symptom: true,
-  explainedBy: [
-    'etcd-cluster-id-mismatch',
-    'etcd-peer-url-loopback',
-    'etcd-peer-scheme-mismatch',
-    'etcd-stale-member',
-    'etcd-unstarted-member',
-    'etcd-data-corrupt',
-    'etcd-initial-cluster-mismatch',
-    'etcd-cert-missing-san',
-    'etcd-client-listener-loopback',
-    'etcd-slow-disk',
-    'node-ip-changed',
-    'control-plane-certs-expired',
-    'clock-skew',
-    'advertise-address-wrong-interface',
-    'inventory-ip-commented-out',
-    'firewall-blocks-api-port',
-    'stray-static-pod-manifest',
-    'host-disk-full',
-  ],
+  explainedBy: [...MEMBER_STOPPERS, 'etcd-unstarted-member'],
   run(topology) {
     const contact = topology.facts.one('apiContact');
     const held = topology.etcd.quorum?.held ?? (!contact?.failure && contact?.etcdReady);

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
 import { answers } from '@/lib/topology/etcd-endpoints';
-import { etcdProgramOn, etcdSetting, remoteHosts, urlsIn } from '@/lib/topology/etcd-settings';
+import { etcdSetting, remoteHosts, showsAllSettings, urlsIn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
@@ -45,7 +45,7 @@ function exposureOf(topology: Topology, member: EtcdMemberView): Exposure[] {
 
   const how = 'no client certificate needed';
   const listeners = setting('listen-client-urls');
-  const demanded = setting('client-cert-auth')?.value ?? (etcdProgramOn(facts, machine)?.flags && 'false');
+  const demanded = setting('client-cert-auth')?.value ?? (showsAllSettings(facts, machine) && 'false');
   // A trusted CA alone also makes etcd demand a certificate.
   const asksNone = demanded === 'false' && !setting('trusted-ca-file');
   if (asksNone && listeners && urlsIn(listeners.value).some(isRemote))

@@ -85,7 +85,10 @@ function signsIn(topology: Topology): Sign[] {
   const { facts, etcd } = topology;
   const isRepaired = ({ origin }: LogEvent) =>
     etcd.members.length > 1 &&
-    etcd.members.every((member) => member.state === 'healthy' && isLater(member.origin, origin));
+    etcd.members.every(
+      (member) =>
+        member.state === 'healthy' && (member.origin.time !== null || isLater(member.origin, origin)),
+    );
   const complaints = peerTroubles(facts, 'etcd-other-cluster').filter((event) => !isRepaired(event));
   return [
     ...etcd.members.flatMap((member) => fromSettings(topology, member)),

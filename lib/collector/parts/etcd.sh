@@ -41,8 +41,17 @@ flannel_keys_by_gateway() {
   as "ETCDCTL_API=3 etcdctl --endpoints=$URL get --prefix $1/" through decoded alone curl -qgfsS $TLS -d "$range" "$URL/v3/kv/range"
 }
 
+# Only the keys that the checks read: the file may also hold tokens.
+etcd_config() {
+  config=$(etcd_setting config-file)
+  case $config in /*) ;; *) return 0 ;; esac
+  keys='^(name|data-dir|proxy|quota-backend-bytes|initial-cluster(-state)?|[a-z-]+-(urls|transport-security)| +(client-cert-auth|trusted-ca-file|cert-file)):'
+  as "grep -E KEYS $config" grep -E "$keys" "$config"
+}
+
 etcd_state() {
   ETCD_SETTINGS=$(quietly etcd_settings)
+  etcd_config
   [ -n "$ETCD_SETTINGS" ] && URL=$(own_etcd_url) && [ -n "$URL" ] || return 0
   ca=$(etcd_setting trusted-ca-file) cert=$(etcd_setting cert-file) key=$(etcd_setting key-file) TLS=
   for client in "${ca%/*}/healthcheck-client" "${ca%/*}/client"; do

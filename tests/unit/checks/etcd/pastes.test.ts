@@ -369,6 +369,12 @@ const CASES: Record<string, [string, string, string | null][]> = {
   ],
   'etcd-without-tls': [
     [
+      'a part of its config file',
+      on(1, 'ps -o args= -C etcd', 'etcd --config-file=/etc/etcd/a.yaml') +
+        on(1, 'grep listen /etc/etcd/a.yaml', `listen-client-urls: ${url(1)}`),
+      null,
+    ],
+    [
       'a process with one flag on each line',
       on(
         1,
