@@ -2,62 +2,22 @@ import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { isReady, unreachableJoins } from '@/lib/checks/joining/attempts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
-import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { isLater } from '@/lib/topology/host';
+import { isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall } from './blocks';
+import { blocksOf, sawFirewall, type Block } from './blocks';
+import { failedDials, type Dial } from './dials';
 import { isSingleNode, Peers } from './peers';
-import { isUnanswered, pingOf, quoteProbe } from './symptoms';
+import { pingOf, quoteProbe } from './symptoms';
 
 const API_PORT = 6443;
 /** RKE2's nodes register here before they use the API. */
 const SUPERVISOR_PORT = 9345;
-
-/** A connection to the port that got no answer. */
-interface Dial {
-  target: string;
-  quote: Quote;
-}
-
-function failedDials(topology: Topology, port: number): Dial[] {
-  const { facts, machines } = topology;
-  const at = (endpoint: string | undefined, quote: Quote) =>
-    endpoint?.endsWith(`:${port}`) ? { target: hostOf(endpoint) ?? '', quote } : [];
-  const probes = facts.all('probe').filter((probe) => probe.port === port);
-  const dials = [
-    ...probes.filter(isUnanswered).map((probe) => ({ target: probe.target, quote: quoteProbe(probe) })),
-    ...unreachableJoins(topology).flatMap(({ endpoint, how, event }) =>
-      how === 'refused' ? [] : at(endpoint, quoteEvent(event)),
-    ),
-    ...facts
-      .all('event')
-      .flatMap((event) => (event.type === 'dial-unanswered' ? at(event.subject, quoteEvent(event)) : [])),
-    ...facts
-      .all('apiContact')
-      .flatMap(({ server, failure, origin }) =>
-        failure && /timeout|no-route/.test(failure.code)
-          ? at(server, { origin, subject: 'API client', text: failure.message })
-          : [],
-      ),
-  ];
-  const isOver = ({ target, quote: { origin } }: Dial) =>
-    facts.all('firewallChange').some((change) => isLater(change.origin, origin)) ||
-    facts
-      .on(origin.host ?? '', 'event')
-      .some((event) => event.type === 'join-completed' && isLater(event.origin, origin)) ||
-    probes.some(
-      (probe) => probe.target === target && probe.result === 'answered' && probe.origin.host === origin.host,
-    );
-  const isOwn = ({ target, quote }: Dial) =>
-    isLoopbackHost(target) || machines.find(target)?.name === (quote.origin.host ?? '');
-  return dials.filter((dial) => !isOver(dial) && !isOwn(dial));
-}
 
 const listenerOn = ({ facts }: Topology, { name }: Machine, port: number): Known<'listener'> | undefined =>
   facts
@@ -91,57 +51,65 @@ function answersPeers({ facts, machines }: Topology, port: number): boolean {
     );
 }
 
+/** With no failure seen, Ready workers outweigh a listing that may not be the whole firewall. */
+function apiBlocks(topology: Topology, port: number, hosts: Machine[], dials: Dial[]): Block[] {
+  const isSeenToFail = dials.length > 0;
+  const search = {
+    traffic: { protocol: 'tcp' as const, port },
+    peers: new Peers(topology),
+    isSeenToFail,
+    hosts,
+  };
+  const blocks = blocksOf(topology, search).filter(({ isOutgoing }) => !isOutgoing);
+  const isDown = dials.some(({ target }) => (pingOf(topology, target)?.result ?? 'answered') !== 'answered');
+  if (isSeenToFail) return blocks.filter(({ machine }) => machine ?? !isDown);
+  if (hosts.length === 0 || isSingleNode(topology) || answersPeers(topology, port)) return [];
+  const hasWorkers = topology.machines.nodes.some((node) => !isMaster(node) && isReady(node));
+  return blocks.filter(
+    ({ isCertain, drop }) => !hasWorkers || (isCertain && drop?.ruleset.place !== undefined),
+  );
+}
+
+function quoteListener(topology: Topology, server: Machine | undefined, port: number): Quote[] {
+  const listener = server && listenerOn(topology, server, port);
+  return listener
+    ? [quoteHost(listener.origin, `${listener.program ?? 'A program'} listens on TCP ${port}.`)]
+    : [];
+}
+
 function problemsFor(topology: Topology, port: number): Problem[] {
-  const { machines } = topology;
-  const traffic = { protocol: 'tcp' as const, port };
   const dials = failedDials(topology, port);
   const hosts = serversOf(topology, port, dials);
-  const isSeenToFail = dials.length > 0;
-  if (!isSeenToFail && (hosts.length === 0 || isSingleNode(topology) || answersPeers(topology, port)))
-    return [];
-  const isDown = dials.some(({ target }) => (pingOf(topology, target)?.result ?? 'answered') !== 'answered');
-  const hasJoinedPeers = machines.nodes.filter((node) => !isMaster(node) && isReady(node)).length > 0;
-  const blocks = blocksOf(topology, { traffic, peers: new Peers(topology), isSeenToFail, hosts }).filter(
-    ({ isCertain, isOutgoing, machine }) =>
-      !isOutgoing && (isSeenToFail ? machine || !isDown : isCertain || !hasJoinedPeers),
-  );
-  const pinged = dials
+  if (hosts.length + dials.length === 0) return [];
+  const blocks = apiBlocks(topology, port, hosts, dials);
+  const pings = dials
     .flatMap(({ target }) => pingOf(topology, target) ?? [])
     .filter(({ result }) => result === 'answered');
-  const listening = hosts.filter((machine) => listenerOn(topology, machine, port));
-  const unreached = listening.filter((machine) =>
-    pinged.some(({ target }) => (machines.find(target) ?? machine) === machine),
-  );
+  const answersPings = (machine: Machine) =>
+    pings.some(({ target }) => (topology.machines.find(target) ?? machine) === machine);
+  const unreached = hosts.filter((machine) => listenerOn(topology, machine, port) && answersPings(machine));
   if (blocks.length + unreached.length === 0) return [];
   const [server] = [...machinesOf(blocks), ...unreached];
-  const listener = server && listenerOn(topology, server, port);
   const [dial] = dials;
-  return [
-    describeBlocked(topology, {
-      traffic,
-      purpose: port === SUPERVISOR_PORT ? "RKE2's joining port" : "the API server's port",
-      blocks,
-      unreached,
-      symptoms: dial
-        ? [
-            ...(listener
-              ? [quoteHost(listener.origin, `${listener.program ?? 'A program'} listens on TCP ${port}.`)]
-              : []),
-            dial.quote,
-            ...pinged.slice(0, 1).map(quoteProbe),
-          ]
-        : [],
-      isProved: false,
-      effect:
-        'It works on the master itself, but other hosts cannot join, and nodes that have joined lose the API when they next connect.',
-      confirm: {
-        text: 'Another node can connect.',
-        on: dial?.quote.origin.host,
-        command: sh`nc -zv -w 3 ${dial?.target ?? server?.addresses[0] ?? 'MASTER'} ${port}`,
-      },
-      breaksLinks: false,
-    }),
-  ];
+  const problem = describeBlocked(topology, {
+    traffic: { protocol: 'tcp', port },
+    purpose: port === SUPERVISOR_PORT ? "RKE2's joining port" : "the API server's port",
+    blocks,
+    unreached,
+    symptoms: dial
+      ? [...quoteListener(topology, server, port), dial.quote, ...pings.slice(0, 1).map(quoteProbe)]
+      : [],
+    isProved: false,
+    effect:
+      'It works on the master itself, but other hosts cannot join, and nodes that have joined lose the API when they next connect.',
+    confirm: {
+      text: 'Another node can connect.',
+      on: dial?.quote.origin.host,
+      command: sh`nc -zv -w 3 ${dial?.target ?? server?.addresses[0] ?? 'MASTER'} ${port}`,
+    },
+    breaksLinks: false,
+  });
+  return [problem];
 }
 
 function portsOf(topology: Topology): number[] {

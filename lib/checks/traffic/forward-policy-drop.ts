@@ -12,9 +12,8 @@ import { firewallName, machinesOf, stepsByTool } from './blocked';
 import { blockOf, dropIn, loggedBlock, sawFirewall, type Block } from './blocks';
 import { iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
 import { podsAnswer, podTrouble } from './symptoms';
-import { podRanges } from './tunnel';
+import { POD_DEVICE, podRanges } from './tunnel';
 
-const POD_DEVICE = /^(?:cni|cbr|flannel|cali|tunl|vxlan\.|cilium|lxc[\da-f]|weave|kube-bridge|antrea)/;
 const OTHER_BRIDGE = /^(?:lo$|docker|br-|virbr|lx[cd]br|podman)/;
 
 const podRangeOf = ({ network }: Topology) => network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;

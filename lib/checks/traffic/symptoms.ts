@@ -1,9 +1,10 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
-import { canonicalIp, inAny } from '@/lib/net/range';
+import { canonicalIp, inAny, likelySubnet } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
 import { podRanges } from './tunnel';
 
 type Probe = Known<'probe' | 'podProbe'>;
@@ -35,13 +36,23 @@ export const pingOf = ({ facts }: Topology, target: string): Probe | undefined =
 
 const USUAL_SERVICES = ['10.96.0.0/12', '10.43.0.0/16', '10.233.0.0/18'];
 
+/** Tells a pod's or a Service's address from a host's, though the ranges may hold both. */
 function isInCluster(topology: Topology): (host: string | undefined) => boolean {
+  const { facts, machines } = topology;
   const ranges = [...podRanges(topology), ...USUAL_SERVICES];
-  const pods = new Set(topology.facts.all('pod').flatMap(({ ips = [] }) => ips));
-  return (host = '') =>
-    canonicalIp(host) !== undefined &&
-    !topology.machines.knows(host) &&
-    (pods.has(host) || inAny(ranges, host));
+  const pods = new Set(facts.all('pod').flatMap(({ ips = [] }) => ips));
+  const neighbours = [
+    ...facts
+      .all('route')
+      .flatMap(({ via, device = '' }) => (via && !/^(?:flannel|vxlan|cilium)/.test(device) ? via : [])),
+    ...facts.all('bgpPeer').map(({ address }) => address),
+    ...machines.all.flatMap(({ addresses }) => addresses),
+  ];
+  const lans = new Set(unique(neighbours).map(likelySubnet));
+  return (host = '') => {
+    if (!canonicalIp(host) || machines.knows(host)) return false;
+    return pods.has(host) || (inAny(ranges, host) && !lans.has(likelySubnet(host)));
+  };
 }
 
 function podProbes(topology: Topology): Probe[] {

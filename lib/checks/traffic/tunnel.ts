@@ -1,9 +1,10 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
-import { inAny } from '@/lib/net/range';
+import { inAny, widen } from '@/lib/net/range';
 import type { Traffic } from '@/lib/topology/firewall/firewall';
 import { isVirtualDevice } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
 
 /** What carries pods' packets between nodes. */
 export interface Tunnel extends Traffic {
@@ -26,6 +27,8 @@ const DEVICES: [RegExp, Traffic][] = [
   [/^(?:flannel\.ipip|tunl0|tun-\w+)$/, IPIP],
 ];
 
+const TUNNEL_PORTS = [8472, 4789, 6081, 8285];
+
 const DEFAULTS = new Map([
   ['flannel', udp(8472)],
   ['canal', udp(8472)],
@@ -37,12 +40,19 @@ const DEFAULTS = new Map([
 export const trafficName = ({ protocol, port }: Traffic): string =>
   port === undefined ? 'IP protocol 4' : `${protocol.toUpperCase()} ${port}`;
 
-/** The cluster's own ranges, or the usual ones where no evidence gives them. */
-export function podRanges({ network }: Topology): string[] {
-  const known = network.pools.length > 0 ? network.pools : network.blocks;
-  return known.length > 0
-    ? known.map(({ cidr }) => cidr)
-    : ['10.244.0.0/16', '10.42.0.0/16', '10.233.64.0/18'];
+const USUAL_POD_RANGES = ['10.244.0.0/16', '10.42.0.0/16', '10.233.64.0/18'];
+export const POD_DEVICE = /^(?:cni|cbr|flannel|cali|tunl|vxlan\.|cilium|lxc[\da-f]|weave|kube-bridge|antrea)/;
+
+/** The cluster's own ranges. Where no evidence gives them, the usual ones and those around the CNI's routes. */
+export function podRanges({ facts, network }: Topology): string[] {
+  if (network.pools.length > 0) return network.pools.map(({ cidr }) => cidr);
+  const routed = facts
+    .all('route')
+    .filter(
+      ({ to, type, device = '' }) =>
+        /\..*\/[23]\d$/.test(to) && (type === 'blackhole' || POD_DEVICE.test(device)),
+    );
+  return unique([...USUAL_POD_RANGES, ...routed.map(({ to }) => widen(to, 16))]);
 }
 
 /** Routes that hand a peer's pods to the peer's own address, with no tunnel. */
@@ -70,9 +80,20 @@ function fromCaptures(facts: FactIndex): Traffic | undefined {
   const flow = facts
     .all('capture')
     .flatMap(({ flows }) => flows)
-    .find(({ protocol, tunnel }) => protocol === 'ipip' || tunnel);
+    .find(
+      ({ protocol, tunnel, port = 0 }) =>
+        protocol === 'ipip' || (tunnel ?? (protocol === 'udp' && TUNNEL_PORTS.includes(port))),
+    );
   if (!flow) return undefined;
   return flow.port === undefined ? IPIP : udp(flow.port);
+}
+
+/** A tunnel's packet that the kernel logged as dropped shows which tunnel is in use. */
+function fromLog(facts: FactIndex): Traffic | undefined {
+  const dropped = facts.all('event').filter(({ type }) => type === 'firewall-dropped-input');
+  const port = TUNNEL_PORTS.find((one) => dropped.some(({ subject }) => subject === String(one)));
+  if (port) return udp(port);
+  return dropped.some(({ values }) => values?.protocol === '4') ? IPIP : undefined;
 }
 
 function fromSettings({ facts, network }: Topology): Traffic | undefined {
@@ -91,7 +112,7 @@ export function tunnelOf(topology: Topology): Tunnel | null | undefined {
   const seen = fromCaptures(facts) ?? fromDevices(facts);
   const set = fromSettings(topology);
   // A device of another kind than the settings name is a leftover.
-  const known = seen && (!set || set.protocol === seen.protocol) ? seen : set;
+  const known = seen && (!set || set.protocol === seen.protocol) ? seen : (set ?? fromLog(facts));
   if (known) return { ...known, assumed: false };
   if (directRoutes(topology).length > 0) return null;
   const usual = DEFAULTS.get(

@@ -42,7 +42,9 @@ export const sourceCheck: Format = {
     const isExempt = /allowed_address_pairs.{0,80}\d\/\d/.test(raw);
     const name = /\b(?:i|eni)-[\da-f]{8,17}\b/.exec(typed)?.[0] ?? setting.program;
     if (!line) return;
+    const value = quoted(line).text;
+    const text = setting.key.test(value) ? value : `${setting.key.exec(`${raw} ${typed}`)?.[0]}: ${value}`;
     const fact = { name, program: setting.program, enabled: dropping !== undefined && !isExempt };
-    found.add('sourceCheck', { ...fact, text: quoted(line).text }, line);
+    found.add('sourceCheck', { ...fact, text }, line);
   },
 };

@@ -13,27 +13,31 @@ const inForce = (zones: Zone[]): Zone[] =>
     alike.toSorted((a, b) => Number(b.permanent) - Number(a.permanent)).reduce(merge),
   );
 
+/** What becomes of a packet that nothing in the zone allows, with the line that shows it best. */
+function lastRule(zone: Zone, hook: FirewallHook): FirewallRule {
+  const { name, policy, ports, masquerade } = zone;
+  const type = policy?.type ?? (name === 'trusted' ? 'accept' : 'drop');
+  // Whether masquerading lets pods through depends on firewalld's version.
+  if (hook === 'forward' && policy)
+    return { ...policy, type: masquerade && type === 'drop' ? 'opaque' : type };
+  const text = `ports: ${ports?.[0]?.text.replace(/^ports: ?/, '') ?? '(none)'}`;
+  return { type, tests: [], text, line: ports?.[0]?.line ?? originOf(zone, 'ports').line ?? 0 };
+}
+
 function chainOf(zone: Zone, hook: FirewallHook): Chain {
-  const { name, policy, ports, services = [], protocols = [], richRules = [] } = zone;
-  const origin = originOf(zone, 'ports');
-  const isOpen =
-    (policy ? policy.type === 'accept' : name === 'trusted') || (hook === 'forward' && zone.masquerade);
-  const listed = `ports: ${ports?.[0]?.text.replace(/^ports: ?/, '') ?? '(none)'}`;
-  const last: FirewallRule = {
-    type: isOpen ? 'accept' : 'drop',
-    tests: [],
-    ...(hook === 'forward' && policy ? policy : { text: listed, line: ports?.[0]?.line ?? origin.line ?? 0 }),
-  };
-  // firewalld puts a zone's denials before what it allows. Of forwarded traffic, only the target decides.
+  const { name, policy, ports, services, protocols = [], richRules = [] } = zone;
+  const chain = { name, origin: originOf(zone, 'ports') };
+  const last = lastRule(zone, hook);
+  const isStock = /^(?:drop|block|trusted)$/.test(name);
+  if (hook === 'forward')
+    return { ...chain, rules: [last], complete: isStock || policy !== undefined, assumed: true };
+  // firewalld puts a zone's denials before what it allows.
   const rich = richRules.toSorted((a, b) => Number(a.type === 'accept') - Number(b.type === 'accept'));
-  const rules = hook === 'input' ? [...rich, ...services, ...(ports ?? []), ...protocols] : [];
   return {
-    name,
-    origin,
-    rules: [...rules, { ...last, type: isOpen ? 'accept' : 'drop' }],
-    complete:
-      hook === 'input' ? ports !== undefined || /^(?:drop|block|trusted)$/.test(name) : policy !== undefined,
-    assumed: hook === 'forward' || zone.permanent || !zone.services,
+    ...chain,
+    rules: [...rich, ...(services ?? []), ...(ports ?? []), ...protocols, last],
+    complete: isStock || ports !== undefined,
+    assumed: zone.permanent || !services,
   };
 }
 

@@ -36,6 +36,16 @@ it.each([
     'cluster',
   ],
   ['two captures', DIRECT + capture('cp', 'icmp', ECHO) + capture('w1', 'icmp'), 'cluster'],
+  [
+    "Calico's routes with no pool shown",
+    on(
+      'cp',
+      'ip route | grep bird',
+      'blackhole 172.20.1.0/26 proto bird',
+      '172.20.7.0/26 via 10.7.0.12 dev eth0 proto bird',
+    ) + aws(true),
+    'cluster (likely)',
+  ],
   ['packets that arrive', DIRECT + capture('cp', 'icmp', ECHO) + capture('w1', 'icmp', ECHO), ''],
   ['a check that is off', DIRECT + aws(false), ''],
   [

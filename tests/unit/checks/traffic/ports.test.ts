@@ -118,6 +118,9 @@ describe('overlay-port-blocked', () => {
     );
   });
 
+  it("needs only the kernel's log to know the tunnel", () =>
+    expect(foundBy('overlay-port-blocked', blocked('10.7.0.11'))).toBe('w1'));
+
   it('asks for evidence when no firewall is shown', () =>
     expect(outcomeOf(diagnosePaste(FLANNEL), 'overlay-port-blocked')).toBe('needs-evidence'));
 });
@@ -185,6 +188,18 @@ it.each([
   ["RKE2's port", noAnswer('w1', '10.7.0.11', 9345) + zone('cp', '6443/tcp'), 'cp'],
   ['an open port', LISTENS + zone('cp', '6443/tcp'), ''],
   ["a worker's firewall", LISTENS + ufw('w1'), ''],
+  [
+    'Ready workers',
+    LISTENS +
+      ufw('cp') +
+      on(
+        'cp',
+        'kubectl get nodes',
+        'NAME   STATUS   ROLES    AGE   VERSION',
+        'w1     Ready    <none>   9d    v1.30.1',
+      ),
+    '',
+  ],
   ['a host that is down', NO_API + ping('w1', '10.7.0.11', 0), ''],
   ['nothing listening', on('cp', 'ss -lntp', 'LISTEN 0 128 *:22 *:*') + NO_API + ufw('cp'), ''],
   [
