@@ -17,8 +17,13 @@ export const OWN_NODE_MESSAGES = [
   },
   {
     type: 'own-node-named',
-    clues: ['Using NODENAME environment for node name ', 'Using stored node name '],
-    pattern: new RegExp(`node name ${NAME}(?: from |$)`),
+    clues: [
+      'Using NODENAME environment for node name ',
+      'Using stored node name ',
+      'Determined node name: ',
+      'Using node name: ',
+    ],
+    pattern: new RegExp(`node name:? ${NAME}(?: from |$)`),
   },
   {
     type: 'own-node-named',
