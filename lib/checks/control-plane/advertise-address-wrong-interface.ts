@@ -15,8 +15,9 @@ import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 import { advertisedIn, type Advertised } from './advertised';
 import { apiFailuresOf, type ApiFailure } from './api-failures';
-import { everyAddressOf, MANIFESTS } from './api-servers';
+import { everyAddressOf } from './api-servers';
 import { pkiFolder } from './certificate-fixes';
+import { manifestOf } from './component-state';
 
 interface Wrong extends Advertised {
   /** The machine's address on the network that the nodes share. */
@@ -82,7 +83,7 @@ function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[
 
 function readdress(
   { name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong,
-  { install }: Topology,
+  { install, machines }: Topology,
 ): FixStep[] {
   if (isRancher(install)) {
     const file = `/etc/rancher/${install.installer}/config.yaml`;
@@ -100,20 +101,21 @@ function readdress(
         text: `Give ${on} "ip=${right}" in the inventory, drop any access_ip, and run reset.yml and cluster.yml.`,
       },
     ];
-  const pki = pkiFolder(install);
-  const inPlace =
-    program === 'etcd'
-      ? `To keep it instead: put ${right} in the place of ${ip} in etcd's flags, issue its server and peer certificates again, and run "etcdctl member update" with the new peer URL.`
-      : `To keep it instead: put ${right} in the place of ${ip} in ${MANIFESTS}/kube-apiserver.yaml, in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps, and issue ${pki}/apiserver.crt again with that address.`;
-  return [
-    {
-      text: 'If this master is new, reset it, and run the same init or join again with this flag added.',
-      on,
-      command: sh`sudo kubeadm reset -f
-sudo kubeadm init --apiserver-advertise-address=${right} YOUR-OTHER-FLAGS`,
-    },
-    { text: inPlace },
-  ];
+  const reinstall = {
+    text: 'If this master is new, it is quickest to reset it, and run the same init or join again with this flag added.',
+    on,
+    command: `sudo kubeadm reset -f\n${sh`sudo kubeadm init --apiserver-advertise-address=${right} YOUR-OTHER-FLAGS`}`,
+  };
+  const isEtcd = program === 'etcd';
+  const edit = {
+    text: `To keep what the cluster holds, put ${right} in the place of ${ip} in the manifest.`,
+    on,
+    command: sh`sudoedit ${manifestOf(isEtcd ? 'etcd' : 'kube-apiserver')}`,
+  };
+  const rest = isEtcd
+    ? 'Then issue its server and peer certificates again, and run "etcdctl member update" with the new peer URL.'
+    : `Then add ${right} to ${pkiFolder(install)}/apiserver.crt, and change the server in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps.`;
+  return [...(machines.nodes.length > 1 ? [] : [reinstall]), edit, { text: rest }];
 }
 
 function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
@@ -145,9 +147,8 @@ function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
     evidence: unique([...all.map(({ quote }) => quote), ...failures]),
     fix: {
       steps: onEach(masters, (wrong) => readdress(wrong, topology)),
-      warning: isRancher(topology.install)
-        ? undefined
-        : "A reset deletes this master's etcd data, and with a single master the whole cluster.",
+      warning:
+        'The master restarts. A reset also deletes its etcd data, and with a single master the whole cluster.',
       confirm: {
         text: `It lists ${name}'s address on the shared network.`,
         command: 'kubectl get endpoints kubernetes',

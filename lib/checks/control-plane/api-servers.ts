@@ -1,6 +1,7 @@
 /** Where the API servers are, as far as partial evidence shows. */
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { CertificateFact } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, physicalLinks, runs, settingOn } from '@/lib/topology/host';
@@ -22,11 +23,14 @@ export const apiListenersOn = (facts: FactIndex, host: string) =>
     .on(host, 'listener')
     .filter(({ program = '', port }) => SERVES_API.test(program) && /443$/.test(`${port}`));
 
+const isOwnApiCertificate = ({ name, servedAt }: CertificateFact) =>
+  servedAt ? isLoopbackHost(hostOf(servedAt) ?? '') : /(?:^|[/-])apiserver(?:\.crt)?$/.test(name);
+
 function showsControlPlane(facts: FactIndex, host: string): boolean {
   return (
     apiListenersOn(facts, host).length > 0 ||
     facts.on(host, 'setting').some(({ area }) => area === 'kube-apiserver') ||
-    facts.on(host, 'certificate').some(({ name }) => /(?:^|\/)apiserver(?:\.crt)?$/.test(name)) ||
+    facts.on(host, 'certificate').some(isOwnApiCertificate) ||
     facts.on(host, 'kubeadmRun').some(({ controlPlane }) => controlPlane) ||
     facts.on(host, 'service').some(({ unit, state }) => unit === 'kube-apiserver' && state !== 'absent') ||
     [...facts.on(host, 'logTail'), ...facts.on(host, 'container')].some(({ program }) =>

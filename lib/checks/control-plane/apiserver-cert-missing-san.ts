@@ -1,5 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
@@ -8,15 +8,13 @@ import { isApiPort } from '@/lib/evidence/messages/control-plane';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { isLater } from '@/lib/topology/host';
-import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
 import { answersOf, reachedSince } from './api-failures';
 import { masterAt, mastersOf, portOf } from './api-servers';
-import { pkiFolder, placeOf, restartControlPlane } from './certificate-fixes';
+import { keepName, reissue } from './certificate-fixes';
 
 interface Refusal {
   wanted: string;
@@ -101,49 +99,6 @@ function holdersOf(refusals: Refusal[], topology: Topology, { isExplained }: Che
   return holders.some(isExplained) ? holders.filter(isExplained) : holders;
 }
 
-function reissue(master: Machine | undefined, wanted: string[], install: Install): FixStep[] {
-  const on = master?.name;
-  const restart = restartControlPlane(master, install, 'kube-apiserver');
-  if (isRancher(install)) {
-    const file = `/etc/rancher/${install.installer}/config.yaml`;
-    return [
-      { text: `Add ${list(wanted)} to the list "tls-san".`, on, command: sh`sudoedit ${file}` },
-      restart,
-    ];
-  }
-  const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
-  return [
-    {
-      text: `On ${placeOf(master)}, save the cluster's config, and add ${list(wanted)} to apiServer.certSANs in it.`,
-      on,
-      command:
-        "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' > kubeadm.yaml",
-    },
-    {
-      text: 'Issue the certificate again. kubeadm keeps one that exists, and a renewal keeps its names.',
-      on,
-      command: `${sh`sudo mv ${old} /root/`}\nsudo kubeadm init phase certs apiserver --config kubeadm.yaml`,
-    },
-    restart,
-  ];
-}
-
-function keepName(wanted: string[], install: Install): FixStep[] {
-  if (isRancher(install)) return [];
-  if (install.installer === 'kubespray')
-    return [
-      {
-        text: `Add ${list(wanted)} to supplementary_addresses_in_ssl_keys in the inventory, so that the next run keeps it.`,
-      },
-    ];
-  return [
-    {
-      text: 'Store the config, so that later masters get the name too.',
-      command: 'sudo kubeadm init phase upload-config kubeadm --config kubeadm.yaml',
-    },
-  ];
-}
-
 function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: CheckContext): Problem {
   const { install } = topology;
   const wanted = unique(refusals.map((refusal) => refusal.wanted));
@@ -172,7 +127,7 @@ function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: Chec
         ...(masters.length > 0
           ? onEach(masters, (master) => reissue(master, wanted, install))
           : reissue(undefined, wanted, install)),
-        ...keepName(wanted, install),
+        ...keepName(masters[0], wanted, install),
       ],
       warning: 'Each API server is down for a moment. Behind a balancer, every master needs the name.',
       confirm: {

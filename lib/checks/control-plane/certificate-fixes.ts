@@ -3,6 +3,7 @@ import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
+import { list } from '@/lib/util/words';
 
 /** Without a known master, the steps are for each of them. */
 export const placeOf = (master: Machine | undefined): string => master?.name ?? 'each master';
@@ -36,4 +37,48 @@ export function restartControlPlane(
       ? sh`sudo docker ps -q --filter ${`name=k8s_(${programs})`} | xargs sudo docker stop`
       : sh`sudo crictl ps -q --name ${`^(${programs})$`} | xargs sudo crictl stop`,
   };
+}
+
+export function reissue(master: Machine | undefined, wanted: string[], install: Install): FixStep[] {
+  const on = master?.name;
+  const restart = restartControlPlane(master, install, 'kube-apiserver');
+  if (isRancher(install)) {
+    const file = `/etc/rancher/${install.installer}/config.yaml`;
+    return [
+      { text: `Add ${list(wanted)} to the list "tls-san".`, on, command: sh`sudoedit ${file}` },
+      restart,
+    ];
+  }
+  const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
+  return [
+    {
+      text: `On ${placeOf(master)}, save the cluster's config, and add ${list(wanted)} to apiServer.certSANs in it.`,
+      on,
+      command:
+        "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' > kubeadm.yaml",
+    },
+    {
+      text: 'Issue the certificate again. kubeadm keeps one that exists, and a renewal keeps its names.',
+      on,
+      command: `${sh`sudo mv ${old} /root/`}\nsudo kubeadm init phase certs apiserver --config kubeadm.yaml`,
+    },
+    restart,
+  ];
+}
+
+export function keepName(master: Machine | undefined, wanted: string[], install: Install): FixStep[] {
+  if (isRancher(install)) return [];
+  if (install.installer === 'kubespray')
+    return [
+      {
+        text: `Add ${list(wanted)} to supplementary_addresses_in_ssl_keys in the inventory, so that the next run keeps it.`,
+      },
+    ];
+  return [
+    {
+      text: 'Store the config, so that later masters get the name too.',
+      on: master?.name,
+      command: 'sudo kubeadm init phase upload-config kubeadm --config kubeadm.yaml',
+    },
+  ];
 }

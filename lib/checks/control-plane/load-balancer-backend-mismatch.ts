@@ -29,6 +29,8 @@ interface Mismatch {
   balancer: Known<'balancer'>;
   wrong: Compared[];
   missing: Machine[];
+  /** The backends may be the masters' addresses on a network that the evidence does not show. */
+  doubtful: boolean;
 }
 
 function backendsOf({ backends, origin }: Known<'balancer'>, topology: Topology): Backend[] {
@@ -42,11 +44,11 @@ function backendsOf({ backends, origin }: Known<'balancer'>, topology: Topology)
 }
 
 /** An unknown name may be any master's, and an address in another subnet that of a NIC which is not shown. */
-function mayStandFor({ host }: Backend, master: Machine, topology: Topology, isFailing: boolean): boolean {
+function mayStandFor({ host }: Backend, master: Machine, topology: Topology, isAstray: boolean): boolean {
   const addresses = everyAddressOf(topology, master).flatMap((address) => canonicalIp(address) ?? []);
   if (!canonicalIp(host) || addresses.length === 0) return true;
   const showsNics = physicalLinks(topology.facts, master.name).some((link) => link.addresses);
-  return !isFailing && !showsNics && !addresses.map(likelySubnet).includes(likelySubnet(host));
+  return !isAstray && !showsNics && !addresses.map(likelySubnet).includes(likelySubnet(host));
 }
 
 function faultOf({ endpoint, machine }: Backend, topology: Topology, isFailing: boolean): string | undefined {
@@ -65,9 +67,11 @@ function mismatchOf(balancer: Known<'balancer'>, topology: Topology, apiFails: b
   const isFailing = apiFails || eventsOn(topology.facts, name, 'balancer-backend-down').length > 0;
   const backends = backendsOf(balancer, topology);
   const unknown = backends.filter(({ machine }) => !machine);
+  const contact = topology.facts.one('apiContact');
+  const isAstray = isFailing || (unknown.length === backends.length && !contact);
   const isLeftOut = (master: Machine) =>
     !backends.some(({ machine }) => machine === master) &&
-    !unknown.some((backend) => mayStandFor(backend, master, topology, isFailing));
+    !unknown.some((backend) => mayStandFor(backend, master, topology, isAstray));
   const missing = balancer.partial || backends.length === 0 ? [] : namedMastersOf(topology).filter(isLeftOut);
   // While every master is served, a further address is that of one which has yet to join.
   const knowsAll = topology.facts.wholeListing('node') ?? topology.facts.one('apiServer');
@@ -77,11 +81,14 @@ function mismatchOf(balancer: Known<'balancer'>, topology: Topology, apiFails: b
     const note = !backend.machine && areStale ? "no master's address" : faultOf(backend, topology, isFailing);
     return note ? { label: 'Backend', value: backend.endpoint, note, wrong: true } : [];
   });
-  return wrong.length + missing.length > 0 ? [{ name, balancer, wrong, missing }] : [];
+  const doubtful = missing.some((master) =>
+    unknown.some((backend) => mayStandFor(backend, master, topology, isFailing)),
+  );
+  return wrong.length + missing.length > 0 ? [{ name, balancer, wrong, missing, doubtful }] : [];
 }
 
 function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
-  const [{ balancer, wrong, missing }] = group;
+  const [{ balancer, wrong, missing, doubtful }] = group;
   const masters = namedMastersOf(topology);
   const endpointOf = (master: Machine) =>
     `${master.addresses[0] ?? master.name}:${apiPortOn(topology, master) ?? USUAL_PORT}`;
@@ -101,6 +108,13 @@ function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
     effect: isWrong
       ? `${share}. Kubelets and kubectl depend on it.`
       : 'When the masters that it does list are down, so is the API, though another master is well.',
+    settle: doubtful
+      ? {
+          text: 'See whether the masters have those addresses on another interface.',
+          on: missing[0]?.name,
+          command: 'ip -br addr',
+        }
+      : undefined,
     compared: [
       ...wrong,
       ...masters.map((master) => ({

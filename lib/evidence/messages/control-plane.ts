@@ -113,7 +113,15 @@ export const CONTROL_PLANE_MESSAGES = [
       String.raw`^(?!.*(?:assign requested|not available|ermission denied)).*?(?:(?:cannot bind socket.{0,50}?\[)|bind\(\) to )(?<bind>\S{0,50}:${API_PORT})(?<nginx> failed)?`,
     ),
   },
-  { type: 'balancer-backend-down', clues: ['has no server available', ' is DOWN, reason: Layer'] },
+  {
+    type: 'balancer-backend-down',
+    clues: [
+      'has no server available',
+      ' is DOWN, reason: Layer',
+      'no live upstreams',
+      ') while connecting to upstream',
+    ],
+  },
   {
     type: 'static-pod-restarting',
     clues: ['restarting failed container='],

@@ -20,8 +20,9 @@ const OWN_SERVER = /^(localhost|127\.0\.0\.1|\[::1\]):6443$/;
 
 export const kubectlErrors: Format = {
   name: 'kubectl error',
-  read({ host }, found) {
-    for (const line of found.unread) {
+  read({ host, lines }, found) {
+    // A line may already have given an event.
+    for (const line of lines) {
       const text = line.text.trim();
       const [, server, cause = 'refused'] = REFUSED.exec(text) ?? DIAL_FAILED.exec(text) ?? [];
       const code = server && CAUSES.find(([pattern]) => pattern.test(cause))?.[1];

@@ -63,6 +63,7 @@ describe('load-balancer-port-conflict', () => {
 
 describe('load-balancer-backend-mismatch', () => {
   const ERROR = 'error load-balancer-backend-mismatch gate';
+  const ELSEWHERE = ALL.map((one) => one.replace('10.5', '10.6'));
   const behind = (...backends: string[]) => THREE_MASTERS + haproxy('gate', '*:6443', backends);
   raises([
     ["a replaced master's address", behind(ALL[0], ALL[1], '10.5.0.14:6443'), ERROR],
@@ -86,10 +87,29 @@ describe('load-balancer-backend-mismatch', () => {
     ],
     ['quiet: names and addresses', behind('ash.example.org:6443', 'oak:6443', ALL[2])],
     ['quiet: names that may be aliases', behind('a.example:6443', 'b.example:6443', 'c.example:6443')],
-    ['quiet: a second network', behind(...ALL.map((one) => one.replace('10.5', '10.6')))],
+    [
+      'quiet: a second network',
+      behind(...ELSEWHERE) +
+        ['ash', 'oak', 'yew']
+          .map((name, index) => addresses(name, `10.5.0.1${index + 1}/24`, `10.6.0.1${index + 1}/24`))
+          .join(''),
+    ],
     ['quiet: masters yet to join', nodes('ash control-plane 10.5.0.11') + haproxy('gate', '*:6443')],
     ['quiet: an ingress', THREE_MASTERS + haproxy('gate', '*:443', ['10.5.0.21:30443'])],
   ]);
+
+  it('is certain of another subnet only when the balancer fails', () => {
+    const log = typed(
+      'gate',
+      'tail /var/log/nginx/error.log',
+      '2026/03/10 09:00:01 [error] 8#8: *5 no live upstreams while connecting to upstream',
+    );
+    const certaintyOf = (paste: string) => diagnosePaste(paste).findings.map(({ certainty }) => certainty);
+    expect([certaintyOf(behind(...ELSEWHERE)), certaintyOf(behind(...ELSEWHERE) + log)]).toEqual([
+      ['likely'],
+      ['certain'],
+    ]);
+  });
 
   it('needs the masters', () => {
     expect(outcomeOf(diagnosePaste(haproxy('gate', '*:6443')), 'load-balancer-backend-mismatch')).toBe(

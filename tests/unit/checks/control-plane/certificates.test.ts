@@ -79,6 +79,11 @@ describe('control-plane-certs-expired', () => {
     ['a loop over files, and the date', loop + typed('oak', 'date', 'Mon Jun  2 10:00:00 UTC 2025'), ON_OAK],
     ["a loop over files, dated by kubectl's error", kubectl(EXPIRED) + loop, ON_OAK],
     ['what the server presents', manifests('oak') + served(6443), ON_OAK],
+    [
+      'what it presents on loopback',
+      served(6443).replace('oak', 'localhost').replace('laptop', 'oak'),
+      ON_OAK,
+    ],
     ["kubectl's error alone", kubectl(EXPIRED), 'error control-plane-certs-expired'],
     [
       "a worker's log",
