@@ -48,6 +48,12 @@ const sysctl = (name: string): Setting => ({
   matters: true,
   read: setting('sysctl', name),
 });
+const containerd = (name: string): Setting => ({
+  group: 'Runtime',
+  name: `containerd ${name}`,
+  matters: true,
+  read: setting('containerd', name),
+});
 const kubelet = (name: string, matters = true): Setting => ({
   group: 'Kubelet',
   name,
@@ -61,7 +67,8 @@ function underlayOf(facts: FactIndex, { name, addresses: [own] }: Machine) {
   const links = physicalLinks(facts, name);
   return (
     links.find((link) => link.name === carrier) ??
-    links.find(({ addresses }) => addresses?.some(({ ip }) => ip === own))
+    links.find(({ addresses }) => addresses?.some(({ ip }) => ip === own)) ??
+    (links.length === 1 ? links[0] : undefined)
   );
 }
 
@@ -88,7 +95,7 @@ const SETTINGS: Setting[] = [
   },
   sysctl('net.ipv4.ip_forward'),
   sysctl('net.bridge.bridge-nf-call-iptables'),
-  { ...sysctl('net.ipv4.conf.all.rp_filter'), matters: false },
+  sysctl('net.ipv4.conf.all.rp_filter'),
   {
     group: 'Kernel',
     name: 'swap',
@@ -104,29 +111,22 @@ const SETTINGS: Setting[] = [
       reading(node?.kernel, node) ?? facts.on(name, 'host').map((host) => reading(host.kernel, host))[0],
   },
   { group: 'Runtime', name: 'version', matters: false, read: (_, { node }) => reading(node?.runtime, node) },
-  {
-    group: 'Runtime',
-    name: 'containerd cgroup-driver',
-    matters: true,
-    read: setting('containerd', 'cgroup-driver'),
-  },
-  {
-    group: 'Runtime',
-    name: 'containerd cni-bin-dir',
-    matters: false,
-    read: setting('containerd', 'cni-bin-dir'),
-  },
+  ...['cgroup-driver', 'cni-bin-dir', 'sandbox-image'].map(containerd),
   {
     ...kubelet('version', false),
     read: (facts, machine) =>
       reading(machine.node?.kubeletVersion, machine.node) ?? setting('kubelet', 'version')(facts, machine),
   },
-  ...['cgroup-driver', 'cluster-dns', 'cluster-domain', 'network-plugin', 'cloud-provider'].map((name) =>
-    kubelet(name),
-  ),
-  ...['fail-swap-on', 'max-pods', 'resolv-conf', 'container-runtime-endpoint'].map((name) =>
-    kubelet(name, false),
-  ),
+  ...[
+    'cgroup-driver',
+    'cluster-dns',
+    'cluster-domain',
+    'network-plugin',
+    'cloud-provider',
+    'max-pods',
+    'resolv-conf',
+  ].map((name) => kubelet(name)),
+  ...['fail-swap-on', 'container-runtime-endpoint'].map((name) => kubelet(name, false)),
   {
     group: 'CNI',
     name: 'plugins',

@@ -29,6 +29,8 @@ export interface Mismatch extends Fault {
 
 /** More than a boot or two account for. */
 const MANY_RESTARTS = 3;
+/** Pods that seldom crash of themselves. */
+const CORE_POD = /^(?:etcd|kube-(?:proxy|apiserver|scheduler|controller-manager))-/;
 
 const mismatch = (
   runtime: Runtime,
@@ -80,10 +82,17 @@ function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
 }
 
 /** systemd undoes the cgroups that the runtime made behind its back, so sandboxes die every few minutes. */
-const podsKeepDying = ({ name, pods }: Machine, { facts }: Topology): boolean =>
-  eventsOn(facts, name, 'sandbox-changed').length > 0 ||
-  facts.on(name, 'container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
-  pods.some(({ restarts = 0, stuckOn }) => restarts > MANY_RESTARTS && stuckOn !== undefined);
+function podsKeepDying({ name, pods }: Machine, { facts, machines }: Topology): boolean {
+  // A table without a NODE column can be of no other machine when there is only one.
+  const own = machines.all.length === 1 ? facts.all('pod') : pods;
+  return (
+    eventsOn(facts, name, 'sandbox-changed').length > 0 ||
+    facts.on(name, 'container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
+    own.some(
+      ({ name: pod, restarts = 0, stuckOn }) => CORE_POD.test(pod) && restarts > MANY_RESTARTS && stuckOn,
+    )
+  );
+}
 
 function fromSettings(machine: Machine, topology: Topology): Mismatch | undefined {
   const { facts, install } = topology;

@@ -1,11 +1,11 @@
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { originOf } from '@/lib/evidence/known';
+import { originOf, type Known } from '@/lib/evidence/known';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { secondsIn } from '@/lib/util/duration';
-import { clockOf, outliers, type Clock } from './clocks';
+import { clockOf, FAR_MS, isBefore, isPast, outliers, statedClocks, type Clock } from './clocks';
 import type { Fault } from './faults';
 import { RECOVERIES } from './kubelet-state';
 import { isNewerThanLog, newestEvent } from './lasting';
@@ -21,29 +21,56 @@ export interface Skew extends Fault {
 const LARGEST_OFFSET_SECONDS = 5;
 const ENDINGS = RECOVERIES.filter((type) => type !== 'kubelet-started');
 
-const quoteClock = ({ origin, time }: Clock) =>
-  quoteHost(origin, `Its clock: ${new Date(time).toISOString()}`);
+const quoteClock = ({ origin, time, zone }: Clock) =>
+  quoteHost(
+    origin,
+    `Its clock: ${new Date(time).toISOString().slice(0, 19).replace('T', ' ')} ${zone ?? 'UTC'}`,
+  );
+
+function beforeCertificate(clock: Clock, certificates: Known<'certificate'>[]): Skew | undefined {
+  const early = certificates.find(({ notBefore }) => notBefore && isBefore(clock, notBefore));
+  if (!early?.notBefore) return undefined;
+  const start = quoteHost(early.origin, `${early.name}: valid from ${early.notBefore}`, early.notBefore);
+  return { gap: clock.time - Date.parse(early.notBefore), breaks: true, quotes: [quoteClock(clock), start] };
+}
+
+function behindPeer(clock: Clock, clocks: Clock[]): Skew | undefined {
+  const peer = clocks.find(({ zone, time }) => zone === clock.zone && time - clock.time > FAR_MS);
+  return (
+    peer && {
+      gap: clock.time - peer.time,
+      breaks: true,
+      likely: true,
+      quotes: [quoteClock(clock), quoteClock(peer)],
+    }
+  );
+}
+
+/** Before Go 1.14, the error does not say on which side of a certificate's life the clock is. */
+function explainOldWording(clock: Clock, clocks: Clock[], { facts }: Topology): Skew | undefined {
+  const event = newestEvent(facts, clock.name, ['x509-time-invalid'], ENDINGS);
+  if (!event) return undefined;
+  const certificates = facts.all('certificate');
+  if (certificates.some(({ notAfter }) => notAfter && isPast(clock, notAfter))) return undefined;
+  const skew = beforeCertificate(clock, certificates) ?? behindPeer(clock, clocks);
+  return skew && { ...skew, quotes: [quoteEvent(event), ...skew.quotes] };
+}
 
 /** A certificate from this host's future, or a token. Either its own clock is behind, or the issuer's was ahead. */
-function refusalOn({ name }: Machine, { facts }: Topology): Skew | undefined {
+function refusalOn({ name }: Machine, clocks: Clock[], topology: Topology): Skew | undefined {
+  const { facts } = topology;
   const clock = clockOf(facts, name);
   const event = newestEvent(facts, name, ['x509-not-yet-valid'], [...ENDINGS, 'node-registered']);
   if (event) {
-    const start = Date.parse(event.values?.notBefore ?? '');
-    const hasCaughtUp = clock && clock.time >= start && isNewerThanLog(clock.origin, event.origin);
-    const gap = Date.parse(event.values?.clock ?? '') - start;
+    const { notBefore = '', clock: then = '' } = event.values ?? {};
+    const hasCaughtUp = clock && isPast(clock, notBefore) && isNewerThanLog(clock.origin, event.origin);
+    const gap = Date.parse(then) - Date.parse(notBefore);
     return hasCaughtUp ? undefined : { gap, breaks: true, quotes: [quoteEvent(event)] };
   }
-  const early = facts
-    .on(name, 'certificate')
-    .find(({ notBefore }) => notBefore && clock && clock.time < Date.parse(notBefore));
-  if (clock && early?.notBefore) {
-    const quotes = [
-      quoteClock(clock),
-      quoteHost(early.origin, `${early.name}: valid from ${early.notBefore}`, early.notBefore),
-    ];
-    return { gap: clock.time - Date.parse(early.notBefore), breaks: true, quotes };
-  }
+  const early =
+    clock &&
+    (explainOldWording(clock, clocks, topology) ?? beforeCertificate(clock, facts.on(name, 'certificate')));
+  if (early) return early;
   const token = newestEvent(facts, name, ['token-from-future'], ENDINGS);
   return token && token.count > 1 ? { breaks: true, likely: true, quotes: [quoteEvent(token)] } : undefined;
 }
@@ -89,11 +116,12 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
 export function skewedClocks(topology: Topology): Map<string, Skew> {
   const { facts, machines } = topology;
   const skews = new Map(etcdDrifts(topology));
-  for (const [name, { clock, peer }] of outliers(topology))
-    skews.set(name, {
+  const clocks = statedClocks(topology);
+  for (const { clock, peer } of outliers(clocks))
+    skews.set(clock.name, {
       gap: clock.time - peer.time,
-      likely: !skews.has(name),
-      quotes: [quoteClock(clock), quoteClock(peer), ...(skews.get(name)?.quotes ?? [])],
+      likely: !skews.has(clock.name),
+      quotes: [quoteClock(clock), quoteClock(peer), ...(skews.get(clock.name)?.quotes ?? [])],
     });
   for (const machine of machines.all) {
     const offset = offsetOn(machine, topology);
@@ -101,7 +129,7 @@ export function skewedClocks(topology: Topology): Map<string, Skew> {
   }
   const ahead = [...skews].find(([, { gap = 0 }]) => gap > 0)?.[0];
   for (const machine of machines.all) {
-    const refusal = refusalOn(machine, topology);
+    const refusal = refusalOn(machine, clocks, topology);
     if (!refusal) continue;
     const isInnocent =
       ahead !== undefined &&

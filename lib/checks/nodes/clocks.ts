@@ -3,31 +3,44 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf } from '@/lib/evidence/known';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
 
 export interface Clock {
   name: string;
   /** In milliseconds. */
   time: number;
+  /** Set when `time` is in this zone, whose offset is not known. */
+  zone?: string;
   synchronised?: boolean;
   origin: Origin;
 }
 
 /** Enough for commands typed one after another on several hosts. */
-export const TOLERANCE_MS = 2 * 60_000;
+const TOLERANCE_MS = 2 * 60_000;
+export const FAR_MS = 2 * TOLERANCE_MS;
 /** No paste was gathered over longer than this. */
 const LONGEST_SITTING_MS = 30 * 86_400_000;
 /** A prompt, and the one line of `date` beneath it, perhaps with an empty one. */
 const ADJACENT_LINES = 3;
 
+/** No zone is further from UTC. */
+const WIDEST_ZONE_MS = 14 * 3_600_000;
+
+const slackOf = ({ zone }: Clock) => (zone ? WIDEST_ZONE_MS : 0);
+
+export const isBefore = (clock: Clock, time: string): boolean =>
+  clock.time + slackOf(clock) < Date.parse(time);
+
+export const isPast = (clock: Clock, time: string): boolean =>
+  clock.time - slackOf(clock) >= Date.parse(time);
+
 function statedClock(facts: FactIndex, name: string): Clock | undefined {
   const [host] = facts.on(name, 'host');
-  if (!host?.clock) return undefined;
-  return {
-    name,
-    time: Date.parse(host.clock),
-    synchronised: host.clockSynchronised,
-    origin: originOf(host, 'clock'),
-  };
+  const time = host?.clock ?? host?.localClock?.time;
+  if (!host || !time) return undefined;
+  const zone = host.clock ? undefined : host.localClock?.zone;
+  const origin = originOf(host, zone ? 'localClock' : 'clock');
+  return { name, time: Date.parse(time), zone, synchronised: host.clockSynchronised, origin };
 }
 
 /** The host's own time: from `date`, or else from a certificate error that states it. */
@@ -60,20 +73,25 @@ function isRealGap(clock: Clock, peers: Clock[], gap: number): boolean {
   return beside.some((peer) => isAdjacent(peer) || runsBackwards(peer) || Math.abs(gap) > LONGEST_SITTING_MS);
 }
 
-export interface Outlier {
+interface Outlier {
   clock: Clock;
   peer: Clock;
 }
 
 /** The hosts whose clocks are far from the others'. One that NTP keeps is never among them. */
-export function outliers({ facts, machines }: Topology): Map<string, Outlier> {
-  const clocks = machines.all.flatMap(({ name }) => statedClock(facts, name) ?? []);
+function outliersAmong(clocks: Clock[]): Outlier[] {
   const peers = referenceAmong(clocks).slice(0, 10);
   const [peer] = peers;
-  if (!peer) return new Map();
+  if (!peer) return [];
   const odd = clocks.filter((clock) => {
     const gap = clock.time - peer.time;
-    return !clock.synchronised && Math.abs(gap) > 2 * TOLERANCE_MS && isRealGap(clock, peers, gap);
+    return !clock.synchronised && Math.abs(gap) > FAR_MS && isRealGap(clock, peers, gap);
   });
-  return new Map(odd.map((clock) => [clock.name, { clock, peer }]));
+  return odd.map((clock) => ({ clock, peer }));
 }
+
+export const statedClocks = ({ facts, machines }: Topology): Clock[] =>
+  machines.all.flatMap(({ name }) => statedClock(facts, name) ?? []);
+
+export const outliers = (clocks: Clock[]): Outlier[] =>
+  [...groupBy(clocks, ({ zone = '' }) => zone).values()].flatMap(outliersAmong);

@@ -2,6 +2,7 @@ import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { eventsOn, openEvent, runs, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -14,6 +15,9 @@ interface Failing {
   name: string;
   failure: Known<'event'>;
 }
+
+const controllerExited = (facts: FactIndex, name: string) =>
+  eventsOn(facts, name, 'cloud-controller-exited').length > 0;
 
 function noConfigDrive({ facts }: Topology, name: string): Quote | undefined {
   const [drive] = facts.on(name, 'configDrive');
@@ -48,20 +52,26 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
   const address = failure.subject ?? '';
   const noDrive = noConfigDrive(topology, name);
   const provider = settingOn(topology.facts, name, 'kubelet', 'cloud-provider')?.value;
-  const isOpenStack = provider === 'openstack' || /openstack/i.test(failure.text);
+  const isOpenStack = provider === 'openstack' || failure.values?.openstack !== undefined;
   const exited = openEvent(topology.facts, name, 'kubelet-exited', 'kubelet-started');
+  const isController = controllerExited(topology.facts, name);
+  const loss = isController
+    ? 'the cloud controller exits, and initialises no node'
+    : `the kubelet cannot name its Node${exited ? ', and exits' : ''}`;
   return {
     severity: 'error',
     nodes: group,
+    affects: isController ? 'all' : undefined,
     title: `The cloud provider on ${who(group)} gets no answer from the metadata service${noDrive ? ', and finds no config drive' : ''}`,
-    effect: `${address} is no real server: a cloud answers at that address to tell each machine its own name and id. Without those the kubelet cannot name its Node${exited ? ', and exits' : ''}. The fault lies between the machine and its cloud, not in Kubernetes.`,
-    settle: exited
-      ? undefined
-      : {
-          text: 'See whether it still fails.',
-          on: name,
-          command: 'sudo journalctl -u kubelet -n 30 --no-pager',
-        },
+    effect: `${address} is no real server: a cloud answers at that address to tell each machine its own name and id. Without those ${loss}. The fault lies between the machine and its cloud, not in Kubernetes.`,
+    settle:
+      exited || isController
+        ? undefined
+        : {
+            text: 'See whether it still fails.',
+            on: name,
+            command: 'sudo journalctl -u kubelet -n 30 --no-pager',
+          },
     evidence: [...(noDrive ? [noDrive] : []), ...group.map((each) => quoteEvent(each.failure))],
     fix: {
       steps: [
@@ -76,7 +86,9 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
         },
       ],
       warning: isOpenStack ? 'A server that is created again starts with an empty disk.' : undefined,
-      confirm: { text: 'The kubelet stays up.', on: name, command: 'systemctl is-active kubelet' },
+      confirm: isController
+        ? { text: 'The cloud controller stays Running.', command: 'kubectl get pods -A | grep cloud' }
+        : { text: 'The kubelet stays up.', on: name, command: 'systemctl is-active kubelet' },
     },
   };
 }
@@ -85,8 +97,8 @@ function failingOn(machine: Machine, { facts }: Topology): Failing[] {
   const { name } = machine;
   const failure = openEvent(facts, name, 'cloud-metadata-failed', 'kubelet-started');
   const exited = openEvent(facts, name, 'kubelet-exited', 'kubelet-started');
-  // cloud-init and other programs ask that address too, and carry on without it.
-  const isProvider = /cloud.?provider|meta_data\.json|instance/i.test(failure?.text ?? '');
+  const isProvider = eventsOn(facts, name, 'cloud-provider-asked-metadata').length > 0;
+  if (failure && controllerExited(facts, name)) return [{ name, failure }];
   const persists = exited ?? ((failure?.count ?? 0) > 1 && !runs(facts, name, 'kubelet')?.is);
   return failure && isProvider && persists && conditionOf(machine, 'Ready')?.status !== 'True'
     ? [{ name, failure }]

@@ -13,6 +13,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { quoteStated, type Fault } from './faults';
 import { runsDespite, startFailure } from './kubelet-state';
+import { isReadySince } from './lasting';
 
 /** The first release of each that serves CRI v1. */
 export const FIRST_WITH_V1 = { containerd: '1.6', 'cri-dockerd': '0.3', crio: '1.20' } as const;
@@ -50,8 +51,10 @@ export function disabledPluginOn(machine: Machine, topology: Topology): Fault | 
   const { version, plugins, hasV1, isDisabled, error } = criOn(machine, topology);
   const said = error ? [quoteEvent(error)] : [];
   if (isDisabled && plugins) {
-    if (!error && runsDespite(topology, machine, plugins.origin)) return undefined;
     const isItsRuntime = error ?? runtimeOn(topology.facts, machine);
+    // A kubelet that was already up stays up when containerd comes back without the plugin.
+    const isReported = isItsRuntime && plugins.origin.time !== null && !isReadySince(machine, plugins.origin);
+    if (!error && !isReported && runsDespite(topology, machine, plugins.origin)) return undefined;
     return { quotes: [quoteStated('disabled_plugins', plugins), ...said], likely: !isItsRuntime };
   }
   if (!error || isDisabled === false) return undefined;

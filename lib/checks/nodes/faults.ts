@@ -3,6 +3,7 @@ import type { FixStep, Quote } from '@/lib/checks/finding';
 import { kubeletUnit, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { eventsOn } from '@/lib/topology/host';
 import type { Stated } from '@/lib/topology/kubelet';
 import { isRancher } from '@/lib/topology/install';
@@ -35,17 +36,21 @@ export function findFaults<T extends Fault>(
     const fault = faultOn(machine, topology);
     return fault ? [{ ...fault, name: machine.name, machine }] : [];
   });
-  const problems = [...groupBy(faults, ({ kind = '' }) => kind).values()].map((alike) => {
-    // The steps name the first machine, and one proof is enough for those that look the same.
-    const group = alike.sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
-    const { settle, ...problem } = describe(group, topology);
-    return {
-      ...problem,
-      settle: group[0].likely ? settle : undefined,
-      nodes: group,
-      evidence: group.flatMap(({ quotes }) => quotes),
-    };
-  });
+  // Evidence without a host most likely tells of one of those that are named.
+  const named = faults.filter(({ name }) => name !== UNNAMED_HOST);
+  const problems = [...groupBy(named.length > 0 ? named : faults, ({ kind = '' }) => kind).values()].map(
+    (alike) => {
+      // The steps name the first machine, and one proof is enough for those that look the same.
+      const group = alike.sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
+      const { settle, ...problem } = describe(group, topology);
+      return {
+        ...problem,
+        settle: group[0].likely ? settle : undefined,
+        nodes: group,
+        evidence: group.flatMap(({ quotes }) => quotes),
+      };
+    },
+  );
   return unlessUnseen(problems, all.some(couldShow));
 }
 

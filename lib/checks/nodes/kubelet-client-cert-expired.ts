@@ -2,15 +2,16 @@ import type { Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { eventsOn, exists } from '@/lib/topology/host';
+import type { Known } from '@/lib/evidence/known';
+import { exists } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { clockOf } from './clocks';
+import { clockOf, isPast } from './clocks';
 import { findFaults, type Fault } from './faults';
-import { startFailure } from './kubelet-state';
+import { hasRecovered, startFailure } from './kubelet-state';
 import { isNewerThanLog, isReadySince, newestEvent } from './lasting';
 
 const CURRENT = '/var/lib/kubelet/pki/kubelet-client-current.pem';
@@ -22,40 +23,48 @@ const OWN_CERTIFICATE =
 const certificatesOn = ({ facts }: Topology, host: string) =>
   facts.on(host, 'certificate').filter(({ name, notAfter }) => notAfter && OWN_CERTIFICATE.test(name));
 
-function expiredOn(machine: Machine, topology: Topology): Fault | undefined {
-  const { facts } = topology;
-  const { name } = machine;
-  const certificates = certificatesOn(topology, name);
-  const now = clockOf(facts, name);
-  const dated = certificates.map(({ origin, name: file, notAfter = '' }) => ({
+/** `hasExpired` is undefined when the evidence does not give the host's time. */
+function datedOn(name: string, topology: Topology) {
+  const now = clockOf(topology.facts, name);
+  return certificatesOn(topology, name).map(({ origin, name: file, notAfter = '' }) => ({
     origin,
-    hasExpired: now && Date.parse(notAfter) < now.time,
+    hasExpired: now && isPast(now, notAfter),
     quote: quoteHost(origin, `${file}: valid until ${notAfter}`, notAfter),
   }));
-  const expired = dated
-    .filter(({ hasExpired, origin }) => hasExpired && !isReadySince(machine, origin))
-    .map(({ quote }) => quote);
-  const said = newestEvent(facts, name, ['kubelet-cert-expired'], ['node-registered', 'join-completed']);
-  const fallback = startFailure(topology, machine, 'kubelet-bootstrap-missing');
-  // A kubelet that exits on its certificate may have said so at an earlier try only.
-  const lasts =
-    said &&
-    !isReadySince(machine, said.origin) &&
-    (fallback ?? !eventsOn(facts, name, 'kubelet-bootstrap-missing')[0]);
-  const renewed = dated.some(
-    ({ hasExpired, origin }) =>
-      hasExpired === false && said && !fallback && isNewerThanLog(origin, said.origin),
+}
+
+/** A kubelet that says so as it starts goes no further. One that was already up goes on running its pods. */
+function complaintOn(machine: Machine, topology: Topology): Known<'event'> | undefined {
+  const said = newestEvent(
+    topology.facts,
+    machine.name,
+    ['kubelet-cert-expired'],
+    ['node-registered', 'join-completed'],
   );
-  if (lasts && !renewed)
-    return { quotes: [quoteEvent(said), ...expired, ...(fallback ? [quoteEvent(fallback)] : [])] };
-  if (expired.length > 0) return { quotes: expired };
-  if (dated.some(({ hasExpired }) => hasExpired === false)) return undefined;
+  if (!said) return undefined;
+  const isOver = said.values?.starting
+    ? hasRecovered(topology, machine, said.origin)
+    : isReadySince(machine, said.origin);
+  return isOver ? undefined : said;
+}
+
+function expiredOn(machine: Machine, topology: Topology): Fault | undefined {
+  const { facts } = topology;
+  const dated = datedOn(machine.name, topology);
+  const expired = dated.filter(({ hasExpired, origin }) => hasExpired && !isReadySince(machine, origin));
+  const valid = dated.filter(({ hasExpired }) => hasExpired === false);
+  const said = complaintOn(machine, topology);
   // The bootstrap file is sought only when the kubelet's own credential is of no use.
-  const refused = newestEvent(facts, name, ['kubelet-unauthorized'], ['node-registered']);
-  const sign = dated.length > 0 ? (fallback ?? refused) : exists(facts, name, KUBECONFIG)?.is && fallback;
-  return sign && !isReadySince(machine, sign.origin)
-    ? { quotes: [quoteEvent(sign), ...dated.map(({ quote }) => quote)], likely: true }
-    : undefined;
+  const fallback = startFailure(topology, machine, 'kubelet-bootstrap-missing');
+  const wasRenewed = said && !fallback && valid.some(({ origin }) => isNewerThanLog(origin, said.origin));
+  const proof = [...(said && !wasRenewed ? [quoteEvent(said)] : []), ...expired.map(({ quote }) => quote)];
+  if (proof.length > 0) return { quotes: [...proof, ...(fallback ? [quoteEvent(fallback)] : [])] };
+  if (valid.length > 0) return undefined;
+  const refused = newestEvent(facts, machine.name, ['kubelet-unauthorized'], ['node-registered']);
+  const sign =
+    dated.length > 0 ? (fallback ?? refused) : exists(facts, machine.name, KUBECONFIG)?.is && fallback;
+  if (!sign || isReadySince(machine, sign.origin)) return undefined;
+  return { quotes: [quoteEvent(sign), ...dated.map(({ quote }) => quote)], likely: true };
 }
 
 function renew(machine: Machine, { install, machines }: Topology): FixStep[] {

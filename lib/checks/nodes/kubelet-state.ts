@@ -39,9 +39,14 @@ function lastFailure({ facts }: Topology, name: string): Known<'event'> | undefi
 
 /** What the host's present state says: quotes when it is down, none when it runs, undefined when unknown. */
 export function stateQuotes({ facts }: Topology, name: string): Quote[] | undefined {
-  const services = UNITS.flatMap((unit) => serviceOn(facts, name, unit) ?? []).filter(
-    ({ state }) => state && state !== 'absent',
-  );
+  const services = UNITS.flatMap((unit) => serviceOn(facts, name, unit) ?? [])
+    .filter(({ state }) => state && state !== 'absent')
+    // systemd waits for k3s to be ready, but not for a kubelet: that is "activating" only between tries.
+    .map((service) =>
+      service.unit === 'kubelet' && service.state === 'starting'
+        ? { ...service, state: 'restarting' }
+        : service,
+    );
   const process = runs(facts, name, 'kubelet', 'k3s', 'rke2');
   const troubled = services.find(({ state }) => state === 'restarting' || state === 'failed');
   if (process?.is)

@@ -87,6 +87,10 @@ function holds(
   return shown && { is: same !== undefined, origin: shown.origin, isNear: near !== undefined };
 }
 
+/** A public address that a host without one was told to use was most likely never on it. */
+const mayBeNat = (ip: string, { name }: Machine, { facts }: Topology) =>
+  isPublic(ip) && !ownAddresses(facts, name).some(isPublic);
+
 function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
   const { facts } = topology;
   const configured = configuredOn(machine, topology);
@@ -95,10 +99,16 @@ function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, '
     ip === endpoint ||
     runs(facts, machine.name, 'keepalived')?.is ||
     configured.some((other) => other.isServer && holds(topology, machine.name, other.ip)?.is);
+  const isDialledInVain = (ip: string) =>
+    facts.all('apiContact').some(({ server, failure }) => failure && hostOf(server) === ip);
   for (const { ip, isBound, isServer, quote } of configured) {
     const held = holds(topology, machine.name, ip);
-    if (!held || held.is || (isPublic(ip) && !held.isNear)) continue;
-    if (!isBound && (!held.isNear || mayBeVirtual(ip) || isReadySince(machine, held.origin))) continue;
+    if (!held || held.is || mayBeNat(ip, machine, topology)) continue;
+    if (
+      !isBound &&
+      (!(held.isNear || isDialledInVain(ip)) || mayBeVirtual(ip) || isReadySince(machine, held.origin))
+    )
+      continue;
     return {
       old: ip,
       isServer,
@@ -124,7 +134,7 @@ function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'prese
     configured.length > 0 &&
     configured.every(({ ip, quote }) => ip !== old && isNewerThanLog(quote.origin, event.origin));
   const isBack = held?.is && !event.values?.now;
-  if (isBack || wasRewritten || (isPublic(old) && !held?.isNear)) return undefined;
+  if (isBack || wasRewritten || mayBeNat(old, machine, topology)) return undefined;
   return { old, isServer: event.values?.kubelet === undefined, quotes: [quoteEvent(event)] };
 }
 

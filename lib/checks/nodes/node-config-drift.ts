@@ -39,7 +39,7 @@ function align(
     return [
       {
         ...edit,
-        text: `${edit.text} The kubelet's must agree. Then restart containerd.`,
+        text: `${edit.text} Then restart containerd.`,
         command: 'sudo systemctl restart containerd',
       },
     ];
@@ -94,6 +94,7 @@ export const nodeConfigDrift: Check = {
   remedy: 'Align it with its peers.',
   explainedBy: [
     'cgroup-driver-mismatch',
+    'cni-bin-dir-mismatch',
     'ip-forward-disabled',
     'bridge-netfilter-off',
     'mtu-too-large',

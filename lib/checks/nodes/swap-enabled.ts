@@ -4,6 +4,7 @@ import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
 import { findFaults, quoteStated, resume, staysUp, type Fault } from './faults';
@@ -12,6 +13,13 @@ import { isNewerThanLog } from './lasting';
 
 /** These start their kubelets with failSwapOn off. */
 const TOLERANT = ['k3s', 'rke2', 'k0s', 'microk8s'];
+
+/** Its Node is not Ready, and neither the Node nor a log says why. */
+function isUnexplainedSilence(machine: Machine, { facts }: Topology): boolean {
+  const ready = conditionOf(machine, 'Ready');
+  const isMute = ready?.status === 'Unknown' || (ready?.status === 'False' && !ready.reason);
+  return isMute && facts.on(machine.name, 'event').length === 0;
+}
 
 function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   const { facts, install } = topology;
@@ -29,7 +37,9 @@ function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   const wasTurnedOff = swap && warning && !swap.active && !isLater(warning.origin, swap.origin);
   if (!seen || isTolerated || wasTurnedOff || runsDespite(topology, machine, seen.origin)) return undefined;
   const [stopped] = stoppedOn(machine, topology);
-  const isSuspect = stopped ? stopped.exits && !stopped.saidWhy : refuses && swap?.active;
+  const isSuspect = stopped
+    ? stopped.exits && !stopped.saidWhy
+    : swap?.active && (refuses ?? isUnexplainedSilence(machine, topology));
   if (!isSuspect) return undefined;
   const quotes = [
     ...state,

@@ -11,6 +11,8 @@ export interface HostFact {
   os?: string;
   /** What its own clock said. */
   clock?: string;
+  /** Its clock in a zone whose name has several meanings, such as CST, written as if that were UTC. */
+  localClock?: { time: string; zone: string };
   clockSynchronised?: boolean;
   /** How far its clock is ahead of its time server's; negative when behind. */
   clockOffsetSeconds?: number;

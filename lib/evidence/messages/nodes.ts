@@ -48,6 +48,11 @@ const LIFE_MESSAGES = [
   { type: 'node-registered', clues: ['Successfully registered node', 'was previously registered'] },
   { type: 'node-registering', clues: ['Attempting to register node', 'Unable to register node'] },
   {
+    type: 'node-registering',
+    clues: ['Error getting node', 'Error getting the current node'],
+    pattern: /not found/,
+  },
+  {
     type: 'kubeadm-kubelet-silent',
     clues: ["kubelet isn't running or healthy", 'The kubelet is not healthy after', ':10248/healthz'],
     pattern: /isn't running|not healthy|HTTP call equal to/,
@@ -126,7 +131,7 @@ const STARTUP_MESSAGES = [
       'Current certificate is expired',
       'currently active client certificate has expired',
     ],
-    pattern: /^(?!.*kubelet-serving).*?(?:is|has) expired(?:: (?<date>\d{4}-\d\d-\d\d))?/,
+    pattern: /^(?!.*kubelet-serving)(?:.*?(?<starting>bootstrap client))?.*?(?:is|has) expired/,
   },
   {
     type: 'kubelet-bootstrap-missing',
@@ -241,8 +246,16 @@ const MACHINE_MESSAGES = [
     type: 'cloud-metadata-failed',
     clues: ['169.254.169.254', 'metadata.google.internal'],
     pattern:
-      /(169\.254\.169\.254|metadata\.google\.internal).{0,300}(?:i\/o timeout|timed out|deadline exceeded|Timeout exceeded|no route to host|connection refused|network is unreachable|no such host)/,
+      /(169\.254\.169\.254|metadata\.google\.internal)(?=(?:.*?(?<openstack>openstack))?).{0,300}(?:i\/o timeout|timed out|deadline exceeded|Timeout exceeded|no route to host|connection refused|network is unreachable|no such host)/,
   },
+  // cloud-init and other programs ask that address too, and carry on without it.
+  {
+    type: 'cloud-provider-asked-metadata',
+    clues: ['169.254.169.254', 'metadata.google.internal'],
+    pattern:
+      /^(?!.*(?:url_helper|util\.py|DataSource)).*?(?:cloud.?provider|meta_data\.json|instance|Get \S{0,12}\/\/[\d.]{15}\/latest\/meta-data)/i,
+  },
+  { type: 'cloud-controller-exited', clues: ['Cloud provider could not be initialized'] },
   { type: 'config-drive-missing', clues: ['nable to run blkid', 'by-label/config-2: no such file'] },
   {
     type: 'cloud-taint-untolerated',

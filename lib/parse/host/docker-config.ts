@@ -11,6 +11,9 @@ const TELLING = /"(?:exec-opts|bip|storage-driver|log-driver|insecure-registries
 const DRIVER =
   /^(?:(?<info>Cgroup Driver: )|(?:"exec-opts": ?\[ ?)?"native\.cgroupdriver=)(?<driver>systemd|cgroupfs)(?:"|$)/;
 
+/** To `docker info --format`. */
+const ANSWER = /^(?<info>)(?<driver>systemd|cgroupfs)$/;
+
 export const dockerConfig: Format = {
   name: 'Docker config',
   read(section, found) {
@@ -35,8 +38,9 @@ export const dockerConfig: Format = {
       });
       addSettings(found, 'docker', entries, { running: false, file });
     }
-    for (const { line, groups } of matching(found.unread, DRIVER)) {
-      const from = groups.info ? { running: true } : { running: false, file };
+    const answers = section.typed?.includes('.CgroupDriver') ? matching(found.unread, ANSWER) : [];
+    for (const { line, groups } of [...answers, ...matching(found.unread, DRIVER)]) {
+      const from = groups.info !== undefined ? { running: true } : { running: false, file };
       addSettings(found, 'docker', [{ name: 'cgroup-driver', value: groups.driver ?? '', line }], from);
     }
   },

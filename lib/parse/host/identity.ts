@@ -4,7 +4,7 @@ import type { Command } from '@/lib/parse/transcript/command';
 import type { Section } from '@/lib/parse/transcript/section';
 import { isPresent } from '@/lib/util/collections';
 import { ipOf, isLinkLocal } from './addresses';
-import { hasOption, isVerbatim, nonEmpty, wordsOf } from './lines';
+import { hasOption, isVerbatim, nonEmpty, operandsOf, wordsOf } from './lines';
 import { oneLineFilesIn } from './shown-files';
 import { timeOf } from './time';
 
@@ -27,7 +27,10 @@ const kernel: Reader = (text) => {
 
 const clock: Reader = (text) => {
   const time = timeOf(text);
-  return time ? { clock: time } : undefined;
+  if (time) return { clock: time };
+  const zone = /\b(?![AP]M\b)[A-Z]{3,5}\b/.exec(text)?.[0];
+  const local = zone && timeOf(text.replace(zone, 'UTC'));
+  return local ? { localClock: { time: local, zone } } : undefined;
 };
 
 const FILES: [RegExp, Reader][] = [
@@ -52,20 +55,29 @@ function readerOf(command: Command): Reader | undefined {
   return program === 'dmidecode' && args.includes('system-uuid') ? productUuid : undefined;
 }
 
+const fileReader = (path: string) => FILES.find(([pattern]) => pattern.test(path))?.[1];
+
+function readersOf(command: Command): (Reader | undefined)[] {
+  if (!isVerbatim(command)) return [undefined];
+  return command.program === 'cat' ? operandsOf(command).map(fileReader) : [readerOf(command)];
+}
+
 /** Each of these commands answers in one line, which says nothing of what it is. */
 function readAnswers(section: Section, found: Found): void {
-  const { commands } = section;
-  if (!commands.some(readerOf)) return;
+  const readers = section.commands.flatMap(readersOf);
+  if (!readers.some(isPresent)) return;
   const lines = nonEmpty(section.lines);
   let next = 0;
-  for (const command of commands) {
-    const read = isVerbatim(command) ? readerOf(command) : undefined;
-    const line = lines[next];
-    // After another command's output, only the last line is sure to be an answer.
-    if (!read) next = lines.length - 1;
+  let isAligned = true;
+  for (const read of readers) {
+    // After another command's output an answer is known by its shape, and a hostname, which has none, by being last.
+    const from = isAligned || read !== hostname ? next : lines.length - 1;
+    const candidates = lines.slice(from, isAligned ? from + 1 : undefined);
+    const line = candidates.find(({ text }) => read?.(text.trim()));
     const fact = line && read?.(line.text.trim());
     if (fact) found.add('host', fact, line);
-    if (read) next++;
+    if (read) next = line ? lines.indexOf(line) + 1 : next + Number(isAligned);
+    else isAligned = false;
   }
 }
 
@@ -73,9 +85,9 @@ export const identity: Format = {
   name: 'host identity',
   read(section, found) {
     for (const { path, line } of oneLineFilesIn(section, found)) {
-      const fact = FILES.find(([pattern]) => pattern.test(path))?.[1](line.text.trim());
+      const fact = fileReader(path)?.(line.text.trim());
       if (fact) found.add('host', fact, line);
     }
-    readAnswers(section, found);
+    if (section.commands.some(({ program }) => program !== 'cat')) readAnswers(section, found);
   },
 };

@@ -5,10 +5,10 @@ import type { Area } from './programs';
 const VERSION = String.raw`(?<version>v?\d+\.\d+\.\d+[\w.+~-]*)`;
 const banner = (pattern: string) => new RegExp(`^${pattern.replace('VERSION', VERSION)}`);
 
-/** An installed package, as dpkg, apt list, rpm and yum show it. */
+/** An installed package, as dpkg, dpkg-query, apt list, rpm and yum show it. */
 const installed = (name: string) =>
   new RegExp(
-    String.raw`^(?:[ih]i\s+${name}\s+|${name}(?:/\S+ (?=.*\[installed)|-(?=\S+\.(?:x86_64|aarch64)$)|\.\w+\s+(?=\S+\s+@)))(?:\d:)?(?<version>\d+\.\d+\.\d+)`,
+    String.raw`^(?:[ih]i\s+${name}\s+|${name}(?:\s+(?=\S+-\S+$)|/\S+ (?=.*\[installed)|-(?=\S+\.(?:x86_64|aarch64)$)|\.\w+\s+(?=\S+\s+@)))(?:\d:)?(?<version>\d+\.\d+\.\d+)`,
   );
 
 /** `asked` is the program that must have been run, where its answer does not name it. */
@@ -49,6 +49,9 @@ export const versions: Format = {
     for (const { area, pattern, asked } of BANNERS) if (!asked || section.command(asked)) add(area, pattern);
     if (matching(lines, CRICTL_VERSION).length > 0 && /RuntimeName:\s+containerd/.test(section.raw))
       add('containerd', CRICTL_VERSION);
+    const policy = section.command('apt-cache', 'apt')?.args.join(' ');
+    const [, asked] = /^policy (containerd|kubelet)(?:\.io)?$/.exec(policy ?? '') ?? [];
+    if (asked === 'containerd' || asked === 'kubelet') add(asked, banner('Installed: VERSION'));
     for (const { line, groups } of matching(lines, API_SERVER))
       found.add('cluster', { version: groups.version }, line);
   },

@@ -1,3 +1,4 @@
+import { expect, it } from 'vitest';
 import { alarms } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
 
@@ -43,3 +44,14 @@ export function verdictOn(parts) {
   const isLikely = report.findings.find(({ severity }) => severity !== 'info')?.certainty === 'likely';
   return `${alarms(report)[0] ?? 'quiet'}${isLikely ? '?' : ''}`;
 }
+
+/** Each row: a title, the verdict, and the parts of one paste. */
+export const judge = (rows) =>
+  it.each(rows)('%s', (_, expected, ...parts) => expect(verdictOn(parts)).toBe(expected));
+
+export const hostReport = (...entries) =>
+  [
+    '==== plumbline host report 1 host=oak time=2024-03-02T10:00:00Z ====',
+    ...entries.map((entry) => entry.replace('root@oak:~#', () => 'plumbline$')),
+    '==== end of plumbline host report ====',
+  ].join('\n');

@@ -1,10 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { alarms } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
-import { addresses, JOINED, logged, nodeTable, STARTED, typed, verdictOn } from './lines';
+import { addresses, JOINED, judge, logged, nodeTable, STARTED, typed, verdictOn } from './lines';
 
-const judge = (rows) =>
-  it.each(rows)('%s', (_, expected, ...parts) => expect(verdictOn(parts)).toBe(expected));
 const machineId = (digit, host = 'oak') => typed('cat /etc/machine-id', digit.repeat(32), host);
 
 describe('duplicate-hostname', () => {
@@ -60,6 +58,12 @@ describe('duplicate-hostname', () => {
 describe('duplicate-machine-id', () => {
   judge([
     ['two hosts', 'warning duplicate-machine-id elm oak', machineId('a'), machineId('a', 'elm')],
+    [
+      'ids among other answers',
+      'warning duplicate-machine-id elm oak',
+      machineId('a'),
+      typed('uptime -p; cat /etc/machine-id; hostname', `up 2 days\n${'a'.repeat(32)}\nelm`, 'elm'),
+    ],
     ['an id made anew', 'quiet', machineId('a'), machineId('a', 'elm'), machineId('b', 'elm')],
   ]);
 });
@@ -119,6 +123,22 @@ describe('node-ip-changed', () => {
     ],
     ['a manifest', 'error node-ip-changed oak', listens('192.168.4.4'), addresses('10.1.0.5')],
     ['an advertised address', 'error node-ip-changed oak?', advertises, typed('hostname -I', '10.1.0.5')],
+    [
+      'an advertised address that no longer answers',
+      'error node-ip-changed oak?',
+      advertises,
+      addresses('10.2.0.5'),
+      typed(
+        'kubectl get nodes',
+        'Unable to connect to the server: dial tcp 10.1.0.4:6443: connect: no route to host',
+      ),
+    ],
+    [
+      'an address that NAT maps',
+      'quiet',
+      typed('cat /etc/default/kubelet', 'KUBELET_EXTRA_ARGS=--node-ip=203.0.113.7'),
+      addresses('10.1.0.5'),
+    ],
     ['a virtual address', 'quiet', advertises, listens('10.1.0.5'), addresses('10.1.0.5')],
     ['an address that is back', 'quiet', BIND, addresses('10.1.0.4')],
     ['no interfaces shown', 'quiet', listens('10.1.0.4')],
@@ -188,6 +208,13 @@ describe('clock-skew', () => {
       status('ash', '10:00:05', 'yes'),
       status('oak', '14:00:00', 'yes'),
     ],
+    [
+      'the old wording beside two dates',
+      'error clock-skew oak?',
+      logged('x509: certificate has expired or is not yet valid'),
+      date('oak', '02:00:00 CST'),
+      date('elm', '10:00:09 CST'),
+    ],
     ['a clock that was set', 'quiet', EARLY, date('oak', '11:45:00 UTC')],
   ]);
 });
@@ -198,6 +225,12 @@ describe('host-disk-full', () => {
   judge([
     ['a full root', 'error host-disk-full oak', df('/dev/sda1 20G 20G 0 100% /')],
     ['no inodes', 'error host-disk-full oak', typed('df -i', '/dev/sdb1 65536 65536 0 100% /var')],
+    [
+      'an event that names no host',
+      'error host-disk-full oak',
+      df('/dev/sda1 20G 20G 0 100% /'),
+      typed('kubectl get events', 'The node was low on resource: ephemeral-storage.', 'desk'),
+    ],
     ['a failed write', 'error host-disk-full oak', NO_SPACE],
     [
       'an eviction',
@@ -215,6 +248,54 @@ describe('host-disk-full', () => {
     ],
     ['inotify', 'quiet', logged('inotify_add_watch /var/lib/kubelet/plugins: no space left on device')],
     ['a disk that was cleared', 'quiet', NO_SPACE, df('/dev/sda1 20G 9G 11G 45% /')],
+  ]);
+});
+
+describe('cloud-metadata-unreachable', () => {
+  const asked = (path) => `Get "http://169.254.169.254/${path}": dial tcp 169.254.169.254:80: i/o timeout`;
+  judge([
+    [
+      'a cloud controller',
+      'error cloud-metadata-unreachable oak',
+      logged(
+        `Cloud provider could not be initialized: ${asked('openstack/latest/meta_data.json')}`,
+        'oak',
+        'ccm',
+      ),
+    ],
+    [
+      'a reason on a line of its own',
+      'error cloud-metadata-unreachable oak',
+      logged('failed to run Kubelet: could not init'),
+      logged(`caused by: ${asked('latest/meta-data/placement')}`),
+    ],
+    [
+      'cloud-init',
+      'quiet',
+      ...Array(3).fill(
+        logged(`url_helper.py[WARNING]: ${asked('latest/meta-data/instance-id')}`, 'oak', 'cloud-init'),
+      ),
+    ],
+  ]);
+});
+
+describe('node-not-registered', () => {
+  const OTHERS = nodeTable({ name: 'elm' });
+  judge([
+    ['a join that said it worked', 'error node-not-registered oak', typed('kubeadm join', JOINED), OTHERS],
+    [
+      'a kubelet that finds no Node',
+      'error node-not-registered oak',
+      logged('"Error getting node" err="node not found"'),
+      OTHERS,
+    ],
+    [
+      'a host that was reset',
+      'quiet',
+      typed('kubeadm join', JOINED),
+      typed('kubeadm reset', '[reset] Deleting files: []'),
+      OTHERS,
+    ],
   ]);
 });
 

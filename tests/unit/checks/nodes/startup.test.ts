@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { alarms, commandsOf, outcomeOf } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
-import { JOINED, logged, nodeTable, STARTED, typed, verdictOn } from './lines';
+import { hostReport, JOINED, judge, logged, nodeTable, STARTED, typed } from './lines';
 
 const exited = (reason) => logged(`"command failed" err="failed to run Kubelet: ${reason}"`);
 const kubelet = (version) => typed('kubelet --version', `Kubernetes ${version}`);
@@ -15,9 +15,6 @@ const init = (...lines) =>
   typed('kubeadm init', ['[preflight] Running pre-flight checks', ...lines].join('\n'));
 const WAITED = '[kubelet-check] The kubelet is not healthy after 4m0.0006s';
 const ACTIVE = typed('systemctl is-active kubelet', 'active');
-
-const judge = (rows) =>
-  it.each(rows)('%s', (_, expected, ...parts) => expect(verdictOn(parts)).toBe(expected));
 
 describe('swap-enabled', () => {
   const REFUSED = exited(
@@ -35,6 +32,12 @@ describe('swap-enabled', () => {
     ['a warning, then the health wait', 'error swap-enabled oak?', init(WARNED, WAITED)],
     ['swap under failSwapOn', 'error swap-enabled oak', free(2047), kubeletConfig('failSwapOn: true')],
     ['swap that came back', 'error swap-enabled oak', typed('swapoff -a'), REFUSED],
+    ['swap on a silent node', 'error swap-enabled oak?', free(2047), nodeTable({ status: 'NotReady' })],
+    [
+      'a report from after the repair',
+      'quiet',
+      hostReport(free(0), ACTIVE, typed('journalctl -u kubelet', REFUSED)),
+    ],
     ['a warning alone', 'quiet', init(WARNED, JOINED)],
     [
       'swap that is allowed',
@@ -131,6 +134,26 @@ describe('a runtime without CRI v1', () => {
       kubelet('v1.26.0'),
       typed('dpkg -l containerd', 'ii  containerd  1.5.9-0ubuntu3  amd64  daemon'),
     ],
+    [
+      'dpkg-query',
+      'error container-runtime-too-old oak',
+      typed('dpkg-query -W containerd kubelet', 'containerd\t1.4.13~ds1-1\nkubelet\t1.26.4-00'),
+    ],
+    [
+      'apt-cache',
+      'error container-runtime-too-old oak',
+      PREFLIGHT,
+      typed('apt-cache policy containerd', 'containerd:\n  Installed: 1.5.9-0ubuntu3'),
+    ],
+    [
+      'a kubelet that outlives the plugin',
+      'error cri-plugin-disabled oak',
+      hostReport(
+        kubeletConfig('containerRuntimeEndpoint: unix:///run/containerd/containerd.sock'),
+        DISABLED,
+        ACTIVE,
+      ),
+    ],
     ['containerd 1.5 under 1.25', 'quiet', kubelet('v1.25.5'), containerd('1.5.9')],
     ["Docker's own containerd", 'quiet', DISABLED, nodeTable({ runtime: 'docker://24.0.2' })],
     [
@@ -180,6 +203,7 @@ describe('cgroup-driver-mismatch', () => {
       option('true'),
       typed('crictl info | grep SystemdCgroup', '  "SystemdCgroup": false'),
     ],
+    ["Docker's answer to a format", FAULT, SYSTEMD, typed("docker info -f '{{.CgroupDriver}}'", 'cgroupfs')],
     ['docker info', FAULT, SYSTEMD, typed('docker info | grep Driver', ' Cgroup Driver: cgroupfs')],
     [
       'dying sandboxes',
@@ -226,6 +250,12 @@ describe('kubelet-client-cert-expired', () => {
       'error kubelet-client-cert-expired oak?',
       FALLBACK,
       ends('kubelet-client-current.pem', 2024),
+    ],
+    [
+      'a date in a zone of several meanings',
+      'error kubelet-client-cert-expired oak',
+      ends('kubelet-client-current.pem', 2024),
+      DATE.replace('UTC', 'CST'),
     ],
     ['a valid certificate', 'quiet', ends('kubelet-client-current.pem', 2025), DATE],
     ['an earlier rotation', 'quiet', ends('kubelet-client-2023-02-01-08-00-00.pem', 2024), DATE],

@@ -20,7 +20,7 @@ export const SAMPLES = [
   ['ss -lnu', 'UNCONN 0 0 [::]:8472 [::]:*', 'listener', [{ protocol: 'udp', address: null, port: 8472 }]],
   ['hostname; hostname -I', 'w1\n10.0.0.5 fe80::1', 'host', [{ hostname: 'w1', addresses: ['10.0.0.5'] }]],
   ['date', 'Tue 09 Mar 2021 04:31:12 PM CET', 'host', [{ clock: '2021-03-09T15:31:12.000Z' }]],
-  ['date', 'Tue Mar  9 16:31:12 CST 2021', 'host', []],
+  ['date', 'Tue Mar  9 16:31:12 CST 2021', 'host', [{ localClock: { time: '2021-03-09T16:31:12.000Z', zone: 'CST' } }]],
   ['timedatectl', '  Universal time: Tue 2021-03-09 16:31:12 UTC\nSystem clock synchronized: no', 'host', [{ clock: '2021-03-09T16:31:12.000Z', clockSynchronised: false }]],
   ['hostnamectl', ' Static hostname: w1\n  Kernel: Linux 6.1.0-9', 'host', [{ hostname: 'w1', kernel: '6.1.0-9' }]],
   ['uptime', ' 16:32:05 up 2 days,  3:04,  1 user,  load average: 0.3, 0.4, 0.2', 'host', [{ uptimeSeconds: 183840 }]],
