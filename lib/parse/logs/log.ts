@@ -14,7 +14,11 @@ const CONTROL_PLANE = /^(kube-|etcd$)/;
 const FATAL =
   /^(?:\S+ std\w+ [FP] )?(?:Error:|error:|panic:|F\d{4} |E\d{4} .*"command failed")|"level":"(?:fatal|panic)"| [CF] \| /;
 
-const shortened = (text: string) => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+/** A wrapped error ends in its cause, so it is the middle that goes. */
+const shortened = (text: string) =>
+  text.length > LONGEST_QUOTE
+    ? `${text.slice(0, LONGEST_QUOTE / 2)}…${text.slice(-LONGEST_QUOTE / 2)}`
+    : text;
 
 const isUnplaced = (host = UNNAMED_HOST) => host === UNNAMED_HOST || host.startsWith(POD_HOST_PREFIX);
 
