@@ -57,7 +57,10 @@ function installerOf(facts: FactIndex, version: string): Installer | null {
     facts.all('kubeadmRun').length > 0 ||
     facts.all('event').some(({ type }) => /^(join|kubeadm)-/.test(type)) ||
     facts.all('file').some(({ path, exists }) => exists && path.endsWith('/kubeadm-flags.env'));
-  return ranKubeadm ? 'kubeadm' : null;
+  if (ranKubeadm) return 'kubeadm';
+  return (
+    (['k3s', 'rke2'] as const).find((name) => facts.all('setting').some(({ area }) => area === name)) ?? null
+  );
 }
 
 export function detectInstall(facts: FactIndex): Install {

@@ -1,58 +1,17 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
-import { contains, familyOf, likelySubnet, widen } from '@/lib/net/range';
-import { isPublic } from '@/lib/net/scope';
+import { likelySubnet } from '@/lib/net/range';
 import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
 import { advertisedEnds, quoteEnd, showEnds, usesFlannel, type End } from './ends';
 import { betterAddress, pinInterface } from './interface-fix';
 import { behindNat } from './nat';
-
-const ownsAddress = ({ machine, ip }: End) => machine.addresses.includes(ip);
-
-/** All who advertise one address, except a node whose own address it really is. */
-function sharers(ends: End[]): NonEmpty<End>[] {
-  return shared(ends, ({ ip }) => ip).flatMap(([ip, group]) => {
-    // WireGuard learns each peer's real port, so several nodes can sit behind one public address.
-    if (isPublic(ip) && group[0].annotations.backend === 'wireguard') return [];
-    const owners = group.filter(ownsAddress);
-    const blamed =
-      owners.length === 1 && ip !== NAT_ADDRESS ? group.filter((end) => !ownsAddress(end)) : group;
-    return isNonEmpty(blamed) ? [blamed] : [];
-  });
-}
-
-/**
- * Nodes advertise either their own Node address or another NIC's. All on another NIC is a data
- * network; when the two kinds are mixed and share no subnet, the smaller side is cut off.
- */
-function outliers(ends: End[], hasPeers: boolean): End[] {
-  const usual = ({ ip }: End) =>
-    ip !== NAT_ADDRESS || ends.some((peer) => peer.ip !== ip && contains('10.0.0.0/16', peer.ip));
-  const judged = ends.filter(({ machine }) => machine.addresses.length > 0);
-  const ownSubnets = new Set(
-    judged.filter((end) => ownsAddress(end) && usual(end)).map(({ ip }) => likelySubnet(ip)),
-  );
-  const isForeign = (end: End) => !ownSubnets.has(likelySubnet(end.ip)) && !end.annotations.chosenIp;
-  const [foreign, own] = [judged.filter(isForeign), judged.filter((end) => !isForeign(end))];
-  const oneNetwork = unique(foreign.map(({ ip }) => widen(ip, familyOf(ip) === 4 ? 16 : 48))).length === 1;
-  if (own.length > 0 && !(oneNetwork && foreign.length > own.length)) return foreign;
-  if (own.length > 0) return own.filter(({ annotations }) => !annotations.chosenIp);
-  return hasPeers ? ends.filter((end) => !usual(end)) : [];
-}
-
-/** Whether the cluster has a second node, though its end may not be in the evidence. */
-const hasOtherNodes = ({ facts, machines }: Topology): boolean =>
-  machines.nodes.length > 1 ||
-  (!facts.wholeListing('node') &&
-    (machines.all.length > 1 ||
-      facts.one('fdb') !== undefined ||
-      facts.all('route').some(({ via, device }) => via && device?.startsWith('flannel'))));
+import { hasOtherNodes, outliers, ownsAddress, sharers } from './odd-ends';
 
 function titleOf(ends: NonEmpty<End>, isShared: boolean): string {
   const [{ ip }] = ends;
@@ -116,6 +75,29 @@ function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology
   };
 }
 
+/** A host's forwarding table shows what its peers advertise, though not who they are. */
+function sentToNat({ facts }: Topology): Problem[] {
+  const entries = facts
+    .all('fdb')
+    .filter(({ device, to }) => device.startsWith('flannel') && to === NAT_ADDRESS);
+  if (entries.length === 0) return [];
+  return [
+    {
+      severity: 'error',
+      nodes: [],
+      title: `Some nodes advertise their NAT address, ${NAT_ADDRESS}, to flannel`,
+      effect: 'Tunnel packets for them never arrive, so pods there cannot talk to pods on other nodes.',
+      settle: { text: 'See which nodes have it as their public-ip.', command: GET.nodes },
+      evidence: entries.map(({ origin, mac, to }) => quoteHost(origin, `${mac} dst ${to}`, to)),
+      fix: {
+        steps: [
+          { text: "Name the interface that the nodes share in flanneld's --iface flag, and restart it." },
+        ],
+      },
+    },
+  ];
+}
+
 export const flannelWrongInterface: Check = {
   id: 'flannel-wrong-interface',
   family: 'flannel',
@@ -133,7 +115,8 @@ export const flannelWrongInterface: Check = {
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const all = advertisedEnds(topology);
-    if (all.length === 0) return needs(GET.nodes);
+    const fromTables = all.length < 2 ? sentToNat(topology) : [];
+    if (all.length === 0 && fromTables.length === 0) return needs(GET.nodes);
     const groups = sharers(all);
     const blamed = new Set(groups.flat());
     const rest = all.filter((end) => !blamed.has(end));
@@ -142,6 +125,7 @@ export const flannelWrongInterface: Check = {
       (end) => !natted.has(end),
     );
     for (const end of odd) blamed.add(end);
+    if (blamed.size === 0) return fromTables;
     const peers = all.filter((end) => !blamed.has(end));
     return [
       ...groups.map((ends) => describe(ends, peers, true, topology)),

@@ -62,9 +62,13 @@ function describe({ nodes, certain, example, ...proof }: Split, topology: Topolo
   };
 }
 
-/** Whether Calico may hand its routes to the network's own routers. */
-function peersWithFabric({ facts, machines }: Topology): boolean {
-  return facts.all('bgpPeer').some(({ address }) => !machines.knows(address));
+/** Whether Calico's routes stay among the nodes. Undefined when the evidence would not show other peers. */
+function hasMeshOnly({ facts, machines }: Topology): boolean | undefined {
+  const peers = facts.all('bgpPeer');
+  const isRouter = ({ mesh, address }: (typeof peers)[number]) => !(mesh ?? machines.knows(address));
+  if (facts.one('calicoSettings')?.peersWithFabric || peers.some(isRouter)) return false;
+  // A live read leaves BGP's settings out; someone who pastes a pool and has such peers shows them too.
+  return peers.length > 0 || facts.one('calicoPool')?.origin.time === null || undefined;
 }
 
 export const directRoutingAcrossSubnets: Check = {
@@ -81,8 +85,8 @@ export const directRoutingAcrossSubnets: Check = {
   run(topology) {
     const { cni, dataPath, attachments } = topology.network;
     if (dataPath && !['host-gw', 'direct'].includes(dataPath.backend)) return NOT_APPLICABLE;
-    const needsOneLink =
-      dataPath?.backend === 'host-gw' || (cni === 'calico' && !!dataPath && !peersWithFabric(topology));
+    const meshOnly = cni === 'calico' && dataPath !== null && hasMeshOnly(topology);
+    const needsOneLink = dataPath?.backend === 'host-gw' || meshOnly;
     const logged = splitByLog(topology);
     const placed = needsOneLink || logged ? splitByAddress(topology) : undefined;
     const split =
@@ -90,6 +94,7 @@ export const directRoutingAcrossSubnets: Check = {
         ? { ...placed, certain: true, evidence: [...logged.evidence, ...placed.evidence] }
         : (placed ?? logged);
     if (split) return [describe(split, topology)];
+    if (meshOnly === undefined) return needs('sudo calicoctl node status');
     if (!needsOneLink) return NOT_APPLICABLE;
     return attachments.size > 0 ? [] : needs(GET.nodes);
   },

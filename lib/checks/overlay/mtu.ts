@@ -52,6 +52,17 @@ export function underlayOn(topology: Topology, machine: Machine): Mtu | undefine
   return largest((used ? [used] : links).flatMap(mtuOf));
 }
 
+export const overheadOn = (topology: Topology, machine: Machine): number =>
+  tunnelKindOf(tunnelOn(topology, machine)?.name ?? '')?.overhead ?? topology.network.dataPath?.overhead ?? 0;
+
+/** Its node is not known, so it counts for the hosts of the same transcript. */
+function insidePod({ facts }: Topology, { host }: Machine): Mtu[] {
+  const link = facts.one('podLink');
+  return link && link.origin.source === host?.source
+    ? [{ of: "a pod's eth0", bytes: link.mtu, origin: link.origin }]
+    : [];
+}
+
 function podLinks({ facts }: Topology, { name }: Machine): Known<'link'>[] {
   const links = linksOn(facts, name).filter(({ up }) => up !== false);
   const [subnet] = facts.on(name, 'subnetEnv').flatMap(({ subnets }) => subnets);
@@ -75,8 +86,8 @@ function ciliumMtus(topology: Topology, machine: Machine, tunnel: Known<'link'> 
   const routed = routesOn(topology.facts, machine.name).flatMap(({ device, mtu, to, origin }) =>
     device === 'cilium_host' && mtu ? [{ of: `route to ${to}`, bytes: mtu, origin }] : [],
   );
-  const overhead = tunnelKindOf(tunnel?.name ?? '')?.overhead ?? 0;
-  const derived = mtuOf(tunnel).map((mtu) => ({
+  const overhead = overheadOn(topology, machine);
+  const derived = [...mtuOf(tunnel), ...insidePod(topology, machine)].map((mtu) => ({
     ...mtu,
     of: `${mtu.of}, less its overhead`,
     bytes: mtu.bytes - overhead,
@@ -106,6 +117,7 @@ export function podMtuOn(topology: Topology, machine: Machine): Mtu | undefined 
       : [
           ...podLinks(topology, machine).flatMap(mtuOf),
           ...mtuOf(tunnel),
+          ...insidePod(topology, machine),
           ...configuredMtus(topology, machine),
         ];
   const last = mtus.reduce<Mtu | undefined>((a, b) => (a && !isLater(b.origin, a.origin) ? a : b), undefined);

@@ -3,14 +3,15 @@ import { GET } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
 import { newMachineId } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { contains } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, shared, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { who } from '@/lib/util/words';
+import { list, who } from '@/lib/util/words';
 import { vtepsOf, type Vtep } from './vteps';
 
 interface Holder {
@@ -96,6 +97,32 @@ function describe(vteps: NonEmpty<Holder>, topology: Topology): Problem {
   };
 }
 
+/** One host's table gives two subnets one MAC, and the evidence does not say whose they are. */
+function clashInTable({ facts, network }: Topology): Problem | undefined {
+  const entries = facts.all('neighbour').filter(({ device }) => /^flannel\.\d/.test(device));
+  const [[, clash] = []] = shared(entries, ({ origin, mac }) => mac && `${origin.host} ${mac}`);
+  if (!clash || network.blocks.some(({ cidr }) => clash.some(({ ip }) => contains(cidr, ip))))
+    return undefined;
+  return {
+    severity: 'error',
+    nodes: [],
+    title: `The nodes that hold ${list(clash.map(({ ip }) => ip))} share the VTEP MAC ${clash[0].mac}`,
+    effect: 'Other nodes send the traffic for all of them to just one.',
+    settle: {
+      text: 'See which nodes these are. One entry may be left from a subnet that a node gave up.',
+      command: GET.nodes,
+    },
+    evidence: clash.map(({ origin, ip, mac }) => quoteHost(origin, `${ip} lladdr ${mac}`, mac ?? undefined)),
+    fix: {
+      steps: [
+        {
+          text: `On all but one of them: make a new machine-id, delete ${clash[0].device}, and restart flannel.`,
+        },
+      ],
+    },
+  };
+}
+
 export const vtepMacDuplicate: Check = {
   id: 'vtep-mac-duplicate',
   family: 'overlay',
@@ -109,9 +136,11 @@ export const vtepMacDuplicate: Check = {
     const { cni } = topology.network;
     const vteps = vtepsOf(topology)?.flatMap(macsOf);
     if (!vteps) return NOT_APPLICABLE;
+    const clashes = shared(vteps, ({ mac, device }) => `${device} ${mac}`).map(([, holders]) => holders);
+    const unplaced = clashes.length === 0 ? clashInTable(topology) : undefined;
+    if (unplaced) return [unplaced];
     // Calico records a MAC only when it does not derive one from the node's name.
     if (vteps.length === 0) return cni === 'calico' ? NOT_APPLICABLE : needs(GET.nodes);
-    const clashes = shared(vteps, ({ mac, device }) => `${device} ${mac}`).map(([, holders]) => holders);
     return [...groupBy(clashes, (holders) => holders.map(({ name }) => name).join()).values()].map(
       ([holders]) => describe(holders, topology),
     );

@@ -22,8 +22,11 @@ function missingOn(machine: Machine, topology: Topology) {
     linksOn(facts, name).some((link) => vxlanPortOf(link));
   const failure = complaintOn(topology, machine, 'vxlan-unsupported');
   const notInstalled = complaintOn(topology, machine, 'vxlan-not-installed');
-  // VXLAN is what flannel runs unless it is told otherwise.
-  const isNeeded = network.dataPath !== null || ['flannel', 'canal'].includes(network.cni);
+  // VXLAN is flannel's default. Under another CNI, nobody asks for the module by hand unless it is wanted.
+  const isNeeded =
+    network.dataPath !== null ||
+    ['flannel', 'canal'].includes(network.cni) ||
+    notInstalled?.origin.time === null;
   if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(topology, machine)))) return undefined;
   const quotes = [failure, notInstalled].filter(isPresent).map(quoteEvent);
   if (module && !notInstalled) quotes.push(quoteHost(module.origin, 'vxlan is not loaded.'));

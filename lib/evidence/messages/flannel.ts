@@ -130,11 +130,7 @@ export const FLANNEL_MESSAGES = [
     clues: ['" does not exist', 'Cannot find device', 'Device not found'],
     pattern: /[Dd]evice "([\w.-]{1,32})"|^([\w.-]{1,32}): error fetching interface/,
   },
-  // Typed commands give these two as well.
-  {
-    type: 'network-restarted',
-    clues: ['" deleted', ' restarted'],
-    pattern: /^(?:pod "|daemonset\.apps\/)(?:kube-|rke2-)?(?:flannel|canal|calico-node|cilium)/,
-  },
+  // No program says these two: typed commands give them.
+  { type: 'network-restarted', clues: [] },
   { type: 'device-deleted', clues: [] },
 ] as const satisfies readonly Message[];

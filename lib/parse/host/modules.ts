@@ -43,12 +43,11 @@ export const modules: Format = {
       if (KEPT.test(name)) found.add('module', { name, present: true }, line);
       else if (listsAll) found.use(line);
     }
-    // modprobe's own line is left for the log: it says that the module is not even installed.
     for (const {
       line,
       groups: { name = '' },
-    } of MISSING.flatMap((pattern) => matching(lines, pattern)))
-      found.add('module', { name, present: false }, line.text.includes('modprobe') ? [] : line);
+    } of MISSING.flatMap((pattern) => matching(section.lines, pattern)))
+      found.add('module', { name, present: false }, line);
     const isRefused = lines.some(({ text }) => /not found|^libkmod|^Error/.test(text));
     const absent = soughtBy(section).filter((name) => !rows.some(({ groups }) => groups.name === name));
     if (!isRefused) for (const name of absent) found.add('module', { name, present: false });

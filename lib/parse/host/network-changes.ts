@@ -5,10 +5,11 @@ import { ipOf, rangeOf } from './addresses';
 import { hasLine, integerOf, operandsOf, wordAfter } from './lines';
 
 const FAILED = /^(?:RTNETLINK|Error|Cannot|Failed|Job for|modprobe:|sudo:)|denied|not permitted|No such file/;
+const AGENT = /flannel|canal|calico-node|cilium/;
 const NETWORK_UNIT = /^(?:flanneld?|k3s|k3s-agent)(?:\.service)?$/;
 
-function addEvent(found: Found, type: EventType, { program, args }: Command, subject?: string): void {
-  found.add('event', { type, subject, text: [program, ...args].join(' '), count: 1 });
+function addEvent(found: Found, type: EventType, { program }: Command, subject?: string): void {
+  found.add('event', { type, subject, text: program, count: 1 });
 }
 
 function readIp(command: Command, found: Found): void {
@@ -35,11 +36,15 @@ function readChange(command: Command, found: Found): void {
       found.add('module', { name, present: true });
   }
   const restartsUnit = first === 'restart' && others.some((unit) => NETWORK_UNIT.test(unit));
-  if (program === 'reboot' || (program === 'systemctl' && restartsUnit))
+  const restartsAgent =
+    program === 'kubectl' &&
+    args.some((word) => /^(?:delete|restart)$/.test(word)) &&
+    args.some((word) => AGENT.test(word));
+  if (program === 'reboot' || restartsAgent || (program === 'systemctl' && restartsUnit))
     addEvent(found, 'network-restarted', command);
 }
 
-/** Commands that print nothing when they work, so that a repair in a transcript ends the fault above it. */
+/** Commands that change a host's network, so that a repair in a transcript ends the fault above it. */
 export const networkChanges: Format = {
   name: 'network changes',
   read(section, found) {

@@ -74,7 +74,7 @@ export const sysctl: Format = {
       if (rows.length > 0 && (isAsked || path))
         markMatching(found, /^(?:[#;]|\* Applying |[\w./-]+ =)/, lines);
     }
-    // The line is left for the log: unlike lsmod, it also rules out a module that is built in.
-    if (hasLine(found.unread, NO_BRIDGE_KEYS)) found.add('module', { name: 'br_netfilter', present: false });
+    for (const { line } of matching(section.lines, NO_BRIDGE_KEYS))
+      found.add('module', { name: 'br_netfilter', present: false }, line);
   },
 };

@@ -19,10 +19,20 @@ const BACKENDS = new Map<string, { overhead: number; udpPort?: number; transport
   ['ipsec', { overhead: 77, transport: 'ESP, UDP 500 and 4500' }],
 ]);
 
+function k3sBackend(facts: FactIndex): string | undefined {
+  const setting = facts.all('setting').find(({ area, name }) => area === 'k3s' && name === 'flannel-backend');
+  const backend = setting?.value.replace('-native', '');
+  return backend && BACKENDS.has(backend) ? backend : undefined;
+}
+
 /** What the nodes run counts before the config, which flanneld reads only when it starts. */
-function dataPathOf(config: Config | undefined, attachments: CniFacts['attachments']): DataPath | null {
+function dataPathOf(
+  facts: FactIndex,
+  config: Config | undefined,
+  attachments: CniFacts['attachments'],
+): DataPath | null {
   const ends = [...attachments.values()];
-  const backend = commonest(ends.map((end) => end.backend)) ?? config?.backend;
+  const backend = commonest(ends.map((end) => end.backend)) ?? config?.backend ?? k3sBackend(facts);
   if (!backend) return null;
   const inForce = config?.backend === backend ? config : undefined;
   const { overhead = null, udpPort, transport = null } = BACKENDS.get(backend) ?? {};
@@ -123,5 +133,5 @@ export const flannelNetwork: CniReader = (input, { agents }) => {
     input,
     etcd ? withEtcdLeases(input, etcd) : withKubeSubnetManager(input, config),
   );
-  return { ...network, dataPath: dataPathOf(config, network.attachments) };
+  return { ...network, dataPath: dataPathOf(input.facts, config, network.attachments) };
 };

@@ -58,6 +58,47 @@ const FAULTS = {
       ),
     ],
   },
+  'error flannel-network-mismatch': {
+    'excerpts of the two settings': [
+      run(
+        'cp',
+        'kubectl -n kube-system get cm kubeadm-config -o yaml | grep podSubnet',
+        '      podSubnet: 10.9.0.0/16',
+      ),
+      run(
+        'cp',
+        'kubectl -n kube-flannel get cm kube-flannel-cfg -o yaml | grep Network',
+        '      "Network": "10.244.0.0/16",',
+      ),
+    ],
+  },
+  'error flannel-lease-missing w2': {
+    'a listing of keys': [
+      run(
+        'cp',
+        'kubectl get nodes',
+        'NAME  STATUS  ROLES   AGE  VERSION',
+        'w1    Ready   <none>  9d   v1.9.6',
+        'w2    Ready   <none>  9d   v1.9.6',
+      ),
+      run('cp', 'etcdctl ls /coreos.com/network/subnets', '/coreos.com/network/subnets/10.244.1.0-24'),
+      file,
+      subnetEnv('w2', '10.244.2.1/24'),
+    ],
+  },
+  'error flannel-wrong-interface': {
+    "a peer's table": [
+      run('w1', 'bridge fdb show dev flannel.1', '3a:00:00:00:00:01 dst 10.0.2.15 self permanent'),
+    ],
+  },
+  'error flannel-wrong-interface w3': {
+    'a second network': [
+      chose('w1', '10.0.0.1'),
+      chose('w2', '10.0.0.2'),
+      chose('w3', '172.20.0.3'),
+      run('w3', 'ip addr show eth1', link('eth1'), inet('10.0.0.3/24', 'eth1')),
+    ],
+  },
   'error flannel-wrong-interface w1 w2': {
     logs: [chose('w1', '10.0.2.15'), chose('w2', '10.0.2.15')],
     devices: [device('w1', '10.244.1.0', '10.0.2.15'), device('w2', '10.244.2.0', '10.0.2.15')],

@@ -32,6 +32,21 @@ const ping = (size: number, received: number) =>
     `PING 10.0.0.6 (10.0.0.6) ${size}(${size + 28}) bytes of data.`,
     `1 packets transmitted, ${received} received, ${100 - 100 * received}% packet loss, time 0ms`,
   );
+const directPool =
+  run(
+    'cp',
+    'calicoctl get ippool -o wide',
+    'NAME  CIDR           NAT   IPIPMODE  VXLANMODE  DISABLED  SELECTOR',
+    'main  10.244.0.0/16  true  Never     Never      false     all()',
+  ) +
+  run(
+    'cp',
+    'calicoctl get nodes -o wide',
+    'NAME  ASN      IPV4         IPV6',
+    'w1    (64512)  10.0.1.5/24',
+    'w2    (64512)  10.0.2.5/24',
+    'w3    (64512)  10.0.2.6/24',
+  );
 const fitting = links(link('eth0'), link('flannel.1', 1450));
 
 const FAULTS = {
@@ -48,6 +63,14 @@ const FAULTS = {
     "Calico's IPIP": [links(link('eth0', 1450), link('tunl0@NONE', 1440), link('cali0123456789a@if3', 1440))],
     Cilium: [links(link('eth0', 1450), link('cilium_host@cilium_net'), link('cilium_vxlan'))],
     'subnet.env': [subnetEnv('w1', '10.244.1.1/24'), run('w1', 'cat /sys/class/net/eth0/mtu', '1400')],
+    'netstat -i': [
+      run('w1', 'netstat -i', 'eth0  1400  9 0 0 0  9 0 0 0 BMRU', 'flannel.1  1450  9 0 0 0  9 0 0 0 BMRU'),
+    ],
+    'inside a pod': [fitting, run('w1', 'kubectl exec web -- cat /sys/class/net/eth0/mtu', '1500')],
+    "Calico's ConfigMap": [
+      run('w1', 'kubectl get cm calico-config -o yaml | grep mtu', '  veth_mtu: "1500"'),
+      links(link('eth0'), link('tunl0@NONE', 1480)),
+    ],
     pings: [fitting, ping(1372, 1), ping(1472, 0)],
   },
   'error vtep-mac-stale w1': {
@@ -59,6 +82,11 @@ const FAULTS = {
     'a peer that missed the change': [published(NEW), device('w1', NEW), entry(OLD)],
   },
   'error vtep-mac-duplicate w1 w2': { devices: [device('w1', OLD), device('w2', OLD, '10.244.2.0')] },
+  'error vtep-mac-duplicate': {
+    "a peer's table": [
+      run('cp', 'ip neigh show dev flannel.1', ...[1, 2].map((n) => `10.244.${n}.0 lladdr ${OLD} PERMANENT`)),
+    ],
+  },
   'error vxlan-module-missing w1': {
     "flannel's log": [unsupported],
     "Calico's log": [
@@ -86,6 +114,7 @@ const FAULTS = {
   },
   'error direct-routing-across-subnets w1': {
     'a mask': [...threeDirect, mask(24)],
+    Calico: [directPool],
     'addresses far apart': [hostGw('w1', '172.16.0.5'), ...threeDirect.slice(1)],
     "flannel's log": [
       flannelLog(
@@ -138,6 +167,10 @@ it.each(
     'a module loaded since': [unsupported, run('w1', 'modprobe vxlan')],
     'devices on different ports': [links(link('vxlan0'), vxlan(4789), link('flannel.1', 1450), vxlan(8472))],
     'a port freed since': [taken, device('w1', NEW)],
+    'BGP to the fabric': [
+      directPool,
+      run('cp', 'calicoctl get bgppeer', 'NAME  PEERIP    NODE      ASN', 'tor   10.0.1.1  (global)  65000'),
+    ],
     'one wide subnet': [...threeDirect, mask(20)],
   }),
 )('is quiet on %s', (_, parts) => expect(alarmsIn(parts)).toEqual([]));

@@ -1,0 +1,63 @@
+/** Finds the nodes whose advertised address their peers cannot use. */
+import { contains, familyOf, likelySubnet, widen } from '@/lib/net/range';
+import { isPublic } from '@/lib/net/scope';
+import { NAT_ADDRESS } from '@/lib/topology/host';
+import type { Topology } from '@/lib/topology/topology';
+import { commonest, isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
+import type { End } from './ends';
+
+export const ownsAddress = ({ machine, ip }: End) => machine.addresses.includes(ip);
+
+/** All who advertise one address, except a node whose own address it really is. */
+export function sharers(ends: End[]): NonEmpty<End>[] {
+  return shared(ends, ({ ip }) => ip).flatMap(([ip, group]) => {
+    // WireGuard learns each peer's real port, so several nodes can sit behind one public address.
+    if (isPublic(ip) && group[0].annotations.backend === 'wireguard') return [];
+    const owners = group.filter(ownsAddress);
+    const blamed =
+      owners.length === 1 && ip !== NAT_ADDRESS ? group.filter((end) => !ownsAddress(end)) : group;
+    return isNonEmpty(blamed) ? [blamed] : [];
+  });
+}
+
+/** Hosts with no Node to name their address, which are on the network that most advertise and chose another. */
+function onSecondNetwork(ends: End[]): End[] {
+  const usable = ends.filter(({ ip }) => ip !== NAT_ADDRESS);
+  const subnet = commonest(usable.map(({ ip }) => likelySubnet(ip)));
+  if (!subnet) return [];
+  return ends.filter(
+    ({ ip, machine }) =>
+      !machine.node?.internalIps &&
+      !contains(subnet, ip) &&
+      machine.addresses.some((own) => contains(subnet, own)),
+  );
+}
+
+/**
+ * Nodes advertise either their own Node address or another NIC's. All on another NIC is a data
+ * network; when the two kinds are mixed and share no subnet, the smaller side is cut off.
+ */
+export function outliers(ends: End[], hasPeers: boolean): End[] {
+  const usual = ({ ip }: End) =>
+    ip !== NAT_ADDRESS || ends.some((peer) => peer.ip !== ip && contains('10.0.0.0/16', peer.ip));
+  const strays = onSecondNetwork(ends);
+  if (strays.length > 0) return strays;
+  const judged = ends.filter(({ machine }) => machine.addresses.length > 0);
+  const ownSubnets = new Set(
+    judged.filter((end) => ownsAddress(end) && usual(end)).map(({ ip }) => likelySubnet(ip)),
+  );
+  const isForeign = (end: End) => !ownSubnets.has(likelySubnet(end.ip)) && !end.annotations.chosenIp;
+  const [foreign, own] = [judged.filter(isForeign), judged.filter((end) => !isForeign(end))];
+  const oneNetwork = unique(foreign.map(({ ip }) => widen(ip, familyOf(ip) === 4 ? 16 : 48))).length === 1;
+  if (own.length > 0 && !(oneNetwork && foreign.length > own.length)) return foreign;
+  if (own.length > 0) return own.filter(({ annotations }) => !annotations.chosenIp);
+  return hasPeers ? ends.filter((end) => !usual(end)) : [];
+}
+
+/** Whether the cluster has a second node, though its end may not be in the evidence. */
+export const hasOtherNodes = ({ facts, machines }: Topology): boolean =>
+  machines.nodes.length > 1 ||
+  (!facts.wholeListing('node') &&
+    (machines.all.length > 1 ||
+      facts.one('fdb') !== undefined ||
+      facts.all('route').some(({ via, device }) => via && device?.startsWith('flannel'))));
