@@ -14,6 +14,7 @@ import { iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
 import { podsAnswer, podTrouble } from './symptoms';
 import { POD_DEVICE, podRanges } from './tunnel';
 
+const NIC = /^(?:eth|en|bond|wl)/;
 const OTHER_BRIDGE = /^(?:lo$|docker|br-|virbr|lx[cd]br|podman)/;
 
 const podRangeOf = ({ network }: Topology) => network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;
@@ -32,7 +33,10 @@ function podPacket(topology: Topology, { name }: Machine): Packet {
     source: range,
     destination: range,
     in: flannelDeviceOn(topology.facts, name)?.name ?? { isNot: (device) => OTHER_BRIDGE.test(device) },
-    out: { isNot: (device) => OTHER_BRIDGE.test(device) && !(mayUseDocker && device === 'docker0') },
+    out: {
+      isNot: (device) =>
+        device === 'docker0' ? !mayUseDocker : OTHER_BRIDGE.test(device) || NIC.test(device),
+    },
   };
 }
 

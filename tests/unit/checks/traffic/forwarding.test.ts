@@ -77,3 +77,29 @@ it.each([
 ])('iptables-backend-mismatch on %s', (_, paste, nodes) =>
   expect(foundBy('iptables-backend-mismatch', paste)).toBe(nodes),
 );
+
+const firewalld = (...zoneRules: string[]) =>
+  on(
+    'w1',
+    'nft list ruleset',
+    'table inet firewalld {',
+    'chain filter_FORWARD {',
+    'type filter hook forward priority filter + 10; policy accept;',
+    'ct state { established, related } accept',
+    'ct status dnat accept',
+    'ip6 daddr { ::/96, 2002::/24 } reject with icmpv6 addr-unreachable',
+    'jump filter_FORWARD_ZONES',
+    'reject with icmpx admin-prohibited\n}',
+    'chain filter_FORWARD_ZONES {',
+    ...zoneRules,
+    'goto filter_FWD_public\n}',
+    'chain filter_FWD_public {\noifname "ens3" accept\n}',
+    'chain filter_FWD_trusted {\naccept\n}\n}',
+  );
+
+it("follows firewalld's own chains", () => {
+  expect(foundBy('forward-policy-drop', FLANNEL, firewalld())).toBe('w1');
+  expect(
+    foundBy('forward-policy-drop', FLANNEL, firewalld('ip saddr 10.244.0.0/16 goto filter_FWD_trusted')),
+  ).toBe('');
+});
