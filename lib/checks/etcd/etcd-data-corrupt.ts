@@ -15,20 +15,21 @@ import { confirmHealth, etcdctl } from './etcdctl';
 import { authorOf, conclude, machineOf, onePerMember } from './members';
 import { replaceMember, serviceOn, serviceStep, setDataAside } from './service';
 
-function restore(topology: Topology, machine: string): FixStep[] {
+function restoreSnapshot(topology: Topology, machine: string, when: string): FixStep {
   const { install } = topology;
   const { dataDir = 'DATA_DIR' } = serviceOn(topology, machine);
+  const restored = `${dataDir}.restored`;
   const command = isRancher(install)
     ? sh`sudo ${install.installer ?? ''} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT`
-    : sh`sudo etcdutl snapshot restore SNAPSHOT --data-dir ${`${dataDir}.restored`} && sudo mv ${`${dataDir}.restored/member`} ${dataDir}`;
-  const text =
-    'No sound majority is left to copy from: restore the last good snapshot. Before etcd 3.5, etcdctl does this.';
-  return [
-    ...setDataAside(topology, machine),
-    { text, on: machine, command },
-    serviceStep(topology, machine, 'start', 'Start it, and add any other member anew.'),
-  ];
+    : sh`sudo etcdutl snapshot restore SNAPSHOT --data-dir ${restored} && sudo mv ${`${restored}/member`} ${dataDir}`;
+  return { text: `${when} restore the last good snapshot (with etcdctl before 3.5).`, on: machine, command };
 }
+
+const restore = (topology: Topology, machine: string): FixStep[] => [
+  ...setDataAside(topology, machine),
+  restoreSnapshot(topology, machine, 'No sound majority is left to copy from:'),
+  serviceStep(topology, machine, 'start', 'Start it, and add any other member anew.'),
+];
 
 /** The data of a member that still runs is not moved while it may be the only copy. */
 function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = false } = {}): FixStep[] {
@@ -43,10 +44,15 @@ function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = fal
     };
     return isStopped ? restore(topology, first.machine) : [everywhere];
   }
-  const unlessAlone = {
-    text: 'These steps need a healthy majority. If it is the only member, restore a snapshot instead.',
-  };
-  return [...(voters ? [] : [unlessAlone]), ...replaceMember(topology, first)];
+  const replaced = replaceMember(topology, first);
+  if (voters) return replaced;
+  const ifAlone =
+    'If it is the only member, there is nothing to copy from. With its data moved aside, and before you start it,';
+  return [
+    { text: 'These steps need a healthy majority. For a single member, see the last one.' },
+    ...replaced,
+    restoreSnapshot(topology, first.machine, ifAlone),
+  ];
 }
 
 function damageLogged(topology: Topology): LogEvent[] {
