@@ -8,7 +8,7 @@ import { eventsOn, NAT_ADDRESS } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import type { ApiFailure } from './api-failures';
-import { everyAddressOf, flagOn, masterAt, mastersOf, only } from './api-servers';
+import { everyAddressOf, flagOn, masterAt, masterBehind, mastersOf, only } from './api-servers';
 
 export interface Advertised {
   name: string;
@@ -92,20 +92,28 @@ function ofEtcd(topology: Topology): Advertised[] {
   });
 }
 
-/** Nobody picks the NAT address: a host that dials it was given it by the master. */
+/** Nobody picks the NAT address: a join command that holds it was printed by the master. */
 function byJoinCommand(topology: Topology, failures: ApiFailure[]): Advertised[] {
-  const failure = failures.find(({ endpoint = '' }) => hostOf(endpoint) === NAT_ADDRESS);
-  if (!failure) return [];
-  const holders = topology.machines.all.filter(
-    (machine) => machine !== failure.from && everyAddressOf(topology, machine).includes(NAT_ADDRESS),
+  const { facts, machines } = topology;
+  const commands = facts.all('kubeadmRun').map(({ endpoint, origin }) => ({
+    endpoint,
+    from: machines.named(origin.host),
+    quote: quoteHost(origin, `kubeadm join ${endpoint}`, NAT_ADDRESS),
+  }));
+  const told = [...failures, ...commands].find(({ endpoint = '' }) => hostOf(endpoint) === NAT_ADDRESS);
+  if (!told) return [];
+  const holders = machines.all.filter(
+    (machine) => machine !== told.from && everyAddressOf(topology, machine).includes(NAT_ADDRESS),
   );
   const master = only(mastersOf(topology)) ?? only(holders);
-  return master && master !== failure.from
-    ? advertised(master, 'API server', NAT_ADDRESS, failure.quote)
-    : [];
+  return master ? advertised(master, 'API server', NAT_ADDRESS, told.quote) : [];
 }
 
 export function advertisedIn(topology: Topology, failures: ApiFailure[]): Advertised[] {
   const ofApi = mastersOf(topology).flatMap((master) => ofApiServer(master, topology));
-  return [...(ofApi.length > 0 ? ofApi : byJoinCommand(topology, failures)), ...ofEtcd(topology)];
+  const all = [...(ofApi.length > 0 ? ofApi : byJoinCommand(topology, failures)), ...ofEtcd(topology)];
+  return all.map((one) => {
+    const machine = masterBehind(topology, one.machine);
+    return { ...one, machine, name: machine.name };
+  });
 }

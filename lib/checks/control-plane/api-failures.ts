@@ -29,6 +29,7 @@ const CODES: [RegExp, FailureCode][] = [
   [/route|unreachable/, 'no-route'],
   [/such host/, 'dns'],
   [/reset|EOF/, 'reset'],
+  [/unable to handle/, 'unavailable'],
 ];
 
 const codeOf = (how = '') => CODES.find(([words]) => words.test(how))?.[1] ?? 'timeout';

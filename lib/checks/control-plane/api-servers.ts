@@ -65,6 +65,10 @@ export function mastersOf(topology: Topology): Machine[] {
 export const namedMastersOf = (topology: Topology): Machine[] =>
   mastersOf(topology).filter(({ name }) => name !== UNNAMED_HOST);
 
+/** A master's evidence that names no host is that of the only master. */
+export const masterBehind = (topology: Topology, machine: Machine): Machine =>
+  (machine.name === UNNAMED_HOST && only(namedMastersOf(topology))) || machine;
+
 export interface Flag {
   value: string;
   origin: Origin;

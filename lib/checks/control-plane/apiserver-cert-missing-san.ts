@@ -13,7 +13,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { answersOf, reachedSince } from './api-failures';
-import { masterAt, mastersOf, portOf } from './api-servers';
+import { masterAt, masterBehind, mastersOf, portOf } from './api-servers';
 import { keepName, reissue } from './certificate-fixes';
 
 interface Refusal {
@@ -95,7 +95,8 @@ function holdersOf(refusals: Refusal[], topology: Topology, { isExplained }: Che
     ...lacking,
     ...named.filter(({ roles }) => roles.size === 0 || roles.has('control-plane')),
   ]);
-  const holders = [seen, unique(dialled), masters].find(isNonEmpty) ?? [];
+  const known = [seen, dialled, masters].find(isNonEmpty) ?? [];
+  const holders = unique(known.map((machine) => masterBehind(topology, machine)));
   return holders.some(isExplained) ? holders.filter(isExplained) : holders;
 }
 

@@ -10,7 +10,7 @@ import { eventsOn, isLater } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { answersOf, reachedSince } from './api-failures';
-import { masterAt, mastersOf, only, portOf } from './api-servers';
+import { masterAt, masterBehind, mastersOf, only, portOf } from './api-servers';
 
 export interface Expiry {
   /** Absent when nothing shows which master it is. */
@@ -85,7 +85,7 @@ export function shownLives(topology: Topology): Expiry[] {
     const secondsLeft = secondsLeftOf(certificate, origin.time ?? clockOn(facts, host.name) ?? anyClock);
     if (secondsLeft === undefined || (secondsLeft <= WARNING_SECONDS && renewedSince(facts, certificate)))
       return [];
-    const machine = servedAt ? masterAt(topology, servedAt, host) : host;
+    const machine = servedAt ? masterAt(topology, servedAt, host) : masterBehind(topology, host);
     return {
       machine,
       certificate: name,

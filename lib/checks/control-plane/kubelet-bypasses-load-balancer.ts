@@ -6,6 +6,7 @@ import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { physicalLinks, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -97,6 +98,10 @@ function describe(group: NonEmpty<Bypass>, topology: Topology): Problem {
   return {
     severity: 'warning',
     nodes: group,
+    affects: group.filter(({ master }) => {
+      const node = topology.machines.nodeNamed(master);
+      return !node || conditionOf(node, 'Ready')?.status !== 'True';
+    }),
     title: `${who(group)} ${agree(group, 'reaches', 'reach')} the API through ${list(masters)} alone`,
     effect: `When ${agree(masters, 'that master', 'its master')} is down, the node turns NotReady and its pods are evicted, though the other masters are well.`,
     compared: [

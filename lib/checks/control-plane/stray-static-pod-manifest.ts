@@ -7,7 +7,7 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { filesIn, isLater } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, shared, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 import { MANIFESTS } from './api-servers';
@@ -66,7 +66,7 @@ function twinsOn(machine: Machine, facts: FactIndex): Twins[] {
 function describe(group: NonEmpty<Twins>, { install }: Topology): Problem {
   const [{ kept, name: first }] = group;
   const hosts = [...new Map(group.map((twins) => [twins.name, twins])).values()];
-  const pods = [...new Set(group.map((twins) => twins.kept.pod))];
+  const pods = unique(group.map((twins) => twins.kept.pod));
   const isProved = group.some((twins) =>
     twins.copies.some(({ file, read }) => read || file.includes(twins.kept.file)),
   );

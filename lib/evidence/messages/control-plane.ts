@@ -81,6 +81,12 @@ export const CONTROL_PLANE_MESSAGES = [
     pattern:
       /^Unable to connect to the server: (?:net\/http: (?:TLS )?|unexpected |context )?(?<how>EOF|handshake timeout|request canceled|deadline exceeded)/,
   },
+  // For an aggregated API, the request follows in brackets.
+  {
+    type: 'api-request-failed',
+    clues: ['Error from server (ServiceUnavailable)'],
+    pattern: /^Error from server .{0,60}(?<how>unable to handle) the request$/,
+  },
   {
     type: 'api-reached',
     clues: [

@@ -15,9 +15,6 @@ const CAUSES: [RegExp, FailureCode][] = [
 /** Where kubectl goes when it has no kubeconfig. That says nothing of the cluster. */
 const NO_KUBECONFIG = /^(localhost|127\.0\.0\.1|\[::1\]):8080$/;
 
-/** As in the kubeconfig of a k3s or RKE2 server. */
-const OWN_SERVER = /^(localhost|127\.0\.0\.1|\[::1\]):6443$/;
-
 export const kubectlErrors: Format = {
   name: 'kubectl error',
   read({ host, lines }, found) {
@@ -31,7 +28,6 @@ export const kubectlErrors: Format = {
       if (NO_KUBECONFIG.test(server)) continue;
       const failure = { code, message: text.slice(0, 300) };
       found.add('apiContact', { server: `https://${server}`, failure, askedFrom: host }, line);
-      if (host && OWN_SERVER.test(server)) found.add('host', {}, line);
     }
   },
 };

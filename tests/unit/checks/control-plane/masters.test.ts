@@ -63,6 +63,11 @@ describe('advertise-address-wrong-interface', () => {
       ON_OAK,
       '  error apiserver-unreachable',
     ],
+    [
+      "the pod's grepped flag",
+      `${TWO}$ kubectl -n kube-system describe pod kube-apiserver-oak | grep advertise\n  --advertise-address=10.0.2.15\n`,
+      ON_OAK,
+    ],
     ['a public address', PUBLIC + addresses('elm', '10.5.0.21/24'), ON_OAK],
     ['a public address that works', PUBLIC + TWO, 'warning advertise-address-wrong-interface oak'],
     ['quiet: the shared NIC', OAK + ELM + advertises('10.5.0.12')],
@@ -147,6 +152,8 @@ const REFUSED =
   'Get "https://10.5.0.12:6443/api/v1/nodes/elm": dial tcp 10.5.0.12:6443: connect: connection refused';
 
 describe('apiserver-unreachable', () => {
+  const UNAVAILABLE =
+    'Error from server (ServiceUnavailable): the server is currently unable to handle the request';
   const OAK = manifests('oak') + addresses('oak', '10.5.0.12/24');
   const ON_OAK = 'error apiserver-unreachable oak';
   raises([
@@ -176,6 +183,11 @@ describe('apiserver-unreachable', () => {
     [
       'quiet: the kubelet registered later',
       kubeletLog('elm', REFUSED, '"Successfully registered node" node="elm"'),
+    ],
+    ['only server errors', typed('laptop', 'kubectl get nodes', UNAVAILABLE), 'error apiserver-unreachable'],
+    [
+      'quiet: an aggregated API',
+      typed('laptop', 'kubectl top nodes', `${UNAVAILABLE} (get nodes.metrics.k8s.io)`),
     ],
     ['quiet: the API answers kubectl', THREE_MASTERS + kubeletLog('elm', REFUSED)],
     ['quiet: the API server listens', kubeletLog('oak', REFUSED) + listening('oak', '*:6443 kube-apiserver')],
