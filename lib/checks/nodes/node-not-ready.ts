@@ -73,6 +73,7 @@ export const nodeNotReady: Check = {
     ...API_BLOCKERS,
     'cni-bin-dir-mismatch',
     'cni-binary-missing',
+    'conflicting-cni-config',
     'cloud-provider-uninitialized-taint',
     'version-skew-unsupported',
   ],
