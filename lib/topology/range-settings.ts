@@ -25,7 +25,7 @@ export interface RangeSettings {
   nodeMask: Record<Family, number | null>;
 }
 
-const RANCHER_DEFAULTS = { 'cluster-cidr': '10.42.0.0/16', 'service-cidr': '10.43.0.0/16' };
+export const RANCHER_DEFAULTS = { 'cluster-cidr': '10.42.0.0/16', 'service-cidr': '10.43.0.0/16' };
 const KUBEADM_SERVICE_RANGE = '10.96.0.0/12';
 export const DEFAULT_NODE_MASK = { 4: 24, 6: 64 };
 
@@ -85,8 +85,17 @@ function intendedPodRanges(facts: FactIndex): RangeSetting[] {
   return firstKnown(
     fromKubeadm(facts, 'podRanges', 'podSubnet'),
     stated,
+    rancherDefault(facts, 'cluster-cidr'),
     init ? rangeSettings(init.podRanges ?? [], 'kubeadm init --pod-network-cidr', init.origin) : [],
   );
+}
+
+/** k3s's or RKE2's default, where a host's settings give the other range and not this one. */
+function rancherDefault(facts: FactIndex, flag: keyof typeof RANCHER_DEFAULTS): RangeSetting[] {
+  const other = settingOf(facts, flag === 'cluster-cidr' ? 'service-cidr' : 'cluster-cidr', 'k3s', 'rke2');
+  return other
+    ? rangeSettings([RANCHER_DEFAULTS[flag]], `${other.area}'s default --${flag}`, other.origin)
+    : [];
 }
 
 function fromRancher(facts: FactIndex, flag: keyof typeof RANCHER_DEFAULTS): RangeSetting[] {
@@ -126,6 +135,7 @@ function serviceRanges(facts: FactIndex): RangeSetting[] {
     fromKubeadm(facts, 'serviceRanges', 'serviceSubnet'),
     statedRanges(facts, 'services'),
     typedServiceRanges(facts),
+    rancherDefault(facts, 'service-cidr'),
   );
 }
 

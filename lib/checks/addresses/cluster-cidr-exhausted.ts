@@ -17,7 +17,7 @@ import { overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { count, formatNumber, list, who } from '@/lib/util/words';
 import { capacityOf, nodesWithoutBlock, type Capacity } from './capacity';
-import { byNode, exhaustionMessages, unassignedNodes, type Unassigned } from './unassigned';
+import { byNode, complainers, exhaustionMessages, unassignedNodes, type Unassigned } from './unassigned';
 
 const NEARLY_FULL = 0.9;
 
@@ -62,7 +62,8 @@ function makeRoom(topology: Topology, cidr: string | undefined): Fix {
 function waitingNodes(topology: Topology): Unassigned[] {
   const { network, machines } = topology;
   // Masters need no flannel lease.
-  const listed = nodesWithoutBlock(topology).filter(
+  const areBlocksKnown = network.ipam !== 'cilium' || network.blocks.length > 0;
+  const listed = (areBlocksKnown ? nodesWithoutBlock(topology) : []).filter(
     (machine) => !(network.ipam === 'flannel-etcd' && isMaster(machine)),
   );
   const refused = exhaustionMessages(topology).flatMap(({ values, origin }) => {
@@ -77,6 +78,9 @@ function waitingNodes(topology: Topology): Unassigned[] {
       quotes: [quoteNode(machine, 'podCidrs', 'pod range', 'none')],
     })),
     ...(network.ipam === 'podCIDR' ? unassignedNodes(topology) : []),
+    ...(network.ipam === 'cilium'
+      ? complainers(topology, 'cilium-lacks-ipv4-range').filter(({ machine }) => machine?.node)
+      : []),
     ...refused,
   ]);
 }
@@ -143,7 +147,7 @@ export const clusterCidrExhausted: Check = {
   explainedBy: ['pod-cidr-overlaps-service-cidr'],
   run(topology) {
     const { ipam } = topology.network;
-    const isLogged = ipam !== 'cilium' && exhaustionMessages(topology).length > 0;
+    const isLogged = exhaustionMessages(topology).length > 0;
     const cutsBlocks = ipam === 'podCIDR' || ipam === 'cilium' || ipam === 'flannel-etcd';
     if (!cutsBlocks && !(ipam === 'unknown' && isLogged)) return NOT_APPLICABLE;
     if (ipam === 'podCIDR' && topology.ranges.allocates === false) return NOT_APPLICABLE;

@@ -1,10 +1,9 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
-import { freeRange } from '@/lib/checks/fixes/ranges';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
-import { canonicalIp, contains, familyOf, overlaps, toRange } from '@/lib/net/range';
+import { canonicalIp, contains, overlaps, toRange } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
@@ -93,6 +92,18 @@ function overlapsOn(
   });
 }
 
+/** None is the default of a CNI or of Docker. */
+const SPARE_RANGES = ['10.199.0.0/16', '100.127.0.0/16', '198.19.0.0/16'] as const;
+
+function spareRange(group: Overlap[], topology: Topology): string {
+  const lans = group.flatMap(({ name }) => networksOn(topology.facts, name));
+  const isFree = (range: string) =>
+    !lans.some(({ cidr }) => overlaps(cidr, range)) &&
+    !coveredRange(range, topology) &&
+    !coveredMachine(range, topology);
+  return SPARE_RANGES.find(isFree) ?? SPARE_RANGES[2];
+}
+
 function move({ name: on, bridge }: Overlap, free: string): FixStep[] {
   const pools = `"default-address-pools": [{"base": "${free.replace('.0.0/16', '.128.0/17')}", "size": 24}]`;
   const bip = bridge.name === 'docker0' ? `"bip": "${free.replace('.0/16', '.1/24')}" and ` : '';
@@ -116,7 +127,7 @@ function move({ name: on, bridge }: Overlap, free: string): FixStep[] {
 function describe(group: NonEmpty<Overlap>, topology: Topology): Problem {
   const [{ name, bridge, what }] = group;
   const nodes = [...groupBy(group, (overlap) => overlap.name).values()].map(([first]) => first);
-  const free = freeRange(topology, familyOf(bridge.subnet));
+  const free = spareRange(group, topology);
   return {
     severity: 'error',
     nodes,

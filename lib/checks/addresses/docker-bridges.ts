@@ -1,7 +1,7 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
-import { canonicalCidr, familyOf, inAny } from '@/lib/net/range';
+import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { flannelDeviceOn, isLater, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -49,42 +49,34 @@ function seenBridges({ name: host }: Machine, { facts }: Topology): DockerBridge
   });
 }
 
-/** Docker's bridges on a host, but for a docker0 that flannel gave the node's pod subnet. */
-export function dockerBridgesOn(machine: Machine, topology: Topology): DockerBridge[] {
-  const { facts, network } = topology;
-  const seen = seenBridges(machine, topology);
-  const bip = settingOn(facts, machine.name, 'docker', 'bip');
+/** `bip` stands for docker0 where no device was listed. */
+function configuredBridge(
+  { name: host }: Machine,
+  seen: DockerBridge[],
+  { facts }: Topology,
+): DockerBridge[] {
+  const bip = settingOn(facts, host, 'docker', 'bip');
   const subnet = canonicalCidr(bip?.value ?? '');
-  const isShown = seen.some(({ name }) => name === 'docker0') || facts.wholeOn(machine.name, 'link');
-  const configured =
-    bip && subnet && !isShown
-      ? [
-          {
-            name: 'docker0',
-            subnet,
-            idle: false,
-            quote: quoteHost(bip.origin, `bip: ${bip.value}`, bip.value),
-          },
-        ]
-      : [];
-  const leased = facts.on(machine.name, 'subnetEnv').flatMap(({ subnets }) => subnets);
-  const tunnel = flannelDeviceOn(facts, machine.name)?.addresses ?? [];
-  const hasCniBridge = facts.on(machine.name, 'link').some(({ name }) => name === 'cni0');
-  const isFed = ({ name, subnet: own }: DockerBridge) =>
-    name === 'docker0' &&
-    network.cni === 'flannel' &&
-    !hasCniBridge &&
-    (leased.includes(own) ||
-      (own.endsWith('/24') &&
-        (tunnel.some(({ ip }) => inAny([own], ip)) ||
-          inAny(
-            network.pools.map(({ cidr }) => cidr),
-            own,
-          ))) ||
-      (network.ipam === 'flannel-etcd' &&
-        inAny(
-          network.pools.map(({ cidr }) => cidr),
-          own,
-        )));
-  return [...seen, ...configured].filter((bridge) => !isFed(bridge));
+  if (!bip || !subnet || seen.some(({ name }) => name === 'docker0') || facts.wholeOn(host, 'link'))
+    return [];
+  return [
+    { name: 'docker0', subnet, idle: false, quote: quoteHost(bip.origin, `bip: ${bip.value}`, bip.value) },
+  ];
+}
+
+/** Without a CNI bridge, flannel hands the node's subnet to Docker. */
+function isFlannelSubnet(subnet: string, { name: host }: Machine, { facts, network }: Topology): boolean {
+  if (network.cni !== 'flannel' || facts.on(host, 'link').some(({ name }) => name === 'cni0')) return false;
+  if (facts.on(host, 'subnetEnv').some(({ subnets }) => subnets.includes(subnet))) return true;
+  const hasTunnel = flannelDeviceOn(facts, host)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
+  const isInPool = network.pools.some(({ cidr }) => contains(cidr, subnet));
+  return (subnet.endsWith('/24') || network.ipam === 'flannel-etcd') && (hasTunnel || isInPool);
+}
+
+/** Docker's bridges on a host, but for a docker0 that is the node's pod network by intent. */
+export function dockerBridgesOn(machine: Machine, topology: Topology): DockerBridge[] {
+  const seen = seenBridges(machine, topology);
+  return [...seen, ...configuredBridge(machine, seen, topology)].filter(
+    ({ name, subnet }) => name !== 'docker0' || !isFlannelSubnet(subnet, machine, topology),
+  );
 }

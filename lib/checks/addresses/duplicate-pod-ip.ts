@@ -1,8 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { podName, quotePodIp } from '@/lib/checks/quote';
+import { contains, familyOf, inAny, likelySubnet, ofFamily } from '@/lib/net/range';
+import { networkedPods } from '@/lib/topology/node-status';
 import type { PodAddress } from '@/lib/topology/pod-addresses';
-import { shared, unique } from '@/lib/util/collections';
+import type { Topology } from '@/lib/topology/topology';
+import { shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
 
@@ -12,12 +15,22 @@ function atFault(holders: PodAddress[]): PodAddress[] {
   return strays.length > 0 ? strays : holders;
 }
 
+/** flannel's and k3s's. */
+const USUAL_RANGES = ['10.244.0.0/16', '10.42.0.0/16'];
+
 /** Without `hostNetwork` or the node's address to go by, pods of one node that share an address may be on the host's. */
-const mayBeHostNetwork = (holders: PodAddress[]) =>
-  holders.every(
-    ({ pod, machine, inRange }) =>
-      pod.hostNetwork === undefined && !inRange && machine === holders[0]?.machine,
+function mayBeHostNetwork(holders: NonEmpty<PodAddress>, { ranges }: Topology): boolean {
+  const [{ machine, ip }] = holders;
+  const isKnown = (holder: PodAddress) =>
+    holder.pod.hostNetwork !== undefined || holder.inRange || holder.machine !== machine;
+  if (holders.some(isKnown) || ofFamily(machine.addresses, familyOf(ip)).length > 0) return false;
+  // A host has one address on its network, and a node's pods have many on theirs.
+  const subnet = likelySubnet(ip);
+  const hasNeighbour = networkedPods(machine).some(({ ips = [] }) =>
+    ips.some((other) => other !== ip && contains(subnet, other)),
   );
+  return !hasNeighbour && !inAny([...USUAL_RANGES, ...ranges.cluster.map(({ cidr }) => cidr)], ip);
+}
 
 export const duplicatePodIp: Check = {
   id: 'duplicate-pod-ip',
@@ -44,11 +57,12 @@ export const duplicatePodIp: Check = {
     'duplicate-hostname',
     'pod-ip-outside-node-range',
   ],
-  run({ podAddresses, facts, network }, { byCause }) {
+  run(topology, { byCause }) {
+    const { podAddresses, facts, network } = topology;
     if (network.cni.includes('ovn')) return NOT_APPLICABLE;
     if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);
     const clashes = shared(podAddresses, ({ ip }) => ip)
-      .filter(([, holders]) => !mayBeHostNetwork(holders))
+      .filter(([, holders]) => !mayBeHostNetwork(holders, topology))
       .map(([ip, holders]) => ({ ip, holders, blamed: atFault(holders) }));
     const machines = unique(clashes.flatMap(({ blamed }) => blamed.map(({ machine }) => machine)));
     return byCause(machines).map((nodes) => {

@@ -1,24 +1,28 @@
-import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
+import type { Fix, Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { quoteBlock, quoteEvent, quoteRange } from '@/lib/checks/quote';
 import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { podCidrBlocks } from '@/lib/topology/cni/pod-cidr';
+import type { Machine } from '@/lib/topology/machines';
 import { blocksOutside } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, unique } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { nodesWithoutBlock } from './capacity';
 
 interface Outside {
-  name: string;
+  /** Absent where an old controller manager's message names only the range. */
+  name: string | undefined;
   cidr: string;
   quote: Quote;
 }
 
+type Refusal = Outside & { range: string; host: string | undefined };
+
 /** The controller manager's last words, unless the Node or the range has changed since. */
-function refusals({ facts, machines, ranges }: Topology): (Outside & { range: string; host?: string })[] {
+function refusals({ facts, machines, ranges }: Topology): Refusal[] {
   return facts.all('event').flatMap((event) => {
     if (event.type !== 'pod-cidr-out-of-range') return [];
     const [cidr, range] = [event.values?.cidr, event.values?.range].map((text = '') => canonicalCidr(text));
@@ -28,14 +32,69 @@ function refusals({ facts, machines, ranges }: Topology): (Outside & { range: st
       ? machines.find(named)
       : machines.nodes.find(({ node }) => node.podCidrs?.includes(cidr));
     if (machine?.node?.podCidrs?.includes(cidr) === false) return [];
-    return {
-      name: machine?.name ?? named ?? '',
-      cidr,
-      range,
-      host: event.origin.host,
-      quote: quoteEvent(event),
-    };
+    return { name: machine?.name ?? named, cidr, range, host: event.origin.host, quote: quoteEvent(event) };
   });
+}
+
+/** A refusal names the first node that it meets, and the range of only one family. */
+function listedOutside(refused: Refusal[], topology: Topology): Outside[] {
+  const [refusal] = refused;
+  const blocks = podCidrBlocks(topology).filter(
+    ({ cidr }) => !refusal || familyOf(cidr) === familyOf(refusal.range),
+  );
+  const outside = blocksOutside(refusal ? [{ cidr: refusal.range }] : topology.ranges.cluster, blocks);
+  return outside.map((block) => ({ name: block.holder, cidr: block.cidr, quote: quoteBlock(block) }));
+}
+
+function fixFor(outside: NonEmpty<Outside>, everyNode: boolean, topology: Topology): Fix {
+  const holders = [...groupBy(outside, ({ name = 'NODE' }) => name)].map(
+    ([name, [{ quote }]]): Machine =>
+      topology.machines.named(name) ?? {
+        name,
+        origin: quote.origin,
+        roles: new Set(),
+        addresses: [],
+        pods: [],
+      },
+  );
+  const { steps, ...fix } = reRegister(holders, topology);
+  const undo = { text: 'If the range was changed by mistake, put the old one back. Otherwise:' };
+  return { ...fix, steps: everyNode ? [undo, ...steps] : steps };
+}
+
+function describe(
+  outside: NonEmpty<Outside>,
+  refused: Refusal[],
+  running: boolean,
+  topology: Topology,
+): Problem {
+  const { ranges, network, machines } = topology;
+  const inUse = network.ipam === 'podCIDR';
+  const nodes = unique(outside.map(({ name }) => name).filter(isPresent)).map((name) => ({ name }));
+  const expected = refused[0]?.range ?? list(ranges.cluster.map(({ cidr }) => cidr));
+  const managers = [...refused, ...ranges.controllerManagers.filter(({ ready }) => ready === false)];
+  const crashed = managers.length > 0;
+  const everyNode = nodes.length === machines.nodes.length && nodes.length > 1;
+  const rows = [...groupBy(outside, ({ name, cidr }) => `${name} ${cidr}`).values()];
+  return {
+    subject: 'cluster',
+    severity: crashed || (inUse && (running || !everyNode)) ? 'error' : 'warning',
+    nodes,
+    affects: [...nodes, ...managers.map(({ host = '' }) => ({ name: host })), ...nodesWithoutBlock(topology)],
+    title: `${who(nodes) || 'A node'} ${nodes.length > 1 ? 'have pod CIDRs' : 'has a pod CIDR'} outside the cluster's range ${expected}`,
+    effect: crashed
+      ? 'The controller manager exits on it at every start, so no controller runs.'
+      : `The controller manager will exit on it at its next start${inUse ? ", and kube-proxy treats those pods' traffic as external" : ''}.`,
+    settle: running
+      ? undefined
+      : { text: "Read the controller manager's own --cluster-cidr.", command: GET.controlPlane },
+    compared: [
+      ...rows.map(([{ name = 'a node', cidr }]) => ({ label: name, value: cidr, wrong: true })),
+      { label: 'cluster range', value: expected },
+    ],
+    evidence: [...outside.map(({ quote }) => quote), ...ranges.cluster.map(quoteRange)],
+    fix: fixFor(outside, everyNode, topology),
+  };
 }
 
 export const podCidrOutsideClusterCidr: Check = {
@@ -50,68 +109,14 @@ export const podCidrOutsideClusterCidr: Check = {
   run(topology) {
     const { ranges, network } = topology;
     const refused = refusals(topology);
-    if (refused.length === 0 && (network.ipam === 'cloud' || ranges.allocates === false))
-      return NOT_APPLICABLE;
-    const inUse = network.ipam === 'podCIDR';
     // An installer's record shows intent only; it matters just where pods really use the podCIDR.
     const running = refused.length > 0 || ranges.cluster.every(({ intended }) => !intended);
-    const cluster = refused.length > 0 ? refused.map(({ range }) => ({ cidr: range })) : ranges.cluster;
-    if (cluster.length === 0 || (!running && !inUse)) return needs(GET.controlPlane);
-    const blocks = podCidrBlocks(topology).filter(
-      ({ cidr }) => refused.length === 0 || cluster.some((range) => familyOf(range.cidr) === familyOf(cidr)),
-    );
-    const listed = blocksOutside(cluster, blocks).map((block) => ({
-      name: block.holder,
-      cidr: block.cidr,
-      quote: quoteBlock(block),
-    }));
-    const outside = [...refused, ...listed];
-    if (outside.length === 0) return [];
-    const nodes = unique(outside.flatMap(({ name }) => name || [])).map((name) => ({ name }));
-    const expected = list(unique(cluster.map(({ cidr }) => cidr)));
-    const crashedOn = [...refused, ...ranges.controllerManagers.filter(({ ready }) => ready === false)].map(
-      ({ host = '' }) => ({ name: host }),
-    );
-    const crashed = crashedOn.length > 0;
-    const everyNode = nodes.length === topology.machines.nodes.length && nodes.length > 1;
-    const holders = outside
-      .slice(0, 1)
-      .flatMap(({ quote: { origin } }) =>
-        (nodes.length > 0 ? nodes : [{ name: 'NODE' }]).map(
-          ({ name }) =>
-            topology.machines.named(name) ?? { name, origin, roles: new Set([]), addresses: [], pods: [] },
-        ),
-      );
-    const { steps, ...fix } = reRegister(holders, topology);
-    return [
-      {
-        subject: 'cluster',
-        severity: crashed || (inUse && (running || !everyNode)) ? 'error' : 'warning',
-        nodes,
-        affects: [...nodes, ...crashedOn, ...nodesWithoutBlock(topology)],
-        title: `${who(nodes) || 'A node'} ${nodes.length > 1 ? 'have pod CIDRs' : 'has a pod CIDR'} outside the cluster's range ${expected}`,
-        effect: crashed
-          ? 'The controller manager exits on it at every start, so no controller runs.'
-          : `The controller manager will exit on it at its next start${inUse ? ", and kube-proxy treats those pods' traffic as external" : ''}.`,
-        settle: running
-          ? undefined
-          : { text: "Read the controller manager's own --cluster-cidr.", command: GET.controlPlane },
-        compared: [
-          ...[...groupBy(outside, ({ name, cidr }) => name + cidr).values()].map(([{ name, cidr }]) => ({
-            label: name || 'a node',
-            value: cidr,
-            wrong: true,
-          })),
-          { label: 'cluster range', value: expected },
-        ],
-        evidence: [...outside.map(({ quote }) => quote), ...ranges.cluster.map(quoteRange)],
-        fix: {
-          ...fix,
-          steps: everyNode
-            ? [{ text: 'If the range was changed by mistake, put the old one back. Otherwise:' }, ...steps]
-            : steps,
-        },
-      },
-    ];
+    if (refused.length === 0) {
+      if (network.ipam === 'cloud' || ranges.allocates === false) return NOT_APPLICABLE;
+      if (ranges.cluster.length === 0 || (!running && network.ipam !== 'podCIDR'))
+        return needs(GET.controlPlane);
+    }
+    const outside = [...refused, ...listedOutside(refused, topology)];
+    return isNonEmpty(outside) ? [describe(outside, refused, running, topology)] : [];
   },
 };

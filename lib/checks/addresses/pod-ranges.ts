@@ -1,27 +1,68 @@
 import type { FixStep } from '@/lib/checks/finding';
-import { familyOf, inAny, toRange } from '@/lib/net/range';
+import { contains, familyOf, inAny, toRange } from '@/lib/net/range';
+import { isRancher } from '@/lib/topology/install';
 import { podSpace } from '@/lib/topology/overlaps';
-import { statedRanges, type RangeSetting } from '@/lib/topology/range-settings';
+import { RANCHER_DEFAULTS, statedRanges, type RangeSetting } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
 
+const POD_BRIDGE = /^(cni0|cbr0|weave|kube-bridge)$/;
+const POD_DEVICE = /^(cni0|cbr0|weave|kube-bridge|tunl0|vxlan\.calico|cilium_host)$/;
 const SEE_PODS: FixStep = {
   text: 'See whether pods have addresses in that range.',
   command: 'kubectl get pods -A -o wide',
 };
 
+/** The routes by which a host reaches pods: its bridge's, and those of Calico's and Cilium's blocks. */
+function routedRanges({ facts }: Topology): RangeSetting[] {
+  const routes = facts
+    .all('route')
+    .filter(
+      ({ to, device = '', type }) => POD_DEVICE.test(device) || (type === 'blackhole' && to.endsWith('/26')),
+    );
+  const bridges = facts.all('link').filter(({ name }) => POD_BRIDGE.test(name));
+  const ranges = [
+    ...routes.map(({ to, device = 'Calico', origin }) => ({
+      cidr: to,
+      definedBy: `${device}'s route`,
+      origin,
+    })),
+    ...bridges.flatMap(({ name, addresses = [], origin }) =>
+      addresses.map(({ subnet }) => ({ cidr: subnet, definedBy: `${name}'s address`, origin })),
+    ),
+  ];
+  return [
+    ...groupBy(ranges, ({ cidr }) =>
+      toRange(cidr).bits < 31 && familyOf(cidr) === 4 ? cidr : undefined,
+    ).values(),
+  ].map(([first]) => first);
+}
+
+function rancherRange({ install, podAddresses }: Topology): RangeSetting[] {
+  const cidr = RANCHER_DEFAULTS['cluster-cidr'];
+  const inside = isRancher(install) ? podAddresses.find(({ ip }) => contains(cidr, ip)) : undefined;
+  return inside
+    ? [{ cidr, definedBy: `${install.installer}'s default --cluster-cidr`, origin: inside.pod.origin }]
+    : [];
+}
+
 /**
  * The ranges that pods take addresses from. Where the CNI's own are not in the evidence, the cluster's range is the
  * best guess, unless pods are seen elsewhere; `settle` then says how to be sure.
  */
-export function podRanges({ network, ranges, podAddresses }: Topology): {
+export function podRanges(topology: Topology): {
   ranges: RangeSetting[];
   settle?: FixStep;
 } {
+  const { network, ranges, podAddresses } = topology;
   const known = podSpace(network);
   if (network.ipam !== 'unknown' && known.length > 0) return { ranges: known };
   // Cilium's default pool has nothing to do with the cluster's range.
   const guessed = known.length > 0 || network.ipam === 'cilium' ? known : ranges.cluster;
   const spans = guessed.map(({ cidr }) => toRange(cidr));
+  const routed = routedRanges(topology);
+  if (guessed.length === 0) return { ranges: [...rancherRange(topology), ...routed] };
+  if (routed.length > 0) return { ranges: routed.some(({ cidr }) => inAny(spans, cidr)) ? guessed : routed };
   const addresses = podAddresses.filter(({ ip }) => spans.some(({ family }) => family === familyOf(ip)));
   if (addresses.length === 0) return { ranges: guessed, settle: SEE_PODS };
   return { ranges: addresses.some(({ ip }) => inAny(spans, ip)) ? guessed : [] };

@@ -78,7 +78,12 @@ export function unassignedNodes(topology: Topology): Unassigned[] {
 /** What the allocator itself says, for nodes that still wait. */
 export function exhaustionMessages(topology: Topology): Known<'event'>[] {
   const { facts, machines } = topology;
-  const events = facts.all('event').filter(({ type }) => type === 'pod-cidrs-exhausted');
+  const ofType = (wanted: EventType) => facts.all('event').filter(({ type }) => type === wanted);
+  if (topology.network.ipam === 'cilium') {
+    const holders = new Set(topology.network.blocks.map(({ holder }) => holder));
+    return ofType('cilium-pool-full').filter(({ values }) => !holders.has(values?.node ?? ''));
+  }
+  const events = ofType('pod-cidrs-exhausted');
   const isWaiting = (event: Known<'event'>) => {
     const name = event.values?.node ?? '';
     return (

@@ -1,4 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { showPods } from '@/lib/checks/fixes/nodes';
 import { readAgentLog } from '@/lib/checks/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { agentPodOn } from '@/lib/topology/cni/agents';
@@ -25,6 +27,11 @@ function blamer(
     const isPeerReady = agentPodOn(peer, network.agents)?.ready === true;
     return machine.name !== UNNAMED_HOST && hasNone && (down > 1 || isPeerReady) ? machine : peer;
   };
+}
+
+function readPeerLog(peer: Machine, topology: Topology): FixStep {
+  if (agentPodOn(peer, topology.network.agents)) return readAgentLog(peer, topology);
+  return showPods(peer, `Find calico-node's pod on ${peer.name}, and read its log.`);
 }
 
 function describe(nodes: NonEmpty<Machine>, sessions: NonEmpty<DownSession>, topology: Topology): Problem {
@@ -55,7 +62,7 @@ function describe(nodes: NonEmpty<Machine>, sessions: NonEmpty<DownSession>, top
           command: sh`nc -zv -w 3 ${address} 179`,
         },
         peer
-          ? readAgentLog(peer, topology)
+          ? readPeerLog(peer, topology)
           : {
               text: `See whose address ${address} is. Delete a node that is gone; for a router, compare the AS numbers.`,
               command: 'calicoctl get nodes -o wide; calicoctl get bgppeers -o wide',

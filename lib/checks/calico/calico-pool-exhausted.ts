@@ -4,6 +4,7 @@ import { GET } from '@/lib/checks/commands';
 import type { Compared, Fix } from '@/lib/checks/finding';
 import { freeRange } from '@/lib/checks/fixes/ranges';
 import { quoteEvent, quoteRange } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { freeBlocks } from '@/lib/net/blocks';
 import { blockCount, contains, familyOf, toRange } from '@/lib/net/range';
 import { agentPodOn } from '@/lib/topology/cni/agents';
@@ -120,7 +121,9 @@ export const calicoPoolExhausted: Check = {
     const isFull = failures.length > 0 || usages.every(({ hasFreeAddress }) => hasFreeAddress === false);
     const short = shortOfBlocks(topology);
     const stuck = (isFull ? machines.all : short).filter((machine) => cannotStartPods(machine, topology));
-    const starved = unique([...failures.map(({ machine }) => machine), ...stuck]);
+    const starved = unique([...failures.map(({ machine }) => machine), ...stuck]).filter(
+      ({ name }) => name !== UNNAMED_HOST,
+    );
     const isBroken = isFull || starved.length > 0;
     const nodes = starved.length > 0 ? starved : short;
     if (!isBroken && nodes.length === 0) return [];

@@ -1,92 +1,25 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep, Quote } from '@/lib/checks/finding';
-import { readAgentLog } from '@/lib/checks/fixes/services';
-import { podName, quoteNode, quoteValue } from '@/lib/checks/quote';
+import { podName, quoteValue } from '@/lib/checks/quote';
+import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import { originOf, type Known } from '@/lib/evidence/known';
-import type { Taint } from '@/lib/evidence/facts';
 import { agentPodOn, isPodOf } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import { isMaster, type Machine, type NodeMachine } from '@/lib/topology/machines';
-import { isSilent, isStarting, lacksCniConfig, networkedPods } from '@/lib/topology/node-status';
+import { blockingCondition, isSilent, isStarting } from '@/lib/topology/node-status';
 import { isUnplaced } from '@/lib/topology/pod-placement';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';
-import { selects, untoleratedTaint } from './scheduling';
+import { CRASHED, failing, missing, type Absence } from './absence';
 
-const CRASHED = /CrashLoop|Error/;
 const STUCK = /CrashLoop|Err|ImagePull/;
 
-type Agent = Known<'daemonSet'>;
+const STARTING_SECONDS = 120;
 
-/** Why the agent is not running on one node. */
-interface Absence {
-  name: string;
-  machine: Machine;
-  /** Completes "flannel …", with NODES where the nodes are named. */
-  what: string;
-  quote: Quote;
-  step: FixStep;
-}
-
-function failing(pod: Known<'pod'>, machine: Machine, topology: Topology) {
-  const state = [pod.stuckOn ?? pod.phase ?? 'not ready', pod.restarts && count(pod.restarts, 'restart')]
-    .filter(Boolean)
-    .join(', ');
-  const neverStarted = /Image|Creat|Pending/.test(pod.stuckOn ?? pod.phase ?? '');
-  const describe = {
-    text: 'Read why its pod does not start.',
-    command: sh`kubectl -n ${pod.namespace ?? 'kube-system'} describe pod ${pod.name}`,
-  };
-  return {
-    what: CRASHED.test(pod.stuckOn ?? '') ? 'keeps crashing on NODES' : 'is not ready on NODES',
-    quote: quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
-    step: neverStarted ? describe : readAgentLog(machine, topology),
-  };
-}
-
-function keptOffByTaint(
-  { namespace = 'kube-system', name, tolerations = [] }: Agent,
-  machine: NodeMachine,
-  taint: Taint,
-) {
-  const label = `${taint.key}:${taint.effect}`;
-  const toleration = { key: taint.key, operator: 'Exists' };
-  const path = '/spec/template/spec/tolerations';
-  const patch =
-    tolerations.length > 0 ? { path: `${path}/-`, value: toleration } : { path, value: [toleration] };
-  return {
-    what: `is kept off NODES by the taint ${label}`,
-    quote: quoteNode(machine, 'taints', 'spec.taints', label),
-    step: {
-      text: 'Let its DaemonSet tolerate that taint. This restarts its pods one by one.',
-      command: sh`kubectl -n ${namespace} patch daemonset ${name} --type=json -p ${JSON.stringify([{ op: 'add', ...patch }])}`,
-    },
-  };
-}
-
-function missing(agents: NonEmpty<Agent>, machine: NodeMachine) {
-  const agent = agents.find((candidate) => selects(candidate, machine.node));
-  const needsNetwork = lacksCniConfig(machine) || networkedPods(machine).length > 0;
-  const taint = agent && untoleratedTaint(agent, machine.node);
-  if (agent && taint)
-    return needsNetwork || !isMaster(machine) ? keptOffByTaint(agent, machine, taint) : undefined;
-  // A node that no DaemonSet selects, such as a Windows one, may get its network another way.
-  if (!agent && !lacksCniConfig(machine)) return undefined;
-  const { namespace = 'kube-system', name, origin } = agent ?? agents[0];
-  return {
-    what: agent ? 'has no pod on NODES' : 'does not select NODES',
-    quote: quoteValue(origin, `DaemonSet ${namespace}/${name}`, `pod on ${machine.name}`, 'none'),
-    step: {
-      text: agent
-        ? "Read the DaemonSet's events for why."
-        : `Compare its node selector and affinity with ${machine.name}'s labels.`,
-      command: sh`kubectl -n ${namespace} describe daemonset ${name}`,
-    },
-  };
-}
+/** A pod that is young and has not failed yet is only starting. */
+const isFailing = ({ ready, stuckOn = '', restarts, ageSeconds = Infinity }: Known<'pod'>) =>
+  ready === false && (STUCK.test(stuckOn) || !!restarts || ageSeconds >= STARTING_SECONDS);
 
 function describe(absences: NonEmpty<Absence>, topology: Topology): Problem {
   const [{ what, step, name }] = absences;
@@ -122,13 +55,16 @@ function unplacedPods({ facts, machines, network }: Topology): Known<'pod'>[] {
   return own.filter(({ name }) => !placed.has(name));
 }
 
-function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network }: Topology): Problem {
+function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network, machines }: Topology): Problem {
   const [{ namespace = 'kube-system', name }] = pods;
+  // As many nodes are not Ready as pods fail, so those are the ones.
+  const blocked = machines.nodes.filter((machine) => blockingCondition(machine) && !isSilent(machine));
+  const nodes = blocked.length === pods.length ? blocked : [];
   return {
     severity: 'error',
-    nodes: [],
-    affects: [],
-    title: `${cniTitle(network.cni)} ${pods.some(({ stuckOn = '' }) => CRASHED.test(stuckOn)) ? 'keeps crashing' : 'cannot pull its image'} on ${count(pods.length, 'node')}`,
+    nodes,
+    affects: nodes,
+    title: `${cniTitle(network.cni)} ${pods.some(({ stuckOn = '' }) => CRASHED.test(stuckOn)) ? 'keeps crashing' : 'cannot pull its image'} on ${who(nodes) || count(pods.length, 'node')}`,
     effect: 'New pods there get no network.',
     evidence: pods.map((pod) =>
       quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)}`, 'not ready', pod.stuckOn ?? ''),
@@ -201,15 +137,15 @@ export const cniAgentNotRunning: Check = {
     if (!isNonEmpty(agents)) return facts.wholeListing('daemonSet') ? NOT_APPLICABLE : needs(GET.daemonSets);
     const unplaced = unplacedPods(topology);
     const podsListed =
-      unplaced.length === 0 && agents.every(({ namespace }) => facts.wholeListing('pod', namespace));
+      unplaced.length === 0 &&
+      agents.every(
+        ({ namespace }) => facts.wholeListing('pod', namespace) ?? facts.wholeListing('pod', AGENT_PODS),
+      );
     const absences = machines.all.flatMap((machine): Absence[] => {
       if (isSilent(machine) || isStarting(machine)) return [];
       const [pod, node] = [agentPodOn(machine, agents), machines.nodeNamed(machine.name)];
-      // Without its Node's age, a pod that is only initialising may be a new node's.
-      const isFailing =
-        pod?.ready === false && (node ?? (pod.phase === 'Running' || STUCK.test(pod.stuckOn ?? '')));
       const why = pod
-        ? isFailing && failing(pod, machine, topology)
+        ? isFailing(pod) && failing(pod, machine, topology)
         : podsListed && node && missing(agents, node);
       return why ? [{ name: machine.name, machine, ...why }] : [];
     });

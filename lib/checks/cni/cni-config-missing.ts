@@ -26,7 +26,8 @@ function judge(machine: Machine, topology: Topology) {
     facts
       .on(name, 'setting')
       .every((setting) => setting.name !== 'cni-conf-dir' || setting.value.startsWith(CONFIG_FOLDER));
-  const folder = usesFolder && hasJoined(facts, machine) ? filesIn(facts, name, CONFIG_FOLDER) : undefined;
+  const folder =
+    usesFolder && hasJoined(facts, machine) !== false ? filesIn(facts, name, CONFIG_FOLDER) : undefined;
   const isReady = conditionOf(machine, 'Ready')?.status === 'True';
   const isEmpty =
     folder && !folder.names.some((file) => IS_CONFIG.test(file)) && !isOutdated(folder.origin, machine);
@@ -88,6 +89,7 @@ export const cniConfigMissing: Check = {
       ({ machine, missing, complains }) =>
         missing.length > 0 &&
         !isStarting(machine) &&
+        (complains || hasJoined(topology.facts, machine)) &&
         (peer ?? (lacksCniConfig(machine) || (complains && isDeployed))),
     );
     return byCause(lacking).map((nodes) => ({

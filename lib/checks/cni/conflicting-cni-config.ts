@@ -60,7 +60,9 @@ function otherConfigWins(topology: Topology): Problem[] {
         })),
         { label: 'expected', value: `${cni}'s config` },
       ],
-      evidence: foreign.map(({ quote }) => quote),
+      evidence: [
+        ...groupBy(foreign, ({ machine, quote }) => machine.name + quote.text + quote.subject).values(),
+      ].map(([{ quote }]) => quote),
       fix: {
         steps: onEach(nodes, ({ traces }) => removal(traces, cni)),
         warning: 'The pods there lose their network until they are recreated.',

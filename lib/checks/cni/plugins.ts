@@ -89,7 +89,9 @@ function neededOn({ name }: Machine, { facts }: Topology): string[] {
 function fromFiles(machine: Machine, topology: Topology, isWanted: (plugin: string) => boolean): Unfound[] {
   const { facts, install } = topology;
   const setting = runtimeSetting(facts, machine.name, 'cni-bin-dir');
-  if (install.installer === 'k3s' && !setting?.file?.includes('/rancher/')) return [];
+  const isK3s = install.installer === 'k3s' || configsOn(facts, machine.name)[0]?.folder.includes('/k3s/');
+  // Its plugins are in a folder whose name changes with each release.
+  if (isK3s && !setting?.file?.includes('/rancher/')) return [];
   const folders = setting ? foldersIn(setting.value) : [USUAL_FOLDER];
   const listings = folders.flatMap((folder) => {
     const listing = filesIn(facts, machine.name, folder);

@@ -121,3 +121,6 @@ export interface PodCountFact {
   node: string;
   count: number;
 }
+
+/** The scope of a pod listing that was narrowed to one CNI's pods, and leaves none of those out. */
+export const AGENT_PODS = 'the CNI';

@@ -91,6 +91,8 @@ export interface PodFact {
   ready?: boolean;
   terminating?: boolean;
   createdAt?: string;
+  /** From a table's AGE, when that is under ten minutes. */
+  ageSeconds?: number;
   restarts?: number;
   /** Why a container is not running, as kubectl prints it: "CrashLoopBackOff", "Init:Error". */
   stuckOn?: string;

@@ -43,6 +43,11 @@ const ADDRESS_MESSAGES = [
     pattern: pattern`Node (?<node>${NAME}) status is now: CIDRNotAvailable|no remaining CIDRs|out of subnets`,
   },
   {
+    type: 'cilium-pool-full',
+    clues: ['allocator full'],
+    pattern: pattern`allocator full(?:.{0,200}\b(?:node-?[nN]ame|node)=${QUOTE}(?<node>${NAME}))?`,
+  },
+  {
     type: 'pod-cidr-assigned',
     clues: ['Set node PodCIDR', ' PodCIDR to '],
     pattern: pattern`Set node (?:PodCIDR${QUOTE} node=${QUOTE})?(?<node>${NAME})`,
@@ -59,12 +64,7 @@ const PLUGIN_MESSAGES = [
   {
     type: 'cni-uninitialised',
     // The kubelet's words only: containerd misses its config at every first start.
-    clues: [
-      'NetworkPluginNotReady',
-      'Unable to update cni config',
-      'cni plugin not initialized',
-      'cni config uninitialized',
-    ],
+    clues: ['NetworkPluginNotReady', 'Unable to update cni config', 'Network plugin returns error'],
     // That row of a description is its Node's condition.
     pattern: /^(?!Ready\s+False\s)/,
   },
@@ -130,6 +130,7 @@ const AGENT_MESSAGES = [
     pattern:
       /\] (?:felix|startup|confd|monitor-addresses)\/\w|calico\/node is|Calico node (?:started|failed)/,
   },
+  { type: 'flannel-logged', clues: ['failed to acquire lease: ', 'flannel exited: '] },
   { type: 'calico-started', clues: ['Calico node started successfully'] },
   {
     type: 'calico-address-detected',

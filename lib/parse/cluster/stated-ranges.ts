@@ -1,8 +1,12 @@
+import { itemsIn } from './kubectl/node-draft';
+import { isObjectName } from './kubectl/request';
 import type { StatedRangeFact } from '@/lib/evidence/facts';
 import { canonicalCidr, canonicalIp } from '@/lib/net/range';
 import type { Format, Found } from '@/lib/parse/format';
 import { matching } from '@/lib/parse/host/lines';
 import type { Line, Section } from '@/lib/parse/transcript/section';
+
+const LONGEST_ROW = 2000;
 
 type Type = StatedRangeFact['type'];
 
@@ -40,11 +44,28 @@ function readSettings({ typed = '', lines, firstLine }: Section, found: Found): 
   }
 }
 
+/** The ranges in whatever columns were chosen of Calico's pools or of CiliumNodes. */
+function readColumns({ typed = '' }: Section, found: Found): void {
+  const kind = / get (ippool|ciliumnode|cn )/i.exec(typed)?.[1]?.toLowerCase();
+  if (!kind || !/jsonpath|custom-columns|\| ?jq /.test(typed) || !/\.(cidr|podCIDRs)/.test(typed)) return;
+  for (const line of found.unread) {
+    const words = itemsIn(line.text.trim().slice(0, LONGEST_ROW));
+    const [name = ''] = words;
+    const cidrs = words.flatMap((word) => canonicalCidr(word) ?? []);
+    if (kind === 'ippool')
+      for (const cidr of cidrs)
+        found.add('statedRange', { type: 'pool', cidr, definedBy: "Calico's pool" }, line);
+    else if (cidrs.length > 0 && isObjectName(name))
+      found.add('ciliumNode', { name, addresses: [], podCidrs: cidrs }, line);
+  }
+}
+
 /** Ranges that were grepped from their object, or that stand in an installer's own file. */
 export const statedRanges: Format = {
   name: 'address ranges',
   read(section, found) {
     readSettings(section, found);
+    readColumns(section, found);
     for (const { line, groups } of matching(found.unread, SERVICE_ROW)) {
       const cidr = canonicalIp(groups.ip ?? '');
       const definedBy = `Service ${groups.name}`;

@@ -41,7 +41,10 @@ function ipamOf(input: NetworkInput): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'
     default: {
       const blocks = input.facts.all('ciliumNode').flatMap(({ name, podCidrs, origin }) => {
         const holder = {
-          machine: input.machines.named(name),
+          // Only a whole list of Nodes shows that a CiliumNode has outlived its machine.
+          machine: input.facts.wholeListing('node')
+            ? input.machines.named(name)
+            : input.machines.place({ name, origin }),
           holder: name,
           kind: 'CiliumNode' as const,
           origin,

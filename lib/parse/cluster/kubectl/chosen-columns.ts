@@ -1,15 +1,28 @@
+import { readCutColumns } from './cut-columns';
 import { itemsIn, NodeDraft } from './node-draft';
 import { PodDraft } from './pod-draft';
 import { isObjectName, onlyName, requestsIn, type Request } from './request';
 import { wordsOf } from './table';
 import { allowedFlags, CNI_AGENT_FLAGS, flagEntries } from '@/lib/parse/flags';
 import type { Format, Found } from '@/lib/parse/format';
-import type { Line } from '@/lib/parse/transcript/section';
+import type { Line, Section } from '@/lib/parse/transcript/section';
 
 type Cells = [key: string, value: string][];
 
-/** The paths that custom-columns, or a jsonpath of one line for each object, print. */
-function pathsIn(output: string): string[] {
+const FIELD = /\.(?:metadata|spec|status)(?:\.\w+){1,2}/g;
+
+/** The fields of a jq filter or a Go template that only prints some of each item. */
+function fieldsIn(script: string): string[] {
+  const rest = script.replace(/\.items(\[\])?/, '').replace(FIELD, '');
+  return script.includes('.items') && !/\.[\w["]|select|\bif\b|index/.test(rest)
+    ? (script.match(FIELD) ?? [])
+    : [];
+}
+
+/** The paths that custom-columns, or a template of one line for each object, print. */
+function pathsIn(output: string, { commands }: Section): string[] {
+  const jq = commands[0]?.pipes.find(([program]) => program === 'jq');
+  if (jq ?? /^(go-)?template=/.test(output)) return fieldsIn(jq?.join(' ') ?? output);
   const [, form, spec = ''] = /^(custom-columns|jsonpath)=(.*)$/s.exec(output) ?? [];
   if (form === 'custom-columns')
     return spec.split(',').map((column) => column.slice(column.indexOf(':') + 1));
@@ -34,10 +47,20 @@ function keyOf(written: string): string {
 
 /** A jsonpath prints nothing for a field that is missing, so only the last can be told to be. */
 function cellsOf({ text }: Line, keys: string[], isJsonPath: boolean): Cells | undefined {
-  const splits = [wordsOf(text), text.trim().split('\t'), text.trim().split(/ {2,}/)];
+  const splits = [
+    wordsOf(text.replace('<no value>', '<none>')),
+    text.trim().split('\t'),
+    text.trim().split(/ {2,}/),
+  ];
   const short = isJsonPath && keys.length === 2 && keys[0] === 'name' ? [[...wordsOf(text), '<none>']] : [];
   const values = [...splits, ...short].find(({ length }) => length === keys.length);
-  return values?.map((value, index) => [keys[index] ?? '', value.trim()]);
+  return values?.map((value, index) => [
+    keys[index] ?? '',
+    value
+      .trim()
+      .replace(/^"|"$/g, '')
+      .replace(/^null$/, '<none>'),
+  ]);
 }
 
 function readNode(name: string, cells: Cells, line: Line, found: Found): boolean {
@@ -64,7 +87,7 @@ function readPod(name: string, cells: Cells, line: Line, found: Found, { namespa
 /** The rows are the first lines of the output: nothing else tells a short one from prose. */
 function readRows(kind: 'node' | 'pod', request: Request, paths: string[], found: Found): void {
   const keys = paths.map(keyOf);
-  const isJsonPath = request.output?.startsWith('jsonpath') ?? false;
+  const isJsonPath = !request.output?.startsWith('custom-columns');
   const lines = found.unread;
   let rows = 0;
   for (const line of lines.slice(
@@ -103,13 +126,14 @@ export const chosenColumns: Format = {
   name: 'kubectl get with custom-columns or jsonpath',
   read(section, found) {
     const [request, other] = requestsIn(section);
-    const paths = pathsIn(request?.output ?? '');
-    if (!request || other || paths.length === 0 || request.resources.length > 1) return;
+    const paths = pathsIn(request?.output ?? '', section);
+    if (!request || other || request.resources.length > 1) return;
     const isRearranged = section.commands.some(({ pipes }) =>
       pipes.some(([program = '']) => /^(awk|cut|tr|sed)$/.test(program)),
     );
+    if (isRearranged) return readCutColumns(section, found);
+    if (paths.length === 0) return;
     const [kind] = request.resources;
-    if (isRearranged) return;
     if (kind === 'node' || kind === 'pod') readRows(kind, request, paths, found);
     else if (kind === 'daemonSet' && paths.length === 1 && paths[0]?.endsWith('.args'))
       readArguments(request, found);

@@ -2,9 +2,11 @@ import { containersOf } from './described-containers';
 import { descriptionsIn, ownLines, type Description } from './description';
 import { PodDraft } from './pod-draft';
 import type { PodFact } from '@/lib/evidence/facts';
-import type { Format } from '@/lib/parse/format';
+import type { Format, Found } from '@/lib/parse/format';
+import { matching } from '@/lib/parse/host/lines';
 import { ApiObject } from '@/lib/parse/kubernetes/api-object';
 import { readProgram } from '@/lib/parse/kubernetes/program';
+import type { Section } from '@/lib/parse/transcript/section';
 import { sum } from '@/lib/util/collections';
 
 const MARK = /^\s*(Node:\s+[\w.-]+\/[\d.:a-f]*$|QoS Class:)/;
@@ -37,9 +39,23 @@ function programIn({ fields, filtered, value }: Description, pod: PodFact) {
   return readProgram(object, pod, value('Controlled By')?.startsWith('Node/') ?? false);
 }
 
+const SCHEDULED =
+  /\sSuccessfully assigned (?<namespace>[a-z\d-]{1,63})\/(?<name>[a-z\d.-]{1,253}) to (?<node>[a-z\d][a-z\d.-]{0,252})$/;
+
+/** The scheduler's event places a pod whose other events name no node. */
+function readScheduling(section: Section, found: Found): void {
+  if (!section.raw.includes('Successfully assigned') || !section.raw.includes('Warning')) return;
+  for (const {
+    groups: { name, namespace, node },
+    line,
+  } of matching(section.lines, SCHEDULED))
+    if (name) found.add('pod', { name, namespace, node }, line);
+}
+
 export const describePod: Format = {
   name: 'kubectl describe pod',
   read(section, found) {
+    readScheduling(section, found);
     for (const description of descriptionsIn(section, found, 'pod', MARK)) {
       const { name, namespace, fields } = description;
       const end = fields.findIndex(({ heading }) => heading.endsWith('Containers'));

@@ -54,6 +54,8 @@ function readNode(pairs: Pair[], name: string | undefined, found: Found): void {
   pairs.forEach(({ key, value, line }, index) => {
     const next = pairs[index + 1];
     if (key === 'name' && isObjectName(value)) draft.name ??= value;
+    // Only a taint has a `key`.
+    else if (key === 'key' && value.includes('/')) draft.set('taints', value);
     else if (key.includes('/')) draft.annotations.set(key, value);
     else if (!draft.set(key === 'address' && next?.key === 'type' ? next.value : key, value)) return;
     draft.lines.push(line);

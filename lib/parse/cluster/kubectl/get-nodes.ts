@@ -1,9 +1,10 @@
 import { isObjectName } from './request';
-import { AGE, readTable, withoutKind, type Table } from './table';
+import { AGE, readTable, shortAge, withoutKind, type Table } from './table';
 import type { NodeFact } from '@/lib/evidence/facts';
 import { canonicalIp } from '@/lib/net/range';
 import type { Format } from '@/lib/parse/format';
 import { rolesNamed } from '@/lib/parse/kubernetes/node';
+import { isAtLeast } from '@/lib/util/version';
 
 const STATUS = /^(Ready|NotReady|Unknown)(,\w+){0,2}$/;
 const ROLES = /^(<none>|[a-z][\w.,-]*)$/;
@@ -15,7 +16,7 @@ const addressesIn = (word: string): string[] | undefined => {
 };
 
 /** Before 1.11 there is no INTERNAL-IP. The OS image has spaces in it, and newer kernels an architecture after them. */
-function wideColumns(words: string[]): Partial<NodeFact> {
+function wideColumns(words: string[], version: string): Partial<NodeFact> {
   const [first, second] = words.slice(0, 2).map(addressesIn);
   if (!first) return {};
   const runtimeAt = words.findIndex((word) => word.includes('://'));
@@ -23,15 +24,11 @@ function wideColumns(words: string[]): Partial<NodeFact> {
   const kernelAt = system.findLastIndex((word) => /^\d+\.\d+/.test(word));
   const runtime = words[runtimeAt];
   return {
+    ...(!second && isAtLeast(version, '1.11') && { internalIps: first }),
     ...(second && { internalIps: first, externalIps: second }),
     ...(kernelAt > 0 && { os: system.slice(0, kernelAt).join(' '), kernel: system[kernelAt] }),
     runtime,
   };
-}
-
-function shortAge(age: string): number | undefined {
-  const [matched, minutes = 0, seconds = 0] = /^(?:(\d)m)?(?:(\d+)s)?$/.exec(age) ?? [];
-  return matched ? Number(minutes) * 60 + Number(seconds) : undefined;
 }
 
 function row([written = '', status = '', ...rest]: string[], announced: boolean): NodeFact | undefined {
@@ -51,7 +48,7 @@ function row([written = '', status = '', ...rest]: string[], announced: boolean)
     conditions:
       state === 'Unknown' ? undefined : [{ type: 'Ready', status: state === 'Ready' ? 'True' : 'False' }],
     kubeletVersion: hasVersion ? version : undefined,
-    ...wideColumns(wide),
+    ...wideColumns(wide, version),
   };
 }
 

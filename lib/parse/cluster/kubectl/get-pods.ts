@@ -1,8 +1,10 @@
 import { isObjectName } from './request';
-import { AGE, readTable, withoutKind, type Table } from './table';
+import { AGE, readTable, shortAge, withoutKind, type Table } from './table';
 import type { PodFact, ProgramFact } from '@/lib/evidence/facts';
+import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import { canonicalIp } from '@/lib/net/range';
 import type { Format } from '@/lib/parse/format';
+import type { Section } from '@/lib/parse/transcript/section';
 
 const READY = /^(\d{1,3})\/(\d{1,3})$/;
 const PHASES: [RegExp, PodFact['phase']][] = [
@@ -51,6 +53,7 @@ function row(words: string[]): PodFact | undefined {
     namespace,
     ...state,
     ready: up === all && state.phase === 'Running',
+    ageSeconds: shortAge(age),
     restarts: Number(restarts),
     ...placement(wide, state),
   };
@@ -73,10 +76,30 @@ const table: Table<'pod'> = {
   row,
 };
 
+const NAMES_CNI =
+  /^(?:[\w./-]+=)?(?:kube-)?(?:flannel|calico|canal|cilium|weave|router)(?:-node|-net|-ds|-agent)?$/;
+
+/** The one selector or pattern that narrows the listing is a CNI's name. */
+function listsAgents({ commands: [command, other] }: Section): boolean {
+  if (!command || other || command.args.some((word) => word.startsWith('--field-selector'))) return false;
+  const selector = / (?:-l|--selector)[ =]?(\S+)/.exec(command.args.join(' '))?.[1];
+  const patterns = command.pipes.map(([program = '', ...words]) =>
+    program.endsWith('grep') ? words.filter((word) => !/^-[iE]+$/.test(word)).join(' ') : '',
+  );
+  const filters = [...(selector ? [selector] : []), ...patterns];
+  return (
+    filters.length > 0 && filters.every((filter) => filter.split('|').some((part) => NAMES_CNI.test(part)))
+  );
+}
+
 export const getPods: Format = {
   name: 'kubectl get pods',
   read(section, found) {
     const rows = readTable(table, section, found);
+    if (rows.length > 0 && listsAgents(section)) {
+      const origin = { ...found.where, line: section.line };
+      found.addObservations([{ kind: 'pod', origin, whole: true, scope: AGENT_PODS, facts: [] }], []);
+    }
     const names = new Set(rows.map(({ fact }) => fact.name));
     for (const { fact, line } of rows) {
       const program = programOf(fact, names);

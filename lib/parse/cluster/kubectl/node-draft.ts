@@ -24,6 +24,12 @@ export const plainKey = (key: string): string => key.replace(/[ -]/g, '').toLowe
 export const itemsIn = (value: string): string[] =>
   NOTHING.test(value) ? [] : value.split(/[\s,"[\]]+/).filter(Boolean);
 
+/** jsonpath prints taints as JSON, or as Go maps in old releases. */
+function taintsIn(value: string): string[] {
+  const keys = [...value.matchAll(/\bkey"?:"?([\w./-]+)/g)].map(([, key = '']) => key);
+  return keys.length > 0 ? keys : itemsIn(value);
+}
+
 export function isoTime(written: string): string | undefined {
   const instant = /(Z|[+-]\d{4})$/.test(written) ? Date.parse(written) : NaN;
   return Number.isNaN(instant) ? undefined : new Date(instant).toISOString();
@@ -55,7 +61,7 @@ export class NodeDraft {
     if (info) this.#nodeInfo[info] = value === '<none>' ? '' : value;
     else if (type) return this.#addAddresses(type, itemsIn(value));
     else if (/^podcidrs?$/.test(plain)) return this.#addRanges(itemsIn(value), plain === 'podcidrs');
-    else if (plain === 'taints') return this.#addTaints(itemsIn(value));
+    else if (plain === 'taints') return this.#addTaints(taintsIn(value));
     else if (plain === 'roles') this.#stated.roles = rolesNamed(itemsIn(value));
     else if (plain === 'providerid') this.#stated.providerId = NOTHING.test(value) ? null : value;
     else if (plain === 'unschedulable') this.#stated.unschedulable = value === 'true';

@@ -20,6 +20,11 @@ const LONGEST_ROW = 2000;
 
 export const wordsOf = (text: string): string[] => text.slice(0, LONGEST_ROW).trim().split(/\s+/);
 
+export function shortAge(age: string): number | undefined {
+  const [matched, minutes = 0, seconds = 0] = /^(?:(\d)m)?(?:(\d+)s)?$/.exec(age) ?? [];
+  return matched ? Number(minutes) * 60 + Number(seconds) : undefined;
+}
+
 /** kubectl puts the kind before each name when it lists several kinds. */
 export const withoutKind = (name: string, kind: RegExp): string =>
   kind.test(name.slice(0, Math.max(0, name.indexOf('/')))) ? name.slice(name.indexOf('/') + 1) : name;

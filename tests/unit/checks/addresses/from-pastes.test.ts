@@ -162,6 +162,56 @@ test.each([
   ['a kubelet with one', '', [FLANNEL, ...kubelet('--network-plugin=cni')]],
 
   ['a full range and few pods', 'host-local-ipam-leak n1', [rangeFull(254), running(12)]],
+  [
+    'jq',
+    'duplicate-node-pod-cidr n1 n2',
+    [
+      FLANNEL,
+      kubectl(
+        `get nodes -o json | jq -r '.items[] | [.metadata.name, .spec.podCIDR] | @tsv'`,
+        'n1\t10.244.0.0/24',
+        'n2\t10.244.0.0/24',
+      ),
+    ],
+  ],
+  [
+    'columns of CiliumNodes',
+    'duplicate-node-pod-cidr n1 n2',
+    [
+      kubectl(
+        'get ciliumnodes -o custom-columns=N:.metadata.name,C:.spec.ipam.podCIDRs',
+        'N C',
+        'n1 [10.0.1.0/24]',
+        'n2 [10.0.1.0/24]',
+      ),
+    ],
+  ],
+  [
+    "a bridge on the host's LAN",
+    'pod-cidr-overlaps-host-network n1',
+    [addresses('n1', 'eth0 10.42.0.57/24', 'cni0 10.42.0.1/24')],
+  ],
+  [
+    "k3s's default Services",
+    'pod-cidr-overlaps-service-cidr',
+    [on('n1', 'cat /etc/rancher/k3s/config.yaml', 'cluster-cidr: 10.40.0.0/13')],
+  ],
+  [
+    'one address twice among others',
+    'duplicate-pod-ip n1',
+    [pods('a-1 n1 10.9.2.7', 'b-1 n1 10.9.2.7', 'c-1 n1 10.9.2.8')],
+  ],
+  ['what may be the host address', '', [pods('a-1 n1 10.0.0.1', 'b-1 n1 10.0.0.1', 'c-1 n1 10.9.2.8')]],
+  [
+    'columns that awk kept',
+    'pod-cidr-overlaps-host-network',
+    [
+      FLANNEL,
+      subnets('10.0.0.0/16', '10.96.0.0/12'),
+      kubectl("get nodes -o wide | awk '{print $1, $6}'", 'NAME INTERNAL-IP', 'n1 10.0.0.1'),
+    ],
+  ],
+
   ['a full range alone', 'host-local-ipam-leak? n1', [rangeFull(254)]],
   ['reservations alone', 'host-local-ipam-leak n1', [reserved(255), running(12)]],
   ['a node that is really full', '', [rangeFull(62), reserved(63), running(64)]],

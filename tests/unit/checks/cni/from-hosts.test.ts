@@ -33,6 +33,11 @@ const UNAUTHORISED = sandboxFailed(
   'n1',
   'plugin type="calico" failed (add): error getting ClusterInformation: connection is unauthorized: Unauthorized',
 );
+const agentsBy = (filter) =>
+  kubectl(
+    `-n kube-flannel get pods -o wide ${filter}`,
+    'kube-flannel-ds-x7k2p 1/1 Running 0 3h 10.0.0.1 n1 <none> <none>',
+  );
 const weave = (...lines) => kubectl('-n kube-system logs weave-net-x7k2p -c weave', ...lines);
 const COLLISION =
   'INFO: 2024/03/04 10:15:02.1 ->[10.0.0.2:6783|aa:00:00:00:00:01(n2)]: connection shutting down due to error: local "aa:00:00:00:00:01(n1)" and remote "aa:00:00:00:00:01(n2)" peer names collision';
@@ -109,6 +114,20 @@ test.each([
       ls('/opt/cni/bin', 'calico'),
     ],
   ],
+
+  [
+    "k3s's own folders",
+    '',
+    [ls('/var/lib/rancher/k3s/agent/etc/cni/net.d', '10-flannel.conflist'), ls('/opt/cni/bin', 'tuning')],
+  ],
+  [
+    "containerd's first start",
+    '',
+    [journal('n1', 'no network config found in /etc/cni/net.d: cni plugin not initialized', 'containerd')],
+  ],
+
+  ['an agent that is starting', '', [pods('calico-node-x7k2p n1 10.0.0.1 0/1').replace('3h', '20s')]],
+  ['an agent that stays unready', 'cni-agent-not-running n1', [pods('calico-node-x7k2p n1 10.0.0.1 0/1')]],
 
   ['a logged bridge', 'cni0-stale-address n1', [differs('10.244.3.1/24')]],
   [
@@ -191,6 +210,18 @@ test.each([
     'cni-agent-not-running n2',
     [pods('cilium-x7k2p n1 10.0.0.1', 'cilium-b9q4z n2 10.0.0.2 0/1 Init:ImagePullBackOff')],
   ],
+
+  [
+    'a listing of its pods only',
+    'cni-agent-not-running n2',
+    [nodes('n1 10.0.0.1', 'n2 10.0.0.2 NotReady'), agentsBy('-l app=flannel')],
+  ],
+  [
+    'a grep for its pods',
+    'cni-agent-not-running n2',
+    [nodes('n1 10.0.0.1', 'n2 10.0.0.2'), agentsBy('| grep flannel')],
+  ],
+  ['a grep for one node', '', [nodes('n1 10.0.0.1', 'n2 10.0.0.2'), agentsBy('| grep flannel | grep n1')]],
 
   ['a collision', 'weave-peer-name-collision n1 n2', [weave(COLLISION)]],
   [

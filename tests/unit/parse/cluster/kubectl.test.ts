@@ -81,8 +81,8 @@ describe('tables', () => {
     ],
   ])('reads -o %s', (output, rows) => {
     expect(factsIn(`$ kubectl get nodes -o ${output}\n${rows}\n\nthanks all`, 'node')).toEqual([
-      { name: 'a', podCidrs: ['10.1.0.0/24'] },
-      { name: 'b', podCidrs: [] },
+      { name: 'a', podCidrs: ['10.1.0.0/24'], firstPodCidrOnly: true },
+      { name: 'b', podCidrs: [], firstPodCidrOnly: true },
     ]);
   });
 });
