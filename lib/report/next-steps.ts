@@ -8,15 +8,6 @@ import type { NextStep, Report, ReportNode } from './report';
 
 const MOST_STEPS = 4;
 const MOST_HOSTS = 12;
-/** Unexplained, these say only that something is wrong on a host. */
-const NEED_THEIR_HOST = [
-  'node-not-ready',
-  'node-not-registered',
-  'cni-agent-not-running',
-  'etcd-member-unreachable',
-  'etcd-quorum-lost',
-  'control-plane-component-down',
-];
 
 const PURPOSES: [command: RegExp, purpose: string][] = [
   [/^plumbline collect/, "Gets the hosts' own settings, services and logs"],
@@ -49,12 +40,12 @@ export function nextSteps(
   };
   const unreported = nodes.filter(({ hostEvidence }) => !hostEvidence?.time);
 
-  function toDecide({ check, settle, title, nodes: blamed }: Finding): NextStep[] {
+  function toDecide({ symptom, settle, title, nodes: blamed }: Finding): NextStep[] {
     return [
       ...(settle?.command
         ? [{ command: settle.command, on: settle.on ? [settle.on] : [], why: settle.text }]
         : []),
-      ...(NEED_THEIR_HOST.includes(check)
+      ...(symptom
         ? collect(
             unreported.filter(({ name }) => blamed.includes(name)),
             `${title}: only the host can show why.`,

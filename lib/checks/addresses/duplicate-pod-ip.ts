@@ -46,6 +46,7 @@ export const duplicatePodIp: Check = {
     'OVN, whose separate networks may reuse addresses',
   ],
   remedy: 'Repair the cause, then recreate the pods.',
+  symptom: true,
   explainedBy: [
     'duplicate-node-pod-cidr',
     'pods-on-docker-bridge',

@@ -20,6 +20,7 @@ export const podIpOutsideNodeRange: Check = {
     'Finished and terminating pods',
   ],
   remedy: 'Remove what handed out the address, then recreate the pods.',
+  symptom: true,
   explainedBy: [
     'pods-on-docker-bridge',
     'conflicting-cni-config',

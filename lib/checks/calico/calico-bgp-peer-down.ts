@@ -92,6 +92,7 @@ export const calicoBgpPeerDown: Check = {
     "A new node's first two minutes",
   ],
   remedy: "Check the peer's address and TCP port 179.",
+  symptom: true,
   explainedBy: [
     'calico-wrong-autodetected-ip',
     'bgp-port-blocked',

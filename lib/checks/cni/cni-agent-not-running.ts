@@ -94,6 +94,7 @@ export const cniAgentNotRunning: Check = {
     'A Ready master that runs no pods and is left out by a taint',
   ],
   remedy: "Read the pod's log, or let the DaemonSet tolerate the node's taint.",
+  symptom: true,
   explainedBy: [
     'pod-cidr-not-assigned',
     'cluster-cidr-exhausted',

@@ -63,6 +63,7 @@ export const cniConfigMissing: Check = {
     "The kubelet reports that its network plugin is not ready, or a joined host's /etc/cni/net.d has no config while a peer's has.",
   quietOn: ["A new node's first two minutes", 'A host that has not joined'],
   remedy: 'Restart the CNI on that node.',
+  symptom: true,
   explainedBy: [
     'cni-agent-not-running',
     'pod-cidr-not-assigned',

@@ -46,6 +46,7 @@ export const flannelLeaseMissing: Check = {
     'Leases held under the addresses of a second network',
   ],
   remedy: "Read flanneld's log there, and restart it.",
+  symptom: true,
   explainedBy: [
     'flannel-etcd-endpoint-loopback',
     'cni-agent-not-running',

@@ -46,6 +46,7 @@ export const flannelSubnetEnvMissing: Check = {
   quietOn: ['The first minute after a boot', 'Errors from before flanneld wrote it'],
   remedy: 'Repair flanneld. Never write the file by hand.',
   reading: FLANNEL_GUIDE,
+  symptom: true,
   explainedBy: [
     'flannel-etcd-endpoint-loopback',
     'cni-agent-not-running',

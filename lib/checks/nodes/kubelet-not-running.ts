@@ -61,6 +61,7 @@ export const kubeletNotRunning: Check = {
     "On a host that has joined, the kubelet's service is down, its process is missing, or its log ends in an exit.",
   quietOn: ['A kubelet that waits for its first init or join', 'Errors that a later start has ended'],
   remedy: 'Repair what its log names, and start it.',
+  symptom: true,
   explainedBy: [...KUBELET_STOPPERS, 'version-skew-unsupported'],
   run(topology, { byCause }) {
     const hosts = describedHosts(topology);

@@ -64,6 +64,7 @@ export const nodeNotReady: Check = {
   proof: 'The Ready condition is not true, or NetworkUnavailable is.',
   quietOn: ["A new node's first two minutes"],
   remedy: "Repair the cause. The kubelet's log names it.",
+  symptom: true,
   explainedBy: [
     'kubelet-not-running',
     'cni-not-installed',

@@ -136,6 +136,7 @@ export const nodeNotRegistered: Check = {
     'A kubelet before any init or join',
   ],
   remedy: "Read that kubelet's log, and join again.",
+  symptom: true,
   explainedBy: [
     'bootstrap-token-expired',
     'kubelet-not-running',
