@@ -2,7 +2,7 @@ import next from 'eslint-config-next';
 import tseslint from 'typescript-eslint';
 
 /** A folder of lib/ may import only those listed before it. */
-const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report'];
+const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report', 'join'];
 const LAYERS = [...PURE, 'collector', 'sources', 'config', 'store', 'server', 'cli'];
 
 const forbid = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
