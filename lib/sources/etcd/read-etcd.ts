@@ -27,9 +27,9 @@ function endpointUrls(reading: Reading, target: EtcdTarget): URL[] {
   return unique(origins).map((origin) => new URL(origin));
 }
 
-async function contactAll(reading: Reading, target: EtcdTarget): Promise<Contact[]> {
+async function contactAll(reading: Reading, target: EtcdTarget, callMs: number): Promise<Contact[]> {
   const end = performance.now() + DEADLINE_MS;
-  const patience = () => Math.max(0, Math.min(CALL_MS, Math.floor(end - performance.now())));
+  const patience = () => Math.max(0, Math.min(callMs, Math.floor(end - performance.now())));
   const urls = endpointUrls(reading, target);
   const credentials = await loadCredentials(target);
   return afterElection(await Promise.all(urls.map((url) => contact({ url, credentials, patience }))));
@@ -91,9 +91,10 @@ async function readContacts(reading: Reading, contacts: Contact[], target: EtcdT
 }
 
 /** Reads the configured endpoints, and no others. It never throws: what failed is in the source's state. */
-export async function readEtcd(target: EtcdTarget): Promise<Evidence> {
+export async function readEtcd(target: EtcdTarget, callMs = CALL_MS): Promise<Evidence> {
   const reading = new Reading();
-  const contacts = (await reading.attempt('settings', 'etcd', () => contactAll(reading, target))) ?? [];
+  const contacts =
+    (await reading.attempt('settings', 'etcd', () => contactAll(reading, target, callMs))) ?? [];
   await readContacts(reading, contacts, target);
   for (const each of contacts) each.close();
 

@@ -90,6 +90,8 @@ export async function accessTo(target: KubernetesTarget): Promise<Access> {
   };
 }
 
+export const asAnonymous = ({ cluster }: Access): Access => ({ cluster, user: userAt('/').parse({}) });
+
 /** The server's URL without its credentials, and without a final slash. */
 export const serverOf = ({ cluster: { server } }: Access): string =>
   server.origin + server.pathname.replace(/\/+$/, '');

@@ -5,7 +5,7 @@ import type { Route } from './route';
 import type { Failure } from '@/lib/evidence/facts';
 import { jsonText } from '@/lib/parse/kubernetes/values';
 import { failureOf, SourceError, timedOut } from '@/lib/sources/failure';
-import { request, type HttpResponse } from '@/lib/sources/http';
+import { request, type HttpOptions, type HttpResponse } from '@/lib/sources/http';
 
 export interface Deadlines {
   /** For a credential plugin, or an OIDC issuer. */
@@ -29,10 +29,12 @@ const MAX_THROTTLED_TRIES = 5;
 const MAX_RETRY_AFTER_SECONDS = 5;
 const MESSAGE_CHARACTERS = 300;
 
+type Change = Pick<HttpOptions, 'method' | 'body'>;
+
 const statusObject = jsonText.pipe(z.object({ kind: z.literal('Status'), message: z.string() }));
 
 /** The server's own words. Whatever else a balancer or a login page sends is not quoted. */
-const statusMessage = ({ body }: HttpResponse): string | undefined =>
+export const statusMessage = ({ body }: HttpResponse): string | undefined =>
   statusObject.safeParse(body).data?.message.slice(0, MESSAGE_CHARACTERS).replace(/\.$/, '');
 
 export class ApiClient {
@@ -47,14 +49,13 @@ export class ApiClient {
     this.#endsAt = Date.now() + deadlines.readMs;
   }
 
-  /** Any status is an answer. A throttled request is sent again after the wait that the server asks for. */
-  async get(path: string, timeoutMs = this.deadlines.requestMs): Promise<HttpResponse> {
-    for (let tries = 1; ; tries++) {
-      const response = await this.#send(path, timeoutMs);
-      if (response.status !== 429 || tries === MAX_THROTTLED_TRIES) return response;
-      const asked = Number.parseInt(response.headers['retry-after'] ?? '1', 10);
-      await sleep(1000 * Math.min(Math.max(asked || 0, 0), MAX_RETRY_AFTER_SECONDS));
-    }
+  get(path: string, timeoutMs = this.deadlines.requestMs): Promise<HttpResponse> {
+    return this.#ask(path, timeoutMs, {});
+  }
+
+  /** Only join tokens are ever written. */
+  write(method: 'POST' | 'DELETE', path: string, object?: object): Promise<HttpResponse> {
+    return this.#ask(path, this.deadlines.requestMs, { method, body: object && JSON.stringify(object) });
   }
 
   /** The body of a successful answer. `what` names the thing asked for: "nodes". */
@@ -84,15 +85,31 @@ export class ApiClient {
     return { code: 'configuration', message, hint };
   }
 
-  async #send(path: string, timeoutMs: number): Promise<HttpResponse> {
+  /** Any status is an answer. A throttled request is sent again after the wait that the server asks for. */
+  async #ask(path: string, timeoutMs: number, change: Change): Promise<HttpResponse> {
+    for (let tries = 1; ; tries++) {
+      const response = await this.#send(path, timeoutMs, change);
+      if (response.status !== 429 || tries === MAX_THROTTLED_TRIES) return response;
+      const asked = Number.parseInt(response.headers['retry-after'] ?? '1', 10);
+      await sleep(1000 * Math.min(Math.max(asked || 0, 0), MAX_RETRY_AFTER_SECONDS));
+    }
+  }
+
+  async #send(path: string, timeoutMs: number, change: Change): Promise<HttpResponse> {
     const left = this.#endsAt - Date.now();
     if (left <= 0) throw timedOut(this.server);
     const { options } = this.credentials;
     try {
       return await request(this.server + path, {
         ...options,
+        ...change,
         agent: this.route.agent,
-        headers: { ...options.headers, accept: 'application/json, */*', 'user-agent': 'plumbline' },
+        headers: {
+          ...options.headers,
+          ...(change.body && { 'content-type': 'application/json' }),
+          accept: 'application/json, */*',
+          'user-agent': 'plumbline',
+        },
         timeoutMs: Math.min(timeoutMs, left),
         maxBytes: MAX_ANSWER_BYTES,
       });

@@ -1,36 +1,15 @@
-import { z } from 'zod';
 import { accessTo, serverOf, type Access } from './access';
-import { ApiClient, DEADLINES, type Deadlines } from './client';
-import { credentialsOf } from './credentials';
+import { DEADLINES, type ApiClient, type Deadlines } from './client';
+import { connect, type Connection } from './connect';
 import { Reads, SOURCE_ID } from './reads';
 import { readResources } from './resources';
 import { routeTo, type Route } from './route';
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
-import type { ApiContactFact, Validity } from '@/lib/evidence/facts';
+import type { ApiContactFact } from '@/lib/evidence/facts';
 import type { Parsed } from '@/lib/parse/kubernetes/objects';
 import { fewProblems } from '@/lib/parse/problems';
 import { failureOf } from '@/lib/sources/failure';
 import type { KubernetesTarget } from '@/lib/sources/target';
-
-const versionInfo = z.object({ gitVersion: z.string() });
-
-interface Connection {
-  client: ApiClient;
-  version?: string;
-  validity?: Validity;
-}
-
-/** The first request. If it fails, so would all the others, for the same cause. */
-async function connect(access: Access, route: Route, deadlines: Deadlines): Promise<Connection> {
-  const credentials = await credentialsOf(access, deadlines.credentialMs);
-  const client = new ApiClient(serverOf(access), credentials, route, deadlines);
-  const response = await client.get('/version', deadlines.contactMs);
-  if (response.status === 401 && credentials.discard()) return connect(access, route, deadlines);
-  const { validity } = response;
-  // A gateway in front of the API may pass on resources only.
-  if (response.status === 403 || response.status === 404) return { client, validity };
-  return { client, validity, version: client.json(response, 'its version', versionInfo).gitVersion };
-}
 
 /** Unknown where the endpoint is closed to us, as on most managed clusters. */
 async function etcdReadiness(client: ApiClient): Promise<boolean | undefined> {

@@ -40,8 +40,8 @@ export class Reads {
     return { source: SOURCE_ID, locator, time: this.time };
   }
 
-  list(resource: Resource): Promise<Parsed> {
-    return this.#attempt(resource.plural, () => this.#list(resource));
+  list(resource: Resource, fieldSelector?: string): Promise<Parsed> {
+    return this.#attempt(resource.plural, () => this.#list(resource, fieldSelector));
   }
 
   /** From the first of these API versions that has the resource. A cluster that has it in none is fine. */
@@ -88,17 +88,18 @@ export class Reads {
     return served;
   }
 
-  async #list(resource: Resource, restarts = 0): Promise<Parsed> {
+  async #list(resource: Resource, fieldSelector?: string, restarts = 0): Promise<Parsed> {
     const path = `${rootOf(resource.apiVersion)}/${resource.plural}`;
     const reducer = new ObjectReducer(resource);
-    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(fieldSelector && { fieldSelector }) });
     for (;;) {
       const response = await this.client.get(`${path}?${query}`);
       // The snapshot that the earlier pages came from is gone, and later ones would not fit them.
-      if (response.status === 410 && restarts < MAX_LIST_RESTARTS) return this.#list(resource, restarts + 1);
+      if (response.status === 410 && restarts < MAX_LIST_RESTARTS)
+        return this.#list(resource, fieldSelector, restarts + 1);
       const { items, metadata } = this.client.json(response, resource.plural, page);
       for (const item of items) reducer.add(item);
-      if (!metadata?.continue) return reducer.result({ origin: this.origin(path), whole: true });
+      if (!metadata?.continue) return reducer.result({ origin: this.origin(path), whole: !fieldSelector });
       query.set('continue', metadata.continue);
     }
   }

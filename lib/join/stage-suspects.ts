@@ -1,0 +1,174 @@
+/** What is likely when a stage is late and the evidence does not say, each with how to tell. */
+import { awaitsHost, newNode, type Progress } from './stage-readings';
+import type { Newcomer, StageName } from './types';
+import type { FixStep } from '@/lib/checks/finding';
+import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
+import { readAgentLog } from '@/lib/checks/fixes/services';
+import { hostOf } from '@/lib/net/scope';
+import { agentPodOn } from '@/lib/topology/cni/agents';
+import { isMaster } from '@/lib/topology/machines';
+import { sh } from '@/lib/util/shell';
+
+const API_PORT = '6443';
+const RKE2_JOIN_PORT = '9345';
+
+const controllerManager = (work: string): FixStep => ({
+  text: `The controller manager, which ${work}, is not at work. Its log says why.`,
+  command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=30',
+});
+
+function unitOf({ method, role }: Newcomer): string {
+  if (method === 'k3s') return role === 'worker' ? 'k3s-agent' : 'k3s';
+  if (method === 'rke2') return role === 'worker' ? 'rke2-agent' : 'rke2-server';
+  return 'kubelet';
+}
+
+const kubeletLog = (newcomer: Newcomer, text: string): FixStep => ({
+  text,
+  on: newcomer.name,
+  command: sh`sudo journalctl -u ${unitOf(newcomer)} -n 50 --no-pager`,
+});
+
+function blockedPort({ newcomer, topology: { facts, machines } }: Progress): FixStep {
+  const endpoint = facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? '';
+  const server = facts.one('apiServer');
+  const host = hostOf(endpoint) || (server?.ip ?? machines.nodes.find(isMaster)?.addresses[0] ?? 'MASTER');
+  const apiPort = /:(\d+)$/.exec(endpoint)?.[1] ?? server?.port ?? API_PORT;
+  const port = newcomer.method === 'rke2' ? RKE2_JOIN_PORT : apiPort;
+  return {
+    text: `A firewall blocks the API port, TCP ${port}. Then this times out, or is refused.`,
+    on: newcomer.name,
+    command: sh`nc -zv -w 3 ${host} ${port}`,
+  };
+}
+
+function wrongToken({ newcomer, token }: Progress): FixStep {
+  if (newcomer.method !== 'kubeadm')
+    return kubeletLog(
+      newcomer,
+      "Its token is not this cluster's, or its kubelet does not start. This log says which.",
+    );
+  return {
+    text: `The command that ran has another token than ${token?.id ?? 'this one'}, such as that of an earlier try. With -v=1, kubeadm join says that it finds no JWS signature.`,
+  };
+}
+
+function silentHost(progress: Progress): FixStep[] {
+  const { newcomer, ranAt } = progress;
+  const on = newcomer.name;
+  const steps: FixStep[] = [
+    blockedPort(progress),
+    wrongToken(progress),
+    {
+      text: 'A proxy takes its requests. If this shows one, NO_PROXY must cover the API endpoint.',
+      on,
+      command: 'sudo env | grep -i _proxy',
+    },
+    {
+      text: `Its clock is wrong, so the cluster's certificates seem not to be valid. This should be close to your own.`,
+      on,
+      command: 'date -u',
+    },
+  ];
+  if (newcomer.method === 'kubeadm')
+    steps.push(kubeletLog(newcomer, 'If kubeadm waits for the kubelet, that does not start.'));
+  if (newcomer.role === 'control-plane')
+    steps.push({ text: 'It is still pulling images. On a new master that can take minutes.' });
+  return ranAt ? steps : [{ text: 'The command has not been run yet.' }, ...steps];
+}
+
+function unsignedToken({ token }: Progress): FixStep[] {
+  const signer = controllerManager('signs tokens');
+  if (token?.managed) return [signer];
+  const unmade = {
+    text: 'The token has not been made. Run the command that makes it on a master; this then lists it.',
+    command: 'sudo kubeadm token list',
+  };
+  return [unmade, signer];
+}
+
+function unissuedCertificate({ sighting: { request } }: Progress): FixStep[] {
+  const signer = controllerManager('approves and signs requests');
+  if (request?.state === 'denied')
+    return [
+      {
+        text: 'Its conditions say who refused it, and why.',
+        command: sh`kubectl get csr ${request.name} -o yaml`,
+      },
+    ];
+  if (request?.state !== 'pending') return [signer];
+  const unapproved = {
+    text: "Nothing approves a new node's request: this binding is missing, or was changed.",
+    command: 'kubectl describe clusterrolebinding kubeadm:node-autoapprove-bootstrap',
+  };
+  return [unapproved, signer];
+}
+
+function otherNode({ newcomer: { name, address }, topology }: Progress): FixStep {
+  return topology.machines.nodeNamed(name)
+    ? {
+        text: `An earlier Node holds the name ${name}. If its machine is gone, delete it and restart the new kubelet; otherwise join under another name.`,
+        command: sh`kubectl get node ${name} -o wide`,
+      }
+    : { text: `It joined under another name. Look for ${address}.`, command: 'kubectl get nodes -o wide' };
+}
+
+const unregistered = (progress: Progress): FixStep[] => [
+  kubeletLog(progress.newcomer, 'Its kubelet has stopped, or is refused. Its log says why.'),
+  otherNode(progress),
+];
+
+const noPodCidr = (): FixStep[] => [
+  { text: 'The pod range is full: every block is held by another Node.', command: SHOW_POD_CIDRS },
+  controllerManager('hands out ranges'),
+];
+
+function noNetwork(progress: Progress): FixStep[] {
+  const { newcomer, topology } = progress;
+  const machine = newNode(progress);
+  const { cni, agents } = topology.network;
+  const hasLog = machine && (agents.length > 0 ? agentPodOn(machine, agents) : cni === 'flannel');
+  const pod = {
+    text: "The CNI's pod is not scheduled there, or is still pulling its image.",
+    command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${newcomer.name}`,
+  };
+  return [
+    ...(agents.length > 0 ? [pod] : []),
+    ...(hasLog ? [readAgentLog(machine, topology)] : []),
+    kubeletLog(newcomer, 'It has no CNI config, or lacks a plugin that the config names.'),
+  ];
+}
+
+const notReady = ({ newcomer }: Progress): FixStep[] => [
+  { text: "The Node's conditions say what it lacks.", command: sh`kubectl describe node ${newcomer.name}` },
+  kubeletLog(newcomer, 'Its kubelet or its container runtime has stopped.'),
+];
+
+const notVoting = ({ newcomer }: Progress): FixStep[] => [
+  {
+    text: "A firewall blocks etcd's peer port, TCP 2380. Try this on another master.",
+    command: sh`nc -zv -w 3 ${newcomer.address} 2380`,
+  },
+  newcomer.method === 'k3s'
+    ? kubeletLog(newcomer, 'Its etcd does not start, or is still catching up.')
+    : {
+        text: 'Its etcd does not start, or is still catching up.',
+        command: sh`kubectl -n kube-system logs ${`etcd-${newcomer.name}`} --tail=30`,
+      },
+];
+
+const SUSPECTS: Record<StageName, (progress: Progress) => FixStep[]> = {
+  'token-signed': unsignedToken,
+  'certificate-issued': unissuedCertificate,
+  registered: unregistered,
+  'pod-cidr': noPodCidr,
+  'cni-ready': noNetwork,
+  ready: notReady,
+  'etcd-voting': notVoting,
+};
+
+export function suspectsOf(stage: StageName, progress: Progress): FixStep[] {
+  return awaitsHost(stage, progress)
+    ? [...silentHost(progress), otherNode(progress)]
+    : SUSPECTS[stage](progress);
+}
