@@ -14,7 +14,7 @@ export interface Draft {
   host: string;
 }
 
-function send<T>(path: string, { files, host }: Draft, init?: RequestInit): Promise<T> {
+export function send<T>(path: string, { files, host }: Draft, init?: RequestInit): Promise<T> {
   const body = new FormData();
   body.append('host', host);
   for (const { name, content } of files) body.append('files', content, name);
@@ -39,11 +39,11 @@ export const setInventory = (cluster: string, draft: Draft) =>
 export const removeEvidence = (cluster: string, id: string) =>
   request(`${evidencePath(cluster)}/${id}`, { method: 'DELETE' });
 
-export const collectorQuery = queryOptions({
-  queryKey: ['collector'],
-  queryFn: async () => (await request('/collector')).text(),
-  staleTime: Infinity,
-});
+export const collectorQuery = (path: string) =>
+  queryOptions({
+    queryKey: ['collector', path],
+    queryFn: async () => (await request(path)).text(),
+  });
 
 export const uploadTokensQuery = (cluster: string) =>
   queryOptions({

@@ -7,7 +7,7 @@ import type { StoredReport } from '@/lib/server/history-types';
 const POLL_MS = 5000;
 
 /** The page of a report, and its place in the API. A cluster's name may hold `/`, `:` and `@`. */
-export const pagePath = (kind: 'clusters' | 'examples' | 'snapshots', name: string): string =>
+export const pagePath = (kind: 'clusters' | 'examples' | 'snapshots' | 'joins', name: string): string =>
   `/${kind}/${encodeURIComponent(name)}`;
 
 const unchanging = <T>(path: string) =>

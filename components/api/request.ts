@@ -1,3 +1,4 @@
+import type { Finding } from '@/lib/checks/finding';
 import type { ApiError } from '@/lib/server/api-types';
 
 /** Longer than the server takes to give up on a cluster. */
@@ -8,15 +9,20 @@ export class RequestError extends Error {
     message: string,
     /** Null when nothing answered. */
     readonly status: number | null,
+    /** What made the server refuse. */
+    readonly findings: Finding[] = [],
   ) {
     super(message);
   }
 }
 
-async function messageOf(response: Response): Promise<string> {
+async function errorOf(response: Response): Promise<RequestError> {
   // A proxy in front of the server answers with pages of its own.
-  const body = (await response.json().catch(() => null)) as Partial<ApiError> | null;
-  return body?.error?.message ?? `The Plumbline server answered with status ${response.status}.`;
+  const body = (await response.json().catch(() => null)) as Partial<
+    ApiError & { findings: Finding[] }
+  > | null;
+  const message = body?.error?.message ?? `The Plumbline server answered with status ${response.status}.`;
+  return new RequestError(message, response.status, body?.findings);
 }
 
 /** Calls the HTTP API. When the session has ended, it goes to the login page, which comes back here. */
@@ -29,7 +35,7 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   if (response.status === 401) {
     location.replace(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }
-  if (!response.ok) throw new RequestError(await messageOf(response), response.status);
+  if (!response.ok) throw await errorOf(response);
   return response;
 }
 

@@ -32,14 +32,16 @@ function collectCommand(hosts: string[], cluster: LiveCluster | undefined): stri
   return withDataDir(sh`plumbline collect ${hosts} --sudo --into ${cluster.name}`, cluster);
 }
 
-function Script() {
-  const { data: script, error } = useQuery(collectorQuery);
+/** The script at a path of the API, with how to run it. */
+export function Script({ path }: { path: string }) {
+  const { data: script, error } = useQuery(collectorQuery(path));
   const { shown, notice, copy } = useCopy(script ?? '');
   if (error) return <Notice tone="error">{error.message}</Notice>;
   return (
     <>
+      <Command text={`sudo sh ${FILE} > report.txt`} />
       <div className="flex gap-2">
-        <a href="/api/v1/collector" download={FILE} className={buttonStyle()}>
+        <a href={`/api/v1${path}`} download={FILE} className={buttonStyle()}>
           <Download /> Download the script
         </a>
         <Button disabled={!script} onClick={copy}>
@@ -80,8 +82,7 @@ export function CollectOptions() {
       )}
       <Section title="By hand">
         <p>Put the script on the host, run it, and paste or drop what it writes.</p>
-        <Command text={`sudo sh ${FILE} > report.txt`} />
-        <Script />
+        <Script path="/collector" />
       </Section>
     </>
   );

@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { FileUp, FolderUp, X } from 'lucide-react';
 import { useState, type DragEvent } from 'react';
 import { chosenFiles, droppedFiles } from './dropped-files';
-import type { DraftState } from './use-draft';
+import type { Pasted } from './use-draft';
 import type { NamedFile } from '@/components/api/evidence';
 import { buttonStyle } from '@/components/ui/button';
 import { CappedList } from '@/components/ui/capped-list';
@@ -33,7 +33,7 @@ function Chooser({ folder = false, onFiles }: { folder?: boolean; onFiles: (file
   );
 }
 
-function FileChips({ files, setFiles }: DraftState) {
+function FileChips({ files, setFiles }: Pasted) {
   return (
     <CappedList items={files} most={8} className="flex flex-wrap gap-1.5 px-2.5 pb-2.5 text-xs empty:hidden">
       {(file) => (
@@ -58,10 +58,12 @@ export function DraftInput({
   state,
   label,
   placeholder,
+  autoFocus = true,
 }: {
-  state: DraftState;
+  state: Pasted;
   label: string;
   placeholder: string;
+  autoFocus?: boolean;
 }) {
   const [dragging, setDragging] = useState(false);
   const [failure, setFailure] = useState<string>();
@@ -94,7 +96,7 @@ export function DraftInput({
       >
         <textarea
           aria-label={label}
-          autoFocus
+          autoFocus={autoFocus}
           rows={7}
           wrap="off"
           spellCheck={false}

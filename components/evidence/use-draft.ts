@@ -44,8 +44,8 @@ function usePreview(draft: Draft | undefined): Answer | undefined {
   return draft && answer;
 }
 
-/** What the user has pasted and dropped, and what the server makes of it. Nothing is stored. */
-export function useDraft() {
+/** What the user has pasted and dropped. */
+export function usePasted() {
   const [text, setText] = useState('');
   const [files, setFiles] = useState<NamedFile[]>([]);
   const [host, setHost] = useState('');
@@ -53,13 +53,20 @@ export function useDraft() {
     const pasted = text.trim() ? [{ name: PASTE_NAME, content: new Blob([text]) }] : [];
     return { files: [...pasted, ...files], host: host.trim() };
   }, [text, files, host]);
+  return { text, setText, files, setFiles, host, setHost, draft, error: whyUnsendable(draft) };
+}
 
-  const unsendable = whyUnsendable(draft);
+export type Pasted = ReturnType<typeof usePasted>;
+
+/** What the user has pasted and dropped, and what the server makes of it. Nothing is stored. */
+export function useDraft() {
+  const pasted = usePasted();
+  const { draft, error: unsendable } = pasted;
   const isSendable = draft.files.length > 0 && !unsendable;
   const answer = usePreview(isSendable ? draft : undefined);
   const isCurrent = answer?.draft === draft;
   return {
-    ...{ text, setText, files, setFiles, host, setHost, draft },
+    ...pasted,
     answer,
     isReading: isSendable && !isCurrent,
     isUsable: isCurrent && answer.preview?.unusable === null,

@@ -35,7 +35,7 @@ const withWholeFlags = (text: string) =>
     ),
   );
 
-function Step({ text, command, on }: FixStep) {
+export function Step({ text, command, on }: FixStep) {
   return (
     <div className="space-y-1">
       <p>{withWholeFlags(text)}</p>
@@ -89,18 +89,24 @@ function Quotation({ quote }: { quote: Quote }) {
   );
 }
 
+export function Steps({ steps }: { steps: FixStep[] }) {
+  return (
+    <ol className={clsx('space-y-2.5', steps.length > 1 && 'list-decimal pl-5 marker:text-muted')}>
+      {steps.map((step, index) => (
+        <li key={index}>
+          <Step {...step} />
+        </li>
+      ))}
+    </ol>
+  );
+}
+
 function Remedy({ steps, warning, confirm }: Fix) {
   return (
     <>
       <Section title="Fix">
         {warning && <Notice tone="warning">{warning}</Notice>}
-        <ol className={clsx('space-y-2.5', steps.length > 1 && 'list-decimal pl-5 marker:text-muted')}>
-          {steps.map((step, index) => (
-            <li key={index}>
-              <Step {...step} />
-            </li>
-          ))}
-        </ol>
+        <Steps steps={steps} />
       </Section>
       {confirm && (
         <Section title="Confirm">

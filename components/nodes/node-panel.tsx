@@ -6,6 +6,7 @@ import { rolesInWords, Status } from './node-state';
 import { PeerComparison } from './peer-comparison';
 import { FindingList } from '@/components/findings/finding-list';
 import { findingsOn } from '@/components/findings/finding-tree';
+import { JoinOrReplace } from '@/components/join/ways-in';
 import { OriginLine } from '@/components/report/origin';
 import { useReport } from '@/components/report/report-context';
 import { useSelection } from '@/components/report/view-state';
@@ -78,6 +79,7 @@ export function NodePanel({ node }: { node: ReportNode }) {
           {node.pods !== null && <span>{count(node.pods, 'pod')}</span>}
         </p>
       </header>
+      <JoinOrReplace node={node} />
       <HostEvidence node={node} />
       {findings.length === 0 && <p className="text-[13px] text-muted">No finding blames this machine.</p>}
       <FindingList findings={findings} />

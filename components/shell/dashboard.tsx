@@ -10,6 +10,7 @@ import { TopBar } from './top-bar';
 import { ViewTabs } from './view-tabs';
 import { RequestError } from '@/components/api/request';
 import { AddEvidence } from '@/components/evidence/add-evidence';
+import { AddNode } from '@/components/join/ways-in';
 import { ReportContext, type Shown } from '@/components/report/report-context';
 import { ShareButton } from '@/components/share/share-button';
 import { Button } from '@/components/ui/button';
@@ -30,6 +31,7 @@ export function Dashboard({ showing, report, checks, home, comparison, ...proven
           <ViewTabs hasHistory={Boolean(provenance.history)} />
           <Search />
           <ShareButton />
+          <AddNode />
           <AddEvidence />
         </TopBar>
         <ReportView {...provenance} />
@@ -44,7 +46,7 @@ interface Pending {
   retry: () => unknown;
 }
 
-function Reason({ showing, error, retry }: Pending) {
+export function Reason({ showing, error, retry }: Pending) {
   if (!error)
     return (
       <Placeholder
