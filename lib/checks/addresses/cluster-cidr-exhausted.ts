@@ -27,7 +27,7 @@ const rowOf = ({ pools, total, free, blockSize }: Capacity): Compared => ({
   wrong: true,
 });
 
-function makeRoom(topology: Topology, cidr: string | undefined): Fix {
+export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
   const { ipam } = topology.network;
   const prune = {
     text: 'Delete any Node whose machine is gone: each holds a block.',

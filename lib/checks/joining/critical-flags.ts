@@ -6,7 +6,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { distributionOn, rancherSetting } from './rancher';
 
 /** Each with its default. */
-const DEFAULTS = new Map([
+export const DEFAULTS = new Map([
   ['cluster-cidr', '10.42.0.0/16'],
   ['service-cidr', '10.43.0.0/16'],
   ['cluster-dns', '10.43.0.10'],
@@ -23,7 +23,7 @@ const DEFAULTS = new Map([
   ['secrets-encryption', 'false'],
 ]);
 /** RKE2 sets the others itself. */
-const OF_RKE2 = /^(?:cluster-|service-|egress-|embedded-|disable-cloud)/;
+export const OF_RKE2 = /^(?:cluster-|service-|egress-|embedded-|disable-cloud)/;
 
 interface Value {
   value: string;
@@ -37,7 +37,7 @@ export interface Difference {
   theirs: Value;
 }
 
-function givenValue(
+export function givenValue(
   topology: Topology,
   { name, node }: Machine,
   flag: string,

@@ -52,7 +52,7 @@ function cleanUp({ name, leftovers }: Littered, { facts }: Topology): FixStep[] 
   return [...steps, { text: 'Run the init or join again.' }].map((step) => ({ ...step, on: name }));
 }
 
-function describe(hosts: NonEmpty<Littered>, topology: Topology): Problem {
+export function describe(hosts: NonEmpty<Littered>, topology: Topology): Problem {
   const things = unique(hosts.flatMap(({ leftovers }) => leftovers.map(({ what }) => what)));
   const isCertain = hosts.every(({ refused, signs }) => refused || signs.length > 0);
   return {

@@ -55,7 +55,7 @@ export function refusedByPreflight(machine: Machine, topology: Topology): Leftov
 }
 
 /** The files and ports that a join's preflight would stop at, whoever they belong to. */
-function inTheWayOn(name: string, topology: Topology): Leftover[] {
+export function inTheWayOn(name: string, topology: Topology): Leftover[] {
   const { facts } = topology;
   const files = PATHS.flatMap((path) => {
     const file = exists(facts, name, path);

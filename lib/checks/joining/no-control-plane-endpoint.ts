@@ -10,7 +10,7 @@ import { who } from '@/lib/util/words';
 import { runOn, stalledAt } from './attempts';
 import { HOST_IS_LISTED } from './steps';
 
-const FIX: Fix = {
+export const FIX: Fix = {
   steps: [
     {
       text: 'Choose a DNS name or a virtual address that will lead to every master. For now, point it at the first.',

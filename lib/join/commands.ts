@@ -1,0 +1,48 @@
+import type { FixStep } from '@/lib/checks/finding';
+import type { Evidence } from '@/lib/evidence/evidence';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { workingMaster, type JoinInput } from './endpoint';
+import { kubeadmCommands, type JoinToken } from './kubeadm-commands';
+import { kubesprayCommands } from './kubespray-commands';
+import { k3sCommands, rke2Commands } from './rancher-commands';
+import { reportedHost } from './reported-host';
+import type { JoinCommands, Newcomer, TokenRef } from './types';
+
+interface CommandInput extends JoinInput {
+  /** The evidence that was given for the new host. */
+  host: Evidence | null;
+  token: JoinToken | null;
+}
+
+export function joinCommands({ host, token, ...input }: CommandInput): JoinCommands {
+  switch (input.newcomer.method) {
+    case 'kubeadm':
+      if (!token) throw new Error('A kubeadm join needs a token.');
+      return kubeadmCommands(input, token, host ? reportedHost(input.newcomer, host) : undefined);
+    case 'kubespray':
+      return kubesprayCommands(input);
+    case 'k3s':
+      return k3sCommands(input);
+    case 'rke2':
+      return rke2Commands(input);
+  }
+}
+
+interface CleanUpInput {
+  newcomer: Newcomer;
+  topology: Topology;
+  token: TokenRef | null;
+}
+
+export function cleanUpSteps({ newcomer, topology, token }: CleanUpInput): FixStep[] {
+  if (!token || token.state === 'gone' || (token.managed && !token.deleteError)) return [];
+  const when = token.state === 'unmade' ? 'If you made the token, delete it' : 'Delete the token';
+  return [
+    {
+      text: `${when} once the join has ended. Until it expires, anyone who has it can add a node.`,
+      on: workingMaster(newcomer, topology)?.name,
+      command: sh`sudo kubeadm token delete ${token.id}`,
+    },
+  ];
+}
