@@ -13,6 +13,14 @@ export const STAGE_NAMES = [
   'ready',
   'etcd-voting',
 ] as const;
+export const REPLACEMENT_STEPS = [
+  'quorum',
+  'backup',
+  'remove-member',
+  'delete-node',
+  'join',
+  'balancer',
+] as const;
 
 export type JoinMethod = (typeof JOIN_METHODS)[number];
 export type JoinStep = (typeof JOIN_STEPS)[number];
@@ -46,6 +54,8 @@ export interface JoinSetup {
   clusterInfo?: { endpoint: string; caHashes: string[]; signedTokens: string[]; anonymous?: boolean } | null;
   /** Those of kubeadm's bootstrap role bindings that do not exist. */
   missingBindings?: string[];
+  /** Of the kubelet-config ConfigMap, which a joining kubelet takes. */
+  kubelet?: { cgroupDriver?: string; failSwapOn?: boolean };
   unread: string[];
 }
 
@@ -97,8 +107,10 @@ export interface JoinCommands {
 export interface Sighting {
   time: string;
   signedTokens?: string[];
-  /** The newest request for this node's client certificate since the join began; null when there is none. */
-  request?: { name: string; state: 'pending' | 'approved' | 'denied' | 'issued' } | null;
+  /** The newest request for this node's client certificate since the join began; null when there is none. `createdAt` is by our clock. */
+  request?: { name: string; state: 'pending' | 'approved' | 'denied' | 'issued'; createdAt: string } | null;
+  /** How far the API server's clock is ahead of ours, where they differ. */
+  clockAheadMs?: number;
   /** Why the API could not be asked. */
   failure?: string;
 }
@@ -119,7 +131,7 @@ export interface Stage {
 }
 
 export interface ReplacementStep {
-  name: 'quorum' | 'backup' | 'remove-member' | 'delete-node' | 'join' | 'balancer';
+  name: (typeof REPLACEMENT_STEPS)[number];
   title: string;
   /** `locked`: an earlier step is not done. `unconfirmed`: the operator says so, and Plumbline cannot see it. */
   state: 'locked' | 'waiting' | 'done' | 'unconfirmed' | 'failed' | 'skipped';
@@ -131,7 +143,6 @@ export interface ReplacementStep {
   takesPaste: boolean;
 }
 
-/** GET /api/v1/clusters/:name/joins answers `{ joins: JoinSummary[], mintsTokens, method }`, newest first. */
 export interface JoinSummary extends Newcomer {
   id: string;
   cluster: string;
@@ -139,6 +150,15 @@ export interface JoinSummary extends Newcomer {
   state: 'draft' | 'joining' | 'joined' | 'cancelled';
   createdAt: string;
   endedAt: string | null;
+}
+
+/** GET /api/v1/clusters/:name/joins. */
+export interface JoinList {
+  /** Newest first. */
+  joins: JoinSummary[];
+  mintsTokens: boolean;
+  /** As detected. */
+  method: JoinMethod | null;
 }
 
 /** GET /api/v1/joins/:id. */
