@@ -17,7 +17,7 @@ const STOP_INSTALLER = [
   'ca-hash-mismatch',
   'leftovers-of-earlier-install',
   'duplicate-hostname',
-  'firewall-blocks-api-port',
+  'proxy-intercepts-api-traffic',
   'apiserver-unreachable',
   'ip-forward-disabled',
   'bridge-netfilter-off',
@@ -41,13 +41,15 @@ const ETCD_FAULTS = [
 ];
 
 const STOP_MASTER = ['certificate-key-invalid', 'no-control-plane-endpoint', ...ETCD_FAULTS];
-const STOP_KUBELET = [...KUBELET_STOPPERS, 'kubelet-not-running'];
+const STOP_KUBELET = [...KUBELET_STOPPERS, 'kubelet-not-running'].filter(
+  (id) => !STOP_INSTALLER.includes(id),
+);
 const NO_RANGE = ['cluster-cidr-exhausted', 'pod-cidr-not-assigned'];
 
 const STOPPED_BY: Record<StageName, string[]> = {
   'token-signed': ['bootstrap-signer-not-running', 'bootstrap-token-expired', 'control-plane-component-down'],
   'certificate-issued': ['control-plane-component-down'],
-  registered: [...STOP_KUBELET, 'node-name-differs-from-credential'],
+  registered: STOP_KUBELET,
   'pod-cidr': [...NO_RANGE, 'control-plane-component-down'],
   'cni-ready': [
     ...NO_RANGE,
@@ -103,13 +105,11 @@ export function findingsOn(stage: StageName, progress: Progress): Finding[] {
  * Whether it shows that waiting will not help. A new Node has symptoms for a while, and what a host report
  * showed before the command may have been put right since: those count only once the stage is late.
  */
-export function isDecisive(
-  finding: Finding,
-  stage: StageName,
-  { newcomer, token, issuedAt }: Progress,
-): boolean {
+export function isDecisive(finding: Finding, stage: StageName, progress: Progress): boolean {
+  const { newcomer, token, issuedAt } = progress;
   if (stage === 'pod-cidr') return NO_RANGE.includes(finding.check) && finding.nodes.includes(newcomer.name);
-  if (stage !== 'certificate-issued' && stage !== 'registered') return false;
+  // A paste has no time, so once the host has got further it may be of an earlier try.
+  if (!awaitsHost(stage, progress)) return false;
   const commandAt = Date.parse(token?.issuedAt ?? issuedAt);
   return quotesFrom(finding, newcomer.name).some(
     ({ origin }) => !origin.time || Date.parse(origin.time) >= commandAt,

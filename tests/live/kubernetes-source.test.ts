@@ -14,6 +14,7 @@ import { freePorts, LAB_BIN, run } from '@/tests/lab/lab';
 import { seed } from '@/tests/lab/seed';
 import { buildCluster } from '@/tests/support/cluster';
 import { CNIS } from '@/tests/support/cnis';
+import { blockIn } from '@/tests/support/docs';
 import { configMap, daemonSet, FLANNEL, object, type KubeObject } from '@/tests/support/objects';
 
 const SECRET = 'hunter2-planted';
@@ -57,11 +58,6 @@ async function seedForTest(objects: KubeObject[]) {
 }
 
 /** The first fenced block in a page of the docs that holds some text. */
-const blockIn = (page: string, text: string) =>
-  [...readFileSync(`docs/${page}`, 'utf8').matchAll(/^```\w*\n(.*?)^```/gms)]
-    .map(([, block]) => block)
-    .find((block) => block.includes(text));
-
 const shell = (script: string, folder: string) =>
   run('bash', ['-ec', `cd "$HOME"\n${script}`], {
     env: { ...lab.env, HOME: folder, PATH: `${LAB_BIN}:${process.env.PATH}` },

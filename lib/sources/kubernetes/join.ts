@@ -3,6 +3,7 @@ import { readRequestOf } from './certificate-requests';
 import { DEADLINES, type ApiClient, type Deadlines } from './client';
 import { CLUSTER_INFO, discoveryIn, isOpenToAnonymous, readClusterInfo, signaturesIn } from './cluster-info';
 import { causeOf, withApi, type Session } from './connect';
+import { readKubeletConfig } from './kubelet-config';
 import { Reads, SOURCE_ID } from './reads';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import type { JoinSetup, Newcomer, Sighting } from '@/lib/join/types';
@@ -53,10 +54,12 @@ async function missingBindings(client: ApiClient): Promise<string[]> {
 /** Never throws. */
 export async function readJoinSetup(target: ClusterTarget): Promise<JoinSetup> {
   const unread: string[] = [];
-  const note = (error: unknown) => void unread.push(causeOf(error));
+  const note = (error: unknown): undefined => void unread.push(causeOf(error));
   const read = await withApi(target, BRIEF, async (session) => ({
     clusterInfo: await describeClusterInfo(session).catch(note),
     missingBindings: await missingBindings(session.client).catch(note),
+    // Only kubeadm's clusters have it, and no requirement rests on it alone.
+    kubelet: await readKubeletConfig(session).catch(() => undefined),
   })).catch(note);
   return { ...read, unread };
 }
