@@ -16,7 +16,8 @@ main() {
   echo "==== plumbline host report 1 host=$HOST time=$(quietly date -u +%Y-%m-%dT%H:%M:%SZ) ===="
   RUNNING=$(as 'ps -eo args' processes)
   programs | mask | part machine | part network | part firewall | part cni | part unit_files | part program_files |
-    part certificates | part services | part containers | part etcd_state | part unit_logs | part pod_logs
+    part certificates | part services | part containers | part etcd_state | part unit_logs | part pod_logs |
+    part api_endpoint
   echo '==== end of plumbline host report ===='
 }
 

@@ -2,7 +2,7 @@
 # Plumbline's host collector. Run it as root:  sudo sh collector.sh >report.txt
 #
 # It prints this host's network and Kubernetes settings as a terminal transcript, with secrets masked.
-# It writes no file, contacts only this host's own services, and ends within 10 seconds.
+# It writes no file, and ends within 10 seconds. It contacts only this host's own services, and API_HOST if that is set.
 # shellcheck disable=SC2016,SC2086 # awk's $ is not the shell's, and lists of paths are split on purpose
 
 PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/opt/bin:/var/lib/rancher/rke2/bin
