@@ -1,5 +1,5 @@
 /** Which findings belong to which stage of a join. */
-import { awaitsHost, type Progress } from './stage-readings';
+import { awaitsHost, type Progress } from './stage-progress';
 import type { StageName } from './types';
 import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';

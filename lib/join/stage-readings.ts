@@ -1,55 +1,28 @@
 /** What the cluster shows of each stage now, before anything is said of lateness or causes. */
-import { isSince } from './sighted';
-import type { Newcomer, Sighting, Stage, StageName, TokenRef } from './types';
-import type { Finding } from '@/lib/checks/finding';
+import {
+  done,
+  doneBefore,
+  failed,
+  newNode,
+  NO_NODE,
+  skipped,
+  waiting,
+  type Progress,
+  type Reading,
+} from './stage-progress';
+import { etcdVoting } from './stage-vote';
+import type { StageName } from './types';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import { etcdProgramOn } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, lacksCniConfig } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
-
-export interface Progress {
-  newcomer: Newcomer;
-  topology: Topology;
-  sighting: Sighting;
-  token: TokenRef | null;
-  /** When the first command was given. */
-  issuedAt: string;
-  ranAt: string | null;
-  previous: Stage[];
-  findings: Finding[];
-}
-
-export interface Reading extends Pick<Stage, 'state' | 'detail'> {
-  /** Plumbline cannot see this stage, so it holds up no other. */
-  unseen?: true;
-}
-
-const done = (detail: string): Reading => ({ state: 'done', detail });
-const waiting = (detail: string): Reading => ({ state: 'waiting', detail });
-const failed = (detail: string): Reading => ({ state: 'failed', detail });
-const skipped = (detail: string): Reading => ({ state: 'skipped', detail });
-
-const NO_NODE = waiting('Waits for the Node');
 
 const OWN_CREDENTIALS = {
   kubespray: 'Kubespray makes its own token and certificate',
   k3s: 'k3s joins with its own token, and makes no certificate request',
   rke2: 'RKE2 joins with its own token, and makes no certificate request',
 };
-
-export const doneBefore = ({ previous }: Progress, name: StageName): Stage | undefined =>
-  previous.find((stage) => stage.name === name && stage.state === 'done');
-
-/** The newcomer's Node, unless that is from before the join. */
-export function newNode({ newcomer, topology, sighting, issuedAt }: Progress): NodeMachine | undefined {
-  const machine = topology.machines.nodeNamed(newcomer.name);
-  const createdAt = machine?.node.createdAt;
-  return createdAt && isSince(createdAt, issuedAt, sighting.clockAheadMs) ? machine : undefined;
-}
 
 function tokenSigned(progress: Progress): Reading {
   const { newcomer, sighting, token } = progress;
@@ -149,44 +122,6 @@ function ready(progress: Progress): Reading {
   return waiting(blocking.message || `${blocking.type}=${blocking.status}`);
 }
 
-function voteOf(member: EtcdMemberView | undefined): Reading {
-  if (!member) return waiting('It is not a member yet');
-  if (member.state === 'unstarted') return waiting('Added, not yet started');
-  if (member.learner) return waiting('A learner, not yet promoted');
-  return member.state === 'down' ? waiting(member.reason) : done(`The member ${member.id} votes`);
-}
-
-function standInForVote({ facts, machines }: Topology, machine: NodeMachine): Reading {
-  const standIn = (sign: string, holds: boolean) =>
-    holds
-      ? done(`etcd itself was not read; ${sign} stands in`)
-      : waiting(`etcd itself was not read; waiting for ${sign}`);
-  if (machines.nodes.some((node) => conditionOf(node, 'EtcdIsVoter')))
-    return standIn("the Node's EtcdIsVoter=True", conditionOf(machine, 'EtcdIsVoter')?.status === 'True');
-  if (machines.nodes.some(({ name }) => etcdProgramOn(facts, name)?.pod))
-    return standIn('a ready etcd pod', etcdProgramOn(facts, machine.name)?.ready === true);
-  return skipped('etcd was not read, and the API shows nothing that could stand in');
-}
-
-const ETCD_ELSEWHERE: Partial<Record<Topology['etcd']['layout'], string>> = {
-  external: 'etcd is external, so the join adds no member',
-  managed: 'The provider runs etcd',
-  none: 'This cluster keeps its data without etcd',
-};
-
-function etcdVoting(progress: Progress): Reading {
-  const { newcomer, topology } = progress;
-  const { layout, members } = topology.etcd;
-  const reason = newcomer.role === 'worker' ? 'A worker runs no etcd' : ETCD_ELSEWHERE[layout];
-  if (reason) return skipped(reason);
-  const machine = newNode(progress);
-  if (!machine) return NO_NODE;
-  // A member list from a paste or a host report will never show the newcomer.
-  const isReadLive = topology.facts.all('etcdMember').some(({ origin }) => origin.source === 'etcd');
-  if (!isReadLive) return standInForVote(topology, machine);
-  return voteOf(members.find((member) => member.machine === machine.name));
-}
-
 export const READERS: Record<StageName, (progress: Progress) => Reading> = {
   'token-signed': tokenSigned,
   'certificate-issued': certificateIssued,
@@ -196,10 +131,3 @@ export const READERS: Record<StageName, (progress: Progress) => Reading> = {
   ready,
   'etcd-voting': etcdVoting,
 };
-
-/** Whether this is the first thing that the host does, and nothing has been seen of it. */
-export function awaitsHost(name: StageName, { newcomer, sighting }: Progress): boolean {
-  return newcomer.method === 'kubeadm'
-    ? name === 'certificate-issued' && !sighting.request
-    : name === 'registered';
-}

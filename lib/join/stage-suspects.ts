@@ -1,5 +1,5 @@
 /** What is likely when a stage is late and the evidence does not say, each with how to tell. */
-import { awaitsHost, newNode, type Progress } from './stage-readings';
+import { awaitsHost, newNode, type Progress } from './stage-progress';
 import type { Newcomer, StageName } from './types';
 import type { FixStep } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';

@@ -1,6 +1,7 @@
 /** How far a join has come. Every stage is read from the cluster, never from the installer's word. */
 import { findingsOn, isDecisive, tokenIsGone } from './stage-findings';
-import { awaitsHost, doneBefore, READERS, type Progress } from './stage-readings';
+import { awaitsHost, doneBefore, type Progress } from './stage-progress';
+import { READERS } from './stage-readings';
 import { suspectsOf } from './stage-suspects';
 import { STAGE_NAMES, type JoinMethod, type Stage, type StageName } from './types';
 
@@ -45,8 +46,10 @@ function explain(stage: Stage, earlier: Stage[], progress: Progress): Stage {
   if (name === 'token-signed' && state === 'failed')
     return { ...stage, findings: tokenIsGone(detail, progress) };
   const findings = findingsOn(name, progress);
-  if (findings.some((finding) => isDecisive(finding, name, progress)))
-    return { ...stage, state: 'failed', findings };
+  if (findings.some((finding) => isDecisive(finding, name, progress))) {
+    const namesCause = findings.some(({ symptom }) => !symptom);
+    return { ...stage, state: 'failed', findings, suspects: namesCause ? [] : suspectsOf(name, progress) };
+  }
   // While the cluster cannot be asked, nobody knows that it has not happened.
   const late = sighting.failure
     ? previous.some((was) => was.name === name && was.late)

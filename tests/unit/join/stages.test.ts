@@ -28,6 +28,9 @@ const joinOutput = (...lines: string[]) =>
 const WRONG_HASH = joinOutput(
   `error execution phase preflight: couldn't validate the identity of the API Server: cluster CA found in cluster-info ConfigMap is invalid: none of the public keys "sha256:${'8'.repeat(64)}" are pinned`,
 );
+const TIMED_OUT = joinOutput(
+  `error execution phase preflight: couldn't validate the identity of the API Server: failed to request the cluster-info ConfigMap: Get "https://192.168.56.11:6443/api/v1/namespaces/kube-public/configmaps/cluster-info?timeout=10s": context deadline exceeded`,
+);
 
 function read(objects: KubeObject[], whole = true) {
   const origin = { source: 'kubernetes', locator: 'test', time: NOW };
@@ -207,12 +210,7 @@ describe('a join that stalls', () => {
         `error execution phase preflight: couldn't validate the identity of the API Server: could not find a JWS signature in the cluster-info ConfigMap for token ID "zzzzzz"`,
       ),
     ],
-    [
-      'apiserver-unreachable',
-      joinOutput(
-        `error execution phase preflight: couldn't validate the identity of the API Server: failed to request the cluster-info ConfigMap: Get "https://192.168.56.10:6443/api/v1/namespaces/kube-public/configmaps/cluster-info?timeout=10s": context deadline exceeded`,
-      ),
-    ],
+    ['apiserver-unreachable', TIMED_OUT],
   ])('fails with %s from its output, until it moves on', (check, more) => {
     const { certificate } = watch({ more });
     expect([certificate.state, checksOf(certificate)[0]]).toEqual(['failed', check]);
@@ -222,6 +220,14 @@ describe('a join that stalls', () => {
       expect(states).toContain('late');
       expect(stages.flatMap(checksOf)).toEqual([]);
     }
+  });
+
+  it("suspects the port when its output shows only a timeout, and blames a master's firewall that is seen", () => {
+    expect(watch({ more: TIMED_OUT }).certificate.suspects[0].text).toContain('API port');
+    const rules = 'root@cp-1:~# iptables -S\n-P INPUT ACCEPT\n-A INPUT -p tcp -m tcp --dport 6443 -j DROP';
+    const { certificate } = watch({ more: combine([TIMED_OUT, evidenceOf(rules, 'cp-1.txt')]) });
+    expect(certificate).toMatchObject({ state: 'failed', suspects: [] });
+    expect(certificate.findings[0]).toMatchObject({ check: 'firewall-blocks-api-port', nodes: ['cp-1'] });
   });
 
   it('shows what a report from before the command found only once it is late', () => {
