@@ -54,7 +54,7 @@ function wrongToken({ newcomer, token }: Progress): FixStep {
 }
 
 function silentHost(progress: Progress): FixStep[] {
-  const { newcomer, ranAt } = progress;
+  const { newcomer } = progress;
   const on = newcomer.name;
   const steps: FixStep[] = [
     blockedPort(progress),
@@ -74,7 +74,7 @@ function silentHost(progress: Progress): FixStep[] {
     steps.push(kubeletLog(newcomer, 'If kubeadm waits for the kubelet, that does not start.'));
   if (newcomer.role === 'control-plane')
     steps.push({ text: 'It is still pulling images. On a new master that can take minutes.' });
-  return ranAt ? steps : [{ text: 'The command has not been run yet.' }, ...steps];
+  return steps;
 }
 
 function unsignedToken({ token }: Progress): FixStep[] {

@@ -42,7 +42,7 @@ function dueAt(name: StageName, earlier: Stage[], progress: Progress): number {
 /** The stage at which the join stands, with why it stands there. */
 function explain(stage: Stage, earlier: Stage[], progress: Progress): Stage {
   const { name, state, detail } = stage;
-  const { sighting, previous } = progress;
+  const { sighting, previous, ranAt } = progress;
   if (name === 'token-signed' && state === 'failed')
     return { ...stage, findings: tokenIsGone(detail, progress) };
   const findings = findingsOn(name, progress);
@@ -54,9 +54,9 @@ function explain(stage: Stage, earlier: Stage[], progress: Progress): Stage {
   const late = sighting.failure
     ? previous.some((was) => was.name === name && was.late)
     : Date.parse(sighting.time) >= dueAt(name, earlier, progress);
-  return late || state === 'failed'
-    ? { ...stage, late, findings, suspects: suspectsOf(name, progress) }
-    : stage;
+  if (!late && state !== 'failed') return stage;
+  const unrun = awaitsHost(name, progress) && !ranAt ? [{ text: 'The command has not been run yet.' }] : [];
+  return { ...stage, late, findings, suspects: [...unrun, ...suspectsOf(name, progress)] };
 }
 
 export function stagesOf(progress: Progress): Stage[] {
