@@ -7,9 +7,10 @@ const JSON_LIMIT = 16 * 1024;
 function checked<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path, message }) =>
-    path.length > 0 ? `"${path.join('.')}": ${message}.` : `${message}.`,
-  );
+  const faults = result.error.issues.map(({ path, message }) => {
+    const sentence = message.replace(/\.?$/, '.');
+    return path.length > 0 ? `"${path.join('.')}": ${sentence}` : sentence;
+  });
   throw new Refusal(400, 'bad-request', faults.join(' '));
 }
 

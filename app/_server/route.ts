@@ -1,6 +1,6 @@
 import { engine } from './engine';
 import { bearerToken, isLoggedIn } from './login';
-import type { ApiError, UploadToken } from '@/lib/server/api-types';
+import type { ApiError, ErrorDetails, UploadToken } from '@/lib/server/api-types';
 import { causeOf, isRefused, type Refused } from '@/lib/server/errors';
 import { serverHandle } from '@/lib/server/handle';
 import { whyForeign } from '@/lib/server/site';
@@ -13,6 +13,7 @@ export class Refusal extends Error {
     readonly status: number,
     readonly code: string,
     message: string,
+    readonly details?: ErrorDetails,
   ) {
     super(message);
   }
@@ -20,6 +21,11 @@ export class Refusal extends Error {
 
 export const json = (body: unknown, status = 200): Response =>
   Response.json(body, { status, headers: { 'Cache-Control': 'no-store' } });
+
+export const plainText = (body: string): Response =>
+  new Response(body, {
+    headers: { 'Content-Type': 'text/plain; charset=utf-8', 'Cache-Control': 'no-store' },
+  });
 
 export const notFound = (what: string) => new Refusal(404, 'not-found', `There is no ${what}.`);
 
@@ -29,9 +35,14 @@ const REFUSED_STATUS: Record<Refused['refused'], number> = {
   'unknown-check': 400,
   'too-large': 413,
   forbidden: 403,
+  'not-ready': 409,
+  'join-open': 409,
+  'wrong-state': 409,
+  'token-failed': 502,
 };
 
-const refusalOf = ({ refused, message }: Refused) => new Refusal(REFUSED_STATUS[refused], refused, message);
+const refusalOf = ({ refused, message, details }: Refused) =>
+  new Refusal(REFUSED_STATUS[refused], refused, message, details);
 
 /** Answers with what the engine found, with its refusal, or 404. */
 export function found(value: object | null, what: string, status = 200): Response {
@@ -48,9 +59,9 @@ export function deleted(existed: boolean | Refused, what: string): Response {
 
 function errorResponse(error: unknown): Response {
   if (!(error instanceof Refusal)) console.error(error);
-  const { status, code, message } =
+  const { status, code, message, details } =
     error instanceof Refusal ? error : new Refusal(500, 'internal', causeOf(error));
-  const response = json({ error: { code, message } } satisfies ApiError, status);
+  const response = json({ error: { code, message }, ...details } satisfies ApiError, status);
   if (status === 401) response.headers.set('WWW-Authenticate', 'Bearer');
   return response;
 }

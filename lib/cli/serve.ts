@@ -9,6 +9,7 @@ interface ServeOptions extends ClusterOptions {
   host: string;
   dataDir?: string;
   publicUrl?: string;
+  allowJoinTokens?: boolean;
 }
 
 function parsePort(text: string): number {
@@ -35,12 +36,14 @@ function parsePublicUrl(text: string): string {
   return url.origin;
 }
 
-async function runServe({ host, port, publicUrl, dataDir, ...clusterOptions }: ServeOptions): Promise<void> {
+async function runServe(options: ServeOptions): Promise<void> {
+  const { host, port, publicUrl, dataDir, allowJoinTokens, ...clusterOptions } = options;
   const [{ loadSettings }, { serve }] = await Promise.all([
     import('@/lib/config/settings'),
     import('@/lib/server/serve'),
   ]);
-  await serve({ host, port, publicUrl }, await loadSettings(clusterOptions, process.env), dataDir);
+  const settings = await loadSettings(clusterOptions, process.env);
+  await serve({ host, port, publicUrl }, { ...settings, allowJoinTokens }, dataDir);
 }
 
 export function addServeCommand(program: Command): void {
@@ -51,6 +54,7 @@ export function addServeCommand(program: Command): void {
     .option('--port <number>', 'port to listen on', parsePort, DEFAULT_PORT)
     .option('--host <address>', 'address to listen on', parseHost, '127.0.0.1')
     .option('--data-dir <folder>', "where snapshots and the login token go (default: the user's data folder)")
-    .option('--public-url <url>', 'the URL that browsers use, behind a proxy or a DNS name', parsePublicUrl);
+    .option('--public-url <url>', 'the URL that browsers use, behind a proxy or a DNS name', parsePublicUrl)
+    .option('--allow-join-tokens', 'make and delete bootstrap tokens for joins, a right that equals admin');
   addClusterOptions(command).action(runServe);
 }

@@ -92,6 +92,7 @@ function settingsIn(folder: string, home: string | undefined) {
     name: maybe(name),
     kubeconfig: file,
     context: maybe(name),
+    joinKubeconfig: file,
     etcd: maybe(etcdWith(file)),
     expectedHosts: listOf(expectedHost),
     mutes: listOf(mute),

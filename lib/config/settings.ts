@@ -17,14 +17,21 @@ export interface ClusterOptions extends EtcdOptions {
   context?: string;
 }
 
+export interface ServedCluster extends ClusterTarget {
+  /** The credential that makes and deletes join tokens, if it is not the one that reads. */
+  tokenWriter?: KubernetesTarget;
+}
+
 export interface Settings {
-  clusters: ClusterTarget[];
+  clusters: ServedCluster[];
   current: string | null;
   refreshSeconds: number;
   /** How long evidence that was added to a live cluster counts. */
   staleAfterSeconds: number;
   /** How much of each cluster's history is kept, besides pinned and shared snapshots. */
   retention: { days: number; snapshots: number };
+  /** Only a flag of `serve` sets it. */
+  allowJoinTokens?: boolean;
 }
 
 async function settingsFileOf({ config }: ClusterOptions, env: Env): Promise<SettingsFile> {
@@ -32,22 +39,32 @@ async function settingsFileOf({ config }: ClusterOptions, env: Env): Promise<Set
   return loadSettingsFile(path.resolve(config ?? SETTINGS_FILE), env);
 }
 
-async function targetOf(cluster: ConfiguredCluster, usual: Contexts): Promise<ClusterTarget> {
-  const { name, kubeconfig, etcd, expectedHosts, mutes } = cluster;
+/** The file's context of the same name as the one that reads, or else its current one. */
+async function tokenWriterIn(file: string, readingContext: string): Promise<KubernetesTarget> {
+  const contexts = await contextsOfFile(file);
+  const writer = contexts.targets.get(readingContext) ?? contexts.targets.get(contexts.current ?? '');
+  if (!writer) throw new Error(noSuchContext(readingContext, contexts));
+  return writer;
+}
+
+async function targetOf(cluster: ConfiguredCluster, usual: Contexts): Promise<ServedCluster> {
+  const { name, kubeconfig, joinKubeconfig, etcd, expectedHosts, mutes } = cluster;
   const contexts = kubeconfig ? await contextsOfFile(kubeconfig) : usual;
   const namesake = name !== undefined && contexts.targets.has(name) ? name : undefined;
   const context = cluster.context ?? namesake ?? (kubeconfig || !name ? contexts.current : undefined);
   if (context === undefined) {
-    if (kubeconfig || !etcd) throw new Error('Say which context this cluster is, or give it etcd endpoints.');
+    if (kubeconfig || joinKubeconfig || !etcd)
+      throw new Error('Say which context this cluster is, or give it etcd endpoints.');
     return { name: name ?? ETCD_ALONE, etcd, expectedHosts, mutes, eager: true };
   }
   const kubernetes = contexts.targets.get(context);
   if (!kubernetes) throw new Error(noSuchContext(context, contexts));
-  return { name: name ?? context, kubernetes, etcd, expectedHosts, mutes, eager: true };
+  const tokenWriter = joinKubeconfig ? await tokenWriterIn(joinKubeconfig, context) : undefined;
+  return { name: name ?? context, kubernetes, tokenWriter, etcd, expectedHosts, mutes, eager: true };
 }
 
-async function configuredTargets(clusters: ConfiguredCluster[], usual: Contexts): Promise<ClusterTarget[]> {
-  const targets: ClusterTarget[] = [];
+async function configuredTargets(clusters: ConfiguredCluster[], usual: Contexts): Promise<ServedCluster[]> {
+  const targets: ServedCluster[] = [];
   for (const cluster of clusters) {
     const target = await targetOf(cluster, usual).catch((error: Error) => {
       throw new Error(`${cluster.place}: ${error.message}`);
@@ -67,7 +84,7 @@ function isSame(a: KubernetesTarget | undefined, b: KubernetesTarget): boolean {
 }
 
 /** Each context's cluster: the configured one that reads it, or else one of its own. */
-function clustersByContext({ targets }: Contexts, configured: ClusterTarget[]): Map<string, ClusterTarget> {
+function clustersByContext({ targets }: Contexts, configured: ServedCluster[]): Map<string, ServedCluster> {
   const clusterOf = (context: string, kubernetes: KubernetesTarget): ClusterTarget => {
     const isTaken = configured.some(({ name }) => name === context);
     const name = isTaken ? `${context} (kubeconfig)` : context;
@@ -81,8 +98,8 @@ function chooseCurrent(
   options: ClusterOptions,
   contexts: Contexts,
   byContext: Map<string, ClusterTarget>,
-  configured: ClusterTarget[],
-): ClusterTarget | undefined {
+  configured: ServedCluster[],
+): ServedCluster | undefined {
   if (options.context) {
     const named = configured.find(({ name }) => name === options.context);
     const inKubeconfig = byContext.get(options.context);
@@ -105,7 +122,7 @@ export async function loadSettings(options: ClusterOptions, env: Env): Promise<S
   const byContext = clustersByContext(contexts, configured);
   const chosen = chooseCurrent(options, contexts, byContext, configured);
   const etcd = currentEtcd(options, chosen?.etcd, env);
-  const current: ClusterTarget | undefined = chosen
+  const current: ServedCluster | undefined = chosen
     ? { ...chosen, etcd, eager: true }
     : etcd && { name: ETCD_ALONE, etcd, expectedHosts: [], eager: true };
   const others = [...new Set([...configured, ...byContext.values()])].filter(

@@ -77,7 +77,7 @@ export interface HostReadiness {
   /** By the host's own clock; null for a paste. */
   takenAt: string | null;
   requirements: Requirement[];
-  /** The healthy node that it was compared with; null when none has a report. */
+  /** The healthy node that it was compared with. */
   peer: string | null;
   compared: { setting: string; own: string; peers: string; differs: boolean }[];
 }

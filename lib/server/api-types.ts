@@ -1,3 +1,4 @@
+import type { Finding } from '@/lib/checks/finding';
 import type { SourceState } from '@/lib/evidence/evidence';
 import type { Report, Verdict } from '@/lib/report/report';
 import type { AddedRef } from '@/lib/store/added-store';
@@ -54,7 +55,14 @@ export interface ExampleSummary {
   description: string;
 }
 
+export interface ErrorDetails {
+  /** What blocks a join. */
+  findings?: Finding[];
+  /** The open join that has the same node name. */
+  joinId?: string;
+}
+
 /** The body of every answer with a status of 400 or above. */
-export interface ApiError {
+export interface ApiError extends ErrorDetails {
   error: { code: string; message: string };
 }

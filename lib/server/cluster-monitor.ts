@@ -7,12 +7,11 @@ import { joinAdded } from './join-added';
 import { oneAtATime } from './one-at-a-time';
 import { prune } from './retention';
 import { clusterUidIn, unanswered, withStandIns } from './stand-in';
-import type { Settings } from '@/lib/config/settings';
+import type { ServedCluster, Settings } from '@/lib/config/settings';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { readCluster } from '@/lib/sources/read-cluster';
-import type { ClusterTarget } from '@/lib/sources/target';
 import type { Piece } from '@/lib/store/added-store';
 import type { ClusterIdentity } from '@/lib/store/cluster-store';
 import { digestOf } from '@/lib/store/digest';
@@ -36,6 +35,12 @@ interface Reading {
   live: Evidence;
 }
 
+/** A report, and the evidence that it was made from. */
+interface Judged {
+  evidence: Evidence;
+  report: LiveReport;
+}
+
 export type Monitors = ReadonlyMap<string, ClusterMonitor>;
 
 /** Keeps one cluster's report current, from the first time that it is asked for. */
@@ -46,12 +51,14 @@ export class ClusterMonitor {
   #known?: Known;
   /** The last read that has ended. */
   #last?: Promise<Reading>;
-  #current?: Promise<LiveReport>;
-  #firstRead?: Promise<LiveReport>;
+  #current?: Promise<Judged>;
+  #firstRead?: Promise<Judged>;
+  /** When the last read ended; null while one is under way. */
+  #idleSince: number | null = null;
   #timer?: NodeJS.Timeout;
 
   constructor(
-    readonly target: ClusterTarget,
+    readonly target: ServedCluster,
     private readonly store: Store,
     private readonly settings: Pick<Settings, 'refreshSeconds' | 'staleAfterSeconds' | 'retention'>,
   ) {
@@ -59,7 +66,7 @@ export class ClusterMonitor {
   }
 
   /** The newest report. Only the first is waited for, and not for long if added evidence can be shown. */
-  async report(): Promise<LiveReport> {
+  async judged(): Promise<Judged> {
     if (this.#current) return this.#current;
     const first = this.#begin();
     await this.#patience();
@@ -67,16 +74,32 @@ export class ClusterMonitor {
     return this.#current ?? (canShow ? this.#judge() : first);
   }
 
-  readonly refresh = oneAtATime(async () => {
+  async report(): Promise<LiveReport> {
+    return (await this.judged()).report;
+  }
+
+  async refresh(): Promise<LiveReport> {
+    return (await this.#read()).report;
+  }
+
+  /** Reads again if the last read is older than this, and does not wait long for it. */
+  async freshen(mostAgeMs: number): Promise<void> {
+    if (this.#idleSince === null || Date.now() - this.#idleSince <= mostAgeMs) return;
+    await Promise.race([Promise.allSettled([this.#read()]), delay(PATIENCE_MS)]);
+  }
+
+  readonly #read = oneAtATime(async () => {
     clearTimeout(this.#timer);
+    this.#idleSince = null;
     const reading = readCluster(this.target).then((fresh) => this.#reading(fresh));
     this.#known = await reading.then(
       ({ known }) => known,
       () => this.#known,
     );
     this.#last = reading;
+    this.#idleSince = Date.now();
     // Nobody waits for the timer's read, and a failure is logged when it is judged.
-    const again = () => void Promise.allSettled([this.refresh()]);
+    const again = () => void Promise.allSettled([this.#read()]);
     return this.#judge().finally(
       () => (this.#timer = setTimeout(again, this.settings.refreshSeconds * 1000)),
     );
@@ -105,7 +128,7 @@ export class ClusterMonitor {
   async add(pieces: Piece[], tokenId?: string): Promise<AddedSummary[]> {
     const ids = new Set(await this.store.added.put(await this.addresses(), pieces, tokenId));
     await this.#patience();
-    return (await this.#judge()).added.filter(({ id }) => ids.has(id));
+    return (await this.#judge()).report.added.filter(({ id }) => ids.has(id));
   }
 
   async remove(id: string): Promise<boolean> {
@@ -119,8 +142,8 @@ export class ClusterMonitor {
     if (this.#known?.snapshot?.id === id) await Promise.allSettled([this.#judge()]);
   }
 
-  #begin(): Promise<LiveReport> {
-    return (this.#firstRead ??= this.refresh());
+  #begin(): Promise<Judged> {
+    return (this.#firstRead ??= this.#read());
   }
 
   async #patience(): Promise<void> {
@@ -130,16 +153,19 @@ export class ClusterMonitor {
   /** Judges the last read together with the added evidence, and contacts nothing. */
   readonly #judge = oneAtATime(async () => {
     const judging = this.#analyse();
-    this.latest = await judging.catch((error) => {
-      console.error(`Reading ${this.target.name} failed:`, error);
-      return null;
-    });
+    this.latest = await judging.then(
+      ({ report }) => report,
+      (error) => {
+        console.error(`Reading ${this.target.name} failed:`, error);
+        return null;
+      },
+    );
     // A failure replaces the last report too, which would otherwise pass for a current one.
     this.#current = judging;
     return judging;
   });
 
-  async #analyse(): Promise<LiveReport> {
+  async #analyse(): Promise<Judged> {
     const last = this.#last;
     const { known, fresh, live } = await (last ?? this.#reading(unanswered(this.target)));
     const added = await this.added();
@@ -149,7 +175,7 @@ export class ClusterMonitor {
     // A read that is still under way is no state of the cluster.
     const storeError = last && (await this.#save(known, evidence, report));
     const snapshot = known.snapshot ? { id: known.snapshot.id, createdAt: known.snapshot.createdAt } : null;
-    return { ...report, snapshot, storeError, added };
+    return { evidence, report: { ...report, snapshot, storeError, added } };
   }
 
   async #reading(fresh: Evidence): Promise<Reading> {

@@ -14,6 +14,7 @@ import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { History } from './history';
 import type { SharedReport } from './history-types';
+import { Joins } from './joins/joins';
 import { Mutes } from './mutes';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
@@ -44,6 +45,7 @@ function openStore(dataDir: string): Store {
  */
 export class Engine {
   readonly history;
+  readonly joins;
   readonly mutes;
   readonly sharing;
   readonly snapshots;
@@ -51,7 +53,7 @@ export class Engine {
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
 
-  constructor({ clusters, current, ...settings }: Settings, dataDir: string) {
+  constructor({ clusters, current, allowJoinTokens = false, ...settings }: Settings, dataDir: string) {
     const store = openStore(dataDir);
     this.#store = store;
     this.#current = current;
@@ -59,12 +61,14 @@ export class Engine {
     this.history = proxy(new History(store, this.#monitors, this.mutes));
     this.snapshots = proxy(new Snapshots(store, this.history, this.mutes));
     this.sharing = proxy(new Sharing(store, this.snapshots));
+    this.joins = proxy(new Joins({ store, monitors: this.#monitors, mintsTokens: allowJoinTokens }));
     keepPruned(store, settings.retention);
     for (const target of clusters) {
       const monitor = new ClusterMonitor(target, store, settings);
       this.#monitors.set(target.name, monitor);
       if (target.eager) void Promise.allSettled([monitor.report()]);
     }
+    void this.joins.resume();
   }
 
   clusters(): Promise<ClusterSummary[]> {
@@ -157,6 +161,7 @@ export class Engine {
   }
 
   close(): Promise<void> {
+    this.joins.stop();
     return this.#store.close();
   }
 }

@@ -1,3 +1,5 @@
+import type { ErrorDetails } from './api-types';
+
 /** The cause as one line. Prisma puts it after an excerpt of the call. */
 export function causeOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
@@ -6,8 +8,18 @@ export function causeOf(error: unknown): string {
 
 /** The engine's no. It is returned, as a thrown error would lose its code between the threads. */
 export interface Refused {
-  refused: 'nothing-usable' | 'bad-import' | 'unknown-check' | 'too-large' | 'forbidden';
+  refused:
+    | 'nothing-usable'
+    | 'bad-import'
+    | 'unknown-check'
+    | 'too-large'
+    | 'forbidden'
+    | 'not-ready'
+    | 'join-open'
+    | 'wrong-state'
+    | 'token-failed';
   message: string;
+  details?: ErrorDetails;
 }
 
 export const isRefused = (value: object): value is Refused => 'refused' in value;

@@ -17,11 +17,11 @@ const MOST_DIAGNOSES = 200;
 
 type Created = { id: string };
 
-function readImport(bytes: Uint8Array) {
+function readImport(bytes: Uint8Array): ReturnType<typeof readExport> | Refused {
   try {
     return readExport(bytes);
   } catch (error) {
-    return { refused: 'bad-import', message: causeOf(error) } satisfies Refused;
+    return { refused: 'bad-import', message: causeOf(error) };
   }
 }
 

@@ -3,6 +3,7 @@ import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { AddedStore } from './added-store';
 import { ClusterStore } from './cluster-store';
 import { HistoryStore } from './history-store';
+import { JoinStore } from './join-store';
 import { BUSY_TIMEOUT_MS, migrate } from './migrate';
 import { MuteStore } from './mute-store';
 import { ShareStore } from './share-store';
@@ -14,6 +15,7 @@ export class Store {
   readonly added: AddedStore;
   readonly clusters: ClusterStore;
   readonly history: HistoryStore;
+  readonly joins: JoinStore;
   readonly mutes: MuteStore;
   readonly shares: ShareStore;
   readonly snapshots: SnapshotStore;
@@ -33,6 +35,7 @@ export class Store {
     this.snapshots = new SnapshotStore(prisma);
     this.clusters = new ClusterStore(prisma, this.snapshots);
     this.history = new HistoryStore(prisma, this.snapshots);
+    this.joins = new JoinStore(prisma);
     this.mutes = new MuteStore(prisma);
     this.shares = new ShareStore(prisma);
     this.tokens = new TokenStore(prisma);
