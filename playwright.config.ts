@@ -2,9 +2,17 @@ import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/chromium';
 
 export default defineConfig({
-  testDir: 'tests/browser',
+  projects: [
+    { name: 'browser', testDir: 'tests/browser', outputDir: 'test-results/browser' },
+    {
+      name: 'wizard',
+      testDir: 'tests/wizard',
+      outputDir: 'test-results/wizard',
+      timeout: 600_000,
+      use: { actionTimeout: 60_000 },
+    },
+  ],
   testMatch: '**/*.spec.ts',
-  outputDir: 'test-results/browser',
   // A file may start its own lab and server.
   workers: 1,
   timeout: 180_000,

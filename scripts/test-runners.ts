@@ -38,7 +38,7 @@ export const runVitest = (project: string): Tally =>
     VitestResults,
   );
 
-export const runPlaywright = (): Tally =>
-  tally('playwright test --reporter list,json', PlaywrightResults, {
+export const runPlaywright = (project: string): Tally =>
+  tally(`playwright test --project ${project} --reporter list,json`, PlaywrightResults, {
     PLAYWRIGHT_JSON_OUTPUT_FILE: path.resolve(RESULTS_FILE),
   });

@@ -20,15 +20,14 @@ interface Tier {
   run(): Tally;
 }
 
+const KUBEADM_LAB = [ROOT, CGROUP_V1, API_LAB, HOSTS_LAB, COLLECTOR_LAB];
+
 const TIERS: Tier[] = [
   { name: 'unit', needs: [], run: () => runVitest('unit') },
   { name: 'live', needs: [USER_NAMESPACES, API_LAB, COLLECTOR_LAB], run: () => runVitest('live') },
-  {
-    name: 'kubeadm',
-    needs: [ROOT, CGROUP_V1, API_LAB, HOSTS_LAB, COLLECTOR_LAB],
-    run: () => runVitest('kubeadm'),
-  },
-  { name: 'browser', needs: [API_LAB, CHROMIUM], run: runPlaywright },
+  { name: 'kubeadm', needs: KUBEADM_LAB, run: () => runVitest('kubeadm') },
+  { name: 'browser', needs: [API_LAB, CHROMIUM], run: () => runPlaywright('browser') },
+  { name: 'wizard', needs: [...KUBEADM_LAB, CHROMIUM], run: () => runPlaywright('wizard') },
 ];
 
 const { values: flags } = parseArgs({ options: { 'fail-on-skip': { type: 'boolean' } } });

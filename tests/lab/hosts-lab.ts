@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { CLI, LAB_SCRIPT, openLab } from './lab';
@@ -31,6 +31,9 @@ export async function startHostsLab(hosts = 3) {
     on: (host: string, ...command: string[]) => lab('exec', host, ...command),
     kubectl: (...args: string[]) =>
       lab('exec', 'switch', 'kubectl', '--cache-dir', path.join(dir, 'cache'), ...args),
+    /** Starts a lab command that goes on running. It leads its own process group, as a shell's job does. */
+    spawn: (...args: string[]) =>
+      spawn('bash', [LAB_SCRIPT, ...args], { env: { ...process.env, ...labEnv }, detached: true }),
     lab,
     down: () => lab('down'),
   };

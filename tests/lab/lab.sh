@@ -6,6 +6,8 @@
 #   up-hosts N                 tier 2 (root): kubeadm cluster of cp1, w1 .. w(N-1) in namespaces
 #   add-host HOST              one more machine, with containerd running, not joined
 #   join HOST [--control-plane]  kubeadm join it, then rebuild the overlay
+#   prepare-master HOST        give it a master's images and /etc/kubeadm-patches (before your own join)
+#   shell HOST SCRIPT          run it as an operator would: by sh, as a user who has sudo
 #   sshd HOST KEY              start sshd there, for the public key KEY and the users root, ops (sudo
 #                              without a password), asked (sudo with one) and guest (no sudo)
 #   overlay                    give every registered host its pod network (after your own join)
@@ -13,6 +15,7 @@
 #   fault NAME [HOST [PEER]]   drop-vxlan | mtu | stale-vtep | no-route | no-forward | no-cni |
 #                              kubelet-down | clear   (HOST defaults to w1, PEER to cp1)
 #   stop NAME, start NAME      tier 1: end or restart etcd1..3, apiserver or controller-manager
+#   kill HOST                  tier 2: end a host for good, as a power failure would
 #   down                       stop everything and delete the lab's state
 #
 # LAB_DIR state; LAB_BIN Kubernetes binaries; LAB_K8S version to install; LAB_PORT first of

@@ -12,14 +12,17 @@ interface ServerOptions {
   args?: string[];
   /** Of the test's own environment, only PATH is passed on. */
   env?: Record<string, string>;
+  /** A command that runs the rest of its arguments in its own place, such as on another network. */
+  launcher?: string[];
 }
 
 /** Runs the built `plumbline serve` in an empty home folder, without waiting for it to answer. */
-export async function spawnServer({ args = [], env = {} }: ServerOptions = {}) {
+export async function spawnServer({ args = [], env = {}, launcher = [] }: ServerOptions = {}) {
   const home = await mkdtemp(path.join(tmpdir(), 'plumbline-server-'));
   const flags = ['--port', String(await freePorts()), '--data-dir', path.join(home, 'data'), ...args];
   const flag = (name: string) => flags[flags.lastIndexOf(name) + 1];
-  const child = spawn(process.execPath, [CLI, 'serve', ...flags], {
+  const [program, ...command] = [...launcher, process.execPath, CLI, 'serve', ...flags];
+  const child = spawn(program, command, {
     cwd: home,
     env: { PATH: process.env.PATH, HOME: home, NODE_ENV: 'production', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

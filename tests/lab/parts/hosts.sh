@@ -56,7 +56,7 @@ cmd__boot() {
     mkdir -p "$h/$d" "$h/work/$d"
     mount -t overlay overlay -o "lowerdir=/$d,upperdir=$h/$d,workdir=$h/work/$d" "/$d"
   done
-  for d in var/lib var/log opt; do mkdir -p "$h/$d"; mount --bind "$h/$d" "/$d"; done
+  for d in var/lib var/log var/backups opt; do mkdir -p "$h/$d"; mount --bind "$h/$d" "/$d"; done
   mount -t tmpfs tmpfs /run
   # A /sys that shows this host's interfaces and only this host's cgroup subtree.
   umount -l /sys; mount -t sysfs -o ro sysfs /sys; mount -t tmpfs tmpfs /sys/fs/cgroup
@@ -130,6 +130,28 @@ cmd_add_host() {
   await 30 "containerd on $host" on "$host" test -S /run/containerd/containerd.sock
   load "$host" pause busybox kube-proxy
   say "$host is up at $(<"$h/ip")"
+}
+
+cmd_kill() { cmd_stop "host-${1:?usage: kill HOST}"; }
+
+# sudo sets HOME, and /root is this machine's own, so root gets the host's home instead.
+add_operator() {
+  on "$1" sh -es "$LAB_UNPACKED" <<'END'
+cp -a "$1/usr/." /usr/
+mkdir -p /var/lib/sudo
+sed -i '/^root:/s,:/root:,:/var/lib/home:,' /etc/passwd
+useradd -m -d /var/lib/alex -s /bin/sh -p '*' alex
+echo 'root,alex ALL=(ALL) NOPASSWD: ALL' >>/etc/sudoers; chmod 440 /etc/sudoers
+END
+}
+
+cmd_shell() {
+  (($# == 2)) || die "usage: shell HOST SCRIPT"
+  on "$1" id alex &>/dev/null || add_operator "$1"
+  # The copy of admin.conf is the one that kubeadm tells an operator to make.
+  on "$1" sh -ec '[ ! -e /etc/kubernetes/admin.conf ] ||
+    { install -d -o alex ~alex/.kube; install -m 600 -o alex /etc/kubernetes/admin.conf ~alex/.kube/config; }'
+  cmd_exec "$1" env -C /var/lib/alex HOME=/var/lib/alex setpriv --reuid alex --regid alex --init-groups sh -ec "$2"
 }
 
 # Everything is written to the host's own /etc, /usr and /run.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Tier 2's cluster, made by the real kubeadm.
 
-prepare_master() {
+cmd_prepare_master() {
   load "$1" etcd kube-{apiserver,controller-manager,scheduler}
   # kubeadm probes /livez and /readyz, which etcd 3.4 does not serve.
   on "$1" sh -c 'mkdir -p /etc/kubeadm-patches; cat >/etc/kubeadm-patches/etcd.yaml' <<END
@@ -29,7 +29,7 @@ cmd_up_hosts() {
   for i in apiserver controller-manager scheduler; do image "kube-$i:$version" "$LAB_BIN/kube-$i"; done
   image "kube-proxy:$version" "$LAB_BIN/kube-proxy" /usr/sbin/{nft,conntrack}
 
-  cmd_add_host cp1; prepare_master cp1
+  cmd_add_host cp1; cmd_prepare_master cp1
   on cp1 tee /etc/kubeadm.yaml >/dev/null <<END
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: InitConfiguration
@@ -92,7 +92,7 @@ kubeadm_join() {
   local host=$1 join
   read -ra join < <(on cp1 kubeadm token create --ttl 10m --print-join-command)
   if [[ ${2:-} == --control-plane ]]; then
-    prepare_master "$host"
+    cmd_prepare_master "$host"
     join+=(--control-plane --patches /etc/kubeadm-patches --certificate-key
       "$(on cp1 kubeadm init phase upload-certs --upload-certs --config /etc/kubeadm.yaml | tail -1)")
   fi
