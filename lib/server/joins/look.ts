@@ -13,7 +13,7 @@ import { clusterGone } from './join-cluster';
 import { now, tokensOf } from './record';
 import { noteSignatures, revoke, revokeUnneeded } from './tokens';
 import type { TrackedJoin } from './tracked-join';
-import { evidenceIn } from './uploads';
+import { evidenceIn, underNodeName } from './uploads';
 
 type Seen = { sighting: Sighting; evidence: Evidence };
 
@@ -29,9 +29,9 @@ async function stagesSeen(
   const evidence = withSighting((await monitor.judged()).evidence, fresh, newcomer.name);
   const topology = buildTopology(evidence);
   // What an earlier command printed says nothing of this one.
-  const uploads = (await join.uploads()).filter(
-    ({ kind, addedAt }) => kind === 'host-report' || addedAt >= issued.last,
-  );
+  const uploads = (await join.uploads())
+    .filter(({ kind, addedAt }) => kind === 'host-report' || addedAt >= issued.last)
+    .map((upload) => underNodeName(upload, newcomer.name, topology));
   const withUploads =
     uploads.length > 0 ? buildTopology(joinAdded(evidence, evidence, evidenceIn(uploads))) : topology;
   const { findings } = runChecks(CHECKS, withUploads);

@@ -8,6 +8,8 @@ import { dated } from '@/lib/server/join-added';
 import { extended } from '@/lib/server/pieces';
 import { parseUpload, whyUnusable, type Upload } from '@/lib/server/upload';
 import type { JoinRecord, JoinUpload } from '@/lib/store/join-store';
+import type { Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
 import { now } from './record';
 
 const NO_HOST: Refused = {
@@ -31,6 +33,18 @@ export async function readJoinUpload(
 
 export const hostReportIn = (uploads: JoinUpload[]): JoinUpload | undefined =>
   uploads.find(({ kind }) => kind === 'host-report');
+
+/** A prompt gives the hostname, which need not be the Node's name. One host that the cluster does not know is the newcomer. */
+export function underNodeName(upload: JoinUpload, name: string, { machines }: Topology): JoinUpload {
+  const { sources, observations: given } = upload.evidence;
+  const hosts = unique(given.flatMap(({ kind, origin }) => (isHostKind(kind) ? (origin.host ?? []) : [])));
+  const [stranger, another] = hosts.filter((host) => host !== name && !machines.find(host));
+  if (!stranger || another) return upload;
+  const observations = given.map((seen) =>
+    seen.origin.host === stranger ? { ...seen, origin: { ...seen.origin, host: name } } : seen,
+  );
+  return { ...upload, evidence: { sources, observations } };
+}
 
 export const evidenceIn = (uploads: JoinUpload[]): Evidence =>
   uploads.map(({ evidence, addedAt }) => dated(evidence, addedAt)).reduce(extended, combine([]));
