@@ -175,9 +175,9 @@ export interface Join extends JoinSummary {
   hostSkipped: boolean;
   ports: NeededPort[];
   token: TokenRef | null;
-  /** What is left for the operator to do, such as deleting the token. It holds no secret. */
+  /** What is left for the operator to do, such as deleting the token and, once joined, the command's `after`. It holds no secret. */
   cleanUp: FixStep[];
-  /** When the operator said that the join command was run. */
+  /** When the operator last said that the join command was run. */
   ranAt: string | null;
   stages: Stage[];
   /** Why the cluster cannot be watched right now. */

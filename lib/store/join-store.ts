@@ -1,5 +1,6 @@
 import type { ClusterIdentity } from './cluster-store';
 import { pack, STORED_FORMAT, unpack } from './rows';
+import type { FixStep } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
 import type { Join, Newcomer, ReplacementStep, TokenRef } from '@/lib/join/types';
@@ -22,6 +23,8 @@ export interface JoinRecord extends Pick<Join, Shown | 'stages' | 'snapshots'> {
   /** When the first and the newest command were given. */
   issued: { first: string; last: string } | null;
   assessment: Assessment;
+  /** The newest command's `after`, which holds no secret. */
+  afterwards: FixStep[];
   /** The one in the newest command. */
   token: StoredToken | null;
   /** Those in no valid command: replaced, or not yet given out. */

@@ -30,7 +30,7 @@ export function changedBy(record: JoinRecord, changes: JoinChanges): Partial<Joi
     newcomer,
     // The choice to skip was made for the node as it was then described.
     hostSkipped: hostSkipped ?? (record.hostSkipped && !isAnother),
-    ranAt: record.ranAt ?? (ran ? now() : null),
+    ranAt: ran ? now() : record.ranAt,
     confirmed: confirm ? unique([...record.confirmed, confirm]) : record.confirmed,
   };
 }

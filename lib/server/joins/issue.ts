@@ -56,6 +56,7 @@ export async function issue(
     issued: { first: record.issued?.first ?? now(), last: now() },
     ranAt: null,
     assessment,
+    afterwards: commands.after,
     token: token?.ref ?? null,
     strayTokens: tokensOf(record).filter((other) => other !== token?.ref),
     stages: record.stages.filter(({ name }) => name !== 'token-signed'),

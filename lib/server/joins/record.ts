@@ -27,6 +27,7 @@ export function newRecord(cluster: string, identity: ClusterIdentity, newcomer: 
       ports: [],
       replacement: null,
     },
+    afterwards: [],
     token: null,
     strayTokens: [],
     stages: [],

@@ -15,7 +15,7 @@ const REPLACEMENT_FRESH_MS = 2000;
 
 const refOf = ({ deleted, ...token }: StoredToken): TokenRef => token;
 
-function cleanUpOf({ newcomer, token, strayTokens, issued }: JoinRecord, topology: Topology): FixStep[] {
+function tokenCleanUp({ newcomer, token, strayTokens, issued }: JoinRecord, topology: Topology): FixStep[] {
   const inCluster = strayTokens.filter(({ state }) => state === 'signed');
   const tokens = issued ? [...inCluster, token] : inCluster;
   const steps = tokens.flatMap((one) => cleanUpSteps({ newcomer, topology, token: one }));
@@ -59,7 +59,7 @@ export async function viewOf(join: TrackedJoin): Promise<Join> {
     mintsTokens: context.mintsTokens,
     hostSkipped,
     token: token && refOf(token),
-    cleanUp: cleanUpOf(shown, topology),
+    cleanUp: [...tokenCleanUp(shown, topology), ...(shown.state === 'joined' ? shown.afterwards : [])],
     ranAt,
     stages,
     watchError: monitor ? watchError : clusterGone(shown).message,
