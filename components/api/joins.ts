@@ -2,7 +2,7 @@ import { queryOptions } from '@tanstack/react-query';
 import { send, type Draft } from './evidence';
 import { pagePath } from './queries';
 import { request, requestJson } from './request';
-import type { IssuedJoin, Join, JoinMethod, JoinSummary, Newcomer, ReplacementStep } from '@/lib/join/types';
+import type { IssuedJoin, Join, JoinList, Newcomer, ReplacementStep } from '@/lib/join/types';
 
 const JOINING_POLL_MS = 1000;
 const IDLE_POLL_MS = 3000;
@@ -36,7 +36,7 @@ const sendJson = <T>(method: 'POST' | 'PATCH', path: string, body: object) =>
 export const joinsQuery = (cluster: string) =>
   queryOptions({
     queryKey: ['joins', cluster],
-    queryFn: () => requestJson<{ joins: JoinSummary[]; method: JoinMethod | null }>(joinsPath(cluster)),
+    queryFn: () => requestJson<JoinList>(joinsPath(cluster)),
     gcTime: 0,
   });
 

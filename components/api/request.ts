@@ -1,4 +1,3 @@
-import type { Finding } from '@/lib/checks/finding';
 import type { ApiError } from '@/lib/server/api-types';
 
 /** Longer than the server takes to give up on a cluster. */
@@ -10,7 +9,7 @@ export class RequestError extends Error {
     /** Null when nothing answered. */
     readonly status: number | null,
     /** What made the server refuse. */
-    readonly findings: Finding[] = [],
+    readonly grounds: Pick<ApiError, 'findings' | 'joinId'> = {},
   ) {
     super(message);
   }
@@ -18,11 +17,9 @@ export class RequestError extends Error {
 
 async function errorOf(response: Response): Promise<RequestError> {
   // A proxy in front of the server answers with pages of its own.
-  const body = (await response.json().catch(() => null)) as Partial<
-    ApiError & { findings: Finding[] }
-  > | null;
+  const body = (await response.json().catch(() => null)) as Partial<ApiError> | null;
   const message = body?.error?.message ?? `The Plumbline server answered with status ${response.status}.`;
-  return new RequestError(message, response.status, body?.findings);
+  return new RequestError(message, response.status, body ?? {});
 }
 
 /** Calls the HTTP API. When the session has ended, it goes to the login page, which comes back here. */

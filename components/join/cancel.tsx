@@ -48,11 +48,10 @@ export function CancelButton({ join }: { join: Join }) {
 export function Cancelled({ join }: { join: Join }) {
   const { cluster, name, address, role, replaces, endedAt } = join;
   const again = newJoinPath(cluster, { name, address, role, ...(replaces && { replaces }) });
-  const wasWatched = join.token !== null || join.stages.some(({ state }) => state === 'done');
   return (
     <Card title="This join was cancelled" aside={endedAt && <Moment time={endedAt} />}>
       <CleanUp cleanUp={join.cleanUp} />
-      {wasWatched && <Stages join={join} />}
+      {join.stages.length > 0 && <Stages join={join} />}
       <Link href={again} prefetch={false} className={buttonStyle(true)}>
         Start again
       </Link>

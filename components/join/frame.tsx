@@ -78,7 +78,7 @@ export function StepCard({ step, title, children }: { step: JoinStep; title: str
     scrollTo({ top: 0 });
   }, [step]);
   return (
-    <section data-step={step} className="space-y-4 rounded-xl border bg-surface p-5">
+    <section data-step={step} className="space-y-4 rounded-xl border bg-surface p-5 **:scroll-mb-20">
       <h2 ref={heading} tabIndex={-1} className="text-[15px] font-semibold wrap-anywhere outline-none">
         {title}
       </h2>
@@ -87,7 +87,7 @@ export function StepCard({ step, title, children }: { step: JoinStep; title: str
   );
 }
 
-/** It stays in sight under a long list. */
+/** It stays in sight under a long list. The card's scroll margins keep the focus from hiding behind it. */
 export function StepActions({ onBack, children }: { onBack?: () => void; children?: ReactNode }) {
   return (
     <div className="sticky bottom-0 -mx-5 -mb-5 flex flex-wrap items-center justify-end gap-2 rounded-b-xl border-t bg-surface px-5 py-3">

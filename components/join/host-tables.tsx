@@ -5,11 +5,11 @@ import type { HostReadiness, NeededPort } from '@/lib/join/types';
 import { count } from '@/lib/util/words';
 
 export function PeerTable({ name, peer, compared }: HostReadiness & { name: string }) {
-  if (!peer) {
+  if (!peer || compared.length === 0) {
     return (
       <p className="text-muted">
-        No healthy node has a host report, so {name} was not compared with one. Add one on the dashboard,
-        under Add evidence.
+        To compare {name} with a healthy node, add that node’s host report on the dashboard, under Add
+        evidence.
       </p>
     );
   }

@@ -1,4 +1,6 @@
 import { ChevronDown } from 'lucide-react';
+import Link from 'next/link';
+import { joinPath } from '@/components/api/joins';
 import { RequestError } from '@/components/api/request';
 import { Certainty, FindingDetails } from '@/components/findings/finding-body';
 import { Notice } from '@/components/ui/notice';
@@ -35,10 +37,18 @@ export function JoinFindings({ findings, openFirst = true }: { findings: Finding
 /** Why a request failed, with the findings that made the server refuse it. */
 export function Failure({ error }: { error: Error | null }) {
   if (!error) return null;
+  const { findings = [], joinId } = error instanceof RequestError ? error.grounds : {};
   return (
     <>
-      <Notice tone="error">{error.message}</Notice>
-      {error instanceof RequestError && <JoinFindings findings={error.findings} />}
+      <Notice tone="error">
+        {error.message}{' '}
+        {joinId && (
+          <Link href={joinPath(joinId)} prefetch={false} className="text-link font-semibold">
+            Open that join
+          </Link>
+        )}
+      </Notice>
+      <JoinFindings findings={findings} />
     </>
   );
 }

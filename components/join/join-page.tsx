@@ -76,7 +76,9 @@ export function JoinPage({ id }: { id: string }) {
           got, and keeps asking.
         </Notice>
       )}
-      {join.state === 'cancelled' ? <Cancelled join={join} /> : <Wizard key={id} join={join} />}
+      <div data-stale={error !== null} className="space-y-4">
+        {join.state === 'cancelled' ? <Cancelled join={join} /> : <Wizard key={id} join={join} />}
+      </div>
     </JoinFrame>
   );
 }

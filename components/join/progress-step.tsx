@@ -26,6 +26,7 @@ export function RanButton({ join, onSent }: { join: Join; onSent?: () => void })
   return (
     <>
       <Failure error={sending.error} />
+      <span className="text-xs text-muted">Say so as soon as it has started.</span>
       <Button
         primary
         disabled={sending.isPending}
@@ -63,7 +64,11 @@ export function ProgressStep({ join, onBack, onNext }: StepProps) {
       )}
       <Stages join={join} />
       <StepActions onBack={onBack}>
-        {isJoining && join.token?.state === 'gone' && <Button onClick={onBack}>Get a new command</Button>}
+        {isJoining && (
+          <Button onClick={onBack}>
+            {join.token?.state === 'gone' ? 'Get a new command' : 'See the command'}
+          </Button>
+        )}
         {isJoining && !join.ranAt && <RanButton join={join} />}
         <ResultButton join={join} onClick={onNext} />
       </StepActions>

@@ -65,6 +65,14 @@ export function ReplacementList({ join, steps }: { join: Join; steps: Replacemen
           detail={step.detail}
         >
           {(step.state === 'waiting' || step.state === 'failed') && <Task join={join} step={step} />}
+          {step.state === 'unconfirmed' && (
+            <details>
+              <summary className="text-muted hover:text-ink">Show it again</summary>
+              <div className="mt-2 space-y-3">
+                <Task join={join} step={step} />
+              </div>
+            </details>
+          )}
         </StateRow>
       ))}
     </StateList>

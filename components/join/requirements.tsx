@@ -14,6 +14,17 @@ const LOOKS: Record<Requirement['state'], Look> = {
 
 const WORST_FIRST = ['failed', 'warning', 'unknown', 'met'] as const;
 
+/** A title reads as if it held, so one that does not hold must say so. */
+const PREFIXES: Record<Requirement['state'], string> = {
+  failed: 'Required: ',
+  warning: 'Advised: ',
+  unknown: '',
+  met: '',
+};
+
+const inState = (requirements: Requirement[], wanted: Requirement['state']) =>
+  requirements.filter(({ state }) => state === wanted);
+
 interface Props {
   /** "The cluster", or the host's name. */
   subject: string;
@@ -21,14 +32,15 @@ interface Props {
 }
 
 function Verdict({ subject, requirements }: Props) {
-  const [failed, warnings, unknown] = WORST_FIRST.map(
-    (wanted) => requirements.filter(({ state }) => state === wanted).length,
-  );
-  if (failed) {
+  const [failure, ...others] = inState(requirements, 'failed');
+  const warnings = inState(requirements, 'warning').length;
+  const unknown = inState(requirements, 'unknown').length;
+  if (failure) {
     return (
       <Notice tone="error">
-        <strong className="font-semibold">{subject} is not ready:</strong> {count(failed, 'requirement')} not
-        met.
+        <strong className="font-semibold">{subject} is not ready.</strong> {failure.detail}
+        {others.length > 0 &&
+          ` ${count(others.length, 'more requirement is', 'more requirements are')} not met.`}
       </Notice>
     );
   }
@@ -36,14 +48,14 @@ function Verdict({ subject, requirements }: Props) {
   return (
     <Notice tone={warnings ? 'warning' : 'unknown'}>
       Nothing that was seen blocks the join.
-      {warnings ? ` Read the ${warnings === 1 ? 'warning' : 'warnings'} first.` : ''}
-      {unknown ? ` ${count(unknown, 'requirement')} could not be checked.` : ''}
+      {warnings > 0 && ` Read the ${warnings === 1 ? 'warning' : 'warnings'} first.`}
+      {unknown > 0 && ` ${count(unknown, 'requirement')} could not be checked.`}
     </Notice>
   );
 }
 
 export function Requirements({ subject, requirements }: Props) {
-  const sorted = WORST_FIRST.flatMap((wanted) => requirements.filter(({ state }) => state === wanted));
+  const sorted = WORST_FIRST.flatMap((state) => inState(requirements, state));
   return (
     <>
       <Verdict subject={subject} requirements={requirements} />
@@ -54,8 +66,8 @@ export function Requirements({ subject, requirements }: Props) {
             data-requirement={id}
             data-state={state}
             look={LOOKS[state]}
-            title={title}
-            detail={detail}
+            title={PREFIXES[state] + title}
+            detail={findings.some((finding) => detail === `${finding.title}.`) ? '' : detail}
           >
             <JoinFindings findings={findings} openFirst={index === 0 && state === 'failed'} />
           </StateRow>

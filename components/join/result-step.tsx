@@ -12,6 +12,8 @@ import { newJoinPath } from '@/components/api/joins';
 import { liveReportQuery, pagePath } from '@/components/api/queries';
 import { findingsOn } from '@/components/findings/finding-tree';
 import { rolesInWords, Status } from '@/components/nodes/node-state';
+import { staleSince } from '@/components/report/freshness';
+import { Age } from '@/components/ui/age';
 import { buttonStyle } from '@/components/ui/button';
 import { Moment } from '@/components/ui/moment';
 import { Notice } from '@/components/ui/notice';
@@ -37,8 +39,14 @@ function NodeNow({ join }: { join: Join }) {
   if (!node)
     return <Notice tone="unknown">The newest report of the cluster has no machine named {join.name}.</Notice>;
   const findings = findingsOf(report, join);
+  const readAt = staleSince(report, 'kubernetes');
   return (
-    <>
+    <div data-stale={readAt !== undefined} className="space-y-4">
+      {readAt && (
+        <Notice tone="warning">
+          The cluster does not answer. This was read <Age time={readAt} />.
+        </Notice>
+      )}
       <Facts
         rows={[
           ['State now', <Status key="status" status={node.status} />],
@@ -53,7 +61,19 @@ function NodeNow({ join }: { join: Join }) {
         {findings.length === 0 && <Notice tone="ok">No finding blames {join.name}.</Notice>}
         <JoinFindings findings={findings} />
       </Section>
-    </>
+    </div>
+  );
+}
+
+/** The host's report belongs to the join, so the cluster's findings know nothing of it. */
+function SkippedProblems({ hostReadiness }: Pick<Join, 'hostReadiness'>) {
+  const failed = hostReadiness?.requirements.filter(({ state }) => state === 'failed') ?? [];
+  if (failed.length === 0) return null;
+  return (
+    <Notice tone="warning">
+      <strong className="font-semibold">What the host check found may still hold.</strong>{' '}
+      {failed.map(({ detail }) => detail).join(' ')}
+    </Notice>
   );
 }
 
@@ -63,6 +83,7 @@ export function ResultStep({ join, onBack }: StepProps) {
   return (
     <StepCard step="result" title={`${join.name} has joined`}>
       <NodeNow join={join} />
+      <SkippedProblems hostReadiness={join.hostReadiness} />
       <CleanUp cleanUp={join.cleanUp} />
       <TokenLine token={join.token} />
       <ReplacementList

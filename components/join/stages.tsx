@@ -1,3 +1,6 @@
+'use client';
+
+import { useRef } from 'react';
 import { JoinFindings } from './join-findings';
 import { PasteForm } from './paste-form';
 import { PROGRESS_LOOKS, StateList, StateRow } from './state-row';
@@ -77,6 +80,7 @@ function outputReceipt(stages: Stage[]): string {
 
 export function Stages({ join }: { join: Join }) {
   const { stages, watchError, state, ranAt } = join;
+  const list = useRef<HTMLOListElement>(null);
   const takesOutput = state === 'joining' && (ranAt !== null || stages.some(isStuck));
   return (
     <div className="space-y-4">
@@ -89,7 +93,7 @@ export function Stages({ join }: { join: Join }) {
         </Notice>
       )}
       <Announcement stages={stages} />
-      <StateList aria-label="Stages" data-stale={watchError !== null}>
+      <StateList ref={list} aria-label="Stages" data-stale={watchError !== null}>
         {stages.map((stage) => (
           <StageRow key={stage.name} stage={stage} />
         ))}
@@ -103,6 +107,7 @@ export function Stages({ join }: { join: Join }) {
             label="Output of the join"
             placeholder={`Paste what the command printed on ${join.name}, or the kubelet’s log from there.`}
             receipt={outputReceipt(stages)}
+            onRead={() => stages.some(isStuck) && list.current?.scrollIntoView()}
           />
         </Section>
       )}

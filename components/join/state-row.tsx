@@ -42,14 +42,14 @@ interface Props extends ComponentProps<'li'> {
 
 export function StateRow({ look, title, detail, aside, children, ...props }: Props) {
   return (
-    <li className="grid grid-cols-[6rem_minmax(0,1fr)_auto] items-start gap-x-3 px-3 py-2.5" {...props}>
+    <li className="grid grid-cols-[6rem_minmax(0,1fr)_auto] items-start gap-x-3 px-3 py-2" {...props}>
       <StateWord {...look} />
-      <div className="wrap-anywhere">
+      <div className="flex flex-wrap gap-x-3 wrap-anywhere">
         <h3 className="font-semibold">{title}</h3>
         {detail && <p className="text-muted">{detail}</p>}
       </div>
       <span className="text-xs text-muted">{aside}</span>
-      <div className="col-span-full mt-2.5 space-y-3 empty:hidden">{children}</div>
+      <div className="col-span-full mt-2 mb-1 space-y-3 empty:hidden">{children}</div>
     </li>
   );
 }
