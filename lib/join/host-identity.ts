@@ -106,12 +106,14 @@ function clusterProvider({ cluster, peer }: Rehearsal): string | undefined {
 }
 
 export function cloudProviderAgrees(rehearsal: Rehearsal): Verdict {
-  const { newcomer, topology, peer } = rehearsal;
+  const { newcomer, host, topology, peer } = rehearsal;
   const on = newcomer.name;
   const own = settingOn(topology.facts, on, 'kubelet', 'cloud-provider')?.value || undefined;
   const wanted = clusterProvider(rehearsal);
   if (!peer || (!peer.host && peer.node.providerId === undefined))
     return unknown('No healthy node shows whether the cluster uses one.');
+  if (!own && host.origin.time === null)
+    return unknown("Only the collector's report shows all of its kubelet's settings.");
   if (own === wanted) return met(own ? `Both use ${own}.` : `Neither it nor ${peer.name} uses one.`);
   const where = 'KUBELET_EXTRA_ARGS in /etc/default/kubelet (/etc/sysconfig/kubelet on RPM systems)';
   return unmet('node-config-drift', {

@@ -5,7 +5,7 @@ import { describe, leftoversOfEarlierInstall } from '@/lib/checks/joining/leftov
 import { quoteHost } from '@/lib/checks/quote';
 import { exists, filesIn } from '@/lib/topology/host';
 import { isRancherJoin, joinsAsMaster } from './endpoint';
-import type { Rehearsal } from './rehearsal';
+import { CHECK_AGAIN, foreseen, type Rehearsal } from './rehearsal';
 import { judge, met, obstacle, unknown, type Verdict } from './requirement';
 
 const FOLDER = '/etc/kubernetes';
@@ -55,8 +55,28 @@ function leftoversOf(rehearsal: Rehearsal): Leftover[] {
 function findingOf(leftovers: Leftover[], { newcomer: { name }, topology }: Rehearsal): Finding {
   const { fix, ...problem } = describe([{ name, leftovers, signs: [], refused: true }], topology);
   // Its last step is to join again.
-  const steps = [...fix.steps.slice(0, -1), { text: 'Run the collector again, and give its new report.' }];
-  return obstacle(leftoversOfEarlierInstall.id, { ...problem, fix: { steps, warning: fix.warning } });
+  const steps = fix.steps.slice(0, -1);
+  return obstacle(leftoversOfEarlierInstall.id, { ...problem, fix: { ...fix, steps, confirm: CHECK_AGAIN } });
+}
+
+/** kubeadm reset leaves the bridge, and the preflight does not look for it. */
+function oldBridge({ newcomer, host: { facts, name } }: Rehearsal): Finding[] {
+  const bridge = facts.on(name, 'link').find((link) => link.name === 'cni0');
+  const ip = bridge?.addresses?.[0]?.ip;
+  if (!ip) return [];
+  return [
+    obstacle('cni0-stale-address', {
+      severity: 'warning',
+      nodes: [newcomer],
+      title: `${name} still has an earlier install's bridge cni0, at ${ip}`,
+      effect: 'Unless the node gets the same pod range again, no pod starts there.',
+      evidence: [quoteHost(bridge.origin, `cni0 has ${ip}`, ip)],
+      fix: {
+        steps: [{ text: 'Remove it.', on: name, command: 'sudo ip link delete cni0' }],
+        confirm: CHECK_AGAIN,
+      },
+    }),
+  ];
 }
 
 export function hasNoLeftovers(rehearsal: Rehearsal): Verdict {
@@ -65,7 +85,10 @@ export function hasNoLeftovers(rehearsal: Rehearsal): Verdict {
   const sawFiles = filesIn(facts, name, FOLDER) !== undefined;
   const sawPorts = facts.wholeOn(name, 'listener') ?? facts.wholeOn(name, 'listener', 'tcp');
   return judge(
-    leftovers.length > 0 ? [findingOf(leftovers, rehearsal)] : [],
+    [
+      ...(leftovers.length > 0 ? [findingOf(leftovers, rehearsal)] : oldBridge(rehearsal)),
+      ...foreseen(rehearsal, 'load-balancer-port-conflict'),
+    ],
     sawFiles && sawPorts
       ? met('No file or port of an earlier install is in the way.')
       : unknown(

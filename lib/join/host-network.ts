@@ -1,13 +1,13 @@
 /** The host's interfaces, routes and firewall. */
 import type { Finding } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
-import { sawFirewall } from '@/lib/checks/traffic/blocks';
+import type { SourcePart } from '@/lib/evidence/evidence';
 import { familyOf } from '@/lib/net/range';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { routesOn } from '@/lib/topology/host-network';
 import { sh } from '@/lib/util/shell';
 import { foreseen, type Rehearsal } from './rehearsal';
-import { linkWith } from './reported-host';
+import { linkWith, type ReportedHost } from './reported-host';
 import { judge, met, obstacle, unknown, unmet, type Verdict } from './requirement';
 
 /** flannel takes the default route's interface unless it is told otherwise, whatever the kubelet's address. */
@@ -106,12 +106,18 @@ export function routesAreClear(rehearsal: Rehearsal): Verdict {
   );
 }
 
+/** A host without rules gives no facts: only the command, with nothing beneath it. */
+function showsFirewall({ facts, evidence, hostname }: ReportedHost): boolean {
+  const isEmptyListing = ({ title = '', host, unread }: SourcePart) =>
+    /^iptables[\w-]*-save/.test(title) && host?.toLowerCase() === hostname && unread.length === 0;
+  const rules = facts.one('firewallChain') ?? facts.one('firewalldZone');
+  return rules !== undefined || evidence.sources.some(({ parts }) => parts?.some(isEmptyListing));
+}
+
 export function firewallIsOpen(rehearsal: Rehearsal): Verdict {
-  const { topology, host } = rehearsal;
-  const isSeen = sawFirewall({ ...topology, facts: host.facts });
   return judge(
     foreseen(rehearsal, 'overlay-port-blocked', 'bgp-port-blocked', 'ipip-blocked'),
-    isSeen
+    showsFirewall(rehearsal.host)
       ? met('No rule on the host is seen to block the CNI. Firewalls outside it do not show.')
       : unknown('The report does not show its firewall.'),
   );

@@ -9,8 +9,8 @@ const DNS_SUBDOMAIN = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)
 /** The name is also the value of the label kubernetes.io/hostname, which holds no more. */
 const LONGEST_NAME = 63;
 
-/** Unspecified, multicast and broadcast addresses. */
-const NOT_A_HOST = ['0.0.0.0/8', '224.0.0.0/4', '255.255.255.255/32', '::/128', 'ff00::/8'];
+/** Unspecified, multicast, broadcast and IPv4-mapped addresses. */
+const NOT_A_HOST = ['0.0.0.0/8', '224.0.0.0/4', '255.255.255.255/32', '::/128', '::ffff:0:0/96', 'ff00::/8'];
 
 /** The kubelet turns a hostname into lower case too. */
 export const nodeName = z
@@ -27,7 +27,7 @@ export const nodeName = z
 /** Other forms, such as "10.1" or "010.0.0.1", mean different addresses to different programs. */
 const plainAddress = z.union([z.ipv4(), z.ipv6()]);
 
-export const isHostAddress = (ip: string): boolean =>
+const isHostAddress = (ip: string): boolean =>
   !isLoopback(ip) && !isMetadataAddress(ip) && !inAny(NOT_A_HOST, ip);
 
 export const nodeAddress = z

@@ -126,13 +126,15 @@ export function rehearse(
   return { newcomer, setup, host, cluster, topology, machine, peer, kubelet };
 }
 
+export const CHECK_AGAIN = { text: 'Run the collector again, and give its new report.' };
+
 /** Before the join there is no kubelet to restart or to watch. */
 function beforeJoin({ steps, warning }: Fix, { machine, topology }: Rehearsal): Fix {
   const restart = restartKubelet(machine, topology.install, '').command;
   return {
     steps: steps.filter(({ command, on }) => command !== restart || on !== machine.name),
     warning,
-    confirm: { text: 'Run the collector again, and give its new report.' },
+    confirm: CHECK_AGAIN,
   };
 }
 

@@ -139,7 +139,10 @@ function removalByPaste(replacing: Replacing): Standing {
     ({ name, peerUrls }) =>
       name === (member?.name ?? dead) || peerUrls.some((url) => member?.peerUrls.includes(url)),
   );
-  if (listed ? wasRemoved(pasted, listed.id) : newest.length > 0)
+  // A list that lacks a survivor was cut short, or is another cluster's.
+  const survivors = topology.etcd.members.filter((one) => one !== member);
+  const isWhole = newest.length > 0 && survivors.every(({ name }) => newest.some((one) => one.name === name));
+  if (listed ? wasRemoved(pasted, listed.id) : isWhole)
     return { state: 'done', detail: `Your paste shows that ${dead} is not a member.` };
   if (!listed)
     return unseen('remove-member', replacing, {

@@ -35,7 +35,9 @@ api_endpoint() {
     *:*) ;;
     *[!0-9.]*)
       has getent || { echo 'plumbline: not installed' && return; }
-      address=$(quietly getent ahosts "$API_HOST" | awk '/^[0-9a-f.:]+ / { print $1; exit }')
+      answer=$(attempt getent ahosts "$API_HOST")
+      case $answer in *"$ENDED late"*) echo 'plumbline: timed out' && return ;; esac
+      address=$(echo "$answer" | awk '/^[0-9a-f.:]+ / { print $1; exit }')
       ;;
   esac
   if [ -z "$address" ]; then
