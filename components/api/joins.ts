@@ -4,7 +4,8 @@ import { pagePath } from './queries';
 import { request, requestJson } from './request';
 import type { IssuedJoin, Join, JoinList, Newcomer, ReplacementStep } from '@/lib/join/types';
 
-const JOINING_POLL_MS = 1000;
+/** The server looks at the cluster each second, and this wait adds to that one. */
+const JOINING_POLL_MS = 500;
 const IDLE_POLL_MS = 3000;
 
 export type JoinEdit = Partial<
