@@ -43,6 +43,8 @@ export const flannelDeviceOrRoutesLost: Check = {
   explainedBy: [
     'vxlan-module-missing',
     'vxlan-port-in-use',
+    // The kernel drops a device's neighbour entries when its MAC changes.
+    'vtep-mac-stale',
     'no-default-route',
     'networkmanager-manages-cni-devices',
     'flannel-backend-mixed',

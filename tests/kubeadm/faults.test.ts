@@ -1,0 +1,95 @@
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { HOST_FAULTS } from './faults';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
+import { startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
+import { alarms } from '@/tests/support/diagnose';
+import { diagnosePaste } from '@/tests/support/paste';
+
+const PATIENTLY = { timeout: 25_000, interval: 500 };
+
+let lab: HostsLab;
+/** The newest report of each host. */
+const reports: Record<string, string> = {};
+
+async function collect(host: string) {
+  const text = await lab.on(host, 'sh', '-c', COLLECTOR_SCRIPT);
+  expect(text).not.toContain('plumbline: timed out');
+  reports[host] = text;
+}
+
+/** The other hosts have not changed, so only this one is asked again. */
+const until = (host: string, holds: (report) => void) =>
+  vi.waitFor(async () => {
+    await collect(host);
+    holds(diagnosePaste(...Object.values(reports)));
+  }, PATIENTLY);
+
+const isFirst =
+  (check: string, host: string, shown = '') =>
+  (report) =>
+    expect(alarms(report)[0] ?? 'nothing', shown || alarms(report).join('\n')).toMatch(
+      new RegExp(`^(error|warning) ${check} ${host}$`),
+    );
+const isQuiet = (report) => expect(alarms(report)).toEqual([]);
+
+beforeAll(async () => {
+  lab = await startHostsLab(3);
+  for (const host of ['cp1', 'w1', 'w2']) await vi.waitFor(() => collect(host), PATIENTLY);
+});
+afterAll(() => lab?.down());
+
+describe("the collector's reports alone name", () => {
+  it.each([
+    ['drop-vxlan', 'overlay-port-blocked'],
+    ['mtu', 'mtu-too-large'],
+    ['stale-vtep', 'vtep-mac-stale'],
+    ['no-route', 'flannel-device-or-routes-lost'],
+    ['no-forward', 'ip-forward-disabled'],
+  ])('%s as %s, until it is cleared', async (fault, check) => {
+    await lab.lab('fault', fault);
+    await until('w1', isFirst(check, 'w1')).finally(() => lab.lab('fault', 'clear'));
+    await until('w1', isQuiet);
+  });
+
+  it.each(HOST_FAULTS)(
+    '$check, until it is repaired',
+    async ({ check, host = 'w1', blames = host, make, repair, rebuildsOverlay }) => {
+      await lab.on(host, 'sh', '-ec', make);
+      try {
+        await until(host, isFirst(check, blames));
+      } finally {
+        if (repair) await lab.on(host, 'sh', '-ec', repair);
+        if (rebuildsOverlay) await lab.lab('fault', 'clear');
+      }
+      await until(host, isQuiet);
+    },
+  );
+});
+
+describe('the output of a real join that fails', () => {
+  let join: string;
+
+  beforeAll(async () => {
+    await lab.lab('add-host', 'w3');
+    join = (await lab.on('cp1', 'kubeadm', 'token', 'create', '--print-join-command')).trim();
+  });
+
+  it.each([
+    ['ca-hash-mismatch', 'w3', () => join.replace(/sha256:\w+/, `sha256:${'0'.repeat(64)}`)],
+    [
+      'certificate-key-invalid',
+      'w3',
+      () => `${join} --control-plane --certificate-key ${'0'.repeat(64)} --skip-phases=preflight`,
+    ],
+    ['proxy-intercepts-api-traffic', 'w3', () => `HTTPS_PROXY=http://127.0.0.1:9 timeout 8 ${join} -v=1`],
+    [
+      'leftovers-of-earlier-install',
+      'w3',
+      () => `touch /etc/kubernetes/kubelet.conf; ${join}; rm /etc/kubernetes/kubelet.conf`,
+    ],
+  ])('names %s', async (check, host, command) => {
+    const output = await lab.on(host, 'sh', '-c', `{ ${command()}; } 2>&1; true`);
+    const typed = /(?:HTTPS_PROXY[^;]*)?kubeadm join[^;]*/.exec(command())?.[0];
+    isFirst(check, host, output)(diagnosePaste(`root@${host}:~# ${typed}\n${output}`));
+  });
+});
