@@ -1,8 +1,9 @@
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
-import type { CheckResult, Finding } from './finding';
+import type { CheckResult, Finding, Quote } from './finding';
 import { inCommonOn } from './in-common';
 import { rank } from './rank';
 
@@ -22,6 +23,15 @@ const explains = ({ finding, affects }: Raised, nodes: readonly string[]) =>
 const shorten = <T>(items: T[], most: number): T[] =>
   items.length > most ? [...items.slice(0, most - 2), ...items.slice(-2)] : items;
 
+/** One line can prove a problem in several ways. */
+const distinct = (quotes: Quote[]): Quote[] => [
+  ...new Map(quotes.map((quote) => [`${quote.subject}\n${quote.text}`, quote])).values(),
+];
+
+/** The stand-in for a host's name is no name, and takes an article. */
+const withArticle = (title: string): string =>
+  title.replaceAll(UNNAMED_HOST, (name, at) => `${at === 0 ? 'An' : 'an'} ${name}`);
+
 function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
   const nodes = unique(problem.nodes.map(({ name }) => name)).sort(compareNames);
   const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
@@ -33,13 +43,13 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
       severity: problem.severity,
       nodes,
       causedBy: causes.find((cause) => explains(cause, nodes))?.finding.id ?? null,
-      title: problem.title,
+      title: withArticle(problem.title),
       effect: problem.effect,
       symptom: problem.namesCause ? undefined : check.symptom,
       certainty: problem.settle ? 'likely' : 'certain',
       settle: problem.settle,
       compared: shorten(problem.compared ?? [], MOST_ROWS),
-      evidence: shorten(problem.evidence, MOST_QUOTES),
+      evidence: shorten(distinct(problem.evidence), MOST_QUOTES),
       fix: problem.fix,
       links: problem.links ?? [],
       reading: check.reading,

@@ -16,8 +16,12 @@ export const originOf = <T extends Sourced>(fact: T, field: keyof T & string): O
 export function merge<T extends Sourced>(older: T, newer: T): T {
   const repeated =
     'conditions' in newer && onlyRepeatsConditions(older as Partial<NodeFact>, newer as Partial<NodeFact>);
+  // A play recap names a host, and says nothing of its roles.
+  const isRecap = 'recap' in newer && newer.recap !== undefined;
   const isKept = (field: string) =>
-    newer[field as keyof T] === undefined || (repeated && field === 'conditions');
+    newer[field as keyof T] === undefined ||
+    (isRecap && field === 'roles') ||
+    (repeated && field === 'conditions');
   const kept = Object.entries(older).filter(([field]) => field !== 'fieldOrigins' && isKept(field));
   const fieldOrigins = kept.map(([field]) => [field, originOf(older, field as keyof T & string)] as const);
   return { ...newer, ...Object.fromEntries(kept), fieldOrigins: Object.fromEntries(fieldOrigins) };

@@ -3,6 +3,7 @@ import { isNonEmpty, unique } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { Found } from './format';
 import { FORMATS } from './formats';
+import { nameContainers } from './host/containers';
 import { collectorNoteIn, stretchesOf, type Stretch } from './transcript/host-report';
 import type { Line, Section } from './transcript/section';
 import { splitTranscript, type Place } from './transcript/split';
@@ -96,6 +97,7 @@ function readStretch({ text, firstLine, place, report }: Stretch, source: string
     return [only([{ code: 'malformed', message, hint: "Use this Plumbline's own collector." }])];
   }
   const sections = splitTranscript(text, place, firstLine);
+  nameContainers(sections);
   if (!report) return sections.map((section) => readSection(section, source, null));
   // The last command's output may have lost its end, and would pass for a whole listing.
   const intact = report.complete ? sections : sections.slice(0, -1);

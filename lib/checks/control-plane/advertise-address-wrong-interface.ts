@@ -114,7 +114,7 @@ function readdress(
   };
   const rest = isEtcd
     ? 'Then issue its server and peer certificates again, and run "etcdctl member update" with the new peer URL.'
-    : `Then add ${right} to ${pkiFolder(install)}/apiserver.crt, and change the server in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps.`;
+    : `Then issue ${pkiFolder(install)}/apiserver.crt again with ${right} among its names, and change the server in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps.`;
   return [...(machines.nodes.length > 1 ? [] : [reinstall]), edit, { text: rest }];
 }
 
@@ -148,7 +148,7 @@ function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
     fix: {
       steps: onEach(masters, (wrong) => readdress(wrong, topology)),
       warning:
-        'The master restarts. A reset also deletes its etcd data, and with a single master the whole cluster.',
+        'The control plane there restarts. If you reset the master, that deletes its etcd data, and with a single master the whole cluster.',
       confirm: {
         text: `It lists ${name}'s address on the shared network.`,
         command: 'kubectl get endpoints kubernetes',

@@ -3,6 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
 import { canonicalIp } from '@/lib/net/range';
@@ -105,6 +106,8 @@ function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: Chec
   const wanted = unique(refusals.map((refusal) => refusal.wanted));
   const held = unique(refusals.flatMap((refusal) => refusal.held));
   const masters = holdersOf(refusals, topology, context);
+  // A host without a name may only be where the client was refused.
+  const named = masters.filter(({ name }) => name !== UNNAMED_HOST);
   const mayBeAnotherServer = held.length > 0 && !held.some(isApiServersName);
   const settle = {
     text: `The certificate has none of an API server's usual names. Check that ${list(wanted)} leads to a master, and not to an ingress or a proxy.`,
@@ -125,10 +128,10 @@ function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: Chec
     evidence: refusals.map(({ quote }) => quote),
     fix: {
       steps: [
-        ...(masters.length > 0
-          ? onEach(masters, (master) => reissue(master, wanted, install))
+        ...(named.length > 0
+          ? onEach(named, (master) => reissue(master, wanted, install))
           : reissue(undefined, wanted, install)),
-        ...keepName(masters[0], wanted, install),
+        ...keepName(named[0], wanted, install),
       ],
       warning: 'Each API server is down for a moment. Behind a balancer, every master needs the name.',
       confirm: {

@@ -1,5 +1,6 @@
 import type { FixStep, Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
+import type { Origin } from '@/lib/evidence/evidence';
 import type { BalancerFact } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
@@ -33,8 +34,12 @@ export const quoteBalancer = ({ origin, name, binds, backends }: Known<'balancer
     mark,
   );
 
-export const editBalancer = (program: BalancerProgram, on: string, text: string): FixStep[] => [
-  { text, on, command: sh`sudoedit ${BALANCERS[program].file}` },
+/** The file in which it was seen, else the usual one. */
+const fileOf = (program: BalancerProgram, { locator }: Origin): string =>
+  /^\/[^\s*]*\.(?:cfg|conf)$/.test(locator) ? locator : BALANCERS[program].file;
+
+export const editBalancer = (program: BalancerProgram, on: string, seen: Origin, text: string): FixStep[] => [
+  { text, on, command: sh`sudoedit ${fileOf(program, seen)}` },
   {
     text: `Restart ${BALANCERS[program].title}. If it runs as a static pod, stop its container instead.`,
     on,

@@ -52,10 +52,10 @@ export function reissue(master: Machine | undefined, wanted: string[], install: 
   const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
   return [
     {
-      text: `On ${placeOf(master)}, save the cluster's config, and add ${list(wanted)} to apiServer.certSANs in it.`,
+      text: `On ${placeOf(master)}, save the cluster's config, and add ${list(wanted)} to apiServer.certSANs in it. Add the master's own address too, unless it is that of its default route.`,
       on,
       command:
-        "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' > kubeadm.yaml",
+        "sudo kubectl --kubeconfig /etc/kubernetes/admin.conf -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' > kubeadm.yaml",
     },
     {
       text: 'Issue the certificate again. kubeadm keeps one that exists, and a renewal keeps its names.',

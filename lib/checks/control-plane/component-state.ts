@@ -21,9 +21,14 @@ type State = Fault | 'up' | undefined;
 export const BAD_FLAG =
   /(?:unknown flag: |provided but not defined: |invalid argument .{0,200}? for "?)(--?[a-z][\w-]+)/;
 const LAST_WORDS = /^(?:[Ee]rror: |panic: |"command failed")/m;
+/** An exit over something that the program could not reach has its cause elsewhere. */
+const UNREACHED = /deadline exceeded|connection refused|time(?:d )?out|no route to host|leaderelection lost/;
 const STATIC_PODS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
 
 export const manifestOf = (program: string): string => `${MANIFESTS}/${program}.yaml`;
+
+export const namesOwnFault = (lastWords: string): boolean =>
+  BAD_FLAG.test(lastWords) || (LAST_WORDS.test(lastWords) && !UNREACHED.test(lastWords));
 
 const fault = (how: Fault['how'], origin: Origin, text: string, mark?: string): Fault => ({
   how,

@@ -3,6 +3,7 @@ import type { FixStep } from '@/lib/checks/finding';
 import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteLogTail } from '@/lib/checks/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { runs } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -11,7 +12,7 @@ import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { mastersOf } from './api-servers';
 import { BELOW_THE_API } from './causes';
-import { BAD_FLAG, faultOf, manifestOf, type Fault } from './component-state';
+import { BAD_FLAG, faultOf, manifestOf, namesOwnFault, type Fault } from './component-state';
 
 /** Each needs those before it, so only the first that is down on a master is reported. */
 const CHAIN = [['etcd'], ['kube-apiserver'], ['kube-controller-manager', 'kube-scheduler']];
@@ -119,12 +120,26 @@ function repair(down: Down, topology: Topology): FixStep[] {
   ];
 }
 
+function confirmUp({ program, how, name }: Down): FixStep {
+  if (how === 'unit')
+    return {
+      text: 'It is still active a minute later.',
+      on: name,
+      command: sh`systemctl is-active ${program}`,
+    };
+  const pods = name === UNNAMED_HOST ? ['-l', `component=${program}`] : `${program}-${name}`;
+  return { text: 'Its pod is ready.', command: sh`kubectl -n kube-system get pod ${pods}` };
+}
+
 function describe(group: NonEmpty<Down>, topology: Topology): Problem {
   const [{ program, how, name }] = group;
   return {
     subject: `${program}:${name}`,
     severity: 'error',
-    namesCause: how === 'missing' || how === 'unreadable' || BAD_FLAG.test(lastWordsOf(group[0], topology)),
+    namesCause:
+      how === 'missing' ||
+      how === 'unreadable' ||
+      group.every((down) => namesOwnFault(lastWordsOf(down, topology))),
     nodes: group,
     affects: program === 'etcd' || program === 'kube-apiserver' ? group : [],
     title: `${program} ${TITLES[how]} on ${who(group, 'master')}`,
@@ -132,10 +147,7 @@ function describe(group: NonEmpty<Down>, topology: Topology): Problem {
     evidence: group.flatMap((down) => [...quoteLogTail(topology.facts, down.name, program), down.quote]),
     fix: {
       steps: onEach(group, (down) => repair(down, topology)),
-      confirm: {
-        text: 'Its pod is ready.',
-        command: sh`kubectl -n kube-system get pod ${`${program}-${name}`}`,
-      },
+      confirm: confirmUp(group[0]),
     },
   };
 }

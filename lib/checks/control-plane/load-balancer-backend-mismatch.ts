@@ -125,10 +125,11 @@ function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
     ],
     evidence: group.map((each) => quoteBalancer(each.balancer, wrong[0]?.value)),
     fix: {
-      steps: onEach(group, ({ name, balancer: { program, name: section } }) =>
+      steps: onEach(group, ({ name, balancer: { program, name: section, origin } }) =>
         editBalancer(
           program,
           name,
+          origin,
           `Give "${section}" a server for each master, and no other: ${masters.map(endpointOf).join(', ')}.`,
         ),
       ),

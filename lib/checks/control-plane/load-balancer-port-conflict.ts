@@ -124,8 +124,13 @@ function describe(group: NonEmpty<Conflict>, { facts }: Topology): Problem {
     ]),
     fix: {
       steps: [
-        ...onEach(group, ({ name, program }) =>
-          editBalancer(program, name, `Move the frontend to port ${free}. Leave the backends on ${port}.`),
+        ...onEach(group, ({ name, program, quote }) =>
+          editBalancer(
+            program,
+            name,
+            quote.origin,
+            `Move the frontend to port ${free}. Leave the backends on ${port}.`,
+          ),
         ),
         {
           text: `Use port ${free} in the control-plane endpoint: in kubeadm's --control-plane-endpoint, and in the kubeconfigs that name the balancer.`,

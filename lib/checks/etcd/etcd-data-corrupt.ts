@@ -15,20 +15,38 @@ import { confirmHealth, etcdctl } from './etcdctl';
 import { authorOf, conclude, machineOf, onePerMember } from './members';
 import { replaceMember, serviceOn, serviceStep, setDataAside } from './service';
 
-function restoreSnapshot(topology: Topology, machine: string, when: string): FixStep {
+function restoreSnapshot(topology: Topology, member: EtcdMemberView, when: string): FixStep {
+  const { machine } = member;
   const { install } = topology;
   const { dataDir = 'DATA_DIR' } = serviceOn(topology, machine);
   const restored = `${dataDir}.restored`;
-  const command = isRancher(install)
-    ? sh`sudo ${install.installer ?? ''} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT`
-    : sh`sudo etcdutl snapshot restore SNAPSHOT --data-dir ${restored} && sudo mv ${`${restored}/member`} ${dataDir}`;
-  return { text: `${when} restore the last good snapshot (with etcdctl before 3.5).`, on: machine, command };
+  const text = `${when} restore the last good snapshot`;
+  if (isRancher(install)) {
+    const command = sh`sudo ${install.installer ?? ''} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT`;
+    return { text: `${text}.`, on: machine, command };
+  }
+  // Without these, the restored member gets a peer URL on localhost, and no other can ever join it.
+  const name = member.name || machine;
+  const url = member.peerUrls[0] ?? 'PEER_URL';
+  const identity = [
+    '--name',
+    name,
+    '--initial-cluster',
+    `${name}=${url}`,
+    '--initial-advertise-peer-urls',
+    url,
+  ];
+  return {
+    text: `${text} (with etcdctl before 3.5).`,
+    on: machine,
+    command: sh`sudo etcdutl snapshot restore SNAPSHOT --data-dir ${restored} ${identity} && sudo mv ${`${restored}/member`} ${dataDir}`,
+  };
 }
 
-const restore = (topology: Topology, machine: string): FixStep[] => [
-  ...setDataAside(topology, machine),
-  restoreSnapshot(topology, machine, 'No sound majority is left to copy from:'),
-  serviceStep(topology, machine, 'start', 'Start it, and add any other member anew.'),
+const restore = (topology: Topology, member: EtcdMemberView): FixStep[] => [
+  ...setDataAside(topology, member.machine),
+  restoreSnapshot(topology, member, 'No sound majority is left to copy from:'),
+  serviceStep(topology, member.machine, 'start', 'Start it, and add any other member anew.'),
 ];
 
 /** The data of a member that still runs is not moved while it may be the only copy. */
@@ -42,7 +60,7 @@ function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = fal
     const everywhere = {
       text: 'Too few sound members are left to copy from: restore every member from the last good snapshot.',
     };
-    return isStopped ? restore(topology, first.machine) : [everywhere];
+    return isStopped ? restore(topology, first) : [everywhere];
   }
   const replaced = replaceMember(topology, first);
   if (voters) return replaced;
@@ -51,7 +69,7 @@ function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = fal
   return [
     { text: 'These steps need a healthy majority. For a single member, see the last one.' },
     ...replaced,
-    restoreSnapshot(topology, first.machine, ifAlone),
+    restoreSnapshot(topology, first, ifAlone),
   ];
 }
 
@@ -74,13 +92,12 @@ function damageLogged(topology: Topology): LogEvent[] {
 function cannotStart(topology: Topology, events: NonEmpty<LogEvent>): Problem {
   const members = onePerMember(events.map((event) => authorOf(topology, event)));
   const nodes = members.map(machineOf);
-  const onePerLine = new Map(events.map((event) => [event.text, event]));
   return {
     severity: 'error',
     nodes,
     title: `etcd on ${who(nodes, 'member')} cannot start: its files are damaged`,
     effect: `${agree(nodes, 'It exits', 'They exit')} at every start, and so does an API server that uses no other member. A power cut or a failing disk is the usual cause.`,
-    evidence: [...onePerLine.values()].map(quoteEvent),
+    evidence: events.map(quoteEvent),
     fix: {
       steps: repair(topology, members, { isStopped: true }),
       warning:

@@ -31,6 +31,7 @@ function problemOf(
     on: machine,
     text: `An update needs quorum. Copy the data directory, then start this member once with --force-new-cluster in ${settings}, which drops the others. Add them again at the end.`,
   };
+  const certificate = url.startsWith('https') ? ` Its peer certificate must cover ${url}.` : '';
   const steps = [
     updatePeerUrls(topology, 'Give it a peer URL that the others can reach.', member, [url]),
     serviceStep(topology, machine, 'restart', listen),
@@ -52,7 +53,7 @@ function problemOf(
     ],
     fix: {
       steps: topology.etcd.quorum?.held === false ? [regain, ...steps] : steps,
-      warning: url.startsWith('https') ? `Its peer certificate must cover ${url}.` : undefined,
+      warning: `While it is the only working member, the API is down as it restarts.${certificate}`,
       confirm: listMembers(topology, 'No peer URL should be on loopback.'),
     },
   };

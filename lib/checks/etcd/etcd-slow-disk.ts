@@ -12,6 +12,14 @@ import { serviceOn } from './service';
 /** etcd reports a sync only when it takes over a second, which any disk may do once. */
 const REPEATED = 3;
 const MANY_SECONDS = /^(?:\d+m\d|[2-9][.s]|\d\d+(?:\.\d+)?s)/;
+const RECENT_MS = 30 * 60_000;
+
+/** A host report holds its logs however old they are. A paste has no time, and was chosen for what it shows. */
+const isRecent = ({ loggedAt, origin }: LogEvent): boolean =>
+  !loggedAt || !origin.time || Date.parse(origin.time) - Date.parse(loggedAt) < RECENT_MS;
+
+/** Go prints a duration to the nanosecond. */
+const rounded = (took = '') => took.replace(/(\.\d)\d+s$/, '$1s');
 
 interface Slow {
   name: string;
@@ -25,6 +33,7 @@ function isSlow(topology: Topology, event: LogEvent, isHurting: boolean): boolea
     // A starved CPU delays heartbeats too, so this takes more.
     return (
       isHurting &&
+      isRecent(event) &&
       onItsHost('etcd-slow-sync').length === 0 &&
       onItsHost('etcd-request-took-seconds').length > 0
     );
@@ -32,7 +41,7 @@ function isSlow(topology: Topology, event: LogEvent, isHurting: boolean): boolea
   const syncs = onItsHost('etcd-slow-sync');
   const times = sum(syncs.map((each) => each.count));
   const isLong = syncs.some(({ values }) => MANY_SECONDS.test(values?.took ?? ''));
-  return event === syncs.at(-1) && (isHurting || isLong || times >= REPEATED);
+  return event === syncs.at(-1) && (times >= REPEATED || (isRecent(event) && (isHurting || isLong)));
 }
 
 function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): Problem {
@@ -45,7 +54,7 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
   };
   const timed = slow.filter((each) => each.event.values?.took);
   return {
-    severity: harm.length > 0 ? 'error' : 'warning',
+    severity: harm.length > 0 && slow.some((each) => isRecent(each.event)) ? 'error' : 'warning',
     nodes: slow,
     title: `The disk under etcd on ${who(slow, 'member')} is too slow`,
     effect:
@@ -54,7 +63,7 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
     compared: [
       ...timed.map((each) => ({
         label: `fdatasync on ${each.name}`,
-        value: each.event.values?.took ?? '',
+        value: rounded(each.event.values?.took),
         wrong: true,
       })),
       { label: 'Expected', value: 'under 10 ms' },
@@ -87,13 +96,19 @@ export const etcdSlowDisk: Check = {
   explanation:
     'etcd syncs its log to disk before it answers a write. On an SD card, a spinning disk or shared storage that can take longer than an election timeout, and the whole control plane stalls now and then.',
   proof: 'etcd logs syncs that take seconds. It is an error once leaders are lost or requests time out.',
-  quietOn: ['An occasional request of 100 ms', 'One sync of just over a second'],
+  quietOn: [
+    'An occasional request of 100 ms',
+    'One sync of just over a second',
+    'A slow moment more than half an hour before a host report',
+  ],
   remedy: 'Give etcd a fast disk of its own.',
   run(topology) {
     const { facts } = topology;
     // Every start of a cluster has its election.
     const elections = etcdEvents(facts, 'etcd-election').filter(({ count }) => count > 1);
-    const harm = [...etcdEvents(facts, 'etcd-leader-lost', 'etcd-request-failed'), ...elections];
+    const harm = [...etcdEvents(facts, 'etcd-leader-lost', 'etcd-request-failed'), ...elections].filter(
+      isRecent,
+    );
     const slow = etcdEvents(facts, 'etcd-slow-sync', 'etcd-heartbeat-late')
       .filter((event) => isSlow(topology, event, harm.length > 0))
       .map((event) => ({ name: authorOf(topology, event).machine, event }));

@@ -1,10 +1,24 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { etcdEvents } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isLater } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from './etcdctl';
 import { conclude, isJoining, machineOf, marginOf, MEMBER_LIST, quoteMember, stateRow } from './members';
 import { carryOnAlone, serviceStep } from './service';
+
+/** What `member add` prints, with its empty lines, and the next prompt. */
+const LINES_TO_NEXT_LIST = 9;
+
+/** The list comes straight after `member add`, before anyone could have started the member. */
+function wasJustAdded({ facts, etcd }: Topology, { id, machine }: EtcdMemberView): boolean {
+  const added = etcdEvents(facts, 'etcd-member-announced').find(({ subject }) => subject === id)?.origin;
+  const listed = facts.wholeListing('etcdMember');
+  if (!added || !listed || !isLater(listed, added) || etcd.quorum?.held === false) return false;
+  const hasTried = facts.on(machine, 'event').some(({ type }) => type !== 'etcd-member-announced');
+  return !hasTried && (listed.line ?? 0) - (added.line ?? 0) <= LINES_TO_NEXT_LIST;
+}
 
 /** Removing a member is itself a write, and needs quorum. */
 function giveUp(topology: Topology, member: EtcdMemberView): FixStep {
@@ -44,7 +58,10 @@ export const etcdUnstartedMember: Check = {
   explanation:
     'A failed join leaves its member in the list. A voter raises the quorum from the moment it is added, and a learner blocks the next join.',
   proof: 'A member has no name and no client URL.',
-  quietOn: ["The first five minutes after the member's Node registered"],
+  quietOn: [
+    "The first five minutes after the member's Node registered",
+    'A list taken straight after "member add"',
+  ],
   remedy: 'Start the member, or remove it.',
   symptom: true,
   explainedBy: [
@@ -58,10 +75,11 @@ export const etcdUnstartedMember: Check = {
     'etcd-peer-url-loopback',
     'etcd-peer-scheme-mismatch',
   ],
-  run(topology) {
+  run(topology, { isExplained }) {
     const { members } = topology.etcd;
     const problems = members
       .filter((member) => member.state === 'unstarted' && !isJoining(topology, member))
+      .filter((member) => isExplained(machineOf(member)) || !wasJustAdded(topology, member))
       .map((member) => problemOf(topology, member));
     return conclude(topology, problems, topology.facts.all('etcdMember').length > 0, MEMBER_LIST);
   },

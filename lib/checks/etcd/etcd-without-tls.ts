@@ -87,8 +87,8 @@ function problemOf(topology: Topology, exposures: NonEmpty<Exposure>): Problem {
       ],
       warning: 'A client without a certificate is cut off as soon as the member restarts.',
       confirm: {
-        text: 'Without a certificate, this should now fail.',
-        command: sh`curl -k ${`${endpointOf(topology, first)}/version`}`,
+        text: 'Without a certificate, this should now end in a TLS alert.',
+        command: sh`curl -k ${`${endpointOf(topology, first)?.replace('http:', 'https:') ?? `https://${first.machine}:2379`}/version`}`,
       },
     },
   };

@@ -27,8 +27,11 @@ const TO_SYSTEMD: Record<Runtime | 'kubelet', FixStep> = {
   },
 };
 
-const SHOW_BOTH =
-  "sudo grep cgroupDriver /var/lib/kubelet/config.yaml; sudo crictl info | grep SystemdCgroup; sudo docker info | grep 'Cgroup Driver'";
+const SHOW_DRIVER: Record<Runtime, string> = {
+  containerd: 'sudo crictl info | grep SystemdCgroup',
+  docker: "sudo docker info | grep 'Cgroup Driver'",
+  crio: 'sudo crio config | grep cgroup_manager',
+};
 
 export const cgroupDriverMismatch: Check = {
   id: 'cgroup-driver-mismatch',
@@ -52,6 +55,7 @@ export const cgroupDriverMismatch: Check = {
         const [{ runtime, runtimeDriver, name }] = group;
         const kubeletDriver = runtimeDriver === 'systemd' ? 'cgroupfs' : 'systemd';
         const odd = runtimeDriver === 'systemd' ? 'kubelet' : runtime;
+        const showBoth = `sudo grep cgroupDriver /var/lib/kubelet/config.yaml; ${SHOW_DRIVER[runtime]}`;
         const isLatent = group.every((fault) => fault.isLatent);
         return {
           severity: isLatent ? 'warning' : 'error',
@@ -60,7 +64,7 @@ export const cgroupDriverMismatch: Check = {
             odd === 'containerd'
               ? 'On cgroup v2, pods there are killed and restarted every few minutes with no error of their own. On a master that includes etcd and the API server.'
               : 'No pod starts there: the kubelet exits, or the runtime refuses every sandbox.',
-          settle: { text: "Compare the kubelet's driver with the runtime's.", on: name, command: SHOW_BOTH },
+          settle: { text: "Compare the kubelet's driver with the runtime's.", on: name, command: showBoth },
           compared: [
             { label: 'kubelet', value: kubeletDriver, wrong: odd === 'kubelet' },
             { label: runtime, value: runtimeDriver, wrong: odd !== 'kubelet' },
@@ -72,7 +76,7 @@ export const cgroupDriverMismatch: Check = {
             ]),
             warning:
               'Every container on that host is restarted. Drain it first if it runs pods, and reboot it if any do not come back.',
-            confirm: { text: 'Both say systemd, and restarts stop.', on: name, command: SHOW_BOTH },
+            confirm: { text: 'Both say systemd, and restarts stop.', on: name, command: showBoth },
           },
         };
       },

@@ -81,7 +81,7 @@ function rename({ install }: Topology): FixStep[] {
     ...steps,
     { text: 'On that same machine, clear what it got under the old name.', command: 'sudo kubeadm reset' },
     {
-      text: 'Print a join command on a master, and run it there.',
+      text: 'Print a join command on a master, and run what it prints on the renamed machine.',
       command: 'sudo kubeadm token create --print-join-command',
     },
     {

@@ -80,14 +80,14 @@ function renew(machine: Machine, { install, machines }: Topology): FixStep[] {
   const master = isMaster(machine) ? machine : machines.all.find(isMaster);
   return [
     {
-      text: `On a master, make a new kubeconfig for ${on}. Check that its server: line is the cluster's endpoint. Before 1.20 the command is kubeadm alpha kubeconfig user.`,
+      text: `On a master, make a new kubeconfig for ${on}. Check that its server: line is the cluster's endpoint. If it asks for --config, give it the ClusterConfiguration of the kubeadm-config ConfigMap. Before 1.20 the command is kubeadm alpha kubeconfig user.`,
       on: master?.name,
       command: sh`(umask 077; sudo kubeadm kubeconfig user --org system:nodes --client-name ${`system:node:${on}`} >kubelet.conf)`,
     },
     {
       text: 'Bring that file here, put it in place, and set the expired certificate aside.',
       on,
-      command: sh`sudo install -b -m 600 kubelet.conf ${KUBECONFIG} && rm kubelet.conf; sudo mv /var/lib/kubelet/pki /var/lib/kubelet/pki.expired`,
+      command: sh`sudo install -b -m 600 kubelet.conf ${KUBECONFIG} && rm kubelet.conf && sudo mv /var/lib/kubelet/pki /var/lib/kubelet/pki.expired`,
     },
     restartKubelet(machine, install, 'Restart the kubelet.'),
     {

@@ -35,6 +35,7 @@ function describe(group: NonEmpty<Stopped>, { install }: Topology): Problem {
   ]);
   return {
     severity: 'error',
+    namesCause: group.every(({ inactive, saidWhy }) => inactive || saidWhy),
     nodes: group,
     title: `The kubelet on ${who(group)} ${exits ? 'keeps exiting' : 'is stopped'}`,
     effect:

@@ -23,6 +23,8 @@ export interface Stopped {
   disabled: boolean;
   /** Its own last words are in the evidence. */
   saidWhy: boolean;
+  /** systemd shows that it was stopped, or never started. */
+  inactive: boolean;
   quotes: Quote[];
 }
 
@@ -85,6 +87,7 @@ export function stoppedOn(machine: Machine, topology: Topology): Stopped[] {
       machine,
       exits,
       quotes,
+      inactive: service?.state === 'inactive',
       disabled: service?.enabled === false,
       saidWhy: exits && failure?.type === 'kubelet-exited',
     },

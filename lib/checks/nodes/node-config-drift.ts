@@ -9,6 +9,9 @@ import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, list, who } from '@/lib/util/words';
 
+/** Settings go by their flags' names, which the kubelet's config file spells its own way. */
+const configKey = (flag: string) => flag.replace(/-(dns|[a-z])/g, (_, start: string) => start.toUpperCase());
+
 function align(
   { group, name }: Spread,
   { machine, place }: Holder,
@@ -16,7 +19,8 @@ function align(
   topology: Topology,
 ): FixStep[] {
   const on = machine.name;
-  const edit = { text: `Set ${name} to ${usual}${place ? ` in ${place}` : ''}.`, on };
+  const key = group === 'Kubelet' && /\.ya?ml$/.test(place ?? '') ? configKey(name) : name;
+  const edit = { text: `Set ${key} to ${usual}${place ? ` in ${place}` : ''}.`, on };
   if (group === 'Kernel') {
     return [
       {
@@ -74,6 +78,7 @@ function describe(spread: Spread, topology: Topology): Problem {
     fix: {
       steps: onEach(odd, (holder) => align(spread, holder, usual, topology)),
       warning: 'Check first that the difference is not meant.',
+      confirm: { text: `A new host report shows ${usual} there too.` },
     },
   };
 }

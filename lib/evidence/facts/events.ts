@@ -12,6 +12,8 @@ export interface EventFact {
   /** The line, masked and shortened. */
   text: string;
   count: number;
+  /** When it was last logged. Only in dated evidence, which can tell how long ago that was. */
+  loggedAt?: string;
 }
 
 /** The end of a control-plane program's own log, masked and shortened. */

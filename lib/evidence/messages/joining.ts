@@ -69,7 +69,8 @@ const KUBEADM_MESSAGES = [
       /(?<gone>kubeadm-certs\\{0,3}"? was not found|error downloading .{0,100}not found)|(?<wrong>message authentication failed|error decoding secret data)|(?<malformed>error decoding certificate key|invalid key size|certificate key must be|invalid certificate key size)/,
   },
   { type: 'join-certs-downloaded', clues: ['[download-certs] Saving the certificates'] },
-  { type: 'join-no-endpoint', clues: ['stable controlPlaneEndpoint'] },
+  // The advice below it, "The cluster has a stable…", is printed for missing certificates too.
+  { type: 'join-no-endpoint', clues: ['have a stable controlPlaneEndpoint'] },
   {
     type: 'join-completed',
     clues: ['This node has joined the cluster', 'Node join complete'],

@@ -2,7 +2,7 @@ import type { EventFact } from '@/lib/evidence/facts';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
-import { logLineOf } from './envelope';
+import { logLineOf, stampOf } from './envelope';
 import { eventsIn } from './messages';
 import { speakerOf, type Speaker } from './speaker';
 
@@ -47,7 +47,9 @@ class Events {
     const placed = (host: string | undefined) =>
       ownNode && !other && isUnplaced(host) ? ownNode.event.subject : host;
     for (const { event, line, host } of seen) {
-      if (event.type !== 'own-node-named') found.add('event', event, line, placed(host));
+      if (event.type === 'own-node-named') continue;
+      const loggedAt = found.where.time && stampOf(line.text);
+      found.add('event', loggedAt ? { ...event, loggedAt } : event, line, placed(host));
     }
   }
 }

@@ -43,7 +43,7 @@ export function speakerOf(section: Section): Speaker {
   const reader = section.command('journalctl', 'systemctl', 'crictl', 'docker', 'nerdctl');
   if (reader) {
     const isLog = reader.program === 'journalctl' || reader.args.includes('logs');
-    return { host, program: programIn(section.typed), isLog };
+    return { host, program: section.container ?? programIn(section.typed), isLog };
   }
   // A cluster-info dump keeps each pod's log in a folder of the pod's name.
   const pod = /(?:^|\/)([^/]+)\/logs\.txt$/.exec(path)?.[1];

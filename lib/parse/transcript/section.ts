@@ -34,6 +34,8 @@ export class Section {
   readonly contained: boolean;
   readonly promptless: boolean;
   readonly line: number;
+  /** The program whose container this is the log of, where only an earlier listing says so. */
+  container?: string;
   #lines?: Line[];
 
   /** `raw` is not masked. Only a parser that keeps allowlisted fields, and quotes none, may read it. */

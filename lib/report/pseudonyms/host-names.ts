@@ -35,8 +35,9 @@ export function hostNamesIn(evidence: Evidence, facts: FactIndex): string[] {
     ...facts.all('setting').map(({ value }) => value),
     ...facts.all('program').flatMap(({ flags = {} }) => Object.values(flags)),
   ];
+  const machines = new Set(buildTopology(evidence).machines.all.map(({ name }) => name));
   const names = [
-    ...buildTopology(evidence).machines.all.map(({ name }) => name),
+    ...machines,
     ...evidence.observations.map(({ origin }) => origin.host),
     ...evidence.sources.flatMap(({ parts = [] }) => parts.map(({ host }) => host)),
     ...facts.all('node').flatMap(({ hostnames = [], rancher }) => [...hostnames, rancher?.etcdMemberName]),
@@ -64,5 +65,10 @@ export function hostNamesIn(evidence: Evidence, facts: FactIndex): string[] {
     ),
     ...urls.map((url) => url && hostOf(url)),
   ];
-  return names.filter(isPresent).filter((name) => name !== UNNAMED_HOST && !NO_HOST.test(name));
+  // A member of k3s or RKE2 is its node's name and eight random digits. Replacing only that name keeps the two tied.
+  const isCalledAfterNode = (name: string) =>
+    !machines.has(name) && machines.has(name.replace(/-[\da-f]{8}$/, ''));
+  return names
+    .filter(isPresent)
+    .filter((name) => name !== UNNAMED_HOST && !NO_HOST.test(name) && !isCalledAfterNode(name));
 }

@@ -17,7 +17,9 @@ const OWN_WORDS = new Set(
 /** Fields of free text, in which a workload's name may stand. */
 const FREE_TEXT = new Set(['text', 'lines', 'message', 'locator', 'title']);
 
-const MAC = /(?<![\w:])(?:[\da-f]{2}:){5}[\da-f]{2}(?![\w:])/gi;
+/** A firewall's log runs the receiver's, the sender's and the frame's type together after "MAC=". */
+const MAC =
+  /(?<![\w:])(?:[\da-f]{2}:){5}[\da-f]{2}(?![\w:])|(?<=MAC=(?:[\da-f:]{18})?)(?:[\da-f]{2}:){5}[\da-f]{2}/gi;
 const PLACEHOLDER_MAC = /^(..)(:\1){5}$/;
 const ID =
   /(?<![\da-z])(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[\da-f]{0,63}[a-f])[\da-f]{12,64})(?![\da-z])/gi;

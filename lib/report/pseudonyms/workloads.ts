@@ -1,6 +1,7 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { DaemonSetFact, NodeFact, PodFact } from '@/lib/evidence/facts';
+import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import { cniOfAgent, daemonSetsOf } from '@/lib/topology/cni/agents';
 import { isPresent, unique } from '@/lib/util/collections';
 import { numberer, wordReplacer } from './names';
@@ -32,7 +33,7 @@ export function withoutWorkloadNames(evidence: Evidence): {
   ];
   const workload = (name: string) => (isSystem(name) ? name : nextWorkload(name));
   const namespace = (name: string | undefined) =>
-    name === undefined || SYSTEM_NAMESPACE.test(name) ? name : nextNamespace(name);
+    name === undefined || name === AGENT_PODS || SYSTEM_NAMESPACE.test(name) ? name : nextNamespace(name);
   const key = (name: string) =>
     WELL_KNOWN_KEY.test(name) || name === 'metadata.name' ? name : nextKey(name);
   const value = (of: string, text: string) =>

@@ -22,7 +22,9 @@ describe.each(CASES)('$name', ({ files }) => {
     const before = await diagnoseFiles(files);
     const hosts = before.nodes
       .map(({ name }) => name)
-      .filter((name) => name !== UNNAMED_HOST && /[a-z]/.test(name));
+      .filter((name) => name !== UNNAMED_HOST && /[a-z]/.test(name))
+      // A host goes by its short name too, so that is the part to change.
+      .map((name) => name.replace(/\..*/, ''));
     const names = new RegExp(
       `(?<![a-z\\d])(${hosts.toSorted((a, b) => b.length - a.length).join('|') || '$^'})(?![a-z\\d])`,
       'g',

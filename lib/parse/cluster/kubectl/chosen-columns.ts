@@ -51,6 +51,8 @@ function cellsOf({ text }: Line, keys: string[], isJsonPath: boolean): Cells | u
     wordsOf(text.replace('<no value>', '<none>')),
     text.trim().split('\t'),
     text.trim().split(/ {2,}/),
+    // A list of Go maps has spaces of its own.
+    text.match(/\[map\[.{0,2000}?\]\]|\S+/g) ?? [],
   ];
   const short = isJsonPath && keys.length === 2 && keys[0] === 'name' ? [[...wordsOf(text), '<none>']] : [];
   const values = [...splits, ...short].find(({ length }) => length === keys.length);

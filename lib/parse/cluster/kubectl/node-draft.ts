@@ -60,6 +60,7 @@ export class NodeDraft {
     const type = ADDRESS_TYPES.find((name) => plainKey(name) === plain);
     if (info) this.#nodeInfo[info] = value === '<none>' ? '' : value;
     else if (type) return this.#addAddresses(type, itemsIn(value));
+    else if (plain === 'addresses') return this.#addTypedAddresses(value);
     else if (/^podcidrs?$/.test(plain)) return this.#addRanges(itemsIn(value), plain === 'podcidrs');
     else if (plain === 'taints') return this.#addTaints(taintsIn(value));
     else if (plain === 'roles') this.#stated.roles = rolesNamed(itemsIn(value));
@@ -100,6 +101,16 @@ export class NodeDraft {
     const fits = type.endsWith('IP') ? addresses.every(canonicalIp) : addresses.length === 1;
     if (fits) this.#addresses.push(...addresses.map((address) => ({ type, address })));
     return fits;
+  }
+
+  /** jsonpath prints them as JSON, or as Go maps in old releases. */
+  #addTypedAddresses(value: string): boolean {
+    const entries = value.split(/[}\]]/).flatMap((entry) => {
+      const type = /\btype"?:"?(\w+)/.exec(entry)?.[1];
+      const address = /\baddress"?:"?([\w.:-]+)/.exec(entry)?.[1];
+      return type && address ? { type, address } : [];
+    });
+    return entries.length > 0 && entries.every(({ type, address }) => this.#addAddresses(type, [address]));
   }
 
   #addRanges(items: string[], isList: boolean): boolean {

@@ -176,8 +176,13 @@ const CASES: Record<string, [string, string, string | null][]> = {
       null,
     ],
     [
-      'a member named by "member add"',
+      'a list straight after "member add"',
       added(4, `${CLUSTER},m4=${url(4, 2380)}`) + members(1, 2, 3, unstarted(4)),
+      null,
+    ],
+    [
+      'a member named by "member add", and still unstarted in a second list',
+      added(4, `${CLUSTER},m4=${url(4, 2380)}`) + members(1, 2, 3, unstarted(4)).repeat(2),
       'm4',
     ],
   ],

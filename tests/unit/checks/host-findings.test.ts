@@ -1,0 +1,94 @@
+import { describe, expect, test } from 'vitest';
+import { renderText } from '@/lib/report/text';
+import { CASES, diagnoseFiles } from '@/tests/support/cases';
+import { alarms } from '@/tests/support/diagnose';
+import { hostReport } from '@/tests/support/host-inputs';
+import { NOW } from '@/tests/support/objects';
+import { diagnosePaste, factsIn } from '@/tests/support/paste';
+
+const on = (command: string, ...lines: string[]) => `root@m1:~# ${command}\n${lines.join('\n')}\n`;
+
+describe("a slow disk in a host report's log", () => {
+  function reportAfter(minutes: number) {
+    const stamp = new Date(Date.parse(NOW) - minutes * 60_000).toISOString();
+    const more = [
+      'plumbline$ tail -n 400 /var/log/pods/kube-system_etcd-m1_0a/etcd/0.log',
+      `${stamp} stderr F {"level":"warn","msg":"slow fdatasync","took":"3.937945032s"}`,
+      `${stamp} stderr F {"level":"info","msg":"raft.node: 384a906f2fa8962f lost leader 44778a48a9e7a01d at term 4"}`,
+    ].join('\n');
+    return diagnosePaste(hostReport('m1', { time: new Date(NOW), more }));
+  }
+
+  test('is an error while it is recent', () => {
+    const report = reportAfter(5);
+    expect(alarms(report)).toEqual(['error etcd-slow-disk m1']);
+    expect(report.findings[0].compared[0].value).toBe('3.9s');
+  });
+
+  test('is over hours later', () => expect(alarms(reportAfter(180))).toEqual([]));
+});
+
+describe('the log of a container that is named by its id', () => {
+  const listing = on(
+    'crictl ps -a',
+    'CONTAINER       IMAGE           CREATED         STATE     NAME             ATTEMPT   POD ID          POD',
+    'bb843fcd1b040   ba799e0aab263   3 minutes ago   Exited    kube-apiserver   54        f2efffa6c1bc1   kube-apiserver-m1',
+    '9213a493384a2   b7deb8c06b7d6   2 minutes ago   Running   etcd-backup      0         07904acaf340f   etcd-backup-x',
+  );
+  const withLog = (id: string, line: string) => listing + on(`crictl logs --tail 200 ${id}`, line);
+
+  test.each([
+    ['bb843fcd1b040', ['kube-apiserver']],
+    ['bb84', ['kube-apiserver']],
+    ['9213a493384a2', []],
+    ['0123456789abc', []],
+  ])('%s is of %j', (id, programs) => {
+    expect(factsIn(withLog(id, 'Error: no'), 'logTail').map(({ program }) => program)).toEqual(programs);
+  });
+
+  test.each([
+    ['Error: open /etc/kubernetes/audit.yaml: no such file or directory', undefined],
+    ['Error: context deadline exceeded', true],
+  ])('is quoted, and with "%s" symptom is %s', (line, symptom) => {
+    const [first] = diagnosePaste(withLog('bb84', line)).findings;
+    expect([first.check, first.evidence[0].text, first.symptom]).toEqual([
+      'control-plane-component-down',
+      line,
+      symptom,
+    ]);
+  });
+});
+
+test("reads a Node's addresses as old releases of kubectl print them", () => {
+  const paste = on(
+    `kubectl get nodes -o jsonpath='{range .items[*]}{.metadata.name} {.status.addresses}{"\\n"}{end}'`,
+    'w1 [map[address:10.0.2.15 type:InternalIP] map[address:w1 type:Hostname]]',
+    'w2 [map[type:InternalIP address:10.0.2.15] map[type:Hostname address:w2]]',
+  );
+  expect(alarms(diagnosePaste(paste))).toEqual(['error duplicate-internal-ip w1 w2']);
+});
+
+test("does not take kubeadm's general advice for a missing endpoint", () => {
+  const paste = on(
+    'kubeadm join lb.example:6443 --control-plane',
+    'failure loading certificate for CA: open /etc/kubernetes/pki/ca.crt: no such file or directory',
+    'Please ensure that:',
+    '* The cluster has a stable controlPlaneEndpoint address.',
+  );
+  expect(alarms(diagnosePaste(paste)).join()).not.toContain('no-control-plane-endpoint');
+});
+
+test.each([
+  ['load-balancer-backend-mismatch-1', 'sudoedit /etc/nginx/stream.d/k8s.conf', 'nginx.conf'],
+  ['node-config-drift-1', 'Set clusterDNS to', 'Set cluster-dns'],
+  ['etcd-without-tls-1', 'curl -k https://', 'curl -k http://'],
+  ['etcd-data-corrupt-1', '--initial-cluster home-cp=', 'undefined'],
+  ['cgroup-driver-mismatch-2', 'crictl info', 'docker info'],
+  ['apiserver-cert-missing-san-1', 'On each master', '(on unnamed host)'],
+  ['no-control-plane-endpoint-1', 'An unnamed host cannot join', 'The cluster has a stable'],
+  ['kubelet-not-running-1', 'is stopped', 'This is a symptom'],
+])('the report of %s says "%s", and not "%s"', async (name, right, wrong) => {
+  const text = renderText(await diagnoseFiles(CASES.find((each) => each.name === name).files));
+  expect(text).toContain(right);
+  expect(text).not.toContain(wrong);
+});
