@@ -4,6 +4,7 @@ import type { Fix } from '@/lib/checks/finding';
 import { drain, recreatePods, reRegister, showPods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteBlock } from '@/lib/checks/quote';
+import { contains, toRange } from '@/lib/net/range';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { overlappingBlocks } from '@/lib/topology/overlaps';
@@ -12,6 +13,8 @@ import { groupBy, isPresent, unique, type NonEmpty } from '@/lib/util/collection
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 
+const USUAL_CLUSTER_BITS = 16;
+
 const RESTART_ALLOCATOR = {
   text: 'Restart the controller manager on every master. Until then it takes the range for free, and could hand it out again.',
   command:
@@ -19,14 +22,19 @@ const RESTART_ALLOCATOR = {
 };
 
 /** The holders that should give way: all but a master or, among equals, the oldest. */
-function latecomers(blocks: Block[]): Machine[] {
+function latecomers(blocks: NonEmpty<Block>, { ranges }: Topology): Machine[] {
   const [outer, inner] = blocks;
   // A block that swallows others is the wrong one.
-  if (outer?.machine && inner && outer.cidr !== inner.cidr) return [outer.machine];
+  if (outer.machine && inner && outer.cidr !== inner.cidr) return [outer.machine];
+  // A node that kept the whole of the cluster's range would leave nothing for the others.
+  const isWholeRange =
+    ranges.cluster.length > 0
+      ? ranges.cluster.some(({ cidr }) => contains(outer.cidr, cidr))
+      : toRange(outer.cidr).bits <= USUAL_CLUSTER_BITS;
   const joined = ({ node }: Machine) => node?.createdAt ?? '';
   return unique(blocks.map(({ machine }) => machine).filter(isPresent))
     .sort((a, b) => Number(isMaster(b)) - Number(isMaster(a)) || joined(a).localeCompare(joined(b)))
-    .slice(1);
+    .slice(isWholeRange ? 0 : 1);
 }
 
 function giveWay(machines: Machine[], topology: Topology): Fix {
@@ -120,7 +128,7 @@ function describe(blocks: NonEmpty<Block>, topology: Topology): Problem {
       { label: 'expected', value: 'a range of its own for each' },
     ],
     evidence: blocks.map(quoteBlock),
-    fix: giveWay(latecomers(blocks), topology),
+    fix: giveWay(latecomers(blocks, topology), topology),
     links: guessed
       ? []
       : [

@@ -96,6 +96,10 @@ export const duplicatePodIp: Check = {
             },
           ],
           warning: 'A pod that no controller owns does not come back.',
+          confirm: {
+            text: 'No two running pods share an address, except on the host network.',
+            command: 'kubectl get pods -A -o wide --sort-by=.status.podIP',
+          },
         },
       };
     });

@@ -23,11 +23,14 @@ type Refusal = Outside & { range: string; host: string | undefined };
 
 /** The controller manager's last words, unless the Node or the range has changed since. */
 function refusals({ facts, machines, ranges }: Topology): Refusal[] {
+  const held = groupBy(facts.all('event'), ({ type, values }) =>
+    type === 'pod-cidr-held' ? values?.cidr : undefined,
+  );
   return facts.all('event').flatMap((event) => {
     if (event.type !== 'pod-cidr-out-of-range') return [];
     const [cidr, range] = [event.values?.cidr, event.values?.range].map((text = '') => canonicalCidr(text));
     if (!cidr || !range || ranges.cluster.some((now) => !now.intended && contains(now.cidr, cidr))) return [];
-    const named = event.values?.node;
+    const named = event.values?.node ?? held.get(cidr)?.[0].subject;
     const machine = named
       ? machines.find(named)
       : machines.nodes.find(({ node }) => node.podCidrs?.includes(cidr));

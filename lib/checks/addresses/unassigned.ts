@@ -3,6 +3,7 @@ import { isSince } from '@/lib/checks/cni/failures';
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteNode } from '@/lib/checks/quote';
 import type { EventType } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { eventsOn, isLater } from '@/lib/topology/host';
@@ -65,14 +66,14 @@ export function unassignedNodes(topology: Topology): Unassigned[] {
     (network.cni === 'cilium' && !facts.one('ciliumConfig') && network.pools.length === 0);
   const cilium = mayUseNodes ? complainers(topology, 'cilium-lacks-ipv4-range') : [];
   const listed = network.ipam === 'podCIDR' || cilium.length > 0 ? nodesWithoutBlock(topology) : [];
-  return byNode([
-    ...stillWithout([...complainers(topology, 'pod-cidr-missing'), ...cilium], topology),
-    ...listed.flatMap((machine) =>
-      network.ipam === 'podCIDR' || machine.node.podCidrs?.length === 0
-        ? { name: machine.name, machine, quotes: [quoteNode(machine, 'podCidrs', 'spec.podCIDR', 'not set')] }
-        : [],
-    ),
-  ]);
+  const complaining = stillWithout([...complainers(topology, 'pod-cidr-missing'), ...cilium], topology);
+  const unset = listed.flatMap((machine) =>
+    network.ipam === 'podCIDR' || machine.node.podCidrs?.length === 0
+      ? { name: machine.name, machine, quotes: [quoteNode(machine, 'podCidrs', 'spec.podCIDR', 'not set')] }
+      : [],
+  );
+  // A log that names no node is from one of those.
+  return byNode([...complaining.filter(({ name }) => name !== UNNAMED_HOST || unset.length === 0), ...unset]);
 }
 
 /** What the allocator itself says, for nodes that still wait. */

@@ -2,7 +2,7 @@ import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { sandboxFailures, waitsForSandbox } from '@/lib/checks/cni/failures';
 import { GET } from '@/lib/checks/commands';
 import type { Compared, Fix } from '@/lib/checks/finding';
-import { freeRange } from '@/lib/checks/fixes/ranges';
+import { addCalicoPool, freeRange } from '@/lib/checks/fixes/ranges';
 import { quoteEvent, quoteRange } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { freeBlocks } from '@/lib/net/blocks';
@@ -13,7 +13,6 @@ import type { Machine } from '@/lib/topology/machines';
 import { isStarting, networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
 
 const DEFAULT_BLOCK_SIZE = 26;
@@ -69,30 +68,14 @@ const cannotStartPods = (machine: Machine, { network }: Topology) =>
   (networkedPods(machine).length === 0 && !!agentPodOn(machine, network.agents)?.stuckOn);
 
 function addPool(topology: Topology): Fix {
-  const model = topology.facts.all('calicoPool').find(({ assumed }) => !assumed?.includes('ipipMode'));
   const cidr = freeRange(topology);
-  const spec = {
-    cidr,
-    ipipMode: model?.ipipMode,
-    vxlanMode: model?.vxlanMode,
-    natOutgoing: model?.natOutgoing ?? true,
-  };
-  const manifest = {
-    apiVersion: 'projectcalico.org/v3',
-    kind: 'IPPool',
-    metadata: { name: 'extra-pool' },
-    spec,
-  };
   return {
     steps: [
       {
         text: 'See whether deleted pods or nodes still hold addresses. If so, `calicoctl ipam release` frees them.',
         command: 'calicoctl ipam check',
       },
-      {
-        text: `Add a pool${model ? '' : ', with the ipipMode and vxlanMode of the one that you have'}. Where the operator manages the pools, add it to the Installation instead.`,
-        command: sh`echo ${JSON.stringify(manifest)} | calicoctl create -f -`,
-      },
+      addCalicoPool(topology, 'extra-pool', cidr),
     ],
     warning: `Check ${cidr} against your LANs and VPNs first. kube-proxy masquerades Service traffic from outside its clusterCIDR.`,
     confirm: { text: 'Nodes take blocks from the new pool.', command: SHOW_BLOCKS },

@@ -23,6 +23,8 @@ export interface Absence {
   what: string;
   quote: Quote;
   step: FixStep;
+  /** The reason is in the DaemonSet, so the host has nothing to add. */
+  namesCause?: boolean;
 }
 
 export function failing(pod: Known<'pod'>, machine: Machine, topology: Topology) {
@@ -53,6 +55,7 @@ function keptOffByTaint(
     tolerations.length > 0 ? { path: `${path}/-`, value: toleration } : { path, value: [toleration] };
   return {
     what: `is kept off NODES by the taint ${label}`,
+    namesCause: true,
     quote: quoteNode(machine, 'taints', 'spec.taints', label),
     step: {
       text: 'Let its DaemonSet tolerate that taint. This restarts its pods one by one.',
@@ -81,10 +84,11 @@ export function missing(agents: NonEmpty<Agent>, machine: NodeMachine) {
     : 'has no pod on NODES';
   return {
     what: agent ? absent : 'does not select NODES',
+    namesCause: !agent || !!suspect,
     quote: quoteValue(origin, `DaemonSet ${namespace}/${name}`, `pod on ${machine.name}`, 'none'),
     step: {
       text: agent
-        ? "Read the DaemonSet's tolerations and events for why."
+        ? `Read the DaemonSet's tolerations and events for why.${suspect ? ` If it does not tolerate ${suspect.key}, add a toleration.` : ''}`
         : `Compare its node selector and affinity with ${machine.name}'s labels.`,
       command: sh`kubectl -n ${namespace} describe daemonset ${name}`,
     },

@@ -1,5 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
+import { showPods } from '@/lib/checks/fixes/nodes';
 import { podName, quoteValue } from '@/lib/checks/quote';
 import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import { originOf, type Known } from '@/lib/evidence/known';
@@ -22,19 +23,17 @@ const isFailing = ({ ready, stuckOn = '', restarts, ageSeconds = Infinity }: Kno
   ready === false && (STUCK.test(stuckOn) || !!restarts || ageSeconds >= STARTING_SECONDS);
 
 function describe(absences: NonEmpty<Absence>, topology: Topology): Problem {
-  const [{ what, step, name }] = absences;
+  const [{ what, step, machine, namesCause }] = absences;
   return {
     severity: 'error',
     nodes: absences,
+    namesCause,
     title: `${cniTitle(topology.network.cni)} ${what.replace('NODES', () => who(absences))}`,
     effect: 'New pods there may get no network, and routes to other nodes are no longer kept up.',
     evidence: absences.map(({ quote }) => quote),
     fix: {
       steps: [step],
-      confirm: {
-        text: 'Its pod there is Running and ready.',
-        command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${name}`,
-      },
+      confirm: showPods(machine, 'Its pod there is Running and ready.'),
     },
     links: [
       {

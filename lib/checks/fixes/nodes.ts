@@ -3,25 +3,29 @@ import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { onEach, restartKubelet } from './services';
+import { isAtLeast } from '@/lib/util/version';
+import { listPodsOn, nodeName, onEach, restartKubelet } from './services';
 
 export const SHOW_POD_CIDRS =
   'kubectl get nodes -o custom-columns=NAME:.metadata.name,PODCIDRS:.spec.podCIDRs';
 
-export const drain = ({ name }: Machine): FixStep => ({
-  text: `Move the pods off ${name}.`,
-  command: sh`kubectl drain ${name} --ignore-daemonsets --delete-emptydir-data`,
-});
+export function drain({ name, node }: Machine): FixStep {
+  const isOld = isAtLeast(node?.kubeletVersion, '1.20.0') === false;
+  return {
+    text: `Move the pods off ${name}. What they keep in emptyDir volumes is lost.`,
+    command: sh`kubectl drain ${nodeName(name)} --ignore-daemonsets ${isOld ? '--delete-local-data' : '--delete-emptydir-data'}`,
+  };
+}
 
 /** Drains leave DaemonSets' pods in place, and those hold addresses too. */
 export const recreatePods = ({ name }: Machine): FixStep => ({
   text: `Recreate the pods on ${name}, so that they get new addresses. Pods that no controller owns do not come back.`,
-  command: sh`kubectl delete pods -A --field-selector spec.nodeName=${name} --wait=false`,
+  command: sh`kubectl delete pods -A --field-selector spec.nodeName=${nodeName(name)} --wait=false`,
 });
 
 export const showPods = ({ name }: Machine, text: string): FixStep => ({
   text,
-  command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${name}`,
+  command: listPodsOn(name),
 });
 
 export const newMachineId = ({ name }: Pick<Machine, 'name'>): FixStep => ({
@@ -53,7 +57,7 @@ export function reRegister(
     drain(machine),
     {
       text: 'Delete the Node, since its podCIDR cannot be edited.',
-      command: sh`kubectl delete node ${machine.name}`,
+      command: sh`kubectl delete node ${nodeName(machine.name)}`,
     },
     ...between,
     ...(bridged

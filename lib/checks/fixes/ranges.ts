@@ -75,7 +75,7 @@ export function flannelConfigMapName({ facts, network }: Topology): string[] {
 }
 
 export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
-  const { facts, network } = topology;
+  const { facts, network, install } = topology;
   const key = familyOf(cidr) === 6 ? 'IPv6Network' : 'Network';
   const etcd = flannelEtcd(facts, network.agents);
   if (etcd)
@@ -83,35 +83,44 @@ export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
       { text: `Set "${key}" to ${cidr} in the etcd key ${etcd.prefix}/config.` },
       restartAllAgents(topology),
     ];
-  const [namespace, name] = flannelConfigMapName(topology);
-  if (!namespace || !name) return [];
+  const [agent] = network.agents;
+  // The flannel that is built into k3s takes the cluster's range.
+  const isDeployed = network.cni === 'flannel' && (agent !== undefined || !isRancher(install));
+  const [namespace = agent?.namespace ?? 'kube-flannel', name] = flannelConfigMapName(topology);
+  if (!name && !isDeployed) return [];
   return [
     {
       text: `Set "${key}" to ${cidr} in net-conf.json.`,
-      command: sh`kubectl -n ${namespace} edit configmap ${name}`,
+      command: sh`kubectl -n ${namespace} edit configmap ${name ?? 'kube-flannel-cfg'}`,
     },
     restartAllAgents(topology),
   ];
 }
 
+/** A pool like those that the cluster has. */
+export function addCalicoPool({ facts }: Topology, name: string, cidr: string): FixStep {
+  const model = facts
+    .all('calicoPool')
+    .find((pool) => familyOf(pool.cidr) === familyOf(cidr) && !pool.assumed?.includes('ipipMode'));
+  const spec = {
+    cidr,
+    ipipMode: model?.ipipMode,
+    vxlanMode: model?.vxlanMode,
+    natOutgoing: model?.natOutgoing ?? true,
+  };
+  const manifest = { apiVersion: 'projectcalico.org/v3', kind: 'IPPool', metadata: { name }, spec };
+  return {
+    text: `Add a pool for ${cidr}${model ? '' : ', with the ipipMode and vxlanMode of the one that you have'}. Where the operator manages the pools, add it to the Installation instead.`,
+    command: sh`echo ${JSON.stringify(manifest)} | calicoctl create -f -`,
+  };
+}
+
 function newCalicoPool(topology: Topology, from: string, to: string): FixStep[] {
   const pool = topology.facts.all('calicoPool').find(({ cidr }) => cidr === from);
-  const spec = {
-    cidr: to,
-    ipipMode: pool?.ipipMode,
-    vxlanMode: pool?.vxlanMode,
-    natOutgoing: pool?.natOutgoing ?? true,
-  };
-  const manifest = {
-    apiVersion: 'projectcalico.org/v3',
-    kind: 'IPPool',
-    metadata: { name: 'new-pool' },
-    spec,
-  };
   return [
-    { text: `Add a pool for ${to}.`, command: sh`echo ${JSON.stringify(manifest)} | calicoctl create -f -` },
+    addCalicoPool(topology, 'new-pool', to),
     {
-      text: 'Stop allocations from the old pool. Where the operator manages the pools, change its Installation too.',
+      text: 'Stop allocations from the old pool.',
       command: pool && sh`calicoctl patch ippool ${pool.name} -p '{"spec":{"disabled":true}}'`,
     },
     {

@@ -1,4 +1,5 @@
 import type { FixStep } from '@/lib/checks/finding';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { isRancher, type Install } from '@/lib/topology/install';
@@ -43,21 +44,29 @@ export function readKubeletLog(machine: Machine, install: Install, text: string)
 const agentUnit = (machine: Machine, install: Install) =>
   isRancher(install) ? kubeletUnit(machine, install) : 'flanneld';
 
-const hasHostAgent = ({ network }: Topology) => network.cni === 'flannel' && network.agents.length === 0;
+/** A DaemonSet that the evidence merely leaves out is likelier than a service. */
+const hasHostAgent = ({ network, install, facts }: Topology) =>
+  network.cni === 'flannel' &&
+  network.agents.length === 0 &&
+  (isRancher(install) || !!facts.wholeListing('daemonSet') || network.ipam === 'flannel-etcd');
+
+/** For kubectl, which knows no stand-in for a name. */
+export const nodeName = (name: string): string => (name === UNNAMED_HOST ? 'NODE' : name);
+
+export const listPodsOn = (name: string): string =>
+  sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${nodeName(name)}`;
 
 export function restartAgent(machine: Machine, topology: Topology): FixStep {
   const { network, install } = topology;
   const text = `Restart ${cniTitle(network.cni)} on ${machine.name}.`;
   const pod = agentPodOn(machine, network.agents);
   if (pod?.namespace) return { text, command: sh`kubectl -n ${pod.namespace} delete pod ${pod.name}` };
-  const unitIsCertain =
-    isRancher(install) || topology.facts.wholeListing('daemonSet') || network.ipam === 'flannel-etcd';
-  if (hasHostAgent(topology) && unitIsCertain) {
+  if (hasHostAgent(topology)) {
     return { text, on: machine.name, command: sh`sudo systemctl restart ${agentUnit(machine, install)}` };
   }
   return {
     text: `Restart the CNI on ${machine.name}: find its pod there, and delete it.`,
-    command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${machine.name}`,
+    command: listPodsOn(machine.name),
   };
 }
 
@@ -77,7 +86,11 @@ export function readAgentLog(machine: Machine, topology: Topology): FixStep {
   const pod = agentPodOn(machine, topology.network.agents);
   if (pod?.namespace)
     return { text, command: sh`kubectl -n ${pod.namespace} logs ${pod.name} --all-containers --tail=30` };
-  if (!hasHostAgent(topology)) return restartAgent(machine, topology);
+  if (!hasHostAgent(topology))
+    return {
+      text: `Find the CNI's pod on ${machine.name}, and read its log.`,
+      command: listPodsOn(machine.name),
+    };
   const unit = agentUnit(machine, topology.install);
   return { text, on: machine.name, command: sh`sudo journalctl -u ${unit} -n 50 --no-pager` };
 }

@@ -13,6 +13,10 @@ import { usesFlannel } from './ends';
 const SETTINGS = { backend: 'backend', vni: 'VNI', port: 'port' } as const;
 const EFFECT = 'Pods on one side cannot reach pods on the other.';
 const WARNING = 'Traffic between the two sides stays down until all have restarted.';
+const CONFIRM = {
+  text: 'Every node shows the same backend-type and VNI.',
+  command: "kubectl get nodes -o yaml | grep -E '/backend-(type|data): '",
+};
 
 /** flanneld names each lease that it skips, which is proof even when no node's own backend is in view. */
 function mixedByLog(topology: Topology): Problem[] {
@@ -31,7 +35,7 @@ function mixedByLog(topology: Topology): Problem[] {
       effect: EFFECT,
       settle: { text: "See each node's backend-type now.", command: GET.nodes },
       evidence: skips.map(quoteEvent),
-      fix: { steps: [restartAllAgents(topology)], warning: WARNING },
+      fix: { steps: [restartAllAgents(topology)], warning: WARNING, confirm: CONFIRM },
     },
   ];
 }
@@ -94,6 +98,7 @@ export const flannelBackendMixed: Check = {
             },
           ],
           warning: WARNING,
+          confirm: network.ipam === 'podCIDR' ? CONFIRM : undefined,
         },
         links: others.map(([value, side]) => ({
           nodes: side.map(({ name }) => name),

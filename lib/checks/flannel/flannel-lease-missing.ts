@@ -17,9 +17,9 @@ function needsOverlay(machine: NodeMachine): boolean {
   return ordinaryWorker || networkedPods(machine).length > 0;
 }
 
-/** Peers skip a Node that is not marked as managed, whatever else it advertises. */
+/** Peers skip a Node that is not marked as managed, whatever else it advertises. An excerpt may only omit the mark. */
 const isIgnoredByPeers = ({ node }: NodeMachine) =>
-  node.flannel?.managed === false && !node.malformed?.length;
+  node.flannel?.managed === false && !!node.createdAt && !node.malformed?.length;
 
 function unleased({ machines, network }: Topology): NodeMachine[] {
   return machines.nodes.filter(

@@ -36,9 +36,9 @@ export const complaintOn = (
   type: EventType,
 ): Known<'event'> | undefined => openEvent(facts, name, type, 'flannel-started', 'join-completed');
 
-/** A log whose host is not known may be that of any node. */
-export const reachOf = <T extends { name: string }>(hosts: T[]): T[] | 'all' =>
-  hosts.some(({ name }) => name === UNNAMED_HOST) ? 'all' : hosts;
+/** A log whose host is not known may be that of any node, and an unnamed host may be one of these. */
+export const reachOf = (hosts: { name: string }[]): { name: string }[] | 'all' =>
+  hosts.some(({ name }) => name === UNNAMED_HOST) ? 'all' : [...hosts, { name: UNNAMED_HOST }];
 
 export const namesOf = (hosts: readonly { name: string }[]): string[] => hosts.map(({ name }) => name);
 

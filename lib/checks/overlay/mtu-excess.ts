@@ -16,6 +16,8 @@ interface Limit extends Mtu {
   certain: boolean;
   /** The largest size that was seen to pass, where the limit itself is not known. */
   fits?: number;
+  /** The pod that was pinged. */
+  pod?: string;
 }
 
 /** What pings of a chosen size show, where the path is narrower than the host's own devices. */
@@ -33,7 +35,13 @@ function probedLimits({ facts, machines, network }: Topology, { name }: Machine)
     const isPod = !!ip && inAny(podRanges, ip);
     const isNode = !isPod && machines.knows(target);
     if (!isPod && !isNode && ip && isPublic(ip)) return [];
-    const path = { of: `path to ${target}`, origin, wrapped: !isPod && !!origin.host, certain: isNode };
+    const path = {
+      of: `the path to ${target}`,
+      pod: isPod ? ip : undefined,
+      origin,
+      wrapped: !isPod && !!origin.host,
+      certain: isNode,
+    };
     // A pod's address is behind the tunnel, whose own MTU such an error may only repeat.
     if (result === 'too-large' && mtu) return [{ ...path, bytes: mtu, wrapped: isNode && path.wrapped }];
     const passed = probes.filter((probe) => probe.target === target && probe.result === 'answered');

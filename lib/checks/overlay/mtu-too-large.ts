@@ -3,6 +3,7 @@ import type { FixStep } from '@/lib/checks/finding';
 import { recreatePods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent, restartAllAgents } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -56,9 +57,12 @@ export const mtuTooLarge: Check = {
         describedHosts(topology).some((host) => podMtuOn(topology, host) && underlayOn(topology, host)),
       );
     const [{ name, pods, limit, overhead, room }] = hosts;
-    const ping = (bytes: number) => ({
+    const others = topology.machines.all.filter((machine) => machine.name !== name);
+    const [peer = 'NODE_ADDRESS'] = others.flatMap(({ addresses }) => addresses);
+    const pod = limit.pod ?? others.flatMap(networkedPods)[0]?.ips?.[0] ?? 'POD_ADDRESS';
+    const ping = (bytes: number, address: string) => ({
       on: name,
-      command: sh`ping -c 2 -M do -s ${bytes - PING_HEADERS} ADDRESS`,
+      command: sh`ping -c 2 -M do -s ${bytes - PING_HEADERS} ${address}`,
     });
     return [
       {
@@ -70,8 +74,8 @@ export const mtuTooLarge: Check = {
         settle: limit.certain
           ? undefined
           : {
-              ...ping(pods.bytes + overhead),
-              text: "See whether a packet of the full, wrapped size reaches another node's ADDRESS.",
+              ...ping(pods.bytes + overhead, peer),
+              text: 'See whether a packet of the full, wrapped size reaches another node.',
             },
         compared: [
           { label: 'pod MTU', value: String(pods.bytes), note: pods.of, wrong: true },
@@ -97,8 +101,8 @@ export const mtuTooLarge: Check = {
           ],
           warning: 'Recreating pods interrupts them, and those that no controller owns do not come back.',
           confirm: {
-            ...ping(room),
-            text: 'A full-size packet reaches the ADDRESS of a pod on another node.',
+            ...ping(room, pod),
+            text: 'A full-size packet reaches a pod on another node.',
           },
         },
         links: [

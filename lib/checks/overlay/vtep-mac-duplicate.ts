@@ -45,7 +45,12 @@ function newMac({ name, machine, device }: Holder, topology: Topology, cloned: b
       ? 'projectcalico.org/VXLANTunnelMACAddr'
       : flannel && `${flannel.prefix}backend-${isV6 ? 'v6-' : ''}data`;
   return [
-    ...(cloned ? [newMachineId(machine)] : []),
+    cloned
+      ? newMachineId(machine)
+      : {
+          ...newMachineId(machine),
+          text: 'If /etc/machine-id is the same on these nodes, replace it: systemd derives the MAC from it.',
+        },
     ...(annotation
       ? [
           {
@@ -99,7 +104,10 @@ function describe(vteps: NonEmpty<Holder>, topology: Topology): Problem {
 
 /** One host's table gives two subnets one MAC, and the evidence does not say whose they are. */
 function clashInTable({ facts, network }: Topology): Problem | undefined {
-  const entries = facts.all('neighbour').filter(({ device }) => /^flannel\.\d/.test(device));
+  // Old versions add an entry for each remote pod too, all with their node's MAC.
+  const entries = facts
+    .all('neighbour')
+    .filter(({ device, ip }) => /^flannel\.\d/.test(device) && ip.endsWith('.0'));
   const [[, clash] = []] = shared(entries, ({ origin, mac }) => mac && `${origin.host} ${mac}`);
   if (!clash || network.blocks.some(({ cidr }) => clash.some(({ ip }) => contains(cidr, ip))))
     return undefined;

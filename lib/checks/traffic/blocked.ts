@@ -109,7 +109,7 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
         },
     compared: first && [
       ...blocks.map((block) => comparedOf(block, what)),
-      { label: 'Expected', value: `${what} allowed from every node` },
+      { label: 'expected', value: `${what} allowed from every node` },
     ],
     evidence: [...blocks.flatMap(({ quotes }) => quotes), ...symptoms],
     fix: {

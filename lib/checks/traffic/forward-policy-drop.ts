@@ -114,7 +114,7 @@ function describe(topology: Topology, blocks: Block[], symptoms: Quote[]): Probl
         value: `dropped, and no rule accepts ${range ?? 'the pod range'}`,
         wrong: true,
       },
-      { label: 'Expected', value: 'accepted from and to the pod range' },
+      { label: 'expected', value: 'accepted from and to the pod range' },
     ],
     evidence: [...blocks.flatMap(({ quotes }) => quotes), ...symptoms],
     fix: {

@@ -53,6 +53,11 @@ const ADDRESS_MESSAGES = [
     pattern: pattern`Set node (?:PodCIDR${QUOTE} node=${QUOTE})?(?<node>${NAME})`,
   },
   {
+    type: 'pod-cidr-held',
+    clues: ['occupying it in CIDR map'],
+    pattern: pattern`(?:Node | node=${QUOTE})(?<node>${NAME})(?: has CIDR |${QUOTE} podCIDRs?=\[?${QUOTE})(?<cidr>${CIDR})`,
+  },
+  {
     type: 'pod-cidr-out-of-range',
     clues: ['is out the range of cluster cidr'],
     pattern: pattern`(?:for node: (?<node>${NAME}): )?cidr (?<cidr>${CIDR}) is out the range of cluster cidr (?<range>${CIDR})`,

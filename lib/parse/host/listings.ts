@@ -53,15 +53,19 @@ function readLs(section: Section, found: Found, command: Command): void {
   }
 }
 
-function readFind(found: Found, { args }: Command): void {
+function readPaths(found: Found): string[] {
   const paths = matching(found.unread, /^\/\S+$/).map(({ line }) => ({
     line,
     path: normalPath(line.text.trim()),
   }));
   for (const { path, line } of paths) addFile(found, path, true, line);
+  return paths.map(({ path }) => path);
+}
+
+function readFind(found: Found, { args }: Command): void {
+  const printed = new Set(readPaths(found));
   // Any test, such as -name, leaves files out.
   if (args.some((word) => word.startsWith('-'))) return;
-  const printed = new Set(paths.map(({ path }) => path));
   for (const root of args.map(normalPath))
     if (isWatched(root) && printed.has(root)) found.whole('file', root);
 }
@@ -72,5 +76,6 @@ export const listings: Format = {
     const [ls, find] = [section.command('ls'), section.command('find')];
     if (ls && section.commands.length === 1 && isVerbatim(ls)) readLs(section, found, ls);
     if (find && isVerbatim(find)) readFind(found, find);
+    else if (find ?? section.command('rpm', 'dpkg', 'dpkg-query', 'locate')) readPaths(found);
   },
 };

@@ -82,6 +82,8 @@ const isKnown = (program: string) => isPlain(program) || OTHER_COMMANDS.has(prog
 /** `ip` and `bridge` also start lines of nft's rules and of `ip -d link`; `route` and `hostname`, of configs. */
 function isPromptless(line: string): boolean {
   if (!MAY_BE_PLAIN.test(line) || !looksLikeCommand(line, isPlain)) return false;
+  // A path with no arguments is a row of a listing, such as /opt/cni/bin/bridge.
+  if (/^[./~]\S*$/.test(line)) return false;
   const [, program = '', rest = ''] = /^(?:sudo )?([a-z]+)(?![\w-]) ?(.*)/.exec(line) ?? [];
   const shapes: Record<string, RegExp> = {
     ip: /^(-\S+ )*(a|l|r|n|ad\w*|li\w*|ro\w*|ru\w*|ne\w*)( |$)/,

@@ -64,6 +64,16 @@ function hostBlocks({ facts, machines }: NetworkInput, known: Block[]): Block[] 
   });
 }
 
+/** A lease names no host. Unless the addresses of both are known, one of a host's own subnet is that host's. */
+function withoutLeasesOf(held: Block[], known: Block[]): Block[] {
+  const holders = new Map(held.map(({ cidr, machine }) => [cidr, machine]));
+  return known.filter(({ kind, cidr, machine }) => {
+    const holder = holders.get(cidr);
+    if (kind !== 'lease' || !holder) return true;
+    return !!machine && (!!machine.node || !!machine.host || holder.addresses.length > 0);
+  });
+}
+
 type SeenEnd = Attachment & { origin: Origin };
 
 function endOfDevice(facts: FactIndex, host: string): SeenEnd | undefined {
@@ -132,10 +142,11 @@ export function withHostEvidence(
       origin: env.origin,
       blockSize: null,
     })) ?? [];
+  const held = hostBlocks(input, network.blocks);
   return {
     ...network,
     pools: network.pools.length > 0 ? network.pools : stated,
-    blocks: [...network.blocks, ...hostBlocks(input, network.blocks)],
+    blocks: [...withoutLeasesOf(held, network.blocks), ...held],
     attachments,
   };
 }

@@ -70,6 +70,7 @@ describe('cni-agent-not-running', () => {
     });
     expect(alarms(report)).toEqual(['error cni-agent-not-running worker-2']);
     expect(report.findings[0].evidence[0].mark).toBe('dedicated:NoExecute');
+    expect(report.findings[0].symptom).toBeUndefined();
     expect(commandsOf(report, 'cni-agent-not-running')).toContain(
       '"value":{"key":"dedicated","operator":"Exists"}',
     );
