@@ -7,7 +7,7 @@ import { HOST_IS_LISTED } from './steps';
 
 const FAILURES = {
   gone: [
-    'the uploaded certificates are gone',
+    'the certificates are gone, or were never uploaded',
     'The Secret kubeadm-certs is deleted two hours after an upload, and is never made without --upload-certs.',
   ],
   wrong: [

@@ -66,7 +66,7 @@ const KUBEADM_MESSAGES = [
       'certificate key',
     ],
     pattern:
-      /(?<gone>kubeadm-certs\\{0,3}"? was not found|error downloading .{0,100}not found)|(?<wrong>message authentication failed|error decoding secret data)|(?<malformed>error decoding certificate key|invalid key size|certificate key must be|invalid certificate key size)/,
+      /(?<gone>kubeadm-certs\\{0,3}"? is forbidden|kubeadm-certs\\{0,3}"? was not found|error downloading .{0,100}not found)|(?<wrong>message authentication failed|error decoding secret data)|(?<malformed>error decoding certificate key|invalid key size|certificate key must be|invalid certificate key size)/,
   },
   { type: 'join-certs-downloaded', clues: ['[download-certs] Saving the certificates'] },
   // The advice below it, "The cluster has a stable…", is printed for missing certificates too.

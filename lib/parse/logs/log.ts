@@ -22,34 +22,45 @@ const shortened = (text: string) =>
 
 const isUnplaced = (host = UNNAMED_HOST) => host === UNNAMED_HOST || host.startsWith(POD_HOST_PREFIX);
 
+type Said = Pick<EventFact, 'type' | 'subject' | 'values'>;
+
 /** A message that a log repeats thousands of times is one event, at its last line. */
 class Events {
   readonly #seen = new Map<string, { event: EventFact; line: Line; host: string | undefined }>();
+  #firstNode?: string;
+  /** Set once a second node has named itself: the logs of several pods follow each other. */
+  #laterNode?: string;
 
-  note(
-    event: Pick<EventFact, 'type' | 'subject' | 'values'>,
-    message: string,
-    line: Line,
-    host: string | undefined,
-  ): void {
+  /** A log that no prompt or prefix places may say which node it was written on. */
+  #enter(node: string | undefined): void {
+    this.#firstNode ??= node;
+    this.#laterNode = node === this.#firstNode ? undefined : node;
+  }
+
+  noteAll(events: Said[], message: string, line: Line, host: string | undefined): void {
+    const own = events.find(({ type }) => type === 'own-node-named');
+    if (own && isUnplaced(host)) this.#enter(own.subject);
+    const speaker = isUnplaced(host) ? (this.#laterNode ?? host) : host;
+    for (const event of events)
+      if (event.type !== 'own-node-named') this.#note(event, message, line, speaker);
+  }
+
+  #note(event: Said, message: string, line: Line, host: string | undefined): void {
     const key = `${host} ${event.type} ${event.subject}`;
     const count = (this.#seen.get(key)?.event.count ?? 0) + 1;
     if (count > 1 || this.#seen.size < MOST_EVENTS)
       this.#seen.set(key, { event: { ...event, text: shortened(message), count }, line, host });
   }
 
-  /** A log that no prompt or prefix places may say which node it was written on. */
   addTo(found: Found): void {
-    const seen = [...this.#seen.values()];
-    const [ownNode, other] = seen.filter(
-      ({ event, host }) => event.type === 'own-node-named' && isUnplaced(host),
-    );
-    const placed = (host: string | undefined) =>
-      ownNode && !other && isUnplaced(host) ? ownNode.event.subject : host;
-    for (const { event, line, host } of seen) {
-      if (event.type === 'own-node-named') continue;
+    for (const { event, line, host } of this.#seen.values()) {
       const loggedAt = found.where.time && stampOf(line.text);
-      found.add('event', loggedAt ? { ...event, loggedAt } : event, line, placed(host));
+      found.add(
+        'event',
+        loggedAt ? { ...event, loggedAt } : event,
+        line,
+        isUnplaced(host) ? (this.#firstNode ?? host) : host,
+      );
     }
   }
 }
@@ -98,13 +109,10 @@ export const log: Format = {
       const host = parsed?.host?.startsWith('localhost') ? undefined : parsed?.host;
       if (parsed) logged.push(line);
       if (host) hosts.add(host);
-      for (const event of eventsIn(message, program))
-        events.note(
-          event,
-          message,
-          line,
-          host ?? reporterIn(message) ?? (isKubectlsOwn(message) ? section.host : speaker.host),
-        );
+      const said = eventsIn(message, program);
+      if (said.length === 0) continue;
+      const from = host ?? reporterIn(message) ?? (isKubectlsOwn(message) ? section.host : speaker.host);
+      events.noteAll(said, message, line, from);
     }
     events.addTo(found);
     addTail(speaker.isLog && section.promptless ? logged : lines, speaker, found);

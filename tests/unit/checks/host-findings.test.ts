@@ -68,6 +68,15 @@ test("reads a Node's addresses as old releases of kubectl print them", () => {
   expect(alarms(diagnosePaste(paste))).toEqual(['error duplicate-internal-ip w1 w2']);
 });
 
+test("places each of several pods' logs on the node that it names", () => {
+  const logOf = (node: string) => [
+    `I0612 10:09:42.559000       1 main.go:231] Created subnet manager: Kubernetes Subnet Manager - ${node}`,
+    'I0612 10:09:42.559911       1 match.go:264] Using interface with name enp0s3 and address 10.0.2.15',
+  ];
+  const paste = on('kubectl -n kube-flannel logs -l app=flannel', ...logOf('w1'), ...logOf('w2'));
+  expect([...new Set(factsIn(paste, 'event').map((event) => event.on))]).toEqual(['w1', 'w2']);
+});
+
 test("does not take kubeadm's general advice for a missing endpoint", () => {
   const paste = on(
     'kubeadm join lb.example:6443 --control-plane',

@@ -48,6 +48,8 @@ function keyOf(written: string): string {
 /** A jsonpath prints nothing for a field that is missing, so only the last can be told to be. */
 function cellsOf({ text }: Line, keys: string[], isJsonPath: boolean): Cells | undefined {
   const splits = [
+    // The values of a flat object, as `jq -c` prints one.
+    (text.startsWith('{"') && text.match(/(?<=":)(?:"[^"]{0,300}"|\[[^\]]{0,2000}\]|\w{1,20})/g)) || [],
     wordsOf(text.replace('<no value>', '<none>')),
     text.trim().split('\t'),
     text.trim().split(/ {2,}/),

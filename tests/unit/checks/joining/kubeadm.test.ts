@@ -125,6 +125,14 @@ describe('a join that fails', () => {
     ],
     [
       'certificate-key-invalid',
+      'never uploaded',
+      join(
+        '--control-plane',
+        `${CERTS}error downloading the secret: secrets "kubeadm-certs" is forbidden: User "system:bootstrap:4ndml3" cannot get resource`,
+      ),
+    ],
+    [
+      'certificate-key-invalid',
       'does not open',
       join(
         '--control-plane',
