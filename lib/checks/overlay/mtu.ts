@@ -38,8 +38,9 @@ export function tunnelOn({ facts, network }: Topology, { name }: Machine): Known
 export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {
   const { facts, network } = topology;
   const { name, node } = machine;
+  const bound = tunnelOn(topology, machine)?.vxlan?.device;
   const named =
-    tunnelOn(topology, machine)?.vxlan?.device ??
+    bound ??
     eventsOn(facts, name, 'flannel-interface').at(-1)?.subject ??
     settingOn(facts, name, 'k3s', 'flannel-iface')?.value ??
     settingOn(facts, name, 'flanneld', 'iface')?.value ??
@@ -49,7 +50,9 @@ export function underlayOn(topology: Topology, machine: Machine): Mtu | undefine
   const used =
     links.find((link) => link.name === named) ??
     links.find(({ addresses }) => addresses?.some(({ ip }) => ip === endpoint));
-  return largest((used ? [used] : links).flatMap(mtuOf));
+  // No guess stands in for a device that the tunnel names, and another overlay is no likely underlay.
+  const guesses = bound ? [] : links.filter(({ vxlan }) => !vxlan);
+  return largest((used ? [used] : guesses).flatMap(mtuOf));
 }
 
 export const overheadOn = (topology: Topology, machine: Machine): number =>

@@ -204,6 +204,16 @@ it('tells one story, with the missing module on top', () => {
   );
 });
 
+it.each([
+  ['another overlay', [link('vx-data', 1450), vxlan(4789), link('flannel.1', 1450), vxlan(8472)]],
+  [
+    'another NIC',
+    [link('eth1', 1400), link('flannel.1', 1450), vxlan(8472).replace('id 1', 'id 1 dev eth0')],
+  ],
+])('does not take %s for an underlay that is not shown', (_, lines) => {
+  expect(diagnosePaste(run('w1', 'ip -d link | grep -v eth0:', ...lines)).findings).toEqual([]);
+});
+
 it('gives the MTU that fits, and the links that it breaks', () => {
   const [finding] = diagnosePaste(links(link('eth0', 1400), link('flannel.1', 1450))).findings;
   expect(finding.title).toContain('only 1350 fits');
