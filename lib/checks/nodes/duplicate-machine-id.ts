@@ -43,13 +43,14 @@ function holderOf(machine: Machine, field: keyof typeof FIELDS, { facts }: Topol
 }
 
 /** Containers on one host share its kernel, and with it the boot id and the product UUID. */
-function areContainers(holders: Holder[]): boolean {
+function areContainers(holders: Holder[], { network }: Topology): boolean {
   const bootIds = unique(holders.map(({ bootId }) => bootId));
-  return bootIds.length === 1 && !!bootIds[0];
+  // Without boot ids, kind's own CNI still gives its containers away.
+  return bootIds.length === 1 && (!!bootIds[0] || network.cni === 'kindnet');
 }
 
-const clonesAmong = (holders: Holder[]) =>
-  shared(holders, ({ id }) => id).filter(([, group]) => !areContainers(group));
+const clonesAmong = (holders: Holder[], topology: Topology) =>
+  shared(holders, ({ id }) => id).filter(([, group]) => !areContainers(group, topology));
 
 const SHOW_IDS = {
   text: 'Each node has ids of its own.',
@@ -105,9 +106,9 @@ export const duplicateMachineId: Check = {
       topology.machines.all.flatMap((machine) => holderOf(machine, field, topology));
     const [machineIds, uuids] = [holders('machineId'), holders('systemUuid')];
     if (machineIds.length + uuids.length === 0) return needs(GET.nodes);
-    const byMachineId = new Map(clonesAmong(machineIds));
+    const byMachineId = new Map(clonesAmong(machineIds, topology));
     // Without a product UUID, the kubelet reports the machine-id in its place.
-    const byUuid = clonesAmong(uuids).filter(([uuid]) => !byMachineId.has(uuid));
+    const byUuid = clonesAmong(uuids, topology).filter(([uuid]) => !byMachineId.has(uuid));
     return [
       ...[...byMachineId.values()].map((nodes) => sameMachineId(nodes, topology.install)),
       ...byUuid.map(([, nodes]) => sameUuid(nodes)),

@@ -4,7 +4,7 @@ import type { FixStep, Quote } from '@/lib/checks/finding';
 import { onEach, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
-import type { Known } from '@/lib/evidence/known';
+import { originOf, type Known } from '@/lib/evidence/known';
 import { SUBNET_ENV, subnetEnvCopies } from '@/lib/topology/cni/flannel-hosts';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
@@ -25,6 +25,12 @@ function isExpectedToJoin({ expected, roles, name }: Machine, mastersRunKubelets
   return roles.has('worker') || (roles.has('control-plane') && mastersRunKubelets);
 }
 
+/** An inventory that names it, even with no role, is where its roles come from. */
+function isOnlyInRecap(expected: Known<'expectedHost'>): boolean {
+  const [roles, recap] = [originOf(expected, 'roles'), originOf(expected, 'recap')];
+  return expected.recap !== undefined && roles.source === recap.source && roles.line === recap.line;
+}
+
 function quoteExpected({ origin, name, recap }: Known<'expectedHost'>): Quote {
   if (!recap) return quoteValue(origin, 'Expected hosts', 'name', name);
   return quoteValue(origin, 'Play recap', name, recap.failed ? 'failed' : 'no task failed');
@@ -34,9 +40,12 @@ function quoteExpected({ origin, name, recap }: Known<'expectedHost'>): Quote {
 function shouldBeNodes({ machines, etcd, install, facts }: Topology): Map<Machine, Quote> {
   const reasons = new Map<Machine, Quote>();
   const mastersRunKubelets = install.installer !== null || machines.nodes.some(isMaster);
+  // An inventory with its workers says better than a recap who is meant to join: its jump hosts are left out.
+  const workersAreListed = facts.all('expectedHost').some(({ roles }) => roles.includes('worker'));
   for (const machine of machines.all) {
     const { expected, host, node } = machine;
-    if (expected && (node ?? isExpectedToJoin(machine, mastersRunKubelets)))
+    const isOutsider = workersAreListed && expected && isOnlyInRecap(expected);
+    if (expected && (node ?? (!isOutsider && isExpectedToJoin(machine, mastersRunKubelets))))
       reasons.set(machine, quoteExpected(expected));
     else if (host && hasJoined(facts, machine))
       reasons.set(machine, quoteHost(host, 'Its kubelet is set up for a cluster.'));

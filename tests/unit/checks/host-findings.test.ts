@@ -77,6 +77,37 @@ test("places each of several pods' logs on the node that it names", () => {
   expect([...new Set(factsIn(paste, 'event').map((event) => event.on))]).toEqual(['w1', 'w2']);
 });
 
+describe('a host of a play recap that is no Node', () => {
+  const recap = `PLAY RECAP ***\n${['m1', 'w1', 'door'].map((name) => `${name} : ok=6 changed=1 unreachable=0 failed=0\n`).join('')}`;
+  const nodes = on(
+    'kubectl get nodes',
+    'NAME   STATUS   ROLES           AGE   VERSION',
+    'm1     Ready    control-plane   19d   v1.29.5',
+    'w1     Ready    <none>          19d   v1.29.5',
+  );
+
+  test.each([
+    ['bastion', []],
+    ['all', ['error node-not-registered door']],
+    ['kube_node', ['error node-not-registered door']],
+  ])('in the group %s raises %j', (group, raised) => {
+    const inventory = `[${group}]\ndoor ansible_host=10.1.0.9\n[kube_control_plane]\nm1\n[kube_node]\nw1\n`;
+    expect(alarms(diagnosePaste(inventory, recap, nodes))).toEqual(raised);
+    expect(alarms(diagnosePaste(recap, inventory, nodes))).toEqual(raised);
+  });
+});
+
+test.each([
+  ['kindnet-pzzns', []],
+  ['weave-net-pzzns', ['warning duplicate-machine-id m1 w1']],
+])('one product UUID beside the pod %s raises %j', (pod, raised) => {
+  const uuid = ' System UUID:  5c07e2aa-31f4-4b6d-9e10-7a2bd84c09f3';
+  const paste =
+    on("kubectl describe nodes | grep -E '^Name:|UUID'", 'Name:  m1', uuid, 'Name:  w1', uuid) +
+    on('kubectl -n kube-system get pods | grep net', `${pod}   1/1   Running   0   19m`);
+  expect(alarms(diagnosePaste(paste))).toEqual(raised);
+});
+
 test("does not take kubeadm's general advice for a missing endpoint", () => {
   const paste = on(
     'kubeadm join lb.example:6443 --control-plane',
