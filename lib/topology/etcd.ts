@@ -86,7 +86,12 @@ function layoutOf(seats: Seat[], input: EtcdInput): EtcdView['layout'] {
 function quotaFromFlags(facts: FactIndex, { machine }: Seat): number | undefined {
   const quota = etcdSetting(facts, machine.name, 'quota-backend-bytes');
   const isKnown = quota !== undefined || showsAllSettings(facts, machine.name);
-  return isKnown ? Number(quota?.value) || DEFAULT_QUOTA : undefined;
+  if (isKnown) return Number(quota?.value) || DEFAULT_QUOTA;
+  // Members are given one quota, so another's is a better guess than the default.
+  const others = facts
+    .all('setting')
+    .find(({ area, name }) => area === 'etcd' && name === 'quota-backend-bytes');
+  return Number(others?.value) || undefined;
 }
 
 function viewOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation): EtcdMemberView {

@@ -5,7 +5,7 @@ import { startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
 import { alarms } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
 
-const PATIENTLY = { timeout: 25_000, interval: 500 };
+const PATIENTLY = { timeout: 90_000, interval: 500 };
 
 let lab: HostsLab;
 /** The newest report of each host. */

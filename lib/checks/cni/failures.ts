@@ -23,7 +23,7 @@ export const waitsForSandbox = ({ stuckOn }: Known<'pod'>): boolean => stuckOn =
 export const isSince = (seen: Origin, { origin }: Known<'event'>): boolean =>
   isLater(seen, origin) || (!!seen.time && seen.source !== origin.source && seen.time >= (origin.time ?? ''));
 
-function podsStartAgain({ facts }: Topology, event: Known<'event'>): boolean {
+export function podsStartAgain({ facts }: Topology, event: Known<'event'>): boolean {
   const { host = '', locator } = event.origin;
   const started = eventsOn(facts, host, 'pod-started');
   if (started.some(({ origin }) => origin.locator === locator && isLater(origin, event.origin))) return true;

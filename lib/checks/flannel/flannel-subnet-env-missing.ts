@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { podsStartAgain } from '@/lib/checks/cni/failures';
 import { onEach, readAgentLog, restartAgent } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
@@ -17,14 +18,16 @@ import { FLANNEL_GUIDE } from './host-service';
 /** /run is empty after a boot, and the kubelet starts pods before flannel has filled it. */
 const AFTER_BOOT_SECONDS = 60;
 
-function missingOn(machine: Machine, { facts, machines }: Topology) {
+function missingOn(machine: Machine, topology: Topology) {
+  const { facts, machines } = topology;
   const { name } = machine;
   const file = exists(facts, name, SUBNET_ENV);
   const justBooted = (facts.on(name, 'host')[0]?.uptimeSeconds ?? Infinity) < AFTER_BOOT_SECONDS;
   const wasCopied = subnetEnvCopies(facts, machines).some(({ to }) => to === machine);
   if (file?.is || subnetEnvOn(facts, machine) || wasCopied || justBooted || isStarting(machine))
     return undefined;
-  const complaint = openEvent(facts, name, 'subnet-env-missing', 'flannel-started');
+  const logged = openEvent(facts, name, 'subnet-env-missing', 'flannel-started');
+  const complaint = logged && !podsStartAgain(topology, logged) ? logged : undefined;
   const isRead =
     hasJoined(facts, machine) &&
     facts.on(name, 'cniConfig').some(({ plugins }) => plugins.includes('flannel'));

@@ -100,7 +100,7 @@ const STARTUP_MESSAGES = [
       'CRI v1 image API is not implemented',
     ],
     pattern:
-      /^(?=(?:.*?(?<socket>containerd|cri-dockerd|crio)\.sock)?)(?=(?:.*?(?<kubelet>run Kubelet))?)(?=(?:.*?runtime\.(?<alpha>v1alpha2))?)/,
+      /^(?!.*Waiting for \w+ startup)(?=(?:.*?(?<socket>containerd|cri-dockerd|crio)\.sock)?)(?=(?:.*?(?<kubelet>run Kubelet))?)(?=(?:.*?runtime\.(?<alpha>v1alpha2))?)/,
   },
   {
     type: 'kubelet-flag-unknown',

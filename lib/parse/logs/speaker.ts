@@ -20,6 +20,9 @@ const programIn = (text = '') => PROGRAMS.exec(text)?.[1];
 const operandsOf = ({ args }: Command) =>
   args.filter((word, index) => !word.startsWith('-') && !VALUE_FLAGS.test(args[index - 1] ?? ''));
 
+/** The node of a described pod. */
+const scheduledOn = ({ raw }: Section) => /^Node: {1,40}([a-z\d][\w.-]*)/m.exec(raw)?.[1];
+
 /** kubectl shows what a pod or a node said, which is not the host where it was typed. */
 function throughKubectl(section: Section, kubectl: Command): Speaker {
   const [verb, first = '', second] = operandsOf(kubectl);
@@ -28,10 +31,9 @@ function throughKubectl(section: Section, kubectl: Command): Speaker {
     const pod = first.slice(first.indexOf('/') + 1);
     return { host: POD_HOST_PREFIX + pod, program: programIn(pod), isLog: true };
   }
-  const scheduledOn = /^Node: {1,40}([a-z\d][\w.-]*)/m.exec(section.raw)?.[1];
   const described =
     name && verb === 'describe' ? (type.startsWith('no') ? name : POD_HOST_PREFIX + name) : undefined;
-  return { host: scheduledOn ?? described ?? UNNAMED_HOST, program: undefined, isLog: false };
+  return { host: scheduledOn(section) ?? described ?? UNNAMED_HOST, program: undefined, isLog: false };
 }
 
 export function speakerOf(section: Section): Speaker {
@@ -50,7 +52,7 @@ export function speakerOf(section: Section): Speaker {
   if (pod) return { host: POD_HOST_PREFIX + pod, program: programIn(pod), isLog: true };
   const isLogFile = /\.log(\.\d+)?$/.test(path);
   return {
-    host,
+    host: (section.commands.length === 0 && scheduledOn(section)) || host,
     program: isLogFile ? programIn(path) : undefined,
     isLog: isLogFile && path.startsWith('/var/log/'),
   };

@@ -11,8 +11,19 @@ import { sum } from '@/lib/util/collections';
 
 const MARK = /^\s*(Node:\s+[\w.-]+\/[\d.:a-f]*$|QoS Class:)/;
 
+/** The pod's own condition, or else that of each container shown. */
+function readinessOf(fields: Description['fields']): boolean | undefined {
+  const condition = fields.map(({ value }) => /^Ready\s+(True|False)$/.exec(value)?.[1]).find(Boolean);
+  if (condition) return condition === 'True';
+  const mainAt = fields.findIndex(({ heading }) => heading === 'Containers');
+  const containers =
+    mainAt < 0
+      ? []
+      : fields.slice(mainAt).filter(({ heading, isHeading }) => isHeading && heading === 'Ready');
+  return containers.length > 0 ? containers.every(({ value }) => value === 'True') : undefined;
+}
+
 function progressOf({ fields, filtered }: Description): Partial<PodFact> {
-  const ready = fields.map(({ value }) => /^Ready\s+(True|False)$/.exec(value)?.[1]).find(Boolean);
   const waitingAt = fields.findIndex(
     ({ heading, value }, index) =>
       heading === 'Reason' && value !== 'PodInitializing' && fields[index - 1]?.value === 'Waiting',
@@ -23,7 +34,7 @@ function progressOf({ fields, filtered }: Description): Partial<PodFact> {
     ({ heading, isHeading, value }) => isHeading && heading === 'Restart Count' && /^\d+$/.test(value),
   );
   return {
-    ready: ready ? ready === 'True' : undefined,
+    ready: readinessOf(fields),
     stuckOn: reason && waitingAt < mainAt ? `Init:${reason}` : reason,
     restarts: filtered || counts.length === 0 ? undefined : sum(counts.map(({ value }) => Number(value))),
   };
