@@ -6,13 +6,12 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        // These share no state, and loading the checks anew for each file would take most of the time.
         test: {
           name: 'unit',
           include: ['tests/unit/**/*.test.ts'],
           // A limit for hangs only: speed is measured in benchmarks.
           testTimeout: 120_000,
-          isolate: false,
+          maxWorkers: '100%',
         },
       },
       {

@@ -73,7 +73,7 @@ describe('a log with no prompt or prefix', () => {
     expect(hostsOf(`$ kubectl logs kube-flannel-ds-x7k2p\n${log('elm')}`)).toEqual(['elm']);
   });
 
-  it('belongs to none when it names several', () => {
-    expect(hostsOf(log('elm') + log('oak'))).not.toContain('elm');
+  it('is cut where it names another node', () => {
+    expect(hostsOf(log('elm') + log('oak'))).toEqual(['elm', 'oak']);
   });
 });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { renderText } from '@/lib/report/text';
 import { CASES, diagnoseFiles, type CaseFile } from '@/tests/support/cases';
@@ -18,8 +18,12 @@ const changed = (files: CaseFile[], change: (text: string) => string) =>
   files.map(({ name, text }) => ({ name: change(name), text: change(text) }));
 
 describe.each(CASES)('$name', ({ files }) => {
+  let before;
+  beforeAll(async () => {
+    before = await diagnoseFiles(files);
+  });
+
   it('gives the same diagnosis with its hosts renamed', async () => {
-    const before = await diagnoseFiles(files);
     const hosts = before.nodes
       .map(({ name }) => name)
       .filter((name) => name !== UNNAMED_HOST && /[a-z]/.test(name))
@@ -44,14 +48,12 @@ describe.each(CASES)('$name', ({ files }) => {
           (_, third) => `192.168.${(Number(third) + 101) % 256}.`,
         )
         .replace(/\b10\.244\./g, '10.201.');
-    expect(essence(await diagnoseFiles(changed(files, move)))).toEqual(
-      essence(await diagnoseFiles(files), move),
-    );
+    expect(essence(await diagnoseFiles(changed(files, move)))).toEqual(essence(before, move));
   });
 
   it('gives the same diagnosis with its files in reverse order, and with CRLF', async () => {
     const other = changed(files, (text) => text.replaceAll('\n', '\r\n')).reverse();
-    expect(essence(await diagnoseFiles(other))).toEqual(essence(await diagnoseFiles(files)));
+    expect(essence(await diagnoseFiles(other))).toEqual(essence(before));
   });
 });
 

@@ -15,7 +15,8 @@ import { NOW } from '@/tests/support/objects';
 import { evidenceOf } from '@/tests/support/paste';
 import broken from '@/examples/all-ready-but-broken/recorded.json';
 
-const ROLE_WORD = /^(master|worker|node|etcd)$/;
+/** Hosts named by a word that pseudonyms keep, or that reports use themselves. */
+const COMMON_WORD = /^(master|worker|node|etcd|lb|jump|default|alarm)$/;
 const reportOf = (evidence: Evidence) => analyse(evidence, { now: new Date(NOW) });
 const shapeOf = ({ findings, nodes }) => ({
   findings: findings.map((f) => [
@@ -41,7 +42,7 @@ function expectSameFindingsAndNoOriginals(evidence: Evidence) {
   const [original, shared] = [JSON.stringify(evidence), JSON.stringify([hidden, after])];
   const names = before.nodes
     .map(({ name }) => name)
-    .filter((name) => name !== UNNAMED_HOST && !canonicalIp(name) && !ROLE_WORD.test(name));
+    .filter((name) => name !== UNNAMED_HOST && !canonicalIp(name) && !COMMON_WORD.test(name));
   expect(names.filter((name) => new RegExp(`(?<![a-z\\d])${name}(?![a-z\\d])`).test(shared))).toEqual([]);
   const addresses = [...wordsIn(original, /\b\d{1,3}(\.\d{1,3}){3}\b/g)].filter(
     (ip) => canonicalIp(ip) && isPublic(ip) && ip !== '0.0.0.0',

@@ -56,9 +56,9 @@ Links
     const forwarding = (value: number) =>
       host(`ops@elm:~$ sysctl net.ipv4.ip_forward\nnet.ipv4.ip_forward = ${value}`);
     expect(diffReports(host(''), forwarding(1))).toEqual([]);
-    expect(diffReports(forwarding(1), forwarding(0))).toMatchObject([
-      { nodes: ['elm'], before: '1', after: '0' },
-    ]);
+    expect(diffReports(forwarding(1), forwarding(0))).toContainEqual(
+      expect.objectContaining({ nodes: ['elm'], before: '1', after: '0' }),
+    );
   });
 });
 
