@@ -6,8 +6,13 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        // A limit for hangs only: speed is measured in benchmarks.
-        test: { name: 'unit', include: ['tests/unit/**/*.test.ts'], testTimeout: 60_000 },
+        test: {
+          name: 'unit',
+          include: ['tests/unit/**/*.test.ts'],
+          // A limit for hangs only: speed is measured in benchmarks.
+          testTimeout: 120_000,
+          maxWorkers: '100%',
+        },
       },
       {
         extends: true,
