@@ -1,3 +1,4 @@
+import type { Finding, Quote } from '@/lib/checks/finding';
 import { clusterReadiness } from '@/lib/join/cluster-readiness';
 import { hostReadiness } from '@/lib/join/host-readiness';
 import { neededPorts } from '@/lib/join/ports';
@@ -14,6 +15,23 @@ const SETTLED: ReplacementStep['state'][] = ['done', 'unconfirmed', 'skipped'];
 export function assessHost(newcomer: Newcomer, cluster: ClusterState, report: JoinUpload): HostReadiness {
   const { evidence: host, addedAt: receivedAt } = report;
   return hostReadiness({ newcomer, cluster: cluster.evidence, host, setup: cluster.setup, receivedAt });
+}
+
+/** What the host check alone has found. Its quotes are dated, or they would pass for the join's own output. */
+export function hostFaultsBesides(found: Finding[], record: JoinRecord, uploads: JoinUpload[]): Finding[] {
+  const receivedAt = hostReportIn(uploads)?.addedAt ?? null;
+  const isKnown = ({ id, check }: Finding) =>
+    found.some(
+      (other) => other.id === id || (other.check === check && other.nodes.includes(record.newcomer.name)),
+    );
+  const dateQuote = (quote: Quote) => ({
+    ...quote,
+    origin: { ...quote.origin, time: quote.origin.time ?? receivedAt },
+  });
+  return (record.assessment.hostReadiness?.requirements ?? [])
+    .flatMap(({ state, findings }) => (state === 'failed' ? findings : []))
+    .filter((finding) => !isKnown(finding))
+    .map((finding) => ({ ...finding, evidence: finding.evidence.map(dateQuote) }));
 }
 
 export function assessReplacement(

@@ -9,6 +9,7 @@ import { joinAdded } from '@/lib/server/join-added';
 import { sightJoin } from '@/lib/sources/kubernetes/join';
 import type { JoinRecord } from '@/lib/store/join-store';
 import { buildTopology } from '@/lib/topology/topology';
+import { hostFaultsBesides } from './assess';
 import { clusterGone } from './join-cluster';
 import { now, tokensOf } from './record';
 import { noteSignatures, revoke, revokeUnneeded } from './tokens';
@@ -34,7 +35,8 @@ async function stagesSeen(
     .map((upload) => underNodeName(upload, newcomer.name, topology));
   const withUploads =
     uploads.length > 0 ? buildTopology(joinAdded(evidence, evidence, evidenceIn(uploads))) : topology;
-  const { findings } = runChecks(CHECKS, withUploads);
+  const found = runChecks(CHECKS, withUploads).findings;
+  const findings = [...found, ...hostFaultsBesides(found, join.record, uploads)];
   return stagesOf({ newcomer, topology, sighting, token, issuedAt: issued.first, ranAt, previous, findings });
 }
 
