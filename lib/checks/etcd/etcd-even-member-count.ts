@@ -58,10 +58,12 @@ export const etcdEvenMemberCount: Check = {
   remedy: 'Add a member or remove one.',
   explainedBy: ['etcd-stale-member'],
   run(topology) {
-    const { members, quorum } = topology.etcd;
+    const { members, quorum, seenThrough } = topology.etcd;
     const voters = votersOf(members);
-    // The count is about to change, one way or the other.
-    const changing = voters.some((member) => member.state === 'unstarted' || isJoining(topology, member));
+    // The count is about to change, one way or the other. Only etcd can tell that a new master's member votes.
+    const changing = voters.some(
+      (member) => member.state === 'unstarted' || (seenThrough === 'api' && isJoining(topology, member)),
+    );
     const even = quorum && voters.length % 2 === 0 && !changing;
     return conclude(
       topology,

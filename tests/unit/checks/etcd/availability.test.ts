@@ -163,6 +163,12 @@ describe('etcd-even-member-count', () => {
     ]);
   });
 
+  test('warns as soon as etcd says that a new master votes', () => {
+    const isNew = (cluster) => (cluster.node('cp-2').metadata.creationTimestamp = NOW);
+    const report = diagnose(isNew, { masters: 2 }, members(1, 2), endpoints(up(1), up(2)));
+    expect(report.findings.map(({ check }) => check)).toContain('etcd-even-member-count');
+  });
+
   test("stays quiet on a learner, a master that is joining, and a client's list of endpoints", () => {
     expect(alarms(reportOn([], members(1, 2, 3, member(4, { learner: true }))))).toEqual([]);
     const joining = diagnose((cluster) => (cluster.node('cp-2').metadata.creationTimestamp = NOW), {
