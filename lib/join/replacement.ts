@@ -56,7 +56,7 @@ function balancerStanding(replacing: Replacing): Standing {
     detail: "Paste HAProxy's or nginx's config afterwards, and Plumbline checks it.",
     steps:
       balancer && host
-        ? editBalancer(balancer.program, host, text)
+        ? editBalancer(balancer.program, host, balancer.origin, text)
         : [
             {
               text: `${text} With kube-vip or keepalived, set that up on ${newcomer.name} as on the other masters.`,
