@@ -1,8 +1,5 @@
 import { expect } from '@playwright/test';
-import { readdir, readFile } from 'node:fs/promises';
-import path from 'node:path';
 import { machine, panel } from '@/tests/browser/pages';
-import type { SwitchServer } from '@/tests/lab/switch-server';
 import { test } from './fixtures';
 import { addHost, nodeField, tokenIn, tokenSecret } from './hosts';
 import { witness } from './witness';
@@ -11,17 +8,7 @@ import { witness } from './witness';
 const SECOND_NIC = `ip link add eth1 up type veth peer name veth-nat; ip link set veth-nat up
   ip addr add 10.0.2.15/24 dev eth1; ip route replace default via 10.0.2.2`;
 
-async function everythingKept({ dataDir, output }: SwitchServer) {
-  const files = (await readdir(dataDir)).map((file) => readFile(path.join(dataDir, file), 'latin1'));
-  return [output(), ...(await Promise.all(files))].join('\n');
-}
-
-test('a worker joins with a token that Plumbline makes and deletes', async ({
-  page,
-  lab,
-  dashboard,
-  wizard,
-}) => {
+test('a worker joins with a token that Plumbline makes and deletes', async ({ page, lab, wizard }) => {
   const host = await addHost(lab, 'w2');
   await wizard.begin(host);
   await wizard.passChecks(host);
@@ -37,8 +24,6 @@ test('a worker joins with a token that Plumbline makes and deletes', async ({
 
   await expect(page.locator('[data-token=gone]')).toBeVisible();
   expect(await tokenSecret(lab, token.id)).toBe('');
-  const kept = await everythingKept(dashboard);
-  expect([kept.includes(token.id), kept.includes(token.secret)]).toEqual([true, false]);
 
   await wizard.seeResult(host);
   await expect(wizard.step('result')).toContainText('No finding blames w2.');

@@ -46,14 +46,13 @@ test('one of three masters is killed and replaced', async ({ page, lab, wizard }
   await lab.lab('kill', 'cp3');
   const host = await addHost(lab, 'cp4', 'control-plane');
 
-  const replace = panel(page).getByRole('link', { name: 'Replace' });
   await expect(async () => {
     await page.getByRole('button', { name: 'Read now' }).click();
-    if (!(await panel(page).isVisible())) await machine(page, 'cp3').click({ timeout: 5000 });
-    await expect(replace).toBeVisible({ timeout: 5000 });
+    await expect(machine(page, 'cp3')).toContainText('Not ready', { timeout: 3000 });
   }).toPass(PATIENTLY);
+  await machine(page, 'cp3').click();
   await wizard.picture('map');
-  await replace.click();
+  await panel(page).getByRole('link', { name: 'Replace' }).click();
   await wizard.describe(host);
   await wizard.continueTo('replace');
 

@@ -35,7 +35,7 @@ function watchCluster(lab: HostsLab, { name, role }: Host) {
     return child;
   }
   const watch = (route: string, eventsOf: (object) => string[]) =>
-    follow(['kubectl', 'get', '--raw', `${route}&watch=true`], (line) =>
+    follow(['kubectl', 'get', '--raw', `${route}&watch=true&resourceVersion=0`], (line) =>
       eventsOf(JSON.parse(line).object).forEach(note),
     );
 
