@@ -86,6 +86,17 @@ function concernsJoin(finding: Finding, { newcomer, topology }: Progress): boole
   );
 }
 
+function isSeenSinceCommand(finding: Finding, { newcomer, token, issuedAt }: Progress): boolean {
+  const commandAt = Date.parse(token?.issuedAt ?? issuedAt);
+  return quotesFrom(finding, newcomer.name).some(
+    ({ origin }) => !origin.time || Date.parse(origin.time) >= commandAt,
+  );
+}
+
+/** No kubelet runs before the join starts it. */
+const isNormalBeforeJoin = (finding: Finding, progress: Progress): boolean =>
+  finding.check === 'kubelet-not-running' && !isSeenSinceCommand(finding, progress);
+
 /** The errors that would stop this stage, each after its causes. */
 export function findingsOn(stage: StageName, progress: Progress): Finding[] {
   const { findings } = progress;
@@ -96,7 +107,7 @@ export function findingsOn(stage: StageName, progress: Progress): Finding[] {
   ];
   const stopping = findings
     .filter(({ check, severity }) => severity === 'error' && checks.includes(check))
-    .filter((finding) => concernsJoin(finding, progress))
+    .filter((finding) => concernsJoin(finding, progress) && !isNormalBeforeJoin(finding, progress))
     .flatMap(withCauses);
   return findings.filter((finding) => stopping.includes(finding));
 }
@@ -106,14 +117,10 @@ export function findingsOn(stage: StageName, progress: Progress): Finding[] {
  * showed before the command may have been put right since: those count only once the stage is late.
  */
 export function isDecisive(finding: Finding, stage: StageName, progress: Progress): boolean {
-  const { newcomer, token, issuedAt } = progress;
+  const { newcomer } = progress;
   if (stage === 'pod-cidr') return NO_RANGE.includes(finding.check) && finding.nodes.includes(newcomer.name);
   // A paste has no time, so once the host has got further it may be of an earlier try.
-  if (!awaitsHost(stage, progress)) return false;
-  const commandAt = Date.parse(token?.issuedAt ?? issuedAt);
-  return quotesFrom(finding, newcomer.name).some(
-    ({ origin }) => !origin.time || Date.parse(origin.time) >= commandAt,
-  );
+  return awaitsHost(stage, progress) && isSeenSinceCommand(finding, progress);
 }
 
 /** The check itself needs the join's output. A watched join knows its token, and need not wait for that. */

@@ -36,8 +36,9 @@ test('leftovers are named before the join, and by its output, and the fix clears
   const { output } = await (await wizard.start(host, command)).ended;
   await page.getByRole('textbox', { name: 'Output of the join' }).fill(output);
   await wizard.button('Read the output').click();
-  const failed = page.locator('[data-stage][data-state=failed] [data-finding]').first();
+  const failed = page.locator('[data-stage][data-state=failed] [data-finding]');
   await expect(failed).toHaveAttribute('data-finding', 'leftovers-of-earlier-install', within30sOf(ranAt));
+  await expect(failed).toHaveCount(1);
   await wizard.picture('progress');
 
   // Only this step of the fix: the next one reboots.

@@ -338,6 +338,11 @@ describe("a master's vote", () => {
     expect(etcd).toMatchObject({ state, detail: expect.stringContaining(words) });
   });
 
+  it('shows the vote before the Node has registered', () => {
+    const { registered, etcd } = watch({ newcomer: MASTER, more: listing('etcd', member(2)) });
+    expect([registered.state, etcd.state]).toEqual(['waiting', 'done']);
+  });
+
   it('says what stands in when etcd is not read', () => {
     const { etcd } = watch({ newcomer: MASTER, joined: healthy, more: listing('old-report.txt') });
     expect(etcd).toMatchObject({
