@@ -17,6 +17,8 @@ const SECONDS_ALLOWED: Record<StageName, number> = {
 
 /** Until the cluster first hears from the host. All but kubeadm download and install before that. */
 const SECONDS_TO_START: Record<JoinMethod, number> = { kubeadm: 15, k3s: 90, rke2: 240, kubespray: 1200 };
+/** A master first pulls the control plane's images and makes its certificates. */
+const MASTER_EXTRA_SECONDS = 60;
 
 /** Added while the operator has not said that the command was run. */
 const SECONDS_TO_RUN_IT = 300;
@@ -34,7 +36,10 @@ function dueAt(name: StageName, earlier: Stage[], progress: Progress): number {
       : after(commandAt, seconds + SECONDS_TO_RUN_IT);
   const allowed = SECONDS_ALLOWED[name];
   if (name === 'token-signed') return token?.managed ? after(commandAt, allowed) : afterRun(allowed);
-  if (awaitsHost(name, progress)) return afterRun(SECONDS_TO_START[newcomer.method]);
+  if (awaitsHost(name, progress))
+    return afterRun(
+      SECONDS_TO_START[newcomer.method] + (newcomer.role === 'worker' ? 0 : MASTER_EXTRA_SECONDS),
+    );
   if (name === 'certificate-issued' && sighting.request) return after(sighting.request.createdAt, allowed);
   return Math.max(...earlier.map(({ at }) => after(at ?? commandAt, allowed)));
 }

@@ -69,7 +69,8 @@ function silenced({ findings }: Gist): Verdict | undefined {
 
 function quiet({ nodes, checks }: Judged): Verdict {
   const having = (outcome: string) => checks.filter((check) => check.outcome === outcome).length;
-  if (having('needs-evidence') > having('passed'))
+  // The API alone decides about half of the checks, and that is an ordinary read.
+  if (having('needs-evidence') > 2 * having('passed'))
     return { level: 'ok', text: 'No fault found in this evidence, though most checks need more' };
   const starting = nodes.filter(({ status }) => status === 'starting');
   const text = `No fault found on ${count(nodes.length, 'node')}`;

@@ -85,7 +85,12 @@ export function missing(agents: NonEmpty<Agent>, machine: NodeMachine) {
   return {
     what: agent ? absent : 'does not select NODES',
     namesCause: !agent || !!suspect,
-    quote: quoteValue(origin, `DaemonSet ${namespace}/${name}`, `pod on ${machine.name}`, 'none'),
+    quote: quoteValue(
+      origin,
+      `DaemonSet ${namespace ? `${namespace}/` : ''}${name}`,
+      `pod on ${machine.name}`,
+      'none',
+    ),
     step: {
       text: agent
         ? `Read the DaemonSet's tolerations and events for why.${suspect ? ` If it does not tolerate ${suspect.key}, add a toleration.` : ''}`

@@ -104,7 +104,7 @@ function twoCnis({ facts, machines, network }: Topology): Problem[] {
         evidence: both.map(({ origin, namespace, name, desired }) =>
           quoteValue(
             origin,
-            `DaemonSet ${namespace}/${name}`,
+            `DaemonSet ${namespace ? `${namespace}/` : ''}${name}`,
             'scheduled on',
             `${desired ?? 'several'} nodes`,
           ),

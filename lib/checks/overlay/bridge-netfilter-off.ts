@@ -29,7 +29,7 @@ const refusalOn = (topology: Topology, machine: Machine) =>
 function offOn(machine: Machine, topology: Topology) {
   const { facts } = topology;
   const setting = sysctlOn(facts, machine.name, KEY);
-  const module = facts.on(machine.name, 'module').find(({ name }) => name === MODULE);
+  const loaded = facts.on(machine.name, 'module').find(({ name }) => name === MODULE);
   const refusal = refusalOn(topology, machine);
   const said = refusal ?? complaintOn(topology, machine, 'bridge-filter-absent');
   if (!refusal && !carriesPods(topology, machine)) return undefined;
@@ -37,11 +37,11 @@ function offOn(machine: Machine, topology: Topology) {
     const quotes = [quoteHost(setting.origin, `${KEY} = ${setting.value}`, setting.value)];
     return setting.value === '0' ? { seen: '0', certain: true, quotes } : undefined;
   }
-  const loadedSince = said && module?.present && !isLater(said.origin, module.origin);
+  const loadedSince = said && loaded?.present && !isLater(said.origin, loaded.origin);
   if (said && !loadedSince) return { seen: '0 or absent', certain: true, quotes: [quoteEvent(said)] };
   if (!hasBridge(topology, machine)) return undefined;
-  if (module?.present === false)
-    return { seen: 'absent', certain: false, quotes: [quoteHost(module.origin, `${MODULE} is not loaded.`)] };
+  if (loaded?.present === false)
+    return { seen: 'absent', certain: false, quotes: [quoteHost(loaded.origin, `${MODULE} is not loaded.`)] };
   return setting?.value === '0'
     ? { seen: '0', certain: false, quotes: [quoteHost(setting.origin, `${KEY} = 0`, '0')] }
     : undefined;

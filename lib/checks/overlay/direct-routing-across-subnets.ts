@@ -8,7 +8,7 @@ import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { splitByAddress, splitByLog, type Split } from './subnet-split';
 
-function useOverlay(topology: Topology): FixStep[] {
+function switchToOverlay(topology: Topology): FixStep[] {
   const { network, install, facts } = topology;
   if (network.cni === 'calico') {
     const pool = facts.one('calicoPool')?.name ?? 'default-ipv4-ippool';
@@ -54,7 +54,7 @@ function describe({ nodes, certain, example, ...proof }: Split, topology: Topolo
           text: 'A "via" here means that a router lies between. That works only if the router has routes to the pods.',
         },
     fix: {
-      steps: useOverlay(topology),
+      steps: switchToOverlay(topology),
       warning:
         'Pod traffic between nodes is interrupted while they change over, and pods need recreating to get the smaller MTU.',
       confirm: { text: "Every other node's pod range has a route.", on: example.from, command: 'ip route' },

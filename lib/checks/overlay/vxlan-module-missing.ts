@@ -15,9 +15,9 @@ import { vxlanPortOf } from './tunnels';
 function missingOn(machine: Machine, topology: Topology) {
   const { facts, network } = topology;
   const { name } = machine;
-  const module = facts.on(name, 'module').find((each) => each.name === 'vxlan');
+  const vxlan = facts.on(name, 'module').find((each) => each.name === 'vxlan');
   const works =
-    module?.present ||
+    vxlan?.present ||
     eventsOn(facts, name, 'vxlan-built-in').length > 0 ||
     linksOn(facts, name).some((link) => vxlanPortOf(link));
   const failure = complaintOn(topology, machine, 'vxlan-unsupported');
@@ -29,8 +29,8 @@ function missingOn(machine: Machine, topology: Topology) {
     notInstalled?.origin.time === null;
   if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(topology, machine)))) return undefined;
   const quotes = [failure, notInstalled].filter(isPresent).map(quoteEvent);
-  if (module && !notInstalled) quotes.push(quoteHost(module.origin, 'vxlan is not loaded.'));
-  return { quotes, certain: failure ? !!(notInstalled ?? module) : network.dataPath !== null };
+  if (vxlan && !notInstalled) quotes.push(quoteHost(vxlan.origin, 'vxlan is not loaded.'));
+  return { quotes, certain: failure ? !!(notInstalled ?? vxlan) : network.dataPath !== null };
 }
 
 function installModule({ name: on, node }: Machine, { facts }: Topology): FixStep {

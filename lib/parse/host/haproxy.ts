@@ -67,7 +67,7 @@ export const haproxy: Format = {
         proxies.filter(({ kind }) => kind !== 'frontend').map(({ name, servers }) => [name, servers]),
       );
       const used = new Set(proxies.flatMap(({ uses }) => uses));
-      for (const { kind, name, binds, servers, uses, lines } of proxies) {
+      for (const { name, binds, servers, uses, lines } of proxies) {
         // A server with no port gets the one that the client asked for.
         const port = binds[0]?.split(':').at(-1);
         const behind = [...servers, ...[...new Set(uses)].flatMap((pool) => pools.get(pool) ?? [])];

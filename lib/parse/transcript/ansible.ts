@@ -9,12 +9,9 @@ const OUTPUT_FIELD = /"(?:stdout|stderr|msg|module_stderr)": ?$/;
 /** The start of what one host answered, in a playbook's or an ad hoc command's output. */
 export function ansibleResultIn(line: string): { host: string; body: string; adHoc: boolean } | undefined {
   const adHoc = AD_HOC.exec(line)?.groups;
-  const {
-    host,
-    delegate,
-    oneLine = '',
-    body = oneLine.replaceAll('\\n', '\n'),
-  } = adHoc ?? RESULT.exec(line)?.groups ?? {};
+  const groups: Partial<Record<string, string>> = adHoc ?? RESULT.exec(line)?.groups ?? {};
+  const { host, delegate, oneLine = '' } = groups;
+  const body = groups.body ?? oneLine.replaceAll('\\n', '\n');
   return host ? { host: delegate ?? host, body, adHoc: adHoc !== undefined } : undefined;
 }
 

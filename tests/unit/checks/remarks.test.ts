@@ -6,7 +6,7 @@ import { diagnosePaste, factsIn } from '@/tests/support/paste';
 
 const SYMPTOM = 'This is a symptom';
 
-function inCommon(broken: number[], change = (node, index) => {}, shape = {}) {
+function inCommon(broken: number[], change, shape = {}) {
   const { findings } = diagnose((cluster) => {
     for (const index of broken) {
       loseCniConfig(cluster.node(`worker-${index}`));

@@ -282,7 +282,7 @@ describe('the CNI', () => {
     ['done', (node) => notReady(node, 'PLEG is not healthy')],
     ['waiting', (node) => notReady(node)],
     ['waiting', (node) => notReady(node, 'container runtime status check may not have completed yet')],
-    ['waiting', (node) => delete node.metadata.annotations[`${FLANNEL}backend-type`]],
+    ['waiting', (node) => Reflect.deleteProperty(node.metadata.annotations, `${FLANNEL}backend-type`)],
   ])("without a pod is %s by the Node's annotations and condition (%#)", (state, change) => {
     const joined = (node, cluster) => [withoutDaemonSet(cluster), change(node)];
     expect(watch({ joined }).cni.state).toBe(state);
