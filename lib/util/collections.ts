@@ -7,6 +7,9 @@ export const isPresent = <T>(value: T | null | undefined): value is T =>
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
+/** Undefined when there are none, or several. */
+export const only = <T>(items: readonly T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
+
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Items without a key are left out. */

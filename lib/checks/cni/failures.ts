@@ -10,6 +10,7 @@ import { eventsOn, isLater, openEvent } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf, lacksCniConfig } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
+import { only } from '@/lib/util/collections';
 
 export interface Failure {
   name: string;
@@ -35,16 +36,14 @@ export function podsStartAgain({ facts }: Topology, event: Known<'event'>): bool
   return described?.ready === true && isSince(originOf(described, 'ready'), event);
 }
 
-const theOnly = <T>([first, other]: T[]): T | undefined => (other ? undefined : first);
-
 /** A message with no host is of the node whose range it names, of the one where pods wait, or of the only one. */
 function guessMachine({ machines, network }: Topology, address = ''): Machine | undefined {
   const named = parseRange(address);
   return (
-    theOnly(network.blocks.filter(({ cidr }) => named && contains(cidr, named)))?.machine ??
-    theOnly(machines.all.filter(({ pods }) => pods.some(waitsForSandbox))) ??
-    theOnly(machines.nodes) ??
-    theOnly(machines.all.filter(({ name }) => name !== UNNAMED_HOST))
+    only(network.blocks.filter(({ cidr }) => named && contains(cidr, named)))?.machine ??
+    only(machines.all.filter(({ pods }) => pods.some(waitsForSandbox))) ??
+    only(machines.nodes) ??
+    only(machines.all.filter(({ name }) => name !== UNNAMED_HOST))
   );
 }
 

@@ -7,8 +7,9 @@ import { hostOf, isLoopback } from '@/lib/net/scope';
 import { eventsOn, NAT_ADDRESS } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { only } from '@/lib/util/collections';
 import type { ApiFailure } from './api-failures';
-import { everyAddressOf, flagOn, masterAt, masterBehind, mastersOf, only } from './api-servers';
+import { everyAddressOf, flagOn, masterAt, masterBehind, mastersOf } from './api-servers';
 
 export interface Advertised {
   name: string;

@@ -7,7 +7,7 @@ import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, physicalLinks, runs, settingOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { unique } from '@/lib/util/collections';
+import { unique, only } from '@/lib/util/collections';
 
 export const USUAL_PORT = 6443;
 export const MANIFESTS = '/etc/kubernetes/manifests';
@@ -15,8 +15,6 @@ const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
 
 export const portOf = (endpoint = ''): number | undefined =>
   Number(/:(\d{1,5})\/?$/.exec(endpoint)?.[1]) || undefined;
-
-export const only = <T>(items: readonly T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
 
 export const apiListenersOn = (facts: FactIndex, host: string) =>
   facts

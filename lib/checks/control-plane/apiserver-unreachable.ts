@@ -8,17 +8,9 @@ import { exists } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
+import { only } from '@/lib/util/collections';
 import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
-import {
-  apiPortOn,
-  MANIFESTS,
-  masterAt,
-  mastersOf,
-  only,
-  portOf,
-  servesApi,
-  USUAL_PORT,
-} from './api-servers';
+import { apiPortOn, MANIFESTS, masterAt, mastersOf, portOf, servesApi, USUAL_PORT } from './api-servers';
 import { BELOW_THE_API } from './causes';
 import { bypassesOf } from './kubelet-bypasses-load-balancer';
 

@@ -9,8 +9,9 @@ import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { only } from '@/lib/util/collections';
 import { answersOf, reachedSince } from './api-failures';
-import { masterAt, masterBehind, mastersOf, only, portOf } from './api-servers';
+import { masterAt, masterBehind, mastersOf, portOf } from './api-servers';
 
 export interface Expiry {
   /** Absent when nothing shows which master it is. */
