@@ -2,8 +2,8 @@ import next from 'eslint-config-next';
 import tseslint from 'typescript-eslint';
 
 /** A folder of lib/ may import only those listed before it. */
-const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report', 'join'];
-const LAYERS = [...PURE, 'collector', 'sources', 'config', 'store', 'server', 'cli'];
+const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report', 'trace', 'join'];
+const LAYERS = [...PURE, 'collector', 'agent', 'sources', 'config', 'store', 'server', 'cli'];
 
 const forbid = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 const layer = (name) => [`@/lib/${name}`, `@/lib/${name}/**`];

@@ -1,7 +1,7 @@
 import { StateLabel } from '@/components/ui/tone';
 import type { Link } from '@/lib/report/links';
 
-const TONE = { agrees: 'ok', broken: 'error', unknown: 'unknown' } as const;
+const TONE = { measured: 'ok', agrees: 'ok', broken: 'error', unknown: 'unknown' } as const;
 
 export const LinkState = ({ state }: Pick<Link, 'state'>) => (
   <StateLabel tone={TONE[state]}>{state}</StateLabel>

@@ -40,6 +40,8 @@ export interface LinkEffect {
   nodes: string[];
   peers: string[] | 'all';
   state: 'broken' | 'unknown';
+  /** The way that packets are lost, seen from `nodes`, when it is only one. Pods' traffic fails both ways. */
+  direction?: 'inbound' | 'outbound';
   /** A few words, drawn on the map: "sent to 10.0.2.15". */
   reason: string;
 }

@@ -69,6 +69,7 @@ const HOST_SUBJECTS: Subjects<HostKind> = {
   manifest: (fact) => fact.file,
   kubeadmRun: (fact) => fact.verb,
   probe: probed,
+  peerProbe: (fact) => fact.peer,
   firewallChain: (fact) =>
     [fact.program, fact.backend, fact.family, fact.table, fact.name, fact.complete].join(),
   firewalldZone: (fact) => `${fact.name} ${fact.permanent}`,

@@ -3,6 +3,7 @@ import { runChecks } from '@/lib/checks/run';
 import type { Evidence, SourceState } from '@/lib/evidence/evidence';
 import type { Spread } from '@/lib/topology/comparison';
 import { buildTopology, type Topology } from '@/lib/topology/topology';
+import { describeLinks } from './link-evidence';
 import { describeNetwork } from './network';
 import { nextSteps } from './next-steps';
 import { describeNodes } from './nodes';
@@ -50,6 +51,7 @@ export function analyse(evidence: Evidence, { now, name, standalone }: Occasion)
     sources,
     nodes,
     network: describeNetwork(topology),
+    links: describeLinks(topology),
     etcd: topology.etcd,
     findings,
     checks: results,

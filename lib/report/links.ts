@@ -2,9 +2,11 @@ import type { Finding, LinkEffect } from '@/lib/checks/finding';
 import type { Report, ReportNode } from './report';
 
 export interface Link {
-  /** `agrees`: both ends' settings match. Nothing was sent over it. */
-  state: 'agrees' | 'broken' | 'unknown';
+  /** `agrees`: both ends' settings match, and no more is proved. `measured`: probes show that it carries pods' packets. */
+  state: 'measured' | 'agrees' | 'broken' | 'unknown';
   reason: string;
+  /** Of a broken link that loses packets one way only. */
+  lost?: { from: string; to: string };
   /** The id of the finding that decides its state. */
   finding: string | null;
 }

@@ -4,6 +4,7 @@ import type { Role } from '@/lib/evidence/facts';
 import type { Gap } from '@/lib/net/blocks';
 import type { EtcdView } from '@/lib/topology/etcd-view';
 import type { Installer } from '@/lib/topology/install';
+import type { LinkEvidence } from '@/lib/topology/links/link-evidence';
 import type { NodeStatus } from '@/lib/topology/node-status';
 import type { Attachment, DataPath } from '@/lib/topology/cni/pod-network';
 
@@ -122,6 +123,8 @@ export interface Report {
   /** Control plane first, then by name. */
   nodes: ReportNode[];
   network: ReportNetwork;
+  /** Absent when no host's evidence bears on links. */
+  links?: LinkEvidence;
   etcd: EtcdView;
   /** Most important first; a symptom follows its cause. */
   findings: Finding[];

@@ -65,6 +65,7 @@ const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = 
   manifest: whole,
   kubeadmRun: null,
   probe: null,
+  peerProbe: null,
   firewallChain: null,
   firewalldZone: null,
   firewallChange: null,

@@ -13,6 +13,7 @@ import type * as hostJoining from './host-joining';
 import type * as hostNetwork from './host-network';
 import type * as hostTraffic from './host-traffic';
 import type * as kubernetes from './kubernetes';
+import type * as peerProbe from './peer-probe';
 
 export type * from './cni';
 export type * from './contact';
@@ -25,6 +26,7 @@ export type * from './host-joining';
 export type * from './host-network';
 export type * from './host-traffic';
 export type * from './kubernetes';
+export type * from './peer-probe';
 
 interface ClusterFactTypes {
   cluster: kubernetes.ClusterFact;
@@ -88,6 +90,7 @@ export interface HostFactTypes {
   manifest: hostControlPlane.ManifestFact;
   kubeadmRun: hostJoining.KubeadmRunFact;
   probe: hostTraffic.ProbeFact;
+  peerProbe: peerProbe.PeerProbeFact;
   firewallChain: hostTraffic.FirewallChainFact;
   firewalldZone: hostTraffic.FirewalldZoneFact;
   firewallChange: hostTraffic.FirewallChangeFact;

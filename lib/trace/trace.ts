@@ -1,0 +1,34 @@
+import type { Quote } from '@/lib/checks/finding';
+
+export interface TraceEnd {
+  kind: 'node' | 'pod' | 'address';
+  /** "w1", "default/web-x7k2p", or the address itself. */
+  name: string;
+  address: string | null;
+  /** The machine that it is on. */
+  node: string;
+}
+
+export interface Hop {
+  leg: 'out' | 'back';
+  step: 'bridge' | 'route' | 'encapsulation' | 'underlay' | 'firewall' | 'delivery';
+  /** Null between two machines. */
+  node: string | null;
+  state: 'passes' | 'fails' | 'unknown';
+  /** One sentence, with this cluster's values. */
+  text: string;
+  evidence: Quote[];
+  /** With `fails`: the id of the finding that has the fix, if there is one. */
+  finding?: string;
+  /** With `unknown`: the command, on `node`, whose output would decide. */
+  needs?: string;
+}
+
+export interface Trace {
+  from: TraceEnd;
+  to: TraceEnd;
+  hops: Hop[];
+  /** The index of the first hop that fails, or else of the first that is unknown. Null when all pass. */
+  stopsAt: number | null;
+  verdict: { state: Hop['state']; text: string };
+}
