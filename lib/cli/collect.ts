@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { EXIT } from './diagnose';
-import type { DashboardOptions, Destination } from './report-destination';
+import type { DashboardOptions } from './dashboard';
+import type { Destination } from './report-destination';
 import type { SshHost } from '@/lib/sources/ssh-hosts';
 
 interface CollectOptions extends DashboardOptions {
