@@ -61,3 +61,13 @@ export function isOutdated(seen: Origin, machine: Machine): boolean {
   if (!readAt || !seen.time || conditionOf(machine, 'Ready')?.status !== 'True') return false;
   return Date.parse(readAt) - Date.parse(seen.time) > NOTICED_MS;
 }
+
+/** For a node's peers to hear that it is up, and add their entries for it. */
+const SPREAD_MS = 5000;
+
+/** A listing from before a node joined, or came back, rightly lacks it. */
+export function cameUpAfter(machine: Machine, { time }: Origin): boolean {
+  const changes = ['Ready', 'NetworkUnavailable'].map((type) => conditionOf(machine, type)?.since);
+  const isAfter = (at: string | undefined) => !!at && !!time && Date.parse(at) + SPREAD_MS > Date.parse(time);
+  return [machine.node?.createdAt, ...changes].some(isAfter);
+}

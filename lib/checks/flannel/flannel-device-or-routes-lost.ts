@@ -12,7 +12,14 @@ import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { usesFlannel } from './ends';
-import { advertisedBlocks, hasPeers, lostDevice, lostEntries, lostRoutes } from './lost-state';
+import {
+  advertisedBlocks,
+  hasPeers,
+  lostDevice,
+  lostEntries,
+  lostPeerEntries,
+  lostRoutes,
+} from './lost-state';
 
 /** flanneld has run there since the last boot, as far as the evidence shows. */
 function holdsSubnet(topology: Topology, machine: Machine): boolean {
@@ -37,7 +44,8 @@ export const flannelDeviceOrRoutesLost: Check = {
   title: "flannel's device or routes are gone",
   explanation:
     "flanneld makes its device and its routes to other nodes when it starts, and most versions never look at them again. Restarting the host's network, or the VPN interface that flannel is bound to, takes them away. flannel's pod stays Running and the node stays Ready.",
-  proof: "A node holds a flannel subnet, and a whole listing lacks flannel's device or the route to a peer.",
+  proof:
+    "A node holds a flannel subnet, and flannel's device is gone, or its route, neighbour or forwarding entry for a peer is missing or leads elsewhere.",
   quietOn: ['host-gw, which has no device', 'A single node', 'A filtered route listing'],
   remedy: 'Restart flannel there.',
   explainedBy: [
@@ -72,7 +80,8 @@ export const flannelDeviceOrRoutesLost: Check = {
       holdsSubnet(topology, machine) && !copiedTo.has(machine)
         ? (lostDevice(topology, machine) ??
           lostRoutes(topology, machine, advertised, peersExist) ??
-          lostEntries(topology, machine))
+          lostEntries(topology, machine) ??
+          lostPeerEntries(topology, machine))
         : undefined,
     );
     const problems = byCause(hosts).map((nodes) => ({
@@ -96,6 +105,7 @@ export const flannelDeviceOrRoutesLost: Check = {
         nodes: [name],
         peers,
         state: 'broken' as const,
+        direction: peers === 'all' ? undefined : ('outbound' as const),
         reason: `${name} has lost ${what}`,
       })),
     }));

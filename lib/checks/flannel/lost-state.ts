@@ -2,15 +2,17 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
-import { contains, familyOf, inAny } from '@/lib/net/range';
+import { contains, inAny } from '@/lib/net/range';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { absenceOf, routesOn } from '@/lib/topology/host-network';
+import { hostComparisons } from '@/lib/topology/links/differences';
+import { flannelDeviceFor, isAdvertised } from '@/lib/topology/links/expected';
 import type { Machine } from '@/lib/topology/machines';
-import { blockingCondition } from '@/lib/topology/node-status';
+import { cameUpAfter } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { unique } from '@/lib/util/collections';
+import { isNonEmpty, unique } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 
 export interface Loss {
@@ -19,12 +21,6 @@ export interface Loss {
   /** The machines that it can no longer reach. */
   peers: string[] | 'all';
 }
-
-const DEVICES = new Map([
-  ['udp', 'flannel0'],
-  ['wireguard', 'flannel-wg'],
-  ['ipip', 'flannel.ipip'],
-]);
 
 /** Of subnet.env, when nothing is taken off the underlay's. */
 const UNWRAPPED_MTUS = [1500, 9000, 9001];
@@ -40,8 +36,7 @@ const lost = (what: string, origin: Origin, text: string): Loss => ({
 function expectedDevice({ facts, network }: Topology, machine: Machine): string | undefined {
   const end = network.attachments.get(machine.name);
   const backend = end?.backend ?? network.dataPath?.backend;
-  if (backend)
-    return backend === 'vxlan' ? `flannel.${end?.vni ?? network.dataPath?.vni ?? 1}` : DEVICES.get(backend);
+  if (backend) return flannelDeviceFor(backend, end?.vni ?? network.dataPath?.vni);
   const { mtu, networks = [] } = subnetEnvOn(facts, machine) ?? {};
   const hasDirectRoutes = routesOn(facts, machine.name).some(({ to, via }) => via && inAny(networks, to));
   return mtu && !UNWRAPPED_MTUS.includes(mtu) && !hasDirectRoutes ? 'flannel.1' : undefined;
@@ -60,14 +55,8 @@ export function lostDevice(topology: Topology, machine: Machine): Loss | undefin
 }
 
 /** The subnets that every flannel host should have a route to. */
-export function advertisedBlocks({ network }: Topology): Block[] {
-  return network.blocks.filter(({ cidr, machine }) => {
-    const end = machine && network.attachments.get(machine.name);
-    const isSkipped =
-      !end?.backend || end.backend !== network.dataPath?.backend || machine?.node?.flannel?.managed === false;
-    return familyOf(cidr) === 4 && machine && !isSkipped && !blockingCondition(machine);
-  });
-}
+export const advertisedBlocks = (topology: Topology): Block[] =>
+  topology.network.blocks.filter((block) => isAdvertised(topology, block));
 
 /** Whether the evidence shows that flannel has other nodes to route to. */
 export function hasPeers({ facts, machines, network }: Topology): boolean {
@@ -84,13 +73,12 @@ export function lostRoutes(
   const { facts, network } = topology;
   const table = facts.wholeOn(machine.name, 'route', '4');
   const backend = network.attachments.get(machine.name)?.backend ?? network.dataPath?.backend ?? 'vxlan';
-  if (!table || !['vxlan', 'host-gw', ...DEVICES.keys()].includes(backend)) return undefined;
+  if (!table || (backend !== 'host-gw' && !flannelDeviceFor(backend, null))) return undefined;
   const routes = routesOn(facts, machine.name);
   const exact = new Set(routes.map(({ to }) => to));
   // The udp and wireguard backends have one route for the whole network.
   const wide = routes.filter(({ device, via }) => isFlannels(device) && !via);
-  const joinedLater = ({ machine: peer }: Block) =>
-    !!table.time && (peer?.node?.createdAt ?? '') > table.time;
+  const joinedLater = ({ machine: peer }: Block) => !!peer && cameUpAfter(peer, table);
   const missing = advertised.filter(
     (block) =>
       block.machine !== machine &&
@@ -122,4 +110,25 @@ export function lostEntries({ facts }: Topology, { name }: Machine): Loss | unde
       return lost(`its ${kind} entries`, listing, `${device} has no ${kind} entries.`);
   }
   return undefined;
+}
+
+const ENTRY_NAMES = { route: 'route to', neighbour: 'neighbour entry for', fdb: 'forwarding entry for' };
+
+/** Entries for single peers that are gone or lead elsewhere. A neighbour with another MAC is a stale VTEP. */
+export function lostPeerEntries(topology: Topology, { name }: Machine): Loss | undefined {
+  const wrong = hostComparisons(topology).get(name)?.wrong ?? [];
+  const stale = new Set(
+    wrong.flatMap(({ kind, actual, peer }) => (kind === 'neighbour' && actual ? peer : [])),
+  );
+  const gone = wrong.flatMap(({ kind, peer, origin, ...entry }) =>
+    kind !== 'port' && kind !== 'mtu' && peer && origin && !stale.has(peer)
+      ? { ...entry, peer, origin, what: ENTRY_NAMES[kind] }
+      : [],
+  );
+  if (!isNonEmpty(gone)) return undefined;
+  const [{ what, origin, expected, actual }] = gone;
+  const peers = unique(gone.map(({ peer }) => peer));
+  const text = actual ? `${actual}, in place of ${expected}` : `There is no entry "${expected}".`;
+  const isOneKind = gone.every((entry) => entry.what === what);
+  return { ...lost(`its ${isOneKind ? what : 'entries for'} ${list(peers, 3)}`, origin, text), peers };
 }

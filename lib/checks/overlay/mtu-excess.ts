@@ -1,10 +1,11 @@
 /** Compares a host's pod MTU with each limit on the way to other nodes. */
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
+import { mtuOf, overheadOn, tunnelOn, underlayOn, type Mtu } from '@/lib/topology/links/devices';
+import { tunnelKindOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { mtuOf, overheadOn, podMtuOn, tunnelOn, underlayOn, type Mtu } from './mtu';
-import { tunnelKindOf } from './tunnels';
+import { podMtuOn } from './mtu';
 
 /** IPv6's minimum: a safe size when only tiny pings were seen to pass. */
 const NARROWEST = 1280;

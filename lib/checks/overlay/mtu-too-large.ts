@@ -3,13 +3,14 @@ import type { FixStep } from '@/lib/checks/finding';
 import { recreatePods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent, restartAllAgents } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { underlayOn } from '@/lib/topology/links/devices';
 import { networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { faultsOnHosts, namesOf } from './hosts';
-import { podMtuOn, quoteMtu, underlayOn } from './mtu';
+import { podMtuOn, quoteMtu } from './mtu';
 import { excessOn } from './mtu-excess';
 
 /** ping's -s leaves out the IP and ICMP headers. */

@@ -1,62 +1,15 @@
-/** How large a host's pods send, and how much its network carries. */
+/** How large a host's pods send. */
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
-import type { Origin } from '@/lib/evidence/evidence';
-import { originOf, type Known } from '@/lib/evidence/known';
-import { eventsOn, isLater, physicalLinks, settingOn } from '@/lib/topology/host';
+import type { Known } from '@/lib/evidence/known';
+import { isLater } from '@/lib/topology/host';
 import { linksOn, restartedBetween, routesOn } from '@/lib/topology/host-network';
+import { largest, mtuOf, overheadOn, tunnelOn, type Mtu } from '@/lib/topology/links/devices';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { isPresent } from '@/lib/util/collections';
-import { tunnelKindOf } from './tunnels';
-
-export interface Mtu {
-  /** A device, a file or a path. */
-  of: string;
-  bytes: number;
-  origin: Origin;
-}
 
 export const quoteMtu = ({ of, bytes, origin }: Mtu): Quote =>
   quoteHost(origin, `${of}: mtu ${bytes}`, String(bytes));
-
-export const mtuOf = (link: Known<'link'> | undefined): Mtu[] =>
-  link?.mtu ? [{ of: link.name, bytes: link.mtu, origin: originOf(link, 'mtu') }] : [];
-
-const largest = (mtus: Mtu[]): Mtu | undefined => mtus.toSorted((a, b) => b.bytes - a.bytes)[0];
-
-export function tunnelOn({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined {
-  // Loading the ipip module makes a tunl0 whether or not anything uses it.
-  const isIdle = (link: Known<'link'>) =>
-    link.up === false || (link.name === 'tunl0' && link.addresses?.length === 0);
-  const belongs = (cnis: string[] = []) =>
-    network.cni === 'unknown' ? cnis.length > 0 : cnis.includes(network.cni);
-  return linksOn(facts, name).find((link) => !isIdle(link) && belongs(tunnelKindOf(link.name)?.cnis));
-}
-
-/** The device that the tunnel is known to use; failing that the widest, so that a guess raises no alarm. */
-export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {
-  const { facts, network } = topology;
-  const { name, node } = machine;
-  const bound = tunnelOn(topology, machine)?.vxlan?.device;
-  const named =
-    bound ??
-    eventsOn(facts, name, 'flannel-interface').at(-1)?.subject ??
-    settingOn(facts, name, 'k3s', 'flannel-iface')?.value ??
-    settingOn(facts, name, 'flanneld', 'iface')?.value ??
-    network.agents.map(({ flags }) => flags?.iface).find(isPresent);
-  const endpoint = network.attachments.get(name)?.endpoint ?? node?.internalIps?.[0];
-  const links = physicalLinks(facts, name).filter(({ up }) => up !== false);
-  const used =
-    links.find((link) => link.name === named) ??
-    links.find(({ addresses }) => addresses?.some(({ ip }) => ip === endpoint));
-  // No guess stands in for a device that the tunnel names, and another overlay is no likely underlay.
-  const guesses = bound ? [] : links.filter(({ vxlan }) => !vxlan);
-  return largest((used ? [used] : guesses).flatMap(mtuOf));
-}
-
-export const overheadOn = (topology: Topology, machine: Machine): number =>
-  tunnelKindOf(tunnelOn(topology, machine)?.name ?? '')?.overhead ?? topology.network.dataPath?.overhead ?? 0;
 
 /** Its node is not known, so it counts for the hosts of the same transcript. */
 function insidePod({ facts }: Topology, { host }: Machine): Mtu[] {

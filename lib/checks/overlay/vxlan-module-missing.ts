@@ -5,12 +5,12 @@ import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { eventsOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
+import { vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { carriesPods, complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
-import { vxlanPortOf } from './tunnels';
 
 function missingOn(machine: Machine, topology: Topology) {
   const { facts, network } = topology;

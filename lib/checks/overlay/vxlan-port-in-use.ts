@@ -5,13 +5,13 @@ import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
+import { tunnelKindOf, vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
-import { tunnelKindOf, vxlanPortOf } from './tunnels';
 
 const LIST_DEVICES = 'ip -d link show type vxlan';
 

@@ -147,9 +147,14 @@ function pipelinesOf(line: string): Pipeline[] {
 /** Nothing that people type is longer, and a wrapper in a wrapper is parsed again at each depth. */
 const LONGEST_LINE = 4000;
 
+/** Only the forwarding entries that have a "dst" are a tunnel's, and no others are read. */
+const keepsAllFacts = (words: string[], filter: string[]) =>
+  words.includes('fdb') && filter.join(' ') === 'grep dst';
+
 export function parseCommands(line: string): Command[] {
   return pipelinesOf(line.slice(0, LONGEST_LINE)).flatMap(({ stages: [words = [], ...pipes], writes }) => {
-    const filtered = pipes.some((stage) => FILTERS.has(programOf(stage[stage[0] === 'sudo' ? 1 : 0])));
+    const filters = pipes.filter((stage) => FILTERS.has(programOf(stage[stage[0] === 'sudo' ? 1 : 0])));
+    const filtered = filters.some((stage) => !keepsAllFacts(words, stage));
     return words.length > 0 ? unwrap(words, { env: {}, filtered, pipes, writes, contained: false }) : [];
   });
 }
