@@ -35,6 +35,17 @@ export function isMetadataAddress(ip: string): boolean {
   );
 }
 
+const UNICAST = ranges('0.0.0.0/0', '2000::/3', 'fc00::/7');
+const NO_SINGLE_PEER = [
+  ...LOOPBACK,
+  ...METADATA,
+  ...ranges('0.0.0.0/8', '224.0.0.0/4', '255.255.255.255/32'),
+];
+
+/** A canonical address that one other machine could have. */
+export const isPeerAddress = (ip: string): boolean =>
+  canonicalIp(ip) === ip && !ip.includes('%') && inAny(UNICAST, ip) && !inAny(NO_SINGLE_PEER, ip);
+
 /** The host of a URL or of "host:port": a canonical address, or a lower-case name. */
 export function hostOf(url: string): string | undefined {
   const host = URL.parse(url.includes('://') ? url : `https://${url}`)?.hostname.replace(/^\[|\]$/g, '');

@@ -7,7 +7,7 @@ without_service_tables() { awk '/^table / { theirs = $3 ~ /^(kube-proxy|calico|n
 saved_rules() { as "$1 -c | grep -vE '$PER_WORKLOAD'" through without_workload_chains as_root "$1" -c; }
 
 firewall() {
-  optional iptables --version
+  if [ "$SCOPE" = host ]; then optional iptables --version; fi
   if has iptables-nft-save && has iptables-legacy-save; then
     saved_rules iptables-nft-save
     saved_rules iptables-legacy-save
@@ -16,7 +16,7 @@ firewall() {
   fi
   if has ip6tables-save; then saved_rules ip6tables-save; fi
   if has nft; then as 'nft list ruleset | grep -v kube-' through without_service_tables nft list ruleset; fi
-  if has dmesg; then as "dmesg | grep 'bad checksum' | tail -n 5" through bad_checksums dmesg; fi
+  if [ "$SCOPE" = host ] && has dmesg; then as "dmesg | grep 'bad checksum' | tail -n 5" through bad_checksums dmesg; fi
   if has ethtool; then
     for device in /sys/class/net/flannel.* /sys/class/net/vxlan.calico /sys/class/net/cilium_vxlan; do
       [ -e "$device" ] && as "ethtool -k ${device##*/} | grep tx-checksum" through checksum_features ethtool -k "${device##*/}"

@@ -16,13 +16,6 @@ processes() {
   done
 }
 
-sysctls() {
-  for key; do
-    file=/proc/sys/$(echo "$key" | tr . /)
-    if [ -e "$file" ]; then echo "$key = $(cat "$file")"; else echo "sysctl: cannot stat $file: No such file or directory"; fi
-  done
-}
-
 cgroup_option() { grep '"SystemdCgroup":'; }
 
 machine() {
@@ -30,9 +23,7 @@ machine() {
   run date -u +%Y-%m-%dT%H:%M:%SZ
   files cat /etc/os-release /etc/machine-id /sys/class/dmi/id/product_uuid /proc/sys/kernel/random/boot_id \
     /proc/uptime /proc/swaps /proc/modules
-  set -- net.ipv4.ip_forward net.ipv6.conf.all.forwarding net.ipv4.conf.all.rp_filter \
-    net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables
-  as "sysctl $*" sysctls "$@"
+  forwarding
   # /proc/modules leaves out what is built into the kernel.
   set --
   for module in br_netfilter bridge overlay vxlan ipip wireguard ip_vs nf_conntrack; do

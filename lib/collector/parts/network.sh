@@ -12,8 +12,22 @@ network() {
   run ip rule
   run ip neigh
   as 'bridge fdb show | grep dst' through tunnel_entries bridge fdb show
+  [ "$SCOPE" = host ] || return 0
   optional nmcli device status
   if [ ! -d /sys/module/vxlan ]; then optional modinfo -n vxlan; fi
   if has ss || ! has netstat; then run ss -lntup; else run netstat -lntup; fi
 }
 tunnel_entries() { grep ' dst '; }
+
+sysctls() {
+  for key; do
+    file=/proc/sys/$(echo "$key" | tr . /)
+    if [ -e "$file" ]; then echo "$key = $(cat "$file")"; else echo "sysctl: cannot stat $file: No such file or directory"; fi
+  done
+}
+
+forwarding() {
+  set -- net.ipv4.ip_forward net.ipv6.conf.all.forwarding net.ipv4.conf.all.rp_filter \
+    net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables
+  as "sysctl $*" sysctls "$@"
+}

@@ -7,17 +7,28 @@ finished() {
 plumbline: timed out/" | mask
 }
 part() { beside finished "$1"; }
-programs() { printf 'plumbline$ hostname\n%s\n%s\n' "$HOST" "$RUNNING"; }
+host_name() { printf 'plumbline$ hostname\n%s\n' "$HOST"; }
+programs() { host_name && printf '%s\n' "$RUNNING"; }
+
+whole_host() {
+  RUNNING=$(as 'ps -eo args' processes)
+  programs | mask | part machine | part network | part firewall | part cni | part unit_files | part program_files |
+    part certificates | part services | part containers | part etcd_state | part unit_logs | part pod_logs |
+    part api_endpoint | part probes
+}
+network_only() { host_name | part forwarding | part network | part firewall | part probes; }
 
 main() {
   read_clock
   DEADLINE=$((NOW + 7)) USER_ID=$(id -u)
   read -r HOST </proc/sys/kernel/hostname
-  echo "==== plumbline host report 1 host=$HOST time=$(quietly date -u +%Y-%m-%dT%H:%M:%SZ) ===="
-  RUNNING=$(as 'ps -eo args' processes)
-  programs | mask | part machine | part network | part firewall | part cni | part unit_files | part program_files |
-    part certificates | part services | part containers | part etcd_state | part unit_logs | part pod_logs |
-    part api_endpoint
+  case ${NODE_NAME:-} in [!A-Za-z0-9]* | *[!A-Za-z0-9._-]*) echo "plumbline: NODE_NAME is not a Node's name" >&2 && exit 2 ;; esac
+  title="plumbline host report 1 host=${NODE_NAME:-$HOST} time=$(quietly date -u +%Y-%m-%dT%H:%M:%SZ)"
+  if [ "$SCOPE" = host ]; then
+    echo "==== $title ====" && whole_host
+  else
+    echo "==== $title scope=$SCOPE ====" && network_only
+  fi
   echo '==== end of plumbline host report ===='
 }
 

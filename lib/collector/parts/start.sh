@@ -2,11 +2,15 @@
 # Plumbline's host collector. Run it as root:  sudo sh collector.sh >report.txt
 #
 # It prints this host's network and Kubernetes settings as a terminal transcript, with secrets masked.
-# It writes no file, and ends within 10 seconds. It contacts only this host's own services, and API_HOST if that is set.
+# It writes no file, and ends within 10 seconds. It contacts only this host's own services, API_HOST if that is set,
+# and with ping the Nodes that PEER_LIST or PLUMBLINE_PEERS gives this host. NODE_NAME says which Node this host is.
 # shellcheck disable=SC2016,SC2086 # awk's $ is not the shell's, and lists of paths are split on purpose
 
 PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/opt/bin:/var/lib/rancher/rke2/bin
 export LC_ALL=C
+
+# With "network", it reads only what a container on the host's network shares with the host.
+SCOPE=host
 
 PROGRAMS='kubelet|kube-(apiserver|controller.*|scheduler|proxy|vip|router)|hyperkube|etcd|flanneld|calico-node'
 PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|(k3s|rke2)(-server|-agent)?"

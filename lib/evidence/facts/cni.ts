@@ -99,6 +99,8 @@ export interface CiliumNodeFact {
   name: string;
   /** Its InternalIPs, then its ExternalIPs; never the CiliumInternalIP. */
   addresses: string[];
+  /** Its CiliumInternalIPs, which cilium_host holds. */
+  routerIps?: string[];
   /** `spec.ipam.podCIDRs` and the ranges of `spec.ipam.pools.allocated`. */
   podCidrs: string[];
   allocationError?: string;

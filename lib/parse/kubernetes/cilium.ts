@@ -51,6 +51,7 @@ export const ciliumNodeReader: KindReader = {
     const fact = {
       name: object.name,
       addresses: [...ofType('InternalIP'), ...ofType('ExternalIP')].map((address) => address.ip),
+      routerIps: ofType('CiliumInternalIP').map((address) => address.ip),
       podCidrs: unique([...(node.ipam?.podCIDRs ?? []), ...pooled]),
       allocationError: object.field('status.ipam.operator-status.error', maybe(text)) || undefined,
     };

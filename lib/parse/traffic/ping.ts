@@ -1,4 +1,5 @@
 import type { ProbeFact } from '@/lib/evidence/facts';
+import type { Pings } from '@/lib/evidence/facts/peer-probe';
 import { canonicalIp, familyOf } from '@/lib/net/range';
 import type { Found } from '@/lib/parse/format';
 import { integerOf, matching } from '@/lib/parse/host/lines';
@@ -8,14 +9,17 @@ import type { Line, Section } from '@/lib/parse/transcript/section';
 const HEADER =
   /^PING (?<name>[\w.:-]{1,253}) ?\((?<ip>[\da-f.:]{2,45})\):?(?: from \S+ \S*:)? (?<size>\d{1,5})\b/;
 const FOOTER = /^--- (?<name>\S{1,253}) ping statistics ---/;
-const TOTALS = /^\d+ packets transmitted, (?<received>\d+) (?:packets )?received/;
+const TOTALS = /^(?<sent>\d+) packets transmitted, (?<received>\d+) (?:packets )?received/;
 const REPLY = /^\d+ bytes from (?:\S+ \()?(?<ip>[\da-f.:]{2,45}?)\)?: (?:icmp_[sr]eq|seq)=/;
 const TOO_LARGE =
   /^(?:ping: |From ).{0,80}(?:message too (?:long|large)|frag needed|packet too big)(?:.{0,30}mtu ?[=:] ?(?<mtu>\d+))?/i;
 const UNREACHABLE = /^(?:ping: |connect: |From ).{0,80}(?:unreachable|prohibited|filtered|no route to host)/i;
-const ROUND_TRIP = /^(?:rtt|round-trip) min\/avg/;
+const ROUND_TRIP =
+  /^(?:rtt|round-trip) min\/avg(?:\S{1,20} = [\d.]{1,12}\/(?<mean>\d{1,8}(?:\.\d{1,6})?)\/)?/;
 const PARTS = [HEADER, FOOTER, TOTALS, REPLY, TOO_LARGE, UNREACHABLE, ROUND_TRIP];
 const TAKES_VALUE = /^-[a-zA-Z]*[cswWiIMtQlp]$/;
+
+type Outcome = Exclude<Pings['result'], 'not-run'>;
 
 /** One that ran in a pod says nothing of its host's own reach, but much of the pod network's. */
 export function addProbe(section: Section, found: Found, probe: ProbeFact, at: Line | Line[]): void {
@@ -31,7 +35,17 @@ function askedBy({ args }: Command) {
   };
 }
 
-function outcomeOf(lines: Line[]): Pick<ProbeFact, 'result' | 'mtu'> | undefined {
+/** The share of one ping's packets that got no answer, and the mean round trip of the others. */
+export function statisticsOf(lines: Line[]): Pick<Pings, 'loss' | 'rttMs'> {
+  const { sent, received } = matching(lines, TOTALS)[0]?.groups ?? {};
+  const mean = matching(lines, ROUND_TRIP)[0]?.groups.mean;
+  return {
+    loss: Number(sent) > 0 ? Math.max(0, Number(sent) - Number(received)) / Number(sent) : undefined,
+    rttMs: mean === undefined ? undefined : Number(mean),
+  };
+}
+
+export function outcomeOf(lines: Line[]): (Pick<Pings, 'mtu'> & { result: Outcome }) | undefined {
   const [totals] = matching(lines, TOTALS);
   const tooLarge = matching(lines, TOO_LARGE);
   if (matching(lines, REPLY).length > 0 || Number(totals?.groups.received) > 0) return { result: 'answered' };

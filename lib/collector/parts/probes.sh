@@ -1,0 +1,68 @@
+# ---- Probes
+
+device_mtu() { ip -o link show dev "$1" 2>/dev/null | sed -nE 's/.* mtu ([0-9]+).*/\1/p'; }
+
+# Of the route to an address, or else of its device. An MTU that expires was learnt from a fault, and would hide it.
+route_mtu() {
+  route=$(ip route get "$1" 2>/dev/null | tr '\n' ' ')
+  mtu=$(echo "$route" | sed -nE '/ expires /!s/.* mtu (lock )?([0-9]+).*/\2/p')
+  device=$(echo "$route" | sed -nE 's/.* dev ([^ ]+).*/\1/p')
+  if [ -n "$mtu" ]; then echo "$mtu"; else device_mtu "$device"; fi
+}
+
+# Calico sends unwrapped within a subnet, by a device that takes larger packets than its pods send.
+calico_mtu() { device_mtu "$(quietly ip -o addr | awk '$2 ~ /^(tunl0|vxlan\.calico)$/ && $3 == "inet" { print $2; exit }')"; }
+
+# Some pings cannot send faster than once a second.
+send_pings() {
+  program=ping
+  case $1 in *:*) if has ping6; then program=ping6; fi ;; esac
+  has $program || { echo 'ping is not installed' && return; }
+  target=$1
+  shift
+  said=$($program -n -c 5 -i 0.2 -W 2 "$@" "$target" 2>&1)
+  case $said in *'PING '*) ;; *) said=$($program -c 3 -W 2 "$@" "$target" 2>&1) ;; esac
+  case $said in *'PING '*) echo "$said" ;; *) echo "$said" | grep . | head -n 1 ;; esac
+}
+
+# probe KIND ADDRESS [OPTION...]
+probe() {
+  echo "-- $*"
+  shift
+  send_pings "$@"
+}
+
+probe_peer() {
+  echo "-- peer $PEER planned $PLANNED"
+  beside probe underlay "$UNDERLAY" </dev/null |
+    if [ "$OVERLAY" = - ]; then cat; else beside probe overlay "$OVERLAY"; fi |
+    if [ -z "$SIZE" ]; then cat; else beside probe full-size "$OVERLAY" -M 'do' -s "$SIZE"; fi
+}
+
+# peer_entry NAME UNDERLAY OVERLAY
+peer_entry() {
+  PEER=$1 UNDERLAY=$2 OVERLAY=$3 SIZE='' commands="ping -c 5 $2"
+  if [ "$OVERLAY" != - ]; then
+    commands="$commands; ping -c 5 $OVERLAY"
+    mtu=$(route_mtu "$OVERLAY")
+    if [ -n "$mtu" ]; then
+      if [ "${TUNNEL_MTU:-$mtu}" -lt "$mtu" ]; then mtu=$TUNNEL_MTU; fi
+      case $OVERLAY in *:*) SIZE=$((mtu - 48)) ;; *) SIZE=$((mtu - 28)) ;; esac
+      commands="$commands; ping -c 5 -M do -s $SIZE $OVERLAY"
+    fi
+  fi
+  as "$commands" probe_peer
+}
+
+peer_entries() {
+  if [ $# = 0 ]; then cat; else beside peer_entry "$1" "$2" "$3" | { shift 3 && peer_entries "$@"; }; fi
+}
+
+probes() {
+  [ -n "${PLUMBLINE_PEERS:-$PEER_LIST}" ] || return 0
+  peers=$(own_peers) || { printf 'plumbline$ ping PEERS\nplumbline: not a Node of the cluster, so nothing was probed\n' && return; }
+  set -- $peers
+  PLANNED=$1 PATIENCE=6 TUNNEL_MTU=$(calico_mtu)
+  shift
+  peer_entries "$@"
+}
