@@ -32,7 +32,7 @@ function missingFrom(listing: Origin | undefined, { peer }: Expected): Compariso
   };
 }
 
-const showRoute = ({ type, to, via, device }: RouteFact) =>
+export const showRoute = ({ type, to, via, device }: RouteFact) =>
   [type, to, via && `via ${via}`, device && `dev ${device}`].filter(Boolean).join(' ');
 
 function leadsThere(route: RouteFact, { via, device }: ExpectedRoute, endpoint: string | undefined) {
