@@ -1,6 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
 
-const CLUSTER_OPTIONS: [flags: string, description: string][] = [
+type Flag = [flags: string, description: string];
+
+const CLUSTER_OPTIONS: Flag[] = [
   ['--config <file>', 'settings file (default: plumbline.yaml, if it is in this folder)'],
   ['--kubeconfig <file>', 'kubeconfig (default: KUBECONFIG, else ~/.kube/config)'],
   ['--context <name>', 'context, or cluster of the settings file (default: the current context)'],
@@ -17,8 +19,18 @@ function nonEmpty(value: string): string {
   return value;
 }
 
-/** The flags that `loadSettings` takes. */
-export function addClusterOptions(command: Command): Command {
-  for (const [flags, description] of CLUSTER_OPTIONS) command.option(flags, description, nonEmpty);
+function addOptions(command: Command, options: Flag[]): Command {
+  for (const [flags, description] of options) command.option(flags, description, nonEmpty);
   return command;
 }
+
+/** The flags that `loadSettings` takes. */
+export const addClusterOptions = (command: Command): Command => addOptions(command, CLUSTER_OPTIONS);
+
+/** With none of these, no cluster is read. */
+export const addProbeOptions = (command: Command): Command =>
+  addOptions(command, [
+    ['--kubeconfig <file>', "have each host ping its peers among this cluster's Nodes"],
+    ['--context <name>', 'the same, for this context or cluster of the settings file'],
+    ['--config <file>', 'the same, for the cluster of this settings file'],
+  ]);

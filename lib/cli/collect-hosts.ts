@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { Destination } from './report-destination';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import { printable } from '@/lib/report/printable';
 import { causeOf } from '@/lib/server/errors';
 import { collectOverSsh } from '@/lib/sources/ssh';
@@ -14,6 +15,7 @@ const say = (line: string) => console.error(printable(line));
 
 function gapsIn(report: string): string {
   if (report.includes('\nplumbline: needs root\n')) return ', without what only root may read (use --sudo)';
+  if (report.includes('\nplumbline: not a Node')) return ', without probes, as it is no Node of the cluster';
   return report.includes('\nplumbline: timed out\n') ? ', but some commands timed out' : '';
 }
 
@@ -31,7 +33,12 @@ function cancelledBySignal(): AbortSignal {
 }
 
 /** Prints a line as each host ends, and says whether all of them gave a report. */
-export async function collectHosts(hosts: SshHost[], sudo: boolean, to: Destination): Promise<boolean> {
+export async function collectHosts(
+  hosts: SshHost[],
+  sudo: boolean,
+  to: Destination,
+  script = COLLECTOR_SCRIPT,
+): Promise<boolean> {
   const cancelled = cancelledBySignal();
   const limit = pLimit(AT_ONCE);
   const failed: string[] = [];
@@ -39,7 +46,7 @@ export async function collectHosts(hosts: SshHost[], sudo: boolean, to: Destinat
 
   async function outcomeOf(host: SshHost): Promise<string> {
     try {
-      const report = await collectOverSsh(host, sudo, cancelled);
+      const report = await collectOverSsh(host, { script, sudo }, cancelled);
       await to.keep(host.name, report);
       return `collected${gapsIn(report)}`;
     } catch (error) {

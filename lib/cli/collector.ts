@@ -1,11 +1,26 @@
 import type { Command } from 'commander';
+import { addProbeOptions } from './cluster-options';
+import type { ClusterOptions } from '@/lib/config/settings';
+
+export type ProbeOptions = Pick<ClusterOptions, 'kubeconfig' | 'context' | 'config'>;
+
+/** A cluster is read only when a flag names it: KUBECONFIG may point at any other. */
+export async function scriptFor(
+  { kubeconfig, context, config }: ProbeOptions,
+  otherwise?: () => Promise<string>,
+): Promise<string> {
+  if (kubeconfig ?? context ?? config) {
+    const { probingScript } = await import('./probing-script');
+    return probingScript({ kubeconfig, context, config });
+  }
+  return otherwise ? otherwise() : (await import('@/lib/collector/script')).COLLECTOR_SCRIPT;
+}
 
 export function addCollectorCommand(program: Command): void {
-  program
+  const command = program
     .command('collector')
-    .description("print the script that reports a host's settings")
-    .action(async () => {
-      const { COLLECTOR_SCRIPT } = await import('@/lib/collector/script');
-      process.stdout.write(COLLECTOR_SCRIPT);
-    });
+    .description("print the script that reports a host's settings, and given a cluster probes its peers");
+  addProbeOptions(command).action(async (options: ProbeOptions) => {
+    process.stdout.write(await scriptFor(options));
+  });
 }

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { readCapped } from './http';
 import { whyNoReport } from './ssh-failure';
 import type { SshHost } from './ssh-hosts';
-import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import { stretchesOf } from '@/lib/parse/transcript/host-report';
 
 const CONNECT_SECONDS = 15;
@@ -27,7 +26,7 @@ function argumentsFor({ address, user, port }: SshHost, sudo: boolean): string[]
   return [...OPTIONS, ...login, '--', address, sudo ? 'sudo -n sh' : 'sh'];
 }
 
-async function runSsh(args: string[], cancelled: AbortSignal) {
+async function runSsh(args: string[], script: string, cancelled: AbortSignal) {
   const deadline = AbortSignal.timeout(DEADLINE_SECONDS * 1000);
   const ssh = spawn('ssh', args, {
     // BatchMode does not reach a jump host's ssh. With no terminal and no askpass, that cannot prompt either.
@@ -41,7 +40,7 @@ async function runSsh(args: string[], cancelled: AbortSignal) {
   };
   [deadline, cancelled].forEach((signal) => signal.addEventListener('abort', stop));
   // A login that fails never reads the script.
-  ssh.stdin.on('error', () => {}).end(COLLECTOR_SCRIPT);
+  ssh.stdin.on('error', () => {}).end(script);
   try {
     const [output, messages] = await Promise.all([
       readCapped(ssh.stdout, MOST_BYTES, 'this host'),
@@ -57,9 +56,18 @@ async function runSsh(args: string[], cancelled: AbortSignal) {
   }
 }
 
+interface CollectorRun {
+  script: string;
+  sudo: boolean;
+}
+
 /** Runs the collector on a host and gives its report. Throws an error that names the cause. */
-export async function collectOverSsh(host: SshHost, sudo: boolean, cancelled: AbortSignal): Promise<string> {
-  const { output, messages } = await runSsh(argumentsFor(host, sudo), cancelled);
+export async function collectOverSsh(
+  host: SshHost,
+  { script, sudo }: CollectorRun,
+  cancelled: AbortSignal,
+): Promise<string> {
+  const { output, messages } = await runSsh(argumentsFor(host, sudo), script, cancelled);
   // Login scripts print things too, and those have not been masked.
   const report = output.slice(Math.max(0, output.indexOf('==== plumbline host report ')));
   if (stretchesOf(report, {}).some((stretch) => stretch.report?.complete)) return report;
