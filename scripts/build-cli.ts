@@ -33,5 +33,6 @@ export async function buildCli(folder: string, { dev }: { dev: boolean }): Promi
     define: { NEXT_IN_DEV_MODE: String(dev) },
   });
   cpSync('lib/collector/parts', path.join(folder, 'parts'), { recursive: true });
+  cpSync('lib/agent/agent.sh', path.join(folder, 'agent.sh'));
   await buildOffline(folder);
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addAgentManifestCommand } from './agent-manifest';
 import { addCollectCommand } from './collect';
 import { addCollectorCommand } from './collector';
 import { addDiagnoseCommand, EXIT } from './diagnose';
@@ -20,6 +21,7 @@ addDiagnoseCommand(program);
 addDiffCommand(program);
 addCollectorCommand(program);
 addCollectCommand(program);
+addAgentManifestCommand(program);
 
 // A reader such as `head` may close the pipe before the report ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

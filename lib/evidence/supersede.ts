@@ -1,16 +1,59 @@
 import type { Evidence, Observation, ObservationOf } from './evidence';
+import type { FactKind } from './facts';
 import { isHostKind } from './subjects';
 import { groupBy } from '@/lib/util/collections';
 
-/** Only the collector dates its output, so these are the times of whole host reports. */
-function newestReports(observations: Observation[]): Map<string | undefined, string> {
-  const newest = new Map<string | undefined, string>();
-  for (const { kind, origin, whole } of observations) {
-    const isReport = kind === 'process' && whole;
-    if (isReport && origin.time && origin.time > (newest.get(origin.host) ?? ''))
-      newest.set(origin.host, origin.time);
+type TimeByHost = Map<string | undefined, string>;
+
+function newestOf(observations: Observation[]): TimeByHost {
+  const newest: TimeByHost = new Map();
+  for (const { origin } of observations) {
+    if (origin.time && origin.time > (newest.get(origin.host) ?? '')) newest.set(origin.host, origin.time);
   }
   return newest;
+}
+
+const isOlder = ({ origin }: Observation, newest: TimeByHost): boolean =>
+  origin.time !== null && origin.time < (newest.get(origin.host) ?? '');
+
+/** Only the collector dates its output, so with a time this marks a whole host report. */
+const isFullReport = ({ kind, whole }: Observation): boolean => kind === 'process' && whole;
+
+/** Marks a report of the collector's network-only form. */
+export const isNetworkReport = (seen: Observation): boolean =>
+  seen.kind === 'host' && seen.facts.some(({ networkOnly }) => networkOnly);
+
+/** What such a report lists afresh. Its sysctls need no help: a newer value overrides an older one. */
+const NETWORK_KINDS: FactKind[] = [
+  'link',
+  'route',
+  'routingRule',
+  'neighbour',
+  'fdb',
+  'firewallChain',
+  'iptablesRules',
+  'peerProbe',
+];
+
+/** Most images cannot read the tables of iptables-legacy, so only a report that did replaces those. */
+const isLegacy = (seen: Observation): boolean =>
+  (seen.kind === 'firewallChain' || seen.kind === 'iptablesRules') &&
+  seen.facts.some(({ backend }) => backend === 'legacy');
+
+/**
+ * Keeps each host's network as its newest report of either form shows it, and the rest of its full report.
+ * Hosts must have their machines' names by now: an agent goes by the Node's, and a full report by the hostname.
+ */
+export function withNewestNetwork(evidence: Evidence): Evidence {
+  if (!evidence.observations.some(isNetworkReport)) return evidence;
+  const newest = newestOf(
+    evidence.observations.filter((seen) => isNetworkReport(seen) || isFullReport(seen)),
+  );
+  const newestLegacy = newestOf(evidence.observations.filter(isLegacy));
+  const observations = evidence.observations.filter(
+    (seen) => !NETWORK_KINDS.includes(seen.kind) || !isOlder(seen, isLegacy(seen) ? newestLegacy : newest),
+  );
+  return { ...evidence, observations };
 }
 
 const lastLine = ({ facts }: Observation) => facts.at(-1)?.line ?? 0;
@@ -59,11 +102,10 @@ function withoutDeleted(observations: Observation[]): Observation[] {
 
 /** Leaves out what later evidence has replaced. */
 export function withoutSuperseded(evidence: Evidence): Evidence {
-  const newest = newestReports(evidence.observations);
+  const newest = newestOf(evidence.observations.filter(isFullReport));
   const observations = evidence.observations.filter((seen) => {
-    const { kind, origin } = seen;
-    if (kind === 'apiContact') return !apiAnsweredSince(seen, evidence);
-    return !isHostKind(kind) || origin.time === null || origin.time >= (newest.get(origin.host) ?? '');
+    if (seen.kind === 'apiContact') return !apiAnsweredSince(seen, evidence);
+    return !isHostKind(seen.kind) || !isOlder(seen, newest);
   });
   return { ...evidence, observations: withoutDeleted(observations) };
 }

@@ -105,7 +105,12 @@ function readStretch({ text, firstLine, place, report }: Stretch, source: string
   const answered = noted.flatMap(([section, note]) =>
     note ? [] : readSection(section, source, report.time),
   );
-  return [...answered, only(reportProblems(report, noted))];
+  const origin = { source, locator: 'network report', host: report.host, line: firstLine, time: report.time };
+  const mark: Observation = { kind: 'host', origin, whole: false, facts: [{ networkOnly: true }] };
+  return [
+    ...answered,
+    { ...only(reportProblems(report, noted)), observations: report.networkOnly ? [mark] : [] },
+  ];
 }
 
 /** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */

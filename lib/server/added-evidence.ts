@@ -1,7 +1,18 @@
 import type { AddedSummary } from './api-types';
 import { dated } from './join-added';
+import { lifetimeSeconds } from '@/lib/agent/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
+import { FactIndex } from '@/lib/evidence/fact-index';
 import type { AddedStore } from '@/lib/store/added-store';
+import { memoise } from '@/lib/util/memoise';
+
+type Aged = Pick<AddedSummary, 'kind' | 'addedAt' | 'intervalSeconds'>;
+
+/** Undefined unless all of them are listed. */
+const nodesIn = memoise((live: Evidence): Set<string | null> | undefined => {
+  const facts = new FactIndex(live);
+  return facts.wholeListing('node') && new Set(facts.all('node').map(({ name }) => name));
+});
 
 /** Reads what was added to one cluster, and unpacks each piece only once. */
 export class AddedEvidence {
@@ -12,28 +23,47 @@ export class AddedEvidence {
     private readonly staleAfterSeconds: number,
   ) {}
 
-  /** Age counts from the adding: a host's clock may be the very thing that is wrong. */
-  async list(addresses: string[]): Promise<AddedSummary[]> {
-    const oldest = Date.now() - this.staleAfterSeconds * 1000;
-    return (await this.store.list(addresses)).map(({ key, ...piece }) => ({
-      ...piece,
-      stale: piece.kind !== 'inventory' && Date.parse(piece.addedAt) < oldest,
-    }));
+  /** An agent's report is left out unless its Node is in `live`, and is deleted once it is stale too. */
+  async list(addresses: string[], live?: Evidence | null): Promise<AddedSummary[]> {
+    const nodes = live && nodesIn(live);
+    const listed: AddedSummary[] = [];
+    for (const { key, ...piece } of await this.store.list(addresses)) {
+      const stale = this.#staleAt(piece) <= Date.now();
+      const isOrphan = piece.kind === 'agent-report' && nodes?.has(piece.host) === false;
+      if (!isOrphan) listed.push({ ...piece, stale });
+      else if (stale) await this.store.remove(addresses, piece.id);
+    }
+    return listed;
+  }
+
+  /** When the next of them stops counting. */
+  nextStaleAt(pieces: AddedSummary[]): number {
+    return pieces.reduce(
+      (next, piece) => (piece.stale ? next : Math.min(next, this.#staleAt(piece))),
+      Infinity,
+    );
   }
 
   /** The evidence of those pieces that still count. */
-  async evidenceOf(pieces: AddedSummary[]): Promise<Evidence> {
+  async evidenceOf(addresses: string[], pieces: AddedSummary[]): Promise<Evidence> {
     const unpacked = new Map<string, Evidence>();
     for (const piece of pieces.filter(({ stale }) => !stale)) {
-      const evidence = this.#unpacked.get(piece.id) ?? (await this.#unpack(piece));
+      const evidence = this.#unpacked.get(piece.id) ?? (await this.#unpack(addresses, piece));
       if (evidence) unpacked.set(piece.id, evidence);
     }
     this.#unpacked = unpacked;
     return combine([...unpacked.values()]);
   }
 
-  async #unpack({ id, addedAt }: AddedSummary): Promise<Evidence | null> {
-    const stored = await this.store.evidence(id);
-    return stored && dated(stored, addedAt);
+  /** Age counts from the adding: a host's clock may be the very thing that is wrong. */
+  #staleAt({ kind, addedAt, intervalSeconds }: Aged): number {
+    if (kind === 'inventory') return Infinity;
+    const seconds = intervalSeconds ? lifetimeSeconds(intervalSeconds) : this.staleAfterSeconds;
+    return Date.parse(addedAt) + seconds * 1000;
+  }
+
+  async #unpack(addresses: string[], piece: AddedSummary): Promise<Evidence | null> {
+    const stored = await this.store.evidence(addresses, piece);
+    return stored && dated(stored, piece.addedAt);
   }
 }

@@ -5,6 +5,7 @@ import { addressOf } from './cluster-address';
 import { causeOf } from './errors';
 import { joinAdded } from './join-added';
 import { oneAtATime } from './one-at-a-time';
+import { Paced } from './paced';
 import { prune } from './retention';
 import { clusterUidIn, unanswered, withStandIns } from './stand-in';
 import type { ServedCluster, Settings } from '@/lib/config/settings';
@@ -56,6 +57,8 @@ export class ClusterMonitor {
   /** When the last read ended; null while one is under way. */
   #idleSince: number | null = null;
   #timer?: NodeJS.Timeout;
+  /** For what nobody waits for: agents' reports, and evidence going stale. */
+  readonly #rejudge = new Paced(() => this.#judge());
 
   constructor(
     readonly target: ServedCluster,
@@ -121,7 +124,13 @@ export class ClusterMonitor {
   }
 
   async added(): Promise<AddedSummary[]> {
-    return this.#added.list(await this.addresses());
+    return this.#added.list(await this.addresses(), this.#known?.evidence);
+  }
+
+  /** What the cluster's own sources last said, with nothing added. */
+  async live(): Promise<Evidence | null> {
+    await this.#patience();
+    return this.#known?.evidence ?? null;
   }
 
   /** Resolves once the report includes the pieces. */
@@ -129,6 +138,13 @@ export class ClusterMonitor {
     const ids = new Set(await this.store.added.put(await this.addresses(), pieces, tokenId));
     await this.#patience();
     return (await this.#judge()).report.added.filter(({ id }) => ids.has(id));
+  }
+
+  /** Resolves once the piece is stored. Thousands of agents cannot each have a report made. */
+  async addLater(piece: Piece, tokenId: string): Promise<void> {
+    await this.store.added.put(await this.addresses(), [piece], tokenId);
+    await this.#patience();
+    this.#rejudge.by(Date.now());
   }
 
   async remove(id: string): Promise<boolean> {
@@ -169,7 +185,8 @@ export class ClusterMonitor {
     const last = this.#last;
     const { known, fresh, live } = await (last ?? this.#reading(unanswered(this.target)));
     const added = await this.added();
-    const evidence = joinAdded(live, fresh, await this.#added.evidenceOf(added));
+    this.#rejudge.by(this.#added.nextStaleAt(added));
+    const evidence = joinAdded(live, fresh, await this.#added.evidenceOf(await this.addresses(), added));
     const report = analyse(evidence, { now: new Date(), name: this.target.name });
 
     // A read that is still under way is no state of the cluster.

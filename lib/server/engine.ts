@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { proxy } from 'comlink';
+import { Agents } from './agents';
 import type {
   AddedSummary,
   ClusterSummary,
@@ -22,8 +23,8 @@ import { keepPruned } from './retention';
 import { Sharing } from './sharing';
 import { Snapshots } from './snapshots';
 import { whyBeyondToken } from './token-limits';
+import { Traces } from './traces';
 import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './upload';
-import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import type { Settings } from '@/lib/config/settings';
 import type { Report } from '@/lib/report/report';
 import { Store } from '@/lib/store/store';
@@ -44,11 +45,13 @@ function openStore(dataDir: string): Store {
  * results are plain data, and null means that there is no such thing.
  */
 export class Engine {
+  readonly agents;
   readonly history;
   readonly joins;
   readonly mutes;
   readonly sharing;
   readonly snapshots;
+  readonly traces;
   readonly #store: Store;
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
@@ -57,10 +60,12 @@ export class Engine {
     const store = openStore(dataDir);
     this.#store = store;
     this.#current = current;
+    this.agents = proxy(new Agents(store.added, this.#monitors));
     this.mutes = proxy(new Mutes(store, this.#monitors));
     this.history = proxy(new History(store, this.#monitors, this.mutes));
     this.snapshots = proxy(new Snapshots(store, this.history, this.mutes));
     this.sharing = proxy(new Sharing(store, this.snapshots));
+    this.traces = proxy(new Traces(store, this.#monitors, EXAMPLES));
     this.joins = proxy(new Joins({ store, monitors: this.#monitors, mintsTokens: allowJoinTokens }));
     keepPruned(store, settings.retention);
     for (const target of clusters) {
@@ -127,10 +132,10 @@ export class Engine {
 
   async createUploadToken(
     cluster: string,
-    seconds: number,
+    { seconds, agent }: { seconds: number; agent: boolean },
   ): Promise<(UploadToken & { token: string }) | null> {
     const address = await this.#monitors.get(cluster)?.address();
-    return address ? this.#store.tokens.create({ cluster, address }, seconds) : null;
+    return address ? this.#store.tokens.create({ cluster, address, agent }, seconds) : null;
   }
 
   async uploadTokens(cluster: string): Promise<UploadToken[] | null> {
@@ -141,15 +146,11 @@ export class Engine {
     return this.#store.tokens.revoke(cluster, id);
   }
 
-  /** Null unless the token is in force, and its cluster's name still means the same cluster. */
-  async uploadToken(secret: string): Promise<UploadToken | null> {
+  /** Null unless the token is in force and of this kind, and its cluster's name still means the same cluster. */
+  async uploadToken(secret: string, { agent } = { agent: false }): Promise<UploadToken | null> {
     const found = await this.#store.tokens.find(secret);
     const address = found && (await this.#monitors.get(found.token.cluster)?.address());
-    return found && found.address === address ? found.token : null;
-  }
-
-  collectorScript(): string {
-    return COLLECTOR_SCRIPT;
+    return found && found.address === address && found.token.agent === agent ? found.token : null;
   }
 
   examples(): ExampleSummary[] {

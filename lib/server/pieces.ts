@@ -2,7 +2,10 @@ import { createHash } from 'node:crypto';
 import { splitRuns, type Run } from './collector-runs';
 import type { Refused } from './errors';
 import { combine, type Evidence, type SourceState } from '@/lib/evidence/evidence';
+import { isHostKind } from '@/lib/evidence/subjects';
+import { isNetworkReport } from '@/lib/evidence/supersede';
 import type { Piece } from '@/lib/store/added-store';
+import { only } from '@/lib/util/collections';
 import { count, list } from '@/lib/util/words';
 
 function renamed({ sources, observations }: Evidence, idOf: (id: string) => string): Evidence {
@@ -15,13 +18,18 @@ function renamed({ sources, observations }: Evidence, idOf: (id: string) => stri
   };
 }
 
-function hostReport({ host, time, observations }: Run, file: SourceState | undefined): Piece {
-  const label = `Report of ${host}`;
+/** A host keeps one report of the whole and one of its network, since neither says all that the other does. */
+const keyOf = ({ host, observations }: Run) =>
+  `${observations.some(isNetworkReport) ? 'network' : 'host'} ${host}`;
+
+function hostReport(run: Run, file: SourceState | undefined): Piece {
+  const { host, time, observations } = run;
+  const label = `${observations.some(isNetworkReport) ? 'Network report' : 'Report'} of ${host}`;
   const problems = file?.problems.filter(({ subject }) => subject === host) ?? [];
   const state = problems.length > 0 ? 'partial' : 'ok';
   const source: SourceState = { id: label, kind: 'file', label, state, readAt: time, problems };
   const evidence = renamed({ sources: [source], observations }, () => label);
-  return { key: `host ${host}`, kind: 'host-report', label, host, takenAt: time, evidence };
+  return { key: keyOf(run), kind: 'host-report', label, host, takenAt: time, evidence };
 }
 
 /** Its key comes from its content, so the same paste is never there twice. */
@@ -44,11 +52,29 @@ function paste(evidence: Evidence): Piece {
 export function piecesOf(evidence: Evidence): Piece[] {
   const { runs, rest: observations } = splitRuns(evidence);
   const files = new Map(evidence.sources.map((source) => [source.id, source]));
-  const newest = new Map(runs.map((run) => [run.host, run]));
+  const newest = new Map(runs.map((run) => [keyOf(run), run]));
   const reports = [...newest.values()].map((run) => hostReport(run, files.get(run.source)));
   const used = new Set(observations.map(({ origin }) => origin.source));
   const sources = evidence.sources.filter(({ id }) => used.has(id));
   return observations.length > 0 ? [...reports, paste({ sources, observations })] : reports;
+}
+
+/** An agent speaks for one host's network, and says nothing of the cluster. */
+export function agentReportIn(evidence: Evidence, intervalSeconds: number): Piece | Refused {
+  const run = only(splitRuns(evidence).runs);
+  if (!run?.observations.some(isNetworkReport))
+    return {
+      refused: 'forbidden',
+      message: "An agent token can send one host's network report, and nothing else.",
+    };
+  const observations = run.observations.filter(
+    ({ kind, origin }) => isHostKind(kind) && origin.host === run.host,
+  );
+  return {
+    ...hostReport({ ...run, observations }, evidence.sources[0]),
+    kind: 'agent-report',
+    intervalSeconds,
+  };
 }
 
 /** The expected hosts alone: the rest of an inventory, such as its variables, can go out of date. */
@@ -73,9 +99,9 @@ export function inventoryIn(evidence: Evidence): Piece | Refused {
   };
 }
 
-/** Leaves out the reports of these hosts, and the files that held nothing else. */
-function withoutReports(evidence: Evidence, hosts: Set<string>): Evidence {
-  const replaced = splitRuns(evidence).runs.filter(({ host }) => hosts.has(host));
+/** Leaves out the reports with these keys, and the files that held nothing else. */
+function withoutReports(evidence: Evidence, keys: Set<string>): Evidence {
+  const replaced = splitRuns(evidence).runs.filter((run) => keys.has(keyOf(run)));
   const outdated = new Set(replaced.flatMap((run) => run.observations));
   const observations = evidence.observations.filter((seen) => !outdated.has(seen));
   const emptied = new Set(replaced.map(({ source }) => source));
@@ -85,7 +111,7 @@ function withoutReports(evidence: Evidence, hosts: Set<string>): Evidence {
 
 /** A diagnosis with more evidence. A host's new report replaces its earlier one. */
 export function extended(earlier: Evidence, added: Evidence): Evidence {
-  const kept = withoutReports(earlier, new Set(splitRuns(added).runs.map(({ host }) => host)));
+  const kept = withoutReports(earlier, new Set(splitRuns(added).runs.map(keyOf)));
   const earlierIds = new Set(kept.sources.map(({ id }) => id));
   const taken = new Set([...earlierIds, ...added.sources.map(({ id }) => id)]);
   const ids = new Map<string, string>();

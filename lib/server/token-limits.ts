@@ -1,11 +1,11 @@
 import type { UploadToken } from './api-types';
 import type { Refused } from './errors';
 import { sizeOf, type AddedStore, type Piece } from '@/lib/store/added-store';
-import { sum } from '@/lib/util/collections';
 import { formatBytes, formatNumber } from '@/lib/util/words';
 
-const MOST_HOSTS = 1000;
-const MOST_STORED_BYTES = 128 * 2 ** 20;
+const UPLOAD_LIMITS = { kind: 'host-report', hosts: 1000, bytes: 128 * 2 ** 20 };
+/** Twice the largest cluster, since replaced Nodes leave their reports behind for a while. */
+const AGENT_LIMITS = { kind: 'agent-report', hosts: 10_000, bytes: 2 ** 30 };
 
 /** Undefined when an upload token may store these pieces. One that replaces its own costs nothing more. */
 export async function whyBeyondToken(
@@ -13,12 +13,13 @@ export async function whyBeyondToken(
   token: UploadToken,
   store: AddedStore,
 ): Promise<Refused | undefined> {
+  const most = token.agent ? AGENT_LIMITS : UPLOAD_LIMITS;
   const [piece, second] = pieces;
-  if (piece?.kind !== 'host-report' || second) {
+  if (piece?.kind !== most.kind || second) {
     return { refused: 'forbidden', message: 'An upload token can send one host report, and nothing else.' };
   }
-  const sizes = (await store.sentWith(token.id)).set(piece.key, sizeOf(piece));
-  if (sizes.size <= MOST_HOSTS && sum([...sizes.values()]) <= MOST_STORED_BYTES) return undefined;
-  const limits = `${formatNumber(MOST_HOSTS)} hosts or ${formatBytes(MOST_STORED_BYTES)}`;
+  const sent = await store.sentWith(token.id, piece.key);
+  if (sent.pieces < most.hosts && sent.bytes + sizeOf(piece) <= most.bytes) return undefined;
+  const limits = `${formatNumber(most.hosts)} hosts or ${formatBytes(most.bytes)}`;
   return { refused: 'too-large', message: `This token has reached its limit of ${limits}. Make another.` };
 }

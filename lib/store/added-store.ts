@@ -1,15 +1,17 @@
 import { newId, pack, STORED_FORMAT, unpack } from './rows';
 import type { Evidence } from '@/lib/evidence/evidence';
-import type { PrismaClient } from '@/lib/generated/prisma/client';
+import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
 
 interface About {
   /** What it is about. A newer piece with the same key replaces it. */
   key: string;
-  kind: 'host-report' | 'paste' | 'inventory';
+  kind: 'host-report' | 'agent-report' | 'paste' | 'inventory';
   label: string;
-  /** These two are set for a host report. The time is by the host's own clock. */
+  /** These two are set for a host's or an agent's report. The time is by the host's own clock. */
   host: string | null;
   takenAt: string | null;
+  /** How often the agent that sent it reports. */
+  intervalSeconds?: number;
 }
 
 /** A part of an upload that is stored, replaced and removed as one. */
@@ -60,7 +62,7 @@ export class AddedStore {
     const newest = new Map(rows.map((row) => [row.key, row]));
     return rows
       .filter((row) => newest.get(row.key) === row)
-      .map(({ id, key, kind, label, host, takenAt, addedAt }) => ({
+      .map(({ id, key, kind, label, host, takenAt, addedAt, intervalSeconds }) => ({
         id,
         key,
         kind: kind as About['kind'],
@@ -68,11 +70,16 @@ export class AddedStore {
         host,
         takenAt: takenAt?.toISOString() ?? null,
         addedAt: addedAt.toISOString(),
+        ...(intervalSeconds !== null && { intervalSeconds }),
       }));
   }
 
-  async evidence(id: string): Promise<Evidence | null> {
-    const row = await this.prisma.addedEvidence.findUnique({ where: { id }, select: { evidence: true } });
+  /** Of a host's report that was replaced since it was listed, that of its successor. */
+  async evidence(addresses: string[], { id, kind, host }: Omit<AddedRef, 'key'>): Promise<Evidence | null> {
+    const find = (where: Prisma.AddedEvidenceWhereInput) =>
+      this.prisma.addedEvidence.findFirst({ where, select: { evidence: true } });
+    const row =
+      (await find({ id })) ?? (host ? await find({ address: { in: addresses }, kind, host }) : null);
     return row && unpack<Evidence>(row.evidence);
   }
 
@@ -83,10 +90,13 @@ export class AddedStore {
     return row !== null;
   }
 
-  /** The size of each piece that a token sent and that is still stored, by its key. */
-  async sentWith(tokenId: string): Promise<Map<string, number>> {
-    const select = { key: true, bytes: true };
-    const rows = await this.prisma.addedEvidence.findMany({ where: { tokenId }, select });
-    return new Map(rows.map(({ key, bytes }) => [key, bytes]));
+  /** What a token sent and is still stored, apart from the piece with this key. */
+  async sentWith(tokenId: string, exceptKey: string): Promise<{ pieces: number; bytes: number }> {
+    const { _count, _sum } = await this.prisma.addedEvidence.aggregate({
+      where: { tokenId, key: { not: exceptKey } },
+      _count: true,
+      _sum: { bytes: true },
+    });
+    return { pieces: _count, bytes: _sum.bytes ?? 0 };
   }
 }

@@ -4,13 +4,16 @@ import type { PrismaClient, UploadToken as Row } from '@/lib/generated/prisma/cl
 export interface UploadToken {
   id: string;
   cluster: string;
+  /** It opens the agent's two routes, instead of those of the one-line upload. */
+  agent: boolean;
   createdAt: string;
   expiresAt: string;
 }
 
-const toToken = ({ id, cluster, createdAt, expiresAt }: Row): UploadToken => ({
+const toToken = ({ id, cluster, agent, createdAt, expiresAt }: Row): UploadToken => ({
   id,
   cluster,
+  agent,
   createdAt: createdAt.toISOString(),
   expiresAt: expiresAt.toISOString(),
 });
@@ -19,7 +22,7 @@ export class TokenStore {
   constructor(private readonly prisma: PrismaClient) {}
 
   /** The secret is given this once, as only its hash is kept. */
-  async create(owner: { cluster: string; address: string }, seconds: number) {
+  async create(owner: { cluster: string; address: string; agent?: boolean }, seconds: number) {
     const token = `plu_${newSecret()}`;
     const createdAt = new Date();
     const expiresAt = new Date(createdAt.getTime() + seconds * 1000);

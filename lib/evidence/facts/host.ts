@@ -17,6 +17,8 @@ export interface HostFact {
   /** How far its clock is ahead of its time server's; negative when behind. */
   clockOffsetSeconds?: number;
   uptimeSeconds?: number;
+  /** It opens a report of the collector's network-only form. */
+  networkOnly?: true;
 }
 
 /** What a setting belongs to: the kernel, a program, or a cloud config. */

@@ -1,4 +1,13 @@
+import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
-import { hostRoute, plainText } from '@/app/_server/route';
+import { readQuery } from '@/app/_server/input';
+import { hostRoute, notFound, plainText } from '@/app/_server/route';
 
-export const GET = hostRoute(async () => plainText(await engine().collectorScript()));
+const Query = z.object({ cluster: z.string().optional() });
+
+export const GET = hostRoute(async (request, _params, token) => {
+  const cluster = token?.cluster ?? readQuery(request, Query).cluster;
+  const script = await engine().agents.script(cluster);
+  if (script === null) throw notFound(`cluster named "${cluster}"`);
+  return plainText(script);
+});

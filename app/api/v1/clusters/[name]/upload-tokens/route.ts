@@ -1,9 +1,13 @@
 import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
+import { readQuery } from '@/app/_server/input';
 import { found, Refusal, route } from '@/app/_server/route';
 
-const LONGEST_SECONDS = 7 * 86_400;
-const Lifetime = z.coerce.number().int().min(1).max(LONGEST_SECONDS).default(3600);
+const DAY = 86_400;
+const UPLOAD_SECONDS = { usual: 3600, longest: 7 * DAY };
+/** An agent runs until it is removed, so its token ends by being revoked. */
+const AGENT_SECONDS = { usual: 3650 * DAY, longest: 3650 * DAY };
+const Purpose = z.object({ for: z.literal('agent').optional() });
 
 export const GET = route<{ name: string }>(async (_request, { name }) => {
   const tokens = await engine().uploadTokens(name);
@@ -11,9 +15,13 @@ export const GET = route<{ name: string }>(async (_request, { name }) => {
 });
 
 export const POST = route<{ name: string }>(async (request, { name }) => {
+  const agent = readQuery(request, Purpose).for === 'agent';
+  const { usual, longest } = agent ? AGENT_SECONDS : UPLOAD_SECONDS;
+  const Lifetime = z.coerce.number().int().min(1).max(longest).default(usual);
   const seconds = Lifetime.safeParse(new URL(request.url).searchParams.get('seconds') ?? undefined);
   if (!seconds.success) {
-    throw new Refusal(400, 'bad-lifetime', `Give "seconds" as a whole number from 1 to ${LONGEST_SECONDS}.`);
+    throw new Refusal(400, 'bad-lifetime', `Give "seconds" as a whole number from 1 to ${longest}.`);
   }
-  return found(await engine().createUploadToken(name, seconds.data), `cluster named "${name}"`, 201);
+  const token = await engine().createUploadToken(name, { seconds: seconds.data, agent });
+  return found(token, `cluster named "${name}"`, 201);
 });

@@ -1,0 +1,56 @@
+#!/bin/sh
+# Plumbline's agent. Each round it fetches this Node's list of peers, runs collector.sh, and posts the report.
+# The list is data, which the collector checks. Nothing that the server sends is ever run.
+set -u
+FILES=${0%/*}
+: "${PLUMBLINE_URL:?}" "${NODE_NAME:?}" "${PLUMBLINE_INTERVAL:?}" "${PLUMBLINE_HEADER_FILE:?}"
+
+log() { printf '%s %s\n' "$(date -u +%Y-%m-%dT%H:%M:%SZ)" "$(printf %s "$1" | tr -cs '[:print:]' ' ' | cut -c-300)"; }
+read_clock() { IFS=. read -r NOW _ </proc/uptime; }
+random_below() { echo $(($(od -An -N2 -tu2 /dev/urandom) % $1)); }
+
+# ask ROUTE [OPTION...]: the server's answer, or why there is none. curl reads the token from its file.
+ask() {
+  route=$1
+  shift
+  if [ -e "$FILES/ca.crt" ]; then set -- --cacert "$FILES/ca.crt" "$@"; fi
+  answer=$(curl -sSg --connect-timeout 5 --max-time 20 --max-filesize 65536 -w '\n%{http_code}' \
+    -H "@$PLUMBLINE_HEADER_FILE" "$@" "$PLUMBLINE_URL/$route" 2>&1) || { echo "${answer%???}"; return 1; }
+  body=${answer%????}
+  case ${answer#"$body"} in
+    ?2??) printf '%s\n' "$body" ;;
+    *) echo "HTTP${answer#"$body"} $body" && return 1 ;;
+  esac
+}
+
+round() {
+  problem=''
+  peers=$(ask "peers?node=$NODE_NAME") || problem="Reported without probes: $peers" peers=''
+  report=$(PLUMBLINE_PEERS=$peers sh "$FILES/collector.sh")
+  receipt=$(printf '%s\n' "$report" | ask "agent-reports?interval=$PLUMBLINE_INTERVAL" --data-binary @-) ||
+    problem="Could not report: $receipt"
+  [ -z "$problem" ] || log "$problem"
+}
+
+# A signal ends `wait` at once, but would wait for a command in the foreground.
+interruptibly() {
+  "$@" &
+  wait $!
+}
+trap 'exit 0' TERM INT
+
+command -v curl >/dev/null || { log 'This image has no curl, so the agent cannot report.' && exit 1; }
+for tool in ip bridge nft iptables-save ping; do
+  command -v $tool >/dev/null || log "This image has no $tool. What it would show stays unknown."
+done
+log "Reporting on $NODE_NAME to $PLUMBLINE_URL every $PLUMBLINE_INTERVAL s."
+
+# The pods of a cluster start together. The jitter spreads them out, and never makes a round late.
+interruptibly sleep "$(random_below $((PLUMBLINE_INTERVAL / 2 + 1)))"
+while :; do
+  read_clock
+  due=$((NOW + PLUMBLINE_INTERVAL - $(random_below $((PLUMBLINE_INTERVAL / 10 + 1)))))
+  interruptibly round
+  read_clock
+  interruptibly sleep $((due > NOW ? due - NOW : 1))
+done

@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { stringify } from 'yaml';
+import type { AgentSettings } from './settings';
+import { collectorScript } from '@/lib/collector/script';
+
+const NAME = 'plumbline-agent';
+const LABELS = { 'app.kubernetes.io/name': NAME };
+const SCRIPTS = '/plumbline/scripts';
+const SECRET = '/plumbline/secret';
+
+/** kubectl reads YAML 1.1, in which a bare "no" is false. */
+const YAML_STYLE = { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
+
+/** The build copies it beside the bundles, so the same path holds there. */
+const LOOP = readFileSync(new URL('agent.sh', import.meta.url), 'utf8');
+
+/** Kubernetes' own namespaces must be neither relabelled nor deleted along with the agent. */
+const isBuiltIn = (namespace: string) => namespace === 'default' || namespace.startsWith('kube-');
+
+/** The kubelet expands $(NAME) in a variable's value. */
+const literal = (value: string) => value.replaceAll('$', () => '$$');
+
+function container({ server, cluster, image, interval }: AgentSettings) {
+  return {
+    name: 'agent',
+    image,
+    command: ['sh', `${SCRIPTS}/agent.sh`],
+    env: [
+      { name: 'PLUMBLINE_URL', value: literal(`${server}/api/v1/clusters/${encodeURIComponent(cluster)}`) },
+      { name: 'PLUMBLINE_INTERVAL', value: String(interval) },
+      { name: 'PLUMBLINE_HEADER_FILE', value: `${SECRET}/header` },
+      { name: 'NODE_NAME', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
+    ],
+    resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '500m', memory: '128Mi' } },
+    securityContext: {
+      // Kubernetes gives added capabilities to root alone.
+      runAsUser: 0,
+      capabilities: { drop: ['ALL'], add: ['NET_ADMIN', 'NET_RAW'] },
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    volumeMounts: [
+      { name: 'scripts', mountPath: SCRIPTS, readOnly: true },
+      { name: 'secret', mountPath: SECRET, readOnly: true },
+    ],
+  };
+}
+
+function daemonSetSpec(settings: AgentSettings, checksum: string) {
+  return {
+    selector: { matchLabels: LABELS },
+    // One at a time would stall at the first node that is down.
+    updateStrategy: { rollingUpdate: { maxUnavailable: '100%' } },
+    template: {
+      metadata: { labels: LABELS, annotations: { 'plumbline/checksum': checksum } },
+      spec: {
+        hostNetwork: true,
+        // The node's own resolver: cluster DNS lies behind the overlay.
+        dnsPolicy: 'Default',
+        automountServiceAccountToken: false,
+        enableServiceLinks: false,
+        nodeSelector: { 'kubernetes.io/os': 'linux' },
+        tolerations: [{ operator: 'Exists' }],
+        containers: [container(settings)],
+        volumes: [
+          { name: 'scripts', configMap: { name: NAME } },
+          { name: 'secret', secret: { secretName: NAME, defaultMode: 0o400 } },
+        ],
+      },
+    },
+  };
+}
+
+/** What `kubectl apply` needs to run the agent on every Linux node. */
+export function agentManifest(settings: AgentSettings): string {
+  const { namespace, token, ca } = settings;
+  const metadata = { name: NAME, namespace, labels: LABELS };
+  const files = { 'agent.sh': LOOP, 'collector.sh': collectorScript({ scope: 'network' }), 'ca.crt': ca };
+  const checksum = createHash('sha256')
+    .update(JSON.stringify([files, token]))
+    .digest('hex');
+  // No lower level of Pod Security allows the host's network.
+  const labels = { ...LABELS, 'pod-security.kubernetes.io/enforce': 'privileged' };
+  const objects = [
+    ...(isBuiltIn(namespace)
+      ? []
+      : [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } }]),
+    { apiVersion: 'v1', kind: 'Secret', metadata, stringData: { header: `Authorization: Bearer ${token}` } },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: files },
+    { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata, spec: daemonSetSpec(settings, checksum) },
+  ];
+  return objects.map((object) => stringify(object, YAML_STYLE)).join('---\n');
+}

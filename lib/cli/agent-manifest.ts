@@ -1,0 +1,68 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { AgentOptions } from './agent-settings';
+import { parseOrigin } from './origin';
+import { DEFAULT_IMAGE, DEFAULT_NAMESPACE, INTERVAL } from '@/lib/agent/settings';
+import { secondsIn } from '@/lib/util/duration';
+
+function matching(pattern: RegExp, rule: string) {
+  return (text: string): string => {
+    if (!pattern.test(text)) throw new InvalidArgumentError(rule);
+    return text;
+  };
+}
+
+const parseCluster = matching(/\S/, 'It is empty.');
+const parseImage = matching(/^\w[\w.:/@-]*$/, `Give an image such as ${DEFAULT_IMAGE}.`);
+const parseNamespace = matching(
+  /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
+  'A namespace is named by at most 63 lower-case letters, digits and hyphens.',
+);
+
+function parseInterval(text: string): number {
+  const seconds = /^\d+[smh]?$/.test(text) ? secondsIn(text) : 0;
+  if (seconds >= INTERVAL.least && seconds <= INTERVAL.most) return seconds;
+  throw new InvalidArgumentError(`Give from ${INTERVAL.least} to ${INTERVAL.most} seconds.`);
+}
+
+async function printManifest(options: AgentOptions): Promise<void> {
+  const { agentSettings } = await import('./agent-settings');
+  const { agentManifest } = await import('@/lib/agent/manifest');
+  const settings = await agentSettings(options, process.env);
+  process.stdout.write(agentManifest(settings));
+  if (settings.server.startsWith('http:'))
+    console.error(
+      `plumbline: ${settings.server} is plain HTTP, so the token and the reports travel unencrypted.`,
+    );
+}
+
+export function addAgentManifestCommand(program: Command): void {
+  program
+    .command('agent-manifest')
+    .description('print the DaemonSet that measures the overlay from every node, for "kubectl apply -f -"')
+    .option('--server <url>', "the dashboard's URL, as the nodes reach it", parseOrigin)
+    .option(
+      '--cluster <name>',
+      "the cluster's name in the dashboard (default: its current one)",
+      parseCluster,
+    )
+    .option(
+      '--image <image>',
+      'an image with sh, curl, ip, bridge, nft, iptables-save and ping',
+      parseImage,
+      DEFAULT_IMAGE,
+    )
+    .option('--interval <seconds>', 'the time between reports', parseInterval, INTERVAL.usual)
+    .option('--namespace <name>', 'a namespace for the agent alone', parseNamespace, DEFAULT_NAMESPACE)
+    .option('--ca-file <file>', "the CA of the server's certificate, if it is a private one")
+    .option(
+      '--token-file <file>',
+      'an agent token (default: PLUMBLINE_AGENT_TOKEN, else the running dashboard makes one)',
+    )
+    .option(
+      '--url <url>',
+      "the dashboard's URL from here; its login token goes in PLUMBLINE_TOKEN",
+      parseOrigin,
+    )
+    .option('--data-dir <folder>', 'find the dashboard through this data folder, as given to serve')
+    .action(printManifest);
+}
