@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { Cloud } from 'lucide-react';
 import { bottomOf, type Frame, type Rect } from './grid';
-import type { Group } from './groups';
+import { GROUP_TITLES, type Group } from './groups';
 import { placed } from './placed';
 import { quorumState } from '@/components/etcd/etcd-words';
 import { BadgePill } from '@/components/nodes/node-state';
@@ -10,14 +10,6 @@ import { useReport } from '@/components/report/report-context';
 import { StateLabel } from '@/components/ui/tone';
 import type { Report } from '@/lib/report/report';
 import { count } from '@/lib/util/words';
-
-const TITLES: Record<Group['kind'], string> = {
-  'load-balancer': 'Load balancers',
-  'control-plane': 'Control plane',
-  etcd: 'etcd',
-  worker: 'Workers',
-  unknown: 'Role not known',
-};
 
 export function ApiCaption({ rect, scale }: { rect: Rect; scale: number }) {
   const { cluster, sources } = useReport();
@@ -79,7 +71,7 @@ export function FrameCaption({ frame, scale, dense }: { frame: Frame; scale: num
       <p className="truncate rounded bg-frame px-1" title={group.place ?? undefined}>
         {!(counted && group.place) && (
           <span className={clsx('caption mr-2', group.kind === 'etcd' && 'normal-case')}>
-            {TITLES[group.kind]}
+            {GROUP_TITLES[group.kind]}
           </span>
         )}
         {group.place && <span className="mr-2 font-medium">{group.place}</span>}

@@ -2,12 +2,18 @@ import type { Frame } from './grid';
 import type { Scene } from './layout';
 import { linkBetween, type Link } from '@/lib/report/links';
 import type { Report, ReportNode } from '@/lib/report/report';
-import { groupBy, isPresent, sum } from '@/lib/util/collections';
+import { groupBy, isPresent, only, sum, unique } from '@/lib/util/collections';
 
 export interface DrawnLink extends Link {
   from: string;
   to: string;
 }
+
+/** Of a one-way loss: along the line as it is drawn, or against it. */
+export type Way = 'onward' | 'back';
+
+export const wayOf = ({ from, lost }: DrawnLink): Way | undefined =>
+  lost && (lost.from === from ? 'onward' : 'back');
 
 /** One line that stands for a machine's many like links into one group. */
 export interface Bundle {
@@ -15,6 +21,8 @@ export interface Bundle {
   frame: Frame;
   state: Link['state'];
   size: number;
+  /** When all of them lose packets the same one way. */
+  way: Way | undefined;
 }
 
 export interface DrawnLinks {
@@ -66,8 +74,9 @@ function bundled(report: Report, { frames }: Scene, fans: Fan[]): DrawnLinks {
       return { ...drawn, cut: true };
     for (const [frame, links] of groupBy(linksOf(report, fan, seen), ({ to }) => frameOf.get(to))) {
       for (const [state, alike] of groupBy(links, (link) => link.state)) {
+        const way = only(unique(alike.map(wayOf)));
         if (alike.length <= MOST_UNBUNDLED) drawn.links.push(...alike);
-        else drawn.bundles.push({ from: fan.node.name, frame, state, size: alike.length });
+        else drawn.bundles.push({ from: fan.node.name, frame, state, size: alike.length, way });
       }
     }
   }

@@ -1,5 +1,5 @@
 import type { ElementDefinition } from 'cytoscape';
-import type { DrawnLinks } from './drawn-links';
+import { wayOf, type DrawnLinks, type Way } from './drawn-links';
 import { bottomOf, centreOf, type Box, type Frame, type Point, type Rect } from './grid';
 import type { Scene } from './layout';
 import { drop, portOf, router, type Route } from './routes';
@@ -36,6 +36,8 @@ const portAnchor = (frame: Frame): Anchor => ({
 
 const classes = (flags: Record<string, boolean>): string[] =>
   Object.keys(flags).filter((name) => flags[name]);
+
+const arrow = (way: Way | undefined): string[] => (way ? [`lost-${way}`] : []);
 
 export const isSelected = (name: string, { node, peer }: Emphasis): boolean => name === node || name === peer;
 
@@ -124,18 +126,21 @@ function etcdElements({ boxes }: Scene, { members }: EtcdView): ElementDefinitio
 function linkElements(scene: Scene, { links, bundles }: DrawnLinks, emphasis: Emphasis): ElementDefinition[] {
   const route = router(scene);
   const byName = new Map(scene.boxes.map((box) => [box.node.name, box]));
-  const single = links.flatMap(({ from, to, state }) => {
+  const single = links.flatMap((link) => {
+    const { from, to, state } = link;
     const [a, b] = [byName.get(from), byName.get(to)];
     const selectedEnds = [from, to].filter((name) => isSelected(name, emphasis)).length;
     const chosen = selectedEnds === (emphasis.peer ? 2 : 1);
-    if (!a || !b || (emphasis.problemsOnly && state === 'agrees' && !chosen)) return [];
+    const isFine = state === 'agrees' || state === 'measured';
+    if (!a || !b || (emphasis.problemsOnly && isFine && !chosen)) return [];
     const flags = classes({ chosen, alone: selectedEnds === 2, faded: emphasis.node !== null && !chosen });
-    return [curve(anchorOf(a), anchorOf(b), route.toMachine(a, b), { from, to }, [state, 'link', ...flags])];
+    const names = [state, 'link', ...flags, ...arrow(wayOf(link))];
+    return [curve(anchorOf(a), anchorOf(b), route.toMachine(a, b), { from, to }, names)];
   });
-  const bundled = bundles.flatMap(({ from, frame, state }) => {
+  const bundled = bundles.flatMap(({ from, frame, state, way }) => {
     const box = byName.get(from);
     if (!box) return [];
-    const names = [state, 'bundle', ...classes({ chosen: isSelected(from, emphasis) })];
+    const names = [state, 'bundle', ...classes({ chosen: isSelected(from, emphasis) }), ...arrow(way)];
     return [curve(anchorOf(box), portAnchor(frame), route.toGroup(box, frame), { machine: from }, names)];
   });
   return [...single, ...bundled];

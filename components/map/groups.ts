@@ -10,6 +10,14 @@ export interface Group {
   nodes: ReportNode[];
 }
 
+export const GROUP_TITLES: Record<Group['kind'], string> = {
+  'load-balancer': 'Load balancers',
+  'control-plane': 'Control plane',
+  etcd: 'etcd',
+  worker: 'Workers',
+  unknown: 'Role not known',
+};
+
 const UPPER_KINDS = ['load-balancer', 'control-plane', 'etcd'] as const;
 const MOST_GROUPS = 24;
 

@@ -1,15 +1,16 @@
+import { ENDS_TABLE, Entries, Probes, type Ends } from './link-evidence';
 import { LinkState } from './link-state';
 import { NodeLink } from './node-link';
 import { STATUSES } from './node-state';
 import { FindingList } from '@/components/findings/finding-list';
 import { chainOf } from '@/components/findings/finding-tree';
 import { useReport } from '@/components/report/report-context';
+import { TraceLink } from '@/components/trace/trace-link';
+import { Notice } from '@/components/ui/notice';
 import { Facts, Section } from '@/components/ui/section';
 import { linkBetween } from '@/lib/report/links';
 import type { ReportNode } from '@/lib/report/report';
 import { list } from '@/lib/util/words';
-
-type Ends = [ReportNode, ReportNode];
 
 const SETTINGS: Record<string, (node: ReportNode) => string | number | null | undefined> = {
   Status: ({ status }) => STATUSES[status].word,
@@ -25,7 +26,7 @@ const SETTINGS: Record<string, (node: ReportNode) => string | number | null | un
 function BothEnds({ ends }: { ends: Ends }) {
   const rows = Object.entries(SETTINGS).filter(([, read]) => ends.some(read));
   return (
-    <table className="w-full table-fixed text-left text-xs [&_td]:py-1 [&_td]:pr-1 [&_tr]:align-baseline">
+    <table className={ENDS_TABLE}>
       <thead>
         <tr>
           <td className="w-20" />
@@ -68,7 +69,20 @@ export function LinkPanel({ ends }: { ends: Ends }) {
           {link && <LinkState state={link.state} />}
           <span className="wrap-anywhere">{link?.reason ?? 'The pod network does not join these two.'}</span>
         </p>
+        <TraceLink from={link?.lost?.from ?? a.name} to={link?.lost?.to ?? b.name} />
       </header>
+      {link?.lost && (
+        <Notice tone="error">
+          Packets from {link.lost.from} to {link.lost.to} are lost. Pods need replies, so their traffic fails
+          both ways.
+        </Notice>
+      )}
+      {link?.state === 'agrees' && (
+        <p className="text-xs text-muted">No packet has proved this link, so it could still fail for pods.</p>
+      )}
+      <Probes ends={ends} />
+      {report.links && <Entries links={report.links} ends={ends} />}
+      {finding && <FindingList findings={chainOf(report.findings, finding).toReversed()} />}
       <Section title="Both ends">
         <BothEnds ends={ends} />
       </Section>
@@ -79,12 +93,6 @@ export function LinkPanel({ ends }: { ends: Ends }) {
           ['Pod MTU', dataPath?.mtu],
         ]}
       />
-      {finding && <FindingList findings={chainOf(report.findings, finding).toReversed()} />}
-      {link?.state === 'agrees' && (
-        <p className="text-xs text-muted">
-          No packet was sent over this link, so a firewall could still block it.
-        </p>
-      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 'use client';
 
 import { HostEvidence } from './host-evidence';
-import { LinkState } from './link-state';
+import { LinkState, WORST_FIRST } from './link-state';
 import { rolesInWords, Status } from './node-state';
 import { PeerComparison } from './peer-comparison';
 import { FindingList } from '@/components/findings/finding-list';
@@ -16,8 +16,6 @@ import { linkBetween } from '@/lib/report/links';
 import type { NodeDetail, ReportNode } from '@/lib/report/report';
 import { groupBy } from '@/lib/util/collections';
 import { count, formatNumber } from '@/lib/util/words';
-
-const WORST_FIRST = ['broken', 'unknown', 'agrees'];
 
 function Details({ details }: { details: NodeDetail[] }) {
   const byOrigin = groupBy(details, ({ origin }) =>
@@ -48,9 +46,12 @@ function Links({ node }: { node: ReportNode }) {
     })
     .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
   if (links.length === 0) return null;
-  const broken = links.filter(({ state }) => state === 'broken').length;
+  const told = (['broken', 'measured'] as const).flatMap((wanted) => {
+    const { length } = links.filter(({ state }) => state === wanted);
+    return length > 0 ? `${formatNumber(length)} ${wanted}` : [];
+  });
   return (
-    <Section title={`${count(links.length, 'link')}${broken > 0 ? `, ${formatNumber(broken)} broken` : ''}`}>
+    <Section title={[count(links.length, 'link'), ...told].join(', ')}>
       <CappedList items={links} most={12}>
         {({ peer, state }) => (
           <button

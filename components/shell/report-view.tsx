@@ -6,6 +6,7 @@ import { SidePanel } from './side-panel';
 import { SourceChips, SourceNotices } from './sources';
 import { AddressesView } from '@/components/addresses/addresses-view';
 import { EtcdView } from '@/components/etcd/etcd-view';
+import { LinksView } from '@/components/links/links-view';
 import { MapView } from '@/components/map/map-view';
 import { NodesView } from '@/components/nodes/nodes-view';
 import { etcdStaleSince, staleSince } from '@/components/report/freshness';
@@ -78,6 +79,7 @@ function CurrentView({ stale }: { stale: boolean }) {
     );
   }
   if (view === 'nodes') return <NodesView />;
+  if (view === 'links') return <LinksView />;
   return view === 'addresses' ? <AddressesView /> : <MapView stale={stale} />;
 }
 

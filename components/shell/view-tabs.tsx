@@ -6,6 +6,7 @@ import { useView, VIEWS, type View } from '@/components/report/view-state';
 const TITLES: Record<View, string> = {
   map: 'Map',
   nodes: 'Nodes',
+  links: 'Links',
   addresses: 'Addresses',
   etcd: 'etcd',
   history: 'History',
@@ -30,7 +31,7 @@ export function ViewTabs({ hasHistory = false }: { hasHistory?: boolean }) {
             event.preventDefault();
             void setView(view);
           }}
-          className="flex items-center border-b-2 border-transparent px-3 py-2 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
+          className="flex items-center border-b-2 border-transparent px-2 py-2 sm:px-3 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
         >
           {TITLES[view]}
         </a>

@@ -126,6 +126,7 @@ test('a managed control plane is labelled, and has no etcd view', async ({ page,
   await expect(page.getByRole('navigation', { name: 'Views' }).getByRole('link')).toHaveText([
     'Map',
     'Nodes',
+    'Links',
     'Addresses',
   ]);
 });
