@@ -1,4 +1,24 @@
-import type { LinkEvidence } from '@/lib/topology/links/link-evidence';
+import type { Pings } from '@/lib/evidence/facts';
+import { differencesIn } from '@/lib/topology/links/differences';
+import type { LinkEvidence, Measurement, PingFigures } from '@/lib/topology/links/link-evidence';
+import { measurementsIn, type Measured } from '@/lib/topology/links/measurements';
 import type { Topology } from '@/lib/topology/topology';
 
-export const describeLinks = (_topology: Topology): LinkEvidence | undefined => undefined;
+const figuresOf = (pings: Pings | undefined): PingFigures | undefined =>
+  pings && { result: pings.result, loss: pings.loss, rttMs: pings.rttMs, bytes: pings.bytes };
+
+const describe = ({ from, to, outcome, underlay, overlay, fullSize }: Measured): Measurement => ({
+  from,
+  to,
+  outcome,
+  underlay: figuresOf(underlay),
+  overlay: figuresOf(overlay),
+  fullSize: figuresOf(fullSize),
+});
+
+export function describeLinks(topology: Topology): LinkEvidence | undefined {
+  const { all, stale } = measurementsIn(topology);
+  const { compared, differences } = differencesIn(topology);
+  const isEmpty = [all, stale, differences, ...Object.values(compared)].every(({ length }) => length === 0);
+  return isEmpty ? undefined : { measurements: all.map(describe), stale, compared, differences };
+}

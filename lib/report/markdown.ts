@@ -1,3 +1,4 @@
+import { linksSummary } from './link-counts';
 import {
   bylineOf,
   causesIn,
@@ -91,6 +92,7 @@ export function renderMarkdown(report: Report): string {
   const blocks = [
     `# ${plain(report.verdict.text)}`,
     plain(clusterSummary(report)),
+    plain(linksSummary(report) ?? ''),
     ...sourceNotes(report).flatMap(sourceBlocks),
     ...causesIn(report).flatMap(causeBlocks),
     ...titled('## Muted', bullets(mutedLines(report))),

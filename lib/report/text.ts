@@ -1,3 +1,4 @@
+import { linksSummary } from './link-counts';
 import {
   bylineOf,
   causesIn,
@@ -78,9 +79,11 @@ function machineLines(report: Report): string[] {
 
 export function renderText(report: Report): string {
   const summary = clusterSummary(report);
+  const links = linksSummary(report);
   const lines = [
     report.verdict.text,
     ...(summary ? [summary] : []),
+    ...(links ? [links] : []),
     ...sourceNotes(report).flatMap(sourceLines),
     ...causesIn(report).flatMap(causeLines),
     ...titled('Muted', mutedLines(report)),

@@ -7,7 +7,7 @@ export type Device = string | { isNot: (name: string) => boolean };
 /** The first packet of a connection. What is left out is not known. */
 export interface Packet {
   hook: FirewallHook;
-  protocol: 'tcp' | 'udp' | 'ipip';
+  protocol: 'tcp' | 'udp' | 'ipip' | 'icmp';
   port?: number;
   /** An address, or the range that holds it. */
   source?: string;

@@ -1,0 +1,133 @@
+/** Judges each host's pings of each peer, in the light of all the others. */
+import type { Origin } from '@/lib/evidence/evidence';
+import type { Pings } from '@/lib/evidence/facts';
+import { familyOf } from '@/lib/net/range';
+import { hasFirewallListing } from '@/lib/topology/firewall/firewall';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { memoise } from '@/lib/util/memoise';
+import type { Measurement, ProbeOutcome } from './link-evidence';
+import { filtersPings, forwardsOn, wasAway } from './measure-hosts';
+import { isAnswered, isDown, isFailure, isLost, pairKey, type Failure } from './measure-outcomes';
+import { samplesIn, type Sample } from './measure-samples';
+
+/** Longer than hosts on one timer report apart. */
+const CLEARLY_OLDER_MS = 5 * 60_000;
+
+/** Of the small and the full-size pings together. */
+const LOSSY_SHARE = 0.4;
+
+export interface Measured extends Measurement {
+  underlay?: Pings;
+  overlay?: Pings;
+  fullSize?: Pings;
+  origin: Origin;
+}
+
+export interface Measurements {
+  all: Measured[];
+  /** Hosts whose probes are too old to count. */
+  stale: string[];
+  of(from: string, to: string): Measured | undefined;
+}
+
+/** Both series must lose packets, so that no single one decides. */
+function isLossy({ overlay, fullSize }: Sample): boolean {
+  const [small, large] = [overlay?.loss ?? 0, fullSize?.loss ?? 0];
+  if (small === 0 || large === 0) return false;
+  return isAnswered(fullSize) ? (small + large) / 2 >= LOSSY_SHARE : small >= 0.5;
+}
+
+/** The failure that a sample shows on its face. */
+function failureIn(sample: Sample): Failure | undefined {
+  const { underlay, overlay, fullSize } = sample;
+  if (isAnswered(overlay)) {
+    if (isLossy(sample)) return 'lossy';
+    return isLost(fullSize) ? 'full-size-lost' : undefined;
+  }
+  if (isAnswered(fullSize)) return undefined;
+  if (isLost(underlay)) return 'underlay-down';
+  return isLost(overlay) ? 'overlay-down' : undefined;
+}
+
+/** A ping goes there and back, so one that is answered has crossed the link both ways. */
+function disproves(back: Sample, failed: Sample): boolean {
+  switch (failureIn(failed)) {
+    case 'underlay-down':
+      return isAnswered(back.overlay) || (isAnswered(back.underlay) && !isLost(failed.overlay));
+    case 'overlay-down':
+      return isAnswered(back.overlay);
+    case 'full-size-lost':
+      return isAnswered(back.fullSize) && (back.fullSize?.bytes ?? 0) >= (failed.fullSize?.bytes ?? 0);
+    case 'lossy':
+      return isAnswered(back.overlay) && !back.overlay?.loss && !back.fullSize?.loss;
+    default:
+      return false;
+  }
+}
+
+const isClearlyOlder = (a: Sample, b: Sample): boolean =>
+  a.at !== undefined && b.at !== undefined && b.at - a.at > CLEARLY_OLDER_MS;
+
+/** Tells pings that a filter swallows from those that a broken link loses. */
+function filterJudge(topology: Topology, samples: Sample[]): (failed: Sample) => boolean {
+  const answered = samples.filter(({ underlay, overlay }) => isAnswered(underlay) || isAnswered(overlay));
+  const answers = new Set(answered.map(({ to }) => to));
+  const hears = new Set(answered.map(({ from }) => from));
+  const answersUnderlay = new Set(samples.flatMap(({ to, underlay }) => (isAnswered(underlay) ? to : [])));
+  const isOpen = ({ name }: Machine) => hasFirewallListing(topology.facts, name);
+  return ({ from, to, underlay, overlay }) => {
+    const filters = (host: Machine, peer: Machine) =>
+      filtersPings(topology, host, peer, isAnswered(underlay));
+    if (filters(to, from) || filters(from, to)) return true;
+    if (!isLost(underlay)) return false;
+    if (answered.length === 0 || (!isLost(overlay) && !answersUnderlay.has(to))) return true;
+    // A live Node that answers nobody ignores pings, unless its own are lost too and its rules are not why.
+    const ignores = !answers.has(to) && (hears.has(to) || !isOpen(to));
+    const isDeaf = !answers.has(from) && !hears.has(from) && !isOpen(from);
+    return ignores || isDeaf;
+  };
+}
+
+function passOf({ facts }: Topology, sample: Sample, stale: Set<string>): ProbeOutcome {
+  const { from, to, underlay, overlay, fullSize } = sample;
+  if (!isAnswered(fullSize)) {
+    if (isAnswered(overlay)) return 'full-size-untried';
+    return isAnswered(underlay) ? 'underlay-only' : 'not-run';
+  }
+  const family = familyOf(fullSize?.target ?? '');
+  const forwards = ({ name }: Machine) => !stale.has(name) && forwardsOn(facts, name, family);
+  return forwards(from) && forwards(to) ? 'passed' : 'forwarding-unproved';
+}
+
+export const measurementsIn = memoise((topology: Topology): Measurements => {
+  const { samples, stale } = samplesIn(topology);
+  const staleHosts = new Set(stale);
+  const byPair = new Map(samples.map((sample) => [pairKey(sample.from.name, sample.to.name), sample]));
+  const isFiltered = filterJudge(topology, samples);
+  const underlayAnswers = samples.some(({ underlay }) => isAnswered(underlay));
+
+  function outcomeOf(sample: Sample): ProbeOutcome {
+    const { from, to, at } = sample;
+    const back = byPair.get(pairKey(to.name, from.name));
+    const failure = failureIn(sample);
+    if (!failure) {
+      const isOver = back && isClearlyOlder(sample, back) && disproves(sample, back);
+      return isOver && isFailure(outcomeOf(back)) ? 'contradicted' : passOf(topology, sample, staleHosts);
+    }
+    if (wasAway(from, at) || wasAway(to, at)) return 'peer-down';
+    if (back && disproves(back, sample) && !isClearlyOlder(back, sample)) return 'contradicted';
+    if (isDown(failure) && isFiltered(sample)) return 'icmp-filtered';
+    // Where pings never cross the hosts' own network, their loss says nothing of it.
+    const isUnderlayCleared = isAnswered(back?.underlay) || !underlayAnswers;
+    const isTunnel = failure === 'underlay-down' && isLost(sample.overlay) && isUnderlayCleared;
+    return isTunnel ? 'overlay-down' : failure;
+  }
+
+  const all = samples.map((sample): Measured => {
+    const { from, to, underlay, overlay, fullSize, origin } = sample;
+    return { from: from.name, to: to.name, outcome: outcomeOf(sample), underlay, overlay, fullSize, origin };
+  });
+  const measured = new Map(all.map((one) => [pairKey(one.from, one.to), one]));
+  return { all, stale, of: (from, to) => measured.get(pairKey(from, to)) };
+});
