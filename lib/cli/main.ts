@@ -6,6 +6,7 @@ import { addCollectorCommand } from './collector';
 import { addDiagnoseCommand, EXIT } from './diagnose';
 import { addDiffCommand } from './diff';
 import { addServeCommand } from './serve';
+import { addTraceCommand } from './trace';
 import { printableLines } from '@/lib/report/printable';
 import manifest from '@/package.json';
 
@@ -18,6 +19,7 @@ const program = new Command('plumbline')
 
 addServeCommand(program);
 addDiagnoseCommand(program);
+addTraceCommand(program);
 addDiffCommand(program);
 addCollectorCommand(program);
 addCollectCommand(program);
