@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { Destination } from './report-destination';
-import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import { printable } from '@/lib/report/printable';
 import { causeOf } from '@/lib/server/errors';
-import { collectOverSsh } from '@/lib/sources/ssh';
+import { collectOverSsh, type CollectorRun } from '@/lib/sources/ssh';
 import type { SshHost } from '@/lib/sources/ssh-hosts';
 import { count, list } from '@/lib/util/words';
 
@@ -33,12 +32,7 @@ function cancelledBySignal(): AbortSignal {
 }
 
 /** Prints a line as each host ends, and says whether all of them gave a report. */
-export async function collectHosts(
-  hosts: SshHost[],
-  sudo: boolean,
-  to: Destination,
-  script = COLLECTOR_SCRIPT,
-): Promise<boolean> {
+export async function collectHosts(hosts: SshHost[], run: CollectorRun, to: Destination): Promise<boolean> {
   const cancelled = cancelledBySignal();
   const limit = pLimit(AT_ONCE);
   const failed: string[] = [];
@@ -46,7 +40,7 @@ export async function collectHosts(
 
   async function outcomeOf(host: SshHost): Promise<string> {
     try {
-      const report = await collectOverSsh(host, { script, sudo }, cancelled);
+      const report = await collectOverSsh(host, run, cancelled);
       await to.keep(host.name, report);
       return `collected${gapsIn(report)}`;
     } catch (error) {

@@ -1,20 +1,17 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { addProbeOptions } from './cluster-options';
+import { scriptFor, type ProbeOptions } from './collector';
 import { EXIT } from './diagnose';
 import type { DashboardOptions } from './dashboard';
+import { parseOrigin } from './origin';
 import type { Destination } from './report-destination';
 import type { SshHost } from '@/lib/sources/ssh-hosts';
 
-interface CollectOptions extends DashboardOptions {
+interface CollectOptions extends DashboardOptions, ProbeOptions {
   inventory?: string;
   sudo?: boolean;
   output?: string;
   into?: string;
-}
-
-function parseUrl(text: string): string {
-  const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
-  if (!url) throw new InvalidArgumentError('Give a URL such as https://plumbline.example.com.');
-  return url.origin;
 }
 
 async function hostsFrom(typed: string[], inventory: string | undefined): Promise<SshHost[]> {
@@ -40,13 +37,14 @@ async function collect(typed: string[], options: CollectOptions): Promise<void> 
   const { default: which } = await import('which');
   if (!(await which('ssh', { nothrow: true }))) throw new Error('There is no ssh on PATH. Install OpenSSH.');
   const destination = await destinationFrom(options);
+  const script = await scriptFor(options, destination.script);
   const { collectHosts } = await import('./collect-hosts');
-  const hasAll = await collectHosts(hosts, options.sudo ?? false, destination);
+  const hasAll = await collectHosts(hosts, { script, sudo: options.sudo ?? false }, destination);
   process.exitCode = hasAll ? EXIT.clean : EXIT.unusable;
 }
 
 export function addCollectCommand(program: Command): void {
-  program
+  const command = program
     .command('collect')
     .description('run the collector on hosts, over your own ssh')
     .argument('[hosts...]', '[user@]host, as you would give it to ssh')
@@ -60,7 +58,7 @@ export function addCollectCommand(program: Command): void {
       ]),
     )
     .option('--into <cluster>', 'add the reports to this cluster in the running dashboard')
-    .option('--url <url>', "the dashboard's URL; its login token goes in PLUMBLINE_TOKEN", parseUrl)
-    .option('--data-dir <folder>', 'find the dashboard through this data folder, as given to serve')
-    .action(collect);
+    .option('--url <url>', "the dashboard's URL; its login token goes in PLUMBLINE_TOKEN", parseOrigin)
+    .option('--data-dir <folder>', 'find the dashboard through this data folder, as given to serve');
+  addProbeOptions(command).action(collect);
 }

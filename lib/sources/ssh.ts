@@ -56,7 +56,7 @@ async function runSsh(args: string[], script: string, cancelled: AbortSignal) {
   }
 }
 
-interface CollectorRun {
+export interface CollectorRun {
   script: string;
   sudo: boolean;
 }

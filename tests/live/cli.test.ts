@@ -43,6 +43,7 @@ it.each([
   [['diagnose', '--kubeconfig', ''], 'It is empty'],
   [['diagnose', '--config', 'gone.yaml'], 'gone.yaml does not exist'],
   [['diagnose', '--colour'], "unknown option '--colour'"],
+  [['collector', '--kubeconfig', 'gone.conf'], 'gone.conf'],
   [['diagnos'], 'Did you mean diagnose'],
   [[], 'Usage: plumbline'],
 ])('exits with 2 on %j, and says why', async (args, message) => {

@@ -12,7 +12,7 @@ export interface Stretch {
   text: string;
   firstLine: number;
   place: Place;
-  report?: { format: number; host: string; time: string | null; complete: boolean };
+  report?: { format: number; host: string; time: string | null; complete: boolean; networkOnly: boolean };
 }
 
 export function newlinesIn(text: string): number {
@@ -42,7 +42,8 @@ export function stretchesOf(text: string, place: Place): Stretch[] {
     const limit = openings[position + 1]?.index ?? text.length;
     const closing = CLOSING.exec(text.slice(at, limit));
     const time = Number.isNaN(Date.parse(written)) ? null : new Date(written).toISOString();
-    const report = { format: Number(format), host, time, complete: closing !== null };
+    const networkOnly = /\sscope=network\s/.test(line);
+    const report = { format: Number(format), host, time, complete: closing !== null, networkOnly };
     take(closing ? at + closing.index : limit, { place: { host, prompt: COLLECTOR_PROMPT }, report });
     at += closing?.[0].length ?? 0;
   });
