@@ -33,6 +33,7 @@ const REFUSED_STATUS: Record<Refused['refused'], number> = {
   'nothing-usable': 422,
   'bad-import': 422,
   'unknown-check': 400,
+  untraceable: 422,
   'too-large': 413,
   forbidden: 403,
   'not-ready': 409,

@@ -76,7 +76,7 @@ function Marked({ text, mark }: Pick<Quote, 'text' | 'mark'>) {
   );
 }
 
-function Quotation({ quote }: { quote: Quote }) {
+export function Quotation({ quote }: { quote: Quote }) {
   return (
     <figure className="space-y-0.5 rounded-lg bg-inset px-2.5 py-1.5">
       <figcaption>

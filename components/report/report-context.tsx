@@ -19,6 +19,8 @@ export interface Shown {
   checks: CheckTitle[];
   home: ReportHome | null;
   comparison?: Comparison;
+  /** Where the API has the evidence behind the report. Absent for a share link or an offline file. */
+  apiPath?: string;
 }
 
 export const ReportContext = createContext<Shown | null>(null);
@@ -33,6 +35,8 @@ export const useReport = (): Report => useShown().report;
 
 /** Null for a read-only report: a share link, an offline file or an example. */
 export const useReportHome = (): ReportHome | null => useShown().home;
+
+export const useApiPath = (): string | undefined => useShown().apiPath;
 
 export const useComparison = (): Comparison | undefined => useShown().comparison;
 

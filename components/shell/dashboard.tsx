@@ -20,12 +20,12 @@ interface Props extends Provenance, Shown {
   showing: string;
 }
 
-export function Dashboard({ showing, report, checks, home, comparison, ...provenance }: Props) {
+export function Dashboard({ showing, report, checks, home, comparison, apiPath, ...provenance }: Props) {
   useEffect(() => {
     document.title = `${showing} · Plumbline`;
   }, [showing]);
   return (
-    <ReportContext value={{ report, checks, home, comparison }}>
+    <ReportContext value={{ report, checks, home, comparison, apiPath }}>
       <div className={PAGE}>
         <TopBar showing={showing}>
           <ViewTabs hasHistory={Boolean(provenance.history)} />

@@ -4,7 +4,7 @@ import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { RefreshCw } from 'lucide-react';
 import { Dashboard, PendingDashboard } from './dashboard';
-import { liveReportQuery, readAgain } from '@/components/api/queries';
+import { liveReportQuery, pagePath, readAgain } from '@/components/api/queries';
 import { HistoryView } from '@/components/history/history-view';
 import type { CheckTitle } from '@/components/report/report-context';
 import { Age } from '@/components/ui/age';
@@ -60,6 +60,7 @@ export function LiveDashboard({ name, checks }: { name: string; checks: CheckTit
       report={report}
       checks={checks}
       home={{ cluster: name, snapshotId: report.snapshot?.id ?? null }}
+      apiPath={pagePath('clusters', name)}
       history={<HistoryView cluster={name} />}
       outdated={error !== null}
       age={<LiveAge report={report} outdated={error !== null} />}

@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useQueryState } from 'nuqs';
 import { useMemo } from 'react';
 import { Dashboard, PendingDashboard } from './dashboard';
-import { exampleReportQuery, examplesQuery, snapshotQuery } from '@/components/api/queries';
+import { exampleReportQuery, examplesQuery, pagePath, snapshotQuery } from '@/components/api/queries';
 import { ComparisonNotice } from '@/components/history/comparison-notice';
 import { kindOf, SnapshotBar } from '@/components/history/snapshot-bar';
 import { compareReports } from '@/components/report/comparison';
@@ -23,6 +23,7 @@ export function ExampleDashboard({ name, checks }: { name: string; checks: Check
       report={report}
       checks={checks}
       home={null}
+      apiPath={pagePath('examples', name)}
       age="example, not live"
       notice={
         <Notice tone="info">
@@ -49,6 +50,7 @@ export function SnapshotDashboard({ id, checks }: { id: string; checks: CheckTit
       report={report}
       checks={checks}
       home={{ cluster: report.stored.cluster, snapshotId: id }}
+      apiPath={pagePath('snapshots', id)}
       comparison={comparison}
       age={
         <>

@@ -1,15 +1,13 @@
 import { Option, type Command } from 'commander';
 import { addClusterOptions } from './cluster-options';
+import { gather, targetFor } from './load';
 import type { ClusterOptions } from '@/lib/config/settings';
-import { combine, type Evidence } from '@/lib/evidence/evidence';
+import type { Evidence } from '@/lib/evidence/evidence';
 import { renderMarkdown } from '@/lib/report/markdown';
 import type { Mute } from '@/lib/report/mutes';
 import { printableJson } from '@/lib/report/printable';
 import type { Report } from '@/lib/report/report';
 import { renderText } from '@/lib/report/text';
-import type { ClusterTarget } from '@/lib/sources/target';
-import { isPresent } from '@/lib/util/collections';
-import { list } from '@/lib/util/words';
 
 export const EXIT = { clean: 0, finding: 1, unusable: 2 } as const;
 
@@ -21,33 +19,11 @@ interface DiagnoseOptions extends ClusterOptions {
   failOn: keyof typeof FAILING_SEVERITIES;
 }
 
-async function currentCluster(options: ClusterOptions): Promise<ClusterTarget> {
-  const { loadSettings } = await import('@/lib/config/settings');
-  const { clusters, current } = await loadSettings(options, process.env);
-  const target = clusters.find(({ name }) => name === current);
-  if (target) return target;
-  const names = clusters.map(({ name }) => name);
-  throw new Error(
-    names.length > 0
-      ? `The kubeconfig has no current context. Choose one with --context: it has ${list(names, 10)}.`
-      : `There is no cluster to read: no kubeconfig was found at ${process.env.KUBECONFIG || '~/.kube/config'}.\n` +
-          'Give --kubeconfig or --etcd-endpoints, or files of terminal text, logs, host reports or kubectl dumps ("-" reads a paste).',
-  );
-}
-
 /** Files belong to no cluster, so only the mutes for every cluster apply to them. */
 async function mutesIn(config: string | undefined): Promise<Mute[]> {
   if (config === undefined) return [];
   const { loadSettingsFile } = await import('@/lib/config/settings-file');
   return (await loadSettingsFile(config, process.env)).mutes;
-}
-
-async function gather(paths: string[], target: ClusterTarget | undefined): Promise<Evidence> {
-  const parts = await Promise.all([
-    target && import('@/lib/sources/read-cluster').then(({ readCluster }) => readCluster(target)),
-    paths.length > 0 ? import('@/lib/sources/files').then(({ readPaths }) => readPaths(paths)) : undefined,
-  ]);
-  return combine(parts.filter(isPresent));
 }
 
 function exitCodeOf(
@@ -65,8 +41,7 @@ async function diagnose(
   paths: string[],
   { format, failOn, ...clusterOptions }: DiagnoseOptions,
 ): Promise<void> {
-  const isLive = paths.length === 0 || Object.keys(clusterOptions).some((flag) => flag !== 'config');
-  const target = isLive ? await currentCluster(clusterOptions) : undefined;
+  const target = await targetFor(paths, clusterOptions);
   const mutes = target?.mutes ?? (await mutesIn(clusterOptions.config));
   const [evidence, { analyse }, { applyMutes }] = await Promise.all([
     gather(paths, target),

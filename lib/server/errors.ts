@@ -12,6 +12,7 @@ export interface Refused {
     | 'nothing-usable'
     | 'bad-import'
     | 'unknown-check'
+    | 'untraceable'
     | 'too-large'
     | 'forbidden'
     | 'not-ready'

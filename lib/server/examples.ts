@@ -20,10 +20,13 @@ export function listExamples(folder: string): ExampleSummary[] {
     .map((name) => ({ name, ...About.parse(readJson(aboutFile(name))) }));
 }
 
-export function exampleReport(folder: string, name: string): Report | null {
+export function judgeExample(folder: string, name: string): { evidence: Evidence; report: Report } | null {
   // The name comes from a URL, so only a listed one may become a path.
   const example = listExamples(folder).find((listed) => listed.name === name);
   if (!example) return null;
-  const recorded = readJson(path.join(folder, name, 'recorded.json')) as Evidence;
-  return analyse(recorded, { now: new Date(), name: example.title, standalone: true });
+  const evidence = readJson(path.join(folder, name, 'recorded.json')) as Evidence;
+  return { evidence, report: analyse(evidence, { now: new Date(), name: example.title, standalone: true }) };
 }
+
+export const exampleReport = (folder: string, name: string): Report | null =>
+  judgeExample(folder, name)?.report ?? null;

@@ -11,14 +11,14 @@ export interface TraceEnd {
 
 export interface Hop {
   leg: 'out' | 'back';
-  step: 'bridge' | 'route' | 'encapsulation' | 'underlay' | 'firewall' | 'delivery';
+  step: 'bridge' | 'forwarding' | 'route' | 'encapsulation' | 'underlay' | 'firewall' | 'delivery';
   /** Null between two machines. */
   node: string | null;
   state: 'passes' | 'fails' | 'unknown';
   /** One sentence, with this cluster's values. */
   text: string;
   evidence: Quote[];
-  /** With `fails`: the id of the finding that has the fix, if there is one. */
+  /** The id of the finding that has the fix, if there is one. */
   finding?: string;
   /** With `unknown`: the command, on `node`, whose output would decide. */
   needs?: string;
@@ -27,8 +27,22 @@ export interface Hop {
 export interface Trace {
   from: TraceEnd;
   to: TraceEnd;
+  /** Whose packets these are: a node's name may stand for its pods. */
+  meaning: string;
   hops: Hop[];
   /** The index of the first hop that fails, or else of the first that is unknown. Null when all pass. */
   stopsAt: number | null;
   verdict: { state: Hop['state']; text: string };
+}
+
+/** Why there is no path to trace between what was asked for. */
+export interface Untraceable {
+  problem: string;
+}
+
+export interface Suggestion {
+  kind: 'node' | 'pod';
+  name: string;
+  /** Its address, and a pod's node. */
+  detail: string;
 }

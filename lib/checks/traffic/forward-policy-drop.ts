@@ -20,7 +20,7 @@ const OTHER_BRIDGE = /^(?:lo$|docker|br-|virbr|lx[cd]br|podman)/;
 const podRangeOf = ({ network }: Topology) => network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;
 
 /** A packet from a pod elsewhere to one here. Before CNIs, flannel fed Docker's own bridge. */
-function podPacket(topology: Topology, { name }: Machine): Packet {
+export function podPacket(topology: Topology, { name }: Machine): Packet {
   const range = podRangeOf(topology);
   const links = topology.facts.on(name, 'link');
   const docker = links.find((link) => link.name === 'docker0')?.addresses?.[0]?.ip;

@@ -1,0 +1,93 @@
+/** Ties hops to findings, so that a trace and the report never disagree. */
+import type { Finding } from '@/lib/checks/finding';
+import { effectsOf } from '@/lib/report/links';
+import { unique } from '@/lib/util/collections';
+import type { End, Leg } from './leg';
+import type { Hop } from './trace';
+
+/** Where the fault of each check stops a packet. The first is where it is shown if no hop saw it. */
+const STEPS: Record<string, Hop['step'][]> = {
+  'ip-forward-disabled': ['forwarding'],
+  'forward-policy-drop': ['firewall'],
+  'overlay-port-blocked': ['firewall'],
+  'ipip-blocked': ['firewall'],
+  'bgp-port-blocked': ['route'],
+  'calico-bgp-peer-down': ['route'],
+  'cni-agent-not-running': ['route', 'encapsulation'],
+  'duplicate-node-pod-cidr': ['route'],
+  'direct-routing-across-subnets': ['route'],
+  'nm-cloud-setup-policy-route': ['route'],
+  'flannel-lease-missing': ['route'],
+  'flannel-device-or-routes-lost': ['route', 'encapsulation'],
+  'networkmanager-manages-cni-devices': ['route', 'encapsulation'],
+  'mtu-too-large': ['encapsulation', 'route'],
+  'vtep-mac-stale': ['encapsulation'],
+  'vtep-mac-duplicate': ['encapsulation'],
+  'vxlan-module-missing': ['encapsulation'],
+  'vxlan-port-in-use': ['encapsulation'],
+  'flannel-backend-mixed': ['encapsulation'],
+  'flannel-wrong-interface': ['encapsulation', 'route'],
+  'flannel-endpoint-behind-nat': ['encapsulation', 'route'],
+  'calico-wrong-autodetected-ip': ['encapsulation', 'route'],
+};
+
+/** These stop only what a host forwards, which its own packets are not. */
+const OF_FORWARDING = ['ip-forward-disabled', 'forward-policy-drop'];
+
+const stepsOf = ({ check }: Finding) => STEPS[check] ?? ['underlay'];
+
+/** The findings that call the link between two machines broken, most important first. */
+export function findingsBreaking(findings: Finding[], { topology, sender, receiver }: Leg): Finding[] {
+  const endOf = ({ host }: End) => ({ name: host, isAttached: topology.network.attachments.has(host) });
+  const effects = effectsOf(findings).between(endOf(sender), endOf(receiver));
+  return unique(effects.filter(({ state }) => state === 'broken').map(({ finding }) => finding));
+}
+
+/** The hops at which a finding's fault may show, the likeliest first. */
+function hopsOf(finding: Finding, hops: Hop[]): Hop[] {
+  const alike = stepsOf(finding).flatMap((step) => hops.filter((hop) => hop.step === step));
+  const isBlamed = ({ node }: Hop) => node === null || finding.nodes.includes(node);
+  return [...alike.filter(isBlamed), ...alike.filter((hop) => !isBlamed(hop))];
+}
+
+/** A finding may rest on evidence that no hop reads: a log, a capture, an annotation. */
+function overruled(finding: Finding, forwarders: string[]): Partial<Hop> {
+  const { id, check, nodes, title, evidence } = finding;
+  const isSpared = OF_FORWARDING.includes(check) && !forwarders.some((host) => nodes.includes(host));
+  if (!isSpared) return { state: 'fails', text: `${title}.`, evidence, finding: id, needs: undefined };
+  const text = `${title}. That breaks this link for pods, though it may spare the host's own packets.`;
+  return { state: 'unknown', text, evidence, finding: id, needs: 'ping -c 3 POD_ADDRESS' };
+}
+
+/**
+ * Points each failing hop to its finding, and fails a hop for each finding that none shows.
+ * `forwarders`: the hosts whose end of the path is a pod.
+ */
+export function withFindings(judged: Hop[], breaking: Finding[], forwarders: string[]): Hop[] {
+  const hops = judged.map((hop) => ({ ...hop }));
+  for (const finding of breaking) {
+    const candidates = hopsOf(finding, hops);
+    const failing = candidates.filter(({ state }) => state === 'fails');
+    for (const hop of failing) hop.finding ??= finding.id;
+    // A finding that knows no step only says that the link is down, which a failing hop says better.
+    const addsNothing = !STEPS[finding.check] && hops.some(({ state }) => state === 'fails');
+    if (failing.length > 0 || addsNothing) continue;
+    const blamed = hops.find(({ node }) => node !== null && finding.nodes.includes(node));
+    const hop = candidates.find(({ state }) => state === 'unknown') ?? candidates[0];
+    const isElsewhere = !hop || (hop.node !== null && !finding.nodes.includes(hop.node));
+    const shown = (isElsewhere ? blamed : undefined) ?? hop ?? hops[0];
+    if (shown && shown.state !== 'fails') Object.assign(shown, overruled(finding, forwarders));
+  }
+  for (const hop of hops) if (hop.state === 'fails') hop.finding ??= breaking[0]?.id;
+  return hops;
+}
+
+/** Within one host no link is crossed, so findings fail no hop, but may hold the fix for one that fails. */
+export const pointedToOwnFindings = (hops: Hop[], findings: Finding[]): Hop[] =>
+  hops.map((hop) => {
+    const explains = (finding: Finding) =>
+      OF_FORWARDING.includes(finding.check) &&
+      stepsOf(finding).includes(hop.step) &&
+      finding.nodes.some((name) => name === hop.node);
+    return hop.state === 'fails' ? { ...hop, finding: findings.find(explains)?.id } : hop;
+  });

@@ -1,0 +1,125 @@
+/** The hops that a host's routing decides: to and from its pods, forwarding, and the route to another node. */
+import { quoteHost } from '@/lib/checks/quote';
+import { POD_DEVICE } from '@/lib/checks/traffic/tunnel';
+import type { Known } from '@/lib/evidence/known';
+import { contains, toRange, type Family } from '@/lib/net/range';
+import { isVirtualDevice } from '@/lib/topology/host';
+import { linksOn, routesOn, sysctlOn } from '@/lib/topology/host-network';
+import { showRoute, type Entry } from '@/lib/topology/links/entries';
+import { tunnelKindOf } from '@/lib/topology/links/tunnels';
+import { sh } from '@/lib/util/shell';
+import { fails, judgeEntry, passes, unknown, type End, type Judgement, type Leg } from './leg';
+
+type Route = Known<'route'>;
+
+const FORWARDING: Record<Family, [string, ...string[]]> = {
+  4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
+  6: ['net.ipv6.conf.all.forwarding'],
+};
+
+const listRoutes = (family: Family) => (family === 6 ? 'ip -6 route' : 'ip route');
+
+const quoteRoute = (route: Route) => quoteHost(route.origin, showRoute(route), route.type ?? route.device);
+
+/** The narrowest that holds the target, as the kernel chooses. */
+function bestRoute({ topology }: Leg, host: string, target: string): Route | undefined {
+  const routes = routesOn(topology.facts, host).filter(({ to }) => contains(to, target));
+  return routes.sort((a, b) => toRange(b.to).bits - toRange(a.to).bits)[0];
+}
+
+function targetOf({ receiver, overPodNetwork }: Leg): string | undefined {
+  if (!overPodNetwork) return receiver.address;
+  return (receiver.inPods ? receiver.address : undefined) ?? receiver.block;
+}
+
+export function routeTaken(leg: Leg): Route | undefined {
+  const target = targetOf(leg);
+  return target ? bestRoute(leg, leg.sender.host, target) : undefined;
+}
+
+const leadsToPods = ({ via, type, device = '' }: Route) =>
+  !via && !type && !tunnelKindOf(device) && (POD_DEVICE.test(device) || isVirtualDevice(device));
+
+/** Calico has a route for each pod, and none for the block. */
+function routeToPods(leg: Leg, { host, address, block }: End): Route | undefined {
+  if (address) return bestRoute(leg, host, address);
+  return routesOn(leg.topology.facts, host).find(
+    (route) => block && contains(block, route.to) && leadsToPods(route),
+  );
+}
+
+function noWayToPods({ topology, family }: Leg, { host, address, pod }: End, route?: Route): Judgement {
+  const listing = topology.facts.wholeOn(host, 'route', String(family));
+  const command = `ip addr; ${listRoutes(family)}`;
+  if (!listing) return unknown(`${host}'s routes to its own pods were not seen.`, command);
+  const evidence = route ? [quoteRoute(route)] : [];
+  const text = `${host} has no device that leads to ${address ?? 'pods of its own'}.`;
+  const isPodOlder = !!pod?.createdAt && !!listing.time && pod.createdAt < listing.time;
+  const isUnderstood = ['flannel', 'canal', 'calico'].includes(topology.network.cni);
+  if (isPodOlder && isUnderstood) return fails(text, evidence);
+  return unknown(`${text} One may be made only when a pod starts there.`, command, evidence);
+}
+
+/** The bridge, or the pod's own veth, between an end and its host. */
+export function podDevice(leg: Leg, end: End): Judgement {
+  const { facts, network } = leg.topology;
+  if (network.cni === 'cilium')
+    return unknown(
+      `Cilium connects ${end.host}'s pods in eBPF, which Plumbline cannot read.`,
+      'cilium-dbg monitor --type drop',
+    );
+  const route = routeToPods(leg, end);
+  if (!route || !leadsToPods(route)) return noWayToPods(leg, end, route);
+  const link = linksOn(facts, end.host).find(({ name }) => name === route.device);
+  const device = `${route.device} on ${end.host}`;
+  if (link?.up === undefined)
+    return unknown(`It is not known whether ${device} is up.`, 'ip addr', [quoteRoute(route)]);
+  const evidence = [quoteRoute(route), quoteHost(link.origin, `${link.name}: ${link.up ? 'up' : 'down'}`)];
+  if (link.up) return passes(`${device} is up, and connects ${end.address ?? route.to}.`, evidence);
+  return end.pod
+    ? fails(`${device} is down.`, evidence)
+    : unknown(`${device} is down, as a bridge is while it has no pods.`, 'ip addr', evidence);
+}
+
+export function forwarding({ topology, family }: Leg, { host }: End): Judgement {
+  const keys = FORWARDING[family];
+  const setting = sysctlOn(topology.facts, host, ...keys);
+  const evidence = setting
+    ? [quoteHost(setting.origin, `${setting.name} = ${setting.value}`, setting.value)]
+    : [];
+  if (!setting?.running)
+    return unknown(`It is not known whether ${host} forwards packets.`, sh`sysctl ${keys[0]}`, evidence);
+  return setting.value === '0'
+    ? fails(`${host} does not forward its pods' packets: ${setting.name} is 0.`, evidence)
+    : passes(`${host} forwards its pods' packets.`, evidence);
+}
+
+/** For a target of which the CNI's settings do not say what the route should be. */
+function anyRoute(leg: Leg, target: string, route: Route | undefined): Judgement {
+  const { topology, family, sender, receiver, overPodNetwork } = leg;
+  const { host } = sender;
+  const listing = topology.facts.wholeOn(host, 'route', String(family));
+  if (!listing) return unknown(`${host}'s routes were not all seen.`, listRoutes(family));
+  if (!route) return fails(`${host} has no route to ${target}.`, [quoteHost(listing, 'route: not listed')]);
+  const evidence = [quoteRoute(route)];
+  const text = `${host} routes ${target} by ${showRoute(route)}`;
+  if (route.type) return fails(`${text}, which discards it.`, evidence);
+  const leadsThere = !overPodNetwork || (!!route.via && receiver.machine.addresses.includes(route.via));
+  if (leadsThere) return passes(`${text}.`, evidence);
+  const command = sh`traceroute -n ${target.replace(/\/.*/, '')}`;
+  return unknown(`${text}. Whether that leads to ${receiver.host} is not known.`, command, evidence);
+}
+
+export function routeToPeer(leg: Leg, entries: Entry[]): Judgement {
+  const { sender, receiver, family } = leg;
+  const target = targetOf(leg);
+  if (!target) return unknown(`The addresses behind ${receiver.host} are not known.`, listRoutes(family));
+  const route = routeTaken(leg);
+  // Of a node's several blocks, only the one that holds the target matters.
+  const entry = entries.find(
+    ({ kind, expected }) => kind === 'route' && contains(expected.replace(/ .*/, ''), target),
+  );
+  if (!entry) return anyRoute(leg, target, route);
+  const isDiverted = entry.matches && route && showRoute(route) !== entry.actual;
+  return isDiverted ? anyRoute(leg, target, route) : judgeEntry(sender.host, entry);
+}

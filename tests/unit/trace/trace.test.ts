@@ -1,0 +1,133 @@
+import { describe, expect, it } from 'vitest';
+import { traced } from './traced';
+import { suggestEnds } from '@/lib/trace/suggest';
+import { vtepMac } from '@/tests/support/cnis';
+import { advertise } from '@/tests/support/faults';
+import { pod } from '@/tests/support/objects';
+
+const ROUTE = '10.244.0.0/24 via 10.244.0.0 dev flannel.1 onlink\n';
+const rule = (text: string) => ({ COMMIT: `[9:900] -A ${text}\nCOMMIT` });
+const withMaster = (...ends: string[]) => ends.includes('cp-1') && ends.includes('worker-1');
+const withAll = (...ends: string[]) => ends.includes('worker-1');
+
+const healthy = traced({
+  change: ({ objects }) => objects.push(pod('staging/web-1-1', 'worker-2', ['10.244.2.50'])),
+});
+
+describe('a healthy cluster', () => {
+  const across = 'bridge forwarding route firewall encapsulation firewall underlay firewall encapsulation';
+  it.each([
+    ['cp-1', 'worker-1', `${across} forwarding firewall delivery`],
+    ['default/web-1-1', '10.244.2.77', `${across} forwarding firewall delivery`],
+    ['web-1-2', '10.244.1.2', 'bridge firewall delivery'],
+    ['worker-1', 'pod/web-1-2', 'firewall delivery'],
+    ['kube-apiserver-cp-1', ' 192.168.56.21 ', 'route firewall underlay firewall'],
+    ['web-1-2', 'cp-1', 'bridge forwarding route firewall underlay firewall'],
+    [
+      'cp-1',
+      'web-1-2',
+      'route firewall encapsulation firewall underlay firewall encapsulation forwarding firewall delivery',
+    ],
+  ])('passes from %s to %s, with evidence for each hop', (from, to, steps) => {
+    const { hops, verdict } = healthy.trace(from, to);
+    expect(hops.flatMap(({ leg, step }) => (leg === 'out' ? step : [])).join(' ')).toBe(steps);
+    expect(hops.filter(({ state, evidence }) => state !== 'passes' || evidence.length === 0)).toEqual([]);
+    expect(verdict.state).toBe('passes');
+  });
+
+  it.each([
+    ['web-1-1', /ambiguous.*default\/web-1-1 and staging\/web-1-1/],
+    ['nothing', /No node or pod is named "nothing"/],
+    ['10.96.0.10', /Service range 10.96.0.0\/12/],
+    ['web.default.svc.cluster.local', /names a Service/],
+    ['10.244.200.1', /in the pod range .* no known pod/],
+    ['203.0.113.5', /outside the cluster/],
+    ['127.0.0.1', /loopback/],
+    ['10.244.1.2:80', /no port/],
+    ['10.244.1.3', /Both ends are 10.244.1.3/],
+  ])('says why %s cannot be traced to', (to, cause) => {
+    expect(healthy.attempt('web-1-2', to)).toEqual({ problem: expect.stringMatching(cause) });
+  });
+
+  it('suggests a bounded number of ends, nodes first', () => {
+    const { topology } = traced({ shape: { pods: 50 }, edits: null });
+    expect(suggestEnds(topology, '')).toHaveLength(20);
+    expect(suggestEnds(topology, 'WORKER-2')[0].name).toBe('worker-2');
+    expect(suggestEnds(topology, '10.244.2.51').map(({ name }) => name)).toEqual(['default/web-2-50']);
+  });
+});
+
+describe('a fault on worker-1', () => {
+  it.each([
+    [
+      'firewall worker-1 overlay-port-blocked',
+      'out',
+      'back',
+      rule('INPUT -s 192.168.56.11/32 -p udp -m udp --dport 8472 -j DROP'),
+      withMaster,
+    ],
+    [
+      'firewall worker-1 overlay-port-blocked',
+      'back',
+      'out',
+      rule('OUTPUT -p udp -m udp --dport 8472 -j DROP'),
+      withAll,
+    ],
+    ['encapsulation worker-1 mtu-too-large', 'out', 'out', { 'mtu 1500': 'mtu 1400' }, undefined],
+    ['encapsulation worker-1 vtep-mac-stale', 'out', 'back', { [vtepMac(1)]: '02:fa:de:ad:be:ef' }, withAll],
+    ['route worker-1 flannel-device-or-routes-lost', 'back', 'out', { [ROUTE]: '' }, withMaster],
+    [
+      'forwarding worker-1 ip-forward-disabled',
+      'out',
+      'out',
+      { 'ip_forward = 1': 'ip_forward = 0' },
+      undefined,
+    ],
+    ['firewall worker-1 forward-policy-drop', 'out', 'out', { 'FORWARD ACCEPT': 'FORWARD DROP' }, undefined],
+    ['underlay overlay-link-down', 'out', 'out', {}, withMaster],
+  ])('stops at %s', (hop, towards, away, edits, loses) => {
+    const { stop, trace } = traced({ edits: { 'worker-1': edits }, loses });
+    expect(stop('cp-1', 'worker-1')).toBe(`fails ${towards} ${hop}`);
+    expect(stop('worker-1', 'cp-1')).toBe(`fails ${away} ${hop}`);
+    expect(
+      trace('cp-1', 'worker-1').hops.filter(({ node, state }) => node === 'cp-1' && state !== 'passes'),
+    ).toEqual([]);
+    expect(stop('cp-1', 'worker-2')).toBe('passes');
+    expect(stop('192.168.56.11', '192.168.56.21')).toBe('passes');
+  });
+
+  it("leaves a host's own packets in doubt when it does not forward", () => {
+    const { stop } = traced({ edits: { 'worker-1': { 'ip_forward = 1': 'ip_forward = 0' } } });
+    expect(stop('worker-1', 'web-2-1')).toBe('unknown out route worker-1 ip-forward-disabled');
+  });
+
+  it("follows a route that is narrower than the peer's block", () => {
+    const { stop } = traced({ edits: { 'worker-1': { [ROUTE]: `${ROUTE}blackhole 10.244.2.2\n` } } });
+    expect(stop('web-1-1', 'web-2-1')).toBe('fails out route worker-1');
+    expect(stop('web-1-1', 'web-2-2')).toBe('passes');
+  });
+
+  it('fails where only a finding shows it', () => {
+    const { stop } = traced({
+      edits: null,
+      change: (cluster) => advertise(cluster, '10.0.2.15', 'worker-1'),
+    });
+    expect(stop('cp-1', 'worker-1')).toBe('fails out encapsulation worker-1 flannel-wrong-interface');
+  });
+});
+
+describe('missing evidence', () => {
+  it.each(['flannel', 'calico', 'cilium', 'none'] as const)('passes no hop from the API alone: %s', (cni) => {
+    const { hops } = traced({ shape: { cni }, edits: null }).trace('web-1-1', 'web-2-1');
+    expect(hops.length).toBeGreaterThan(10);
+    expect(hops.filter(({ state, needs }) => state !== 'unknown' || !needs)).toEqual([]);
+  });
+
+  it("leaves Cilium's eBPF hops unknown, whatever the hosts show", () => {
+    const { hops } = traced({ shape: { cni: 'cilium' } }).trace('web-1-1', 'web-2-1');
+    const inEbpf = hops.filter(({ step }) => step === 'bridge' || step === 'delivery');
+    expect(inEbpf.map(({ state, needs }) => `${state} ${needs?.split(' ')[0]}`)).toEqual(
+      Array(4).fill('unknown cilium-dbg'),
+    );
+  });
+});
