@@ -12,11 +12,14 @@ const AT_ONCE = 8;
 
 const say = (line: string) => console.error(printable(line));
 
-function gapsIn(report: string): string {
-  if (report.includes('\nplumbline: needs root\n')) return ', without what only root may read (use --sudo)';
-  if (report.includes('\nplumbline: not a Node')) return ', without probes, as it is no Node of the cluster';
-  return report.includes('\nplumbline: timed out\n') ? ', but some commands timed out' : '';
-}
+const GAPS: [note: string, said: string][] = [
+  ['needs root', ', without what only root may read (use --sudo)'],
+  ['not a Node', ', without probes, as it is no Node of the cluster'],
+  ['timed out', ', but some commands timed out'],
+];
+
+const gapsIn = (report: string): string =>
+  GAPS.flatMap(([note, said]) => (report.includes(`\nplumbline: ${note}`) ? said : [])).join('');
 
 /** Each ssh runs in a session of its own, which Ctrl-C does not reach. */
 function cancelledBySignal(): AbortSignal {

@@ -1,6 +1,7 @@
+import { currentCluster } from './load';
 import { planPeers } from '@/lib/collector/peer-plan';
 import { collectorScript } from '@/lib/collector/script';
-import { loadSettings, type ClusterOptions } from '@/lib/config/settings';
+import type { ClusterOptions } from '@/lib/config/settings';
 import { printable } from '@/lib/report/printable';
 import { readKubernetes } from '@/lib/sources/kubernetes/read-kubernetes';
 import { list } from '@/lib/util/words';
@@ -8,19 +9,16 @@ import { list } from '@/lib/util/words';
 const warn = (text: string) => console.error(printable(`plumbline: ${text}`));
 
 async function readNodes(options: ClusterOptions) {
-  const { clusters, current } = await loadSettings(options, process.env);
-  const target = clusters.find(({ name }) => name === current)?.kubernetes;
-  if (!target)
-    throw new Error(
-      'There is no cluster whose Nodes could be probed. Choose one with --kubeconfig and --context.',
-    );
-  const evidence = await readKubernetes(target);
+  const { name, kubernetes } = await currentCluster(options);
+  if (!kubernetes)
+    throw new Error(`The cluster ${name} has no Kubernetes API, so there are no peers to probe.`);
+  const evidence = await readKubernetes(kubernetes);
   const problems = evidence.sources
     .flatMap((source) => source.problems)
     .map(({ message, hint = '' }) => `${message} ${hint}`.trim());
   if (evidence.sources.some(({ state }) => state === 'failed'))
     throw new Error(
-      [`The Nodes of ${current} could not be read, so there are no peers to probe.`, ...problems].join('\n'),
+      [`The Nodes of ${name} could not be read, so there are no peers to probe.`, ...problems].join('\n'),
     );
   problems.forEach(warn);
   return evidence;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { FactKind } from '@/lib/evidence/facts';
@@ -11,7 +12,9 @@ import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { plumbline } from '@/tests/lab/cli';
 import { labAdmin, labCluster, scratchFolder, targetFor } from '@/tests/lab/kubeconfigs';
 import { freePorts, LAB_BIN, run } from '@/tests/lab/lab';
+import { sandbox } from '@/tests/lab/sandbox';
 import { seed } from '@/tests/lab/seed';
+import { pathWithSshConfig, startSshd } from '@/tests/lab/ssh';
 import { buildCluster } from '@/tests/support/cluster';
 import { CNIS } from '@/tests/support/cnis';
 import { blockIn } from '@/tests/support/docs';
@@ -198,6 +201,33 @@ describe('plumbline diagnose', () => {
     expect(stdout).toContain('refused the token');
     expect(stdout).not.toContain(SECRET);
     expect(code).toBe(2);
+  });
+});
+
+describe('the collector for a live cluster', () => {
+  it('lists its Nodes only when a flag names it', async () => {
+    const { stdout, ...rest } = await plumbline(['collector', '--kubeconfig', lab.kubeconfig]);
+    expect(stdout).toContain('\nnode worker-1 192.168.56.21 10.244.1.0\n');
+    expect(rest).toEqual({ code: 0, stderr: '' });
+    expect((await plumbline(['collector'], { env: lab.env })).stdout).toBe(COLLECTOR_SCRIPT);
+  });
+
+  it('is not printed when the credential is refused', async () => {
+    const [kubeconfig] = targetFor(labCluster(lab), { token: SECRET }).kubeconfigFiles;
+    expect(await plumbline(['collector', '--kubeconfig', kubeconfig])).toEqual({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining('refused the token'),
+    });
+  });
+
+  it('is what collect runs', async () => {
+    const sshd = await startSshd(sandbox().folder);
+    const env = { PATH: pathWithSshConfig(`Host *\n${sshd.settings}`) };
+    const { stderr } = await plumbline(['collect', 'one', '-o', 'out', '--kubeconfig', lab.kubeconfig], {
+      env,
+    });
+    expect(stderr).toContain('no Node of the cluster');
   });
 });
 

@@ -1,19 +1,22 @@
 # ---- Probes
 
-device_mtu() { ip -o link show dev "$1" 2>/dev/null | sed -nE 's/.* mtu ([0-9]+).*/\1/p'; }
+# word_after KEY TEXT: sets WORD. It starts no process, as all peers are probed at once on a host that may be busy.
+word_after() {
+  case $2 in *" $1 "*) WORD=${2#*" $1 "} && WORD=${WORD#lock } && WORD=${WORD%% *} ;; *) WORD='' ;; esac
+}
+device_mtu() { word_after mtu "$(ip -o link show dev "$1" 2>/dev/null)" && echo "$WORD"; }
 
 # Of the route to an address, or else of its device. An MTU that expires was learnt from a fault, and would hide it.
 route_mtu() {
-  route=$(ip route get "$1" 2>/dev/null | tr '\n' ' ')
-  mtu=$(echo "$route" | sed -nE '/ expires /!s/.* mtu (lock )?([0-9]+).*/\2/p')
-  device=$(echo "$route" | sed -nE 's/.* dev ([^ ]+).*/\1/p')
-  if [ -n "$mtu" ]; then echo "$mtu"; else device_mtu "$device"; fi
+  route=$(ip route get "$1" 2>/dev/null) || return 0
+  word_after mtu "${route%% expires *}"
+  if [ -n "$WORD" ]; then echo "$WORD"; else word_after dev "$route" && device_mtu "$WORD"; fi
 }
 
 # Calico sends unwrapped within a subnet, by a device that takes larger packets than its pods send.
 calico_mtu() { device_mtu "$(quietly ip -o addr | awk '$2 ~ /^(tunl0|vxlan\.calico)$/ && $3 == "inet" { print $2; exit }')"; }
 
-# Some pings cannot send faster than once a second.
+# Some pings lack -i or -W.
 send_pings() {
   program=ping
   case $1 in *:*) if has ping6; then program=ping6; fi ;; esac
@@ -21,7 +24,7 @@ send_pings() {
   target=$1
   shift
   said=$($program -n -c 5 -i 0.2 -W 2 "$@" "$target" 2>&1)
-  case $said in *'PING '*) ;; *) said=$($program -c 3 -W 2 "$@" "$target" 2>&1) ;; esac
+  case $said in *'PING '*) ;; *) said=$($program -c 3 -w 4 "$@" "$target" 2>&1) ;; esac
   case $said in *'PING '*) echo "$said" ;; *) echo "$said" | grep . | head -n 1 ;; esac
 }
 
