@@ -78,7 +78,6 @@ export function withFindings(judged: Hop[], breaking: Finding[], forwarders: str
     const shown = (isElsewhere ? blamed : undefined) ?? hop ?? hops[0];
     if (shown && shown.state !== 'fails') Object.assign(shown, overruled(finding, forwarders));
   }
-  for (const hop of hops) if (hop.state === 'fails') hop.finding ??= breaking[0]?.id;
   return hops;
 }
 

@@ -1,5 +1,6 @@
 /** Which hops a packet takes, and in what order. */
 import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from '@/lib/checks/traffic/tunnel';
+import { familyOf } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { entriesFor } from '@/lib/topology/links/entries';
 import { unwrapping, wrapping } from './encapsulation';
@@ -19,9 +20,13 @@ const at = (node: string | null, step: Hop['step'], judgement: Judgement): LegHo
 /** Null when this packet is not wrapped, and undefined when that is not known. */
 function tunnelFor(leg: Leg): Tunnel | null | undefined {
   if (!leg.overPodNetwork) return null;
+  const { topology, family, receiver } = leg;
+  const tunnel = tunnelOf(topology);
+  // A second IP version has a tunnel of its own, which the topology does not describe.
+  if (receiver.underlay && familyOf(receiver.underlay) !== family) return tunnel === null ? null : undefined;
   const { via, device } = routeTaken(leg) ?? {};
-  const isDirect = !!via && !!device && !isVirtualDevice(device) && via === leg.receiver.underlay;
-  return isDirect && tunnelsOnlyAcrossSubnets(leg.topology) ? null : tunnelOf(leg.topology);
+  const isDirect = !!via && !!device && !isVirtualDevice(device) && via === receiver.underlay;
+  return isDirect && tunnelsOnlyAcrossSubnets(topology) ? null : tunnel;
 }
 
 /** From the sender until the packet leaves its host. */

@@ -2,8 +2,8 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Family } from '@/lib/net/range';
+import { ENTRY_NAMES } from '@/lib/report/links';
 import type { Entry } from '@/lib/topology/links/entries';
-import type { EntryKind } from '@/lib/topology/links/link-evidence';
 import type { Topology } from '@/lib/topology/topology';
 import type { Place } from './ends';
 import type { Hop } from './trace';
@@ -51,14 +51,6 @@ export function allOf(parts: Judgement[], passing: string): Judgement {
   const evidence = parts.flatMap((part) => part.evidence);
   return worstOf(parts) ?? passes(passing, evidence);
 }
-
-const ENTRY_NAMES: Record<EntryKind, string> = {
-  route: 'route',
-  neighbour: 'neighbour entry',
-  fdb: 'FDB entry',
-  port: 'tunnel port',
-  mtu: 'tunnel MTU',
-};
 
 export function judgeEntry(host: string, entry: Entry): Judgement {
   const { kind, expected, actual, matches, origin, command } = entry;

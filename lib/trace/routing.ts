@@ -6,16 +6,12 @@ import { contains, toRange, type Family } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { linksOn, routesOn, sysctlOn } from '@/lib/topology/host-network';
 import { showRoute, type Entry } from '@/lib/topology/links/entries';
+import { FORWARDING } from '@/lib/topology/links/measure-hosts';
 import { tunnelKindOf } from '@/lib/topology/links/tunnels';
 import { sh } from '@/lib/util/shell';
 import { fails, judgeEntry, passes, unknown, type End, type Judgement, type Leg } from './leg';
 
 type Route = Known<'route'>;
-
-const FORWARDING: Record<Family, [string, ...string[]]> = {
-  4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
-  6: ['net.ipv6.conf.all.forwarding'],
-};
 
 const listRoutes = (family: Family) => (family === 6 ? 'ip -6 route' : 'ip route');
 
@@ -88,7 +84,7 @@ export function forwarding({ topology, family }: Leg, { host }: End): Judgement 
     ? [quoteHost(setting.origin, `${setting.name} = ${setting.value}`, setting.value)]
     : [];
   if (!setting?.running)
-    return unknown(`It is not known whether ${host} forwards packets.`, sh`sysctl ${keys[0]}`, evidence);
+    return unknown(`It is not known whether ${host} forwards packets.`, sh`sysctl ${keys}`, evidence);
   return setting.value === '0'
     ? fails(`${host} does not forward its pods' packets: ${setting.name} is 0.`, evidence)
     : passes(`${host} forwards its pods' packets.`, evidence);

@@ -2,7 +2,7 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Pings } from '@/lib/evidence/facts';
-import { canonicalIp, contains } from '@/lib/net/range';
+import { canonicalIp, contains, familyOf } from '@/lib/net/range';
 import type { ProbeOutcome } from '@/lib/topology/links/link-evidence';
 import { describePings, isAnswered, isFailure } from '@/lib/topology/links/measure-outcomes';
 import { measurementsIn, type Measured } from '@/lib/topology/links/measurements';
@@ -39,7 +39,9 @@ export function underlay(leg: Leg, isExplained: boolean): Judgement {
   const { sender, receiver, overPodNetwork } = leg;
   const hosts = `${sender.host} and ${receiver.host}`;
   const { of } = measurementsIn(leg.topology);
-  const measurements = [of(sender.host, receiver.host), of(receiver.host, sender.host)].filter(isPresent);
+  const measurements = [of(sender.host, receiver.host), of(receiver.host, sender.host)]
+    .filter(isPresent)
+    .filter(({ underlay, overlay }) => familyOf((overlay ?? underlay)?.target ?? '') === leg.family);
   const evidence = measurements.map(quoteProbes);
   const hasFailed = measurements.some(({ outcome }) => isFailure(outcome));
   const any = (outcomes: ProbeOutcome[]) => measurements.some(({ outcome }) => outcomes.includes(outcome));

@@ -116,6 +116,48 @@ describe('a fault on worker-1', () => {
   });
 });
 
+describe('other data paths', () => {
+  const hostGateway = (peer: number, address: string) => ({
+    [`via 10.244.${peer}.0 dev flannel.1`]: `via ${address} dev eth0`,
+    [`overlay 10.244.${peer}.0`]: `overlay 10.244.${peer}.1`,
+  });
+  const calicoHost = (pod: string, peer: number, block: string) => ({
+    'flannel.1': 'tunl0',
+    cni0: 'cali1a2b3c4d5e6',
+    'ip route': `ip route\n${pod} dev cali1a2b3c4d5e6 scope link\n${block}/26 via 192.168.56.2${peer} dev tunl0 onlink`,
+    [`overlay 10.244.${peer}.0`]: `overlay ${block}`,
+  });
+
+  it('has no encapsulation under host-gw', () => {
+    const { trace, stop } = traced({
+      change: ({ objects }) =>
+        objects.splice(0, Infinity, ...JSON.parse(JSON.stringify(objects).replaceAll('vxlan', 'host-gw'))),
+      edits: { 'worker-1': hostGateway(2, '192.168.56.22'), 'worker-2': hostGateway(1, '192.168.56.21') },
+    });
+    expect(trace('web-1-1', 'web-2-1').hops.map(({ step }) => step)).not.toContain('encapsulation');
+    expect(stop('web-1-1', 'web-2-1')).toBe('passes');
+  });
+
+  it("follows Calico's veths and its IPIP tunnel", () => {
+    const { trace, stop } = traced({
+      shape: { cni: 'calico' },
+      edits: {
+        'worker-1': calicoHost('172.20.116.130', 2, '172.20.213.192'),
+        'worker-2': calicoHost('172.20.213.194', 1, '172.20.116.128'),
+      },
+    });
+    expect(trace('web-1-1', 'web-2-1').hops[4].text).toBe(
+      'worker-1 wraps it in IP protocol 4 for 192.168.56.22.',
+    );
+    expect([stop('web-1-1', 'web-2-1'), stop('worker-2', 'worker-1')]).toEqual(['passes', 'passes']);
+  });
+
+  it("takes IPv4's evidence for no proof of an IPv6 path", () => {
+    const { hops } = traced({ shape: { dualStack: true } }).trace('web-1-1', 'fd00:10:244:2::2');
+    expect(new Set(hops.map(({ state }) => state))).toEqual(new Set(['unknown']));
+  });
+});
+
 describe('missing evidence', () => {
   it.each(['flannel', 'calico', 'cilium', 'none'] as const)('passes no hop from the API alone: %s', (cni) => {
     const { hops } = traced({ shape: { cni }, edits: null }).trace('web-1-1', 'web-2-1');

@@ -54,7 +54,7 @@ export function traced({ shape, change, edits = {}, loses }: Setup = {}) {
   const reports = (edits ? probedHosts(cluster, { loses, more }) : []).map(({ name, text }) => {
     const own = Object.entries(edits?.[name.replace('.txt', '')] ?? {});
     return evidenceOf(
-      own.reduce((edited, [from, to]) => edited.replace(from, to), text),
+      own.reduce((edited, [from, to]) => edited.replaceAll(from, to), text),
       name,
     );
   });
