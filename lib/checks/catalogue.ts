@@ -27,6 +27,7 @@ const LAST = [
   'flannel-subnet-env-missing',
   'node-not-ready',
   'flannel-lease-missing',
+  'overlay-link-down',
   'pod-ip-outside-node-range',
   'duplicate-pod-ip',
 ];

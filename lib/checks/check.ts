@@ -1,4 +1,4 @@
-import type { Compared, Fix, FixStep, LinkEffect, Quote, Reading, Severity } from './finding';
+import type { Compared, Finding, Fix, FixStep, LinkEffect, Quote, Reading, Severity } from './finding';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 
@@ -31,6 +31,8 @@ export interface Problem {
   effect: string;
   /** Of a check that is a symptom: this problem names its own cause. */
   namesCause?: boolean;
+  /** The id of one of the context's `causes`, or null for none. Default: the first that affects all of `nodes`. */
+  causedBy?: string | null;
   /** Present when the finding is only likely: what would settle it. */
   settle?: FixStep;
   compared?: Compared[];
@@ -48,6 +50,8 @@ export const needs = (command: string) => ({ needs: command });
 export type Outcome = Problem[] | typeof NOT_APPLICABLE | ReturnType<typeof needs>;
 
 export interface CheckContext {
+  /** The errors and warnings of `explainedBy`, in its order. */
+  causes: Finding[];
   /** Splits machines by the finding that explains each, so that every group can sit under its own cause. */
   byCause<T extends Named>(machines: readonly T[]): NonEmpty<T>[];
   /** Whether a finding of one of `explainedBy` affects this machine. */

@@ -35,6 +35,7 @@ const withArticle = (title: string): string =>
 function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
   const nodes = unique(problem.nodes.map(({ name }) => name)).sort(compareNames);
   const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
+  const { causedBy = causes.find((cause) => explains(cause, nodes))?.finding.id ?? null } = problem;
   return {
     affects: affected === 'all' ? affected : new Set(affected.map(({ name }) => name)),
     finding: {
@@ -42,7 +43,7 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
       check: check.id,
       severity: problem.severity,
       nodes,
-      causedBy: causes.find((cause) => explains(cause, nodes))?.finding.id ?? null,
+      causedBy,
       title: withArticle(problem.title),
       effect: problem.effect,
       symptom: problem.namesCause ? undefined : check.symptom,
@@ -84,6 +85,7 @@ export function runChecks(
     const causes: Raised[] = explainers.flatMap((explainer) => run(explainer).raised);
     const causeOn = ({ name }: { name: string }) => causes.find((cause) => explains(cause, [name])) ?? 'none';
     const outcome = check.run(topology, {
+      causes: causes.map(({ finding }) => finding).filter(({ severity }) => severity !== 'info'),
       byCause: (machines) => [...groupBy(machines, causeOn).values()],
       isExplained: (machine) => causeOn(machine) !== 'none',
     });

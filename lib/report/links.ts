@@ -66,7 +66,7 @@ function byFindings({ findings }: LinkSources, a: End, b: End): Link | undefined
 /** The best first. */
 const PARTLY_PROVED: ProbeOutcome[] = ['forwarding-unproved', 'full-size-untried', 'underlay-only'];
 
-const ENTRY_NAMES = {
+export const ENTRY_NAMES = {
   route: 'route',
   neighbour: 'neighbour entry',
   fdb: 'FDB entry',

@@ -10,6 +10,7 @@ const MOST_STEPS = 4;
 const MOST_HOSTS = 12;
 
 const PURPOSES: [command: RegExp, purpose: string][] = [
+  [/^plumbline collect.*--kubeconfig/, 'Pings between the nodes'],
   [/^plumbline collect/, "Gets the hosts' own settings, services and logs"],
   [/etcd/, "Shows etcd's members and their state"],
   [/get nodes/, "Shows the nodes' addresses, ranges and state"],

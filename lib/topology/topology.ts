@@ -1,6 +1,6 @@
 import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import { withoutSuperseded } from '@/lib/evidence/supersede';
+import { withNewestNetwork, withoutSuperseded } from '@/lib/evidence/supersede';
 import { buildPodNetwork } from './cni/build';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import { compareMachines, type Spread } from './comparison';
@@ -38,7 +38,7 @@ export function buildTopology(given: Evidence): Topology {
   const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.
   placeExpectedHosts(asGiven, machines);
-  const placed = placeHosts(evidence, machines);
+  const placed = withNewestNetwork(placeHosts(evidence, machines));
   const facts = placed === evidence ? asGiven : new FactIndex(placed);
   const install = detectInstall(facts);
   placeApiServerPods(facts, machines);

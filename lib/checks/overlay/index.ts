@@ -6,6 +6,7 @@ import { mtuTooLarge } from './mtu-too-large';
 import { networkManagerManagesCniDevices } from './networkmanager-manages-cni-devices';
 import { nmCloudSetupPolicyRoute } from './nm-cloud-setup-policy-route';
 import { noDefaultRoute } from './no-default-route';
+import { overlayLinkDown } from './overlay-link-down';
 import { vtepMacDuplicate } from './vtep-mac-duplicate';
 import { vtepMacStale } from './vtep-mac-stale';
 import { vxlanModuleMissing } from './vxlan-module-missing';
@@ -24,4 +25,5 @@ export const OVERLAY_CHECKS: Check[] = [
   nmCloudSetupPolicyRoute,
   networkManagerManagesCniDevices,
   mtuTooLarge,
+  overlayLinkDown,
 ];

@@ -8,7 +8,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { podMtuOn } from './mtu';
 
 /** IPv6's minimum: a safe size when only tiny pings were seen to pass. */
-const NARROWEST = 1280;
+export const NARROWEST = 1280;
 
 /** Nothing larger than `bytes` gets to other nodes. */
 interface Limit extends Mtu {

@@ -1,43 +1,113 @@
-import type { Check } from '@/lib/checks/check';
+import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
 import { recreatePods } from '@/lib/checks/fixes/nodes';
-import { onEach, restartAgent, restartAllAgents } from '@/lib/checks/fixes/services';
+import { onEach, restartAllAgents } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { underlayOn } from '@/lib/topology/links/devices';
+import type { Machine } from '@/lib/topology/machines';
 import { networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty } from '@/lib/util/collections';
+import { commonest, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { faultsOnHosts, namesOf } from './hosts';
+import { lowerMtu, RECREATION_WARNING } from './lower-mtu';
 import { podMtuOn, quoteMtu } from './mtu';
 import { excessOn } from './mtu-excess';
+import { narrowPaths, pingOfSize } from './narrow-path';
 
-/** ping's -s leaves out the IP and ICMP headers. */
-const PING_HEADERS = 28;
+type Excess = NonNullable<ReturnType<typeof excessOn>> & { name: string; machine: Machine };
 
-function lowerMtu(topology: Topology, room: number, overhead: number): FixStep {
-  switch (topology.network.cni) {
-    case 'calico':
-    case 'canal':
-      return {
-        text: `Set Calico's MTU to ${room}: veth_mtu in its ConfigMap, or spec.calicoNetwork.mtu in the operator's Installation. A CNI config that your installer writes needs "mtu": ${room} too.`,
-      };
-    case 'cilium':
-      return {
-        text: "Give Cilium the network's MTU. It takes off the overhead itself.",
-        command: sh`cilium config set mtu ${room + overhead}`,
-      };
-    case 'weave':
-      return {
-        text: "Set Weave's MTU. Each host takes it at its next boot.",
-        command: sh`kubectl -n kube-system set env daemonset/weave-net -c weave WEAVE_MTU=${room}`,
-      };
-    default:
-      return {
-        text: `Give pods an MTU of ${room}. flannel derives it from its interface when it starts, or from "MTU": ${room + overhead} under Backend in net-conf.json (0.21.3 and later). Remove any larger "mtu" from the CNI config, and delete flannel's device and cni0, which keep the old value.`,
-      };
-  }
+/** The MTU of the other hosts' interfaces, when these hosts' own are the limit and all others have room. */
+function roomElsewhere(topology: Topology, hosts: NonEmpty<Excess>): number | undefined {
+  const [{ pods, overhead }] = hosts;
+  if (hosts.some(({ machine, limit }) => underlayOn(topology, machine)?.of !== limit.of)) return undefined;
+  const narrow = new Set(namesOf(hosts));
+  const others = describedHosts(topology).filter(({ name }) => !narrow.has(name));
+  const usual = commonest(others.map((machine) => underlayOn(topology, machine)?.bytes));
+  return usual !== undefined && usual >= pods.bytes + overhead ? usual : undefined;
+}
+
+function raisingSteps(hosts: NonEmpty<Excess>, elsewhere: number | undefined): FixStep[] {
+  if (!elsewhere)
+    return [
+      { text: `If ${hosts[0].limit.of} should carry more, raise it and change nothing else. Otherwise:` },
+    ];
+  return [
+    ...onEach(hosts, ({ name, limit }) => [
+      {
+        text: `Give ${limit.of} the MTU that the other nodes have. Set it in netplan, NetworkManager or DHCP too, so that it lasts.`,
+        on: name,
+        command: sh`sudo ip link set ${limit.of} mtu ${elsewhere}`,
+      },
+    ]),
+    { text: 'That is all, unless its network cannot carry so much. Only then go on.' },
+  ];
+}
+
+/** A narrow interface also loses what other nodes' pods send to it, so they all need the lower MTU. */
+function loweringSteps(topology: Topology, hosts: NonEmpty<Excess>): FixStep[] {
+  const [{ room, overhead, machine }] = hosts;
+  return [
+    lowerMtu(topology, room, overhead),
+    restartAllAgents(topology),
+    {
+      ...recreatePods(machine),
+      text: `Recreate the pods on ${machine.name}, and on every other node where their MTU is over ${room}: each keeps the one that it started with.`,
+    },
+  ];
+}
+
+function describe(topology: Topology, hosts: NonEmpty<Excess>): Problem {
+  const [{ name, pods, limit, overhead, room }] = hosts;
+  const others = topology.machines.all.filter((machine) => machine.name !== name);
+  const [peer = 'NODE_ADDRESS'] = others.flatMap(({ addresses }) => addresses);
+  const pod = limit.pod ?? others.flatMap(networkedPods)[0]?.ips?.[0] ?? 'POD_ADDRESS';
+  const ping = (bytes: number, address: string) => ({
+    on: name,
+    command: pingOfSize(bytes, address),
+  });
+  const elsewhere = roomElsewhere(topology, hosts);
+  return {
+    severity: 'error',
+    nodes: hosts,
+    title: `Pods on ${who(hosts)} have an MTU of ${pods.bytes}, but only ${room} fits the network`,
+    effect:
+      'Small packets pass and full-size ones are lost, so connections to other nodes open and then hang.',
+    settle: limit.certain
+      ? undefined
+      : {
+          ...ping(pods.bytes + overhead, peer),
+          text: 'See whether a packet of the full, wrapped size reaches another node.',
+        },
+    compared: [
+      { label: 'pod MTU', value: String(pods.bytes), note: pods.of, wrong: true },
+      ...(limit.wrapped ? [{ label: "tunnel's overhead", value: String(overhead) }] : []),
+      { label: limit.of, value: String(limit.fits ?? limit.bytes) },
+      ...(elsewhere ? [{ label: "other nodes' interfaces", value: String(elsewhere) }] : []),
+      { label: 'expected pod MTU', value: `${room} or less` },
+    ],
+    evidence: hosts.flatMap((host) => [
+      quoteMtu(host.pods),
+      quoteMtu({ ...host.limit, bytes: host.limit.fits ?? host.limit.bytes }),
+    ]),
+    fix: {
+      steps: [...raisingSteps(hosts, elsewhere), ...loweringSteps(topology, hosts)],
+      warning: RECREATION_WARNING,
+      confirm: {
+        ...ping(elsewhere ? pods.bytes : room, pod),
+        text: `A full-size packet reaches a pod on another node${elsewhere ? ', once the interface is raised' : ''}.`,
+      },
+    },
+    links: [
+      {
+        nodes: namesOf(hosts),
+        peers: 'all',
+        state: 'broken',
+        reason: `packets over ${room} bytes are lost`,
+      },
+    ],
+  };
 }
 
 export const mtuTooLarge: Check = {
@@ -52,69 +122,12 @@ export const mtuTooLarge: Check = {
   remedy: "Set the pods' MTU to the network's less the overhead, and recreate the pods.",
   run(topology) {
     const hosts = faultsOnHosts(topology, excessOn).sort((a, b) => a.room - b.room);
+    const paths = narrowPaths(topology, new Set(namesOf(hosts)));
     if (!isNonEmpty(hosts))
       return unlessUnseen(
-        [],
+        paths,
         describedHosts(topology).some((host) => podMtuOn(topology, host) && underlayOn(topology, host)),
       );
-    const [{ name, pods, limit, overhead, room }] = hosts;
-    const others = topology.machines.all.filter((machine) => machine.name !== name);
-    const [peer = 'NODE_ADDRESS'] = others.flatMap(({ addresses }) => addresses);
-    const pod = limit.pod ?? others.flatMap(networkedPods)[0]?.ips?.[0] ?? 'POD_ADDRESS';
-    const ping = (bytes: number, address: string) => ({
-      on: name,
-      command: sh`ping -c 2 -M do -s ${bytes - PING_HEADERS} ${address}`,
-    });
-    return [
-      {
-        severity: 'error',
-        nodes: hosts,
-        title: `Pods on ${who(hosts)} have an MTU of ${pods.bytes}, but only ${room} fits the network`,
-        effect:
-          'Small packets pass and full-size ones are lost, so connections to other nodes open and then hang.',
-        settle: limit.certain
-          ? undefined
-          : {
-              ...ping(pods.bytes + overhead, peer),
-              text: 'See whether a packet of the full, wrapped size reaches another node.',
-            },
-        compared: [
-          { label: 'pod MTU', value: String(pods.bytes), note: pods.of, wrong: true },
-          ...(limit.wrapped ? [{ label: "tunnel's overhead", value: String(overhead) }] : []),
-          { label: limit.of, value: String(limit.fits ?? limit.bytes) },
-          { label: 'expected pod MTU', value: `${room} or less` },
-        ],
-        evidence: hosts.flatMap((host) => [
-          quoteMtu(host.pods),
-          quoteMtu({ ...host.limit, bytes: host.limit.fits ?? host.limit.bytes }),
-        ]),
-        fix: {
-          steps: [
-            { text: `If ${limit.of} should carry more, raise it and change nothing else. Otherwise:` },
-            lowerMtu(topology, room, overhead),
-            hosts.length > 1 ? restartAllAgents(topology) : restartAgent(hosts[0].machine, topology),
-            ...onEach(hosts, ({ machine }) => [
-              {
-                ...recreatePods(machine),
-                text: `Recreate the pods on ${machine.name}: each keeps the MTU that it started with.`,
-              },
-            ]),
-          ],
-          warning: 'Recreating pods interrupts them, and those that no controller owns do not come back.',
-          confirm: {
-            ...ping(room, pod),
-            text: 'A full-size packet reaches a pod on another node.',
-          },
-        },
-        links: [
-          {
-            nodes: namesOf(hosts),
-            peers: 'all',
-            state: 'broken',
-            reason: `packets over ${room} bytes are lost`,
-          },
-        ],
-      },
-    ];
+    return [describe(topology, hosts), ...paths];
   },
 };

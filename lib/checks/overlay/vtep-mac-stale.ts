@@ -98,6 +98,7 @@ function describe(stale: NonEmpty<Stale>, ownFault: boolean, topology: Topology)
       nodes: [each.vtep.machine.name],
       peers: ownFault ? 'all' : namesOf(each.believed.flatMap(({ peer }) => peer ?? [])),
       state: 'broken',
+      direction: 'inbound',
       reason: `sent to ${each.believed[0].mac}`,
     })),
   };

@@ -6,9 +6,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall, type Block } from './blocks';
+import { blocksOf, sawFirewall, type Block, type Search } from './blocks';
 import { lossesOf, wireCaptures, type Loss } from './losses';
 import { isSingleNode, Peers } from './peers';
+import { weighedByProbes } from './probed-blocks';
 import { podsAnswer, podTrouble } from './symptoms';
 import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from './tunnel';
 
@@ -30,12 +31,25 @@ function countsAsLost({ facts }: Topology, { how, flow }: Loss): boolean {
   return how !== 'unanswered' || (flow.protocol === 'ipip' && hasSession);
 }
 
+/** How many times firewalls are asked about single peers, past which a sample of them must do. */
+const MOST_QUESTIONS = 20_000;
+
+/** A sample of peers finds the hosts that block the tunnel. Those are then asked about every peer. */
+function exactly(topology: Topology, search: Search): Block[] {
+  const sampled = blocksOf(topology, search);
+  const hosts = machinesOf(sampled);
+  if (hosts.length === 0 || hosts.length * topology.machines.all.length > MOST_QUESTIONS) return sampled;
+  const peers = new Peers(topology, tunnelsOnlyAcrossSubnets(topology), Infinity);
+  return blocksOf(topology, { ...search, peers, hosts });
+}
+
 function tunnelBlocks(topology: Topology, tunnel: Tunnel, isSeenToFail: boolean): Block[] {
   const peers = new Peers(topology, tunnelsOnlyAcrossSubnets(topology));
   const works = podsAnswer(topology) || (arrives(topology, tunnel) && !isSeenToFail);
-  return blocksOf(topology, { traffic: tunnel, peers, isSeenToFail })
+  const blocks = exactly(topology, { traffic: tunnel, peers, isSeenToFail })
     .map((block) => ({ ...block, isCertain: block.isCertain && !tunnel.assumed }))
     .filter(({ isCertain, drop }) => !works || (isCertain && (drop?.isAimed ?? true)));
+  return weighedByProbes(topology, blocks);
 }
 
 /** The finding for a tunnel of one protocol that a firewall stops. */

@@ -1,5 +1,6 @@
 import type { Problem } from '@/lib/checks/check';
 import type { Compared, FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
+import { namesOf } from '@/lib/checks/overlay/hosts';
 import type { Traffic } from '@/lib/topology/firewall/firewall';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -36,9 +37,12 @@ export function firewallName(blocks: Block[]): string {
   return `${another || /^(?:iptables|nft)$/.test(tool) ? 'The firewall' : tool} on ${who(hosts)}`;
 }
 
-function comparedOf({ machine, tool, drop, only }: Block, what: string): Compared {
+const wayOf = ({ isOutgoing }: Block) => (isOutgoing ? 'to' : 'from');
+
+function comparedOf(block: Block, what: string): Compared {
+  const { machine, tool, drop, only } = block;
   const reason = drop?.isAimed ? `a rule drops ${what}` : `no rule allows ${what}`;
-  const from = only ? ` from ${list(only.map(({ name }) => name))}` : '';
+  const from = only ? ` ${wayOf(block)} ${list(only.map(({ name }) => name))}` : '';
   return {
     label: machine?.name ?? 'Security group',
     value: reason + from,
@@ -73,15 +77,17 @@ function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }
 
 function linksOf({ blocks, traffic, unreached }: Blocked): LinkEffect[] {
   const broken = { state: 'broken' as const, reason: `${trafficName(traffic)} dropped` };
-  const forAll = blocks.length > 0 ? machinesOf(blocks.filter(({ only }) => !only)) : unreached;
-  return [
-    ...(forAll.length > 0
-      ? [{ ...broken, nodes: forAll.map(({ name }) => name), peers: 'all' as const }]
-      : []),
-    ...blocks.flatMap(({ machine, only }) =>
-      machine && only ? { ...broken, nodes: [machine.name], peers: only.map(({ name }) => name) } : [],
-    ),
-  ];
+  if (blocks.length === 0)
+    return unreached.length > 0
+      ? [{ ...broken, nodes: namesOf(unreached), peers: 'all', direction: 'inbound' }]
+      : [];
+  const alike = groupBy(blocks, (block) => block.machine && (block.only ? block : !block.isOutgoing));
+  return [...alike.values()].map((group) => ({
+    ...broken,
+    nodes: namesOf(machinesOf(group)),
+    peers: group[0].only ? namesOf(group[0].only) : 'all',
+    direction: group[0].isOutgoing ? 'outbound' : 'inbound',
+  }));
 }
 
 export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
@@ -89,7 +95,7 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
   const what = trafficName(traffic);
   const hosts = machinesOf(blocks);
   const [first] = blocks;
-  const from = first?.only && blocks.length === 1 ? `, from ${who(first.only)}` : '';
+  const from = first?.only && blocks.length === 1 ? `, ${wayOf(first)} ${who(first.only)}` : '';
   const isCertain = isProved || blocks.some((block) => block.isCertain || symptoms.length > 0);
   return {
     subject: what.toLowerCase().replaceAll(' ', '-'),

@@ -22,6 +22,7 @@ export class Peers {
   constructor(
     private readonly topology: Topology,
     private readonly onlyAcrossSubnets = false,
+    private readonly sample = SAMPLE,
   ) {
     const { machines, facts, network } = topology;
     const isMember = ({ node, roles }: Machine) =>
@@ -54,9 +55,11 @@ export class Peers {
     const singledOut = this.topology.facts
       .on(name, 'firewallChain')
       .flatMap(({ rules }) => rules.filter(({ type }) => type === 'drop'))
-      .flatMap(({ tests }) => tests.flatMap(({ type, values }) => (type === 'source' ? values : [])))
+      .flatMap(({ tests }) =>
+        tests.flatMap(({ type, values }) => (/source|destination/.test(type) ? values : [])),
+      )
       .flatMap((range) => this.#firstIn(range) ?? []);
-    const others = unique([...this.#all.slice(0, SAMPLE), ...singledOut]).filter(
+    const others = unique([...this.#all.slice(0, this.sample), ...singledOut]).filter(
       (peer) => peer.name !== name,
     );
     return others.length > 0 ? others.filter((peer) => this.#needsTunnel(name, peer)) : this.#unseen(name);

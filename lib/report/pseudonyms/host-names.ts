@@ -50,6 +50,7 @@ export function hostNamesIn(evidence: Evidence, facts: FactIndex): string[] {
       .flatMap(({ askedFrom, failure }) => [askedFrom, ...(failure?.certificateNames ?? [])]),
     ...facts.all('kubeadmRun').map(({ nodeName }) => nodeName),
     ...[...facts.all('probe'), ...facts.all('podProbe')].map(({ target }) => target),
+    ...facts.all('peerProbe').map(({ peer }) => peer),
     ...facts.all('podCount').map(({ node }) => node),
     ...facts.all('event').flatMap(namesIn),
     ...facts.all('calicoBlock').map(({ node }) => node),

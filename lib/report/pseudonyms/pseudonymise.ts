@@ -10,7 +10,7 @@ import { withoutWorkloadNames } from './workloads';
 
 /** Fields that hold one of Plumbline's or Kubernetes's own words, which a host may happen to be named after. */
 const OWN_WORDS = new Set(
-  'kind type state status phase reason code program area unit roles backend store protocol alarm operator effect distribution mode ipam tunnel plugins formats time readAt staleSince createdAt since notBefore notAfter clock'.split(
+  'kind type state status phase reason code program area unit roles backend store protocol alarm operator effect distribution mode ipam tunnel plugins formats time readAt staleSince createdAt since notBefore notAfter clock plannedAt result'.split(
     ' ',
   ),
 );

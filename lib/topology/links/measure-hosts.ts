@@ -11,7 +11,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { tunnelOn } from './devices';
 import { overlayAddressOf } from './overlay-address';
 
-const FORWARDING: Record<Family, string[]> = {
+export const FORWARDING: Record<Family, string[]> = {
   4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
   6: ['net.ipv6.conf.all.forwarding'],
 };

@@ -1,0 +1,71 @@
+/** Probes' verdicts by pair of nodes: a link is one, whichever end pinged. */
+import type { LinkEffect, Quote } from '@/lib/checks/finding';
+import { quoteHost } from '@/lib/checks/quote';
+import {
+  describePings,
+  isAnswered,
+  isDown,
+  isFailure,
+  isLost,
+  pairKey,
+} from '@/lib/topology/links/measure-outcomes';
+import { measurementsIn, type Measured } from '@/lib/topology/links/measurements';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+
+/** The worst first. */
+export const TROUBLES = ['down', 'full-size-lost', 'lossy'] as const;
+
+export type Trouble = (typeof TROUBLES)[number];
+
+export interface ProbedLink {
+  ends: [Machine, Machine];
+  /** The failed ones, if there are any. */
+  probes: NonEmpty<Measured>;
+  trouble?: Trouble;
+}
+
+const troubleIn = (probes: Measured[]): Trouble | undefined =>
+  TROUBLES.find((trouble) => probes.some(({ outcome }) => (isDown(outcome) ? 'down' : outcome) === trouble));
+
+export const probedLinks = memoise((topology: Topology): ProbedLink[] => {
+  const counted = measurementsIn(topology).all.filter(({ outcome }) => outcome !== 'contradicted');
+  const pairs = groupBy(counted, ({ from, to }) => (from < to ? pairKey(from, to) : pairKey(to, from)));
+  return [...pairs.values()].flatMap((probes): ProbedLink[] => {
+    const failed = probes.filter(({ outcome }) => isFailure(outcome));
+    const shown = isNonEmpty(failed) ? failed : probes;
+    const [from, to] = [shown[0].from, shown[0].to].map((name) => topology.machines.named(name));
+    return from && to ? [{ ends: [from, to], probes: shown, trouble: troubleIn(failed) }] : [];
+  });
+});
+
+export const failedLinks = (topology: Topology, trouble: Trouble): ProbedLink[] =>
+  probedLinks(topology).filter((link) => link.trouble === trouble);
+
+/** Whether probes show the link to be free of this trouble. */
+export function isFreeOf({ probes, trouble: own }: ProbedLink, trouble: Trouble): boolean {
+  if (own === trouble) return false;
+  return probes.some(({ outcome, overlay, fullSize }) =>
+    trouble === 'full-size-lost' ? isAnswered(fullSize) : isAnswered(overlay) || outcome === 'underlay-only',
+  );
+}
+
+export function quoteMeasured({ to, origin, underlay, overlay, fullSize }: Measured): Quote {
+  const series = [underlay, overlay, isLost(overlay) ? undefined : fullSize].flatMap((pings) => pings ?? []);
+  const lines = series.map((pings) => {
+    const size = pings === fullSize && pings.bytes ? `, ${pings.bytes} bytes` : '';
+    return `ping ${pings.target} (${to})${size}: ${describePings(pings)}`;
+  });
+  const worst = series.findLast((pings) => isLost(pings) || pings.loss);
+  return quoteHost(origin, lines.join('\n'), worst && describePings(worst));
+}
+
+/** Exactly these links, and no others of their nodes. */
+export const effectsOn = (links: ProbedLink[], effect: Pick<LinkEffect, 'state' | 'reason'>): LinkEffect[] =>
+  [...groupBy(links, ({ ends }) => ends[0])].map(([{ name }, own]) => ({
+    nodes: [name],
+    peers: own.map(({ ends }) => ends[1].name),
+    ...effect,
+  }));

@@ -1,0 +1,151 @@
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/checks/commands';
+import type { Compared, Finding, FixStep } from '@/lib/checks/finding';
+import { describedHosts } from '@/lib/checks/hosts';
+import { isSingleNode } from '@/lib/checks/traffic/peers';
+import { hostComparisons } from '@/lib/topology/links/differences';
+import { describePings, isAnswered, isFailure } from '@/lib/topology/links/measure-outcomes';
+import type { Measured } from '@/lib/topology/links/measurements';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
+import {
+  effectsOn,
+  failedLinks,
+  isFreeOf,
+  probedLinks,
+  quoteMeasured,
+  TROUBLES,
+  type ProbedLink,
+} from './failed-links';
+import { causeFinder, LINK_CAUSES } from './link-causes';
+import { WORDS } from './link-down-words';
+import { groupLinks, groupOn, type LinkGroup } from './link-groups';
+import { fullSizePing } from './narrow-path';
+
+const PROBE = 'plumbline collect HOST… --kubeconfig FILE --sudo -o reports';
+
+const MOST_SHOWN = 5;
+
+function comparedOf({ from, to, outcome, underlay, overlay, fullSize }: Measured): Compared {
+  const failed = (outcome === 'full-size-lost' ? fullSize : overlay) ?? underlay;
+  return {
+    label: `${from} to ${to}`,
+    value: failed ? `${failed.target}: ${describePings(failed)}` : outcome,
+    note: underlay && underlay !== failed ? `its host address: ${describePings(underlay)}` : undefined,
+    wrong: true,
+  };
+}
+
+/** What the two hosts hold for each other that they should not. */
+function wrongEntries(topology: Topology, { from, to }: Measured): Compared[] {
+  const heldBy = (host: string, other: string) =>
+    (hostComparisons(topology).get(host)?.wrong ?? [])
+      .filter(({ peer }) => peer === null || peer === other)
+      .map(({ kind, actual, expected }) => ({
+        label: `${kind} on ${host}`,
+        value: actual ?? 'missing',
+        note: `expected ${expected}`,
+        wrong: true,
+      }));
+  return [...heldBy(from, to), ...heldBy(to, from)];
+}
+
+/** Pings alone are lost to a filter that spares pods. A connection is not. */
+function settleStep({ from, to, outcome, underlay }: Measured): FixStep {
+  if (outcome === 'underlay-down' && underlay)
+    return {
+      text: `If the kubelet on ${to} answers, only ICMP is filtered.`,
+      on: from,
+      command: sh`nc -vz -w 3 ${underlay.target} 10250`,
+    };
+  return {
+    text: `If a pod on ${to} takes a connection as quickly as it should, only ICMP is filtered.`,
+    on: from,
+    command: 'nc -vz -w 3 POD_ADDRESS PORT',
+  };
+}
+
+function confirmStep(probe: Measured): FixStep {
+  const text = 'Every ping is answered.';
+  if (probe.outcome === 'full-size-lost') return { ...fullSizePing(probe), text };
+  return { text, on: probe.from, command: sh`ping -c 10 ${(probe.overlay ?? probe.underlay)?.target ?? ''}` };
+}
+
+function describe(
+  topology: Topology,
+  { links, nodes, subject, between }: LinkGroup,
+  cause?: Finding,
+): Problem {
+  const probes = links.flatMap((link) => link.probes);
+  // Where some hosts do reach each other, the fault is not in their own network.
+  const probe = probes.find(({ outcome }) => outcome !== 'underlay-down') ?? links[0].probes[0];
+  const layer = isFailure(probe.outcome) ? probe.outcome : 'overlay-down';
+  const { title, effect, reason, steps } = WORDS[layer];
+  const isLossy = layer === 'lossy';
+  const shown = probes.slice(0, MOST_SHOWN);
+  const isProved =
+    cause !== undefined || (isAnswered(probe.underlay) && links.some((link) => link.probes.length > 1));
+  return {
+    subject: links[0].trouble === 'down' ? subject : `${subject}:${layer}`,
+    severity: isLossy ? 'warning' : 'error',
+    nodes,
+    causedBy: cause?.id ?? null,
+    title: `${title} between ${between}`,
+    effect,
+    settle: isProved && !isLossy ? undefined : settleStep(probe),
+    compared: [
+      ...shown.map(comparedOf),
+      ...wrongEntries(topology, probe),
+      { label: 'expected', value: 'answered' },
+    ],
+    evidence: shown.map(quoteMeasured),
+    fix: {
+      steps: cause ? [{ text: `Mend the cause: ${cause.title}.` }] : steps(probe, topology),
+      confirm: confirmStep(probe),
+    },
+    links: effectsOn(links, { state: isLossy ? 'unknown' : 'broken', reason }),
+  };
+}
+
+/** The links that a cause explains are blamed on its nodes alone. */
+function beneath(topology: Topology, cause: Finding, links: NonEmpty<ProbedLink>): Problem {
+  const named = new Set(cause.nodes);
+  const blamed = links.flatMap(({ ends }) => ends.filter(({ name }) => named.has(name)));
+  return describe(topology, groupOn(blamed, links), cause);
+}
+
+export const overlayLinkDown: Check = {
+  id: 'overlay-link-down',
+  family: 'overlay',
+  title: 'Pings between nodes are lost',
+  explanation:
+    'The collector pings other nodes at their own address, at their address in the pod network, and at full size. Where that fails, pods cannot talk either, although both nodes are Ready. The ping that fails shows the layer, and what the failed links share shows the place: one node, two zones or subnets, or the whole network.',
+  proof: "Pings from one node to another are lost, and the other end's own pings do not show the opposite.",
+  quietOn: [
+    'ICMP that is filtered everywhere, or by one host',
+    'Stale probes, and probes of an address that has changed',
+    'A peer that is down, starting or newly joined',
+    'One lost packet',
+  ],
+  remedy: 'Mend its cause. If none is known, capture on both ends to see where the packets stop.',
+  symptom: true,
+  explainedBy: LINK_CAUSES,
+  run(topology, { causes }) {
+    if (isSingleNode(topology)) return NOT_APPLICABLE;
+    const causeOf = causeFinder(topology, causes);
+    const problems = TROUBLES.flatMap((trouble) => {
+      const failed = failedLinks(topology, trouble);
+      const unexplained = failed.filter((link) => !causeOf(link));
+      return [
+        ...[...groupBy(failed, causeOf)].map(([cause, links]) => beneath(topology, cause, links)),
+        ...groupLinks(topology, unexplained, trouble).map((group) => describe(topology, group)),
+      ];
+    });
+    const isSeen = probedLinks(topology).some((link) => isFreeOf(link, 'down'));
+    if (isNonEmpty(problems) || isSeen) return problems;
+    // Pings that were run and proved nothing would prove nothing again.
+    if (probedLinks(topology).length > 0) return NOT_APPLICABLE;
+    return needs(describedHosts(topology).length > 0 ? PROBE : GET.hostReports);
+  },
+};
