@@ -28,14 +28,21 @@ export function AddedChips({ cluster }: { cluster: string }) {
   const inUse = added.filter(({ stale }) => !stale);
   const reports = inUse.filter(({ kind }) => kind === 'host-report').length;
   const pastes = inUse.filter(({ kind }) => kind === 'paste').length;
+  const agents = inUse.filter(({ kind }) => kind === 'agent-report').length;
   const stale = added.length - inUse.length;
   const machines = Math.max(nodes.length, reports);
+  const registered = nodes.filter((node) => node.registered).length;
   return (
     <>
       <Chip tone={reports > 0 ? 'ok' : 'unknown'} opens={reports > 0 ? 'added' : 'collect'}>
         <span className="text-ink">Host reports</span>{' '}
         {reports > 0 ? `${formatNumber(reports)} of ${formatNumber(machines)}` : 'none'}
       </Chip>
+      {added.some(({ kind }) => kind === 'agent-report') && (
+        <Chip tone={agents > 0 ? 'ok' : 'warning'} opens="added">
+          <span className="text-ink">Agents</span> {formatNumber(agents)} of {formatNumber(registered)}
+        </Chip>
+      )}
       {pastes > 0 && (
         <Chip tone="ok" opens="added">
           <span className="text-ink">{count(pastes, 'paste')}</span> added

@@ -3,6 +3,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Copy, Download } from 'lucide-react';
 import { use } from 'react';
+import { AgentSetup } from './agent-setup';
 import { useDestination, withDataDir, type LiveCluster } from './destination';
 import { OneLineUpload } from './one-line-upload';
 import { collectorQuery } from '@/components/api/evidence';
@@ -78,6 +79,11 @@ export function CollectOptions() {
       {cluster && (
         <Section title="With one line on each host">
           <OneLineUpload {...cluster} />
+        </Section>
+      )}
+      {cluster && (
+        <Section title="All the time, with the agent">
+          <AgentSetup {...cluster} />
         </Section>
       )}
       <Section title="By hand">

@@ -28,9 +28,9 @@ export function DestinationProvider({ value, children }: { value: Destination; c
 
 export const useDestination = (): Destination => use(DestinationContext);
 
-/** `collect --into` finds the dashboard through its data folder, which a report knows nothing of. */
+/** `collect --into` and `agent-manifest` find the dashboard through its data folder, which a report knows nothing of. */
 export function withDataDir(command: string, cluster: LiveCluster | undefined): string {
-  const folder = command.startsWith('plumbline collect ') && cluster?.chosenDataDir;
+  const folder = /^plumbline (collect|agent-manifest) /.test(command) && cluster?.chosenDataDir;
   return folder ? `${command} ${sh`--data-dir ${folder}`}` : command;
 }
 

@@ -2,13 +2,8 @@
 
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { LiveCluster } from './destination';
-import {
-  createUploadToken,
-  evidencePath,
-  revokeUploadToken,
-  uploadTokensQuery,
-} from '@/components/api/evidence';
-import { Age } from '@/components/ui/age';
+import { TokenList } from './token-list';
+import { createUploadToken, evidencePath, uploadTokensQuery } from '@/components/api/evidence';
 import { Button } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
@@ -46,17 +41,15 @@ function Reach({ site }: { site: Site }) {
 }
 
 export function OneLineUpload({ name, site }: LiveCluster) {
-  const { data: tokens = [], error, refetch } = useQuery(uploadTokensQuery(name));
+  const { data: tokens = [], refetch } = useQuery(uploadTokensQuery(name));
   const onSettled = () => refetch();
   const making = useMutation({ mutationFn: () => createUploadToken(name), onSettled });
-  const revoking = useMutation({ mutationFn: (id: string) => revokeUploadToken(name, id), onSettled });
   const made = tokens.some(({ id }) => id === making.data?.id) ? making.data : undefined;
-  const failure = making.error ?? revoking.error ?? error;
   return (
     <>
       <p>
-        The line holds a token that lasts an hour. It can fetch the script and send this cluster a host
-        report, and nothing else.
+        The line holds a token that lasts an hour. It can fetch the script, which lists the Nodes to ping, and
+        send this cluster a host report, and nothing else.
       </p>
       <Reach site={site} />
       {made ? (
@@ -66,17 +59,8 @@ export function OneLineUpload({ name, site }: LiveCluster) {
           Make the line
         </Button>
       )}
-      {failure && <Notice tone="error">{failure.message}</Notice>}
-      <ul aria-label="Upload tokens" className="text-xs text-muted empty:hidden">
-        {tokens.map(({ id, createdAt, expiresAt }) => (
-          <li key={id} className="py-0.5">
-            Token made <Age time={createdAt} />, valid until {new Date(expiresAt).toLocaleString()} ·{' '}
-            <button type="button" className="text-link text-ink" onClick={() => revoking.mutate(id)}>
-              Revoke
-            </button>
-          </li>
-        ))}
-      </ul>
+      {making.error && <Notice tone="error">{making.error.message}</Notice>}
+      <TokenList cluster={name} agent={false} />
     </>
   );
 }

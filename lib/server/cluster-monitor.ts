@@ -7,6 +7,7 @@ import { joinAdded } from './join-added';
 import { oneAtATime } from './one-at-a-time';
 import { Paced } from './paced';
 import { prune } from './retention';
+import { withStaleAgents } from './stale-agents';
 import { clusterUidIn, unanswered, withStandIns } from './stand-in';
 import type { ServedCluster, Settings } from '@/lib/config/settings';
 import type { Evidence } from '@/lib/evidence/evidence';
@@ -153,6 +154,12 @@ export class ClusterMonitor {
     return existed;
   }
 
+  /** An agent whose token was revoked is meant to be silent, so its reports go too. */
+  async tokenRevoked(tokenId: string): Promise<void> {
+    const existed = await this.store.added.removeAgentReports(tokenId);
+    if (existed && this.#current) await this.#judge();
+  }
+
   /** Stores the cluster's state again, if the snapshot that showed it was the one deleted. */
   async snapshotDeleted(id: string): Promise<void> {
     if (this.#known?.snapshot?.id === id) await Promise.allSettled([this.#judge()]);
@@ -187,7 +194,7 @@ export class ClusterMonitor {
     const added = await this.added();
     this.#rejudge.by(this.#added.nextStaleAt(added));
     const evidence = joinAdded(live, fresh, await this.#added.evidenceOf(await this.addresses(), added));
-    const report = analyse(evidence, { now: new Date(), name: this.target.name });
+    const report = withStaleAgents(analyse(evidence, { now: new Date(), name: this.target.name }), added);
 
     // A read that is still under way is no state of the cluster.
     const storeError = last && (await this.#save(known, evidence, report));

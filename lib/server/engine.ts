@@ -142,8 +142,10 @@ export class Engine {
     return this.#monitors.has(cluster) ? this.#store.tokens.list(cluster) : null;
   }
 
-  revokeUploadToken(cluster: string, id: string): Promise<boolean> {
-    return this.#store.tokens.revoke(cluster, id);
+  async revokeUploadToken(cluster: string, id: string): Promise<boolean> {
+    const existed = await this.#store.tokens.revoke(cluster, id);
+    if (existed) await this.#monitors.get(cluster)?.tokenRevoked(id);
+    return existed;
   }
 
   /** Null unless the token is in force and of this kind, and its cluster's name still means the same cluster. */

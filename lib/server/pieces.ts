@@ -22,9 +22,11 @@ function renamed({ sources, observations }: Evidence, idOf: (id: string) => stri
 const keyOf = ({ host, observations }: Run) =>
   `${observations.some(isNetworkReport) ? 'network' : 'host'} ${host}`;
 
-function hostReport(run: Run, file: SourceState | undefined): Piece {
+const labelOf = ({ host, observations }: Run) =>
+  `${observations.some(isNetworkReport) ? 'Network report' : 'Report'} of ${host}`;
+
+function hostReport(run: Run, file: SourceState | undefined, label = labelOf(run)): Piece {
   const { host, time, observations } = run;
-  const label = `${observations.some(isNetworkReport) ? 'Network report' : 'Report'} of ${host}`;
   const problems = file?.problems.filter(({ subject }) => subject === host) ?? [];
   const state = problems.length > 0 ? 'partial' : 'ok';
   const source: SourceState = { id: label, kind: 'file', label, state, readAt: time, problems };
@@ -71,7 +73,8 @@ export function agentReportIn(evidence: Evidence, intervalSeconds: number): Piec
     ({ kind, origin }) => isHostKind(kind) && origin.host === run.host,
   );
   return {
-    ...hostReport({ ...run, observations }, evidence.sources[0]),
+    ...hostReport({ ...run, observations }, evidence.sources[0], `Agent on ${run.host}`),
+    key: `agent ${run.host}`,
     kind: 'agent-report',
     intervalSeconds,
   };

@@ -90,6 +90,12 @@ export class AddedStore {
     return row !== null;
   }
 
+  async removeAgentReports(tokenId: string): Promise<boolean> {
+    return (
+      (await this.prisma.addedEvidence.deleteMany({ where: { tokenId, kind: 'agent-report' } })).count > 0
+    );
+  }
+
   /** What a token sent and is still stored, apart from the piece with this key. */
   async sentWith(tokenId: string, exceptKey: string): Promise<{ pieces: number; bytes: number }> {
     const { _count, _sum } = await this.prisma.addedEvidence.aggregate({

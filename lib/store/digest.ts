@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Evidence, ObservationOf } from '@/lib/evidence/evidence';
 import type { FactKind, FactTypes } from '@/lib/evidence/facts';
+import { pairsWithEvidence } from '@/lib/report/link-counts';
+import { linkBetween } from '@/lib/report/links';
 import type { Report } from '@/lib/report/report';
 import { unique } from '@/lib/util/collections';
 
@@ -97,7 +99,16 @@ function topologyOf({ cluster, nodes, network, etcd, comparison }: Report) {
   ];
 }
 
-/** Changes with topology, settings, findings and source states; not with times, counters or ordinary pods. */
+function linkStatesOf(report: Report): string[] {
+  const states = pairsWithEvidence(report).map(([a, b]) => [
+    a.name,
+    b.name,
+    linkBetween(report, a, b)?.state,
+  ]);
+  return asSet([...states, ...(report.links?.stale ?? [])]);
+}
+
+/** Changes with topology, settings, findings, and the states of sources and links; not with times, counters or ordinary pods. */
 export function digestOf(evidence: Evidence, report: Report): string {
   // Wording is left out, because it holds ages and counts.
   const findings = report.findings.map(({ id, severity, nodes, causedBy }) => [
@@ -113,5 +124,6 @@ export function digestOf(evidence: Evidence, report: Report): string {
   ]);
   const settings = evidence.observations.flatMap((observation) => settingsIn<FactKind>(observation));
   const state = [topologyOf(report), asSet(settings), asSet(findings), asSet(sources)];
+  if (report.links) state.push(linkStatesOf(report));
   return createHash('sha256').update(JSON.stringify(state)).digest('hex');
 }

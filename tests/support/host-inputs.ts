@@ -30,3 +30,9 @@ export const nodeTable = (...rows: [name: string, status: string][]) =>
 
 export const inventory = (...workers: string[]) =>
   `[kube_control_plane]\ncp-1\n\n[kube_node]\n${workers.join('\n')}\n`;
+
+/** As the agent sends it. */
+export const networkReport = (host: string, options: Parameters<typeof hostReport>[1] = {}) =>
+  hostReport(host, options)
+    .replace(' ====', ' scope=network ====')
+    .replace(/plumbline\$ ps[^$]*(?=plumbline)/, '');
