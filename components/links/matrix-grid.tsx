@@ -60,9 +60,7 @@ function ColumnHeadings({ columns, roomy }: { columns: Band[]; roomy: boolean })
       </td>
       {columns.map((band) => (
         <th key={band.id} scope="col" title={nameOf(band)} className="pb-1 font-medium whitespace-nowrap">
-          <div
-            className={clsx('mx-auto', level ? 'px-1' : 'rotate-180 text-left [writing-mode:vertical-rl]')}
-          >
+          <div className={level ? 'px-1' : 'inline-block rotate-180 text-left [writing-mode:vertical-rl]'}>
             <Heading band={band} />
           </div>
         </th>
@@ -131,7 +129,7 @@ export function MatrixGrid({ rows, columns, onOpen }: Props) {
                 <td
                   key={column.id}
                   aria-selected={cell.kind === 'pair' && cell.from === node && cell.to === peer}
-                  className="group p-0"
+                  className={clsx('group p-0', roomy ? 'w-28' : 'w-16')}
                 >
                   <button
                     type="button"

@@ -9,7 +9,7 @@ import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
 import { ToneIcon, type Tone } from '@/components/ui/tone';
 import type { ReportNode } from '@/lib/report/report';
-import { sum, unique } from '@/lib/util/collections';
+import { groupBy, sum, unique } from '@/lib/util/collections';
 import { agree, count, formatNumber, list } from '@/lib/util/words';
 
 const MOST_CAUSES = 3;
@@ -52,7 +52,8 @@ function Stale({ hosts }: { hosts: string[] }) {
 
 /** A live cluster drops a stale report from its evidence, so only the list of what was added still has it. */
 function LiveStale({ cluster, hosts }: { cluster: string; hosts: string[] }) {
-  const dropped = useAdded(cluster).flatMap(({ stale, host }) => (stale && host) || []);
+  const byHost = groupBy(useAdded(cluster), ({ host }) => host);
+  const dropped = [...byHost].flatMap(([host, reports]) => (reports.every(({ stale }) => stale) ? host : []));
   return <Stale hosts={unique([...hosts, ...dropped])} />;
 }
 

@@ -61,7 +61,7 @@ export function LinkPanel({ ends }: { ends: Ends }) {
   const { summary, dataPath } = report.network;
   return (
     <>
-      <header>
+      <header className="space-y-1.5">
         <h2 className="text-base font-semibold wrap-anywhere">
           Link between {a.name} and {b.name}
         </h2>

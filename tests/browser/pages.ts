@@ -1,8 +1,13 @@
 import { expect, test as base, type Locator, type Page } from '@playwright/test';
 import { startServer, type TestServer } from '@/tests/lab/server';
 import { buildCluster, type ClusterShape, type TestCluster } from '@/tests/support/cluster';
+import { probedHosts, type Probing } from '@/tests/support/probed-hosts';
 
-type OpenDump = (shape?: ClusterShape, change?: (cluster: TestCluster) => unknown) => Promise<void>;
+type OpenDump = (
+  shape?: ClusterShape,
+  change?: (cluster: TestCluster) => unknown,
+  probing?: Probing,
+) => Promise<void>;
 
 /** Tests of the built app with no cluster. Each fails on a script error, or a request that leaves the machine. */
 export const test = base.extend<{ openDump: OpenDump }, { server: TestServer }>({
@@ -24,11 +29,13 @@ export const test = base.extend<{ openDump: OpenDump }, { server: TestServer }>(
     expect(faults).toEqual([]);
   },
   openDump: async ({ page, server }, provide) => {
-    await provide(async (shape, change) => {
+    await provide(async (shape, change, probing) => {
       const cluster = buildCluster(shape);
       change?.(cluster);
       const body = new FormData();
       body.append('files', new Blob([cluster.dump()]), 'cluster.json');
+      for (const { name, text } of probing ? probedHosts(cluster, probing) : [])
+        body.append('files', new Blob([text]), name);
       const { id } = await (await server.fetch('/api/v1/snapshots', { method: 'POST', body })).json();
       await page.goto(server.loginUrl);
       await page.goto(`${server.url}/snapshots/${id}`);
