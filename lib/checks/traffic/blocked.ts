@@ -1,7 +1,7 @@
 import type { Problem } from '@/lib/checks/check';
 import type { Compared, FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
 import { namesOf } from '@/lib/checks/overlay/hosts';
-import type { Traffic } from '@/lib/topology/firewall/firewall';
+import { letsOut, type Traffic } from '@/lib/topology/firewall/firewall';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
@@ -75,18 +75,29 @@ function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }
   ];
 }
 
-function linksOf({ blocks, traffic, unreached }: Blocked): LinkEffect[] {
+/** A host that drops what comes in may drop what goes out as well. */
+function directionOf({ facts }: Topology, block: Block, traffic: Traffic): LinkEffect['direction'] {
+  const { machine, only, isOutgoing } = block;
+  if (isOutgoing) return 'outbound';
+  const out = machine && letsOut(facts, machine.name, traffic, only?.[0]?.addresses[0]);
+  return out?.result === 'drop' ? undefined : 'inbound';
+}
+
+function linksOf(topology: Topology, { blocks, traffic, unreached }: Blocked): LinkEffect[] {
   const broken = { state: 'broken' as const, reason: `${trafficName(traffic)} dropped` };
   if (blocks.length === 0)
     return unreached.length > 0
       ? [{ ...broken, nodes: namesOf(unreached), peers: 'all', direction: 'inbound' }]
       : [];
-  const alike = groupBy(blocks, (block) => block.machine && (block.only ? block : !block.isOutgoing));
+  const alike = groupBy(
+    blocks,
+    (block) => block.machine && (block.only ? block : (directionOf(topology, block, traffic) ?? 'both')),
+  );
   return [...alike.values()].map((group) => ({
     ...broken,
     nodes: namesOf(machinesOf(group)),
     peers: group[0].only ? namesOf(group[0].only) : 'all',
-    direction: group[0].isOutgoing ? 'outbound' : 'inbound',
+    direction: directionOf(topology, group[0], traffic),
   }));
 }
 
@@ -125,6 +136,6 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
         : undefined,
       confirm,
     },
-    links: blocked.breaksLinks ? linksOf(blocked) : undefined,
+    links: blocked.breaksLinks ? linksOf(topology, blocked) : undefined,
   };
 }
