@@ -7,7 +7,7 @@
 PEER_LIST=''
 MOST_PEERS=16
 
-own_addresses() { quietly ip -o addr | awk '{ sub(/\/.*/, "", $4); printf " %s ", $4 }'; }
+own_addresses() { ip -o addr 2>/dev/null | awk '{ sub(/\/.*/, "", $4); printf " %s ", $4 }'; }
 
 # Prints the plan's time, then "NAME UNDERLAY OVERLAY" for each of this host's peers. Fails if the host is not listed.
 own_peers() {

@@ -14,7 +14,7 @@ route_mtu() {
 }
 
 # Calico sends unwrapped within a subnet, by a device that takes larger packets than its pods send.
-calico_mtu() { device_mtu "$(quietly ip -o addr | awk '$2 ~ /^(tunl0|vxlan\.calico)$/ && $3 == "inet" { print $2; exit }')"; }
+calico_mtu() { device_mtu "$(ip -o addr 2>/dev/null | awk '$2 ~ /^(tunl0|vxlan\.calico)$/ && $3 == "inet" { print $2; exit }')"; }
 
 # Some pings lack -i or -W.
 send_pings() {
@@ -23,8 +23,8 @@ send_pings() {
   has $program || { echo 'ping is not installed' && return; }
   target=$1
   shift
-  said=$($program -n -c 5 -i 0.2 -W 2 "$@" "$target" 2>&1)
-  case $said in *'PING '*) ;; *) said=$($program -c 3 -w 4 "$@" "$target" 2>&1) ;; esac
+  said=$($program -n -c 5 -i 0.2 -W 1 "$@" "$target" 2>&1)
+  case $said in *'PING '*) ;; *) said=$($program -c 3 -w 3 "$@" "$target" 2>&1) ;; esac
   case $said in *'PING '*) echo "$said" ;; *) echo "$said" | grep . | head -n 1 ;; esac
 }
 
@@ -54,7 +54,9 @@ peer_entry() {
       commands="$commands; ping -c 5 -M do -s $SIZE $OVERLAY"
     fi
   fi
-  as "$commands" probe_peer
+  # Each ping ends by itself, so it needs no timer.
+  printf 'plumbline$ %s\n' "$commands"
+  probe_peer
 }
 
 peer_entries() {
@@ -65,7 +67,7 @@ probes() {
   [ -n "${PLUMBLINE_PEERS:-$PEER_LIST}" ] || return 0
   peers=$(own_peers) || { printf 'plumbline$ ping PEERS\nplumbline: not a Node of the cluster, so nothing was probed\n' && return; }
   set -- $peers
-  PLANNED=$1 PATIENCE=6 TUNNEL_MTU=$(calico_mtu)
+  PLANNED=$1 TUNNEL_MTU=$(calico_mtu)
   shift
   peer_entries "$@"
 }

@@ -14,9 +14,9 @@ whole_host() {
   RUNNING=$(as 'ps -eo args' processes)
   programs | mask | part machine | part network | part firewall | part cni | part unit_files | part program_files |
     part certificates | part services | part containers | part etcd_state | part unit_logs | part pod_logs |
-    part api_endpoint | part probes
+    part api_endpoint
 }
-network_only() { host_name | part forwarding | part network | part firewall | part probes; }
+network_only() { host_name | part forwarding | part network | part firewall; }
 
 main() {
   read_clock
@@ -24,11 +24,9 @@ main() {
   read -r HOST </proc/sys/kernel/hostname
   case ${NODE_NAME:-} in [!A-Za-z0-9]* | *[!A-Za-z0-9._-]*) echo "plumbline: NODE_NAME is not a Node's name" >&2 && exit 2 ;; esac
   title="plumbline host report 1 host=${NODE_NAME:-$HOST} time=$(quietly date -u +%Y-%m-%dT%H:%M:%SZ)"
-  if [ "$SCOPE" = host ]; then
-    echo "==== $title ====" && whole_host
-  else
-    echo "==== $title scope=$SCOPE ====" && network_only
-  fi
+  if [ "$SCOPE" = host ]; then echo "==== $title ===="; else echo "==== $title scope=$SCOPE ===="; fi
+  # The probes take longest, so they start at once.
+  if [ "$SCOPE" = host ]; then whole_host; else network_only; fi | part probes
   echo '==== end of plumbline host report ===='
 }
 
