@@ -47,7 +47,7 @@ function collect(input: string, { shell = ['dash'], env = {}, files = {} } = {})
 /** By peer: the results to its underlay address, its overlay address and at full size. */
 const resultsIn = (report: string) =>
   Object.fromEntries(
-    factsIn(report, 'peerProbe').map(({ peer, underlay, overlay, fullSize }: any) => [
+    factsIn(report, 'peerProbe').map(({ peer, underlay, overlay, fullSize }) => [
       peer,
       [underlay, overlay, fullSize].flatMap((pings) => pings?.result ?? []).join(' '),
     ]),
@@ -63,7 +63,7 @@ describe("the collector's probes", () => {
       'worker-4': 'answered answered answered',
       'worker-5': 'unreachable unreachable',
     });
-    expect(factsIn(report, 'peerProbe').find(({ peer }: any) => peer === 'worker-4')).toMatchObject({
+    expect(factsIn(report, 'peerProbe').find(({ peer }) => peer === 'worker-4')).toMatchObject({
       on: 'box',
       plannedAt: new Date(NOW).toISOString(),
       underlay: { target: '192.168.56.24', loss: 0.2, rttMs: expect.any(Number) },
