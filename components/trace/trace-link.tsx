@@ -15,7 +15,7 @@ export function TraceLink({ from, to }: Ends) {
   const [, open] = useQueryStates(TRACE_VIEW, { history: 'push' });
   if (!apiPath) return null;
   return (
-    <Button onClick={() => void open({ view: 'links', from, to })}>
+    <Button className="mt-1.5" onClick={() => void open({ view: 'links', from, to })}>
       <Route /> Trace this path
     </Button>
   );

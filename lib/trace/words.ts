@@ -1,4 +1,3 @@
-import { count } from '@/lib/util/words';
 import type { End } from './leg';
 import type { Hop, Trace } from './trace';
 
@@ -24,7 +23,7 @@ export function meaningOf(from: End, to: End): string {
     ...(mayMasquerade
       ? ['The reply is traced to the pod; if that is masqueraded, it skips the tunnel.']
       : []),
-    'NetworkPolicies and rules for single ports are not judged.',
+    "NetworkPolicies and applications' ports are not judged.",
   ].join(' ');
 }
 
@@ -33,6 +32,6 @@ export function verdictOf(hops: Hop[], stop: Hop | undefined): Trace['verdict'] 
   const where = `${stop.node ? `on ${stop.node}` : placeOf(stop)}, on the way ${stop.leg}`;
   if (stop.state === 'fails') return { state: 'fails', text: `It fails ${where}. ${stop.text}` };
   const unknowns = hops.filter(({ state }) => state === 'unknown').length;
-  const text = `No hop is known to fail, but ${count(unknowns, 'hop')} of ${hops.length} cannot be judged. The first is ${where}.`;
+  const text = `No hop is known to fail, but ${unknowns} of the ${hops.length} cannot be judged. The first is ${where}.`;
   return { state: 'unknown', text };
 }
