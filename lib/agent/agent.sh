@@ -5,7 +5,7 @@ set -u
 FILES=${0%/*}
 : "${PLUMBLINE_URL:?}" "${NODE_NAME:?}" "${PLUMBLINE_INTERVAL:?}" "${PLUMBLINE_HEADER_FILE:?}"
 
-log() { printf '%s %s\n' "$(date -u +%Y-%m-%dT%H:%M:%SZ)" "$(printf %s "$1" | tr -cs '[:print:]' ' ' | cut -c-300)"; }
+log() { printf '%s %s\n' "$(date -u +%Y-%m-%dT%H:%M:%SZ)" "$(printf %s "$1" | tr -cs '!-~' ' ' | cut -c-300)"; }
 read_clock() { IFS=. read -r NOW _ </proc/uptime; }
 random_below() { echo $(($(od -An -N2 -tu2 /dev/urandom) % $1)); }
 
@@ -40,7 +40,7 @@ interruptibly() {
 trap 'exit 0' TERM INT
 
 command -v curl >/dev/null || { log 'This image has no curl, so the agent cannot report.' && exit 1; }
-for tool in ip bridge nft iptables-save ping; do
+for tool in ip bridge nft iptables-save iptables-nft-save ping; do
   command -v $tool >/dev/null || log "This image has no $tool. What it would show stays unknown."
 done
 log "Reporting on $NODE_NAME to $PLUMBLINE_URL every $PLUMBLINE_INTERVAL s."

@@ -32,7 +32,7 @@ function container({ server, cluster, image, interval }: AgentSettings) {
       { name: 'PLUMBLINE_HEADER_FILE', value: `${SECRET}/header` },
       { name: 'NODE_NAME', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
     ],
-    resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '500m', memory: '128Mi' } },
+    resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '1', memory: '128Mi' } },
     securityContext: {
       // Kubernetes gives added capabilities to root alone.
       runAsUser: 0,

@@ -47,7 +47,7 @@ export function addAgentManifestCommand(program: Command): void {
     )
     .option(
       '--image <image>',
-      'an image with sh, curl, ip, bridge, nft, iptables-save and ping',
+      'an image with sh, curl, ip, bridge, nft, iptables and ping',
       parseImage,
       DEFAULT_IMAGE,
     )

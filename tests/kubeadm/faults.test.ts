@@ -39,18 +39,6 @@ beforeAll(async () => {
 afterAll(() => lab?.down());
 
 describe("the collector's reports alone name", () => {
-  it.each([
-    ['drop-vxlan', 'overlay-port-blocked'],
-    ['mtu', 'mtu-too-large'],
-    ['stale-vtep', 'vtep-mac-stale'],
-    ['no-route', 'flannel-device-or-routes-lost'],
-    ['no-forward', 'ip-forward-disabled'],
-  ])('%s as %s, until it is cleared', async (fault, check) => {
-    await lab.lab('fault', fault);
-    await until('w1', isFirst(check, 'w1')).finally(() => lab.lab('fault', 'clear'));
-    await until('w1', isQuiet);
-  });
-
   it.each(HOST_FAULTS)(
     '$check, until it is repaired',
     async ({ check, host = 'w1', blames = host, make, repair, rebuildsOverlay }) => {

@@ -11,6 +11,7 @@
 #   sshd HOST KEY              start sshd there, for the public key KEY and the users root, ops (sudo
 #                              without a password), asked (sudo with one) and guest (no sudo)
 #   overlay                    give every registered host its pod network (after your own join)
+#   agent-image                give every host an image for the agent, and print its name
 #   exec HOST CMD...           run on a host; HOST "switch" is the lab network with your own files
 #   fault NAME [HOST [PEER]]   drop-vxlan | mtu | stale-vtep | no-route | no-forward | no-cni |
 #                              kubelet-down | clear   (HOST defaults to w1, PEER to cp1)

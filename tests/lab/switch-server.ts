@@ -22,7 +22,7 @@ async function relayToSwitch(lab: HostsLab, port: number, socket: string) {
   };
 }
 
-/** The built dashboard on the lab's network, with etcd's credentials. It listens on loopback, so no host reaches it. */
+/** The built dashboard on the lab's network, with etcd's credentials. Without --host, no host reaches it. */
 export async function startSwitchServer(lab: HostsLab, flags: string[]) {
   const folder = await mkdtemp(path.join(lab.dir, 'server-'));
   const port = await freePorts();

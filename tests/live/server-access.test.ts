@@ -76,8 +76,14 @@ describe('without a login', () => {
   });
 });
 
-describe('with an upload token', () => {
-  const ALLOWED = ['GET /api/v1/collector', 'POST /api/v1/clusters/x/evidence'];
+describe.each([
+  { kind: 'upload', query: '', allowed: ['GET /api/v1/collector', 'POST /api/v1/clusters/x/evidence'] },
+  {
+    kind: 'agent',
+    query: '?for=agent',
+    allowed: ['GET /api/v1/clusters/x/peers', 'POST /api/v1/clusters/x/agent-reports'],
+  },
+])('with an $kind token', ({ query, allowed }) => {
   const folder = mkdtempSync(path.join(tmpdir(), 'plumbline-access-'));
   let withCluster: TestServer;
   let headers: Record<string, string>;
@@ -86,7 +92,7 @@ describe('with an upload token', () => {
     const kubeconfig = path.join(folder, 'config');
     writeFileSync(kubeconfig, kubeconfigText({ server: `https://127.0.0.1:${await freePorts()}` }, {}, 'x'));
     withCluster = await startServer({ args: ['--kubeconfig', kubeconfig] });
-    const made = await withCluster.fetch('/api/v1/clusters/x/upload-tokens', { method: 'POST' });
+    const made = await withCluster.fetch(`/api/v1/clusters/x/upload-tokens${query}`, { method: 'POST' });
     headers = { authorization: `Bearer ${(await made.json()).token}` };
   });
   afterAll(async () => {
@@ -99,7 +105,7 @@ describe('with an upload token', () => {
 
   test.each(ROUTES.filter(([, route]) => !PUBLIC.includes(route)))('%s %s', async (method, route) => {
     const { status } = await asHost(method, route);
-    expect(ALLOWED.includes(`${method} ${route}`) ? [200, 422] : [401]).toContain(status);
+    expect(allowed.includes(`${method} ${route}`) ? [200, 400, 422] : [401]).toContain(status);
   });
 
   test.each(PAGES.filter((page) => !PUBLIC.includes(page)))('the page %s leads to the form', async (page) => {

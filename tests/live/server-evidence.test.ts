@@ -16,7 +16,7 @@ import { scratchFolder } from '@/tests/lab/kubeconfigs';
 import { seed } from '@/tests/lab/seed';
 import { startServer, type TestServer } from '@/tests/lab/server';
 import { buildCluster } from '@/tests/support/cluster';
-import { hostReport, inventory, nodeTable, session } from '@/tests/support/host-inputs';
+import { hostReport, inventory, networkReport, nodeTable, session } from '@/tests/support/host-inputs';
 
 const run = promisify(execFile);
 const POLL = { timeout: 50_000, interval: 500 };
@@ -287,4 +287,40 @@ test('secrets in pastes, files and archives reach no answer, output or database 
   const seen = [JSON.stringify(answers), server.output(), everythingStored()].join('\n');
   expect(seen).toContain('all.tar.gz/session.txt');
   expect(seen.match(new RegExp(`.{0,80}(planted|${certificateKey}|${token})`, 'g'))).toBeNull();
+});
+
+describe('an agent token', () => {
+  async function newAgent() {
+    const { id, token } = await (await send('POST', 'clusters/lab/upload-tokens?for=agent')).json();
+    const ask = (route: string, body?: string) =>
+      fetch(`${server.url}/api/v1/clusters/${route}`, {
+        method: body ? 'POST' : 'GET',
+        headers: { authorization: `Bearer ${token}` },
+        body,
+      });
+    return { id, ask };
+  }
+
+  test("reads one Node's peers, which added evidence cannot name", async () => {
+    const { ask } = await newAgent();
+    await add(nodeTable(['pasted', 'Ready']));
+    expect(await (await ask('lab/peers?node=worker-1')).text()).toMatch(/^node worker-2 \d/m);
+    expect((await ask('lab/peers?node=pasted')).status).toBe(404);
+    expect((await ask('silent/peers?node=worker-1')).status).toBe(403);
+  });
+
+  test("adds a Node's network beside its full report, until it is revoked", async () => {
+    const { id, ask } = await newAgent();
+    const post = async (text: string) => (await ask('lab/agent-reports?interval=60', text)).status;
+    await add(hostReport('worker-1'));
+    expect([await post(hostReport('worker-2')), await post(nodeTable(['x', 'Ready']))]).toEqual([403, 403]);
+    expect([await post(networkReport('deleted')), await post(networkReport('worker-1'))]).toEqual([201, 201]);
+    const kinds = async () => (await report()).added.map(({ kind, host }) => `${kind} ${host}`);
+    await expect.poll(kinds, POLL).toEqual(['host-report worker-1', 'agent-report worker-1']);
+    expect(await machine('deleted')).toBeUndefined();
+
+    await send('DELETE', `clusters/lab/upload-tokens/${id}`);
+    expect(await kinds()).toEqual(['host-report worker-1']);
+    expect(await post(networkReport('worker-1'))).toBe(401);
+  });
 });

@@ -8,6 +8,7 @@ image() {
   cp "$(command -v busybox)" "${@:2}" "$t/root/bin/"
   for f in $(busybox --list); do [[ -e $t/root/bin/$f ]] || ln -s busybox "$t/root/bin/$f"; done
   # sh is listed to bring the loader: ldd calls conda's binaries static, yet they need it.
+  [[ ! -e $t/root/bin/iptables-save ]] || cp -r --parents /usr/lib/*/xtables "$t/root"
   for f in $(ldd /bin/sh "${@:2}" | grep -o '/[^ ]* (' | tr -d '('); do
     if [[ $f == */ld-linux* ]]; then install -D "$f" "$t/root$f"; else install -Dt "$t/root/lib" "$f"; fi
   done

@@ -30,6 +30,8 @@ cmd_up_hosts() {
   image "kube-proxy:$version" "$LAB_BIN/kube-proxy" /usr/sbin/{nft,conntrack}
 
   cmd_add_host cp1; cmd_prepare_master cp1
+  # On a busy machine's disk, etcd would rightly be found slow.
+  on cp1 sh -ec 'mkdir /var/lib/etcd; mount -t tmpfs -o mode=700 tmpfs /var/lib/etcd'
   on cp1 tee /etc/kubeadm.yaml >/dev/null <<END
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: InitConfiguration
@@ -86,6 +88,15 @@ END
   kc wait --for=condition=Ready nodes --all --timeout=120s >/dev/null
   kc wait --for=jsonpath='{.status.numberReady}'="$n" daemonsets --all -A --timeout=120s >/dev/null
   say "tier 2 ready; try: $0 exec switch kubectl get nodes -o wide"
+}
+
+# In place of the agent's usual image, which no host could pull.
+cmd_agent_image() {
+  local host
+  # The shell is dash, since busybox's would run its own ip and ping.
+  image agent:1 /bin/sh /usr/bin/{curl,ping} "$(command -v ip)" /usr/sbin/{bridge,nft,iptables{,-nft}-save,ip6tables-save}
+  for host in "$LAB_DIR"/hosts/*; do load "${host##*/}" agent; done
+  echo "$REPO/agent:1"
 }
 
 kubeadm_join() {
