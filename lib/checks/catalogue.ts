@@ -15,6 +15,8 @@ const FIRST = ['apiserver-unreachable'];
 
 /** States that usually have a cause elsewhere, so any setting that is wrong ranks before them. */
 const LAST = [
+  // A stall comes and goes, while a wrong setting breaks things all the time.
+  'etcd-slow-disk',
   'duplicate-internal-ip',
   'cloud-provider-uninitialized-taint',
   'kubelet-not-running',
