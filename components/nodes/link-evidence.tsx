@@ -1,3 +1,4 @@
+import { useAdded, useDestination } from '@/components/evidence/destination';
 import { DifferenceList } from '@/components/links/differences';
 import { ENTRY_TITLES, heldFor, type Held } from '@/components/links/entries';
 import { pingsInWords } from '@/components/links/cells';
@@ -35,12 +36,24 @@ function Pings({ title, pings }: { title: string; pings: PingFigures | undefined
   );
 }
 
+function LiveAge({ cluster, host }: { cluster: string; host: string }) {
+  const times = useAdded(cluster).flatMap((piece) => (piece.host === host ? piece.addedAt : []));
+  const newest = times.toSorted().at(-1);
+  return newest && <Age time={newest} />;
+}
+
+/** An agent's report is not a full one, so only a live cluster's added evidence has its time. */
+function ReportAge({ node: { name, hostEvidence } }: { node: ReportNode }) {
+  const { cluster } = useDestination();
+  if (cluster) return <LiveAge cluster={cluster.name} host={name} />;
+  return hostEvidence?.time && <Age time={hostEvidence.time} />;
+}
+
 function Direction({ ends: [from, to] }: { ends: Ends }) {
   const report = useReport();
   const probe = measurementOf(report, from.name, to.name);
   const isStale = report.links?.stale.includes(from.name);
   const unprobed = isStale ? 'its probes are too old to count' : 'not probed';
-  const time = from.hostEvidence?.time;
   return (
     <div className="space-y-1 rounded-lg bg-inset px-2.5 py-2 text-xs">
       <p className="flex justify-between gap-3">
@@ -49,7 +62,7 @@ function Direction({ ends: [from, to] }: { ends: Ends }) {
         </span>
         <span className="flex gap-2 text-muted">
           {isStale && <StateLabel tone="warning">stale</StateLabel>}
-          {(probe || isStale) && time && <Age time={time} />}
+          {(probe || isStale) && <ReportAge node={from} />}
         </span>
       </p>
       {probe && (
