@@ -46,7 +46,7 @@ export function AgentSetup(cluster: LiveCluster) {
       {!url && (
         <Notice tone="warning">
           {isLoopbackHost(site.host) && 'First start the dashboard with --host or --public-url. '}
-          Replace {PLACEHOLDER} with an address at which the nodes reach it.
+          Replace {PLACEHOLDER} with an address at which the nodes reach this dashboard.
         </Notice>
       )}
       <Command text={`${print} | kubectl apply -f -`} />

@@ -37,7 +37,7 @@ it('counts links as a visit to every pair would', () => {
     const counts = { measured: 0, agrees: 0, broken: 0, unknown: 0 };
     for (const a of rows)
       for (const b of columns)
-        if (rows !== columns || a.name < b.name) counts[linkBetween(report, a, b)!.state]++;
+        if (rows !== columns || a.name < b.name) counts[linkBetween(report, a, b).state]++;
     return counts;
   };
   const [left, right] = [report.nodes.slice(0, 6), report.nodes.slice(6)];

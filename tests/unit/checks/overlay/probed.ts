@@ -25,10 +25,10 @@ export function probedEvidence({
   size = 5,
   zones = [],
   peers = undefined,
-  pings = (_from, _to) => ({}),
-  change = (_cluster) => {},
+  pings = () => ({}),
+  change = () => undefined,
   pastes = [],
-}: any = {}) {
+} = {}) {
   const cluster = buildCluster({ masters: 1, workers: size - 1, pods: 0, zones, nameOf: (at) => `n${at}` });
   const ends = cluster.nodes.map((node) => ({
     name: node.metadata.name,
@@ -73,7 +73,7 @@ export function probedEvidence({
     problems: [],
   };
   return combine([
-    { sources: [source], observations: [...observations, ...probes] } as any,
+    { sources: [source], observations: [...observations, ...probes] },
     evidenceOf([...forwarding, ...pastes].join('')),
   ]);
 }
@@ -83,10 +83,7 @@ export const reportOf = (evidence) => analyse(evidence, { now: new Date(NOW) });
 export const probed = (scene?: object) => reportOf(probedEvidence(scene));
 
 export const linkOf = (report, a: string, b: string) =>
-  linkBetween(
-    report,
-    ...([a, b].map((name) => report.nodes.find((node) => node.name === name)) as [any, any]),
-  );
+  linkBetween(report, ...[a, b].map((name) => report.nodes.find((node) => node.name === name)));
 
 export const nft = (host: string, rule: string) =>
   `root@${host}:~# nft list ruleset\ntable ip filter {\n\tchain in {\n\t\ttype filter hook input priority filter; policy accept;\n\t\t${rule}\n\t}\n}\n`;
