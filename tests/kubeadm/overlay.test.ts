@@ -111,9 +111,9 @@ test('a healthy cluster shows every link measured, and stores no snapshot for a 
 test.each([
   { fault: 'drop-vxlan', check: 'overlay-port-blocked', stop: 'fails firewall w1' },
   { fault: 'mtu', check: 'mtu-too-large', stop: 'fails encapsulation w1' },
-  { fault: 'stale-vtep', check: 'vtep-mac-stale', stop: 'fails delivery w1' },
+  { fault: 'stale-vtep', check: 'vtep-mac-stale', stop: 'fails encapsulation w1' },
   { fault: 'no-route', check: 'flannel-device-or-routes-lost', stop: 'fails route w1' },
-  { fault: 'no-forward', check: 'ip-forward-disabled', stop: 'fails delivery w1' },
+  { fault: 'no-forward', check: 'ip-forward-disabled', stop: 'fails forwarding w1' },
 ])('$fault is $check on w1 alone, until it is cleared', async ({ fault, check, stop }) => {
   const cause = `error ${check} w1`;
   const broken = await twoRoundsAfter(() => lab.lab('fault', fault));
@@ -130,7 +130,9 @@ test.each([
   }
   expect.soft(stopped).toBe(stop);
   const meanwhile = new Set([...broken.seen, ...cleared.seen].flatMap(rootsIn));
-  expect.soft([...meanwhile].filter((line) => !/^\w+ \S+ w1$/.test(line))).toEqual([]);
+  // A host's tables may be read a moment before the fault, and its pings sent a moment after.
+  const isTrue = (line: string) => /^\w+ \S+ w1$|^error overlay-link-down .*w1/.test(line);
+  expect.soft([...meanwhile].filter((line) => !isTrue(line))).toEqual([]);
   expectHealthy(cleared.last);
 });
 

@@ -30,6 +30,7 @@ const NETWORK = `
     ip -n far addr add 10.244.$n.0/16 dev flannel.1
   done
   ip netns exec far nft 'add table ip t; add chain ip t c { type filter hook input priority 0; }
+    add rule ip t c ip daddr 10.244.1.0 ip length > 1400 quota until 7300 bytes drop comment "heals after five"
     add rule ip t c ip daddr 10.244.2.0 drop
     add rule ip t c ip daddr 10.244.3.0 ip length > 1400 drop
     add rule ip t c ip daddr 192.168.56.24 icmp sequence 2 drop'

@@ -35,11 +35,21 @@ probe() {
   send_pings "$@"
 }
 
+both_sizes() {
+  beside probe overlay "$OVERLAY" </dev/null |
+    if [ -z "$SIZE" ]; then cat; else beside probe full-size "$OVERLAY" -M 'do' -s "$SIZE"; fi
+}
+
+# A link that breaks or heals during the pings looks lossy or narrow, so a mixed result is tried again.
+probe_overlay() {
+  tried=$(both_sizes)
+  case $tried in *' bytes from '*) case $tried in *[1-9]%* | *[0-9]0%*) tried=$(both_sizes) ;; esac ;; esac
+  printf '%s\n' "$tried"
+}
+
 probe_peer() {
   echo "-- peer $PEER planned $PLANNED"
-  beside probe underlay "$UNDERLAY" </dev/null |
-    if [ "$OVERLAY" = - ]; then cat; else beside probe overlay "$OVERLAY"; fi |
-    if [ -z "$SIZE" ]; then cat; else beside probe full-size "$OVERLAY" -M 'do' -s "$SIZE"; fi
+  beside probe underlay "$UNDERLAY" </dev/null | if [ "$OVERLAY" = - ]; then cat; else beside probe_overlay; fi
 }
 
 # peer_entry NAME UNDERLAY OVERLAY
