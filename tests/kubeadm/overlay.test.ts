@@ -130,8 +130,10 @@ test.each([
   }
   expect.soft(stopped).toBe(stop);
   const meanwhile = new Set([...broken.seen, ...cleared.seen].flatMap(rootsIn));
-  // A host's tables may be read a moment before the fault, and its pings sent a moment after.
-  const isTrue = (line: string) => /^\w+ \S+ w1$|^error overlay-link-down .*w1/.test(line);
+  // A host's tables may be read a moment before the fault, and its pings sent a moment after. For that
+  // round, only the link is known to be at fault.
+  const isTrue = (line: string) =>
+    /^\w+ \S+ w1$/.test(line) || new RegExp(`^error (overlay-link-down|${check}) .*w1`).test(line);
   expect.soft([...meanwhile].filter((line) => !isTrue(line))).toEqual([]);
   expectHealthy(cleared.last);
 });
