@@ -20,7 +20,7 @@ const ping = (kind: string, address: string, rttMs: number | null, options = '')
       : `5 packets transmitted, 5 received, 0% packet loss, time 803ms\nrtt min/avg/max/mdev = 0.1/${rttMs}/0.9/0.1 ms`,
   ].join('\n');
 
-function probe(peer: KubeObject, lost: boolean, time: string) {
+export function probe(peer: KubeObject, lost: boolean, time: string) {
   const [underlay, overlay] = [addressOf(peer), peer.spec.podCIDRs[0].split('/')[0]];
   return [
     `plumbline$ ping -c 5 ${underlay}; ping -c 5 ${overlay}; ping -c 5 -M do -s 1422 ${overlay}`,
