@@ -4,6 +4,7 @@ import type { ApiError, ErrorDetails, UploadToken } from '@/lib/server/api-types
 import { causeOf, isRefused, type Refused } from '@/lib/server/errors';
 import { serverHandle } from '@/lib/server/handle';
 import { whyForeign } from '@/lib/server/site';
+import { pack } from '@/lib/util/packed';
 
 type Handler<Params> = (request: Request, params: Params) => Response | Promise<Response>;
 
@@ -51,6 +52,10 @@ export function found(value: object | null, what: string, status = 200): Respons
   if (isRefused(value)) throw refusalOf(value);
   return json(value, status);
 }
+
+/** The pages ask for a report in its packed form. */
+export const asAsked = (request: Request, report: object | null): object | null =>
+  report && !isRefused(report) && new URL(request.url).searchParams.has('packed') ? pack(report) : report;
 
 export function deleted(existed: boolean | Refused, what: string): Response {
   if (!existed) throw notFound(what);

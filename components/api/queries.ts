@@ -36,20 +36,22 @@ export const exampleReportQuery = (name: string) =>
 export const snapshotQuery = (id: string) =>
   queryOptions({
     queryKey: ['snapshot', id],
-    queryFn: () => requestJson<StoredReport>(pagePath('snapshots', id)),
+    queryFn: () => requestJson<StoredReport>(`${pagePath('snapshots', id)}?packed`),
   });
 
 export const liveReportQuery = (name: string) =>
   queryOptions({
     queryKey: ['report', name],
-    queryFn: () => requestJson<LiveReport>(`${pagePath('clusters', name)}/report`),
+    queryFn: () => requestJson<LiveReport>(`${pagePath('clusters', name)}/report?packed`),
+    // Comparing two large reports costs more than drawing the new one.
+    structuralSharing: false,
     refetchInterval: POLL_MS,
     // A report kept from an earlier visit would be shown as live.
     gcTime: 0,
   });
 
 export const readAgain = (name: string) =>
-  requestJson<LiveReport>(`${pagePath('clusters', name)}/refresh`, { method: 'POST' });
+  requestJson<LiveReport>(`${pagePath('clusters', name)}/refresh?packed`, { method: 'POST' });
 
 export async function logOut(): Promise<void> {
   await request('/session', { method: 'DELETE' });

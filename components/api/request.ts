@@ -1,4 +1,5 @@
 import type { ApiError } from '@/lib/server/api-types';
+import { isPacked, unpack } from '@/lib/util/packed';
 
 /** Longer than the server takes to give up on a cluster. */
 const DEADLINE_MS = 90_000;
@@ -38,5 +39,6 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
 
 export async function requestJson<T>(path: string, init?: RequestInit): Promise<T> {
   const response = await request(path, init);
-  return (await response.json()) as T;
+  const body: unknown = await response.json();
+  return (isPacked(body) ? unpack(body) : body) as T;
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
-import { deleted, found, route } from '@/app/_server/route';
+import { asAsked, deleted, found, route } from '@/app/_server/route';
 
 const Label = z
   .string()
@@ -10,8 +10,8 @@ const Label = z
   .transform((label) => label || null);
 const Notes = z.strictObject({ label: Label.nullish(), pinned: z.boolean().optional() });
 
-export const GET = route<{ id: string }>(async (_request, { id }) =>
-  found(await engine().snapshots.read(id), `snapshot "${id}"`),
+export const GET = route<{ id: string }>(async (request, { id }) =>
+  found(asAsked(request, await engine().snapshots.read(id)), `snapshot "${id}"`),
 );
 
 export const PATCH = route<{ id: string }>(async (request, { id }) =>

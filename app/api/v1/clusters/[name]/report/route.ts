@@ -1,6 +1,6 @@
 import { engine } from '@/app/_server/engine';
-import { found, route } from '@/app/_server/route';
+import { asAsked, found, route } from '@/app/_server/route';
 
-export const GET = route<{ name: string }>(async (_request, { name }) =>
-  found(await engine().report(name), `cluster named "${name}"`),
+export const GET = route<{ name: string }>(async (request, { name }) =>
+  found(asAsked(request, await engine().report(name)), `cluster named "${name}"`),
 );
