@@ -6,6 +6,7 @@ import { buildTopology, type Topology } from '@/lib/topology/topology';
 import { describeLinks } from './link-evidence';
 import { describeNetwork } from './network';
 import { nextSteps } from './next-steps';
+import { describeLabels } from './node-labels';
 import { describeNodes } from './nodes';
 import { REPORT_FORMAT, type ComparedSetting, type Report } from './report';
 import { verdictOf } from './verdict';
@@ -50,6 +51,7 @@ export function analyse(evidence: Evidence, { now, name, standalone }: Occasion)
     verdict: verdictOf({ nodes, findings, sources, checks: results }),
     sources,
     nodes,
+    labels: describeLabels(topology.machines.all),
     network: describeNetwork(topology),
     links: describeLinks(topology),
     etcd: topology.etcd,

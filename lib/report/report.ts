@@ -39,6 +39,12 @@ export interface ReportNode {
   hostEvidence: { time: string | null } | null;
 }
 
+/** A Node label, with the workers that hold each of its values. */
+export interface NodeLabel {
+  key: string;
+  values: { value: string; nodes: string[] }[];
+}
+
 export interface AddressBlock {
   cidr: string;
   /** Null for a block that no known machine holds. */
@@ -122,6 +128,8 @@ export interface Report {
   sources: SourceState[];
   /** Control plane first, then by name. */
   nodes: ReportNode[];
+  /** Those that part the workers into groups. Absent when none does. */
+  labels?: NodeLabel[];
   network: ReportNetwork;
   /** Absent when no host's evidence bears on links. */
   links?: LinkEvidence;

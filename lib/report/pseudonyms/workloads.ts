@@ -10,7 +10,12 @@ const SYSTEM_NAMESPACE = /^(default|kube-(system|public|flannel)|calico-system|t
 const SYSTEM_WORKLOAD =
   /^(kube-(apiserver|controller-manager|scheduler|proxy|multus)|etcd|coredns|kube-dns|konnectivity|(rke2-)?multus)\b/;
 /** Labels whose values come from a short, public list. */
-const PLAIN_LABEL = /^(node-role\.kubernetes\.io\/|(beta\.)?kubernetes\.io\/(os|arch|hostname)$|type$)/;
+const PLAIN_LABEL = /^(beta\.)?kubernetes\.io\/(os|arch|hostname)$/;
+const PLAIN_VALUE = /^(|true|false|virtual-kubelet)$/;
+/** Under these prefixes of Kubernetes's own, users choose names too. */
+const OPEN_PREFIX = /^(node-role|([\w.-]+\.)?(node-restriction|node|kubelet))\.kubernetes\.io\//;
+const STANDARD_NAME =
+  /\/(control-?plane|master|etcd|worker|node|not-ready|unreachable|unschedulable|(disk|memory|pid)-pressure|network-unavailable|out-of-service|instance-type|windows-build|exclude-from-external-load-balancers|microk8s-(controlplane|worker))$/;
 const WELL_KNOWN_KEY =
   /^([\w.-]+\.)?(kubernetes\.io|k8s\.io|cilium\.io|microk8s\.io|amazonaws\.com|google\.com|azure\.com|digitalocean\.com|linode\.com|scaleway\.com|oraclecloud\.com|gardener\.cloud)\/|^(type|alibabacloud\.com\/.*)$/;
 
@@ -34,10 +39,13 @@ export function withoutWorkloadNames(evidence: Evidence): {
   const workload = (name: string) => (isSystem(name) ? name : nextWorkload(name));
   const namespace = (name: string | undefined) =>
     name === undefined || name === AGENT_PODS || SYSTEM_NAMESPACE.test(name) ? name : nextNamespace(name);
-  const key = (name: string) =>
-    WELL_KNOWN_KEY.test(name) || name === 'metadata.name' ? name : nextKey(name);
+  const key = (name: string) => {
+    if (OPEN_PREFIX.test(name) && !STANDARD_NAME.test(name))
+      return `${name.startsWith('node-role.') ? 'node-role' : 'node'}.kubernetes.io/${nextKey(name)}`;
+    return WELL_KNOWN_KEY.test(name) || name === 'metadata.name' ? name : nextKey(name);
+  };
   const value = (of: string, text: string) =>
-    PLAIN_LABEL.test(of) || of === 'metadata.name' || text === '' ? text : nextValue(text);
+    PLAIN_LABEL.test(of) || of === 'metadata.name' || PLAIN_VALUE.test(text) ? text : nextValue(text);
   const labels = (all: Record<string, string> | undefined) =>
     all && Object.fromEntries(Object.entries(all).map(([name, text]) => [key(name), value(name, text)]));
   const taint = <T extends { key?: string; value?: string }>(each: T): T => ({

@@ -76,7 +76,10 @@ describe('a pseudonymised snapshot', () => {
           { type: 'ExternalIP', address: `51.15.7.${index + 1}` },
           { type: 'ExternalIP', address: `2a01:4f8:c0c:1::${index + 1}` },
         );
-        node.metadata.labels['acmecorp.com/team'] = 'acme-billing';
+        node.metadata.labels['acmecorp.com/team'] = `acme-billing-${index % 2}`;
+        node.metadata.labels.type = `acme-${index % 2}-large`;
+        if (index % 2) node.metadata.labels['node-role.kubernetes.io/acme-shop'] = 'acme';
+        if (index % 2) node.metadata.labels['acme.node-restriction.kubernetes.io/acme-pci'] = 'true';
         node.spec.providerID = `hcloud://acme${index}`;
       }
       for (const { metadata } of cluster.all('Pod', 'web-'))
