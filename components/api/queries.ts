@@ -1,10 +1,8 @@
 import { queryOptions } from '@tanstack/react-query';
 import { request, requestJson } from './request';
 import type { Report } from '@/lib/report/report';
-import type { ClusterSummary, Diagnosis, ExampleSummary, LiveReport } from '@/lib/server/api-types';
+import type { ClusterSummary, Diagnosis, ExampleSummary } from '@/lib/server/api-types';
 import type { StoredReport } from '@/lib/server/history-types';
-
-const POLL_MS = 5000;
 
 /** The page of a report, and its place in the API. A cluster's name may hold `/`, `:` and `@`. */
 export const pagePath = (kind: 'clusters' | 'examples' | 'snapshots' | 'joins', name: string): string =>
@@ -38,20 +36,6 @@ export const snapshotQuery = (id: string) =>
     queryKey: ['snapshot', id],
     queryFn: () => requestJson<StoredReport>(`${pagePath('snapshots', id)}?packed`),
   });
-
-export const liveReportQuery = (name: string) =>
-  queryOptions({
-    queryKey: ['report', name],
-    queryFn: () => requestJson<LiveReport>(`${pagePath('clusters', name)}/report?packed`),
-    // Comparing two large reports costs more than drawing the new one.
-    structuralSharing: false,
-    refetchInterval: POLL_MS,
-    // A report kept from an earlier visit would be shown as live.
-    gcTime: 0,
-  });
-
-export const readAgain = (name: string) =>
-  requestJson<LiveReport>(`${pagePath('clusters', name)}/refresh?packed`, { method: 'POST' });
 
 export async function logOut(): Promise<void> {
   await request('/session', { method: 'DELETE' });

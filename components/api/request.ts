@@ -33,7 +33,7 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   if (response.status === 401) {
     location.replace(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }
-  if (!response.ok) throw await errorOf(response);
+  if (!response.ok && response.status !== 304) throw await errorOf(response);
   return response;
 }
 

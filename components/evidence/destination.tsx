@@ -3,7 +3,7 @@
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import { createContext, use, type ReactNode } from 'react';
-import { liveReportQuery } from '@/components/api/queries';
+import { liveReportQuery } from '@/components/api/live-report';
 import type { AddedSummary } from '@/lib/server/api-types';
 import type { Site } from '@/lib/server/site';
 import { sh } from '@/lib/util/shell';
@@ -43,7 +43,7 @@ export const useEvidenceTab = () => useQueryState('evidence', parseAsStringLiter
 
 /** From the report that the page already keeps current. */
 export const useAdded = (cluster: string): AddedSummary[] =>
-  useQuery({ ...liveReportQuery(cluster), enabled: false }).data?.added ?? [];
+  useQuery({ ...liveReportQuery(cluster), enabled: false }).data?.report.added ?? [];
 
 /** For after a change to a cluster's evidence. */
 export function useReloadReport() {

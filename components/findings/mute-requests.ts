@@ -1,5 +1,6 @@
 import { queryOptions, useQueryClient } from '@tanstack/react-query';
-import { liveReportQuery, pagePath, snapshotQuery } from '@/components/api/queries';
+import { liveReportQuery } from '@/components/api/live-report';
+import { pagePath, snapshotQuery } from '@/components/api/queries';
 import { request, requestJson } from '@/components/api/request';
 import { useReportHome } from '@/components/report/report-context';
 import type { MuteSummary } from '@/lib/server/history-types';

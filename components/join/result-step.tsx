@@ -9,7 +9,8 @@ import { ReplacementList } from './replace-step';
 import type { StepProps } from './steps';
 import { CleanUp, TokenLine } from './token';
 import { newJoinPath } from '@/components/api/joins';
-import { liveReportQuery, pagePath } from '@/components/api/queries';
+import { useLiveReport } from '@/components/api/live-report';
+import { pagePath } from '@/components/api/queries';
 import { findingsOn } from '@/components/findings/finding-tree';
 import { rolesInWords, Status } from '@/components/nodes/node-state';
 import { staleSince } from '@/components/report/freshness';
@@ -32,7 +33,7 @@ function findingsOf({ findings }: Report, { name, role }: Join): Finding[] {
 }
 
 function NodeNow({ join }: { join: Join }) {
-  const { data: report, error } = useQuery(liveReportQuery(join.cluster));
+  const { report, error } = useLiveReport(join.cluster);
   if (error) return <Failure error={error} />;
   if (!report) return <p className="text-muted">Reading {join.cluster}…</p>;
   const node = report.nodes.find(({ name }) => name === join.name);

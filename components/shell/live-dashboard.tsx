@@ -1,10 +1,11 @@
 'use client';
 
-import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { useMutation, useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { RefreshCw } from 'lucide-react';
 import { Dashboard, PendingDashboard } from './dashboard';
-import { liveReportQuery, pagePath, readAgain } from '@/components/api/queries';
+import { liveReportQuery, readAgain, useLiveReport } from '@/components/api/live-report';
+import { pagePath } from '@/components/api/queries';
 import { HistoryView } from '@/components/history/history-view';
 import type { CheckTitle } from '@/components/report/report-context';
 import { Age } from '@/components/ui/age';
@@ -41,11 +42,11 @@ function LiveAge({ report, outdated }: { report: LiveReport; outdated: boolean }
 export function LiveDashboard({ name, checks }: { name: string; checks: CheckTitle[] }) {
   const client = useQueryClient();
   const query = liveReportQuery(name);
-  const { data: report, error, refetch } = useQuery(query);
+  const { report, error, refetch } = useLiveReport(name);
   const reading = useMutation({
     mutationFn: () => readAgain(name),
     onSuccess: async (fresh) => {
-      // A poll that is under way would bring the older report back.
+      // A fetch that is under way would bring the older report back.
       await client.cancelQueries(query);
       client.setQueryData(query.queryKey, fresh);
     },

@@ -3,7 +3,7 @@ import { dated } from './join-added';
 import { lifetimeSeconds } from '@/lib/agent/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import type { AddedStore } from '@/lib/store/added-store';
+import type { AddedStore, Piece } from '@/lib/store/added-store';
 import { memoise } from '@/lib/util/memoise';
 
 type Aged = Pick<AddedSummary, 'kind' | 'addedAt' | 'intervalSeconds'>;
@@ -22,6 +22,11 @@ export class AddedEvidence {
     private readonly store: AddedStore,
     private readonly staleAfterSeconds: number,
   ) {}
+
+  /** Gives their ids. */
+  async put(addresses: string[], pieces: Piece[], tokenId?: string): Promise<string[]> {
+    return this.store.put(addresses, pieces, tokenId);
+  }
 
   /** An agent's report is left out unless its Node is in `live`, and is deleted once it is stale too. */
   async list(addresses: string[], live?: Evidence | null): Promise<AddedSummary[]> {

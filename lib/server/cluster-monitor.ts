@@ -2,39 +2,36 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { AddedEvidence } from './added-evidence';
 import type { AddedSummary, LiveReport } from './api-types';
 import { addressOf } from './cluster-address';
-import { causeOf } from './errors';
 import { joinAdded } from './join-added';
+import { KnownCluster } from './known-cluster';
 import { oneAtATime } from './one-at-a-time';
 import { Paced } from './paced';
-import { prune } from './retention';
+import { ReadSchedule } from './read-schedule';
 import { withStaleAgents } from './stale-agents';
-import { clusterUidIn, unanswered, withStandIns } from './stand-in';
+import { clusterUidIn, unanswered } from './stand-in';
 import type { ServedCluster, Settings } from '@/lib/config/settings';
-import type { Evidence } from '@/lib/evidence/evidence';
+import { combine, type Evidence } from '@/lib/evidence/evidence';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
-import { readCluster } from '@/lib/sources/read-cluster';
+import { LiveKubernetes, type Current } from '@/lib/sources/kubernetes/live-kubernetes';
+import type { Change } from '@/lib/sources/kubernetes/watches';
+import { readOtherSources } from '@/lib/sources/read-cluster';
 import type { Piece } from '@/lib/store/added-store';
 import type { ClusterIdentity } from '@/lib/store/cluster-store';
-import { digestOf } from '@/lib/store/digest';
-import type { SnapshotRef } from '@/lib/store/snapshot-store';
 import type { Store } from '@/lib/store/store';
 
 /** How long added evidence waits for a cluster's first answer before it is judged without one. */
 const PATIENCE_MS = 2000;
 
-/** What is remembered of the cluster from one read to the next. */
-interface Known {
-  identity: ClusterIdentity;
-  evidence: Evidence | null;
-  snapshot?: SnapshotRef;
-}
+/** One act of an operator or a controller is often several events, which are judged together. */
+const SETTLE_MS = 100;
 
-/** One read: what it gave, and that with stand-ins for what it did not. */
+/** Past this many machines, storing a snapshot takes so long that the report is shown first. */
+const SHOWN_BEFORE_STORED = 500;
+
 interface Reading {
-  known: Known;
-  fresh: Evidence;
-  live: Evidence;
+  known: KnownCluster;
+  current: Current;
 }
 
 /** A report, and the evidence that it was made from. */
@@ -45,28 +42,41 @@ interface Judged {
 
 export type Monitors = ReadonlyMap<string, ClusterMonitor>;
 
+function storedIn({ snapshot, storeError }: KnownCluster): Pick<LiveReport, 'snapshot' | 'storeError'> {
+  return { snapshot: snapshot ? { id: snapshot.id, createdAt: snapshot.createdAt } : null, storeError };
+}
+
 /** Keeps one cluster's report current, from the first time that it is asked for. */
 export class ClusterMonitor {
   /** Null until the cluster has been read, and after a read that failed. */
   latest: Report | null = null;
   readonly #added: AddedEvidence;
-  #known?: Known;
+  readonly #kubernetes?: LiveKubernetes;
+  readonly #schedule: ReadSchedule;
+  #known?: KnownCluster;
   /** The last read that has ended. */
   #last?: Promise<Reading>;
   #current?: Promise<Judged>;
   #firstRead?: Promise<Judged>;
+  #unstored?: { known: KnownCluster; save: () => Promise<void> };
   /** When the last read ended; null while one is under way. */
   #idleSince: number | null = null;
-  #timer?: NodeJS.Timeout;
-  /** For what nobody waits for: agents' reports, and evidence going stale. */
-  readonly #rejudge = new Paced(() => this.#judge());
+  readonly #promptly = new Paced(() => this.#judge(), { times: 0.25 });
+  /** For what never stops in a large cluster: ordinary pods, agents' reports, and evidence going stale. */
+  readonly #atLeisure = new Paced(() => this.#judge(), { times: 4 });
+  readonly #storeLater = new Paced(() => this.#storeShown(), { times: 4 });
 
+  /** `onReport` is awaited after each new report, and must not reject. */
   constructor(
     readonly target: ServedCluster,
     private readonly store: Store,
     private readonly settings: Pick<Settings, 'refreshSeconds' | 'staleAfterSeconds' | 'retention'>,
+    private readonly onReport: () => Promise<unknown>,
   ) {
     this.#added = new AddedEvidence(store.added, settings.staleAfterSeconds);
+    this.#schedule = new ReadSchedule(() => this.#read(), settings.refreshSeconds * 1000);
+    this.#kubernetes =
+      target.kubernetes && new LiveKubernetes(target.kubernetes, (change) => this.#on(change));
   }
 
   /** The newest report. Only the first is waited for, and not for long if added evidence can be shown. */
@@ -83,7 +93,9 @@ export class ClusterMonitor {
   }
 
   async refresh(): Promise<LiveReport> {
-    return (await this.#read()).report;
+    await this.#read();
+    await this.#storeShown();
+    return this.report();
   }
 
   /** Reads again if the last read is older than this, and does not wait long for it. */
@@ -92,22 +104,34 @@ export class ClusterMonitor {
     await Promise.race([Promise.allSettled([this.#read()]), delay(PATIENCE_MS)]);
   }
 
+  #on(change: Change): void {
+    if (change === 'lost') this.#schedule.watchLost();
+    else if (change === 'unread') this.#schedule.soon();
+    else if (this.#last) (change === 'fact' ? this.#promptly : this.#atLeisure).by(Date.now() + SETTLE_MS);
+  }
+
   readonly #read = oneAtATime(async () => {
-    clearTimeout(this.#timer);
+    this.#schedule.began();
     this.#idleSince = null;
-    const reading = readCluster(this.target).then((fresh) => this.#reading(fresh));
-    this.#known = await reading.then(
-      ({ known }) => known,
-      () => this.#known,
-    );
+    const reading = this.#readSources();
+    const [ended] = await Promise.allSettled([reading]);
+    if (ended.status === 'fulfilled') {
+      this.#known = ended.value.known;
+      this.#known.takeIn(ended.value.current());
+    }
     this.#last = reading;
     this.#idleSince = Date.now();
-    // Nobody waits for the timer's read, and a failure is logged when it is judged.
-    const again = () => void Promise.allSettled([this.#read()]);
-    return this.#judge().finally(
-      () => (this.#timer = setTimeout(again, this.settings.refreshSeconds * 1000)),
-    );
+    return this.#judge().finally(() => {
+      const api = this.latest?.sources.find(({ kind }) => kind === 'kubernetes');
+      this.#schedule.ended({ answered: api?.state === 'ok' });
+    });
   });
+
+  async #readSources(): Promise<Reading> {
+    const [api, others] = await Promise.all([this.#kubernetes?.read(), readOtherSources(this.target)]);
+    const current = () => (api ? combine([api(), others]) : others);
+    return { known: await this.#recall(current()), current };
+  }
 
   async address(): Promise<string> {
     return (await addressOf(this.target)) ?? this.#known?.identity.address ?? this.target.name;
@@ -136,16 +160,16 @@ export class ClusterMonitor {
 
   /** Resolves once the report includes the pieces. */
   async add(pieces: Piece[], tokenId?: string): Promise<AddedSummary[]> {
-    const ids = new Set(await this.store.added.put(await this.addresses(), pieces, tokenId));
+    const ids = new Set(await this.#added.put(await this.addresses(), pieces, tokenId));
     await this.#patience();
     return (await this.#judge()).report.added.filter(({ id }) => ids.has(id));
   }
 
   /** Resolves once the piece is stored. Thousands of agents cannot each have a report made. */
   async addLater(piece: Piece, tokenId: string): Promise<void> {
-    await this.store.added.put(await this.addresses(), [piece], tokenId);
+    await this.#added.put(await this.addresses(), [piece], tokenId);
     await this.#patience();
-    this.#rejudge.by(Date.now());
+    this.#atLeisure.by(Date.now());
   }
 
   async remove(id: string): Promise<boolean> {
@@ -175,6 +199,8 @@ export class ClusterMonitor {
 
   /** Judges the last read together with the added evidence, and contacts nothing. */
   readonly #judge = oneAtATime(async () => {
+    this.#promptly.cancel();
+    this.#atLeisure.cancel();
     const judging = this.#analyse();
     this.latest = await judging.then(
       ({ report }) => report,
@@ -185,57 +211,56 @@ export class ClusterMonitor {
     );
     // A failure replaces the last report too, which would otherwise pass for a current one.
     this.#current = judging;
+    await this.onReport();
+    if (this.#unstored) this.#storeLater.by(Date.now());
     return judging;
   });
 
   async #analyse(): Promise<Judged> {
     const last = this.#last;
-    const { known, fresh, live } = await (last ?? this.#reading(unanswered(this.target)));
+    const { known, current } = await (last ?? this.#unanswered());
+    const fresh = current();
+    const live = known.takeIn(fresh);
     const added = await this.added();
-    this.#rejudge.by(this.#added.nextStaleAt(added));
+    this.#atLeisure.by(this.#added.nextStaleAt(added));
     const evidence = joinAdded(live, fresh, await this.#added.evidenceOf(await this.addresses(), added));
     const report = withStaleAgents(analyse(evidence, { now: new Date(), name: this.target.name }), added);
 
     // A read that is still under way is no state of the cluster.
-    const storeError = last && (await this.#save(known, evidence, report));
-    const snapshot = known.snapshot ? { id: known.snapshot.id, createdAt: known.snapshot.createdAt } : null;
-    return { evidence, report: { ...report, snapshot, storeError, added } };
+    const save = last && (() => known.save(evidence, report, this.settings.retention));
+    const isLarge = report.nodes.length > SHOWN_BEFORE_STORED;
+    this.#unstored = isLarge && save ? { known, save } : undefined;
+    if (!isLarge) await save?.();
+    return { evidence, report: { ...report, ...storedIn(known), added } };
   }
 
-  async #reading(fresh: Evidence): Promise<Reading> {
-    const known = await this.#recall(fresh);
-    const live = known.evidence ? withStandIns(fresh, known.evidence) : fresh;
-    known.evidence = live;
-    return { known, fresh, live };
+  /** Stores a large cluster's newest state, and then says so in its report. */
+  readonly #storeShown = oneAtATime(async () => {
+    if (!this.#unstored) return;
+    const { known, save } = this.#unstored;
+    this.#unstored = undefined;
+    await save();
+    const shown = this.#current;
+    const judged = await shown?.catch(() => undefined);
+    if (!judged || shown !== this.#current || known !== this.#known) return;
+    const stored = storedIn(known);
+    if (stored.snapshot?.id === judged.report.snapshot?.id && stored.storeError === judged.report.storeError)
+      return;
+    this.#current = Promise.resolve({ ...judged, report: { ...judged.report, ...stored } });
+    await this.onReport();
+  });
+
+  async #unanswered(): Promise<Reading> {
+    const silence = unanswered(this.target);
+    return { known: await this.#recall(silence), current: () => silence };
   }
 
   /** What is known of the cluster that `fresh` came from, which need not be the one that was read last. */
-  async #recall(fresh: Evidence): Promise<Known> {
+  async #recall(fresh: Evidence): Promise<KnownCluster> {
     const uid = clusterUidIn(fresh);
     const address = await this.address();
     const last = this.#known;
     if (last?.identity.address === address && (!uid || uid === last.identity.uid)) return last;
-
-    const identity = { uid, address };
-    const evidence = await this.store.clusters.newestEvidence(identity, this.target.name).catch((error) => {
-      console.error(`The last snapshot of ${this.target.name} cannot be read: ${causeOf(error)}`);
-      return null;
-    });
-    return { identity, evidence };
-  }
-
-  /** Gives the reason if the change could not be stored. The next read then tries again. */
-  async #save(known: Known, evidence: Evidence, report: Report): Promise<string | undefined> {
-    const digest = digestOf(evidence, report);
-    try {
-      if (known.snapshot && !(await this.store.snapshots.about(known.snapshot.id)))
-        known.snapshot = undefined;
-      if (digest === known.snapshot?.digest) return undefined;
-      known.snapshot = await this.store.clusters.addIfChanged(known.identity, { evidence, report, digest });
-      await prune(this.store, this.settings.retention);
-      return undefined;
-    } catch (error) {
-      return `The snapshot could not be stored: ${causeOf(error)}`;
-    }
+    return KnownCluster.recall({ uid, address }, this.target.name, this.store);
   }
 }

@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { proxy } from 'comlink';
+import { proxy, type ProxyMarked } from 'comlink';
 import { Agents } from './agents';
 import type {
   AddedSummary,
   ClusterSummary,
   ExampleSummary,
-  LiveReport,
   Preview,
   Receipt,
   UploadToken,
@@ -19,6 +18,7 @@ import { Joins } from './joins/joins';
 import { Mutes } from './mutes';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
+import { ReportFeed, type EncodedReport } from './report-feed';
 import { keepPruned } from './retention';
 import { Sharing } from './sharing';
 import { Snapshots } from './snapshots';
@@ -46,6 +46,7 @@ function openStore(dataDir: string): Store {
  */
 export class Engine {
   readonly agents;
+  readonly feed: ReportFeed & ProxyMarked;
   readonly history;
   readonly joins;
   readonly mutes;
@@ -61,7 +62,8 @@ export class Engine {
     this.#store = store;
     this.#current = current;
     this.agents = proxy(new Agents(store.added, this.#monitors));
-    this.mutes = proxy(new Mutes(store, this.#monitors));
+    this.mutes = proxy(new Mutes(store, this.#monitors, () => this.feed.publishAll()));
+    this.feed = proxy(new ReportFeed(this.#monitors, this.mutes));
     this.history = proxy(new History(store, this.#monitors, this.mutes));
     this.snapshots = proxy(new Snapshots(store, this.history, this.mutes));
     this.sharing = proxy(new Sharing(store, this.snapshots));
@@ -69,7 +71,7 @@ export class Engine {
     this.joins = proxy(new Joins({ store, monitors: this.#monitors, mintsTokens: allowJoinTokens }));
     keepPruned(store, settings.retention);
     for (const target of clusters) {
-      const monitor = new ClusterMonitor(target, store, settings);
+      const monitor = new ClusterMonitor(target, store, settings, () => this.feed.publish(target.name));
       this.#monitors.set(target.name, monitor);
       if (target.eager) void Promise.allSettled([monitor.report()]);
     }
@@ -85,14 +87,9 @@ export class Engine {
     return Promise.all(summaries);
   }
 
-  async report(cluster: string): Promise<LiveReport | null> {
-    const report = await this.#monitors.get(cluster)?.report();
-    return report ? this.mutes.applied(cluster, report) : null;
-  }
-
-  async refresh(cluster: string): Promise<LiveReport | null> {
-    const report = await this.#monitors.get(cluster)?.refresh();
-    return report ? this.mutes.applied(cluster, report) : null;
+  async refresh(cluster: string): Promise<EncodedReport | null> {
+    await this.#monitors.get(cluster)?.refresh();
+    return this.feed.latest(cluster);
   }
 
   sharedReport(secret: string): Promise<SharedReport | null> {

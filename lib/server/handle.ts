@@ -1,10 +1,12 @@
 import type { Remote } from 'comlink';
 import type { Engine } from './engine';
+import type { LatestReports } from './latest-reports';
 import type { Site } from './site';
 
 /** What `serve` hands to Next, which has its own copy of every module and so shares only globals with it. */
 export interface ServerHandle {
   engine: Remote<Engine>;
+  reports: LatestReports;
   site: Site;
   token: string;
   /** Absolute; absent when it is the default one. */

@@ -12,6 +12,7 @@ export class Mutes {
   constructor(
     private readonly store: Store,
     private readonly monitors: Monitors,
+    private readonly onChange: () => Promise<void>,
   ) {}
 
   async list(cluster: string): Promise<MuteSummary[] | null> {
@@ -37,7 +38,9 @@ export class Mutes {
         message: `There is no check "${mute.check}". The page /checks lists them.`,
       };
     }
-    return { ...(await this.store.mutes.put(await monitor.addresses(), mute)), from: 'dashboard' };
+    const stored = await this.store.mutes.put(await monitor.addresses(), mute);
+    await this.onChange();
+    return { ...stored, from: 'dashboard' };
   }
 
   async remove(cluster: string, id: string): Promise<boolean | Refused> {
@@ -49,6 +52,8 @@ export class Mutes {
         message: 'This mute is set in plumbline.yaml. Remove it there, and restart.',
       };
     }
-    return this.store.mutes.remove(await monitor.addresses(), id);
+    const existed = await this.store.mutes.remove(await monitor.addresses(), id);
+    await this.onChange();
+    return existed;
   }
 }

@@ -1,7 +1,11 @@
-/** How many times as long as its last run a task rests. */
-const REST = 2;
 /** The longest delay that a timer can hold. */
 const LONGEST_MS = 2 ** 31 - 1;
+
+interface Rest {
+  /** How many times as long as its last run the task rests. */
+  times: number;
+  leastMs?: number;
+}
 
 /** Runs a task by the earliest time asked for, yet never so often that it leaves no time for other work. */
 export class Paced {
@@ -11,11 +15,20 @@ export class Paced {
   #isRunning = false;
 
   /** The task reports its own failures. */
-  constructor(private readonly task: () => Promise<unknown>) {}
+  constructor(
+    private readonly task: () => Promise<unknown>,
+    private readonly rest: Rest = { times: 2 },
+  ) {}
 
   by(time: number): void {
     if (time >= this.#dueAt) return;
     this.#dueAt = time;
+    this.#arm();
+  }
+
+  /** The task is being done by other means, so what was asked for until now is no longer due. */
+  cancel(): void {
+    this.#dueAt = Infinity;
     this.#arm();
   }
 
@@ -32,7 +45,8 @@ export class Paced {
     this.#isRunning = true;
     await Promise.allSettled([this.task()]);
     this.#isRunning = false;
-    this.#restsUntil = Date.now() + REST * (Date.now() - start);
+    const { times, leastMs = 0 } = this.rest;
+    this.#restsUntil = Date.now() + Math.max(leastMs, times * (Date.now() - start));
     this.#arm();
   }
 }

@@ -6,6 +6,7 @@ import { loginToken, prepareDataDir, recordUrl } from './data-dir';
 import type { Engine } from './engine';
 import { publishHandle } from './handle';
 import { listen } from './http-server';
+import { LatestReports } from './latest-reports';
 import { loadNextApp } from './next-app';
 import { directUrlOf, urlOf, type Site } from './site';
 import { startEngine } from './start-engine';
@@ -15,8 +16,9 @@ import { isLoopbackHost } from '@/lib/net/scope';
 /** How long requests in progress may take to finish, once the server is told to stop. */
 const GRACE_MS = 2000;
 
-function stopOnSignals(server: Server, engine: Remote<Engine>): void {
+function stopOnSignals(server: Server, engine: Remote<Engine>, reports: LatestReports): void {
   const stop = async () => {
+    reports.close();
     const closed = once(server.close(), 'close').then(() => engine.close());
     await Promise.race([closed, delay(GRACE_MS)]);
     process.exit(0);
@@ -47,8 +49,9 @@ export async function serve(
     const dataDir = prepareDataDir(chosenDataDir);
     const token = loginToken(dataDir, process.env);
     const engine = await startEngine(settings, dataDir);
-    publishHandle({ engine, site, token, chosenDataDir: chosenDataDir && dataDir });
-    stopOnSignals(server, engine);
+    const reports = await LatestReports.following(engine);
+    publishHandle({ engine, reports, site, token, chosenDataDir: chosenDataDir && dataDir });
+    stopOnSignals(server, engine, reports);
     serveApp(await loadNextApp(server, site));
     recordUrl(dataDir, directUrlOf(site));
     announce(site, token, dataDir);

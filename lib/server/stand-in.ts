@@ -41,7 +41,7 @@ function standInsFor(source: SourceState, fresh: Evidence, earlier: Evidence): O
   );
   if (hasNewProblem(source, before)) return recent;
   // What could be read last time, in spite of the same problems, is missing because it was deleted.
-  return recent.filter(({ origin }) => origin.time !== before.readAt);
+  return recent.filter(({ origin }) => (origin.time ?? '') < (before.readAt ?? ''));
 }
 
 /** Fills in what could not be read now from the same cluster's earlier evidence, and marks those sources stale. */

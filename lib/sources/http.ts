@@ -9,6 +9,9 @@ import { guardFor } from './http-guard';
 import type { Validity } from '@/lib/evidence/facts';
 import { formatBytes } from '@/lib/util/words';
 
+/** Each chunk costs a round trip to zlib's thread. */
+const INFLATED_CHUNK_BYTES = 256 * 1024;
+
 /** Node's own options, except those that would choose another destination than the URL. */
 export interface HttpOptions extends Omit<RequestOptions, 'host' | 'hostname' | 'socketPath' | 'lookup'> {
   /** For the whole exchange, from the name lookup to the last byte of the body. */
@@ -17,6 +20,10 @@ export interface HttpOptions extends Omit<RequestOptions, 'host' | 'hostname' | 
   maxBytes: number;
   /** What to send. */
   body?: string;
+  /** How long the server may send nothing. */
+  silenceMs?: number;
+  /** Takes the body of a 200 as it arrives. That body has no limit, and is not kept. */
+  consume?: (body: AsyncIterable<Buffer>, headers: IncomingHttpHeaders) => Promise<void>;
 }
 
 export interface HttpResponse {
@@ -47,14 +54,19 @@ export async function readCapped(
 
 async function readResponse(
   response: IncomingMessage,
-  maxBytes: number,
+  { maxBytes, consume }: Pick<HttpOptions, 'maxBytes' | 'consume'>,
   server: string,
 ): Promise<HttpResponse> {
   const { statusCode: status = 0, headers } = response;
   // pipeline passes any error on to its last stream, whose reader then throws it.
   const stream =
-    headers['content-encoding'] === 'gzip' ? pipeline(response, createGunzip(), () => {}) : response;
-  return { status, headers, body: (await readCapped(stream, maxBytes, server)).toString() };
+    headers['content-encoding'] === 'gzip'
+      ? pipeline(response, createGunzip({ chunkSize: INFLATED_CHUNK_BYTES }), () => {})
+      : response;
+  if (status !== 200 || !consume)
+    return { status, headers, body: (await readCapped(stream, maxBytes, server)).toString() };
+  await consume(stream, headers);
+  return { status, headers, body: '' };
 }
 
 /** Node closes a connection whose certificate it refuses, and its error has no dates. So this looks first. */
@@ -68,7 +80,8 @@ function onCertificate(socket: Socket, keep: (validity: Validity) => void): void
   });
 }
 
-function exchange(url: URL, { timeoutMs, maxBytes, body, ...options }: HttpOptions): Promise<HttpResponse> {
+function exchange(url: URL, asked: HttpOptions): Promise<HttpResponse> {
+  const { timeoutMs, silenceMs, maxBytes, consume, body, ...options } = asked;
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === 'http:' ? http : https).request(url, { ...options, ...guardFor(url) });
     const deadline = setTimeout(() => fail(timedOut(url.origin)), timeoutMs);
@@ -81,11 +94,12 @@ function exchange(url: URL, { timeoutMs, maxBytes, body, ...options }: HttpOptio
       );
       outgoing.destroy();
     }
+    if (silenceMs) outgoing.setTimeout(silenceMs, () => fail(timedOut(url.origin)));
     outgoing.on('socket', (socket) => {
       if (!outgoing.reusedSocket) onCertificate(socket, (seen) => (validity = seen));
     });
     outgoing.on('error', fail).on('response', (response) => {
-      readResponse(response, maxBytes, url.origin).then((read) => {
+      readResponse(response, { maxBytes, consume }, url.origin).then((read) => {
         clearTimeout(deadline);
         resolve({ ...read, validity });
       }, fail);

@@ -16,9 +16,18 @@ function settingsEvidence(hosts: ExpectedHostFact[]): Evidence {
   };
 }
 
+/** All but the Kubernetes API. Never throws. */
+export async function readOtherSources({ etcd, expectedHosts }: ClusterTarget): Promise<Evidence> {
+  const parts = [
+    etcd && (await readEtcd(etcd)),
+    expectedHosts.length > 0 ? settingsEvidence(expectedHosts) : null,
+  ];
+  return combine(parts.filter(isPresent));
+}
+
 /** Never throws: a source that cannot be read says why in its state, and the others still count. */
-export async function readCluster({ kubernetes, etcd, expectedHosts }: ClusterTarget): Promise<Evidence> {
-  const parts = await Promise.all([kubernetes && readKubernetes(kubernetes), etcd && readEtcd(etcd)]);
-  if (expectedHosts.length === 0) return combine(parts.filter(isPresent));
-  return combine([...parts.filter(isPresent), settingsEvidence(expectedHosts)]);
+export async function readCluster(target: ClusterTarget): Promise<Evidence> {
+  const { kubernetes } = target;
+  const parts = await Promise.all([kubernetes && readKubernetes(kubernetes), readOtherSources(target)]);
+  return combine(parts.filter(isPresent));
 }

@@ -50,9 +50,13 @@ const KINDS: [kind: string, groups: string[], reader: KindReader][] = [
   ['MasterConfiguration', KUBEADM, kubeadmReader],
 ];
 
-export function readerOf(type: ObjectType): KindReader | undefined {
-  const group = type.apiVersion.replace(/\/?[^/]*$/, '');
-  return KINDS.find(
-    ([kind, groups]) => kind.toLowerCase() === type.kind.toLowerCase() && groups.includes(group),
-  )?.[2];
+const READERS = new Map(
+  KINDS.flatMap(([kind, groups, reader]) =>
+    groups.map((group) => [`${group}/${kind.toLowerCase()}`, reader]),
+  ),
+);
+
+export function readerOf({ apiVersion, kind }: ObjectType): KindReader | undefined {
+  const group = apiVersion.slice(0, Math.max(apiVersion.lastIndexOf('/'), 0));
+  return READERS.get(`${group}/${kind.toLowerCase()}`);
 }

@@ -26,6 +26,24 @@ export function typeOf(raw: Record<string, unknown>): ObjectType | undefined {
   return isRecord(raw.serverVersion) ? VERSION_TYPE : undefined;
 }
 
+/** What one object comes to. `found` is null when it is too damaged to give its fact. */
+export type Reduced =
+  { reader: KindReader; found: Found | null; problems?: SourceProblem[] } | 'untyped' | 'unknown-kind';
+
+/** `itemType` is that of a typed list, whose items name none. */
+export function reduce(raw: unknown, itemType?: ObjectType): Reduced {
+  const type = isRecord(raw) ? (typeOf(raw) ?? itemType) : undefined;
+  if (!isRecord(raw) || !type || !KIND_NAME.test(type.kind)) return 'untyped';
+  const reader = readerOf(type);
+  if (!reader) return 'unknown-kind';
+  const object = new ApiObject(type.kind, raw);
+  const isNamed = object.name !== '' || reader.nameless;
+  const found = isNamed ? reader.read(object) : null;
+  if (!found && object.problems.length === 0)
+    object.report(isNamed ? 'spec' : 'name', isNamed ? 'it is missing' : 'it is missing or invalid');
+  return object.problems.length > 0 ? { reader, found, problems: object.problems } : { reader, found };
+}
+
 /** Reduces the objects of one listing as they arrive, so that none of them is kept. */
 export class ObjectReducer {
   /** Some object was of a kind that Plumbline reads, even if it gave no fact. */
@@ -37,31 +55,23 @@ export class ObjectReducer {
   /** Items with no valid kind. Any of them might have been a Node. */
   #untyped = 0;
 
-  /** `itemType` is that of a typed list, whose items name none. */
   constructor(itemType?: ObjectType) {
     this.#itemType = itemType;
     const reader = itemType && readerOf(itemType);
-    if (reader) this.#keep(reader, {});
+    if (reader) this.#collect(reader, {});
   }
 
   add(raw: unknown, line?: number): void {
-    const type = isRecord(raw) ? (typeOf(raw) ?? this.#itemType) : undefined;
-    if (!isRecord(raw) || !type || !KIND_NAME.test(type.kind)) {
-      this.#untyped++;
-      return;
-    }
-    const reader = readerOf(type);
-    if (!reader) return;
-    const object = new ApiObject(type.kind, raw);
-    const isNamed = object.name !== '' || reader.nameless;
-    const found = isNamed ? reader.read(object) : null;
-    if (!found) {
-      if (object.problems.length === 0)
-        object.report(isNamed ? 'spec' : 'name', isNamed ? 'it is missing' : 'it is missing or invalid');
-      for (const kind of reader.lists) this.#incomplete.add(kind);
-    }
-    this.#problems.push(...object.problems);
-    this.#keep(reader, found ?? {}, line);
+    this.keep(reduce(raw, this.#itemType), line);
+  }
+
+  keep(reduced: Reduced, line?: number): void {
+    if (reduced === 'untyped') this.#untyped++;
+    if (typeof reduced === 'string') return;
+    const { reader, found, problems } = reduced;
+    if (!found) for (const kind of reader.lists) this.#incomplete.add(kind);
+    if (problems) this.#problems.push(...problems);
+    this.#collect(reader, found ?? {}, line);
   }
 
   result({ origin, whole, scope }: Listing): Parsed {
@@ -78,14 +88,18 @@ export class ObjectReducer {
     return { observations: observations as Observation[], problems: [...untyped, ...this.#problems] };
   }
 
-  #keep({ lists, namespaced = false }: KindReader, found: Found, line?: number): void {
+  #collect(reader: KindReader, found: Found, line?: number): void {
     this.hasKnownKind = true;
-    const withFacts = (Object.keys(found) as FactKind[]).filter((kind) => found[kind]?.length);
-    for (const kind of new Set([...lists, ...withFacts])) {
-      const group = this.#groups.get(kind) ?? { facts: [], namespaced };
-      for (const fact of found[kind] ?? []) group.facts.push(line ? { ...fact, line } : fact);
-      this.#groups.set(kind, group);
+    for (const kind of reader.lists) this.#factsOf(kind, reader);
+    for (const kind of Object.keys(found) as FactKind[]) {
+      for (const fact of found[kind] ?? []) this.#factsOf(kind, reader).push(line ? { ...fact, line } : fact);
     }
+  }
+
+  #factsOf(kind: FactKind, { namespaced = false }: KindReader): unknown[] {
+    let group = this.#groups.get(kind);
+    if (!group) this.#groups.set(kind, (group = { facts: [], namespaced }));
+    return group.facts;
   }
 }
 

@@ -35,6 +35,14 @@ const metadata = z.object({
   ownerReferences: listOf(z.object({ kind: text, name: text })),
 });
 
+/** Compiled, because a cluster has up to 150,000 pods. */
+const FIELDS = {
+  metadata: z.compile(metadata),
+  placement: z.compile(placement),
+  progress: z.compile(progress),
+  addresses: z.compile(addresses),
+};
+
 function reasonOf({ state }: z.infer<typeof containerStatus>): string | undefined {
   if (state?.terminated?.exitCode) return state.terminated.reason ?? `ExitCode:${state.terminated.exitCode}`;
   return state?.waiting?.reason;
@@ -63,16 +71,16 @@ export const podReader: KindReader = {
   lists: ['pod', 'program'],
   namespaced: true,
   read(object) {
-    const meta = object.field('metadata', metadata);
-    const spec = object.field('spec', placement);
-    const status = object.field('status', progress);
+    const meta = object.field('metadata', FIELDS.metadata);
+    const spec = object.field('spec', FIELDS.placement);
+    const status = object.field('status', FIELDS.progress);
     const owner = (kind: string) => meta?.ownerReferences.find((reference) => reference.kind === kind)?.name;
     const pod: PodFact = {
       name: object.name,
       namespace: object.namespace,
       node: spec?.nodeName,
       hostNetwork: spec?.hostNetwork,
-      ips: object.field('status', addresses),
+      ips: object.field('status', FIELDS.addresses),
       createdAt: meta?.creationTimestamp,
       terminating: meta && isPresent(meta.deletionTimestamp),
       daemonSet: owner('DaemonSet'),

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { ApiObject } from './api-object';
 import { commandsOf, container, literalEnv, versionOf, type Container } from './container';
 import { listOf } from './values';
@@ -31,7 +32,7 @@ const CORE_PROGRAMS = [
   'kube-proxy',
 ] as const;
 
-const containerList = listOf(container);
+const containerList = z.compile(listOf(container));
 
 /** Null when the pod does not show them all: behind a wrapper script, or in a shell variable. */
 function argumentsOf(main: Container, binary: RegExp): string[] | null {

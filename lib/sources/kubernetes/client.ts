@@ -15,6 +15,8 @@ export interface Deadlines {
   requestMs: number;
   /** For all requests of one read together. */
   readMs: number;
+  /** After this the server ends a watch, and it is opened again. One that outlasts it by a request's time is dead. */
+  watchMs: number;
 }
 
 export const DEADLINES: Deadlines = {
@@ -22,6 +24,8 @@ export const DEADLINES: Deadlines = {
   contactMs: 8_000,
   requestMs: 15_000,
   readMs: 300_000,
+  // Balancers commonly cut a connection that is silent for 50 or 60 s.
+  watchMs: 45_000,
 };
 
 const MAX_ANSWER_BYTES = 256 * 2 ** 20;
@@ -29,13 +33,24 @@ const MAX_THROTTLED_TRIES = 5;
 const MAX_RETRY_AFTER_SECONDS = 5;
 const MESSAGE_CHARACTERS = 300;
 
-type Change = Pick<HttpOptions, 'method' | 'body'>;
+type Change = Pick<HttpOptions, 'method' | 'body' | 'silenceMs' | 'consume' | 'signal'> & { accept?: string };
+
+export type Streaming = Pick<Change, 'accept' | 'signal'> & Required<Pick<Change, 'consume' | 'silenceMs'>>;
 
 const statusObject = jsonText.pipe(z.object({ kind: z.literal('Status'), message: z.string() }));
 
 /** The server's own words. Whatever else a balancer or a login page sends is not quoted. */
 export const statusMessage = ({ body }: HttpResponse): string | undefined =>
   statusObject.safeParse(body).data?.message.slice(0, MESSAGE_CHARACTERS).replace(/\.$/, '');
+
+export class Refusal extends SourceError {
+  constructor(
+    readonly status: number,
+    failure: Failure,
+  ) {
+    super(failure);
+  }
+}
 
 export class ApiClient {
   readonly #endsAt: number;
@@ -44,13 +59,24 @@ export class ApiClient {
     readonly server: string,
     private readonly credentials: Credentials,
     private readonly route: Route,
-    private readonly deadlines: Deadlines,
+    readonly deadlines: Deadlines,
   ) {
     this.#endsAt = Date.now() + deadlines.readMs;
   }
 
   get(path: string, timeoutMs = this.deadlines.requestMs): Promise<HttpResponse> {
     return this.#ask(path, timeoutMs, {});
+  }
+
+  /** For an answer that may be larger than memory, or never end. Throws unless it is a 200. */
+  async stream(path: string, what: string, how: Streaming): Promise<void> {
+    const response = await this.#ask(path, Infinity, how);
+    if (response.status !== 200) throw new Refusal(response.status, this.refusal(response, what));
+  }
+
+  /** The same server and credential, with the whole deadline of a read before it. */
+  over(route: Route): ApiClient {
+    return new ApiClient(this.server, this.credentials, route, this.deadlines);
   }
 
   /** Only join tokens are ever written. */
@@ -95,7 +121,7 @@ export class ApiClient {
     }
   }
 
-  async #send(path: string, timeoutMs: number, change: Change): Promise<HttpResponse> {
+  async #send(path: string, timeoutMs: number, { accept, ...change }: Change): Promise<HttpResponse> {
     const left = this.#endsAt - Date.now();
     if (left <= 0) throw timedOut(this.server);
     const { options } = this.credentials;
@@ -107,7 +133,7 @@ export class ApiClient {
         headers: {
           ...options.headers,
           ...(change.body && { 'content-type': 'application/json' }),
-          accept: 'application/json, */*',
+          accept: accept ?? 'application/json, */*',
           'user-agent': 'plumbline',
         },
         timeoutMs: Math.min(timeoutMs, left),

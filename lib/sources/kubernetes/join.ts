@@ -75,10 +75,16 @@ async function sightApi(session: Session, { newcomer, since }: Watched, time: st
     signaturesIn(await readClusterInfo(session), reads.origin(CLUSTER_INFO)),
   );
   const request = await forKubeadm(() => readRequestOf(session, name, since));
-  const node = await reads.list({ apiVersion: 'v1', kind: 'Node', plural: 'nodes' }, `metadata.name=${name}`);
+  const node = await reads.listWhere(
+    { apiVersion: 'v1', kind: 'Node', plural: 'nodes' },
+    `metadata.name=${name}`,
+  );
   const [problem] = node.problems;
   if (problem && node.observations.length === 0) throw new SourceError(problem);
-  const pods = await reads.list({ apiVersion: 'v1', kind: 'Pod', plural: 'pods' }, `spec.nodeName=${name}`);
+  const pods = await reads.listWhere(
+    { apiVersion: 'v1', kind: 'Pod', plural: 'pods' },
+    `spec.nodeName=${name}`,
+  );
 
   const observations = [signatures, node, pods].flatMap((read) => read?.observations ?? []);
   return {

@@ -1,15 +1,29 @@
 import { accessTo, serverOf, type Access } from './access';
 import { DEADLINES, type ApiClient, type Deadlines } from './client';
 import { connect, type Connection } from './connect';
-import { Reads, SOURCE_ID } from './reads';
+import { originAt, Reads, SOURCE_ID, type Part } from './reads';
 import { readResources } from './resources';
 import { routeTo, type Route } from './route';
+import type { Watches } from './watches';
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
 import type { ApiContactFact } from '@/lib/evidence/facts';
 import type { Parsed } from '@/lib/parse/kubernetes/objects';
 import { fewProblems } from '@/lib/parse/problems';
 import { failureOf } from '@/lib/sources/failure';
 import type { KubernetesTarget } from '@/lib/sources/target';
+
+/** The cluster that a read has reached. */
+export interface Reached {
+  access: Access;
+  client: ApiClient;
+  uid: string;
+}
+
+interface Manner {
+  deadlines: Deadlines;
+  time: string;
+  watchesOf?: (reached: Reached) => Promise<Watches>;
+}
 
 /** Unknown where the endpoint is closed to us, as on most managed clusters. */
 async function etcdReadiness(client: ApiClient): Promise<boolean | undefined> {
@@ -19,43 +33,51 @@ async function etcdReadiness(client: ApiClient): Promise<boolean | undefined> {
 }
 
 function contactAt(time: string, fact: ApiContactFact): Observation {
-  return {
-    kind: 'apiContact',
-    origin: { source: SOURCE_ID, locator: fact.server, time },
-    whole: true,
-    facts: [fact],
-  };
+  return { kind: 'apiContact', origin: originAt(fact.server, time), whole: true, facts: [fact] };
 }
 
-async function readConnected({ client, version, validity }: Connection, time: string): Promise<Parsed> {
-  const reads = new Reads(client, time);
-  const [results, etcdReady] = await Promise.all([readResources(reads), etcdReadiness(client)]);
-  const observations: Observation[] = [contactAt(time, { server: client.server, etcdReady, validity })];
-  if (version)
-    observations.push({
-      kind: 'cluster',
-      origin: reads.origin('/version'),
-      whole: false,
-      facts: [{ version }],
-    });
-  return {
-    observations: [...observations, ...results.flatMap((result) => result.observations)],
-    problems: results.flatMap((result) => result.problems),
-  };
+/** Caches and watches outlive etcd. So one object is read from etcd first, and its failure stands for all. */
+async function readObjects(access: Access, client: ApiClient, { time, watchesOf }: Manner): Promise<Part[]> {
+  const system = await new Reads(client, time).object(
+    '/api/v1/namespaces/kube-system',
+    'Namespace kube-system',
+  );
+  const [problem] = system.problems;
+  if (problem?.code === 'timeout' || problem?.code === 'unavailable') return [system];
+  const [uid] = system.observations.flatMap((seen) => (seen.kind === 'cluster' ? seen.facts[0]?.uid : []));
+  const watches = uid === undefined ? undefined : await watchesOf?.({ access, client, uid });
+  return [...(await readResources(new Reads(client, time, { cached: uid !== undefined, watches }))), system];
 }
 
-async function readServer(access: Access, deadlines: Deadlines, time: string): Promise<Parsed> {
+async function readConnected(access: Access, connection: Connection, manner: Manner): Promise<Part[]> {
+  const { client, version, validity } = connection;
+  const [parts, etcdReady] = await Promise.all([readObjects(access, client, manner), etcdReadiness(client)]);
+  const observations = [contactAt(manner.time, { server: client.server, etcdReady, validity })];
+  const origin = originAt('/version', manner.time);
+  if (version) observations.push({ kind: 'cluster', origin, whole: false, facts: [{ version }] });
+  return [{ observations, problems: [] }, ...parts];
+}
+
+async function readServer(access: Access, manner: Manner): Promise<Part[]> {
   const server = serverOf(access);
   let route: Route | undefined;
   try {
     route = await routeTo(access.cluster.server, access.cluster['proxy-url']);
-    return await readConnected(await connect(access, route, deadlines), time);
+    return await readConnected(access, await connect(access, route, manner.deadlines), manner);
   } catch (error) {
     const failure = failureOf(error, server);
-    return { observations: [contactAt(time, { server, failure })], problems: [failure] };
+    return [{ observations: [contactAt(manner.time, { server, failure })], problems: [failure] }];
   } finally {
     route?.close();
   }
+}
+
+/** Never throws. The kubeconfig, and the files that it names, are read again each time. */
+export function readParts(target: KubernetesTarget, manner: Manner): Promise<Part[]> {
+  return accessTo(target).then(
+    (access) => readServer(access, manner),
+    (error: unknown) => [{ observations: [], problems: [failureOf(error, 'The kubeconfig')] }],
+  );
 }
 
 function stateOf({ observations, problems }: Parsed): SourceState['state'] {
@@ -63,20 +85,16 @@ function stateOf({ observations, problems }: Parsed): SourceState['state'] {
   return problems.length > 0 ? 'partial' : 'ok';
 }
 
-/** Never throws. The kubeconfig, and the files that it names, are read again each time. */
+export function evidenceOf(parts: Parsed[], readAt: string): Evidence {
+  const observations = parts.flatMap((part) => part.observations);
+  const problems = fewProblems(parts.flatMap((part) => part.problems));
+  const state = stateOf({ observations, problems });
+  const source = { id: SOURCE_ID, kind: 'kubernetes', label: 'Kubernetes API' } as const;
+  return { sources: [{ ...source, state, readAt, problems }], observations };
+}
+
+/** One read, which leaves nothing open. Never throws. */
 export async function readKubernetes(target: KubernetesTarget, deadlines = DEADLINES): Promise<Evidence> {
-  const readAt = new Date().toISOString();
-  const read = await accessTo(target).then(
-    (access) => readServer(access, deadlines, readAt),
-    (error: unknown): Parsed => ({ observations: [], problems: [failureOf(error, 'The kubeconfig')] }),
-  );
-  const source: SourceState = {
-    id: SOURCE_ID,
-    kind: 'kubernetes',
-    label: 'Kubernetes API',
-    state: stateOf(read),
-    readAt,
-    problems: fewProblems(read.problems),
-  };
-  return { sources: [source], observations: read.observations };
+  const time = new Date().toISOString();
+  return evidenceOf(await readParts(target, { deadlines, time }), time);
 }

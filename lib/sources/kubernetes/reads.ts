@@ -1,51 +1,59 @@
 import { z } from 'zod';
 import type { ApiClient } from './client';
+import { listCached, listPages, pathOf, rootOf, type Resource, type Sink } from './list';
+import { Mirror } from './mirror';
+import type { Watches } from './watches';
 import type { Origin } from '@/lib/evidence/evidence';
-import type { ObjectType } from '@/lib/parse/kubernetes/kinds';
 import { ObjectReducer, type Parsed } from '@/lib/parse/kubernetes/objects';
-import { isRecord, listOf, maybe } from '@/lib/parse/kubernetes/values';
-import { failureOf } from '@/lib/sources/failure';
+import { isRecord, listOf } from '@/lib/parse/kubernetes/values';
+import { failureOf, SourceError } from '@/lib/sources/failure';
 
 export const SOURCE_ID = 'kubernetes';
 
-const PAGE_SIZE = 500;
-const MAX_LIST_RESTARTS = 2;
-
 export const NOTHING: Parsed = { observations: [], problems: [] };
-
-const page = z.object({
-  kind: z.string().endsWith('List'),
-  metadata: maybe(z.object({ continue: maybe(z.string()) })),
-  items: listOf(z.unknown()),
-});
 
 const resourceList = z.object({ resources: listOf(z.object({ name: z.string() })) });
 
-export interface Resource extends ObjectType {
-  plural: string;
+/** What one request gave. A listing that is watched can be taken again. */
+export interface Part extends Parsed {
+  mirror?: Mirror;
 }
 
-const rootOf = (apiVersion: string) => (apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`);
+export const originAt = (locator: string, time: string): Origin => ({ source: SOURCE_ID, locator, time });
 
 /** The requests of one read. None throws: what fails gives a problem, and no observation. */
 export class Reads {
   readonly #served = new Map<string, Promise<string[]>>();
 
+  /** `cached` lets whole lists come from the API server's cache. With `watches`, each is made only once. */
   constructor(
     readonly client: ApiClient,
     private readonly time: string,
+    private readonly how: { cached?: boolean; watches?: Watches } = {},
   ) {}
 
   origin(locator: string): Origin {
-    return { source: SOURCE_ID, locator, time: this.time };
+    return originAt(locator, this.time);
   }
 
-  list(resource: Resource, fieldSelector?: string): Promise<Parsed> {
-    return this.#attempt(resource.plural, () => this.#list(resource, fieldSelector));
+  list(resource: Resource): Promise<Part> {
+    return this.#attempt(resource.plural, () => this.#list(resource));
+  }
+
+  listWhere(resource: Resource, fieldSelector: string): Promise<Parsed> {
+    return this.#attempt(resource.plural, async () => {
+      const { sink } = await listPages(
+        this.client,
+        resource,
+        () => new ObjectReducer(resource),
+        fieldSelector,
+      );
+      return sink.result({ origin: this.origin(pathOf(resource)), whole: false });
+    });
   }
 
   /** From the first of these API versions that has the resource. A cluster that has it in none is fine. */
-  listWhereServed(apiVersions: string[], kind: string, plural: string): Promise<Parsed> {
+  listWhereServed(apiVersions: string[], kind: string, plural: string): Promise<Part> {
     return this.#attempt(plural, async () => {
       for (const apiVersion of apiVersions) {
         const served = await this.#resourcesOf(apiVersion);
@@ -60,13 +68,16 @@ export class Reads {
     return this.#attempt(subject, async () => {
       const response = await this.client.get(path);
       if (response.status === 404) return NOTHING;
+      const raw = this.client.json(response, subject, z.custom<Record<string, unknown>>(isRecord));
+      const version = isRecord(raw.metadata) && raw.metadata.resourceVersion;
+      if (typeof version === 'string') this.how.watches?.followObject(path, version);
       const reducer = new ObjectReducer();
-      reducer.add(this.client.json(response, subject, z.custom(isRecord)));
+      reducer.add(raw);
       return reducer.result({ origin: this.origin(path), whole: false });
     });
   }
 
-  async #attempt(subject: string, read: () => Promise<Parsed>): Promise<Parsed> {
+  async #attempt(subject: string, read: () => Promise<Part>): Promise<Part> {
     try {
       return await read();
     } catch (error) {
@@ -88,19 +99,23 @@ export class Reads {
     return served;
   }
 
-  async #list(resource: Resource, fieldSelector?: string, restarts = 0): Promise<Parsed> {
-    const path = `${rootOf(resource.apiVersion)}/${resource.plural}`;
-    const reducer = new ObjectReducer(resource);
-    const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(fieldSelector && { fieldSelector }) });
-    for (;;) {
-      const response = await this.client.get(`${path}?${query}`);
-      // The snapshot that the earlier pages came from is gone, and later ones would not fit them.
-      if (response.status === 410 && restarts < MAX_LIST_RESTARTS)
-        return this.#list(resource, fieldSelector, restarts + 1);
-      const { items, metadata } = this.client.json(response, resource.plural, page);
-      for (const item of items) reducer.add(item);
-      if (!metadata?.continue) return reducer.result({ origin: this.origin(path), whole: !fieldSelector });
-      query.set('continue', metadata.continue);
+  async #list(resource: Resource): Promise<Part> {
+    const { cached, watches } = this.how;
+    const origin = this.origin(pathOf(resource));
+    const listInto = <S extends Sink>(newSink: () => S) =>
+      (cached ? listCached : listPages)(this.client, resource, newSink);
+    if (!watches) {
+      const { sink } = await listInto(() => new ObjectReducer(resource));
+      return sink.result({ origin, whole: true });
     }
+    const watched = watches.of(pathOf(resource));
+    if (watched?.watch.isThrottled) {
+      const message = `${this.client.server} is too busy to report changes (HTTP 429).`;
+      throw new SourceError({ code: 'unavailable', message });
+    }
+    if (watched) return { ...watched.mirror.listing(origin), mirror: watched.mirror };
+    const listed = await listInto(() => new Mirror(resource));
+    watches.followList(listed);
+    return { ...listed.sink.listing(origin), mirror: listed.sink };
   }
 }

@@ -1,4 +1,4 @@
-import { NOTHING, type Reads } from './reads';
+import { NOTHING, type Part, type Reads } from './reads';
 import type { DaemonSetFact } from '@/lib/evidence/facts';
 import type { Parsed } from '@/lib/parse/kubernetes/objects';
 
@@ -49,7 +49,7 @@ function readConfigMap(reads: Reads, [namespace, name]: ConfigMapName): Promise<
   return reads.object(path, `ConfigMap ${namespace}/${name}`);
 }
 
-async function readDaemonSets(reads: Reads): Promise<Parsed[]> {
+async function readDaemonSets(reads: Reads): Promise<Part[]> {
   const listed = await reads.list({ apiVersion: 'apps/v1', kind: 'DaemonSet', plural: 'daemonsets' });
   const daemonSets = listed.observations.flatMap((seen) => (seen.kind === 'daemonSet' ? seen.facts : []));
   const mounted = new Map(daemonSets.flatMap(cniConfigMapsOf).map((name) => [name.join('/'), name]));
@@ -64,14 +64,13 @@ async function readUsualConfigMaps(reads: Reads): Promise<Parsed[]> {
   return [...results.filter((result) => !isForbidden(result)), results.find(isForbidden) ?? NOTHING];
 }
 
-/** Everything that Plumbline reads of a cluster. docs/connecting.md has the role that allows it. */
-export async function readResources(reads: Reads): Promise<Parsed[]> {
+/** What Plumbline reads of a cluster, once it knows which that is. docs/connecting.md has the role that allows it. */
+export async function readResources(reads: Reads): Promise<Part[]> {
   const results = await Promise.all([
     reads.list({ apiVersion: 'v1', kind: 'Node', plural: 'nodes' }),
     reads.list({ apiVersion: 'v1', kind: 'Pod', plural: 'pods' }),
     readDaemonSets(reads),
     readUsualConfigMaps(reads),
-    reads.object('/api/v1/namespaces/kube-system', 'Namespace kube-system'),
     reads.object('/api/v1/namespaces/default/endpoints/kubernetes', 'Endpoints default/kubernetes'),
     ...OPTIONAL_RESOURCES.map((resource) => reads.listWhereServed(...resource)),
   ]);

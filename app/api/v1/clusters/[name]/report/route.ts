@@ -1,6 +1,7 @@
-import { engine } from '@/app/_server/engine';
-import { asAsked, found, route } from '@/app/_server/route';
+import { liveReport } from '@/app/_server/live-report';
+import { route } from '@/app/_server/route';
+import { serverHandle } from '@/lib/server/handle';
 
 export const GET = route<{ name: string }>(async (request, { name }) =>
-  found(asAsked(request, await engine().report(name)), `cluster named "${name}"`),
+  liveReport(request, name, await serverHandle().reports.of(name)),
 );

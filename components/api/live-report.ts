@@ -1,0 +1,84 @@
+import { queryOptions, useQuery, useQueryClient } from '@tanstack/react-query';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { pagePath } from './queries';
+import { request } from './request';
+import type { LiveReport } from '@/lib/server/api-types';
+
+/** Asking goes on while events arrive, because a stream can die without a word. */
+const POLL_MS = { pushed: 30_000, unpushed: 5000 };
+
+interface Versioned {
+  version: string | null;
+  report: LiveReport;
+}
+
+async function versioned(response: Response): Promise<Versioned> {
+  return { version: response.headers.get('ETag'), report: (await response.json()) as LiveReport };
+}
+
+export const liveReportQuery = (name: string) =>
+  queryOptions({
+    queryKey: ['report', name],
+    async queryFn({ client, queryKey }): Promise<Versioned> {
+      const held = client.getQueryData<Versioned>(queryKey);
+      const headers = held?.version ? { 'If-None-Match': held.version } : undefined;
+      const response = await request(`${pagePath('clusters', name)}/report`, { headers });
+      return held && response.status === 304 ? held : versioned(response);
+    },
+    // A report kept from an earlier visit would be shown as live.
+    gcTime: 0,
+  });
+
+export const readAgain = async (name: string) =>
+  versioned(await request(`${pagePath('clusters', name)}/refresh`, { method: 'POST' }));
+
+/** Null while no events arrive. A hidden tab lets go, since a browser has six connections to a server. */
+function useAnnouncedVersion(name: string, onBreak: () => void): string | null {
+  const [version, setVersion] = useState<string | null>(null);
+  const broke = useEffectEvent(onBreak);
+  useEffect(() => {
+    let events: EventSource | undefined;
+    function follow() {
+      events?.close();
+      if (document.hidden) return;
+      events = new EventSource(`/api/v1${pagePath('clusters', name)}/events`);
+      events.addEventListener('report', ({ data }: MessageEvent<string>) => setVersion(data));
+      events.addEventListener('error', () => {
+        setVersion(null);
+        broke();
+        // The browser tries again by itself only when nothing answered, and a proxy does.
+        if (events?.readyState === EventSource.CLOSED) retry = setTimeout(follow, POLL_MS.unpushed);
+      });
+    }
+    let retry = setTimeout(follow);
+    document.addEventListener('visibilitychange', follow);
+    return () => {
+      document.removeEventListener('visibilitychange', follow);
+      clearTimeout(retry);
+      events?.close();
+    };
+  }, [name]);
+  return version;
+}
+
+/** A cluster's report, fetched again whenever the server announces a new one. */
+export function useLiveReport(name: string) {
+  const client = useQueryClient();
+  const query = liveReportQuery(name);
+  const announced = useAnnouncedVersion(
+    name,
+    () => void client.refetchQueries(query, { cancelRefetch: false }),
+  );
+  const { data, error, isFetching, refetch } = useQuery({
+    ...query,
+    refetchInterval: announced ? POLL_MS.pushed : POLL_MS.unpushed,
+  });
+  // One fetch at a time, and one for each announcement, since a fetch may bring a later report than was announced.
+  const asked = useRef<string | null>(null);
+  useEffect(() => {
+    if (!announced || isFetching || asked.current === announced) return;
+    asked.current = announced;
+    if (!data?.version?.includes(announced)) void refetch();
+  }, [announced, isFetching, data, refetch]);
+  return { report: data?.report, error, refetch };
+}

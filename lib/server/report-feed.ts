@@ -1,0 +1,65 @@
+import type { Monitors } from './cluster-monitor';
+import type { Mutes } from './mutes';
+import { applyMutes } from '@/lib/report/mutes';
+import { newId, pack } from '@/lib/store/rows';
+
+/** A cluster's report as every viewer gets it, made once for them all. */
+export interface EncodedReport {
+  version: string;
+  /** JSON, in gzip. */
+  body: Uint8Array<ArrayBuffer>;
+  /** When the first of its mutes ends. */
+  validUntil: number;
+}
+
+/** Null says that the cluster has no report now, so that asking for one gives the reason. */
+export type ReportListener = (cluster: string, report: EncodedReport | null) => void | Promise<void>;
+
+/** Hands each new report to the web thread, so that no viewer waits for the worker. */
+export class ReportFeed {
+  readonly #latest = new Map<string, Promise<EncodedReport>>();
+  #listener?: ReportListener;
+
+  constructor(
+    private readonly monitors: Monitors,
+    private readonly mutes: Mutes,
+  ) {}
+
+  async listen(listener: ReportListener): Promise<void> {
+    this.#listener = listener;
+    await this.publishAll();
+  }
+
+  /** Null when there is no such cluster. The first call begins to read it. */
+  async latest(cluster: string): Promise<EncodedReport | null> {
+    const monitor = this.monitors.get(cluster);
+    if (!monitor) return null;
+    await monitor.report();
+    const held = await this.#latest.get(cluster)?.catch(() => null);
+    if (held && Date.now() < held.validUntil) return held;
+    await this.publish(cluster);
+    return this.#latest.get(cluster) ?? null;
+  }
+
+  /** Resolves once the web thread has the report, so that whoever caused it finds it there. Never rejects. */
+  async publish(cluster: string): Promise<void> {
+    const encoding = this.#encode(cluster);
+    this.#latest.set(cluster, encoding);
+    await Promise.allSettled([encoding]);
+    // An older report may take longer to compress than a newer one.
+    await this.#listener?.(cluster, (await this.#latest.get(cluster)?.catch(() => null)) ?? null);
+  }
+
+  /** Two names of one cluster share its mutes. */
+  async publishAll(): Promise<void> {
+    await Promise.all([...this.#latest.keys()].map((cluster) => this.publish(cluster)));
+  }
+
+  async #encode(cluster: string): Promise<EncodedReport> {
+    const report = await this.monitors.get(cluster)?.report();
+    const [mutes, now] = [(await this.mutes.list(cluster)) ?? [], new Date()];
+    const ends = mutes.map(({ until }) => Date.parse(until ?? '')).filter((end) => end > now.getTime());
+    const body = await pack(report && applyMutes(report, mutes, now));
+    return { version: newId(), body, validUntil: Math.min(...ends) };
+  }
+}

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import type { ApiClient } from './client';
+import { MESSAGES } from './protobuf/core';
+import { PROTOBUF, readProtobufList } from './protobuf/list';
+import type { Message } from './protobuf/message';
+import type { ObjectType } from '@/lib/parse/kubernetes/kinds';
+import { listOf, maybe } from '@/lib/parse/kubernetes/values';
+import { failureOf, SourceError } from '@/lib/sources/failure';
+
+const PAGE_SIZE = '500';
+const MAX_LIST_RESTARTS = 2;
+/** A large list is sorted and measured before its first byte is sent. */
+const CACHED_LIST_PATIENCE = 4;
+
+export interface Resource extends ObjectType {
+  plural: string;
+}
+
+/** Takes the objects of one attempt at a list. */
+export interface Sink {
+  add(raw: unknown): void;
+}
+
+export interface Listed<S extends Sink> {
+  sink: S;
+  /** Where a watch goes on from. */
+  resourceVersion?: string;
+}
+
+const listMetadata = maybe(z.object({ continue: maybe(z.string()), resourceVersion: maybe(z.string()) }));
+
+const page = z.object({
+  kind: z.string().endsWith('List'),
+  metadata: listMetadata,
+  items: listOf(z.unknown()),
+});
+
+export const rootOf = (apiVersion: string) => (apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`);
+
+export const pathOf = ({ apiVersion, plural }: Resource) => `${rootOf(apiVersion)}/${plural}`;
+
+/** What etcd holds now, as JSON in pages. */
+export async function listPages<S extends Sink>(
+  client: ApiClient,
+  resource: Resource,
+  newSink: () => S,
+  fieldSelector?: string,
+  restarts = 0,
+): Promise<Listed<S>> {
+  const sink = newSink();
+  const query = new URLSearchParams({ limit: PAGE_SIZE, ...(fieldSelector && { fieldSelector }) });
+  for (;;) {
+    const response = await client.get(`${pathOf(resource)}?${query}`);
+    // The snapshot that the earlier pages came from is gone, and later ones would not fit them.
+    if (response.status === 410 && restarts < MAX_LIST_RESTARTS)
+      return listPages(client, resource, newSink, fieldSelector, restarts + 1);
+    const { items, metadata } = client.json(response, resource.plural, page);
+    for (const item of items) sink.add(item);
+    if (!metadata?.continue) return { sink, resourceVersion: metadata?.resourceVersion };
+    query.set('continue', metadata.continue);
+  }
+}
+
+const unusable = (cause: string) => new SourceError({ code: 'malformed', message: cause });
+
+async function listProtobuf<S extends Sink>(
+  client: ApiClient,
+  resource: Resource,
+  message: Message,
+  sink: S,
+): Promise<Listed<S>> {
+  let metadata: z.infer<typeof listMetadata>;
+  // A cache ignores the limit. A server that keeps none must not fetch all of it from etcd at once.
+  await client.stream(`${pathOf(resource)}?resourceVersion=0&limit=${PAGE_SIZE}`, resource.plural, {
+    accept: `${PROTOBUF}, application/json`,
+    silenceMs: CACHED_LIST_PATIENCE * client.deadlines.requestMs,
+    async consume(body) {
+      const read = await readProtobufList(body, message, (item) => sink.add(item)).catch((error: unknown) => {
+        throw error instanceof RangeError ? unusable(error.message) : error;
+      });
+      metadata = listMetadata.parse(read);
+    },
+  });
+  if (metadata?.continue) throw unusable('it comes in pages');
+  return { sink, resourceVersion: metadata?.resourceVersion };
+}
+
+/**
+ * What the API server's cache holds, which costs etcd nothing. That cache outlives etcd's quorum, so the
+ * caller must know that etcd answers.
+ */
+export async function listCached<S extends Sink>(
+  client: ApiClient,
+  resource: Resource,
+  newSink: () => S,
+): Promise<Listed<S>> {
+  const message = MESSAGES[resource.kind];
+  try {
+    if (message) return await listProtobuf(client, resource, message, newSink());
+  } catch (error) {
+    // A gateway may speak only JSON, and the server cuts off an answer that takes a minute.
+    const { code } = failureOf(error, client.server);
+    if (code !== 'malformed' && code !== 'reset') throw error;
+  }
+  return listPages(client, resource, newSink);
+}

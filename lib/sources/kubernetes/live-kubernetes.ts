@@ -1,0 +1,52 @@
+import { DEADLINES } from './client';
+import { evidenceOf, readParts, type Reached } from './read-kubernetes';
+import { originAt, type Part } from './reads';
+import { routeTo } from './route';
+import { Watches, type Change } from './watches';
+import type { Evidence } from '@/lib/evidence/evidence';
+import type { KubernetesTarget } from '@/lib/sources/target';
+
+/** Gives a read's evidence, with what its watches have seen since. It contacts nothing. */
+export type Current = () => Evidence;
+
+function caughtUp(part: Part): Part {
+  const { mirror } = part;
+  if (!mirror?.hasChangedSince(part)) return part;
+  return { ...mirror.listing(originAt(mirror.path, new Date().toISOString())), mirror };
+}
+
+/** Reads a cluster again and again: it lists once, and from then on watches. */
+export class LiveKubernetes {
+  #watching?: { of: string; watches: Watches };
+
+  constructor(
+    private readonly target: KubernetesTarget,
+    private readonly onChange: (change: Change) => void,
+    private readonly deadlines = DEADLINES,
+  ) {}
+
+  /** Asks what no watch can tell, such as whether the server and etcd answer, and lists what is not watched. */
+  async read(): Promise<Current> {
+    const time = new Date().toISOString();
+    const watchesOf = (reached: Reached) => this.#watchesOf(reached);
+    let parts = await readParts(this.target, { deadlines: this.deadlines, time, watchesOf });
+    return () => evidenceOf((parts = parts.map(caughtUp)), time);
+  }
+
+  stop(): void {
+    this.#watching?.watches.close();
+    this.#watching = undefined;
+  }
+
+  /** What was watched is forgotten when the kubeconfig leads to another cluster, or to it by another way. */
+  async #watchesOf({ access: { cluster }, client, uid }: Reached): Promise<Watches> {
+    const of = JSON.stringify([client.server, cluster['proxy-url'], uid]);
+    if (this.#watching?.of !== of) {
+      this.stop();
+      const route = await routeTo(cluster.server, cluster['proxy-url']);
+      this.#watching = { of, watches: new Watches(client, route, this.onChange) };
+    }
+    this.#watching.watches.client = client;
+    return this.#watching.watches;
+  }
+}

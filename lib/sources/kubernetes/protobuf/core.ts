@@ -1,0 +1,75 @@
+/** The fields of Pods and Nodes that lib/parse reads, by their numbers in the API, which never change. */
+import { flag, integer, object, objects, text, textMap, texts, time, type Message } from './message';
+
+const metadata = object('metadata', {
+  1: text('name'),
+  3: text('namespace'),
+  8: time('creationTimestamp'),
+  9: time('deletionTimestamp'),
+  11: textMap('labels'),
+  12: textMap('annotations'),
+  13: objects('ownerReferences', { 1: text('kind'), 3: text('name') }),
+});
+
+const CONTAINER: Message = {
+  1: text('name'),
+  2: text('image'),
+  3: texts('command'),
+  4: texts('args'),
+  7: objects('env', { 1: text('name'), 2: text('value') }),
+  19: objects('envFrom', {}),
+};
+
+const CONTAINER_STATUS: Message = {
+  2: object('state', {
+    1: object('waiting', { 1: text('reason') }),
+    3: object('terminated', { 1: integer('exitCode'), 3: text('reason') }),
+  }),
+  5: integer('restartCount'),
+};
+
+const POD: Message = {
+  1: metadata,
+  2: object('spec', { 2: objects('containers', CONTAINER), 10: text('nodeName'), 11: flag('hostNetwork') }),
+  3: object('status', {
+    1: text('phase'),
+    2: objects('conditions', { 1: text('type'), 2: text('status') }),
+    4: text('reason'),
+    6: text('podIP'),
+    8: objects('containerStatuses', CONTAINER_STATUS),
+    10: objects('initContainerStatuses', CONTAINER_STATUS),
+    12: objects('podIPs', { 1: text('ip') }),
+  }),
+};
+
+const NODE: Message = {
+  1: metadata,
+  2: object('spec', {
+    1: text('podCIDR'),
+    3: text('providerID'),
+    4: flag('unschedulable'),
+    5: objects('taints', { 1: text('key'), 2: text('value'), 3: text('effect') }),
+    7: texts('podCIDRs'),
+  }),
+  3: object('status', {
+    4: objects('conditions', {
+      1: text('type'),
+      2: text('status'),
+      4: time('lastTransitionTime'),
+      5: text('reason'),
+      6: text('message'),
+    }),
+    5: objects('addresses', { 1: text('type'), 2: text('address') }),
+    7: object('nodeInfo', {
+      1: text('machineID'),
+      2: text('systemUUID'),
+      3: text('bootID'),
+      4: text('kernelVersion'),
+      5: text('osImage'),
+      6: text('containerRuntimeVersion'),
+      7: text('kubeletVersion'),
+    }),
+  }),
+};
+
+export const MESSAGES: Partial<Record<string, Message>> = { Pod: POD, Node: NODE };
