@@ -25,7 +25,9 @@ export const isGzip = (bytes: Uint8Array) => hasAt(bytes, 0, '\x1f\x8b');
 export const isZip = (bytes: Uint8Array) => hasAt(bytes, 0, 'PK\x03\x04');
 export const isTar = (bytes: Uint8Array) => hasAt(bytes, 257, 'ustar\0') || hasAt(bytes, 257, 'ustar  \0');
 
-function joined(chunks: Uint8Array[]): Uint8Array {
+export const isArchive = (bytes: Uint8Array) => isGzip(bytes) || isZip(bytes) || isTar(bytes);
+
+export function joined(chunks: Uint8Array[]): Uint8Array {
   const whole = new Uint8Array(chunks.reduce((total, { length }) => total + length, 0));
   let at = 0;
   for (const chunk of chunks) {

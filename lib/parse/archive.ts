@@ -1,4 +1,14 @@
-import { gunzip, isGzip, isTar, isZip, untar, unzip, type Entry, type Receiver } from './archive-formats';
+import {
+  gunzip,
+  isArchive,
+  isGzip,
+  isTar,
+  isZip,
+  untar,
+  unzip,
+  type Entry,
+  type Receiver,
+} from './archive-formats';
 import {
   expandsTooFar,
   MAX_EXPANDED_BYTES,
@@ -38,7 +48,7 @@ function tidy(entries: Entry[]): Entry[] {
   return visible.map(({ parts, bytes }) => ({ path: parts.slice(isWrapper ? 1 : 0).join('/'), bytes }));
 }
 
-function damage(archive: string, path: string | undefined): SourceProblem {
+export function damage(archive: string, path?: string): SourceProblem {
   const what = path ? `${partsOf(path).join('/')} in ${archive}` : archive;
   return {
     code: 'malformed',
@@ -54,7 +64,7 @@ class Opener {
   constructor(private readonly name: string) {}
 
   async open({ path, bytes }: Entry, depth: number): Promise<Opened> {
-    if (!isGzip(bytes) && !isZip(bytes) && !isTar(bytes)) return { path, bytes };
+    if (!isArchive(bytes)) return { path, bytes };
     if (depth > MAX_NESTING) throw new PastLimit(nestedTooDeeply(this.name));
     const files: Entry[] = [];
     const problems: SourceProblem[] = [];

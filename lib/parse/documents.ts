@@ -31,22 +31,25 @@ function matchAt(pattern: RegExp, text: string, from: number): RegExpExecArray |
   return pattern.exec(text);
 }
 
-function endOfJson(text: string, start: number): number {
+const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [34, 92, 91, 93, 123, 125];
+
+/** The text's length when the value does not end in it. */
+export function endOfJson(text: string, start: number): number {
   let depth = 0;
   let inString = false;
   for (let at = start; at < text.length; at++) {
-    const character = text[at];
-    if (character === '\\') at++;
-    else if (character === '"') inString = !inString;
+    const code = text.charCodeAt(at);
+    if (code === BACKSLASH) at++;
+    else if (code === QUOTE) inString = !inString;
     else if (inString) continue;
-    else if (character === '{' || character === '[') depth++;
-    else if ((character === '}' || character === ']') && --depth === 0) return at + 1;
+    else if (code === OPEN_OBJECT || code === OPEN_ARRAY) depth++;
+    else if ((code === CLOSE_OBJECT || code === CLOSE_ARRAY) && --depth === 0) return at + 1;
   }
   return text.length;
 }
 
 /** `kubectl get -o yaml >> file` leaves no separator: a second `apiVersion` starts the next document. */
-function endOfYaml(text: string, start: number): number {
+export function endOfYaml(text: string, start: number): number {
   const first = matchAt(YAML_BOUNDARY, text, start);
   const boundary = first?.[0] === 'apiVersion:' ? matchAt(YAML_BOUNDARY, text, first.index + 1) : first;
   return boundary?.index ?? text.length;
@@ -62,15 +65,17 @@ function spanAfter(text: string, from: number): Span | undefined {
     : { format: 'YAML', start, end: endOfYaml(text, start) };
 }
 
+export const CUT_SHORT = 'it is cut short';
+
 /** The parser's own message would quote the text, which may hold a secret. */
-function parseJson(text: string, firstLine: number): ParsedDocument {
+export function parseJson(text: string, firstLine: number): ParsedDocument {
   try {
     return { document: JSON.parse(text) };
   } catch (error) {
     const position = /at position (\d+)/.exec(String(error))?.[1];
     const isCutShort =
       /end of JSON|Unterminated/.test(String(error)) || Number(position) >= text.trimEnd().length;
-    if (isCutShort) return { error: 'it is cut short' };
+    if (isCutShort) return { error: CUT_SHORT };
     const line = firstLine + newlinesIn(text.slice(0, Number(position ?? 0)));
     return { error: position ? `line ${line}` : `the document that starts on line ${line}` };
   }

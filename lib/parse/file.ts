@@ -1,13 +1,21 @@
+import { joined } from './archive-formats';
+import { listIn } from './kubernetes/list-syntax';
 import { MAX_FILE_BYTES, tooLarge } from './limits';
 import { fewProblems } from './problems';
 import { readText } from './read-text';
-import { decodeText, plainText } from './text';
+import { decodeText, plainText, plainTextDecoder } from './text';
+import { TextStream, type Passage } from './text-stream';
 import type { Place } from './transcript/split';
 import type { Evidence, Observation, SourcePart, SourceProblem, SourceState } from '@/lib/evidence/evidence';
+import { only } from '@/lib/util/collections';
 
 const MOST_PARTS = 500;
 
 const SNIFFED_BYTES = 512;
+
+/** A longer file that has a list by then is read as it comes, in steps of the second size. */
+export const STREAMED_FROM_BYTES = 4 * 2 ** 20;
+const STEP_BYTES = 2 ** 20;
 
 export const ACCEPTED =
   'Plumbline reads the output of kubectl, kubeadm, etcdctl, calicoctl, ip, ps and systemctl; logs; ' +
@@ -50,14 +58,9 @@ function dated(observations: Observation[]): Observation[] {
   );
 }
 
-/** Never throws. `name` becomes the source's id; the place's host owns whatever names no host itself. */
-export function parseFile(name: string, bytes: Uint8Array, place: Place = { path: name }): Evidence {
-  const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
-  if (bytes.length > MAX_FILE_BYTES) return failed(tooLarge(name));
-  if (isBinary(bytes)) return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
-  const content = plainText(decodeText(bytes));
-  if (!/\S/.test(content)) return failed(unrecognised(name, 'is empty'));
-  const { observations, problems, parts } = readText(content, name, place);
+function evidenceOf(name: string, passages: Passage[], place: Place, failure?: SourceProblem): Evidence {
+  const { observations, problems: own, parts } = readText(passages, name, place);
+  const problems = failure ? [failure, ...own] : own;
   const understood =
     observations.length > 0 || (problems.length === 0 && parts.some(({ formats }) => formats.length > 0));
   const causes = understood || problems.length > 0 ? fewProblems(problems) : [unrecognised(name)];
@@ -69,4 +72,67 @@ export function parseFile(name: string, bytes: Uint8Array, place: Place = { path
     dated(observations),
     parts.slice(0, MOST_PARTS),
   );
+}
+
+/** Parses one file as its bytes come. It never throws. */
+export class FileStream {
+  /** Why no more of the file is read. */
+  failure?: SourceProblem;
+  readonly #chunks: Uint8Array[] = [];
+  #size = 0;
+  readonly #text = new TextStream();
+  #decode?: ReturnType<typeof plainTextDecoder>;
+
+  /** `name` becomes the source's id; the place's host owns whatever names no host itself. */
+  constructor(
+    private readonly name: string,
+    private readonly place: Place,
+  ) {}
+
+  push(bytes: Uint8Array): void {
+    const before = this.#size;
+    this.#chunks.push(bytes);
+    this.#size += bytes.length;
+    if (!this.#decode && before < STREAMED_FROM_BYTES && this.#size >= STREAMED_FROM_BYTES) {
+      const head = this.#held().subarray(0, STREAMED_FROM_BYTES);
+      if (!isBinary(head) && listIn(plainText(decodeText(head)))) this.#decode = plainTextDecoder(head);
+    }
+    if (this.#decode && this.#size >= STEP_BYTES) this.#stream(this.#decode);
+    if (this.#size + this.#text.length > MAX_FILE_BYTES) this.failure = tooLarge(this.name);
+  }
+
+  end(): Evidence {
+    const { name, place } = this;
+    // The lists of a short file that broke off are worth having too.
+    if (this.failure && this.#size < STREAMED_FROM_BYTES) this.#decode ??= plainTextDecoder(this.#held());
+    if (this.#decode) {
+      this.#stream(this.#decode);
+      this.#text.push(this.#decode());
+      return evidenceOf(name, this.#text.end(!this.failure), place, this.failure);
+    }
+    const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
+    if (this.failure) return failed(this.failure);
+    const bytes = this.#held();
+    if (isBinary(bytes)) return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
+    const text = plainText(decodeText(bytes));
+    if (!/\S/.test(text)) return failed(unrecognised(name, 'is empty'));
+    return evidenceOf(name, [{ text, firstLine: 1, lists: [] }], place);
+  }
+
+  #held(): Uint8Array {
+    return only(this.#chunks) ?? joined(this.#chunks);
+  }
+
+  #stream(decode: (piece: Uint8Array) => string): void {
+    const bytes = this.#held();
+    this.#chunks.length = this.#size = 0;
+    for (let at = 0; at < bytes.length && this.#text.length <= MAX_FILE_BYTES; at += STEP_BYTES)
+      this.#text.push(decode(bytes.subarray(at, at + STEP_BYTES)));
+  }
+}
+
+export function parseFile(name: string, bytes: Uint8Array, place: Place = { path: name }): Evidence {
+  const file = new FileStream(name, place);
+  file.push(bytes);
+  return file.end();
 }

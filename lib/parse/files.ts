@@ -1,5 +1,5 @@
 import { openArchives, type Opened } from './archive';
-import { fileEvidence, parseFile, unrecognised } from './file';
+import { fileEvidence, FileStream, parseFile, unrecognised } from './file';
 import { layoutOf } from './folder-layout';
 import { MAX_FILE_BYTES, tooLarge } from './limits';
 import { fewProblems } from './problems';
@@ -7,8 +7,11 @@ import type { Place } from './transcript/split';
 import { combine, type Evidence, type SourceProblem } from '@/lib/evidence/evidence';
 import { agree, compareNames, list } from '@/lib/util/words';
 
+/** A file that is no archive, as it is read. A problem ends it. */
+export type Chunks = AsyncIterable<Uint8Array | SourceProblem>;
+
 /** A file's bytes, or why they could not be had. */
-export type Content = Uint8Array | SourceProblem;
+export type Content = Uint8Array | SourceProblem | Chunks;
 
 interface Member {
   /** Below the folder, with forward slashes. */
@@ -28,6 +31,15 @@ function skipped(unrelated: Evidence[]): SourceProblem[] {
   const names = unrelated.flatMap(({ sources }) => sources.map(({ label }) => label));
   const message = `${list(names, 8)} ${agree(names, 'was', 'were')} skipped: Plumbline found nothing to read there.`;
   return names.length > 0 ? [{ code: 'unrecognised', message }] : [];
+}
+
+async function parseChunks(file: FileStream, chunks: Chunks): Promise<Evidence> {
+  for await (const chunk of chunks) {
+    if ('code' in chunk) file.failure = chunk;
+    else file.push(chunk);
+    if (file.failure) break;
+  }
+  return file.end();
 }
 
 /** Parses files, folders and archives, and gives each source an id of its own. It never throws. */
@@ -58,6 +70,7 @@ export class FileParser {
 
   async #parse(id: string, content: Content | Opened, place: Place): Promise<Evidence> {
     if ('code' in content) return fileEvidence(id, 'failed', [content]);
+    if (Symbol.asyncIterator in content) return parseChunks(new FileStream(id, place), content);
     if ('bytes' in content) return parseFile(id, content.bytes, place);
     if ('path' in content) {
       const members = content.entries.map((entry) => ({ path: entry.path, read: () => entry }));

@@ -1,7 +1,10 @@
 import type { SourceProblem } from '@/lib/evidence/evidence';
 import { formatBytes, formatNumber } from '@/lib/util/words';
 
+/** For what is held in memory whole. Lists of Kubernetes objects are not. */
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
+/** For one item of such a list. etcd stores no object over 1.5 MiB. */
+export const MAX_OBJECT_BYTES = 16 * 2 ** 20;
 /** These three count an archive together with the archives inside it. */
 export const MAX_EXPANDED_BYTES = 2 ** 30;
 export const MAX_FILES = 100_000;
@@ -12,7 +15,7 @@ const beyond = (message: string, hint: string): SourceProblem => ({ code: 'too-l
 export const tooLarge = (name: string) =>
   beyond(
     `${name} is larger than the limit of ${formatBytes(MAX_FILE_BYTES)} for one file.`,
-    'Dump one namespace to a file, keep only the end of a log, or let Plumbline read the cluster itself.',
+    'Unpack an archive, or keep only the end of a log. "plumbline diagnose" reads lists from "kubectl get -o json" or "-o yaml" at any size.',
   );
 
 export const expandsTooFar = (name: string) =>

@@ -4,6 +4,7 @@ import { list } from '@/lib/util/words';
 import { Found } from './format';
 import { FORMATS } from './formats';
 import { nameContainers } from './host/containers';
+import type { Passage } from './text-stream';
 import { collectorNoteIn, stretchesOf, type Stretch } from './transcript/host-report';
 import type { Line, Section } from './transcript/section';
 import { splitTranscript, type Place } from './transcript/split';
@@ -90,7 +91,11 @@ function reportProblems(
   return problems;
 }
 
-function readStretch({ text, firstLine, place, report }: Stretch, source: string): TextReading[] {
+function readStretch(
+  { text, firstLine, place, report }: Stretch,
+  source: string,
+  lists: Passage['lists'],
+): TextReading[] {
   const only = (problems: SourceProblem[]) => ({ observations: [], problems, parts: [] });
   if (report && report.format > REPORT_FORMAT) {
     const message = `The report of ${report.host} has format ${report.format}, and this version reads ${REPORT_FORMAT}.`;
@@ -98,6 +103,8 @@ function readStretch({ text, firstLine, place, report }: Stretch, source: string
   }
   const sections = splitTranscript(text, place, firstLine);
   nameContainers(sections);
+  const last = sections.at(-1);
+  if (last) last.lists = lists;
   if (!report) return sections.map((section) => readSection(section, source, null));
   // The last command's output may have lost its end, and would pass for a whole listing.
   const intact = report.complete ? sections : sections.slice(0, -1);
@@ -114,8 +121,12 @@ function readStretch({ text, firstLine, place, report }: Stretch, source: string
 }
 
 /** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */
-export function readText(text: string, source: string, place: Place): TextReading {
-  const readings = stretchesOf(text, place).flatMap((stretch) => readStretch(stretch, source));
+export function readText(passages: Passage[], source: string, place: Place): TextReading {
+  const readings = passages.flatMap(({ text, firstLine, lists }) =>
+    stretchesOf(text, place, firstLine).flatMap((stretch, index, { length }) =>
+      readStretch(stretch, source, index === length - 1 ? lists : []),
+    ),
+  );
   return {
     observations: readings.flatMap(({ observations }) => observations),
     problems: readings.flatMap(({ problems }) => problems),

@@ -1,4 +1,4 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import stripAnsi from 'strip-ansi';
 
 /** UTF-8, or what a byte order mark says: Windows PowerShell redirects output as UTF-16. */
@@ -10,3 +10,18 @@ export const plainText = (text: string): string =>
     .replace(/\r+\n?/g, '\n')
     .replace(/[\u00a0\u202f]/g, ' ')
     .replace(/[\u200b\ufeff]/g, '');
+
+/** A line end or a colour code that may go on in the next piece. */
+const UNFINISHED = /\r+$|\u001b[^m\n]*$/;
+const LONGEST_UNFINISHED = 64;
+
+/** `decodeText` and `plainText` for a file that comes in pieces, the first of which is `head`. No piece ends it. */
+export function plainTextDecoder(head: Uint8Array): (piece?: Uint8Array) => string {
+  const decoder = new TextDecoder(getBOMEncoding(head) ?? 'utf-8');
+  let held = '';
+  return (piece) => {
+    const text = held + decoder.decode(piece, { stream: piece !== undefined });
+    held = (piece && UNFINISHED.exec(text.slice(-LONGEST_UNFINISHED))?.[0]) ?? '';
+    return plainText(text.slice(0, text.length - held.length));
+  };
+}

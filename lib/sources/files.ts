@@ -1,25 +1,79 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { pipeline } from 'node:stream';
+import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { SourceError } from './failure';
 import { readCapped } from './http';
 import { fileError } from './local-file';
-import { combine, type Evidence } from '@/lib/evidence/evidence';
-import { FileParser, type Content } from '@/lib/parse/files';
+import { combine, type Evidence, type SourceProblem } from '@/lib/evidence/evidence';
+import { damage } from '@/lib/parse/archive';
+import { isArchive, isGzip } from '@/lib/parse/archive-formats';
+import { FileParser, type Chunks, type Content } from '@/lib/parse/files';
 import { MAX_FILE_BYTES, MAX_FILES, tooLarge, tooManyFiles } from '@/lib/parse/limits';
 import { unique } from '@/lib/util/collections';
 
 const STANDARD_INPUT = '-';
 
-async function contentOf(name: string, file: string): Promise<Content> {
+/** Enough to tell an archive by, also inside gzip. */
+const HEAD_BYTES = 4096;
+
+/** The first bytes of a stream, and the stream from its start. */
+async function peek(stream: AsyncIterable<Buffer>): Promise<{ head: Buffer; all: AsyncIterable<Buffer> }> {
+  const rest = stream[Symbol.asyncIterator]();
+  let first = Buffer.alloc(0);
+  while (first.length < HEAD_BYTES) {
+    const step = await rest.next();
+    if (step.done) break;
+    first = Buffer.concat([first, step.value]);
+  }
+  async function* all() {
+    try {
+      yield first;
+      yield* { [Symbol.asyncIterator]: () => rest };
+    } finally {
+      await rest.return?.();
+    }
+  }
+  return { head: first.subarray(0, HEAD_BYTES), all: all() };
+}
+
+function holdsOneFile(gzipHead: Buffer): boolean {
   try {
-    const isInput = file === STANDARD_INPUT;
-    if (!isInput && (await stat(file)).size > MAX_FILE_BYTES) return tooLarge(name);
-    // A pipe has no size to check beforehand.
-    return await readCapped(isInput ? process.stdin : createReadStream(file), MAX_FILE_BYTES, name);
+    const head = gunzipSync(gzipHead, { finishFlush: constants.Z_SYNC_FLUSH });
+    return !isArchive(head);
+  } catch {
+    return false;
+  }
+}
+
+async function* untilError(
+  chunks: AsyncIterable<Buffer>,
+  problemOf: (error: unknown) => SourceProblem,
+): Chunks {
+  try {
+    yield* chunks;
   } catch (error) {
+    yield problemOf(error);
+  }
+}
+
+/** An archive is opened in memory. Any other file is parsed as it is read, gzipped or not. */
+async function contentOf(name: string, file: string): Promise<Content> {
+  const problemOf = (error: unknown) => {
     const { failure } = fileError(file, error);
     return failure.code === 'too-large' ? tooLarge(name) : failure;
+  };
+  try {
+    const isInput = file === STANDARD_INPUT;
+    const { head, all } = await peek(isInput ? process.stdin : createReadStream(file));
+    if (!isArchive(head)) return untilError(all, problemOf);
+    if (!isGzip(head) || !holdsOneFile(head)) return await readCapped(all, MAX_FILE_BYTES, name);
+    // The pipeline's error also reaches whoever reads its end.
+    const unpacked = pipeline(all, createGunzip(), () => undefined);
+    return untilError(unpacked, () => damage(name));
+  } catch (error) {
+    return problemOf(error);
   }
 }
 

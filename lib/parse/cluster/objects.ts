@@ -76,7 +76,7 @@ export const objects: Format = {
       if (readKubeadmFile(each, section, found) || isManifest || isDumped) used.push(each);
     }
     if (used.length === 0) return;
-    const parsed = parseDump(dumped, contextOf(section, found));
+    const parsed = parseDump(dumped, section.lists, contextOf(section, found));
     const lines = linesUsed(used, text);
     const isWholeFile = lines === 'all' && section.firstLine === 1 && dumped.length === used.length;
     if (!parsed && isWholeFile) {

@@ -1,30 +1,14 @@
-import { z } from 'zod';
+import { Batch, isWholeList, itemTypeOf, list, nameAsPrinted, notValid, YAML_CUT_SHORT } from './batch';
+import type { Listed } from './batch';
 import { readerOf, type ObjectType } from './kinds';
-import { ObjectReducer, typeOf, type Listing, type Parsed } from './objects';
-import { isRecord, listOf, maybe, text, time } from './values';
+import { ListReader } from './list-reader';
+import { listIn } from './list-syntax';
+import { typeOf, type Parsed } from './objects';
+import { isRecord } from './values';
 import type { Origin, SourceProblem } from '@/lib/evidence/evidence';
 import type { Document } from '@/lib/parse/documents';
 import { newlinesIn } from '@/lib/parse/transcript/host-report';
-import { isPresent, unique } from '@/lib/util/collections';
-
-const list = z.object({
-  apiVersion: maybe(text),
-  kind: maybe(text),
-  metadata: maybe(z.object({ continue: maybe(text) })),
-  items: z.array(z.unknown()).nullable(),
-});
-
-const heartbeats = z.object({
-  status: z.object({ conditions: listOf(z.object({ lastHeartbeatTime: maybe(time) })) }),
-});
-
-interface Batch extends Omit<Listing, 'origin'> {
-  items: unknown[];
-  itemType?: ObjectType;
-  lines: number[];
-}
-
-type Listed = Omit<Batch, 'lines'>;
+import { count } from '@/lib/util/words';
 
 /** What the command or the file's place says, which a dump cannot. */
 export interface DumpContext {
@@ -37,78 +21,53 @@ export interface DumpContext {
   itemType?: ObjectType;
 }
 
-function namespaceOf(item: unknown): string | undefined {
-  const namespace = isRecord(item) && isRecord(item.metadata) ? item.metadata.namespace : undefined;
-  return typeof namespace === 'string' ? namespace : undefined;
+/** Each item gets the line of its name. The search only goes forward, and stops at the first name that it misses. */
+function batchOf(items: unknown[], itemType: ObjectType | undefined, { source, format, line }: Document) {
+  const batch = new Batch(itemType);
+  let [at, current] = [0, line];
+  for (const item of items) {
+    const name = nameAsPrinted(item, format);
+    const from = at;
+    if (at >= 0 && name) at = source.indexOf(name, from);
+    batch.add(item, at < 0 || !name ? line : (current += newlinesIn(source.slice(from, ++at))));
+  }
+  return batch;
 }
 
-/** Several namespaces mean `-A`. A list that shows none, as an empty one, vouches for none. */
-function scopeOf(items: unknown[]): string | undefined {
-  const [first = '', second] = unique(items.map(namespaceOf).filter(isPresent));
-  return second === undefined ? first : undefined;
+/** A list as kubectl prints it is read as a long one would be, which also gives what is intact of a damaged one. */
+function readByItem({ source, line }: Document): Listed | undefined {
+  const found = listIn(source);
+  if (found?.start !== 0) return undefined;
+  const reader = new ListReader(found.syntax, line);
+  reader.take(source.slice(found.syntax.head.length), true);
+  return reader.listed;
 }
 
-function batchOf({ apiVersion = 'v1', kind = '', metadata, items }: z.infer<typeof list>): Listed {
-  const itemKind = /^(.+)List$/.exec(kind)?.[1];
+/** Undefined for a single object. */
+function readList(each: Document, { itemType }: DumpContext): Listed | undefined {
+  const { format, document, error } = each;
+  const byItem = readByItem(each);
+  if (error) return { ...byItem, whole: false, damage: notValid(format, error) };
+  if (byItem && !byItem.damage) return byItem;
+  // Others were written by hand or by another tool, and their items may refer to one another.
+  if (Array.isArray(document)) return { batch: batchOf(document, itemType, each), whole: false };
+  const listed = list.safeParse(document).data;
+  if (!listed) return undefined;
+  const isCut = format === 'YAML' && !listed.kind;
+  const batch = batchOf(listed.items?.slice(0, isCut ? -1 : undefined) ?? [], itemTypeOf(listed), each);
   return {
-    items: items ?? [],
-    itemType: itemKind ? { apiVersion, kind: itemKind } : undefined,
-    whole: kind.endsWith('List') && !metadata?.continue,
-    scope: scopeOf(items ?? []),
+    batch,
+    whole: isWholeList(listed),
+    scope: batch.scope,
+    damage: isCut ? YAML_CUT_SHORT : undefined,
   };
 }
 
-function newestHeartbeat(batches: Batch[]): string | null {
-  const nodes = batches.flatMap(({ items, itemType }) =>
-    items.filter((item) => isRecord(item) && (item.kind ?? itemType?.kind) === 'Node'),
-  );
-  const conditions = nodes.flatMap((node) => heartbeats.safeParse(node).data?.status.conditions ?? []);
-  const times = conditions.flatMap(({ lastHeartbeatTime }) => lastHeartbeatTime ?? []);
-  return times.toSorted().at(-1) ?? null;
-}
-
-/** The line of each item's name. The search only goes forward, and stops at the first name that it misses. */
-function linesOf(items: unknown[], { source, format, line }: Document): number[] {
-  let [at, current] = [0, line];
-  return items.map((item) => {
-    const name = isRecord(item) && isRecord(item.metadata) ? item.metadata.name : undefined;
-    if (at < 0 || typeof name !== 'string') return line;
-    const from = at;
-    at = source.indexOf(format === 'JSON' ? `"name": "${name}"` : ` name: ${name}\n`, from);
-    return at < 0 ? line : (current += newlinesIn(source.slice(from, ++at)));
-  });
-}
-
-function splitDump(documents: Document[], { origin, itemType }: DumpContext) {
-  const singles: Batch = { items: [], lines: [], whole: false };
-  const batches = [singles];
-  const damage: SourceProblem[] = [];
-  const damaged = (cause: string) =>
-    damage.push({
-      code: 'malformed',
-      message: `${origin.source} ${cause}.`,
-      hint: 'Copy or save it again, unchanged and with its indentation.',
-    });
-  for (const each of documents) {
-    const { format, document, error } = each;
-    const add = (batch: Listed) => batches.push({ ...batch, lines: linesOf(batch.items, each) });
-    const listed = list.safeParse(document).data;
-    if (error) {
-      damaged(`is not valid ${format} (${error})`);
-    } else if (Array.isArray(document)) {
-      add({ items: document, itemType, whole: false });
-    } else if (!listed) {
-      singles.items.push(document);
-      singles.lines.push(each.line);
-    } else if (format === 'YAML' && !listed.kind) {
-      // YAML that is cut short is still valid. kubectl writes a list's kind after its items.
-      damaged('is cut short, so its last object and any later ones are missing');
-      add(batchOf({ ...listed, items: listed.items?.slice(0, -1) ?? [] }));
-    } else {
-      add(batchOf(listed));
-    }
-  }
-  return { batches, damage };
+function damageOf({ damage, batch }: Listed, { source }: Origin): SourceProblem[] {
+  if (!damage) return [];
+  const kept = batch?.size ? ` ${count(batch.size, 'object')} of that list could be read.` : '';
+  const hint = 'Copy or save it again, unchanged and with its indentation.';
+  return [{ code: 'malformed', message: `${source} ${damage}.${kept}`, hint }];
 }
 
 /** An object of the API or a list of them, as opposed to a config file that also has a `kind`. */
@@ -120,20 +79,34 @@ export function isApiDocument(document: unknown): boolean {
   return 'items' in first || isNamed || (type !== undefined && readerOf(type) !== undefined);
 }
 
-/** What `kubectl get -o json` or `-o yaml` printed. Undefined when it holds no kind that Plumbline reads. */
-export function parseDump(documents: Document[], context: DumpContext): Parsed | undefined {
-  const { batches, damage } = splitDump(documents, context);
-  const origin = { ...context.origin, time: context.origin.time ?? newestHeartbeat(batches) };
-  const results = batches.flatMap(({ items, lines, itemType, whole, scope }) => {
-    const reducer = new ObjectReducer(itemType);
-    items.forEach((item, index) => reducer.add(item, lines[index]));
+/**
+ * What `kubectl get -o json` or `-o yaml` printed: documents, then any lists that were read as a stream.
+ * Undefined when it holds no kind that Plumbline reads.
+ */
+export function parseDump(
+  documents: Document[],
+  streamed: Listed[],
+  context: DumpContext,
+): Parsed | undefined {
+  const singles = new Batch();
+  const lists: Listed[] = [{ batch: singles, whole: false }];
+  for (const each of documents) {
+    const listed = readList(each, context);
+    if (listed) lists.push(listed);
+    else singles.add(each.document, each.line);
+  }
+  for (const listed of streamed) lists.push(listed);
+  const heartbeats = lists.flatMap(({ batch }) => batch?.heartbeat || []);
+  const origin = { ...context.origin, time: context.origin.time ?? heartbeats.sort().at(-1) ?? null };
+  const results = lists.flatMap(({ batch, whole, scope }) => {
     const listing = {
       origin,
       whole: whole && !context.narrowed,
       scope: context.asked ? context.asked.namespace : scope,
     };
-    return reducer.hasKnownKind || (whole && items.length === 0) ? [reducer.result(listing)] : [];
+    return batch?.reducer.hasKnownKind || (whole && batch?.size === 0) ? [batch.reducer.result(listing)] : [];
   });
+  const damage = lists.flatMap((listed) => damageOf(listed, origin));
   if (results.length === 0 && damage.length === 0) return undefined;
   return {
     observations: results.flatMap(({ observations }) => observations),

@@ -25,10 +25,10 @@ export function newlinesIn(text: string): number {
 export const collectorNoteIn = (output: string): string | undefined => COLLECTOR_NOTE.exec(output)?.[1];
 
 /** Separates the collector's reports, of which a paste may hold several, from the text around them. */
-export function stretchesOf(text: string, place: Place): Stretch[] {
+export function stretchesOf(text: string, place: Place, startLine = 1): Stretch[] {
   const stretches: Stretch[] = [];
   let at = 0;
-  let firstLine = 1;
+  let firstLine = startLine;
   const take = (end: number, rest: Omit<Stretch, 'text' | 'firstLine'>) => {
     const part = text.slice(at, end);
     stretches.push({ ...rest, text: part, firstLine });

@@ -1,4 +1,5 @@
 import { mask } from '@/lib/evidence/mask';
+import type { Listed } from '@/lib/parse/kubernetes/batch';
 import type { Command } from './command';
 
 export interface Line {
@@ -36,6 +37,8 @@ export class Section {
   readonly line: number;
   /** The program whose container this is the log of, where only an earlier listing says so. */
   container?: string;
+  /** The lists that it ends in, when those were too long to keep as text. */
+  lists: Listed[] = [];
   #lines?: Line[];
 
   /** `raw` is not masked. Only a parser that keeps allowlisted fields, and quotes none, may read it. */

@@ -26,7 +26,7 @@ it('reads a folder, and names what it skipped without failing', async () => {
 
 it('fails a damaged dump, a missing path and a folder with nothing to read, and uses the rest', async () => {
   const [dumps, empty] = [scratchFolder(), scratchFolder()];
-  dumps.write('a.json', dump.slice(0, 500));
+  dumps.write('a.json', dump.slice(0, 60));
   dumps.write('b.json', dump);
   expect(await statesOf(dumps.folder, `${empty.folder}/gone.json`, empty.folder)).toEqual([
     'a.json failed',

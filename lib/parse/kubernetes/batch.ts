@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { ObjectType } from './kinds';
+import { ObjectReducer } from './objects';
+import { isRecord, listOf, maybe, text, time } from './values';
+
+export const list = z.object({
+  apiVersion: maybe(text),
+  kind: maybe(text),
+  metadata: maybe(z.object({ continue: maybe(text) })),
+  items: z.array(z.unknown()).nullable(),
+});
+
+/** What a list says of itself. */
+export type Envelope = Partial<z.infer<typeof list>>;
+
+/** That of a typed list, such as a NodeList, whose items name none. */
+export function itemTypeOf({ apiVersion = 'v1', kind = '' }: Envelope): ObjectType | undefined {
+  const itemKind = /^(.+)List$/.exec(kind)?.[1];
+  return itemKind ? { apiVersion, kind: itemKind } : undefined;
+}
+
+export const isWholeList = ({ kind = '', metadata }: Envelope): boolean =>
+  kind.endsWith('List') && !metadata?.continue;
+
+const heartbeats = z.object({
+  status: z.object({ conditions: listOf(z.object({ lastHeartbeatTime: maybe(time) })) }),
+});
+
+function metadataOf(item: unknown, field: 'name' | 'namespace'): string | undefined {
+  const value = isRecord(item) && isRecord(item.metadata) ? item.metadata[field] : undefined;
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** How kubectl prints an item's name, whose line its facts point at. */
+export function nameAsPrinted(item: unknown, format: 'JSON' | 'YAML'): string | undefined {
+  const name = metadataOf(item, 'name');
+  return name === undefined ? name : format === 'JSON' ? `"name": "${name}"` : ` name: ${name}\n`;
+}
+
+/** The objects of one list in a dump, reduced as they come. */
+export class Batch {
+  readonly reducer: ObjectReducer;
+  size = 0;
+  /** The newest among its Nodes. */
+  heartbeat = '';
+  readonly #namespaces = new Set<string>();
+
+  constructor(readonly itemType?: ObjectType) {
+    this.reducer = new ObjectReducer(itemType);
+  }
+
+  add(item: unknown, line: number | undefined): void {
+    this.size++;
+    this.reducer.add(item, line);
+    const namespace = metadataOf(item, 'namespace');
+    if (namespace !== undefined) this.#namespaces.add(namespace);
+    if (!isRecord(item) || (item.kind ?? this.itemType?.kind) !== 'Node') return;
+    for (const { lastHeartbeatTime = '' } of heartbeats.safeParse(item).data?.status.conditions ?? [])
+      if (lastHeartbeatTime > this.heartbeat) this.heartbeat = lastHeartbeatTime;
+  }
+
+  /** Several namespaces mean `-A`. A list that shows none, as an empty one, vouches for none. */
+  get scope(): string | undefined {
+    const [first = '', second] = this.#namespaces;
+    return second === undefined ? first : undefined;
+  }
+}
+
+/** What was made of one document of a dump. */
+export interface Listed {
+  batch?: Batch;
+  whole: boolean;
+  scope?: string;
+  /** It goes after the file's name: "is cut short". */
+  damage?: string;
+}
+
+/** YAML that is cut short is still valid. kubectl writes a list's kind after its items. */
+export const YAML_CUT_SHORT = 'is cut short, so its last object and any later ones are missing';
+
+export const notValid = (format: string, error: string): string => `is not valid ${format} (${error})`;
