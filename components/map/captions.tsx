@@ -34,7 +34,7 @@ export function ApiCaption({ rect, scale }: { rect: Rect; scale: number }) {
   );
 }
 
-function GroupBadges({ nodes }: Group) {
+export function GroupBadges({ nodes }: Pick<Group, 'nodes'>) {
   return (['error', 'warning'] as const).map((severity) => {
     const badged = nodes.filter(({ badge }) => badge?.severity === severity).length;
     const label = `${count(badged, 'machine')} with ${severity}s`;

@@ -1,22 +1,10 @@
 import type { ElementDefinition } from 'cytoscape';
 import { wayOf, type DrawnLinks, type Way } from './drawn-links';
+import { isFaded, isSelected, type Emphasis } from './emphasis';
 import { bottomOf, centreOf, type Box, type Frame, type Point, type Rect } from './grid';
 import type { Scene } from './layout';
 import { drop, portOf, router, type Route } from './routes';
-import { hasProblem } from '@/components/nodes/node-state';
-import type { Mark } from '@/components/report/comparison';
 import type { EtcdView } from '@/lib/topology/etcd-view';
-
-/** What the user has singled out. */
-export interface Emphasis {
-  node: string | null;
-  peer: string | null;
-  /** The machines that the open finding blames. */
-  blamed: ReadonlySet<string>;
-  problemsOnly: boolean;
-  /** How machines differ from the snapshot that is being compared with. */
-  marks?: ReadonlyMap<string, Mark>;
-}
 
 interface Anchor extends Rect {
   id: string;
@@ -38,11 +26,6 @@ const classes = (flags: Record<string, boolean>): string[] =>
   Object.keys(flags).filter((name) => flags[name]);
 
 const arrow = (way: Way | undefined): string[] => (way ? [`lost-${way}`] : []);
-
-export const isSelected = (name: string, { node, peer }: Emphasis): boolean => name === node || name === peer;
-
-export const isFaded = ({ node }: Box, emphasis: Emphasis): boolean =>
-  emphasis.problemsOnly && !hasProblem(node) && !isSelected(node.name, emphasis);
 
 function shape(anchor: Anchor, data: object, names: string[]): ElementDefinition {
   const { id, width, height } = anchor;

@@ -1,7 +1,7 @@
 import { Fragment } from 'react';
 import { ApiCaption, FrameCaption } from './captions';
 import type { DrawnLinks } from './drawn-links';
-import { isFaded, isSelected, type Emphasis } from './elements';
+import { isFaded, isSelected, type Emphasis } from './emphasis';
 import type { Box } from './grid';
 import type { Scene } from './layout';
 import { BreakCaption, BundleCaption } from './link-captions';

@@ -17,7 +17,8 @@ export type Rect = Point & Size;
 
 /** How the machines of one band of groups are drawn. */
 export interface Cell extends Size {
-  form: 'card' | 'tile';
+  /** The last three are those of a large cluster: a master's short card, a square with a name, and a bare one. */
+  form: 'card' | 'tile' | 'head' | 'block' | 'square';
   /** How much its text is magnified. */
   scale: number;
   /** The room between machines, where links run. */
@@ -55,6 +56,9 @@ export interface BandPlan {
 export const centreOf = ({ x, y, width, height }: Rect): Point => ({ x: x + width / 2, y: y + height / 2 });
 
 export const bottomOf = ({ y, height }: Rect): number => y + height;
+
+export const intersects = (a: Rect, b: Rect): boolean =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 const span = (items: number, size: number, gap: number): number => items * (size + gap) - gap;
 

@@ -16,6 +16,8 @@ import { sum, unique } from '@/lib/util/collections';
 
 export interface Scene extends Band {
   bounds: Rect;
+  /** What the workers are grouped by. */
+  by: string;
   api: Rect | null;
   /** Too many machines for cards and a full mesh. */
   dense: boolean;
@@ -35,7 +37,7 @@ const LINE_HEIGHT = 24;
 const API = { width: 420, height: 30, gap: 26 };
 
 /** Below the name and address: a line for each address family, and one for etcd beside a kubelet. */
-function cardLines({ network }: Report, groups: Group[]): number {
+export function cardLines({ network }: Report, groups: Group[]): number {
   const families = Math.max(1, unique(network.podRanges.map(familyOf)).length);
   const nodes = groups.flatMap((group) => group.nodes);
   return (
@@ -43,7 +45,7 @@ function cardLines({ network }: Report, groups: Group[]): number {
   );
 }
 
-const card = (labelLength: number, lines: number, scale: number): Cell => ({
+export const card = (labelLength: number, lines: number, scale: number): Cell => ({
   form: 'card',
   scale,
   width: Math.max(190, 48 + Math.ceil(labelLength * LETTER_WIDTH.card)) * scale,
@@ -116,8 +118,8 @@ function enclose(rects: Rect[]): Rect {
 }
 
 /** Places everything by role, group and name alone: no change of state moves a machine. */
-export function layOut(report: Report): Scene {
-  const { upper, workers } = groupMachines(report);
+export function layOut(report: Report, groupedBy?: string | null): Scene {
+  const { by, upper, workers } = groupMachines(report, { by: groupedBy });
   const labels = shortNames(report.nodes);
   const dense = report.nodes.length > MOST_CARDS;
   const labelLength = Math.max(0, ...[...labels.values()].map((label) => label.length));
@@ -131,5 +133,13 @@ export function layOut(report: Report): Scene {
   const hasApi = Boolean(report.cluster.apiEndpoint ?? report.cluster.managedBy);
   const band = stack(plans, hasApi ? (API.height + API.gap) * scale : 0, (dense ? 44 : 96) * scale);
   const api = hasApi ? aboveControlPlane(band, scale) : null;
-  return { ...band, api, dense, scale, labels, bounds: enclose(api ? [api, ...band.frames] : band.frames) };
+  return {
+    ...band,
+    by,
+    api,
+    dense,
+    scale,
+    labels,
+    bounds: enclose(api ? [api, ...band.frames] : band.frames),
+  };
 }

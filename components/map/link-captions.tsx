@@ -8,7 +8,7 @@ import { count } from '@/lib/util/words';
 
 const HEIGHT = 20;
 
-function Pill({ broken, text }: { broken: boolean; text: string }) {
+export function Pill({ broken, text }: { broken: boolean; text: string }) {
   return (
     <p
       title={text}
@@ -48,6 +48,9 @@ export function BreakCaption({ box, links }: { box: Box; links: DrawnLink[] }) {
   );
 }
 
+export const bundleInWords = (state: DrawnLink['state'], links: number, cut: boolean): string =>
+  `${cut ? 'at least ' : ''}${count(links, 'link')} ${state === 'agrees' ? 'agree' : state}`;
+
 /** Says how many links the lines that end at a group stand for. */
 export function BundleCaption({ frame, scale, drawn }: { frame: Frame; scale: number; drawn: DrawnLinks }) {
   const byState = groupBy(drawn.bundles, (bundle) => (bundle.frame === frame ? bundle.state : null));
@@ -58,7 +61,7 @@ export function BundleCaption({ frame, scale, drawn }: { frame: Frame; scale: nu
         <Pill
           key={state}
           broken={state === 'broken'}
-          text={`${drawn.cut ? 'at least ' : ''}${count(linksIn(bundles), 'link')} ${state === 'agrees' ? 'agree' : state}`}
+          text={bundleInWords(state, linksIn(bundles), drawn.cut)}
         />
       ))}
     </div>

@@ -3,7 +3,14 @@ import type { Box } from './grid';
 import { placed } from './placed';
 import { memberState } from '@/components/etcd/etcd-words';
 import { MarkPill, MARKS } from '@/components/history/mark-pill';
-import { badgeInWords, BadgePill, STATUSES } from '@/components/nodes/node-state';
+import {
+  BADGE_ICONS,
+  badgeInWords,
+  BadgePill,
+  hasProblem,
+  rolesInWords,
+  STATUSES,
+} from '@/components/nodes/node-state';
 import type { Mark } from '@/components/report/comparison';
 import { TONES } from '@/components/ui/tone';
 import { familyOf } from '@/lib/net/range';
@@ -52,6 +59,16 @@ function EtcdLine({ member }: { member: EtcdMemberView }) {
   );
 }
 
+function CornerBadge({ node: { badge } }: Pick<Content, 'node'>) {
+  return (
+    badge && (
+      <span className="absolute -top-2.5 -right-2 flex">
+        <BadgePill badge={badge} />
+      </span>
+    )
+  );
+}
+
 function CardFace({ node, label, member }: Content) {
   const { Icon, word, text } = STATUSES[node.status];
   return (
@@ -66,11 +83,7 @@ function CardFace({ node, label, member }: Content) {
       </span>
       {(!member || node.registered !== false || node.podCidrs.length > 0) && <PodLines node={node} />}
       {member && <EtcdLine member={member} />}
-      {node.badge && (
-        <span className="absolute -top-2.5 -right-2 flex">
-          <BadgePill badge={node.badge} />
-        </span>
-      )}
+      <CornerBadge node={node} />
     </span>
   );
 }
@@ -100,6 +113,46 @@ function TileFace({ node: { badge, status }, label }: Content) {
   );
 }
 
+function HeadFace({ node, label, member }: Content) {
+  const { Icon, word, text } = STATUSES[node.status];
+  return (
+    <span className="flex size-full flex-col gap-0.5 p-1.5">
+      <span className="flex items-center gap-1.5 px-1 text-[13px] leading-4 font-semibold">
+        <Icon className={clsx('size-3.5 shrink-0', text)} />
+        <span className="truncate">{label}</span>
+      </span>
+      {member ? (
+        <EtcdLine member={member} />
+      ) : (
+        <span className={clsx(LINE, 'mt-auto text-muted')}>
+          <span className="truncate">
+            {word} · {rolesInWords(node)}
+          </span>
+        </span>
+      )}
+      <CornerBadge node={node} />
+    </span>
+  );
+}
+
+function BlockFace({ node: { badge, status }, label }: Content) {
+  const { Icon, text } = badge ? TONES[badge.severity] : STATUSES[status];
+  return (
+    <span className="flex size-full flex-col items-center justify-center gap-1 overflow-hidden px-0.5 text-center text-[11px] leading-3">
+      <Icon className={clsx('size-3.5 shrink-0', text)} />
+      <span className="wrap-anywhere">{label}</span>
+    </span>
+  );
+}
+
+/** The picture has its colour. This adds a sign that needs none. */
+function SquareFace({ node }: Content) {
+  const Icon = node.badge ? BADGE_ICONS[node.badge.severity] : STATUSES[node.status].Icon;
+  return hasProblem(node) && <Icon strokeWidth={3} className="size-full p-[12%] text-surface" />;
+}
+
+const FACES = { card: CardFace, tile: TileFace, head: HeadFace, block: BlockFace, square: SquareFace };
+
 interface Props extends Omit<Content, 'node'> {
   box: Box;
   mark: Mark | undefined;
@@ -109,13 +162,17 @@ interface Props extends Omit<Content, 'node'> {
   onFocus: () => void;
 }
 
+export function summaryOf({ name, status, badge }: ReportNode, mark: Mark | undefined): string {
+  const state = mark === 'removed' ? [] : [STATUSES[status].word, badgeInWords(badge)];
+  return `${name}: ${[...state, mark].filter(isPresent).join(', ')}`;
+}
+
 /** A machine's text, and its handle for keyboards and screen readers. */
 export function MachineFace({ box, mark, selected, faded, onPress, onFocus, ...content }: Props) {
   const { node } = box;
-  const Face = box.form === 'card' ? CardFace : TileFace;
+  const Face = FACES[box.form];
   const isRemoved = mark === 'removed';
-  const state = isRemoved ? [] : [STATUSES[node.status].word, badgeInWords(node.badge)];
-  const summary = `${node.name}: ${[...state, mark].filter(isPresent).join(', ')}`;
+  const summary = summaryOf(node, mark);
   return (
     <button
       type="button"
@@ -129,7 +186,7 @@ export function MachineFace({ box, mark, selected, faded, onPress, onFocus, ...c
       className={clsx(
         'rounded-lg text-left',
         faded && 'opacity-35',
-        mark && ['far:ring-8', MARKS[mark].ring],
+        mark && [box.form === 'square' ? 'ring-2' : 'far:ring-8', MARKS[mark].ring],
       )}
       // A pointer's click goes on to the canvas, which can tell it from the end of a drag.
       onClick={({ detail }) => detail === 0 && onPress()}
@@ -138,7 +195,9 @@ export function MachineFace({ box, mark, selected, faded, onPress, onFocus, ...c
       <span className={clsx('block size-full', isRemoved && 'opacity-50 grayscale')}>
         <Face node={node} {...content} />
       </span>
-      {mark && <MarkPill mark={mark} className="absolute -top-2.5 left-2 far:hidden" />}
+      {mark && box.form !== 'square' && (
+        <MarkPill mark={mark} className="absolute -top-2.5 left-2 far:hidden" />
+      )}
     </button>
   );
 }

@@ -1,10 +1,9 @@
 import { Maximize, Minus, Plus } from 'lucide-react';
-import type { MapCanvas } from './map-canvas';
+import { GroupPicker } from './group-picker';
+import { ZOOM_STEP } from './viewport';
 import { LINK_STATES } from '@/components/nodes/link-state';
 import { ProblemsToggle } from '@/components/nodes/problems-toggle';
 import { Button } from '@/components/ui/button';
-
-const ZOOM_STEP = 1.4;
 
 const BROKEN = { className: 'stroke-error stroke-2 fill-error', dashes: '6 3' };
 
@@ -22,7 +21,14 @@ const LEGEND: { word: string; meaning: string; className: string; dashes?: strin
   { word: 'unknown', meaning: LINK_STATES.unknown.meaning, className: 'stroke-muted', dashes: '2 3' },
 ];
 
-export function MapToolbar({ canvas, note }: { canvas: MapCanvas | null; note: string | null }) {
+interface Props {
+  canvas: { zoomBy: (factor: number) => void; fit: () => void } | null;
+  note: string | null;
+  /** Null where there are too few machines for it to matter. */
+  groupedBy: string | null;
+}
+
+export function MapToolbar({ canvas, note, groupedBy }: Props) {
   return (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-5 pb-2.5 text-xs text-muted">
       <ul aria-label="Legend" className="flex flex-wrap gap-x-4">
@@ -37,7 +43,8 @@ export function MapToolbar({ canvas, note }: { canvas: MapCanvas | null; note: s
         ))}
       </ul>
       {note && <p>{note}</p>}
-      <div className="ml-auto flex gap-1.5 text-ink">
+      <div className="ml-auto flex flex-wrap gap-1.5 text-ink">
+        {groupedBy && <GroupPicker value={groupedBy} />}
         <ProblemsToggle />
         <Button aria-label="Zoom out" onClick={() => canvas?.zoomBy(1 / ZOOM_STEP)}>
           <Minus />

@@ -1,9 +1,15 @@
 import type { StylesheetJson } from 'cytoscape';
 
-/** A canvas cannot use CSS variables, so the colours in force on `element` are read into the styles. */
-export function stylesheet(element: Element, scale: number): StylesheetJson {
+export type Colours = (name: string) => string;
+
+/** A canvas cannot use CSS variables, so it is given the colours in force on `element`. */
+export function coloursOf(element: Element): Colours {
   const computed = getComputedStyle(element);
-  const colour = (name: string) => computed.getPropertyValue(`--color-${name}`).trim();
+  return (name) => computed.getPropertyValue(`--color-${name}`).trim();
+}
+
+export function stylesheet(element: Element, scale: number): StylesheetJson {
+  const colour = coloursOf(element);
   const halo = (name: string) => ({ 'outline-color': colour(name), 'outline-width': 4 * scale });
   const badged = (severity: string): StylesheetJson => [
     { selector: `node.${severity}`, style: { 'border-color': colour(severity), 'border-width': 2 * scale } },

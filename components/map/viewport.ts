@@ -5,6 +5,8 @@ export interface Viewport {
   pan: Point;
 }
 
+export const ZOOM_STEP = 1.4;
+
 const PADDING = 16;
 const LARGEST_FIT = 1.15;
 
@@ -13,18 +15,31 @@ export function centredOn(rect: Rect, window: Size, zoom: number): Viewport {
   return { zoom, pan: { x: window.width / 2 - x * zoom, y: window.height / 2 - y * zoom } };
 }
 
-export function fitted(rect: Rect, window: Size): Viewport {
+export function fitted(rect: Rect, window: Size, largest = LARGEST_FIT): Viewport {
   const across = (window.width - 2 * PADDING) / rect.width;
   const down = (window.height - 2 * PADDING) / rect.height;
-  return centredOn(rect, window, Math.min(LARGEST_FIT, across, down));
+  return centredOn(rect, window, Math.min(largest, across, down));
 }
 
-export function isInView(rect: Rect, window: Size, { zoom, pan }: Viewport): boolean {
-  const [left, top] = [rect.x * zoom + pan.x, rect.y * zoom + pan.y];
-  return (
-    left >= 0 &&
-    top >= 0 &&
-    left + rect.width * zoom <= window.width &&
-    top + rect.height * zoom <= window.height
-  );
+export function isInView(rect: Rect, window: Size, viewport: Viewport): boolean {
+  const { x, y, width, height } = onScreen(rect, viewport);
+  return x >= 0 && y >= 0 && x + width <= window.width && y + height <= window.height;
+}
+
+/** Where a part of the scene lies in the window. */
+export const onScreen = ({ x, y, width, height }: Rect, { zoom, pan }: Viewport): Rect => ({
+  x: x * zoom + pan.x,
+  y: y * zoom + pan.y,
+  width: width * zoom,
+  height: height * zoom,
+});
+
+/** Which part of the scene lies under a part of the window. */
+export const inScene = (rect: Rect, { zoom, pan }: Viewport): Rect =>
+  onScreen(rect, { zoom: 1 / zoom, pan: { x: -pan.x / zoom, y: -pan.y / zoom } });
+
+/** What is under `point` stays there. */
+export function zoomedAt(point: Point, zoom: number, from: Viewport): Viewport {
+  const kept = (axis: keyof Point) => point[axis] - ((point[axis] - from.pan[axis]) * zoom) / from.zoom;
+  return { zoom, pan: { x: kept('x'), y: kept('y') } };
 }

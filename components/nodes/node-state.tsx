@@ -22,6 +22,8 @@ export const STATUSES = {
   'never-joined': { Icon: CircleDashed, word: 'Never joined', text: 'text-muted' },
 } as const;
 
+export const BADGE_ICONS = { error: X, warning: TriangleAlert };
+
 const ROLES: Record<Role, string> = {
   'control-plane': 'control plane',
   worker: 'worker',
@@ -52,7 +54,7 @@ export function Status({ status }: Pick<ReportNode, 'status'>) {
 }
 
 export function BadgePill({ badge, label = badgeInWords(badge) }: { badge: Badge; label?: string }) {
-  const Icon = badge.severity === 'error' ? X : TriangleAlert;
+  const Icon = BADGE_ICONS[badge.severity];
   return (
     <span
       role="img"

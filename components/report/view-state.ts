@@ -13,6 +13,9 @@ export const useView = () => useQueryState('view', viewParser);
 
 export const useProblemsOnly = () => useQueryState('problems', parseAsBoolean.withDefault(false));
 
+/** What the map's workers are grouped by: see `Grouping`. */
+export const useGroupBy = () => useQueryState('group');
+
 const SELECTION = { node: parseAsString, peer: parseAsString, finding: parseAsString };
 const NOTHING = { node: null, peer: null, finding: null };
 

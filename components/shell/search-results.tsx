@@ -5,6 +5,7 @@ import { BookOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { nodeMatcher } from '@/components/nodes/match-node';
 import { STATUSES } from '@/components/nodes/node-state';
+import { locate } from '@/components/report/locate';
 import { useCheckTitles, useReport } from '@/components/report/report-context';
 import { useSelection } from '@/components/report/view-state';
 import { ToneIcon } from '@/components/ui/tone';
@@ -46,7 +47,10 @@ function useResults(query: string): Record<string, Result[]> {
         icon: <NodeIcon {...node} />,
         title: node.name,
         note: reason ?? node.addresses[0],
-        open: () => select.node(node.name),
+        open: () => {
+          select.node(node.name);
+          locate(node.name);
+        },
       })),
     Findings: findings
       .filter(({ title, check }) => mentions(title, check))
