@@ -48,6 +48,7 @@ const HOST_SUBJECTS: Subjects<HostKind> = {
   routingRule: (fact) => `${fact.priority} ${fact.from}`,
   neighbour: (fact) => `${fact.device} ${fact.ip}`,
   fdb: (fact) => `${fact.device} ${fact.mac}`,
+  tableDigest: (fact) => `${fact.table} ${fact.device} ${fact.family} ${fact.bits}`,
   setting: (fact) => `${fact.area} ${fact.name} ${fact.running || fact.file}`,
   process: (fact) => fact.program,
   service: (fact) => fact.unit,

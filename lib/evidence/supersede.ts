@@ -30,6 +30,7 @@ const NETWORK_KINDS: FactKind[] = [
   'routingRule',
   'neighbour',
   'fdb',
+  'tableDigest',
   'firewallChain',
   'iptablesRules',
   'peerProbe',

@@ -5,6 +5,7 @@ import { Found } from './format';
 import { FORMATS } from './formats';
 import { nameContainers } from './host/containers';
 import type { Passage } from './text-stream';
+import { foldLargeTables } from './host/folded-tables';
 import { collectorNoteIn, stretchesOf, type Stretch } from './transcript/host-report';
 import type { Line, Section } from './transcript/section';
 import { splitTranscript, type Place } from './transcript/split';
@@ -60,7 +61,7 @@ function readSection(section: Section, source: string, time: string | null): Tex
     formats: unique(formats.map(({ name }) => name)),
     unread: runsOf(found.unread),
   };
-  return { observations: found.observations(), problems: found.problems, parts: [part] };
+  return { observations: foldLargeTables(found.observations()), problems: found.problems, parts: [part] };
 }
 
 function reportProblems(

@@ -18,7 +18,11 @@ const describe = ({ from, to, outcome, underlay, overlay, fullSize }: Measured):
 
 export function describeLinks(topology: Topology): LinkEvidence | undefined {
   const { all, stale } = measurementsIn(topology);
-  const { compared, differences } = differencesIn(topology);
-  const isEmpty = [all, stale, differences, ...Object.values(compared)].every(({ length }) => length === 0);
-  return isEmpty ? undefined : { measurements: all.map(describe), stale, compared, differences };
+  const { compared, differences, counted } = differencesIn(topology);
+  const isEmpty = [all, stale, differences, counted ?? [], ...Object.values(compared)].every(
+    ({ length }) => length === 0,
+  );
+  return isEmpty
+    ? undefined
+    : { measurements: all.map(describe), stale, compared, differences, ...(counted && { counted }) };
 }

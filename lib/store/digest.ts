@@ -46,6 +46,7 @@ const SETTINGS: { [K in FactKind]: ((fact: FactTypes[K]) => unknown) | null } = 
   routingRule: whole,
   neighbour: null,
   fdb: whole,
+  tableDigest: null,
   setting: whole,
   process: null,
   service: whole,

@@ -27,6 +27,14 @@ export function routesOn(facts: FactIndex, host: string): Known<'route'>[] {
     .filter(({ table, to, origin }) => !table && (to.includes(':') || !listing || !isLater(listing, origin)));
 }
 
+/** Without those of routes that a later listing has replaced. */
+export function digestsOn(facts: FactIndex, host: string): Known<'tableDigest'>[] {
+  return facts.on(host, 'tableDigest').filter(({ table, family, origin }) => {
+    const listing = table === 'route' && facts.wholeOn(host, table, String(family));
+    return !listing || !isLater(listing, origin);
+  });
+}
+
 const restartsByIndex = new WeakMap<FactIndex, Origin[]>();
 
 function restartsIn(facts: FactIndex): Origin[] {

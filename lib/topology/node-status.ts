@@ -65,9 +65,12 @@ export function isOutdated(seen: Origin, machine: Machine): boolean {
 /** For a node's peers to hear that it is up, and add their entries for it. */
 const SPREAD_MS = 5000;
 
-/** A listing from before a node joined, or came back, rightly lacks it. */
-export function cameUpAfter(machine: Machine, { time }: Origin): boolean {
+/** When a node joined or last came back, in milliseconds; 0 when that is not known. */
+export function cameUpAt(machine: Machine): number {
   const changes = ['Ready', 'NetworkUnavailable'].map((type) => conditionOf(machine, type)?.since);
-  const isAfter = (at: string | undefined) => !!at && !!time && Date.parse(at) + SPREAD_MS > Date.parse(time);
-  return [machine.node?.createdAt, ...changes].some(isAfter);
+  return Math.max(...[machine.node?.createdAt, ...changes].map((at) => Date.parse(at ?? '') || 0));
 }
+
+/** A listing from before a node joined, or came back, rightly lacks it. */
+export const cameUpAfter = (machine: Machine, { time }: Origin): boolean =>
+  !!time && cameUpAt(machine) + SPREAD_MS > Date.parse(time);

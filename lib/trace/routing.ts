@@ -2,10 +2,11 @@
 import { quoteHost } from '@/lib/checks/quote';
 import { POD_DEVICE } from '@/lib/checks/traffic/tunnel';
 import type { Known } from '@/lib/evidence/known';
-import { contains, toRange, type Family } from '@/lib/net/range';
+import { contains, type Family } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { linksOn, routesOn, sysctlOn } from '@/lib/topology/host-network';
 import { showRoute, type Entry } from '@/lib/topology/links/entries';
+import { HostTables } from '@/lib/topology/links/host-tables';
 import { FORWARDING } from '@/lib/topology/links/measure-hosts';
 import { tunnelKindOf } from '@/lib/topology/links/tunnels';
 import { sh } from '@/lib/util/shell';
@@ -19,8 +20,7 @@ const quoteRoute = (route: Route) => quoteHost(route.origin, showRoute(route), r
 
 /** The narrowest that holds the target, as the kernel chooses. */
 function bestRoute({ topology }: Leg, host: string, target: string): Route | undefined {
-  const routes = routesOn(topology.facts, host).filter(({ to }) => contains(to, target));
-  return routes.sort((a, b) => toRange(b.to).bits - toRange(a.to).bits)[0];
+  return HostTables.of(topology, host).routeTo(target);
 }
 
 function targetOf({ receiver, overPodNetwork }: Leg): string | undefined {
@@ -94,7 +94,13 @@ export function forwarding({ topology, family }: Leg, { host }: End): Judgement 
 function anyRoute(leg: Leg, target: string, route: Route | undefined): Judgement {
   const { topology, family, sender, receiver, overPodNetwork } = leg;
   const { host } = sender;
-  const listing = topology.facts.wholeOn(host, 'route', String(family));
+  const tables = HostTables.of(topology, host);
+  const [folded] = tables.hidingRouteTo(target);
+  if (folded) {
+    const text = `${host}'s ${folded.count} routes by ${folded.device} were kept as a digest, which does not show this one.`;
+    return unknown(text, `${listRoutes(family)} ${sh`show match ${target}`}`);
+  }
+  const listing = tables.routeListing(target);
   if (!listing) return unknown(`${host}'s routes were not all seen.`, listRoutes(family));
   if (!route) return fails(`${host} has no route to ${target}.`, [quoteHost(listing, 'route: not listed')]);
   const evidence = [quoteRoute(route)];
@@ -112,9 +118,7 @@ export function routeToPeer(leg: Leg, entries: Entry[]): Judgement {
   if (!target) return unknown(`The addresses behind ${receiver.host} are not known.`, listRoutes(family));
   const route = routeTaken(leg);
   // Of a node's several blocks, only the one that holds the target matters.
-  const entry = entries.find(
-    ({ kind, expected }) => kind === 'route' && contains(expected.replace(/ .*/, ''), target),
-  );
+  const entry = entries.find(({ range }) => range && contains(range, target));
   if (!entry) return anyRoute(leg, target, route);
   const isDiverted = entry.matches && route && showRoute(route) !== entry.actual;
   return isDiverted ? anyRoute(leg, target, route) : judgeEntry(sender.host, entry);

@@ -1,9 +1,19 @@
 import { choosePeers } from '@/lib/collector/peer-choice';
+import { MOST_UNFOLDED } from '@/lib/evidence/facts/host-network';
+import { Sketch, type Row } from '@/lib/evidence/sketch';
 import { podRangeFor } from './cnis';
 import { addressOf, FLANNEL, NOW, type KubeObject } from './objects';
 import { probe } from './probed-hosts';
 
+/** By the peer's name: the entry's next hop, MAC or destination, or null to leave the entry out. */
+type Changes = Record<string, string | null>;
+
 export interface HostFaults {
+  route?: Changes;
+  neighbour?: Changes;
+  fdb?: Changes;
+  /** Of its tunnel device, in place of the one that it published. */
+  mac?: string;
   /** Of the host's own network device. Its tunnel stays at 1450. */
   mtu?: number;
   /** More of its transcript. */
@@ -12,6 +22,8 @@ export interface HostFaults {
 
 export interface Reporting {
   time?: string;
+  /** Prints every entry of every table, as an older collector does. This takes quadratic time. */
+  whole?: boolean;
   /** flannel's Network. */
   podRange?: string;
   /** By the host's name. */
@@ -25,7 +37,7 @@ function endOf(node: KubeObject) {
   const subnet: string = node.spec.podCIDRs[0];
   const mac: string = JSON.parse(annotations[`${FLANNEL}backend-data`]).VtepMAC;
   const zone: string = labels?.['topology.kubernetes.io/zone'] ?? '';
-  return { node, name, zone, subnet, mac, vtep: subnet.split('/')[0], ip: addressOf(node) };
+  return { node, name, zone, subnet, mac, vtep: subnet.replace(/\/.*/, ''), ip: addressOf(node) };
 }
 
 type End = ReturnType<typeof endOf>;
@@ -35,7 +47,7 @@ const FOREVER = '       valid_lft forever preferred_lft forever';
 const QUEUES = 'numtxqueues 1 numrxqueues 1 gso_max_size 65536 gso_max_segs 65535';
 const UP = '<BROADCAST,MULTICAST,UP,LOWER_UP>';
 
-function devices({ ip, vtep, mac }: End, mtu = 1500) {
+function devices({ ip, vtep, mac: published }: End, { mtu = 1500, mac = published }: HostFaults) {
   const ether = (prefix: string) =>
     `    link/ether ${prefix}${mac.slice(2)} brd ff:ff:ff:ff:ff:ff promiscuity 0 minmtu 68 maxmtu 65535`;
   return `plumbline$ ip -d addr
@@ -61,6 +73,50 @@ ${FOREVER}
 ${ether('0a')}
     veth
     bridge_slave state forwarding priority 32 cost 2 hairpin on guard off ${QUEUES}`;
+}
+
+const TABLES = {
+  route: {
+    rowFor: ({ vtep }: End): Row => [vtep, vtep],
+    line: ([to, via]: Row) => `${to}/24 via ${via} dev flannel.1 onlink`,
+    start: ({ ip, vtep }: End) => `plumbline$ ip route
+default via ${sibling(ip, 1)} dev eth0
+${sibling(ip, 0)}/24 dev eth0 proto kernel scope link src ${ip}
+${vtep}/24 dev cni0 proto kernel scope link src ${sibling(vtep, 1)}`,
+  },
+  neighbour: {
+    rowFor: ({ vtep, mac }: End): Row => [vtep, mac],
+    line: ([ip, mac]: Row) => `${ip} dev flannel.1 lladdr ${mac} PERMANENT`,
+    start: ({ ip }: End) => `plumbline$ ip neigh\n${sibling(ip, 1)} dev eth0 lladdr 52:54:00:12:35:02 REACHABLE`,
+  },
+  fdb: {
+    rowFor: ({ mac, ip }: End): Row => [mac, ip],
+    line: ([mac, ip]: Row) => `${mac} dev flannel.1 dst ${ip} self permanent`,
+    start: () => 'plumbline$ bridge fdb show | grep dst',
+  },
+};
+
+/** Prints one table of any host. The cluster's sketch is made once, and each host's from that. */
+function tablePrinter(table: keyof typeof TABLES, ends: End[], whole: boolean) {
+  const { rowFor, line, start } = TABLES[table];
+  const usual = new Map(ends.map((end) => [end.name, rowFor(end)]));
+  const ofAll = new Sketch(table, usual.values()).toString();
+  return (host: End, faults: Changes = {}) => {
+    const changes: Changes = { ...faults, [host.name]: null };
+    const heldFor = (peer: string): Row[] => {
+      const [row, value] = [usual.get(peer), changes[peer]];
+      return row && value !== null ? [[row[0], value ?? row[1]]] : [];
+    };
+    const gone = Object.keys(changes).flatMap((peer): Row[] => (usual.has(peer) ? [usual.get(peer) as Row] : []));
+    const added = Object.keys(changes).flatMap(heldFor);
+    const count = usual.size - gone.length + added.length;
+    if (whole || count <= MOST_UNFOLDED)
+      return [start(host), ...ends.flatMap(({ name }) => heldFor(name)).map(line)].join('\n');
+    const example = heldFor(ends.find(({ name }) => changes[name] !== null)?.name ?? '');
+    const sketch = new Sketch(table, added).add(gone, -1).addSketch(ofAll);
+    const sort = `${table} dev flannel.1 family 4${table === 'route' ? ' bits 24' : ''}`;
+    return [start(host), ...example.map(line), `folded ${sort} count ${count} digest ${sketch}`].join('\n');
+  };
 }
 
 const SYSCTLS = `plumbline$ sysctl net.ipv4.ip_forward net.ipv4.conf.all.rp_filter net.bridge.bridge-nf-call-iptables
@@ -109,19 +165,26 @@ plumbline$ cat /etc/cni/net.d/10-flannel.conflist
 
 /** A report for each node of a flannel VXLAN cluster, as the agent sends it, with the CNI's files besides. */
 export function hostReports({ nodes }: { nodes: KubeObject[] }, options: Reporting = {}) {
-  const { time = NOW, podRange = podRangeFor(nodes.length), faults = {}, loses } = options;
-  return [...choosePeers(nodes.map(endOf))].map(([host, peers]) => {
+  const { time = NOW, podRange = podRangeFor(nodes.length), faults = {}, loses, whole = false } = options;
+  const ends = nodes.map(endOf);
+  const routes = tablePrinter('route', ends, whole);
+  const neighbours = tablePrinter('neighbour', ends, whole);
+  const forwarding = tablePrinter('fdb', ends, whole);
+  return [...choosePeers(ends)].map(([host, peers]) => {
     const { name } = host;
-    const { mtu, more } = faults[name] ?? {};
+    const fault = faults[name] ?? {};
     const text = [
       `==== plumbline host report 1 host=${name} time=${time.replace(/\.\d+/, '')} scope=network ====`,
       `plumbline$ hostname\n${name}`,
       SYSCTLS,
-      devices(host, mtu),
+      devices(host, fault),
+      routes(host, fault.route),
       RULES,
+      neighbours(host, fault.neighbour),
+      forwarding(host, fault.fdb),
       firewall(podRange),
       cniFiles(host, podRange),
-      ...(more ? [more] : []),
+      ...(fault.more ? [fault.more] : []),
       ...peers.map((peer) => probe(peer.node, loses?.(name, peer.name) ?? false, time)),
       '==== end of plumbline host report ====\n',
     ].join('\n');

@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import type { LinkEffect } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { complaintOn, faultsOnHosts } from '@/lib/checks/overlay/hosts';
@@ -19,6 +20,7 @@ import {
   lostEntries,
   lostPeerEntries,
   lostRoutes,
+  type Loss,
 } from './lost-state';
 
 /** flanneld has run there since the last boot, as far as the evidence shows. */
@@ -36,6 +38,13 @@ function holdsSubnet(topology: Topology, machine: Machine): boolean {
     facts.on(name, 'link').some((link) => link.name === 'cni0') ||
     routesOn(facts, name).some(({ device }) => device === 'cni0')
   );
+}
+
+function linksOf({ name, peers, what, andOthers }: Loss & { name: string }): LinkEffect[] {
+  const effect = { nodes: [name], reason: `${name} has lost ${what}` };
+  const direction = peers === 'all' ? undefined : 'outbound';
+  const broken: LinkEffect[] = peers.length > 0 ? [{ ...effect, peers, state: 'broken', direction }] : [];
+  return andOthers ? [...broken, { ...effect, peers: 'all', state: 'unknown' }] : broken;
 }
 
 export const flannelDeviceOrRoutesLost: Check = {
@@ -88,7 +97,7 @@ export const flannelDeviceOrRoutesLost: Check = {
       severity: 'error' as const,
       nodes,
       title: `flannel on ${who(nodes)} has lost ${list(unique(nodes.map(({ what }) => what)), 2)}`,
-      effect: `Pods there cannot talk to pods on ${nodes.length === 1 && nodes[0].peers !== 'all' ? list(nodes[0].peers) : 'other nodes'}. flanneld does not notice, and goes on running.`,
+      effect: `Pods there cannot talk to pods on ${nodes.length === 1 && nodes[0].peers !== 'all' && !nodes[0].andOthers ? list(nodes[0].peers) : 'other nodes'}. flanneld does not notice, and goes on running.`,
       evidence: nodes.map(({ quote }) => quote),
       fix: {
         steps: [
@@ -101,13 +110,7 @@ export const flannelDeviceOrRoutesLost: Check = {
           command: 'ip route',
         },
       },
-      links: nodes.map(({ name, peers, what }) => ({
-        nodes: [name],
-        peers,
-        state: 'broken' as const,
-        direction: peers === 'all' ? undefined : ('outbound' as const),
-        reason: `${name} has lost ${what}`,
-      })),
+      links: nodes.flatMap(linksOf),
     }));
     return unlessUnseen(
       problems,

@@ -2,15 +2,15 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
+import type { PeerTable } from '@/lib/evidence/facts';
 import { contains, inAny } from '@/lib/net/range';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { absenceOf, routesOn } from '@/lib/topology/host-network';
-import { hostComparisons } from '@/lib/topology/links/differences';
+import { hostComparisons, type HostComparison } from '@/lib/topology/links/differences';
 import { flannelDeviceFor, isAdvertised } from '@/lib/topology/links/expected';
 import type { Machine } from '@/lib/topology/machines';
-import { cameUpAfter } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
@@ -20,6 +20,8 @@ export interface Loss {
   quote: Quote;
   /** The machines that it can no longer reach. */
   peers: string[] | 'all';
+  /** It cannot reach others either, and the evidence does not say which. */
+  andOthers?: boolean;
 }
 
 /** Of subnet.env, when nothing is taken off the underlay's. */
@@ -64,6 +66,30 @@ export function hasPeers({ facts, machines, network }: Topology): boolean {
   return routed.length > 0 || machines.all.filter(({ name }) => network.attachments.has(name)).length > 1;
 }
 
+const ENTRY_NAMES = { route: 'route to', neighbour: 'neighbour entry for', fdb: 'forwarding entry for' };
+const TABLE_NAMES = {
+  route: 'routes to other nodes',
+  neighbour: 'neighbour entries',
+  fdb: 'forwarding entries',
+};
+
+/** When counting proves that more entries are missing than could be named. */
+function lostByCount({ tallies, wrong }: HostComparison, ...kinds: PeerTable[]): Loss | undefined {
+  for (const { kind, held, due, missing, origin } of tallies) {
+    const named = wrong.filter((entry) => entry.kind === kind && entry.actual === null);
+    if (!kinds.includes(kind) || missing <= named.length) continue;
+    const text = `It has ${held} ${TABLE_NAMES[kind]}, and should have ${due}.`;
+    if (held === 0) return lost(`its ${TABLE_NAMES[kind]}`, origin, text);
+    const peers = unique(named.flatMap(({ peer }) => peer ?? []));
+    return {
+      ...lost(`at least ${missing} of its ${TABLE_NAMES[kind]}`, origin, text),
+      peers,
+      andOthers: true,
+    };
+  }
+  return undefined;
+}
+
 export function lostRoutes(
   topology: Topology,
   machine: Machine,
@@ -73,22 +99,19 @@ export function lostRoutes(
   const { facts, network } = topology;
   const table = facts.wholeOn(machine.name, 'route', '4');
   const backend = network.attachments.get(machine.name)?.backend ?? network.dataPath?.backend ?? 'vxlan';
-  if (!table || (backend !== 'host-gw' && !flannelDeviceFor(backend, null))) return undefined;
+  const comparison = hostComparisons(topology).get(machine.name);
+  if (!table || !comparison || (backend !== 'host-gw' && !flannelDeviceFor(backend, null))) return undefined;
   const routes = routesOn(facts, machine.name);
-  const exact = new Set(routes.map(({ to }) => to));
   // The udp and wireguard backends have one route for the whole network.
   const wide = routes.filter(({ device, via }) => isFlannels(device) && !via);
-  const joinedLater = ({ machine: peer }: Block) => !!peer && cameUpAfter(peer, table);
-  const missing = advertised.filter(
-    (block) =>
-      block.machine !== machine &&
-      !exact.has(block.cidr) &&
-      !wide.some(({ to }) => contains(to, block.cidr)) &&
-      !joinedLater(block),
+  const counted = wide.length === 0 ? lostByCount(comparison, 'route') : undefined;
+  if (counted) return counted;
+  const missing = comparison.wrong.flatMap(({ range, actual, peer }) =>
+    range && peer && actual === null && !wide.some(({ to }) => contains(to, range)) ? { range, peer } : [],
   );
   if (missing.length > 0) {
-    const peers = unique(missing.map(({ holder }) => holder));
-    const text = `The routing table has no route to ${list(missing.map(({ cidr }) => cidr))}.`;
+    const peers = unique(missing.map(({ peer }) => peer));
+    const text = `The routing table has no route to ${list(missing.map(({ range }) => range))}.`;
     return { ...lost(`its route to ${list(peers, 3)}`, table, text), peers };
   }
   const leadsToPods = routes.some(({ to, via, device }) => isFlannels(device) || (via && !to.endsWith('/0')));
@@ -112,11 +135,12 @@ export function lostEntries({ facts }: Topology, { name }: Machine): Loss | unde
   return undefined;
 }
 
-const ENTRY_NAMES = { route: 'route to', neighbour: 'neighbour entry for', fdb: 'forwarding entry for' };
-
 /** Entries for single peers that are gone or lead elsewhere. A neighbour with another MAC is a stale VTEP. */
 export function lostPeerEntries(topology: Topology, { name }: Machine): Loss | undefined {
-  const wrong = hostComparisons(topology).get(name)?.wrong ?? [];
+  const comparison = hostComparisons(topology).get(name);
+  const counted = comparison && lostByCount(comparison, 'neighbour', 'fdb');
+  if (!comparison || counted) return counted;
+  const { wrong } = comparison;
   const stale = new Set(
     wrong.flatMap(({ kind, actual, peer }) => (kind === 'neighbour' && actual ? peer : [])),
   );

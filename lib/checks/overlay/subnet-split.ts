@@ -6,6 +6,7 @@ import { contains, familyOf, widen } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import { eventsOn, physicalLinks } from '@/lib/topology/host';
 import { routesOn } from '@/lib/topology/host-network';
+import { HostTables } from '@/lib/topology/links/host-tables';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -84,8 +85,9 @@ export function splitByLog(topology: Topology): Split | undefined {
   const refusals = describedHosts(topology).flatMap((machine) =>
     eventsOn(facts, machine.name, 'next-hop-off-link').flatMap((event) => {
       const to = event.subject;
-      const isRoutedNow = routesOn(facts, machine.name).some(({ via }) => via === to);
-      return to && !isRoutedNow ? { machine, event, to, peer: machines.find(to) } : [];
+      return to && !HostTables.of(topology, machine.name).mayRouteVia(to)
+        ? { machine, event, to, peer: machines.find(to) }
+        : [];
     }),
   );
   const [first] = refusals;

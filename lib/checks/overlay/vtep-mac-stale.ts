@@ -9,7 +9,8 @@ import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collectio
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { namesOf } from './hosts';
-import { vtepsOf, type SeenMac, type Vtep } from './vteps';
+import type { SeenMac } from './vtep-entries';
+import { vtepsOf, type Vtep } from './vteps';
 
 const LINK_FILE = '/etc/systemd/network/10-cni-vtep.link';
 

@@ -1,17 +1,16 @@
-import type { Origin } from '@/lib/evidence/evidence';
 import { originOf } from '@/lib/evidence/known';
 import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+import { compareNames } from '@/lib/util/words';
+import { vtepEntries, type SeenMac } from './vtep-entries';
 
-export interface SeenMac {
-  mac: string;
-  origin: Origin;
-  /** The host whose table holds it. */
-  peer?: Machine;
-}
+/** Hosts that are named for the wrong rows that they share, among all such rows. Each row gets the second figure. */
+const MOST_HOLDERS = 50_000;
+const LEAST_HOLDERS = 20;
 
 /** One machine's VXLAN device, and each place that gives its MAC. */
 export interface Vtep {
@@ -21,6 +20,7 @@ export interface Vtep {
   own?: SeenMac;
   /** In its Node's annotations, or its lease. */
   published?: SeenMac;
+  /** Of the hosts whose folded tables have the right MAC, only one. */
   atPeers: SeenMac[];
 }
 
@@ -34,35 +34,19 @@ function publishedBy({ name, node }: Machine, { network }: Topology): SeenMac | 
   return end?.vtepMac && !end.origin.host ? { mac: end.vtepMac, origin: end.origin } : undefined;
 }
 
-/** The neighbour and forwarding entries of all hosts, by the address that each is for. */
-function entriesByAddress({ facts, machines }: Topology, isVtep: RegExp): Map<string, SeenMac[]> {
-  const forwarding = groupBy(facts.all('fdb'), ({ origin, device, to }) => `${origin.host} ${device} ${to}`);
-  const entries = [
-    ...facts.all('neighbour').map(({ ip, ...entry }) => ({ ...entry, address: ip, among: 1 })),
-    ...[...forwarding.values()].flatMap((all) =>
-      all.map(({ to, ...entry }) => ({ ...entry, address: to, among: all.length })),
-    ),
-  ];
-  // The entries of a node's earlier MACs linger, so one among several proves nothing.
-  const telling = entries.flatMap(({ mac, device, origin, address, among }) =>
-    mac && among === 1 && isVtep.test(device) && !/^(00:){5}00$/.test(mac)
-      ? [{ address, mac, origin, peer: machines.named(origin.host) }]
-      : [],
-  );
-  return groupBy(telling, ({ address }) => address);
-}
+const byHolder = (a: SeenMac, b: SeenMac) => compareNames(a.origin.host ?? '', b.origin.host ?? '');
 
 /** Undefined when the overlay finds its nodes by no MAC. */
-export function vtepsOf(topology: Topology): Vtep[] | undefined {
+export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
   const { facts, machines, network } = topology;
   const { cni, dataPath, attachments } = network;
   if (!['flannel', 'canal', 'calico'].includes(cni) || (dataPath && dataPath.backend !== 'vxlan'))
     return undefined;
   const isVtep = cni === 'calico' ? /^vxlan\.calico$/ : /^flannel\.\d+$/;
-  const entries = entriesByAddress(topology, isVtep);
+  const entries = vtepEntries(topology, isVtep);
   const blocks = groupBy(cni === 'calico' ? [] : network.blocks, ({ machine }) => machine);
   const candidates = machines.all.filter((machine) => !isSilent(machine));
-  return candidates.map((machine) => {
+  const vteps = candidates.map((machine) => {
     const end = attachments.get(machine.name);
     const link = linksOn(facts, machine.name).find(({ name }) => isVtep.test(name));
     const addresses = unique([
@@ -71,17 +55,29 @@ export function vtepsOf(topology: Topology): Vtep[] | undefined {
       ...(machine.node?.calico?.tunnelIps ?? []),
       ...(end?.endpoint ? [end.endpoint] : machine.addresses),
     ]);
-    const atPeers = addresses
-      .flatMap((ip) => entries.get(ip) ?? [])
-      .filter(({ peer }) => peer && peer !== machine);
     return {
       machine,
       device: link?.name ?? (cni === 'calico' ? 'vxlan.calico' : `flannel.${end?.vni ?? dataPath?.vni ?? 1}`),
       own: link?.mac ? { mac: link.mac, origin: originOf(link, 'mac') } : undefined,
       published: publishedBy(machine, topology),
-      atPeers: [...groupBy(atPeers, ({ peer, mac }) => `${peer?.name} ${mac}`).values()].map(
-        ([first]) => first,
-      ),
+      addresses,
     };
   });
-}
+  const isWrong = ({ own, published }: Omit<Vtep, 'atPeers'>, mac: string) =>
+    mac !== ((own ?? published)?.mac ?? mac);
+  const doubted = vteps.filter((vtep) =>
+    vtep.addresses.some((ip) => entries.shared.get(ip)?.some(({ mac }) => isWrong(vtep, mac))),
+  );
+  const most = Math.max(LEAST_HOLDERS, Math.floor(MOST_HOLDERS / Math.max(1, doubted.length)));
+  return vteps.map(({ addresses, ...vtep }) => {
+    const heldFor = (ip: string) => [
+      ...(entries.single.get(ip) ?? []),
+      ...(entries.shared.get(ip) ?? []).flatMap(({ mac, holders }) => holders(isWrong(vtep, mac) ? most : 1)),
+    ];
+    const atPeers = addresses
+      .flatMap((ip) => heldFor(ip).sort(byHolder))
+      .filter(({ peer }) => peer && peer !== vtep.machine);
+    const distinct = groupBy(atPeers, ({ peer, mac }) => `${peer?.name} ${mac}`);
+    return { ...vtep, atPeers: [...distinct.values()].map(([first]) => first) };
+  });
+});

@@ -4,8 +4,9 @@ import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Flow } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
-import { canonicalIp, contains, inAny } from '@/lib/net/range';
+import { canonicalIp, inAny } from '@/lib/net/range';
 import { isLater, isVirtualDevice } from '@/lib/topology/host';
+import { HostTables } from '@/lib/topology/links/host-tables';
 import type { Topology } from '@/lib/topology/topology';
 import { lossesOf, type Loss } from './losses';
 import { isSingleNode } from './peers';
@@ -26,16 +27,18 @@ const WRAPPING = new Map([
   ['cilium', 'set routing-mode to tunnel'],
 ]);
 
+const isDirect = ({ to, via, device = '' }: Known<'route'>) =>
+  !!via && !to.endsWith('/0') && !isVirtualDevice(device);
+
 /** Routes to a whole range through a neighbour, where the pod range is not known. */
-const routesOn = ({ facts }: Topology, host: string) =>
-  facts
-    .on(host, 'route')
-    .filter(({ to, via, device = '' }) => via && !to.endsWith('/0') && !isVirtualDevice(device));
+const routesOn = ({ facts }: Topology, host: string) => facts.on(host, 'route').filter(isDirect);
 
 function podLosses(topology: Topology): Loss[] {
   const ranges = podRanges(topology);
-  const viaOf = ({ to }: Flow, host: string) =>
-    routesOn(topology, host).find((route) => contains(route.to, to))?.via;
+  const viaOf = ({ to }: Flow, host: string) => {
+    const route = HostTables.of(topology, host).routeTo(to);
+    return route && isDirect(route) ? route.via : undefined;
+  };
   const routed = topology.facts.all('capture').flatMap(({ origin }) => routesOn(topology, origin.host ?? ''));
   const isToPod = ({ to, protocol }: Flow) =>
     protocol !== 'prohibited' &&

@@ -1,7 +1,7 @@
 # ---- The firewall
 
 # The chains of single Services and pods. The jumps to them stay.
-PER_WORKLOAD='^(:|[^ ]* -A )(KUBE-(SVC|SEP|EXT|FW|SVL|SERVICES|NODEPORTS|POD-FW|NWPLCY)|cali-|CNI-)'
+PER_WORKLOAD='^(:|[^ ]* -A )(KUBE-(SVC|SEP|EXT|FW|SVL|XLB|SERVICES|NODEPORTS|POD-FW|NWPLCY)|cali-|CNI-)'
 without_workload_chains() { grep -vE "$PER_WORKLOAD"; }
 without_service_tables() { awk '/^table / { theirs = $3 ~ /^(kube-proxy|calico|nat|mangle|raw)$/ } !theirs'; }
 saved_rules() { as "$1 -c | grep -vE '$PER_WORKLOAD'$PARTLY" through without_workload_chains as_root "$1" -c; }

@@ -1,23 +1,27 @@
 # ---- Devices and routes
 
-# Of the pods' links, one for each MTU is enough.
-without_pod_links() { awk '/^[0-9]+: / { pod = $2 ~ /^(veth|cali|lxc)[0-9a-f]+[@:]/ && seen[$5 $9]++ } !pod'; }
+# Of the pods' links and kube-router's tunnels, one for each MTU is enough. IPVS has an address for every Service.
+without_pod_links() {
+  awk '
+    /^[0-9]+: / { pod = $2 ~ /^(veth|cali|lxc|tun-)[0-9a-f]+[@:]/ && seen[$5 $9]++; ipvs = $2 ~ /^kube-ipvs0[@:]/ }
+    ipvs && $1 ~ /^inet/ && ++services > 8 { pod = 1 }
+    !pod'
+}
 # busybox's ip has no -d.
 addresses() { ip -d addr 2>/dev/null || ip addr; }
 
 network() {
   as 'ip -d addr' through without_pod_links addresses
-  run ip route
-  run ip -6 route
+  as 'ip route' through folded_routes ip route
+  as 'ip -6 route' through folded_routes ip -6 route
   run ip rule
-  run ip neigh
-  as 'bridge fdb show | grep dst' through tunnel_entries bridge fdb show
+  as 'ip neigh' through folded_neighbours ip neigh
+  as 'bridge fdb show | grep dst' through folded_tunnel_entries bridge fdb show
   [ "$SCOPE" = host ] || return 0
   optional nmcli device status
   if [ ! -d /sys/module/vxlan ]; then optional modinfo -n vxlan; fi
   if has ss || ! has netstat; then run ss -lntup; else run netstat -lntup; fi
 }
-tunnel_entries() { grep ' dst '; }
 
 sysctls() {
   for key; do

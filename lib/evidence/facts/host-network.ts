@@ -57,6 +57,28 @@ export interface FdbFact {
   to: string;
 }
 
+export type PeerTable = 'route' | 'neighbour' | 'fdb';
+
+/** More entries of one sort than this are kept as a digest. */
+export const MOST_UNFOLDED = 100;
+/** In a digest: the MAC of a neighbour that failed to resolve, and a next hop that is the host's own address. */
+export const NO_MAC = '00:00:00:00:00:00';
+export const OWN_ADDRESS = '0.0.0.0';
+/** The devices whose neighbour and forwarding entries are compared. */
+export const VTEP_DEVICE = /^(?:flannel\.\d+|vxlan\.calico)$/;
+
+/** Stands for all of a table's entries of one sort. A few of them are also facts of their own, as examples. */
+export interface TableDigestFact {
+  table: PeerTable;
+  device: string;
+  family: 4 | 6;
+  /** Of routes: the length of their ranges. They all have a next hop, and are in the main table. */
+  bits?: number;
+  count: number;
+  /** A `Sketch`, as text. Null when the entries were only counted. */
+  sketch: string | null;
+}
+
 /** /run/flannel/subnet.env. */
 export interface SubnetEnvFact {
   networks: string[];

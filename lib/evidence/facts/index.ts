@@ -69,6 +69,7 @@ export interface HostFactTypes {
   routingRule: hostNetwork.RoutingRuleFact;
   neighbour: hostNetwork.NeighbourFact;
   fdb: hostNetwork.FdbFact;
+  tableDigest: hostNetwork.TableDigestFact;
   setting: host.SettingFact;
   process: host.ProcessFact;
   service: host.ServiceFact;

@@ -12,6 +12,7 @@ import { fileCopy } from './file-copy';
 import { filePresence } from './files';
 import { flagLines } from './flag-lines';
 import { flannelNetConf } from './flannel-net-conf';
+import { foldedTables } from './folded-tables';
 import { haproxy } from './haproxy';
 import { identity } from './identity';
 import { ifconfig } from './ifconfig';
@@ -49,6 +50,7 @@ import { versions } from './versions';
 
 /** Blocks go before single lines, which they may hold. `filePresence` is last, as it asks whether any read the file. */
 export const HOST_FORMATS: Format[] = [
+  foldedTables,
   ipJson,
   flannelNetConf,
   cniConfig,

@@ -6,6 +6,7 @@ import { addressReplacer } from './addresses';
 import { hostNamesIn } from './host-names';
 import { keyedBy, type Keyed } from './keyed';
 import { nameReplacer, numberer, wordReplacer } from './names';
+import { sketchReplacer } from './sketches';
 import { withoutWorkloadNames } from './workloads';
 
 /** Fields that hold one of Plumbline's or Kubernetes's own words, which a host may happen to be named after. */
@@ -97,5 +98,8 @@ export function pseudonymise(original: Evidence, key: string): Evidence {
   }
   const holdsWorkload = (text: string, field: string) =>
     FREE_TEXT.has(field) || text.startsWith(POD_HOST_PREFIX);
-  return mapStrings(evidence, (text, field) => replace(holdsWorkload(text, field) ? inText(text) : text));
+  const replaceSketch = sketchReplacer(original, replace, keyed);
+  return mapStrings(evidence, (text, field) =>
+    field === 'sketch' ? replaceSketch(text) : replace(holdsWorkload(text, field) ? inText(text) : text),
+  );
 }

@@ -1,67 +1,94 @@
+import type { PeerTable } from '@/lib/evidence/facts';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { deviceEntries, peerEntries, type Entry } from './entries';
-import { expectedOfPeers } from './expected';
 import { HostTables } from './host-tables';
-import type { Difference, EntryKind, LinkEvidence } from './link-evidence';
+import type { CountedTable, Difference, EntryKind, LinkEvidence } from './link-evidence';
+import { tallyOf, type Tally } from './shortfall';
+import { peersToCompare, type Choice } from './survey';
 
 /** Past this, a host's differences of one kind are told as one. */
 const MOST_LISTED = 20;
+
+const TABLES: PeerTable[] = ['route', 'neighbour', 'fdb'];
 
 export interface WrongEntry extends Entry {
   /** Null when it concerns all peers. */
   peer: string | null;
 }
 
-interface HostComparison {
+export interface HostComparison {
   /** The kinds of which every entry could be judged. */
   compared: EntryKind[];
   wrong: WrongEntry[];
+  /** More entries may be wrong than `wrong` names. */
+  isCut: boolean;
+  /** Of the tables that differ from the cluster's records in more entries than were named. */
+  tallies: Tally[];
 }
 
-function compareHost(topology: Topology, host: Machine): HostComparison {
-  const tables = new HostTables(topology.facts, host.name);
+function compareHost(topology: Topology, host: Machine, tables: HostTables, choice?: Choice): HostComparison {
   const entries: WrongEntry[] = deviceEntries(topology, host).map((entry) => ({ ...entry, peer: null }));
-  // A whole listing has a line for each peer, so this is no more work than reading it was.
-  const isListed = (['route', 'neighbour', 'fdb'] as const).some((kind) => tables.listing(kind));
-  for (const [peer, expected] of isListed ? expectedOfPeers(topology) : []) {
-    if (peer !== host.name) entries.push(...peerEntries(tables, expected).map((one) => ({ ...one, peer })));
-  }
-  const byKind = [...groupBy(entries, ({ kind }) => kind)];
+  for (const expected of choice?.peers ?? [])
+    for (const entry of peerEntries(tables, expected)) entries.push({ ...entry, peer: expected.peer.name });
+  const byKind = groupBy(entries, ({ kind }) => kind);
+  const isJudged = (kind: EntryKind) => byKind.get(kind)?.every(({ matches }) => matches !== undefined);
+  const isUnread = (kind: PeerTable) =>
+    tables.contents.folded.some(({ digest, shared }) => digest.table === kind && !shared.complete);
+  const isCut = choice?.isCut ?? false;
+  const counted = TABLES.filter((kind) => byKind.has(kind) && (isCut || (!isJudged(kind) && isUnread(kind))));
   return {
-    compared: byKind.flatMap(([kind, alike]) => (alike.some((one) => one.matches === undefined) ? [] : kind)),
+    compared: [...byKind.keys()].filter(isJudged),
     wrong: entries.filter(({ matches }) => matches === false),
+    isCut,
+    tallies: counted.flatMap((kind) => tallyOf(topology, tables, host.name, kind) ?? []),
   };
 }
 
-/** By name, for each host that takes part in the pod network and has evidence of its own. */
+/** By name, for each host that has evidence of its own. */
 export const hostComparisons = memoise((topology: Topology): Map<string, HostComparison> => {
-  const { machines, network } = topology;
-  const hosts = machines.all.filter(({ name, host }) => host && network.attachments.has(name));
-  return new Map(hosts.map((host) => [host.name, compareHost(topology, host)]));
+  const hosts = topology.machines.all
+    .filter(({ host }) => host)
+    .map((machine) => ({ machine, tables: HostTables.of(topology, machine.name) }));
+  const listed = hosts.filter(({ tables }) => TABLES.some((kind) => tables.listing(kind)));
+  const choices = peersToCompare(
+    topology,
+    new Map(listed.map(({ machine, tables }) => [machine.name, tables])),
+  );
+  return new Map(
+    hosts.map(({ machine, tables }) => [
+      machine.name,
+      compareHost(topology, machine, tables, choices.get(machine.name)),
+    ]),
+  );
 });
 
-function listed(host: string, wrong: WrongEntry[]): Difference[] {
-  return [...groupBy(wrong, ({ kind }) => kind)].flatMap(([kind, alike]): Difference[] =>
-    alike.length > MOST_LISTED
-      ? [
-          {
-            host,
-            peer: null,
-            kind,
-            expected: 'one for each peer',
-            actual: `${alike.length} are missing or wrong`,
-          },
-        ]
-      : alike.map(({ peer, expected, actual }) => ({ host, peer, kind, expected, actual })),
-  );
+function listed(host: string, { wrong, isCut, tallies }: HostComparison): Difference[] {
+  const byKind = new Map<EntryKind, WrongEntry[]>(groupBy(wrong, ({ kind }) => kind));
+  for (const { kind } of tallies) if (!byKind.has(kind)) byKind.set(kind, []);
+  return [...byKind].flatMap(([kind, alike]): Difference[] => {
+    const missing = tallies.find((tally) => tally.kind === kind)?.missing ?? 0;
+    if (alike.length <= MOST_LISTED && missing <= alike.length)
+      return alike.map(({ peer, expected, actual }) => ({ host, peer, kind, expected, actual }));
+    const howMany =
+      isCut || missing > alike.length ? `at least ${Math.max(missing, alike.length)}` : alike.length;
+    return [
+      { host, peer: null, kind, expected: 'one for each peer', actual: `${howMany} are missing or wrong` },
+    ];
+  });
 }
 
-export const differencesIn = memoise((topology: Topology): Pick<LinkEvidence, 'compared' | 'differences'> => {
+export const differencesIn = memoise((topology: Topology): Omit<LinkEvidence, 'measurements' | 'stale'> => {
   const compared: LinkEvidence['compared'] = { route: [], neighbour: [], fdb: [], port: [], mtu: [] };
-  const hosts = [...hostComparisons(topology)];
+  const hosts = [...hostComparisons(topology)].filter(([host]) => topology.network.attachments.has(host));
   for (const [host, comparison] of hosts) for (const kind of comparison.compared) compared[kind].push(host);
-  return { compared, differences: hosts.flatMap(([host, { wrong }]) => listed(host, wrong)) };
+  const counted = hosts.flatMap(([host, comparison]) =>
+    comparison.tallies
+      .filter(({ kind }) => !comparison.compared.includes(kind))
+      .map(({ kind, held, due }): CountedTable => ({ host, kind, entries: held, expected: due })),
+  );
+  const differences = hosts.flatMap(([host, comparison]) => listed(host, comparison));
+  return { compared, differences, ...(counted.length > 0 && { counted }) };
 });

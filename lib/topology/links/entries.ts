@@ -12,6 +12,8 @@ import type { EntryKind } from './link-evidence';
 export interface Entry {
   kind: EntryKind;
   expected: string;
+  /** Of a route: the range that it should lead to. */
+  range?: string;
   /** Null when the entry is missing, or was not seen. */
   actual: string | null;
   /** Undefined when the evidence cannot tell. */
@@ -46,10 +48,15 @@ function leadsThere(route: RouteFact, { via, device }: ExpectedRoute, endpoint: 
 
 function compareRoute(tables: HostTables, expected: Expected, wanted: ExpectedRoute): Entry {
   const route = tables.routeTo(wanted.to);
-  const entry = { kind: 'route', expected: showRoute(wanted), command: 'ip route' } as const;
+  const entry = {
+    kind: 'route',
+    expected: showRoute(wanted),
+    range: wanted.to,
+    command: 'ip route',
+  } as const;
   const matches = route && leadsThere(route, wanted, expected.endpoint);
   if (!route || (route.to !== wanted.to && !matches))
-    return { ...entry, ...missingFrom(tables.listing('route'), expected) };
+    return { ...entry, ...missingFrom(tables.routeListing(wanted.to), expected) };
   return { ...entry, actual: showRoute(route), matches, origin: route.origin };
 }
 
@@ -62,6 +69,10 @@ function compareVtep(tables: HostTables, expected: Expected): Entry[] {
   const isOnDemand = route?.device === vtep?.device && !route?.via;
   if (!vtep || isDirect || isOnDemand) return [];
   const { ip, device } = vtep;
+  const mayBeDirect =
+    routes[0] && tables.hidingRouteTo(routes[0].to).some((digest) => digest.device !== device);
+  const missing = (table: 'neighbour' | 'fdb', key: string) =>
+    missingFrom(mayBeDirect ? undefined : tables.entryListing(table, device, key), expected);
   const neighbour = tables.neighbour(device, ip);
   const mac = neighbour?.mac ?? vtep.mac;
   const resolved: Entry = {
@@ -74,7 +85,7 @@ function compareVtep(tables: HostTables, expected: Expected): Entry[] {
           matches: vtep.mac ? mac === vtep.mac : undefined,
           origin: neighbour.origin,
         }
-      : missingFrom(tables.listing('neighbour', device), expected)),
+      : missing('neighbour', ip)),
   };
   if (!mac) return [resolved];
   const forwarding = tables.forwarding(device, mac);
@@ -90,7 +101,7 @@ function compareVtep(tables: HostTables, expected: Expected): Entry[] {
             : peer.addresses.includes(forwarding.to) || undefined,
           origin: forwarding.origin,
         }
-      : missingFrom(tables.listing('fdb', device), expected)),
+      : missing('fdb', mac)),
   };
   return [resolved, forwarded];
 }
@@ -140,6 +151,6 @@ export const deviceEntries = (topology: Topology, host: Machine): Entry[] => [
 /** Only the kinds that the data path has, in the order in which a packet meets them. */
 export function entriesFor(topology: Topology, host: Machine, peer: Machine): Entry[] {
   const expected = expectedOfPeers(topology).get(peer.name);
-  const tables = new HostTables(topology.facts, host.name);
+  const tables = HostTables.of(topology, host.name);
   return [...(expected ? peerEntries(tables, expected) : []), ...deviceEntries(topology, host)];
 }

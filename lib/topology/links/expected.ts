@@ -49,7 +49,12 @@ function calicoWay(backend: string, { node }: Machine, endpoint?: string): Way |
   return backend === 'ipip' ? { via: endpoint, device: 'tunl0' } : undefined;
 }
 
-function wayTo({ network }: Topology, peer: Machine, cidr: string, endpoint?: string): Way | undefined {
+export function wayTo(
+  { network }: Topology,
+  peer: Machine,
+  cidr: string,
+  endpoint?: string,
+): Way | undefined {
   const { cni, dataPath } = network;
   if (!dataPath) return undefined;
   const { backend, vni } = dataPath;

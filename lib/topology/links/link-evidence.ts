@@ -48,6 +48,14 @@ export interface Difference {
   actual: string | null;
 }
 
+/** A folded table that is too far from what it should hold for its entries to be named. */
+export interface CountedTable {
+  host: string;
+  kind: EntryKind;
+  entries: number;
+  expected: number;
+}
+
 /** What links are derived from, besides their ends and the findings. It never grows with the number of pairs. */
 export interface LinkEvidence {
   measurements: Measurement[];
@@ -56,4 +64,6 @@ export interface LinkEvidence {
   /** The hosts whose entries of each kind were compared with what they should hold. */
   compared: Record<EntryKind, string[]>;
   differences: Difference[];
+  /** Absent when there is none. */
+  counted?: CountedTable[];
 }
