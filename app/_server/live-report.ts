@@ -1,9 +1,13 @@
-import { notFound } from './route';
-import type { EncodedReport } from '@/lib/server/report-feed';
+import { engine } from './engine';
+import { notFound, wantsPacked } from './route';
+import { serverHandle } from '@/lib/server/handle';
 
 const unzipped = (body: BlobPart) => new Blob([body]).stream().pipeThrough(new DecompressionStream('gzip'));
 
-export function liveReport(request: Request, cluster: string, report: EncodedReport | null): Response {
+export async function liveReport(request: Request, cluster: string): Promise<Response> {
+  const report = await (wantsPacked(request)
+    ? serverHandle().reports.of(cluster)
+    : engine().feed.plain(cluster));
   if (!report) throw notFound(`cluster named "${cluster}"`);
   const { version, body } = report;
   const headers = new Headers({

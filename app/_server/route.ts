@@ -54,8 +54,10 @@ export function found(value: object | null, what: string, status = 200): Respons
 }
 
 /** The pages ask for a report in its packed form. */
+export const wantsPacked = (request: Request): boolean => new URL(request.url).searchParams.has('packed');
+
 export const asAsked = (request: Request, report: object | null): object | null =>
-  report && !isRefused(report) && new URL(request.url).searchParams.has('packed') ? pack(report) : report;
+  report && !isRefused(report) && wantsPacked(request) ? pack(report) : report;
 
 export function deleted(existed: boolean | Refused, what: string): Response {
   if (!existed) throw notFound(what);

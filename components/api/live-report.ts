@@ -1,7 +1,7 @@
 import { queryOptions, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { pagePath } from './queries';
-import { request } from './request';
+import { bodyOf, request } from './request';
 import type { LiveReport } from '@/lib/server/api-types';
 
 /** Asking goes on while events arrive, because a stream can die without a word. */
@@ -13,7 +13,7 @@ interface Versioned {
 }
 
 async function versioned(response: Response): Promise<Versioned> {
-  return { version: response.headers.get('ETag'), report: (await response.json()) as LiveReport };
+  return { version: response.headers.get('ETag'), report: await bodyOf(response) };
 }
 
 export const liveReportQuery = (name: string) =>
@@ -22,15 +22,17 @@ export const liveReportQuery = (name: string) =>
     async queryFn({ client, queryKey }): Promise<Versioned> {
       const held = client.getQueryData<Versioned>(queryKey);
       const headers = held?.version ? { 'If-None-Match': held.version } : undefined;
-      const response = await request(`${pagePath('clusters', name)}/report`, { headers });
+      const response = await request(`${pagePath('clusters', name)}/report?packed`, { headers });
       return held && response.status === 304 ? held : versioned(response);
     },
+    // Comparing two large reports costs more than drawing the new one.
+    structuralSharing: false,
     // A report kept from an earlier visit would be shown as live.
     gcTime: 0,
   });
 
 export const readAgain = async (name: string) =>
-  versioned(await request(`${pagePath('clusters', name)}/refresh`, { method: 'POST' }));
+  versioned(await request(`${pagePath('clusters', name)}/refresh?packed`, { method: 'POST' }));
 
 /** Null while no events arrive. A hidden tab lets go, since a browser has six connections to a server. */
 function useAnnouncedVersion(name: string, onBreak: () => void): string | null {

@@ -37,8 +37,10 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   return response;
 }
 
-export async function requestJson<T>(path: string, init?: RequestInit): Promise<T> {
-  const response = await request(path, init);
+export async function bodyOf<T>(response: Response): Promise<T> {
   const body: unknown = await response.json();
   return (isPacked(body) ? unpack(body) : body) as T;
 }
+
+export const requestJson = async <T>(path: string, init?: RequestInit): Promise<T> =>
+  bodyOf(await request(path, init));

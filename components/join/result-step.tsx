@@ -1,6 +1,5 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
 import { BeforeAndAfter } from './before-and-after';
 import { StepActions, StepCard } from './frame';

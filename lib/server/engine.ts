@@ -18,7 +18,7 @@ import { Joins } from './joins/joins';
 import { Mutes } from './mutes';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
-import { ReportFeed, type EncodedReport } from './report-feed';
+import { ReportFeed } from './report-feed';
 import { keepPruned } from './retention';
 import { Sharing } from './sharing';
 import { Snapshots } from './snapshots';
@@ -87,9 +87,8 @@ export class Engine {
     return Promise.all(summaries);
   }
 
-  async refresh(cluster: string): Promise<EncodedReport | null> {
+  async refresh(cluster: string): Promise<void> {
     await this.#monitors.get(cluster)?.refresh();
-    return this.feed.latest(cluster);
   }
 
   sharedReport(secret: string): Promise<SharedReport | null> {

@@ -33,7 +33,7 @@ export class LatestReports {
   /** Null when there is no such cluster. */
   async of(cluster: string): Promise<EncodedReport | null> {
     const held = this.#reports.get(cluster);
-    return held && Date.now() < held.validUntil ? held : this.engine.feed.latest(cluster);
+    return held && Date.now() < held.validUntil ? held : this.engine.feed.packed(cluster);
   }
 
   /** The version of the newest report: now, at each change, and again from time to time. */

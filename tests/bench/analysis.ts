@@ -72,7 +72,7 @@ export function measureAnalysis(nodes: number, podsPerNode: number) {
   return { firstMs, medianMs: later.sort((a, b) => a - b)[RUNS >> 1] };
 }
 
-if (process.argv[1].endsWith("analysis.ts")) {
+if (process.argv[1].endsWith('analysis.ts')) {
   const [nodes = 5000, podsPerNode = 30] = process.argv.slice(2).map(Number);
   console.log(measureAnalysis(nodes, podsPerNode));
 }

@@ -56,7 +56,9 @@ describe("the collector on a kernel with a large cluster's tables", () => {
     const { cluster, box } = flannelHost(2000);
     const text = await box.collect();
     const entries = entriesOf(text);
-    expect([...LISTINGS, 'ip -d addr'].map((command) => entries[command]).join('').length).toBeLessThan(15_000);
+    expect([...LISTINGS, 'ip -d addr'].map((command) => entries[command]).join('').length).toBeLessThan(
+      15_000,
+    );
 
     const evidence = combine([evidenceOf(cluster.dump(), 'api.json'), evidenceOf(text, 'box.txt')]);
     const { links, findings } = analyse(evidence, { now: new Date() });
@@ -68,7 +70,10 @@ describe("the collector on a kernel with a large cluster's tables", () => {
       ['fdb', 'w30', `${vtepMac(30)} dst 192.168.200.1`],
     ]);
     expect(findings.map(({ title }) => title)).toEqual(
-      expect.arrayContaining(['The VTEP MAC of w20 is out of date on box', 'flannel on box has lost its route to w10']),
+      expect.arrayContaining([
+        'The VTEP MAC of w20 is out of date on box',
+        'flannel on box has lost its route to w10',
+      ]),
     );
   });
 

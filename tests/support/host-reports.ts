@@ -87,7 +87,8 @@ ${vtep}/24 dev cni0 proto kernel scope link src ${sibling(vtep, 1)}`,
   neighbour: {
     rowFor: ({ vtep, mac }: End): Row => [vtep, mac],
     line: ([ip, mac]: Row) => `${ip} dev flannel.1 lladdr ${mac} PERMANENT`,
-    start: ({ ip }: End) => `plumbline$ ip neigh\n${sibling(ip, 1)} dev eth0 lladdr 52:54:00:12:35:02 REACHABLE`,
+    start: ({ ip }: End) =>
+      `plumbline$ ip neigh\n${sibling(ip, 1)} dev eth0 lladdr 52:54:00:12:35:02 REACHABLE`,
   },
   fdb: {
     rowFor: ({ mac, ip }: End): Row => [mac, ip],
@@ -107,7 +108,9 @@ function tablePrinter(table: keyof typeof TABLES, ends: End[], whole: boolean) {
       const [row, value] = [usual.get(peer), changes[peer]];
       return row && value !== null ? [[row[0], value ?? row[1]]] : [];
     };
-    const gone = Object.keys(changes).flatMap((peer): Row[] => (usual.has(peer) ? [usual.get(peer) as Row] : []));
+    const gone = Object.keys(changes).flatMap((peer): Row[] =>
+      usual.has(peer) ? [usual.get(peer) as Row] : [],
+    );
     const added = Object.keys(changes).flatMap(heldFor);
     const count = usual.size - gone.length + added.length;
     if (whole || count <= MOST_UNFOLDED)

@@ -9,7 +9,8 @@ type Replace = (text: string) => string;
 
 function replaced(rows: [string, string | null | undefined][], { bits }: TableDigestFact, replace: Replace) {
   // The first address of a range has another pseudonym than the same address alone.
-  const keyOf = (key: string) => (bits === undefined ? replace(key) : replace(`${key}/${bits}`).replace(/\/.*/, ''));
+  const keyOf = (key: string) =>
+    bits === undefined ? replace(key) : replace(`${key}/${bits}`).replace(/\/.*/, '');
   return rows.flatMap(([key, value]): Row[] => (value ? [[keyOf(key), replace(value)]] : []));
 }
 
@@ -37,7 +38,10 @@ export function sketchReplacer(original: Evidence, replace: Replace, keyed: Keye
     const table = bySketch.get(text);
     if (!table || table.shared === UNREAD) return noise(keyed(text));
     const { digest, shared, own } = table;
-    const overridden = [...own.keys()].map((key): [string, string | null | undefined] => [key, shared.rows.get(key)]);
+    const overridden = [...own.keys()].map((key): [string, string | null | undefined] => [
+      key,
+      shared.rows.get(key),
+    ]);
     return new Sketch(digest.table, replaced([...own], digest, replace))
       .add(replaced(overridden, digest, replace), -1)
       .addSketch(sharedSketch(table))

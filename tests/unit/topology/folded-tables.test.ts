@@ -24,12 +24,14 @@ const EARLIER = '2026-03-10T11:58:00Z';
 const OLD_MAC = '6e:00:00:00:00:01';
 
 const large = (workers = 110, shape = {}) => buildCluster({ masters: 1, workers, pods: 0, ...shape });
-const workers = (from: number, count: number) => Array.from({ length: count }, (_, n) => `worker-${from + n}`);
+const workers = (from: number, count: number) =>
+  Array.from({ length: count }, (_, n) => `worker-${from + n}`);
 const lacking = (names: string[]) => Object.fromEntries(names.map((name) => [name, null]));
 const reportOf = (evidence: Evidence) => analyse(evidence, { now: new Date(NOW) });
 const parsed = (reports) => reports.map(({ name, text }) => evidenceOf(text, name));
 const ofHosts = (reports, hosts = HOSTS) => reports.filter(({ name }) => hosts.includes(name.slice(0, -4)));
-const withApi = (cluster: TestCluster, reports) => combine([evidenceOf(cluster.dump(), 'api.json'), ...reports]);
+const withApi = (cluster: TestCluster, reports) =>
+  combine([evidenceOf(cluster.dump(), 'api.json'), ...reports]);
 
 function unfolded(reports) {
   const fold = vi.mocked(foldLargeTables).mockImplementation((observations) => observations);
@@ -47,7 +49,9 @@ function answersTo(evidence: Evidence, paths: string[][]) {
   const { findings, links, checks } = reportOf(evidence);
   const topology = buildTopology(evidence);
   const traces = paths.map(([from, to]) => tracePath(topology, findings, from, to));
-  const text = JSON.stringify({ findings, links, checks, traces }, (key, value) => (key === 'line' ? 0 : value));
+  const text = JSON.stringify({ findings, links, checks, traces }, (key, value) =>
+    key === 'line' ? 0 : value,
+  );
   return JSON.parse(text);
 }
 
@@ -89,7 +93,9 @@ describe('a folded report', () => {
       neighbour: changes(OLD_MAC),
       fdb: changes('192.168.56.250'),
       mac: fc.constant('6e:00:00:00:00:02'),
-      more: fc.constant('plumbline$ bridge fdb show dev flannel.1 | grep 6e:00\n6e:00:00:00:00:03 dst 10.9.9.9 self'),
+      more: fc.constant(
+        'plumbline$ bridge fdb show dev flannel.1 | grep 6e:00\n6e:00:00:00:00:03 dst 10.9.9.9 self',
+      ),
     },
     { requiredKeys: [] },
   );
@@ -102,7 +108,8 @@ describe('a folded report', () => {
       const options = { time: EARLIER, faults: { 'worker-1': first, 'worker-2': second } };
       const folded = ofHosts(hostReports({ nodes }, options));
       const whole = ofHosts(hostReports({ nodes }, { ...options, whole: true }));
-      if (events.includes('deleted')) cluster.remove(cluster.node('worker-60'), ...cluster.podsOn('worker-60'));
+      if (events.includes('deleted'))
+        cluster.remove(cluster.node('worker-60'), ...cluster.podsOn('worker-60'));
       if (events.includes('down')) cluster.node('worker-8').status.conditions[1].status = 'Unknown';
       if (events.includes('rebooted')) annotateFlannel(cluster.node('worker-7'), 999);
       const paths = [HOSTS.slice(0, 2), ['worker-2', 'worker-7'], ['worker-1', 'worker-100']];
@@ -121,7 +128,9 @@ describe('a folded report', () => {
 
   it('is what the parser makes of a whole one', () => {
     const faults = { 'worker-1': { route: { 'worker-5': null }, neighbour: { 'worker-6': OLD_MAC } } };
-    const [folded, whole] = [false, true].map((whole) => ofHosts(hostReports(large(), { faults, whole }))[0].text);
+    const [folded, whole] = [false, true].map(
+      (whole) => ofHosts(hostReports(large(), { faults, whole }))[0].text,
+    );
     for (const kind of ['tableDigest', 'route', 'neighbour', 'fdb'] as const)
       expect(factsIn(whole, kind)).toEqual(factsIn(folded, kind));
     expect(factsIn(whole, 'tableDigest').map(({ count }) => count)).toEqual([109, 110, 110]);
@@ -147,7 +156,9 @@ describe('a folded report', () => {
 
   it('shows a fault after many Nodes were deleted, by the tables of other hosts', () => {
     const cluster = large(190);
-    const reports = ofHosts(hostReports(cluster, { faults: { 'worker-2': { route: { 'worker-9': null } } } }));
+    const reports = ofHosts(
+      hostReports(cluster, { faults: { 'worker-2': { route: { 'worker-9': null } } } }),
+    );
     for (const name of workers(100, 90)) cluster.remove(cluster.node(name), ...cluster.podsOn(name));
     const report = reportOf(withApi(cluster, parsed(reports)));
     expect(alarms(report)).toEqual(['error flannel-device-or-routes-lost worker-2']);
@@ -194,13 +205,17 @@ describe('a folded report', () => {
 describe('the routes of other data paths', () => {
   const blockOf = (cluster: TestCluster, node) =>
     cluster.all('BlockAffinity', `${node.metadata.name}-172`)[0]?.spec.cidr ??
-    cluster.all('CiliumNode').find(({ metadata }) => metadata.name === node.metadata.name)?.spec.ipam.podCIDRs[0] ??
+    cluster.all('CiliumNode').find(({ metadata }) => metadata.name === node.metadata.name)?.spec.ipam
+      .podCIDRs[0] ??
     node.spec.podCIDRs[0];
 
   function hostGateway() {
     const cluster = large();
     for (const { metadata } of cluster.nodes)
-      Object.assign(metadata.annotations, { [`${FLANNEL}backend-type`]: 'host-gw', [`${FLANNEL}backend-data`]: 'null' });
+      Object.assign(metadata.annotations, {
+        [`${FLANNEL}backend-type`]: 'host-gw',
+        [`${FLANNEL}backend-data`]: 'null',
+      });
     const { data } = cluster.get('ConfigMap', 'kube-flannel-cfg');
     data['net-conf.json'] = data['net-conf.json'].replace('vxlan', 'host-gw');
     return cluster;
@@ -238,14 +253,17 @@ describe('pseudonyms', () => {
     ['without it', false],
   ])('leave no real MAC or address in a digest, and keep the findings, %s', (_, hasApi) => {
     const cluster = large();
-    const faults = { 'worker-2': { neighbour: { 'worker-1': OLD_MAC }, fdb: { 'worker-3': '192.168.56.250' } } };
+    const faults = {
+      'worker-2': { neighbour: { 'worker-1': OLD_MAC }, fdb: { 'worker-3': '192.168.56.250' } },
+    };
     const texts = [
       ...(hasApi ? [{ name: 'api.json', text: cluster.dump() }] : []),
       ...ofHosts(hostReports(cluster, { faults, whole: true })),
     ];
     const original = combine(texts.map(({ name, text }) => evidenceOf(PUBLIC(text), name)));
     const renamed = pseudonymise(original, 'key');
-    const checksOf = (evidence) => reportOf(evidence).findings.map(({ check, nodes }) => [check, nodes.length]);
+    const checksOf = (evidence) =>
+      reportOf(evidence).findings.map(({ check, nodes }) => [check, nodes.length]);
     expect(checksOf(renamed)).toEqual(checksOf(original));
     expect(checksOf(original)).toContainEqual(['vtep-mac-stale', 1]);
 
@@ -256,7 +274,9 @@ describe('pseudonyms', () => {
     expect(rowsIn(renamed)).toHaveLength(rowsIn(original).length);
     expect(rowsIn(renamed).filter(isReal)).toEqual([]);
     const cellsIn = ({ observations }) =>
-      observations.flatMap(({ facts }) => facts.flatMap(({ table, sketch }) => (sketch && table !== 'route' ? sketch.split(' ') : [])));
+      observations.flatMap(({ facts }) =>
+        facts.flatMap(({ table, sketch }) => (sketch && table !== 'route' ? sketch.split(' ') : [])),
+      );
     const real = new Set(cellsIn(original).filter((cell) => /[^0]/.test(cell)));
     expect(cellsIn(renamed).filter((cell) => real.has(cell))).toEqual([]);
   });

@@ -1,7 +1,4 @@
 import { liveReport } from '@/app/_server/live-report';
 import { route } from '@/app/_server/route';
-import { serverHandle } from '@/lib/server/handle';
 
-export const GET = route<{ name: string }>(async (request, { name }) =>
-  liveReport(request, name, await serverHandle().reports.of(name)),
-);
+export const GET = route<{ name: string }>((request, { name }) => liveReport(request, name));
