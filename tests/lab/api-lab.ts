@@ -4,12 +4,12 @@ import { freePorts, LAB_BIN, openLab, run } from './lab';
 export type ApiLab = Awaited<ReturnType<typeof startApiLab>>;
 
 /** Tier 1: etcd1..3 with mutual TLS, kube-apiserver and the controller manager, on loopback. */
-export async function startApiLab() {
+export async function startApiLab({ members = 3 } = {}) {
   const port = await freePorts(7);
-  const { dir, lab } = await openLab({ LAB_PORT: String(port) }, ['up-api']);
+  const { dir, lab } = await openLab({ LAB_PORT: String(port), LAB_ETCDS: String(members) }, ['up-api']);
   const file = (name: string) => path.join(dir, 'api', name);
   const etcd = {
-    endpoints: [1, 2, 3].map((member) => `https://127.0.0.1:${port + member}`),
+    endpoints: [1, 2, 3].slice(0, members).map((member) => `https://127.0.0.1:${port + member}`),
     caFile: file('etcd-ca.crt'),
     certFile: file('etcd-client.crt'),
     keyFile: file('etcd-client.key'),

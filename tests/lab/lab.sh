@@ -20,7 +20,8 @@
 #   down                       stop everything and delete the lab's state
 #
 # LAB_DIR state; LAB_BIN Kubernetes binaries; LAB_K8S version to install; LAB_PORT first of
-# tier 1's 7 ports; LAB_PODS its cluster CIDR; LAB_GRACE how long its silent nodes stay Ready.
+# tier 1's 7 ports; LAB_PODS its cluster CIDR; LAB_GRACE how long its silent nodes stay Ready;
+# LAB_ETCDS how many etcd members it has, up to 3.
 set -Eeuo pipefail
 trap '((BASH_SUBSHELL)) || echo "lab: line $LINENO failed" >&2' ERR
 

@@ -30,12 +30,15 @@ function definitionOf({ apiVersion, kind }: KubeObject): KubeObject {
   };
 }
 
-function clientFor(lab: ApiLab) {
+export const pathOf = (item: KubeObject) => `${collectionOf(item)}/${item.metadata.name}`;
+
+/** Calls the lab's API server as its administrator, and gives the answer. */
+export function clientFor(lab: ApiLab) {
   const [ca, cert, key] = ['ca.crt', 'admin.crt', 'admin.key'].map((name) => readFileSync(lab.file(name)));
   const agent = new Agent({ ca, cert, key, keepAlive: true, maxSockets: 8 });
-  const send = (method: string, path: string, body: unknown) =>
+  const send = (method: string, path: string, body?: unknown) =>
     new Promise<{ status: number; answer: string }>((resolve, reject) => {
-      const json = JSON.stringify(body);
+      const json = JSON.stringify(body) ?? '';
       const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
       const headers = { 'content-type': type, 'content-length': Buffer.byteLength(json) };
       request(lab.server + path, { method, agent, headers }, async (response) =>
@@ -45,10 +48,10 @@ function clientFor(lab: ApiLab) {
         .end(json);
     });
   // A new namespace's service account and a new definition's routes take a moment to appear.
-  return async (method: string, path: string, body: unknown, alsoFine?: number) => {
+  return async (method: string, path: string, body?: unknown, alsoFine?: number) => {
     for (let attempt = 0; ; attempt++) {
       const { status, answer } = await send(method, path, body);
-      if (status < 300 || status === alsoFine) return;
+      if (status < 300 || status === alsoFine) return answer;
       if (![403, 404, 429].includes(status) || attempt === 150)
         throw new Error(`${method} ${path}: ${answer}`);
       await sleep(200);
@@ -59,7 +62,6 @@ function clientFor(lab: ApiLab) {
 /** Writes objects to the lab's API server, with their status. Gives a function that deletes them again. */
 export async function seed(lab: ApiLab, objects: KubeObject[]) {
   const call = clientFor(lab);
-  const pathOf = (item: KubeObject) => `${collectionOf(item)}/${item.metadata.name}`;
 
   async function create(item: KubeObject) {
     const metadata = { ...item.metadata, ownerReferences: undefined, uid: undefined };

@@ -21,8 +21,8 @@ cmd_up_api() {
   cert etcd-ca /CN=etcd-ca; cert etcd /CN=etcd etcd-ca; cert etcd-client /CN=etcd-client etcd-ca
   openssl genrsa -out sa.key 2048 2>/dev/null
 
-  for i in 1 2 3; do peers+=,etcd$i=https://127.0.0.1:$((LAB_PORT + 3 + i)); done
-  for i in 1 2 3; do
+  for i in $(seq "${LAB_ETCDS:-3}"); do peers+=,etcd$i=https://127.0.0.1:$((LAB_PORT + 3 + i)); done
+  for i in $(seq "${LAB_ETCDS:-3}"); do
     client=https://127.0.0.1:$((LAB_PORT + i)) peer=https://127.0.0.1:$((LAB_PORT + 3 + i)) etcds+=,$client
     spawn "etcd$i" etcd --name "etcd$i" --data-dir "etcd$i" --initial-cluster "${peers#,}" \
       --enable-v2 --logger zap --quota-backend-bytes $((8 << 30)) \
