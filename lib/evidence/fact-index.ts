@@ -1,31 +1,46 @@
-import type { Evidence, Observation, ObservationOf, Origin } from './evidence';
+import type { Evidence, Observation, Origin } from './evidence';
 import type { FactKind, HostKind } from './facts';
-import { merge, withNamespaces, type Known } from './known';
-import { subjectOf } from './subjects';
+import { HostFacts } from './host-facts';
+import { withNamespaces, type Known } from './known';
+import { memoiseByObservations, mergeFacts, oldestFirst } from './merged';
+import { isHostKind } from './subjects';
 import { groupBy } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 
-const timeOf = ({ origin }: Pick<Observation, 'origin'>) => (origin.time ? Date.parse(origin.time) : 0);
+const UNSEEN = HostFacts.of([]);
 
-/** Evidence as checks read it: one fact for each subject, with where it came from. */
+const sorted = memoise(oldestFirst<Observation>);
+
+const clusterFacts = memoiseByObservations((observations): unknown[] => {
+  const { facts } = mergeFacts<FactKind>(observations);
+  const kind = observations[0]?.kind;
+  return kind === 'pod' || kind === 'daemonSet' ? withNamespaces(facts as Known<typeof kind>[]) : facts;
+});
+
+/** Evidence as checks read it: one fact for each subject, with where it came from. Its lists are shared: never change one. */
 export class FactIndex {
+  static readonly of = memoise((evidence: Evidence) => new FactIndex(evidence));
+
   readonly #observations: Map<FactKind, Observation[]>;
   readonly #merged = new Map<FactKind, unknown[]>();
-  readonly #byHost = new Map<HostKind, Map<string, unknown[]>>();
-  readonly #wholeByHost: Map<string, Observation[]>;
+  #lastName?: string;
+  #last = UNSEEN;
+  #hosts?: Map<string, HostFacts>;
 
-  constructor(evidence: Evidence) {
-    const oldestFirst = evidence.observations.toSorted((a, b) => timeOf(a) - timeOf(b));
-    this.#observations = groupBy(oldestFirst, ({ kind }) => kind);
-    this.#wholeByHost = groupBy(oldestFirst, ({ whole, origin }) => (whole ? origin.host : undefined));
+  constructor(private readonly evidence: Evidence) {
+    this.#observations = groupBy(evidence.observations, ({ kind }) => kind);
   }
 
   all<K extends FactKind>(kind: K): Known<K>[] {
-    if (!this.#merged.has(kind)) this.#merged.set(kind, this.#resolve(kind));
+    if (!this.#merged.has(kind))
+      this.#merged.set(kind, isHostKind(kind) ? this.#ofAllHosts(kind) : clusterFacts(this.#of(kind)));
     return this.#merged.get(kind) as Known<K>[];
   }
 
   one<K extends FactKind>(kind: K): Known<K> | undefined {
-    return this.all(kind)[0];
+    if (!isHostKind(kind)) return this.all(kind)[0];
+    const first = this.#of(kind).find(({ facts }) => facts.length > 0);
+    return first && (this.on(first.origin.host ?? '', kind)[0] as Known<K>);
   }
 
   /** The newest listing that left nothing of this kind out, anywhere or in the given namespace. */
@@ -36,38 +51,57 @@ export class FactIndex {
 
   /** What is known of one host. */
   on<K extends HostKind>(host: string, kind: K): Known<K>[] {
-    if (!this.#byHost.has(kind))
-      this.#byHost.set(
-        kind,
-        groupBy(this.all(kind), ({ origin }) => origin.host),
-      );
-    return (this.#byHost.get(kind)?.get(host) ?? []) as Known<K>[];
+    return this.#observations.has(kind) ? this.host(host).merged(kind).facts : [];
   }
 
   /** The listing that left nothing of this kind out on one host, or in one of its folders. */
   wholeOn(host: string, kind: HostKind, scope?: string): Origin | undefined {
-    return this.#wholeByHost.get(host)?.findLast((seen) => seen.kind === kind && seen.scope === scope)
-      ?.origin;
+    return this.#observations.has(kind) ? this.host(host).whole(kind, scope) : undefined;
   }
 
-  #of<K extends FactKind>(kind: K): ObservationOf<K>[] {
-    return (this.#observations.get(kind) ?? []) as ObservationOf<K>[];
+  host(name: string): HostFacts {
+    // Checks ask many things of one host before they go on to the next.
+    if (name !== this.#lastName) [this.#lastName, this.#last] = [name, this.hosts.get(name) ?? UNSEEN];
+    return this.#last;
   }
 
-  #resolve(kind: FactKind): unknown[] {
-    return kind === 'pod' || kind === 'daemonSet' ? withNamespaces(this.#merge(kind)) : this.#merge(kind);
+  get hosts(): ReadonlyMap<string, HostFacts> {
+    return this.#hosts ??= new Map(
+      Array.from(
+        groupBy(this.evidence.observations, ({ kind, origin }) => (isHostKind(kind) ? (origin.host ?? '') : null)),
+        ([host, observations]) => [host, HostFacts.of(observations)],
+      ),
+    );
   }
 
-  #merge<K extends FactKind>(kind: K): Known<K>[] {
-    const bySubject = new Map<string, Known<K>>();
-    for (const { origin, facts } of this.#of(kind)) {
-      for (const fact of facts) {
-        const known = { ...fact, origin: fact.line ? { ...origin, line: fact.line } : origin };
-        const subject = subjectOf(kind, fact, origin.host);
-        const older = bySubject.get(subject);
-        bySubject.set(subject, older ? merge(older, known) : known);
-      }
+  #of(kind: FactKind): readonly Observation[] {
+    const observations = this.#observations.get(kind);
+    return observations ? sorted(observations) : [];
+  }
+
+  #ofAllHosts(kind: HostKind): unknown[] {
+    const all: unknown[] = [];
+    const turns = new Map<string, number>();
+    for (const { origin: { host = '' } } of this.#of(kind)) {
+      const { facts, ends } = this.host(host).merged(kind);
+      const turn = turns.get(host) ?? 0;
+      turns.set(host, turn + 1);
+      for (let at = ends[turn - 1] ?? 0; at < (ends[turn] ?? 0); at++) all.push(facts[at]);
     }
-    return [...bySubject.values()];
+    return all;
   }
+}
+
+/** For a question that only the host's own evidence answers: it is asked again when that evidence has changed. */
+export function oncePerHost<V, Rest extends (string | number | undefined)[]>(
+  answer: (facts: FactIndex, host: string, ...rest: Rest) => V,
+): typeof answer {
+  const answersOf = memoise((_host: HostFacts) => new Map<string, V>());
+  return (facts, host, ...rest) => {
+    const known = facts.host(host);
+    if (known === UNSEEN) return answer(facts, host, ...rest);
+    const [answers, key] = [answersOf(known), rest.join()];
+    if (!answers.has(key)) answers.set(key, answer(facts, host, ...rest));
+    return answers.get(key) as V;
+  };
 }

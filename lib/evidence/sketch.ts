@@ -4,6 +4,7 @@
  * lib/collector/parts/tables.sh does the same sums in awk, so no step may leave the 53 bits of a double.
  */
 import type { PeerTable } from './facts';
+import { ipv4Number, ipv4Text } from '@/lib/net/range';
 
 /** A route's address and next hop, a neighbour's address and MAC, or a forwarding entry's MAC and address. */
 export type Row = readonly [key: string, value: string];
@@ -34,21 +35,19 @@ export const noiseSketch = (digitsFor: (field: number) => string): string =>
 const wrap = (value: number, modulus: number) => ((value % modulus) + modulus) % modulus;
 const hex = (value: number, digits: number) => value.toString(16).padStart(digits, '0');
 
-const ipNumber = (ip: string) => ip.split('.').reduce((total, byte) => total * 256 + Number(byte), 0);
 const macNumber = (mac: string) => parseInt(mac.replaceAll(':', ''), 16);
-const ipText = (ip: number) => [24, 16, 8, 0].map((shift) => (ip >>> shift) & 255).join('.');
 const macText = (mac: number) => hex(mac, 12).replace(/..(?!$)/g, '$&:');
 
 type Numbers = readonly [ip: number, other: number];
 
 function numbersOf(table: PeerTable, [key, value]: Row): Numbers {
-  if (table === 'fdb') return [ipNumber(value), macNumber(key)];
-  return [ipNumber(key), table === 'route' ? ipNumber(value) : macNumber(value)];
+  if (table === 'fdb') return [ipv4Number(value), macNumber(key)];
+  return [ipv4Number(key), table === 'route' ? ipv4Number(value) : macNumber(value)];
 }
 
 function rowOf(table: PeerTable, [ip, other]: Numbers): Row {
-  if (table === 'fdb') return [macText(other), ipText(ip)];
-  return [ipText(ip), table === 'route' ? ipText(other) : macText(other)];
+  if (table === 'fdb') return [macText(other), ipv4Text(ip)];
+  return [ipv4Text(ip), table === 'route' ? ipv4Text(other) : macText(other)];
 }
 
 /** The squaring matters: under a linear hash, two peers that swapped their MACs would leave the sums unchanged. */

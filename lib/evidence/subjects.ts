@@ -85,9 +85,9 @@ const HOST_SUBJECTS: Subjects<HostKind> = {
 
 const SUBJECTS: Subjects<FactKind> = { ...CLUSTER_SUBJECTS, ...HOST_SUBJECTS };
 
-export const isHostKind = (kind: FactKind): kind is HostKind => kind in HOST_SUBJECTS;
+const HOST_KINDS = new Set(Object.keys(HOST_SUBJECTS));
 
-export function subjectOf<K extends FactKind>(kind: K, fact: FactTypes[K], host: string | undefined): string {
-  const subject = SUBJECTS[kind](fact);
-  return isHostKind(kind) ? `${host} ${subject}` : subject;
-}
+export const isHostKind = (kind: FactKind): kind is HostKind => HOST_KINDS.has(kind);
+
+/** Of a host's fact, its subject on that host. */
+export const subjectOf = <K extends FactKind>(kind: K, fact: FactTypes[K]): string => SUBJECTS[kind](fact);

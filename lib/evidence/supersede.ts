@@ -54,7 +54,7 @@ export function withNewestNetwork(evidence: Evidence): Evidence {
   const observations = evidence.observations.filter(
     (seen) => !NETWORK_KINDS.includes(seen.kind) || !isOlder(seen, isLegacy(seen) ? newestLegacy : newest),
   );
-  return { ...evidence, observations };
+  return observations.length === evidence.observations.length ? evidence : { ...evidence, observations };
 }
 
 const lastLine = ({ facts }: Observation) => facts.at(-1)?.line ?? 0;
@@ -108,5 +108,6 @@ export function withoutSuperseded(evidence: Evidence): Evidence {
     if (seen.kind === 'apiContact') return !apiAnsweredSince(seen, evidence);
     return !isHostKind(seen.kind) || !isOlder(seen, newest);
   });
-  return { ...evidence, observations: withoutDeleted(observations) };
+  const left = withoutDeleted(observations);
+  return left === observations && left.length === evidence.observations.length ? evidence : { ...evidence, observations: left };
 }

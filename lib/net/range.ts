@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { memoiseRecent } from '@/lib/util/memoise';
 
 export type Family = 4 | 6;
 
@@ -15,13 +16,30 @@ export type RangeLike = Range | string;
 
 const WIDTH = { 4: 32, 6: 128 } as const;
 
-function parseAddress(text: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
-  // ipaddr.js alone would also take "10.1" and "0x0a000001", as inet_aton does.
-  if (ipaddr.IPv4.isValidFourPartDecimal(text)) return ipaddr.IPv4.parse(text);
-  return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text) : undefined;
+/** ipaddr.js would also take "10.1" and "0x0a000001", as inet_aton does, and is slow for 150,000 pods. */
+const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.(?!$)|$)){4}$/;
+
+const parseIpv6 = (text: string) =>
+  text.includes(':') && ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text) : undefined;
+
+export function ipv4Number(ip: string): number {
+  let [total, byte] = [0, 0];
+  for (let at = 0; at < ip.length; at++) {
+    if (ip[at] === '.') [total, byte] = [total * 256 + byte, 0];
+    else byte = byte * 10 + ip.charCodeAt(at) - 48;
+  }
+  return total * 256 + byte;
+}
+
+export const ipv4Text = (ip: number): string => `${ip >>> 24}.${(ip >>> 16) & 255}.${(ip >>> 8) & 255}.${ip & 255}`;
+
+function numberOf(address: string): bigint | undefined {
+  if (IPV4.test(address)) return BigInt(ipv4Number(address));
+  return parseIpv6(address)?.parts.reduce((total, part) => (total << 16n) | BigInt(part), 0n);
 }
 
 function blockAt(family: Family, address: bigint, bits: number): Range {
+  if (bits === WIDTH[family]) return { family, bits, first: address, last: address };
   const hostBits = (1n << BigInt(WIDTH[family] - bits)) - 1n;
   return { family, bits, first: address & ~hostBits, last: address | hostBits };
 }
@@ -29,21 +47,25 @@ function blockAt(family: Family, address: bigint, bits: number): Range {
 /** Reads "10.1.2.3" or "10.1.2.3/24". Host bits are dropped. */
 export function parseRange(text: string): Range | undefined {
   const [, host = '', length] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text.trim()) ?? [];
-  const address = parseAddress(host);
-  if (!address) return undefined;
-  const family = address.kind() === 'ipv4' ? 4 : 6;
+  const value = numberOf(host);
+  if (value === undefined) return undefined;
+  const family = familyOf(host);
   const bits = length === undefined ? WIDTH[family] : Number(length);
-  const value = address.toByteArray().reduce((total, byte) => (total << 8n) | BigInt(byte), 0n);
   return bits > WIDTH[family] ? undefined : blockAt(family, value, bits);
 }
 
+/** Checks name the same ranges again and again. */
+const parsed = memoiseRecent(parseRange, 50_000);
+
 export function toRange(value: RangeLike): Range {
-  const range = typeof value === 'string' ? parseRange(value) : value;
+  if (typeof value !== 'string') return value;
+  const range = IPV4.test(value) ? blockAt(4, BigInt(ipv4Number(value)), 32) : parsed(value);
   if (!range) throw new Error(`not an address or range: ${JSON.stringify(value)}`);
   return range;
 }
 
 export function formatAddress(family: Family, value: bigint): string {
+  if (family === 4) return ipv4Text(Number(value));
   const size = WIDTH[family] / 8;
   const bytes = Array.from({ length: size }, (_, i) => Number((value >> BigInt(8 * (size - 1 - i))) & 255n));
   return ipaddr.fromByteArray(bytes).toString();
@@ -52,7 +74,10 @@ export function formatAddress(family: Family, value: bigint): string {
 export const formatRange = ({ family, first, bits }: Range): string =>
   `${formatAddress(family, first)}/${bits}`;
 
-export const canonicalIp = (text: string): string | undefined => parseAddress(text.trim())?.toString();
+export function canonicalIp(text: string): string | undefined {
+  const address = text.trim();
+  return IPV4.test(address) ? address : parseIpv6(address)?.toString();
+}
 
 export function canonicalCidr(text: string): string | undefined {
   const range = text.includes('/') ? parseRange(text) : undefined;

@@ -152,10 +152,11 @@ export function compareMachines(facts: FactIndex, machines: Machines): Spread[] 
       machine.node ?? (machine.host && hasJoined(facts, machine) !== false && !isOutsider(machine)),
   );
   return SETTINGS.flatMap(({ read, ...about }) => {
-    const holders = peers.flatMap((machine) => {
-      const value = read(facts, machine);
-      return value ? { ...value, name: machine.name, machine } : [];
-    });
+    const holders: Holder[] = [];
+    for (const machine of peers) {
+      const seen = read(facts, machine);
+      if (seen) holders.push({ value: seen.value, origin: seen.origin, place: seen.place, name: machine.name, machine });
+    }
     const [majority, ...others] = [...groupBy(holders, ({ value }) => value).values()].sort(
       (a, b) => b.length - a.length,
     );

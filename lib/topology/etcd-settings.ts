@@ -4,6 +4,7 @@ import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isPresent, unique } from '@/lib/util/collections';
 import { runs, serviceOn, settingOn } from './host';
 import type { Known } from '@/lib/evidence/known';
+import { memoise } from '@/lib/util/memoise';
 
 export const hostsOf = (urls: readonly string[]): string[] => unique(urls.map(hostOf).filter(isPresent));
 
@@ -13,8 +14,8 @@ export const remoteHosts = (urls: readonly string[]): string[] =>
 export const urlsIn = (flag: string | undefined): string[] =>
   flag?.split(',').flatMap((url) => url.trim() || []) ?? [];
 
-export const etcdPrograms = (facts: FactIndex): Known<'program'>[] =>
-  facts.all('program').filter(({ program }) => program === 'etcd');
+export const etcdPrograms = memoise((facts: FactIndex): Known<'program'>[] =>
+  facts.all('program').filter(({ program }) => program === 'etcd'));
 
 /** The etcd that runs on a machine: its static pod, or its service. */
 export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program'> | undefined =>

@@ -1,9 +1,10 @@
-import type { Evidence, Observation, Origin } from '@/lib/evidence/evidence';
-import { FactIndex } from '@/lib/evidence/fact-index';
+import type { Evidence, Observation } from '@/lib/evidence/evidence';
+import { FactIndex, oncePerHost, } from '@/lib/evidence/fact-index';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { isHostKind } from '@/lib/evidence/subjects';
 import { canonicalIp, inAny } from '@/lib/net/range';
-import { groupBy, isPresent, shared, unique } from '@/lib/util/collections';
+import { isPresent, shared, unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { compareNames } from '@/lib/util/words';
 import { eventsOn, flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
 import type { Machines } from './machines';
@@ -11,33 +12,33 @@ import { nodeInStaticPodName } from './pod-placement';
 
 type Rename = (host: string) => string;
 
+const formsOf = memoise((_seen: Observation) => new Map<string, Observation>());
+
+/** The same object each time, so that what was computed from it is kept. */
+function onHost(seen: Observation, host: string): Observation {
+  if (seen.origin.host === host) return seen;
+  const moved = formsOf(seen).get(host) ?? { ...seen, origin: { ...seen.origin, host } };
+  formsOf(seen).set(host, moved);
+  return moved;
+}
+
 function renamed(evidence: Evidence, rename: Rename): Evidence {
   const observations = evidence.observations.map((seen): Observation => {
-    const { origin } = seen;
-    if (isHostKind(seen.kind))
-      return { ...seen, origin: { ...origin, host: rename(origin.host ?? UNNAMED_HOST) } };
-    if (seen.kind !== 'program') return seen;
+    if (isHostKind(seen.kind)) return onHost(seen, rename(seen.origin.host ?? UNNAMED_HOST));
+    if (seen.kind !== 'program' || seen.facts.every(({ pod }) => pod)) return seen;
     return {
       ...seen,
       facts: seen.facts.map((fact) => (fact.host && !fact.pod ? { ...fact, host: rename(fact.host) } : fact)),
     };
   });
-  return { ...evidence, observations };
-}
-
-/** The hosts that evidence describes, each with where it first does. */
-function hostsIn({ observations }: Evidence): Map<string, Origin> {
-  const described = observations.filter(({ kind }) => isHostKind(kind));
-  return new Map(
-    [...groupBy(described, ({ origin }) => origin.host)].map(([host, [first]]) => [host, first.origin]),
-  );
+  const isSame = observations.every((seen, at) => seen === evidence.observations[at]);
+  return isSame ? evidence : { ...evidence, observations };
 }
 
 function nodeOfPod(machines: Machines): Rename {
-  const nodes = new Map(
-    machines.all.flatMap(({ name, pods }) => pods.map((pod) => [pod.name, name] as const)),
-  );
+  let nodes: Map<string, string> | undefined;
   return (pod) => {
+    nodes ??= new Map(machines.all.flatMap(({ name, pods }) => pods.map((one) => [one.name, name] as const)));
     const master = nodeInStaticPodName(pod) ?? '';
     // An application's "etcd-0" is no static pod.
     return nodes.get(pod) ?? machines.find(master)?.name ?? (/[a-z]/.test(master) ? master : UNNAMED_HOST);
@@ -52,10 +53,8 @@ function impliedName(facts: FactIndex): string | undefined {
 }
 
 /** What the host calls itself. Unnamed evidence that gives several names is of several hosts. */
-function ownNames(host: string, facts: FactIndex, { observations }: Evidence): string[] {
-  const stated = observations.flatMap((seen) =>
-    seen.kind === 'host' && seen.origin.host === host ? seen.facts : [],
-  );
+const ownNames = oncePerHost((facts: FactIndex, host: string): string[] => {
+  const stated = facts.host(host).observations.flatMap((seen) => (seen.kind === 'host' ? seen.facts : []));
   const hostnames = unique(stated.map(({ hostname }) => hostname).filter(isPresent));
   const names = [
     settingOn(facts, host, 'kubelet', 'hostname-override')?.value,
@@ -66,7 +65,7 @@ function ownNames(host: string, facts: FactIndex, { observations }: Evidence): s
   return unique(names.filter(isPresent)).filter(
     (name) => name !== UNNAMED_HOST && /^(?!localhost)[a-z\d][\w.:-]*$/i.test(name),
   );
-}
+});
 
 function nodeByFlannelDevice(host: string, facts: FactIndex, machines: Machines): string | undefined {
   const ip = flannelDeviceOn(facts, host)?.addresses?.[0]?.ip;
@@ -82,11 +81,11 @@ export function placeHosts(given: Evidence, machines: Machines): Evidence {
   const evidence = renamed(given, (host) =>
     host.startsWith(POD_HOST_PREFIX) ? onNode(host.slice(POD_HOST_PREFIX.length)) : host,
   );
-  const facts = new FactIndex(evidence);
-  const hosts = [...hostsIn(evidence)].map(([host, origin]) => ({
+  const facts = FactIndex.of(evidence);
+  const hosts = [...facts.hosts].map(([host, { origin }]) => ({
     host,
     origin,
-    names: ownNames(host, facts, evidence),
+    names: ownNames(facts, host),
     addresses: ownAddresses(facts, host),
   }));
   const isNamed = ({ names }: { names: string[] }) => names.some((name) => !canonicalIp(name));

@@ -1,7 +1,8 @@
 /** A host's devices and routes as they last were: a transcript may show them before and after a change. */
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import { memoise } from '@/lib/util/memoise';
 import { eventsOn, isLater } from './host';
 
 /** Where the evidence last shows that a device is not there, unless the device is seen after that. */
@@ -16,38 +17,28 @@ export function absenceOf(facts: FactIndex, host: string, device: string): Origi
   );
 }
 
-export const linksOn = (facts: FactIndex, host: string): Known<'link'>[] =>
-  facts.on(host, 'link').filter(({ name }) => !absenceOf(facts, host, name));
+export const linksOn = oncePerHost((facts: FactIndex, host: string): Known<'link'>[] =>
+  facts.on(host, 'link').filter(({ name }) => !absenceOf(facts, host, name)));
 
 /** The main table's. */
-export function routesOn(facts: FactIndex, host: string): Known<'route'>[] {
+export const routesOn = oncePerHost((facts: FactIndex, host: string): Known<'route'>[] => {
   const listing = facts.wholeOn(host, 'route', '4');
   return facts
     .on(host, 'route')
     .filter(({ table, to, origin }) => !table && (to.includes(':') || !listing || !isLater(listing, origin)));
-}
+});
 
 /** Without those of routes that a later listing has replaced. */
-export function digestsOn(facts: FactIndex, host: string): Known<'tableDigest'>[] {
+export const digestsOn = oncePerHost((facts: FactIndex, host: string): Known<'tableDigest'>[] => {
   return facts.on(host, 'tableDigest').filter(({ table, family, origin }) => {
     const listing = table === 'route' && facts.wholeOn(host, table, String(family));
     return !listing || !isLater(listing, origin);
   });
-}
+});
 
-const restartsByIndex = new WeakMap<FactIndex, Origin[]>();
-
-function restartsIn(facts: FactIndex): Origin[] {
-  const restarts =
-    restartsByIndex.get(facts) ??
-    facts
-      .all('event')
-      .flatMap(({ type, origin }) =>
-        type === 'network-restarted' || type === 'device-deleted' ? origin : [],
-      );
-  restartsByIndex.set(facts, restarts);
-  return restarts;
-}
+const restartsIn = memoise((facts: FactIndex): Origin[] =>
+  facts.all('event').flatMap(({ type, origin }) => (type === 'network-restarted' || type === 'device-deleted' ? origin : [])),
+);
 
 /** Whether the transcript restarts a CNI, or a host, between two of its outputs. */
 export function restartedBetween(facts: FactIndex, a: Origin, b: Origin): boolean {

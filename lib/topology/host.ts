@@ -1,10 +1,11 @@
 /** Questions about one host, answered from its own evidence. Undefined always means unknown. */
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import type { EventType, SettingArea } from '@/lib/evidence/facts';
 import { isLoopback } from '@/lib/net/scope';
 import { unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 
 /** VirtualBox and QEMU give every machine this address on its NAT interface. */
 export const NAT_ADDRESS = '10.0.2.15';
@@ -15,10 +16,10 @@ const VIRTUAL =
 
 export const isVirtualDevice = (name: string): boolean => VIRTUAL.test(name);
 
-export const physicalLinks = (facts: FactIndex, host: string): Known<'link'>[] =>
-  facts.on(host, 'link').filter(({ name }) => !isVirtualDevice(name));
+export const physicalLinks = oncePerHost((facts: FactIndex, host: string): Known<'link'>[] =>
+  facts.on(host, 'link').filter(({ name }) => !isVirtualDevice(name)));
 
-export function ownAddresses(facts: FactIndex, host: string): string[] {
+export const ownAddresses = oncePerHost((facts: FactIndex, host: string): string[] => {
   const links = physicalLinks(facts, host).flatMap(({ addresses = [] }) =>
     // A single address beside others on a device is a VIP, which moves between hosts.
     addresses.filter(({ subnet }, index) => index === 0 || !/\/(32|128)$/.test(subnet)).map(({ ip }) => ip),
@@ -26,10 +27,13 @@ export function ownAddresses(facts: FactIndex, host: string): string[] {
   // `hostname -I` goes on to list Docker's and the CNI's addresses.
   const listed = facts.on(host, 'host')[0]?.addresses?.slice(0, 1) ?? [];
   return unique([...links, ...listed]).filter((ip) => !isLoopback(ip));
-}
+});
 
 export const flannelDeviceOn = (facts: FactIndex, host: string): Known<'link'> | undefined =>
   facts.on(host, 'link').find(({ name }) => /^flannel(\.\d+|0|-wg|\.ipip)$/.test(name));
+
+/** Most settings are on no host, and then no host need be asked. */
+const settingNames = memoise((facts: FactIndex) => new Set(facts.all('setting').map(({ name }) => name)));
 
 /** What is running counts before what a file says; among files, the last. */
 export function settingOn(
@@ -38,6 +42,7 @@ export function settingOn(
   area: SettingArea,
   name: string,
 ): Known<'setting'> | undefined {
+  if (!settingNames(facts).has(name)) return undefined;
   const settings = facts
     .on(host, 'setting')
     .filter((setting) => setting.area === area && setting.name === name);
@@ -61,7 +66,7 @@ export function runs(facts: FactIndex, host: string, ...programs: string[]): See
 
 const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/'));
 
-export function exists(facts: FactIndex, host: string, path: string): Seen | undefined {
+export const exists = oncePerHost((facts: FactIndex, host: string, path: string): Seen | undefined => {
   const files = facts.on(host, 'file');
   const file =
     files.find((known) => known.path === path) ??
@@ -71,19 +76,19 @@ export function exists(facts: FactIndex, host: string, path: string): Seen | und
   if (listing) return { is: false, origin: listing };
   const missingFolder = files.find((known) => !known.exists && path.startsWith(`${known.path}/`));
   return missingFolder && { is: false, origin: missingFolder.origin };
-}
+});
 
 /** The names in a folder, when all of them are known. */
-export function filesIn(
+export const filesIn = oncePerHost((
   facts: FactIndex,
   host: string,
   folder: string,
-): { names: string[]; origin: Origin } | undefined {
+): { names: string[]; origin: Origin } | undefined => {
   const itself = exists(facts, host, folder);
   const origin = facts.wholeOn(host, 'file', folder) ?? (itself?.is === false ? itself.origin : undefined);
   const inside = facts.on(host, 'file').filter(({ path, exists }) => exists && folderOf(path) === folder);
   return origin && { names: inside.map(({ path }) => path.slice(folder.length + 1)), origin };
-}
+});
 
 export const eventsOn = (facts: FactIndex, host: string, ...types: EventType[]): Known<'event'>[] =>
   facts.on(host, 'event').filter(({ type }) => types.includes(type));

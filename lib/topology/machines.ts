@@ -45,6 +45,7 @@ function rolesOf({ roles }: Known<'node'>): Set<Role> {
 /** Decides which names and addresses are one machine. Two Nodes are never merged. */
 export class Machines {
   readonly nodes: NodeMachine[];
+  #all: Machine[] = [];
   readonly #byName = new Map<string, Machine>();
   readonly #byAlias = new Map<string, Set<Machine>>();
   readonly #byShortName = new Map<string, Set<Machine>>();
@@ -76,7 +77,8 @@ export class Machines {
   }
 
   get all(): Machine[] {
-    return [...this.#byName.values()];
+    if (this.#all.length !== this.#byName.size) this.#all = [...this.#byName.values()];
+    return this.#all;
   }
 
   named(name: string | null | undefined): Machine | undefined {

@@ -1,7 +1,10 @@
 import type { Evidence, Observation, Origin } from '@/lib/evidence/evidence';
+import { FactIndex } from '@/lib/evidence/fact-index';
 import type { LinkFact } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { NAT_ADDRESS } from './host';
 
 /** One statement of something that tells machines apart. */
@@ -115,14 +118,17 @@ function contestedNodes(observations: Observation[]): Namesakes[] {
   );
 }
 
-export function findNamesakes({ observations }: Evidence): Namesakes[] {
-  const byHost = groupBy(observations.flatMap(sightingsIn), ({ origin }) => origin.host ?? UNNAMED_HOST);
-  const byName = groupBy(byHost, ([host, sightings]) => nodeNameOf(host, sightings));
+const sightedOn = memoise(({ observations, origin }: HostFacts) => {
+  const sightings = observations.flatMap(sightingsIn);
+  const name = sightings.length > 0 ? nodeNameOf(origin.host ?? UNNAMED_HOST, sightings) : undefined;
+  return { name, sightings, alone: name === undefined ? [] : namesakesAmong(name, sightings) };
+});
+
+export function findNamesakes(evidence: Evidence): Namesakes[] {
+  const { observations } = evidence;
+  const byName = groupBy([...FactIndex.of(evidence).hosts.values()].map(sightedOn), ({ name }) => name);
   const ofHosts = [...byName].flatMap(([name, hosts]) =>
-    namesakesAmong(
-      name,
-      hosts.flatMap(([, sightings]) => sightings),
-    ),
+    hosts.length === 1 ? hosts[0].alone : namesakesAmong(name, hosts.flatMap(({ sightings }) => sightings)),
   );
   const named = new Set(ofHosts.map(({ name }) => name));
   return [...ofHosts, ...contestedNodes(observations).filter(({ name }) => !named.has(name))];

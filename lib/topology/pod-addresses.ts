@@ -1,5 +1,5 @@
 import type { Known } from '@/lib/evidence/known';
-import { contains, toRange, type Range } from '@/lib/net/range';
+import { inAny, toRange, type Range } from '@/lib/net/range';
 import { groupBy } from '@/lib/util/collections';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import type { Machine } from './machines';
@@ -27,21 +27,18 @@ function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine
   return (machine) => (blocks.get(machine) ?? []).map(({ cidr }) => toRange(cidr));
 }
 
+const liesIn = (ranges: Range[], address: Range): boolean | undefined =>
+  ranges.some(({ family }) => family === address.family) ? inAny(ranges, address) : undefined;
+
 export function podAddresses(input: NetworkInput, network: PodNetwork): PodAddress[] {
   const rangesOf = rangesByMachine(input, network);
-  return input.machines.all
-    .filter((machine) => !isSilent(machine))
-    .flatMap((machine) => {
-      const ranges = rangesOf(machine);
-      const running = networkedPods(machine).filter(({ phase = 'Running' }) => phase === 'Running');
-      return running.flatMap((pod) =>
-        (pod.ips ?? []).map((ip) => {
-          const address = toRange(ip);
-          const comparable = ranges.filter(({ family }) => family === address.family);
-          const inRange =
-            comparable.length > 0 ? comparable.some((range) => contains(range, address)) : undefined;
-          return { machine, pod, ip, inRange };
-        }),
-      );
-    });
+  const held: PodAddress[] = [];
+  for (const machine of input.machines.all.filter((candidate) => !isSilent(candidate))) {
+    const ranges = rangesOf(machine);
+    for (const pod of networkedPods(machine)) {
+      if ((pod.phase ?? 'Running') !== 'Running') continue;
+      for (const ip of pod.ips ?? []) held.push({ machine, pod, ip, inRange: liesIn(ranges, toRange(ip)) });
+    }
+  }
+  return held;
 }

@@ -34,12 +34,12 @@ function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
 
 export function buildTopology(given: Evidence): Topology {
   const evidence = withoutSuperseded(given);
-  const asGiven = new FactIndex(evidence);
+  const asGiven = FactIndex.of(evidence);
   const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.
   placeExpectedHosts(asGiven, machines);
   const placed = withNewestNetwork(placeHosts(evidence, machines));
-  const facts = placed === evidence ? asGiven : new FactIndex(placed);
+  const facts = FactIndex.of(placed);
   const install = detectInstall(facts);
   placeApiServerPods(facts, machines);
   addHostRoles(facts, machines);

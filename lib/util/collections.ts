@@ -33,7 +33,13 @@ export function shared<T, K>(
   items: Iterable<T>,
   keyOf: (item: T) => K | null | undefined,
 ): [K, NonEmpty<T>][] {
-  return [...groupBy(items, keyOf)].filter(([, group]) => group.length > 1);
+  const all = [...items];
+  const keys = all.map((item) => keyOf(item));
+  // Nearly every key is held once, and needs no list.
+  const seen = new Set<K | null | undefined>();
+  const repeated = new Set(keys.filter((key) => seen.size === seen.add(key).size));
+  if (repeated.size === 0) return [];
+  return [...groupBy(all.filter((_, at) => repeated.has(keys[at])), keyOf)];
 }
 
 /** The most frequent value; the earliest wins a tie. */

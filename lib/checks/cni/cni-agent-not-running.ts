@@ -50,6 +50,7 @@ function unplacedPods({ facts, machines, network }: Topology): Known<'pod'>[] {
   const own = facts
     .all('pod')
     .filter((pod) => isUnplaced(pod) && network.agents.some((agent) => isPodOf(pod, agent)));
+  if (own.length === 0) return own;
   const placed = new Set(machines.all.flatMap(({ pods }) => pods.map(({ name }) => name)));
   return own.filter(({ name }) => !placed.has(name));
 }

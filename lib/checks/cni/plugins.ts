@@ -8,6 +8,7 @@ import { exists, filesIn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
 import { sandboxFailures, type Failure } from './failures';
@@ -116,7 +117,7 @@ function fromFiles(machine: Machine, topology: Topology, isWanted: (plugin: stri
 }
 
 /** Machines with the same fault stand together. */
-export function unfoundPlugins(topology: Topology): NonEmpty<Unfound>[] {
+export const unfoundPlugins = memoise((topology: Topology): NonEmpty<Unfound>[] => {
   const isAbsent = absentCnis(topology);
   // The plugin of a CNI that was removed is rightly gone: its config is the fault.
   const isWanted = (plugin = '') => {
@@ -131,7 +132,7 @@ export function unfoundPlugins(topology: Topology): NonEmpty<Unfound>[] {
     return said.length > 0 || !machine.host ? said : fromFiles(machine, topology, isWanted);
   });
   return [...groupBy(unfound, ({ folders, elsewhere }) => `${folders.join()} ${elsewhere}`).values()];
-}
+});
 
 export const hasPluginEvidence = ({ facts, machines }: Topology): boolean =>
   machines.all.some(({ name }) => filesIn(facts, name, USUAL_FOLDER));

@@ -10,6 +10,7 @@ import { isApiPort } from '@/lib/evidence/messages/control-plane';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { memoise } from '@/lib/util/memoise';
 import { masterAt, mastersOf, servesApi } from './api-servers';
 
 export interface ApiFailure {
@@ -35,8 +36,11 @@ const CODES: [RegExp, FailureCode][] = [
 const codeOf = (how = '') => CODES.find(([words]) => words.test(how))?.[1] ?? 'timeout';
 
 /** Where the API gave something. */
-export const answersOf = (facts: FactIndex): Origin[] =>
-  [...facts.all('node'), ...facts.all('pod')].map(({ origin }) => origin);
+export const answersOf = memoise((facts: FactIndex): Origin[] => {
+  const origins = new Set<Origin>();
+  for (const kind of ['node', 'pod'] as const) for (const { origin } of facts.all(kind)) origins.add(origin);
+  return [...origins];
+});
 
 /** The same host got through to the API further down. */
 export const reachedSince = (facts: FactIndex, { origin }: Known<'event'>): boolean =>

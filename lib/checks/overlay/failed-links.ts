@@ -41,8 +41,10 @@ export const probedLinks = memoise((topology: Topology): ProbedLink[] => {
   });
 });
 
+const hasFailures = memoise((topology: Topology) => measurementsIn(topology).all.some(({ outcome }) => isFailure(outcome)));
+
 export const failedLinks = (topology: Topology, trouble: Trouble): ProbedLink[] =>
-  probedLinks(topology).filter((link) => link.trouble === trouble);
+  hasFailures(topology) ? probedLinks(topology).filter((link) => link.trouble === trouble) : [];
 
 /** Whether probes show the link to be free of this trouble. */
 export function isFreeOf({ probes, trouble: own }: ProbedLink, trouble: Trouble): boolean {

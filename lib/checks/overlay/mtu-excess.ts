@@ -26,6 +26,7 @@ function probedLimits({ facts, machines, network }: Topology, { name }: Machine)
   const probes = [...facts.on(name, 'probe'), ...facts.all('podProbe')].filter(
     ({ protocol }) => protocol === 'icmp',
   );
+  if (probes.length === 0) return [];
   const podRoutes = facts.on(name, 'route').filter(({ device = '' }) => tunnelKindOf(device));
   const podRanges = [
     ...[...network.pools, ...network.blocks].map(({ cidr }) => cidr),

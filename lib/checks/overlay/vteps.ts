@@ -3,7 +3,7 @@ import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, unique } from '@/lib/util/collections';
+import { groupBy, shared, unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { compareNames } from '@/lib/util/words';
 import { vtepEntries, type SeenMac } from './vtep-entries';
@@ -46,7 +46,7 @@ export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
   const entries = vtepEntries(topology, isVtep);
   const blocks = groupBy(cni === 'calico' ? [] : network.blocks, ({ machine }) => machine);
   const candidates = machines.all.filter((machine) => !isSilent(machine));
-  const vteps = candidates.map((machine) => {
+  const claims = candidates.map((machine) => {
     const end = attachments.get(machine.name);
     const link = linksOn(facts, machine.name).find(({ name }) => isVtep.test(name));
     const addresses = unique([
@@ -63,6 +63,9 @@ export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
       addresses,
     };
   });
+  // An entry for an address that several machines claim can be right for only one of them.
+  const contested = new Set(shared(claims.flatMap(({ addresses }) => addresses), (ip) => ip).map(([ip]) => ip));
+  const vteps = claims.map((claim) => ({ ...claim, addresses: claim.addresses.filter((ip) => !contested.has(ip)) }));
   const isWrong = ({ own, published }: Omit<Vtep, 'atPeers'>, mac: string) =>
     mac !== ((own ?? published)?.mac ?? mac);
   const doubted = vteps.filter((vtep) =>

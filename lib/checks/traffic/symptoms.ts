@@ -5,6 +5,7 @@ import { canonicalIp, inAny, likelySubnet } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { podRanges } from './tunnel';
 
 type Probe = Known<'probe' | 'podProbe'>;
@@ -36,11 +37,8 @@ export const pingOf = ({ facts }: Topology, target: string): Probe | undefined =
 
 const USUAL_SERVICES = ['10.96.0.0/12', '10.43.0.0/16', '10.233.0.0/18'];
 
-/** Tells a pod's or a Service's address from a host's, though the ranges may hold both. */
-function isInCluster(topology: Topology): (host: string | undefined) => boolean {
+const addressesIn = memoise((topology: Topology) => {
   const { facts, machines } = topology;
-  const ranges = [...podRanges(topology), ...USUAL_SERVICES];
-  const pods = new Set(facts.all('pod').flatMap(({ ips = [] }) => ips));
   const neighbours = [
     ...facts
       .all('route')
@@ -48,9 +46,18 @@ function isInCluster(topology: Topology): (host: string | undefined) => boolean 
     ...facts.all('bgpPeer').map(({ address }) => address),
     ...machines.all.flatMap(({ addresses }) => addresses),
   ];
-  const lans = new Set(unique(neighbours).map(likelySubnet));
+  return {
+    ranges: [...podRanges(topology), ...USUAL_SERVICES],
+    pods: new Set(facts.all('pod').flatMap(({ ips = [] }) => ips)),
+    lans: new Set(unique(neighbours).map(likelySubnet)),
+  };
+});
+
+/** Tells a pod's or a Service's address from a host's, though the ranges may hold both. */
+function isInCluster(topology: Topology): (host: string | undefined) => boolean {
   return (host = '') => {
-    if (!canonicalIp(host) || machines.knows(host)) return false;
+    if (!canonicalIp(host) || topology.machines.knows(host)) return false;
+    const { ranges, pods, lans } = addressesIn(topology);
     return pods.has(host) || (inAny(ranges, host) && !lans.has(likelySubnet(host)));
   };
 }

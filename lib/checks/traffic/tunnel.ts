@@ -5,6 +5,7 @@ import type { Traffic } from '@/lib/topology/firewall/firewall';
 import { isVirtualDevice } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 
 /** What carries pods' packets between nodes. */
 export interface Tunnel extends Traffic {
@@ -106,7 +107,7 @@ function fromSettings({ facts, network }: Topology): Traffic | undefined {
 }
 
 /** Null when pods' packets are not wrapped, and undefined when that is not known. */
-export function tunnelOf(topology: Topology): Tunnel | null | undefined {
+export const tunnelOf = memoise((topology: Topology): Tunnel | null | undefined => {
   const { facts, network, install } = topology;
   if (network.dataPath?.transport === null || network.ipam === 'cloud') return null;
   const seen = fromCaptures(facts) ?? fromDevices(facts);
@@ -119,7 +120,7 @@ export function tunnelOf(topology: Topology): Tunnel | null | undefined {
     network.cni === 'unknown' && install.installer === 'rke2' ? 'canal' : network.cni,
   );
   return usual && { ...usual, assumed: true };
-}
+});
 
 /** Under these settings, nodes of one subnet reach each other without the tunnel. */
 export const tunnelsOnlyAcrossSubnets = ({ facts }: Topology): boolean =>

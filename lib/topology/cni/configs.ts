@@ -1,5 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { settingOn } from '@/lib/topology/host';
 
@@ -50,7 +50,7 @@ function folderInUse(facts: FactIndex, host: string): string {
 }
 
 /** The configs that a host is seen to have, in the order in which its runtime tries them. */
-export function configsOn(facts: FactIndex, host: string): ConfigFile[] {
+export const configsOn = oncePerHost((facts: FactIndex, host: string): ConfigFile[] => {
   const folder = folderInUse(facts, host);
   const configs = facts.on(host, 'file').flatMap(({ path, exists, origin }): ConfigFile[] => {
     const file = path.slice(folder.length + 1);
@@ -59,4 +59,4 @@ export function configsOn(facts: FactIndex, host: string): ConfigFile[] {
     return [{ file, folder, cni: cniOfName(file) ?? cniOfName(content?.plugins[0]), content, origin }];
   });
   return configs.sort((a, b) => (a.file < b.file ? -1 : 1));
-}
+});

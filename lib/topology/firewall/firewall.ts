@@ -1,5 +1,5 @@
 /** Whether a host's firewalls, or its cloud's, would let a packet through. */
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { FirewallHook, FirewallRule } from '@/lib/evidence/facts';
 import type { Known, Sourced } from '@/lib/evidence/known';
 import { contains, familyOf, type Family } from '@/lib/net/range';
@@ -65,7 +65,7 @@ function withUfw(kernel: Ruleset[], status: Chain | undefined, hook: FirewallHoo
   return kernel.map((ruleset) => (ruleset === running ? { ...running, chains } : ruleset));
 }
 
-function rulesetsOn(facts: FactIndex, host: string, hook: FirewallHook, family: Family): Ruleset[] {
+const rulesetsOn = oncePerHost((facts: FactIndex, host: string, hook: FirewallHook, family: Family): Ruleset[] => {
   const listed = sinceLastChange(facts, host, facts.on(host, 'firewallChain')).filter(
     (chain) => (chain.family ?? family) === family,
   );
@@ -78,7 +78,7 @@ function rulesetsOn(facts: FactIndex, host: string, hook: FirewallHook, family: 
   );
   const needsZones = !hasRules && !isStopped(facts, host, 'firewalld');
   return [...withUfw(kernel, status, hook), ...(needsZones ? zoneRuleset(zones, hook) : [])];
-}
+});
 
 export const hasFirewallListing = (facts: FactIndex, host: string): boolean =>
   facts.on(host, 'firewallChain').length + facts.on(host, 'firewalldZone').length > 0;
@@ -109,26 +109,20 @@ function facing(facts: FactIndex, host: string, peer: string | undefined): { dev
   return { device: ANY_NIC };
 }
 
-/** Would the host take this traffic from that address? */
-export function letsIn(
-  facts: FactIndex,
-  host: string,
-  traffic: Traffic,
-  source: string | undefined,
-): Verdict {
-  const { device, ip } = facing(facts, host, source);
-  return askFirewall(facts, host, { hook: 'input', ...traffic, source, destination: ip, in: device });
-}
+const askAboutPeer = oncePerHost(
+  (facts, host, hook: 'input' | 'output', protocol: Traffic['protocol'], port?: number, peer?: string) => {
+    const { device, ip } = facing(facts, host, peer);
+    const ends = hook === 'input' ? { source: peer, destination: ip, in: device } : { source: ip, destination: peer, out: device };
+    return askFirewall(facts, host, { hook, protocol, port, ...ends });
+  },
+);
 
-export function letsOut(
-  facts: FactIndex,
-  host: string,
-  traffic: Traffic,
-  destination: string | undefined,
-): Verdict {
-  const { device, ip } = facing(facts, host, destination);
-  return askFirewall(facts, host, { hook: 'output', ...traffic, source: ip, destination, out: device });
-}
+/** Would the host take this traffic from that address? */
+export const letsIn = (facts: FactIndex, host: string, { protocol, port }: Traffic, source: string | undefined): Verdict =>
+  askAboutPeer(facts, host, 'input', protocol, port, source);
+
+export const letsOut = (facts: FactIndex, host: string, { protocol, port }: Traffic, destination: string | undefined): Verdict =>
+  askAboutPeer(facts, host, 'output', protocol, port, destination);
 
 /** The security groups that were shown are taken to be all that the nodes have. */
 export function cloudLetsIn(facts: FactIndex, traffic: Traffic, source: string | undefined): Verdict {

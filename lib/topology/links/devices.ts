@@ -1,5 +1,6 @@
 /** The devices that a host's pod traffic leaves by. */
 import type { Origin } from '@/lib/evidence/evidence';
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { eventsOn, physicalLinks, settingOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
@@ -20,14 +21,17 @@ export const mtuOf = (link: Known<'link'> | undefined): Mtu[] =>
 
 export const largest = (mtus: Mtu[]): Mtu | undefined => mtus.toSorted((a, b) => b.bytes - a.bytes)[0];
 
-export function tunnelOn({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined {
+const tunnelOfCni = oncePerHost((facts: FactIndex, host: string, cni: string): Known<'link'> | undefined => {
   // Loading the ipip module makes a tunl0 whether or not anything uses it.
   const isIdle = (link: Known<'link'>) =>
     link.up === false || (link.name === 'tunl0' && link.addresses?.length === 0);
   const belongs = (cnis: string[] = []) =>
-    network.cni === 'unknown' ? cnis.length > 0 : cnis.includes(network.cni);
-  return linksOn(facts, name).find((link) => !isIdle(link) && belongs(tunnelKindOf(link.name)?.cnis));
-}
+    cni === 'unknown' ? cnis.length > 0 : cnis.includes(cni);
+  return linksOn(facts, host).find((link) => !isIdle(link) && belongs(tunnelKindOf(link.name)?.cnis));
+});
+
+export const tunnelOn = ({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined =>
+ tunnelOfCni(facts, name, network.cni);
 
 /** The device that the tunnel is known to use; failing that the widest, so that a guess raises no alarm. */
 export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {

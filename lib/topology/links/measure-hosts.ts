@@ -1,5 +1,5 @@
 /** What a host's own state says of how far its pings can be trusted. */
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import { familyOf, type Family } from '@/lib/net/range';
 import { askFirewall } from '@/lib/topology/firewall/firewall';
 import { ruleFit, type Device, type Packet } from '@/lib/topology/firewall/packet';
@@ -17,10 +17,10 @@ export const FORWARDING: Record<Family, string[]> = {
 };
 
 /** Only the running kernel's value counts. */
-export function forwardsOn(facts: FactIndex, host: string, family: Family): boolean {
+export const forwardsOn = oncePerHost((facts: FactIndex, host: string, family: Family): boolean => {
   const setting = sysctlOn(facts, host, ...FORWARDING[family]);
   return setting?.running === true && setting.value !== '0';
-}
+});
 
 /** It is down or starting now, or it had yet to join or come back at that time. */
 export function wasAway(machine: Machine, at: number | undefined): boolean {

@@ -4,8 +4,8 @@ import type { Pings } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, only, unique } from '@/lib/util/collections';
-import { pairKey } from './measure-outcomes';
+import { groupBy, isPresent, only, unique } from '@/lib/util/collections';
+import { millisecondsOf } from '@/lib/util/time';
 import { overlayAddressOf } from './overlay-address';
 
 const STALE_MS = 60 * 60_000;
@@ -23,22 +23,21 @@ export interface Sample {
 }
 
 /** A host's clock may be behind, but its probes cannot have run before they were planned. */
-function timeOf({ origin, plannedAt }: Known<'peerProbe'>): number | undefined {
-  const times = [origin.time, plannedAt].map((time) => Date.parse(time ?? '')).filter(Number.isFinite);
-  return times.length > 0 ? Math.max(...times) : undefined;
-}
+const timeOf = ({ origin, plannedAt }: Known<'peerProbe'>): number | undefined =>
+  Math.max(millisecondsOf(origin.time), millisecondsOf(plannedAt)) || undefined;
 
 const holds = ({ network }: Topology, { name, addresses }: Machine, ip: string): boolean =>
   addresses.includes(ip) || network.attachments.get(name)?.endpoint === ip;
 
-function collected(topology: Topology, probe: Known<'peerProbe'>): Sample[] {
+function collected(topology: Topology, probe: Known<'peerProbe'>): Sample | undefined {
   const { peer, underlay, overlay, fullSize, origin } = probe;
   const [from, to] = [topology.machines.named(origin.host), topology.machines.named(peer)];
-  if (!from || !to || from === to) return [];
-  if (to.addresses.length > 0 && !holds(topology, to, underlay.target)) return [];
+  if (!from || !to || from === to) return undefined;
+  if (to.addresses.length > 0 && !holds(topology, to, underlay.target)) return undefined;
   const address = overlayAddressOf(topology, to);
   const hasMoved = address !== undefined && address !== overlay?.target;
-  return [{ from, to, underlay, ...(hasMoved ? {} : { overlay, fullSize }), origin, at: timeOf(probe) }];
+  const at = timeOf(probe);
+  return hasMoved ? { from, to, underlay, origin, at } : { from, to, underlay, overlay, fullSize, origin, at };
 }
 
 /** A ping of a chosen size may be meant to fail, so those are left to the MTU check. */
@@ -65,16 +64,21 @@ function pasted(topology: Topology): Sample[] {
 }
 
 /** `stale` names the hosts whose probes are too old beside the live API's read. */
-export function samplesIn(topology: Topology): { samples: Sample[]; stale: string[] } {
+export function samplesIn(topology: Topology) {
   const { facts } = topology;
   const listing = facts.wholeListing('node');
   const readAt = listing?.source === 'kubernetes' && listing.time ? Date.parse(listing.time) : 0;
   const isStale = ({ at }: Sample) => at !== undefined && readAt - at > STALE_MS;
-  const probed = facts.all('peerProbe').flatMap((probe) => collected(topology, probe));
-  const fresh = [...pasted(topology), ...probed.filter((sample) => !isStale(sample))];
-  const byPair = new Map(fresh.map((sample) => [pairKey(sample.from.name, sample.to.name), sample]));
+  const probed = facts.all('peerProbe').map((probe) => collected(topology, probe)).filter(isPresent);
+  const byHost = new Map<Machine, Map<Machine, Sample>>();
+  for (const sample of [...pasted(topology), ...probed]) {
+    if (isStale(sample)) continue;
+    const own = byHost.get(sample.from) ?? new Map<Machine, Sample>();
+    byHost.set(sample.from, own.set(sample.to, sample));
+  }
   return {
-    samples: [...byPair.values()],
+    samples: [...byHost.values()].flatMap((own) => [...own.values()]),
     stale: unique(probed.filter(isStale).map(({ from }) => from.name)),
+    between: (from: Machine, to: Machine) => byHost.get(from)?.get(to),
   };
 }

@@ -5,10 +5,11 @@ import { familyOf } from '@/lib/net/range';
 import { hasFirewallListing } from '@/lib/topology/firewall/firewall';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import type { Measurement, ProbeOutcome } from './link-evidence';
 import { filtersPings, forwardsOn, wasAway } from './measure-hosts';
-import { isAnswered, isDown, isFailure, isLost, pairKey, type Failure } from './measure-outcomes';
+import { isAnswered, isDown, isFailure, isLost, type Failure } from './measure-outcomes';
 import { samplesIn, type Sample } from './measure-samples';
 
 /** Longer than hosts on one timer report apart. */
@@ -101,15 +102,14 @@ function passOf({ facts }: Topology, sample: Sample, stale: Set<string>): ProbeO
 }
 
 export const measurementsIn = memoise((topology: Topology): Measurements => {
-  const { samples, stale } = samplesIn(topology);
+  const { samples, stale, between } = samplesIn(topology);
   const staleHosts = new Set(stale);
-  const byPair = new Map(samples.map((sample) => [pairKey(sample.from.name, sample.to.name), sample]));
-  const isFiltered = filterJudge(topology, samples);
+  const isFiltered = filterJudge(topology, samples.some(failureIn) ? samples : []);
   const underlayAnswers = samples.some(({ underlay }) => isAnswered(underlay));
 
   function outcomeOf(sample: Sample): ProbeOutcome {
     const { from, to, at } = sample;
-    const back = byPair.get(pairKey(to.name, from.name));
+    const back = between(to, from);
     const failure = failureIn(sample);
     if (!failure) {
       const isOver = back && isClearlyOlder(sample, back) && disproves(sample, back);
@@ -128,6 +128,6 @@ export const measurementsIn = memoise((topology: Topology): Measurements => {
     const { from, to, underlay, overlay, fullSize, origin } = sample;
     return { from: from.name, to: to.name, outcome: outcomeOf(sample), underlay, overlay, fullSize, origin };
   });
-  const measured = new Map(all.map((one) => [pairKey(one.from, one.to), one]));
-  return { all, stale, of: (from, to) => measured.get(pairKey(from, to)) };
+  const byHost = groupBy(all, ({ from }) => from);
+  return { all, stale, of: (from, to) => byHost.get(from)?.find((one) => one.to === to) };
 });

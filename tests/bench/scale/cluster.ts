@@ -12,7 +12,7 @@ const IN_THE_API = [
   'error duplicate-node-pod-cidr worker-1 worker-2',
   'error vtep-mac-duplicate worker-3 worker-4',
   'error node-not-ready worker-5',
-  'error pod-ip-outside-node-cidr worker-7',
+  'error pod-ip-outside-node-range worker-7',
 ];
 const ON_A_HOST = ['error mtu-too-large worker-6'];
 

@@ -83,7 +83,8 @@ export async function largeLab(lab: ApiLab) {
     const copy = await copierOf(pods[0]);
     const batches = groupBy(pods.keys(), (index) => Math.floor(index / BATCH)).values();
     const put = (index: number) => ({ requestPut: { key: keyOf(pods[index]), value: copy(pods[index]) } });
-    await pLimit(2).map([...batches], (batch) => etcd('txn', { success: batch.map(put) }));
+    const limit = pLimit(2);
+ await Promise.all([...batches].map((batch) => limit(() => etcd('txn', { success: batch.map(put) }))));
     while (!(await api('GET', `${pathOf(pods.at(-1))}?resourceVersion=0`, undefined, 404)).includes('"Pod"'))
       await sleep(500);
   }

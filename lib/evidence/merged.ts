@@ -1,0 +1,56 @@
+import type { Observation, ObservationOf } from './evidence';
+import type { FactKind } from './facts';
+import { merge, type Known } from './known';
+import { subjectOf } from './subjects';
+import { memoise } from '@/lib/util/memoise';
+import { millisecondsOf } from '@/lib/util/time';
+
+export function oldestFirst<T extends Observation>(observations: readonly T[]): readonly T[] {
+  const first = observations[0]?.origin.time;
+  if (observations.every(({ origin }) => origin.time === first)) return observations;
+  return observations.toSorted((a, b) => millisecondsOf(a.origin.time) - millisecondsOf(b.origin.time));
+}
+
+export interface Merged<K extends FactKind> {
+  facts: Known<K>[];
+  /** For each observation, how many subjects had been seen by its end. */
+  ends: number[];
+}
+
+/** One fact for each subject, in the order in which the subjects were first seen. */
+export function mergeFacts<K extends FactKind>(observations: readonly ObservationOf<K>[]): Merged<K> {
+  const places = new Map<string, number>();
+  const facts: Known<K>[] = [];
+  const ends = observations.map(({ kind, origin, facts: seen }) => {
+    for (const fact of seen) {
+      const known: Known<K> = Object.assign({}, fact, {
+        origin: fact.line ? Object.assign({}, origin, { line: fact.line }) : origin,
+      });
+      const subject = subjectOf(kind, fact);
+      const place = places.get(subject) ?? facts.length;
+      const older = facts[place];
+      if (!older) places.set(subject, place);
+      facts[place] = older ? merge(older, known) : known;
+    }
+    return facts.length;
+  });
+  return { facts, ends };
+}
+
+/** Enough for the forms that one analysis gives its evidence. */
+const MOST_KEPT = 3;
+
+/** Computes once for each list of observations, so that an analysis pays only for those that have changed. */
+export function memoiseByObservations<V>(compute: (observations: readonly Observation[]) => V) {
+  const keptFor = memoise((_first: object): { of: readonly Observation[]; value: V }[] => []);
+  return (observations: readonly Observation[]): V => {
+    const kept = keptFor(observations[0] ?? compute);
+    const same = kept.find(
+      ({ of }) => of.length === observations.length && of.every((seen, at) => seen === observations[at]),
+    );
+    if (same) return same.value;
+    const value = compute(observations);
+    kept.length = Math.min(kept.unshift({ of: observations, value }), MOST_KEPT);
+    return value;
+  };
+}
