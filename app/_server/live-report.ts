@@ -4,21 +4,15 @@ import { serverHandle } from '@/lib/server/handle';
 
 const unzipped = (body: BlobPart) => new Blob([body]).stream().pipeThrough(new DecompressionStream('gzip'));
 
+/** Next drops a route's Content-Encoding, so the pages get the gzip file itself, and programs what is in it. */
 export async function liveReport(request: Request, cluster: string): Promise<Response> {
-  const report = await (wantsPacked(request)
-    ? serverHandle().reports.of(cluster)
-    : engine().feed.plain(cluster));
+  const isPacked = wantsPacked(request);
+  const report = await (isPacked ? serverHandle().reports.of(cluster) : engine().feed.plain(cluster));
   if (!report) throw notFound(`cluster named "${cluster}"`);
   const { version, body } = report;
-  const headers = new Headers({
-    ETag: `W/"${version}"`,
-    'Cache-Control': 'no-store',
-    Vary: 'Accept-Encoding',
-  });
+  const headers = new Headers({ ETag: `W/"${version}"`, 'Cache-Control': 'no-store' });
   if (request.headers.get('If-None-Match')?.includes(version))
     return new Response(null, { status: 304, headers });
-  headers.set('Content-Type', 'application/json');
-  const takesGzip = /\bgzip\b(?!;\s*q=0(?![.\d]*[1-9]))/.test(request.headers.get('Accept-Encoding') ?? '');
-  if (takesGzip) headers.set('Content-Encoding', 'gzip');
-  return new Response(takesGzip ? body : unzipped(body), { headers });
+  headers.set('Content-Type', isPacked ? 'application/gzip' : 'application/json');
+  return new Response(isPacked ? body : unzipped(body), { headers });
 }

@@ -9,6 +9,7 @@ import { CappedList } from '@/components/ui/capped-list';
 import { Notice, Placeholder } from '@/components/ui/notice';
 import { Card, Facts } from '@/components/ui/section';
 import { StateLabel } from '@/components/ui/tone';
+import { VirtualTable, type RowProps } from '@/components/ui/virtual-table';
 import type { Gap } from '@/lib/net/blocks';
 import { familyOf } from '@/lib/net/range';
 import type { AddressBlock, RangeOverlap, ReportNetwork } from '@/lib/report/report';
@@ -22,9 +23,9 @@ function overlapInWords({ podRange, other, with: kind }: RangeOverlap): string {
     : `The block ${podRange} overlaps ${other}.`;
 }
 
-function BlockRow({ cidr, node, overlaps }: AddressBlock) {
+function BlockRow({ cidr, node, overlaps, row }: AddressBlock & { row: RowProps }) {
   return (
-    <tr className={overlaps ? 'bg-error-soft' : undefined}>
+    <tr {...row} className={overlaps ? 'bg-error-soft' : undefined}>
       <td className="font-mono text-xs leading-5">{cidr}</td>
       <td>{node ? <NodeLink name={node} /> : <span className="text-muted">no known machine</span>}</td>
       <td>{overlaps ? <StateLabel tone="error">overlaps another block</StateLabel> : 'held'}</td>
@@ -32,9 +33,9 @@ function BlockRow({ cidr, node, overlaps }: AddressBlock) {
   );
 }
 
-function GapRow({ first, last, blocks }: Gap) {
+function GapRow({ first, last, blocks, row }: Gap & { row: RowProps }) {
   return (
-    <tr className="text-muted">
+    <tr {...row} className="text-muted">
       <td colSpan={2} className="font-mono text-xs leading-5">
         {first === last ? first : `${first} to ${last}`}
       </td>
@@ -45,26 +46,20 @@ function GapRow({ first, last, blocks }: Gap) {
 
 function BlockTable({ label, stretches }: { label: string; stretches: (AddressBlock | Gap)[] }) {
   return (
-    <div className="-mx-3 max-h-[30rem] overflow-auto">
-      <table aria-label={label} className="data-table">
-        <thead className="sticky top-0 bg-surface">
-          <tr>
-            <th className="w-1/3">Block</th>
-            <th className="w-1/3">Holder</th>
-            <th>State</th>
-          </tr>
-        </thead>
-        <tbody>
-          {stretches.map((stretch) =>
-            'cidr' in stretch ? (
-              <BlockRow key={`${stretch.cidr} ${stretch.node}`} {...stretch} />
-            ) : (
-              <GapRow key={stretch.first} {...stretch} />
-            ),
-          )}
-        </tbody>
-      </table>
-    </div>
+    <VirtualTable
+      label={label}
+      head={<><th className="w-1/3">Block</th><th className="w-1/3">Holder</th><th>State</th></>}
+      rows={stretches}
+      className="-mx-3 max-h-[30rem]"
+    >
+      {(stretch, row) =>
+        'cidr' in stretch ? (
+          <BlockRow key={`${stretch.cidr} ${stretch.node}`} {...stretch} row={row} />
+        ) : (
+          <GapRow key={stretch.first} {...stretch} row={row} />
+        )
+      }
+    </VirtualTable>
   );
 }
 

@@ -10,6 +10,7 @@ import { ProblemsToggle } from './problems-toggle';
 import { SORT_KEYS, sortNodes, type SortKey } from './sort-nodes';
 import { useReport } from '@/components/report/report-context';
 import { useProblemsOnly, useSelection } from '@/components/report/view-state';
+import { VirtualTable } from '@/components/ui/virtual-table';
 import type { ReportNode } from '@/lib/report/report';
 import { count, formatNumber } from '@/lib/util/words';
 
@@ -88,32 +89,27 @@ export function NodesView() {
           {count(nodes.length, 'machine')}
         </p>
       </div>
-      <div className="overflow-auto rounded-xl border bg-surface">
-        <table aria-label="Nodes" className="data-table whitespace-nowrap">
-          <thead className="sticky top-0 bg-surface">
-            <tr>
-              {columns.map((column) => (
-                <SortHeader key={column} column={column} />
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {sortNodes(shown, sort, desc).map((node) => (
-              <tr
-                key={node.name}
-                aria-current={node.name === selected}
-                onClick={() => select.node(node.name)}
-                className="cursor-pointer hover:bg-inset aria-[current=true]:bg-accent-soft"
-              >
-                {columns.map((column) => (
-                  <td key={column}>{COLUMNS[column].cell(node)}</td>
-                ))}
-              </tr>
+      <VirtualTable
+        label="Nodes"
+        head={columns.map((column) => <SortHeader key={column} column={column} />)}
+        rows={sortNodes(shown, sort, desc)}
+        className="rounded-xl border bg-surface whitespace-nowrap max-lg:max-h-[80vh]"
+        empty={<p className="border-t p-8 text-center text-muted">No machine matches.</p>}
+      >
+        {(node, row) => (
+          <tr
+            key={node.name}
+            {...row}
+            aria-current={node.name === selected}
+            onClick={() => select.node(node.name)}
+            className="cursor-pointer hover:bg-inset aria-[current=true]:bg-accent-soft"
+          >
+            {columns.map((column) => (
+              <td key={column}>{COLUMNS[column].cell(node)}</td>
             ))}
-          </tbody>
-        </table>
-        {shown.length === 0 && <p className="border-t p-8 text-center text-muted">No machine matches.</p>}
-      </div>
+          </tr>
+        )}
+      </VirtualTable>
     </div>
   );
 }

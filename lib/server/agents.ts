@@ -9,12 +9,20 @@ import { planPeers, type PeerPlan } from '@/lib/collector/peer-plan';
 import { collectorScript } from '@/lib/collector/script';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { AddedStore } from '@/lib/store/added-store';
-import { memoise } from '@/lib/util/memoise';
 
-const planOf = memoise((live: Evidence) => planPeers(live, new Date()));
+/** A large cluster's evidence changes with every pod, so a plan is kept this many times as long as it took to make. */
+const KEPT_TIMES = 30;
+
+interface Planned {
+  from: WeakRef<Evidence>;
+  plan: ReturnType<typeof planPeers>;
+  keptUntil: number;
+}
 
 /** Tells hosts whom to probe, and takes in what their agents saw. */
 export class Agents {
+  readonly #plans = new Map<string, Planned>();
+
   constructor(
     private readonly store: AddedStore,
     private readonly monitors: Monitors,
@@ -48,10 +56,18 @@ export class Agents {
     return { problems: problemsIn(evidence) };
   }
 
-  /** Made once for each read, and dated anew: the date says that the probes ran after it. */
+  #planFrom(cluster: string, live: Evidence): Planned['plan'] {
+    const [kept, start] = [this.#plans.get(cluster), Date.now()];
+    if (kept && (kept.from.deref() === live || start < kept.keptUntil)) return kept.plan;
+    const plan = planPeers(live, new Date());
+    this.#plans.set(cluster, { from: new WeakRef(live), plan, keptUntil: start + KEPT_TIMES * (Date.now() - start) });
+    return plan;
+  }
+
+  /** Dated anew each time: the date says that the probes ran after it. */
   async #plan(cluster: string): Promise<PeerPlan | undefined> {
     const live = await this.monitors.get(cluster)?.live();
-    const plan = live && planOf(live);
+    const plan = live && this.#planFrom(cluster, live);
     return plan?.targets.length ? { ...plan, plannedAt: new Date().toISOString() } : undefined;
   }
 }

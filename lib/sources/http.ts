@@ -10,7 +10,7 @@ import type { Validity } from '@/lib/evidence/facts';
 import { formatBytes } from '@/lib/util/words';
 
 /** Each chunk costs a round trip to zlib's thread. */
-const INFLATED_CHUNK_BYTES = 256 * 1024;
+const INFLATED_CHUNK_BYTES = 512 * 1024;
 
 /** Node's own options, except those that would choose another destination than the URL. */
 export interface HttpOptions extends Omit<RequestOptions, 'host' | 'hostname' | 'socketPath' | 'lookup'> {
@@ -58,10 +58,11 @@ async function readResponse(
   server: string,
 ): Promise<HttpResponse> {
   const { statusCode: status = 0, headers } = response;
+  // The iterator joins the API server's many small chunks.
   // pipeline passes any error on to its last stream, whose reader then throws it.
   const stream =
     headers['content-encoding'] === 'gzip'
-      ? pipeline(response, createGunzip({ chunkSize: INFLATED_CHUNK_BYTES }), () => {})
+      ? pipeline(response.iterator(), createGunzip({ chunkSize: INFLATED_CHUNK_BYTES }), () => {})
       : response;
   if (status !== 200 || !consume)
     return { status, headers, body: (await readCapped(stream, maxBytes, server)).toString() };

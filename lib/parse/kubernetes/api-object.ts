@@ -1,7 +1,8 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { isRecord, textMap } from './values';
 import type { SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind, FactTypes } from '@/lib/evidence/facts';
+import { memoise, memoiseRecent } from '@/lib/util/memoise';
 
 export type Found = { [K in FactKind]?: FactTypes[K][] };
 
@@ -14,6 +15,22 @@ export interface KindReader {
   /** Null when the object is too damaged to give its fact, so that its listing is no longer whole. */
   read(object: ApiObject): Found | null;
 }
+
+/** Compiling a schema costs about as much as this many uses of it, and a cluster has up to 150,000 pods. */
+const USES_WORTH_COMPILING = 100;
+
+const useOf = memoise((schema: z.ZodType) => ({ count: 0, schema }));
+
+function quickest<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  const use = useOf(schema);
+  if (++use.count === USES_WORTH_COMPILING) use.schema = z.compile(schema);
+  return use.schema as z.ZodType<T>;
+}
+
+const stepsOf = memoiseRecent((path) => {
+  const [top = '', ...below] = path.split('.');
+  return { top, below };
+}, 1000);
 
 type Section = 'annotations' | 'data';
 
@@ -43,7 +60,7 @@ export class ApiObject {
 
   /** Unknown when the whole of `spec` or `status` is missing, as from a manifest or a trimmed dump. */
   field<T>(path: string, schema: z.ZodType<T>): T | undefined {
-    const [top = '', ...below] = path.split('.');
+    const { top, below } = stepsOf(path);
     let value = this.#raw[top];
     if (value === undefined || value === null) return undefined;
     for (const key of below) {
@@ -78,7 +95,7 @@ export class ApiObject {
   }
 
   check<T>(what: string, value: unknown, schema: z.ZodType<T>): T | undefined {
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = quickest(schema).safeParse(value);
     const issue = error?.issues[0];
     if (!issue) return data;
     const cause = issue.message.replace(/^Invalid \w+: /, '');

@@ -4,6 +4,8 @@ import { booleanText, cidr, cidrList, ip, listOf, maybe, numberText, text } from
 import type { CiliumConfigFact } from '@/lib/evidence/facts';
 import { unique } from '@/lib/util/collections';
 
+const optionalText = maybe(text);
+
 /** Charts through 1.13 write `tunnel`. Later ones write `tunnel-protocol`, even under native routing. */
 function tunnelOf(configMap: ApiObject): CiliumConfigFact['tunnel'] {
   const legacy = configMap.data('tunnel', text);
@@ -53,7 +55,7 @@ export const ciliumNodeReader: KindReader = {
       addresses: [...ofType('InternalIP'), ...ofType('ExternalIP')].map((address) => address.ip),
       routerIps: ofType('CiliumInternalIP').map((address) => address.ip),
       podCidrs: unique([...(node.ipam?.podCIDRs ?? []), ...pooled]),
-      allocationError: object.field('status.ipam.operator-status.error', maybe(text)) || undefined,
+      allocationError: object.field('status.ipam.operator-status.error', optionalText) || undefined,
     };
     return { ciliumNode: [fact] };
   },

@@ -78,14 +78,17 @@ function rancherFlags(words: string[], variables: FlagEntry[]): Flags {
   return flags;
 }
 
+const nodeArgs = jsonText.pipe(z.array(text));
+const nodeEnv = jsonText.pipe(textMap);
+
 export function rancherAnnotations(node: ApiObject): RancherAnnotations | null {
   const keys = node.keys('annotations');
   const distribution = (['k3s', 'rke2'] as const).find((name) =>
     keys.some((key) => key.startsWith(`${name}.io/`) || key.startsWith(`etcd.${name}.cattle.io/`)),
   );
   if (!distribution) return null;
-  const words = node.annotation(`${distribution}.io/node-args`, jsonText.pipe(z.array(text))) ?? [];
-  const env = node.annotation(`${distribution}.io/node-env`, jsonText.pipe(textMap)) ?? {};
+  const words = node.annotation(`${distribution}.io/node-args`, nodeArgs) ?? [];
+  const env = node.annotation(`${distribution}.io/node-env`, nodeEnv) ?? {};
   return {
     distribution,
     mode: (['server', 'agent'] as const).find((mode) => mode === words[0]),

@@ -67,6 +67,9 @@ const nodeInfo = z
 const addressList = listOf(z.object({ type: text, address: text }));
 const ipList = z.array(ip).transform(unique);
 const conditions = listOf(condition);
+const createdAt = maybe(time);
+const providerId = maybe(text).transform((id) => id || null);
+const reportedInfo = maybe(nodeInfo);
 
 function addressesOf(object: ApiObject): Partial<NodeFact> {
   const entries = object.field('status.addresses', addressList);
@@ -93,19 +96,16 @@ export const nodeReader: KindReader = {
     const labels = object.labels();
     const node: NodeFact = {
       name: object.name,
-      createdAt: object.field('metadata.creationTimestamp', maybe(time)),
+      createdAt: object.field('metadata.creationTimestamp', createdAt),
       labels,
       roles: labels && rolesOf(labels),
       ...addressesOf(object),
       podCidrs: object.field('spec', podCidrs),
-      providerId: object.field(
-        'spec.providerID',
-        maybe(text).transform((id) => id || null),
-      ),
+      providerId: object.field('spec.providerID', providerId),
       taints: object.field('spec.taints', taints),
       unschedulable: object.field('spec.unschedulable', toggle),
       conditions: object.field('status.conditions', conditions),
-      ...object.field('status.nodeInfo', maybe(nodeInfo)),
+      ...object.field('status.nodeInfo', reportedInfo),
       flannel: flannelAnnotations(object),
       calico: calicoAnnotations(object),
       rancher: rancherAnnotations(object),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { KindReader } from './api-object';
-import { readProgram } from './program';
+import { mayRunProgram, readProgram } from './program';
 import { ip, listOf, maybe, text, time, toggle, wholeNumber } from './values';
 import type { PodFact } from '@/lib/evidence/facts';
 import { isPresent, sum, unique } from '@/lib/util/collections';
@@ -35,14 +35,6 @@ const metadata = z.object({
   ownerReferences: listOf(z.object({ kind: text, name: text })),
 });
 
-/** Compiled, because a cluster has up to 150,000 pods. */
-const FIELDS = {
-  metadata: z.compile(metadata),
-  placement: z.compile(placement),
-  progress: z.compile(progress),
-  addresses: z.compile(addresses),
-};
-
 function reasonOf({ state }: z.infer<typeof containerStatus>): string | undefined {
   if (state?.terminated?.exitCode) return state.terminated.reason ?? `ExitCode:${state.terminated.exitCode}`;
   return state?.waiting?.reason;
@@ -71,21 +63,22 @@ export const podReader: KindReader = {
   lists: ['pod', 'program'],
   namespaced: true,
   read(object) {
-    const meta = object.field('metadata', FIELDS.metadata);
-    const spec = object.field('spec', FIELDS.placement);
-    const status = object.field('status', FIELDS.progress);
+    const meta = object.field('metadata', metadata);
+    const spec = object.field('spec', placement);
+    const status = object.field('status', progress);
     const owner = (kind: string) => meta?.ownerReferences.find((reference) => reference.kind === kind)?.name;
     const pod: PodFact = {
       name: object.name,
       namespace: object.namespace,
       node: spec?.nodeName,
       hostNetwork: spec?.hostNetwork,
-      ips: object.field('status', FIELDS.addresses),
+      ips: object.field('status', addresses),
       createdAt: meta?.creationTimestamp,
       terminating: meta && isPresent(meta.deletionTimestamp),
       daemonSet: owner('DaemonSet'),
       ...(status && progressOf(status)),
     };
+    if (!mayRunProgram(pod)) return { pod: [pod] };
     const isMirror =
       isPresent(owner('Node')) || object.keys('annotations').includes('kubernetes.io/config.mirror');
     const program = readProgram(object, pod, isMirror);

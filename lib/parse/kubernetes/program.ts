@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { ApiObject } from './api-object';
 import { commandsOf, container, literalEnv, versionOf, type Container } from './container';
 import { listOf } from './values';
@@ -32,7 +31,7 @@ const CORE_PROGRAMS = [
   'kube-proxy',
 ] as const;
 
-const containerList = z.compile(listOf(container));
+const containerList = listOf(container);
 
 /** Null when the pod does not show them all: behind a wrapper script, or in a shell variable. */
 function argumentsOf(main: Container, binary: RegExp): string[] | null {
@@ -73,8 +72,11 @@ function programOf(pod: PodFact, names: string[], isStatic: boolean): Program | 
   return (inSystem || pod.hostNetwork) && named(CLOUD_CONTROLLER) ? 'cloud-controller-manager' : undefined;
 }
 
+/** Of any other pod, neither containers nor labels are read. */
+export const mayRunProgram = ({ namespace = 'kube-system', hostNetwork }: Pick<PodFact, 'namespace' | 'hostNetwork'>): boolean =>
+  namespace === 'kube-system' || hostNetwork === true;
+
 export function readProgram(object: ApiObject, pod: PodFact, isMirror: boolean): ProgramFact | undefined {
-  if ((pod.namespace ?? 'kube-system') !== 'kube-system' && !pod.hostNetwork) return undefined;
   const containers = object.field('spec.containers', containerList) ?? [];
   const labels = object.labels() ?? {};
   const isStatic = isMirror || labels.tier === 'control-plane';

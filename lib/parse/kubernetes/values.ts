@@ -53,10 +53,13 @@ export const booleanText = textAs('true or false', (value) =>
   /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : undefined,
 );
 
+const AS_THE_API_WRITES_IT = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
+
 /** One without a zone would be read in this machine's. */
 export const time = textAs('a time with its zone', (value) => {
   const instant = /^\d{4}-.*(Z|[+-]\d\d:?\d\d)$/.test(value) ? Date.parse(value) : NaN;
-  return Number.isNaN(instant) ? undefined : new Date(instant).toISOString().replace('.000Z', 'Z');
+  if (Number.isNaN(instant)) return undefined;
+  return AS_THE_API_WRITES_IT.test(value) ? value : new Date(instant).toISOString().replace('.000Z', 'Z');
 });
 
 /** JSON inside a string. The parser's own message would quote the text, which may hold a secret. */

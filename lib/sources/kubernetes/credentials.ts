@@ -102,7 +102,6 @@ function refusalOf({ cert, token }: Identity, server: string): Failure {
   };
 }
 
-/** The client library knows only the first of these. */
 function impersonationHeaders(user: Access['user']): OutgoingHttpHeaders {
   const extras = Object.entries(user['as-user-extra'] ?? {});
   return {
@@ -115,30 +114,18 @@ function impersonationHeaders(user: Access['user']): OutgoingHttpHeaders {
   };
 }
 
-async function requestOptions({ cluster, user }: Access, ca: Buffer | undefined, identity: Identity) {
-  // The package's index would also load its WebSocket, tar and watch code.
-  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    {
-      name: 'cluster',
-      server: cluster.server.origin,
-      caData: ca?.toString('base64'),
-      skipTLSVerify: cluster['insecure-skip-tls-verify'],
-      tlsServerName: cluster['tls-server-name'],
-    },
-    {
-      name: 'user',
-      certData: identity.cert?.toString('base64'),
-      keyData: identity.key?.toString('base64'),
-      token: identity.token,
-      username: user.username,
-      password: user.password ?? '',
-    },
-  );
-  const options: RequestOptions = { headers: impersonationHeaders(user) };
-  await config.applyToHTTPSOptions(options);
-  return options;
+function requestOptions({ cluster, user }: Access, ca: Buffer | undefined, { cert, key, token }: Identity): RequestOptions {
+  const { username, password = '' } = user;
+  const servername = cluster['tls-server-name'];
+  return {
+    ca,
+    cert,
+    key,
+    ...(cluster['insecure-skip-tls-verify'] && { rejectUnauthorized: false }),
+    ...(servername && { servername }),
+    ...(username && { auth: `${username}:${password}` }),
+    headers: { ...impersonationHeaders(user), ...(token && { Authorization: `Bearer ${token}` }) },
+  };
 }
 
 export async function credentialsOf(access: Access, timeoutMs: number): Promise<Credentials> {
@@ -156,7 +143,7 @@ export async function credentialsOf(access: Access, timeoutMs: number): Promise<
   );
   const identity = await identityOf(access, ca, timeoutMs);
   return {
-    options: { auth, ...(await requestOptions(access, ca, identity)) },
+    options: { auth, ...requestOptions(access, ca, identity) },
     explainRefusal: (server) => refusalOf(identity, server),
     discard: identity.discard ?? (() => false),
   };

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { ApiClient } from './client';
-import { MESSAGES } from './protobuf/core';
+import { DECODERS, type Decoder } from './protobuf/core';
 import { PROTOBUF, readProtobufList } from './protobuf/list';
-import type { Message } from './protobuf/message';
 import type { ObjectType } from '@/lib/parse/kubernetes/kinds';
-import { listOf, maybe } from '@/lib/parse/kubernetes/values';
+import { jsonText, listOf, maybe } from '@/lib/parse/kubernetes/values';
 import { failureOf, SourceError } from '@/lib/sources/failure';
 
 const PAGE_SIZE = '500';
@@ -66,7 +65,7 @@ const unusable = (cause: string) => new SourceError({ code: 'malformed', message
 async function listProtobuf<S extends Sink>(
   client: ApiClient,
   resource: Resource,
-  message: Message,
+  decode: Decoder,
   sink: S,
 ): Promise<Listed<S>> {
   let metadata: z.infer<typeof listMetadata>;
@@ -75,7 +74,7 @@ async function listProtobuf<S extends Sink>(
     accept: `${PROTOBUF}, application/json`,
     silenceMs: CACHED_LIST_PATIENCE * client.deadlines.requestMs,
     async consume(body) {
-      const read = await readProtobufList(body, message, (item) => sink.add(item)).catch((error: unknown) => {
+      const read = await readProtobufList(body, (item) => sink.add(decode(item))).catch((error: unknown) => {
         throw error instanceof RangeError ? unusable(error.message) : error;
       });
       metadata = listMetadata.parse(read);
@@ -94,13 +93,24 @@ export async function listCached<S extends Sink>(
   resource: Resource,
   newSink: () => S,
 ): Promise<Listed<S>> {
-  const message = MESSAGES[resource.kind];
+  const decode = DECODERS[resource.kind];
   try {
-    if (message) return await listProtobuf(client, resource, message, newSink());
+    if (decode) return await listProtobuf(client, resource, decode, newSink());
   } catch (error) {
     // A gateway may speak only JSON, and the server cuts off an answer that takes a minute.
     const { code } = failureOf(error, client.server);
     if (code !== 'malformed' && code !== 'reset') throw error;
   }
   return listPages(client, resource, newSink);
+}
+
+const versioned = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
+const versions = jsonText.pipe(versioned.extend({ items: listOf(versioned) }));
+
+/** Of a list of one object at most. Undefined when it cannot be had now. */
+export async function versionsIn(client: ApiClient, collection: string, fieldSelector: string) {
+  const response = await client.get(`${collection}?${new URLSearchParams({ fieldSelector })}`).catch(() => undefined);
+  if (response?.status === 403) return 'forbidden';
+  const list = versions.safeParse(response?.body).data;
+  return list && { ofList: list.metadata.resourceVersion, ofItem: list.items[0]?.metadata.resourceVersion };
 }

@@ -70,7 +70,7 @@ export class Reads {
       if (response.status === 404) return NOTHING;
       const raw = this.client.json(response, subject, z.custom<Record<string, unknown>>(isRecord));
       const version = isRecord(raw.metadata) && raw.metadata.resourceVersion;
-      if (typeof version === 'string') this.how.watches?.followObject(path, version);
+      if (typeof version === 'string') await this.how.watches?.followObject(path, version);
       const reducer = new ObjectReducer();
       reducer.add(raw);
       return reducer.result({ origin: this.origin(path), whole: false });

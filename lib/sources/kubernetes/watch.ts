@@ -86,7 +86,9 @@ export class Watch {
   }
 
   async #read(body: AsyncIterable<Buffer>): Promise<void> {
-    for await (const line of createInterface({ input: Readable.from(body) })) {
+    // The connection is cut once this has given up, and that error has no reader left.
+    const lines = createInterface({ input: Readable.from(body) }).on('error', () => {});
+    for await (const line of lines) {
       const seen = event.safeParse(line).data;
       // The usual error is 410: the server no longer holds the events since this version.
       if (!seen || seen.type === 'ERROR')

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { ApiClient } from './client';
-import type { Listed } from './list';
+import { versionsIn, type Listed } from './list';
 import type { Mirror } from './mirror';
 import type { Route } from './route';
 import { Watch, type Watched, type WatchEvent } from './watch';
@@ -49,18 +49,18 @@ export class Watches {
   }
 
   /** One object is cheap to read, so its watch only says when. */
-  followObject(path: string, resourceVersion: string): void {
+  async followObject(path: string, seenVersion: string): Promise<void> {
     if (this.#objects.has(path)) return;
     this.#objects.add(path);
     const slash = path.lastIndexOf('/');
-    const watched = {
-      path: path.slice(0, slash),
-      fieldSelector: `metadata.name=${decodeURIComponent(path.slice(slash + 1))}`,
-      // The object's own version may be older than any that a watch can start from.
-      resourceVersion: '0',
-      take: ({ object }: WatchEvent) =>
-        object.metadata?.resourceVersion !== resourceVersion && this.onChange('unread'),
-    };
+    const collection = path.slice(0, slash);
+    const fieldSelector = `metadata.name=${decodeURIComponent(path.slice(slash + 1))}`;
+    // The object's own version may be too old to start from, and some servers refuse to start from none.
+    const listed = await versionsIn(this.client, collection, fieldSelector);
+    if (listed === 'forbidden') return;
+    if (!listed) return void this.#objects.delete(path);
+    if (listed.ofItem !== seenVersion) this.onChange('unread');
+    const watched = { path: collection, fieldSelector, resourceVersion: listed.ofList, take: () => this.onChange('unread') };
     this.#start(watched, () => this.#objects.delete(path));
   }
 

@@ -1,15 +1,16 @@
 /** The fields of Pods and Nodes that lib/parse reads, by their numbers in the API, which never change. */
-import { flag, integer, object, objects, text, textMap, texts, time, type Message } from './message';
+import { decode, flag, integer, object, objects, text, textMap, texts, time, type Message } from './message';
+import { mayRunProgram } from '@/lib/parse/kubernetes/program';
 
-const metadata = object('metadata', {
+const IDENTITY: Message = {
   1: text('name'),
   3: text('namespace'),
   8: time('creationTimestamp'),
   9: time('deletionTimestamp'),
-  11: textMap('labels'),
-  12: textMap('annotations'),
   13: objects('ownerReferences', { 1: text('kind'), 3: text('name') }),
-});
+};
+
+const metadata = object('metadata', { ...IDENTITY, 11: textMap('labels'), 12: textMap('annotations') });
 
 const CONTAINER: Message = {
   1: text('name'),
@@ -28,9 +29,11 @@ const CONTAINER_STATUS: Message = {
   5: integer('restartCount'),
 };
 
+const PLACEMENT: Message = { 10: text('nodeName'), 11: flag('hostNetwork') };
+
 const POD: Message = {
-  1: metadata,
-  2: object('spec', { 2: objects('containers', CONTAINER), 10: text('nodeName'), 11: flag('hostNetwork') }),
+  1: object('metadata', IDENTITY),
+  2: object('spec', PLACEMENT),
   3: object('status', {
     1: text('phase'),
     2: objects('conditions', { 1: text('type'), 2: text('status') }),
@@ -41,6 +44,14 @@ const POD: Message = {
     12: objects('podIPs', { 1: text('ip') }),
   }),
 };
+
+const PROGRAM: Message = { 1: metadata, 2: object('spec', { ...PLACEMENT, 2: objects('containers', CONTAINER) }) };
+
+function decodePod(bytes: Buffer) {
+  const pod: { metadata?: { namespace?: string }; spec?: { hostNetwork?: boolean } } = decode(bytes, POD);
+  const isSystem = mayRunProgram({ namespace: pod.metadata?.namespace, hostNetwork: pod.spec?.hostNetwork });
+  return isSystem ? Object.assign(pod, decode(bytes, PROGRAM)) : pod;
+}
 
 const NODE: Message = {
   1: metadata,
@@ -72,4 +83,6 @@ const NODE: Message = {
   }),
 };
 
-export const MESSAGES: Partial<Record<string, Message>> = { Pod: POD, Node: NODE };
+export type Decoder = (bytes: Buffer) => unknown;
+
+export const DECODERS: Partial<Record<string, Decoder>> = { Pod: decodePod, Node: (bytes) => decode(bytes, NODE) };

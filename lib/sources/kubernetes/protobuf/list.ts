@@ -37,8 +37,7 @@ function headAt(bytes: Buffer, at: number): FieldHead | undefined {
 /** Gives each item of a list as it arrives, and then the list's metadata. Throws a RangeError unless the list is whole. */
 export async function readProtobufList(
   body: AsyncIterable<Buffer>,
-  message: Message,
-  take: (item: unknown) => void,
+  take: (item: Buffer) => void,
 ): Promise<unknown> {
   let rest: Buffer = Buffer.alloc(0);
   let hasMagic = false;
@@ -61,7 +60,7 @@ export async function readProtobufList(
       if (end - start > MAX_FIELD_BYTES) throw new RangeError('an object is too large');
       if (end > bytes.length) break;
       if (leftOfList) {
-        if (number === LIST.item) take(decode(bytes.subarray(start, end), message));
+        if (number === LIST.item) take(bytes.subarray(start, end));
         if (number === LIST.metadata) metadata = decode(bytes.subarray(start, end), LIST_METADATA);
         leftOfList -= end - at;
       }

@@ -45,11 +45,12 @@ export const flag = single((reader) => reader.bool());
 
 export const integer = single((reader) => reader.int32());
 
-const TIME: Message = { 1: single((reader) => Number(reader.int64().toString()))('seconds') };
+/** 32 bits of seconds reach the year 2106. */
+const TIME: Message = { 1: single((reader) => reader.uint32())('seconds') };
 
 export const time = single((reader) => {
   const { seconds } = readNested(reader, TIME);
-  return typeof seconds === 'number' ? new Date(seconds * 1000).toISOString() : undefined;
+  return typeof seconds === 'number' ? new Date(seconds * 1000).toISOString().replace('.000Z', 'Z') : undefined;
 });
 
 export const object = (name: string, message: Message) =>

@@ -1,0 +1,129 @@
+import assert from 'node:assert/strict';
+import { get } from 'node:http';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { sum } from '@/lib/util/collections';
+import { startServer, type TestServer } from '@/tests/lab/server';
+import { pod } from '@/tests/support/objects';
+import { bulkyPod } from './bulk';
+import { assertFound, faultyCluster, faultyHostReports } from './cluster';
+import type { LargeLab } from './large-lab';
+import { setReady } from './map';
+import { figure, median, megabytesOf, percentile, repeated, secondsFor } from './measure';
+
+const CLUSTER = '/api/v1/clusters/lab';
+const VIEWERS = 50;
+/** Two of the server's reads. */
+const WINDOW_MS = 60_000;
+
+const reportOf = async (server: TestServer) => (await server.fetch(`${CLUSTER}/report`)).json();
+
+export async function serve(lab: LargeLab): Promise<TestServer> {
+  const server = await startServer({ args: ['--kubeconfig', lab.kubeconfig] });
+  try {
+    figure('The first report', await secondsFor(async () => assertFound(await reportOf(server))), 's');
+  } catch (error) {
+    await server.stop();
+    throw error;
+  }
+  return server;
+}
+
+/** By the API server's own count, for the resources that Plumbline reads. */
+async function requestsSoFar(lab: LargeLab, verbs: RegExp): Promise<number> {
+  const counters = (await lab.api('GET', '/metrics')).split('\n').filter((line) => line.startsWith('apiserver_request_total'));
+  const ours = counters.filter((line) => /resource="(nodes|pods|daemonsets|configmaps)"/.test(line) && verbs.test(line));
+  return sum(ours.map((line) => Number(line.split(' ').at(-1))));
+}
+
+async function requestsDuring(lab: LargeLab, verbs: RegExp, work: () => Promise<unknown>): Promise<number> {
+  const before = await requestsSoFar(lab, verbs);
+  await work();
+  return (await requestsSoFar(lab, verbs)) - before;
+}
+
+/** Does what a page does, without unpacking the report: fifty browsers would leave the server no processor. */
+function view(server: TestServer, signal: AbortSignal, waits: number[]) {
+  const headers = { Authorization: `Bearer ${server.token}`, 'Accept-Encoding': 'gzip' };
+  const fetchReport = () =>
+    new Promise((resolve, reject) =>
+      get(`${server.url}${CLUSTER}/report?packed`, { headers }, (response) => {
+        assert.equal(response.statusCode, 200);
+        resolve(finished(response.resume()));
+      }).on('error', reject),
+    );
+  let shown = '';
+  get(`${server.url}${CLUSTER}/events`, { headers, signal }, (events) =>
+    events.on('error', () => {}).on('data', async (event) => {
+      if (String(event) === shown) return;
+      shown = String(event);
+      waits.push(1000 * (await secondsFor(fetchReport)));
+    }),
+  ).on('error', () => {});
+}
+
+export async function benchViewers(lab: LargeLab, server: TestServer) {
+  const reads = /verb="(GET|LIST)"/;
+  const flap = async () => {
+    const changes = repeated(6, (run) => setReady(lab, 'worker-200', run % 2 === 1).then(() => sleep(9000)));
+    await Promise.all([changes, sleep(WINDOW_MS)]);
+  };
+  const alone = await requestsDuring(lab, reads, flap);
+  const [leaving, waits] = [new AbortController(), []];
+  const watched = await requestsDuring(lab, reads, async () => {
+    const arrivals = repeated(VIEWERS, () => sleep(20).then(() => view(server, leaving.signal, waits)));
+    await Promise.all([arrivals, flap()]);
+  });
+  leaving.abort();
+  assert(waits.length > 3 * VIEWERS);
+  figure('API requests in a minute without viewers', alone, '');
+  figure(`  with ${VIEWERS} viewers`, watched, '', { most: alone });
+  figure("  their reports' 95th percentile", percentile(waits, 0.95), 'ms', { most: 200 });
+}
+
+/** Each second, five pods are created, start to run and replace five others. */
+async function churn(lab: LargeLab, seconds: number, eachMinute: () => void) {
+  const pods = '/api/v1/namespaces/default/pods';
+  const cluster = faultyCluster(1000);
+  const replace = async (n: number) => {
+    const { metadata, spec } = cluster.nodes[300 + (n % 500)];
+    const made = bulkyPod(pod(`default/churn-${n}`, metadata.name, [spec.podCIDR.replace('.0/24', '.200')]));
+    await lab.api('POST', pods, made);
+    await lab.api('PATCH', `${pods}/churn-${n}/status`, { status: made.status });
+    if (n >= 100) await lab.api('DELETE', `${pods}/churn-${n - 100}`, { gracePeriodSeconds: 0 });
+  };
+  const total = 5 * seconds;
+  for (let n = 0; n < total; n++) {
+    await Promise.all([replace(n), sleep(200)]);
+    if (n % 300 === 299) eachMinute();
+  }
+  for (let n = Math.max(0, total - 100); n < total; n++) await lab.api('DELETE', `${pods}/churn-${n}`, { gracePeriodSeconds: 0 });
+}
+
+export async function benchChurn(lab: LargeLab, server: TestServer, minutes: number) {
+  const sizes: number[] = [];
+  const sample = () => sizes.push(megabytesOf(server.child.pid, 'VmRSS'));
+  const lists = await requestsDuring(lab, /verb="LIST"/, () => churn(lab, 60 * minutes, sample));
+  assertFound(await reportOf(server));
+  const quarter = Math.ceil(minutes / 4);
+  figure(`Lists in ${minutes} minutes of pod churn`, lists, '', { most: 0 });
+  figure('  memory in the first quarter', median(sizes.slice(0, quarter)), 'MB');
+  figure('  and in the last', median(sizes.slice(-quarter)), 'MB');
+  console.log(`  each minute: ${sizes.map(Math.round).join(' ')}`);
+}
+
+export async function benchAgents(server: TestServer, nodes: number) {
+  const { token } = await (await server.fetch(`${CLUSTER}/upload-tokens?for=agent`, { method: 'POST' })).json();
+  const reports = faultyHostReports(faultyCluster(nodes), new Date().toISOString());
+  const send = async (body: string) => {
+    const init = { method: 'POST', body, headers: { Authorization: `Bearer ${token}` } };
+    const response = await fetch(`${server.url}${CLUSTER}/agent-reports?interval=3600`, init);
+    assert(response.ok, await response.text());
+  };
+  const limit = pLimit(8);
+  const seconds = await secondsFor(() => Promise.all(reports.map(({ text }) => limit(() => send(text)))));
+  assertFound(await (await server.fetch(`${CLUSTER}/refresh`, { method: 'POST' })).json(), { withHosts: true });
+  figure("Agents' reports taken in", nodes / seconds, 'a second');
+  figure("  the server's memory", megabytesOf(server.child.pid, 'VmRSS'), 'MB');
+}
