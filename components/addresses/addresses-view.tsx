@@ -48,7 +48,13 @@ function BlockTable({ label, stretches }: { label: string; stretches: (AddressBl
   return (
     <VirtualTable
       label={label}
-      head={<><th className="w-1/3">Block</th><th className="w-1/3">Holder</th><th>State</th></>}
+      head={
+        <>
+          <th className="w-1/3">Block</th>
+          <th className="w-1/3">Holder</th>
+          <th>State</th>
+        </>
+      }
       rows={stretches}
       className="-mx-3 max-h-[30rem]"
     >

@@ -39,7 +39,9 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
 
 export async function bodyOf<T>(response: Response): Promise<T> {
   const isZipped = response.headers.get('Content-Type') === 'application/gzip';
-  const json = isZipped ? new Response(response.body?.pipeThrough(new DecompressionStream('gzip'))) : response;
+  const json = isZipped
+    ? new Response(response.body?.pipeThrough(new DecompressionStream('gzip')))
+    : response;
   const body: unknown = await json.json();
   return (isPacked(body) ? unpack(body) : body) as T;
 }

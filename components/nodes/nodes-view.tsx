@@ -91,7 +91,9 @@ export function NodesView() {
       </div>
       <VirtualTable
         label="Nodes"
-        head={columns.map((column) => <SortHeader key={column} column={column} />)}
+        head={columns.map((column) => (
+          <SortHeader key={column} column={column} />
+        ))}
         rows={sortNodes(shown, sort, desc)}
         className="rounded-xl border bg-surface whitespace-nowrap max-lg:max-h-[80vh]"
         empty={<p className="border-t p-8 text-center text-muted">No machine matches.</p>}

@@ -41,7 +41,11 @@ export function VirtualTable<T>({ label, head, rows, className, empty, children 
   });
   const inView = virtual.getVirtualItems();
   const drawn = ({ index }: { index: number }) =>
-    children(rows[index] as T, { ref: virtual.measureElement, 'data-index': index, 'aria-rowindex': index + 2 });
+    children(rows[index] as T, {
+      ref: virtual.measureElement,
+      'data-index': index,
+      'aria-rowindex': index + 2,
+    });
   return (
     <div ref={frame} className={clsx('overflow-auto', className)}>
       <table aria-label={label} aria-rowcount={isLong ? rows.length + 1 : undefined} className="data-table">

@@ -5,7 +5,9 @@ import { needs, type Outcome, type Problem } from './check';
 import { GET } from './commands';
 
 /** The machines that have evidence of their own. */
-export const describedHosts = memoise(({ machines }: Topology): Machine[] => machines.all.filter(({ host }) => host));
+export const describedHosts = memoise(({ machines }: Topology): Machine[] =>
+  machines.all.filter(({ host }) => host),
+);
 
 /** A check of hosts passes only where some host's evidence could have shown the fault. */
 export const unlessUnseen = (problems: Problem[], seen: boolean): Outcome =>

@@ -66,12 +66,14 @@ export class FactIndex {
   }
 
   get hosts(): ReadonlyMap<string, HostFacts> {
-    return this.#hosts ??= new Map(
+    return (this.#hosts ??= new Map(
       Array.from(
-        groupBy(this.evidence.observations, ({ kind, origin }) => (isHostKind(kind) ? (origin.host ?? '') : null)),
+        groupBy(this.evidence.observations, ({ kind, origin }) =>
+          isHostKind(kind) ? (origin.host ?? '') : null,
+        ),
         ([host, observations]) => [host, HostFacts.of(observations)],
       ),
-    );
+    ));
   }
 
   #of(kind: FactKind): readonly Observation[] {
@@ -82,7 +84,9 @@ export class FactIndex {
   #ofAllHosts(kind: HostKind): unknown[] {
     const all: unknown[] = [];
     const turns = new Map<string, number>();
-    for (const { origin: { host = '' } } of this.#of(kind)) {
+    for (const {
+      origin: { host = '' },
+    } of this.#of(kind)) {
       const { facts, ends } = this.host(host).merged(kind);
       const turn = turns.get(host) ?? 0;
       turns.set(host, turn + 1);

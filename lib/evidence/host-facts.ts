@@ -13,7 +13,7 @@ export class HostFacts {
   readonly #merged = new Map<HostKind, unknown>();
 
   /** In the order of the evidence. */
- private constructor(readonly observations: readonly Observation[]) {
+  private constructor(readonly observations: readonly Observation[]) {
     this.#observations = groupBy(oldestFirst(observations), ({ kind }) => kind);
   }
 

@@ -2,6 +2,7 @@ import type { Observation, ObservationOf } from './evidence';
 import type { FactKind } from './facts';
 import { merge, type Known } from './known';
 import { subjectOf } from './subjects';
+import { extend } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { millisecondsOf } from '@/lib/util/time';
 
@@ -23,8 +24,8 @@ export function mergeFacts<K extends FactKind>(observations: readonly Observatio
   const facts: Known<K>[] = [];
   const ends = observations.map(({ kind, origin, facts: seen }) => {
     for (const fact of seen) {
-      const known: Known<K> = Object.assign({}, fact, {
-        origin: fact.line ? Object.assign({}, origin, { line: fact.line }) : origin,
+      const known: Known<K> = extend(fact, {
+        origin: fact.line ? extend(origin, { line: fact.line }) : origin,
       });
       const subject = subjectOf(kind, fact);
       const place = places.get(subject) ?? facts.length;

@@ -109,5 +109,7 @@ export function withoutSuperseded(evidence: Evidence): Evidence {
     return !isHostKind(seen.kind) || !isOlder(seen, newest);
   });
   const left = withoutDeleted(observations);
-  return left === observations && left.length === evidence.observations.length ? evidence : { ...evidence, observations: left };
+  return left === observations && left.length === evidence.observations.length
+    ? evidence
+    : { ...evidence, observations: left };
 }

@@ -31,7 +31,8 @@ export function ipv4Number(ip: string): number {
   return total * 256 + byte;
 }
 
-export const ipv4Text = (ip: number): string => `${ip >>> 24}.${(ip >>> 16) & 255}.${(ip >>> 8) & 255}.${ip & 255}`;
+export const ipv4Text = (ip: number): string =>
+  `${ip >>> 24}.${(ip >>> 16) & 255}.${(ip >>> 8) & 255}.${ip & 255}`;
 
 function numberOf(address: string): bigint | undefined {
   if (IPV4.test(address)) return BigInt(ipv4Number(address));

@@ -1,6 +1,7 @@
 import type { Observation, Origin, SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind, FactTypes } from '@/lib/evidence/facts';
 import { isHostKind } from '@/lib/evidence/subjects';
+import { extend } from '@/lib/util/collections';
 import type { Line, Section } from './transcript/section';
 
 /**
@@ -70,7 +71,7 @@ export class Found {
     const owner = isHostKind(kind) ? host : undefined;
     const key = `${kind} ${owner}`;
     const group = this.#groups.get(key) ?? { kind, host: owner, facts: [] };
-    group.facts.push({ ...fact, line: lines[0]?.number ?? this.section.line });
+    group.facts.push(extend(fact, { line: lines[0]?.number ?? this.section.line }));
     this.#groups.set(key, group);
   }
 
@@ -110,7 +111,7 @@ export class Found {
   }
 
   observations(): Observation[] {
-    const originFor = (host: string | undefined) => ({ ...this.where, ...(host && { host }) });
+    const originFor = (host: string | undefined) => extend(this.where, host ? { host } : {});
     const listed = [...this.#groups.values()].map(({ kind, host, facts }) => ({
       kind,
       origin: originFor(host),
@@ -121,7 +122,9 @@ export class Found {
       !this.section.promptless || listed.some((seen) => seen.kind === kind);
     const wholes = this.#wholes.filter(answered).map(({ kind, scope }) => ({
       kind,
-      origin: { ...originFor(isHostKind(kind) ? this.section.host : undefined), line: this.section.line },
+      origin: extend(originFor(isHostKind(kind) ? this.section.host : undefined), {
+        line: this.section.line,
+      }),
       whole: true,
       scope,
       facts: [],

@@ -3,9 +3,12 @@ import type { Format } from './format';
 import { HOST_FORMATS } from './host';
 import { LOG_FORMATS } from './logs';
 import { TRAFFIC_FORMATS } from './traffic';
+import { peerProbes } from './traffic/peer-probes';
 
 /** In the order in which they get a section. Documents and logs are the bulk of any large input, so they go first. */
 export const FORMATS: Format[] = [
+  // Half the sections of an agent's report, and nobody else's.
+  peerProbes,
   ...DOCUMENT_FORMATS,
   ...LOG_FORMATS,
   ...TRAFFIC_FORMATS,

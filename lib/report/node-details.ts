@@ -18,9 +18,10 @@ function fromNode(
   node: Known<'node'>,
   rows: [label: string, field: keyof NodeFact, value?: string | null][],
 ) {
-  return rows.flatMap(([label, field, value]) =>
-    value ? { label, value, origin: originOf(node, field) } : [],
-  );
+  const details: NodeDetail[] = [];
+  for (const [label, field, value] of rows)
+    if (value) details.push({ label, value, origin: originOf(node, field) });
+  return details;
 }
 
 function identity(machine: Machine): NodeDetail[] {

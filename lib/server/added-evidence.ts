@@ -4,6 +4,7 @@ import { lifetimeSeconds } from '@/lib/agent/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { AddedStore, Piece } from '@/lib/store/added-store';
+import { extend } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 
 type Aged = Pick<AddedSummary, 'kind' | 'addedAt' | 'intervalSeconds'>;
@@ -35,7 +36,7 @@ export class AddedEvidence {
     for (const { key, ...piece } of await this.store.list(addresses)) {
       const stale = this.#staleAt(piece) <= Date.now();
       const isOrphan = piece.kind === 'agent-report' && nodes?.has(piece.host) === false;
-      if (!isOrphan) listed.push({ ...piece, stale });
+      if (!isOrphan) listed.push(extend(piece, { stale }));
       else if (stale) await this.store.remove(addresses, piece.id);
     }
     return listed;

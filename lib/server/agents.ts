@@ -60,7 +60,11 @@ export class Agents {
     const [kept, start] = [this.#plans.get(cluster), Date.now()];
     if (kept && (kept.from.deref() === live || start < kept.keptUntil)) return kept.plan;
     const plan = planPeers(live, new Date());
-    this.#plans.set(cluster, { from: new WeakRef(live), plan, keptUntil: start + KEPT_TIMES * (Date.now() - start) });
+    this.#plans.set(cluster, {
+      from: new WeakRef(live),
+      plan,
+      keptUntil: start + KEPT_TIMES * (Date.now() - start),
+    });
     return plan;
   }
 

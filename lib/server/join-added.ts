@@ -29,10 +29,9 @@ function isSettled({ kind, scope }: Observation, fresh: Observation[]): boolean 
 export function dated({ sources, observations }: Evidence, addedAt: string): Evidence {
   return {
     sources: sources.map((source) => ({ ...source, readAt: source.readAt ?? addedAt })),
-    observations: observations.map((seen) => ({
-      ...seen,
-      origin: { ...seen.origin, time: seen.origin.time ?? addedAt },
-    })),
+    observations: observations.map((seen) =>
+      seen.origin.time ? seen : { ...seen, origin: { ...seen.origin, time: addedAt } },
+    ),
   };
 }
 
@@ -52,7 +51,9 @@ export function joinAdded(live: Evidence, fresh: Evidence, added: Evidence): Evi
     const isLater = readAt !== undefined && (seen.origin.time ?? '') > readAt;
     return isLater && !isHostKind(seen.kind) ? { ...seen, origin: { ...seen.origin, time: readAt } } : seen;
   };
-  const open = added.observations.filter((seen) => !isSettled(seen, fresh.observations));
+  const open = added.observations.filter(
+    (seen) => isHostKind(seen.kind) || !isSettled(seen, fresh.observations),
+  );
   // Of two facts with the same time, the later in the list wins.
   return {
     sources: [...live.sources, ...added.sources],

@@ -9,9 +9,9 @@ import type { Settings } from '@/lib/config/settings';
 /** Starts the worker thread. The process ends with it, so that a supervisor sees the failure and restarts it. */
 export function startEngine(settings: Settings, dataDir: string): Promise<Remote<Engine>> {
   const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.js'), {
- // An analysis makes much that is soon garbage, which a larger young generation spares the collector.
- resourceLimits: { maxYoungGenerationSizeMb: 192 },
-});
+    // An analysis makes much that is soon garbage, which a larger young generation spares the collector.
+    resourceLimits: { maxYoungGenerationSizeMb: 192 },
+  });
   worker.on('error', (error) => console.error(error));
   worker.on('exit', () => {
     console.error('plumbline: The worker thread has ended, so the server stops.');

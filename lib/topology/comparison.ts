@@ -155,7 +155,14 @@ export function compareMachines(facts: FactIndex, machines: Machines): Spread[] 
     const holders: Holder[] = [];
     for (const machine of peers) {
       const seen = read(facts, machine);
-      if (seen) holders.push({ value: seen.value, origin: seen.origin, place: seen.place, name: machine.name, machine });
+      if (seen)
+        holders.push({
+          value: seen.value,
+          origin: seen.origin,
+          place: seen.place,
+          name: machine.name,
+          machine,
+        });
     }
     const [majority, ...others] = [...groupBy(holders, ({ value }) => value).values()].sort(
       (a, b) => b.length - a.length,

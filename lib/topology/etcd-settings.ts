@@ -15,7 +15,8 @@ export const urlsIn = (flag: string | undefined): string[] =>
   flag?.split(',').flatMap((url) => url.trim() || []) ?? [];
 
 export const etcdPrograms = memoise((facts: FactIndex): Known<'program'>[] =>
-  facts.all('program').filter(({ program }) => program === 'etcd'));
+  facts.all('program').filter(({ program }) => program === 'etcd'),
+);
 
 /** The etcd that runs on a machine: its static pod, or its service. */
 export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program'> | undefined =>

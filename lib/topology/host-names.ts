@@ -1,9 +1,9 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
-import { FactIndex, oncePerHost, } from '@/lib/evidence/fact-index';
+import { FactIndex, oncePerHost } from '@/lib/evidence/fact-index';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { isHostKind } from '@/lib/evidence/subjects';
 import { canonicalIp, inAny } from '@/lib/net/range';
-import { isPresent, shared, unique } from '@/lib/util/collections';
+import { extend, isPresent, shared, unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { compareNames } from '@/lib/util/words';
 import { eventsOn, flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
@@ -17,7 +17,7 @@ const formsOf = memoise((_seen: Observation) => new Map<string, Observation>());
 /** The same object each time, so that what was computed from it is kept. */
 function onHost(seen: Observation, host: string): Observation {
   if (seen.origin.host === host) return seen;
-  const moved = formsOf(seen).get(host) ?? { ...seen, origin: { ...seen.origin, host } };
+  const moved = formsOf(seen).get(host) ?? extend(seen, { origin: extend(seen.origin, { host }) });
   formsOf(seen).set(host, moved);
   return moved;
 }

@@ -18,7 +18,8 @@ export function absenceOf(facts: FactIndex, host: string, device: string): Origi
 }
 
 export const linksOn = oncePerHost((facts: FactIndex, host: string): Known<'link'>[] =>
-  facts.on(host, 'link').filter(({ name }) => !absenceOf(facts, host, name)));
+  facts.on(host, 'link').filter(({ name }) => !absenceOf(facts, host, name)),
+);
 
 /** The main table's. */
 export const routesOn = oncePerHost((facts: FactIndex, host: string): Known<'route'>[] => {
@@ -37,7 +38,9 @@ export const digestsOn = oncePerHost((facts: FactIndex, host: string): Known<'ta
 });
 
 const restartsIn = memoise((facts: FactIndex): Origin[] =>
-  facts.all('event').flatMap(({ type, origin }) => (type === 'network-restarted' || type === 'device-deleted' ? origin : [])),
+  facts
+    .all('event')
+    .flatMap(({ type, origin }) => (type === 'network-restarted' || type === 'device-deleted' ? origin : [])),
 );
 
 /** Whether the transcript restarts a CNI, or a host, between two of its outputs. */

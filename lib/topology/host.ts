@@ -17,7 +17,8 @@ const VIRTUAL =
 export const isVirtualDevice = (name: string): boolean => VIRTUAL.test(name);
 
 export const physicalLinks = oncePerHost((facts: FactIndex, host: string): Known<'link'>[] =>
-  facts.on(host, 'link').filter(({ name }) => !isVirtualDevice(name)));
+  facts.on(host, 'link').filter(({ name }) => !isVirtualDevice(name)),
+);
 
 export const ownAddresses = oncePerHost((facts: FactIndex, host: string): string[] => {
   const links = physicalLinks(facts, host).flatMap(({ addresses = [] }) =>
@@ -79,16 +80,14 @@ export const exists = oncePerHost((facts: FactIndex, host: string, path: string)
 });
 
 /** The names in a folder, when all of them are known. */
-export const filesIn = oncePerHost((
-  facts: FactIndex,
-  host: string,
-  folder: string,
-): { names: string[]; origin: Origin } | undefined => {
-  const itself = exists(facts, host, folder);
-  const origin = facts.wholeOn(host, 'file', folder) ?? (itself?.is === false ? itself.origin : undefined);
-  const inside = facts.on(host, 'file').filter(({ path, exists }) => exists && folderOf(path) === folder);
-  return origin && { names: inside.map(({ path }) => path.slice(folder.length + 1)), origin };
-});
+export const filesIn = oncePerHost(
+  (facts: FactIndex, host: string, folder: string): { names: string[]; origin: Origin } | undefined => {
+    const itself = exists(facts, host, folder);
+    const origin = facts.wholeOn(host, 'file', folder) ?? (itself?.is === false ? itself.origin : undefined);
+    const inside = facts.on(host, 'file').filter(({ path, exists }) => exists && folderOf(path) === folder);
+    return origin && { names: inside.map(({ path }) => path.slice(folder.length + 1)), origin };
+  },
+);
 
 export const eventsOn = (facts: FactIndex, host: string, ...types: EventType[]): Known<'event'>[] =>
   facts.on(host, 'event').filter(({ type }) => types.includes(type));

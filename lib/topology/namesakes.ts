@@ -128,7 +128,12 @@ export function findNamesakes(evidence: Evidence): Namesakes[] {
   const { observations } = evidence;
   const byName = groupBy([...FactIndex.of(evidence).hosts.values()].map(sightedOn), ({ name }) => name);
   const ofHosts = [...byName].flatMap(([name, hosts]) =>
-    hosts.length === 1 ? hosts[0].alone : namesakesAmong(name, hosts.flatMap(({ sightings }) => sightings)),
+    hosts.length === 1
+      ? hosts[0].alone
+      : namesakesAmong(
+          name,
+          hosts.flatMap(({ sightings }) => sightings),
+        ),
   );
   const named = new Set(ofHosts.map(({ name }) => name));
   return [...ofHosts, ...contestedNodes(observations).filter(({ name }) => !named.has(name))];

@@ -1,5 +1,5 @@
 import type { Known } from '@/lib/evidence/known';
-import { inAny, toRange, type Range } from '@/lib/net/range';
+import { familyOf, inAny, ipv4Number, toRange, type Range } from '@/lib/net/range';
 import { groupBy } from '@/lib/util/collections';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import type { Machine } from './machines';
@@ -27,17 +27,26 @@ function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine
   return (machine) => (blocks.get(machine) ?? []).map(({ cidr }) => toRange(cidr));
 }
 
-const liesIn = (ranges: Range[], address: Range): boolean | undefined =>
-  ranges.some(({ family }) => family === address.family) ? inAny(ranges, address) : undefined;
+/** IPv4 is compared as plain numbers, since there may be 150,000 addresses. */
+function membershipOf(ranges: Range[]): (ip: string) => boolean | undefined {
+  const ipv4 = ranges.flatMap(({ family, first, last }) =>
+    family === 4 ? { first: Number(first), last: Number(last) } : [],
+  );
+  return (ip) => {
+    if (familyOf(ip) === 6) return ipv4.length < ranges.length ? inAny(ranges, ip) : undefined;
+    const address = ipv4Number(ip);
+    return ipv4.length > 0 ? ipv4.some(({ first, last }) => first <= address && address <= last) : undefined;
+  };
+}
 
 export function podAddresses(input: NetworkInput, network: PodNetwork): PodAddress[] {
   const rangesOf = rangesByMachine(input, network);
   const held: PodAddress[] = [];
   for (const machine of input.machines.all.filter((candidate) => !isSilent(candidate))) {
-    const ranges = rangesOf(machine);
+    const liesIn = membershipOf(rangesOf(machine));
     for (const pod of networkedPods(machine)) {
       if ((pod.phase ?? 'Running') !== 'Running') continue;
-      for (const ip of pod.ips ?? []) held.push({ machine, pod, ip, inRange: liesIn(ranges, toRange(ip)) });
+      for (const ip of pod.ips ?? []) held.push({ machine, pod, ip, inRange: liesIn(ip) });
     }
   }
   return held;

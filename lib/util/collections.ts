@@ -39,10 +39,19 @@ export function shared<T, K>(
   const seen = new Set<K | null | undefined>();
   const repeated = new Set(keys.filter((key) => seen.size === seen.add(key).size));
   if (repeated.size === 0) return [];
-  return [...groupBy(all.filter((_, at) => repeated.has(keys[at])), keyOf)];
+  return [
+    ...groupBy(
+      all.filter((_, at) => repeated.has(keys[at])),
+      keyOf,
+    ),
+  ];
 }
 
 /** The most frequent value; the earliest wins a tie. */
 export function commonest<T>(values: (T | null | undefined)[]): T | undefined {
   return [...groupBy(values, (value) => value)].toSorted((a, b) => b[1].length - a[1].length)[0]?.[0];
 }
+
+/** For objects made by the thousand: Node 20 gives each `{ ...a, b }` a hidden class of its own, which slows every read of it. */
+export const extend = <A extends object, B extends object>(object: A, more: B): A & B =>
+  Object.assign({}, object, more);

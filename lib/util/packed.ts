@@ -66,7 +66,10 @@ export function pack(value: unknown): Packed {
   const texts = new Map<string, number>();
 
   function textColumn(values: string[]): Column {
-    const numbers = values.map((text) => numberOf(texts, text));
+    let last = 0;
+    const numbers = values.map((text, at) =>
+      text === values[at - 1] ? last : (last = numberOf(texts, text)),
+    );
     return { steps: numbers.map((number, at) => number - (numbers[at - 1] ?? 0)) };
   }
 
@@ -79,7 +82,8 @@ export function pack(value: unknown): Packed {
   function columnOf(values: unknown[]): Column {
     const [first] = values;
     const isObject = typeof first === 'object' && first !== null;
-    if (!isObject && values.every((other) => other === first)) return { same: first ?? null };
+    if ((!isObject || values.length > 1) && values.every((other) => other === first))
+      return { same: first ?? null };
     const { kinds, parts } = splitByKind(values);
     if (parts.length > 1) return { kinds, parts: parts.map(columnOf) };
     if (typeof first === 'string') return textColumn(values as string[]);

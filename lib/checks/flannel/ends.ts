@@ -7,6 +7,7 @@ import { familyOf } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
+import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 
 /** A machine and the address that its flanneld advertises to the others. */
@@ -25,7 +26,7 @@ export const usesFlannel = ({ network }: Topology): boolean =>
   network.cni === 'flannel' || network.cni === 'canal';
 
 /** A Node that has stopped reporting is left out: its address may since have gone to its replacement. */
-export function advertisedEnds({ machines, network }: Topology): End[] {
+export const advertisedEnds = memoise(({ machines, network }: Topology): End[] => {
   return machines.all.flatMap((machine) => {
     const { name, node, host } = machine;
     const { endpoint: ip, backend, origin } = network.attachments.get(name) ?? {};
@@ -36,7 +37,7 @@ export function advertisedEnds({ machines, network }: Topology): End[] {
     const annotations = { prefix: PREFIX, backend: backend ?? undefined, ...node?.flannel, [key]: ip };
     return { name, machine, ip, annotations, origin };
   });
-}
+});
 
 export function quoteEnd({ name, annotations, ip, origin }: End): Quote {
   if (origin.host) return quoteHost(origin, `flannel's tunnel endpoint is ${ip}`, ip);

@@ -41,7 +41,9 @@ export const probedLinks = memoise((topology: Topology): ProbedLink[] => {
   });
 });
 
-const hasFailures = memoise((topology: Topology) => measurementsIn(topology).all.some(({ outcome }) => isFailure(outcome)));
+const hasFailures = memoise((topology: Topology) =>
+  measurementsIn(topology).all.some(({ outcome }) => isFailure(outcome)),
+);
 
 export const failedLinks = (topology: Topology, trouble: Trouble): ProbedLink[] =>
   hasFailures(topology) ? probedLinks(topology).filter((link) => link.trouble === trouble) : [];

@@ -11,7 +11,7 @@ import {
 } from '@/lib/topology/links/unfold';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, only } from '@/lib/util/collections';
+import { extend, groupBy, only } from '@/lib/util/collections';
 
 export interface SeenMac {
   mac: string;
@@ -94,7 +94,7 @@ function foldedEntries({ machines }: Topology, tables: [FoldedTable, ...FoldedTa
         isSole(host, entry) ? { ...entry, origin: host.table.digest.origin } : [],
       ),
     ),
-    shared: common.map((entry) => ({ ...entry, holders: (most: number) => holdersOf(entry, most) })),
+    shared: common.map((entry) => extend(entry, { holders: (most: number) => holdersOf(entry, most) })),
   };
 }
 

@@ -3,7 +3,7 @@ import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, shared, unique } from '@/lib/util/collections';
+import { extend, groupBy, shared, unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { compareNames } from '@/lib/util/words';
 import { vtepEntries, type SeenMac } from './vtep-entries';
@@ -64,8 +64,15 @@ export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
     };
   });
   // An entry for an address that several machines claim can be right for only one of them.
-  const contested = new Set(shared(claims.flatMap(({ addresses }) => addresses), (ip) => ip).map(([ip]) => ip));
-  const vteps = claims.map((claim) => ({ ...claim, addresses: claim.addresses.filter((ip) => !contested.has(ip)) }));
+  const contested = new Set(
+    shared(
+      claims.flatMap(({ addresses }) => addresses),
+      (ip) => ip,
+    ).map(([ip]) => ip),
+  );
+  const vteps = claims.map((claim) =>
+    extend(claim, { addresses: claim.addresses.filter((ip) => !contested.has(ip)) }),
+  );
   const isWrong = ({ own, published }: Omit<Vtep, 'atPeers'>, mac: string) =>
     mac !== ((own ?? published)?.mac ?? mac);
   const doubted = vteps.filter((vtep) =>
@@ -81,6 +88,6 @@ export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
       .flatMap((ip) => heldFor(ip).sort(byHolder))
       .filter(({ peer }) => peer && peer !== vtep.machine);
     const distinct = groupBy(atPeers, ({ peer, mac }) => `${peer?.name} ${mac}`);
-    return { ...vtep, atPeers: [...distinct.values()].map(([first]) => first) };
+    return extend(vtep, { atPeers: [...distinct.values()].map(([first]) => first) });
   });
 });

@@ -113,6 +113,7 @@ function readFdb(section: Section, found: Found): void {
 export const ipJson: Format = {
   name: 'ip -j',
   read(section, found) {
+    if (!section.raw.includes('{') && !section.raw.includes('[]')) return;
     for (const read of [readLinks, readNeighbours, readRoutes, readFdb]) read(section, found);
   },
 };

@@ -31,8 +31,10 @@ const condition = z
     message: maybe(text),
     lastTransitionTime: maybe(time),
   })
-  .transform(({ lastTransitionTime, message, ...rest }): NodeCondition => ({
-    ...rest,
+  .transform(({ type, status, reason, message, lastTransitionTime }): NodeCondition => ({
+    type,
+    status,
+    reason,
     message: message?.replace(/\w+:\/\/\S+/g, withoutUserinfo).slice(0, MESSAGE_CHARACTERS),
     since: lastTransitionTime,
   }));
@@ -110,7 +112,8 @@ export const nodeReader: KindReader = {
       calico: calicoAnnotations(object),
       rancher: rancherAnnotations(object),
       kubeRouterCidrs: kubeRouterCidrs(object),
+      malformed: object.malformedAnnotations,
     };
-    return { node: [{ ...node, malformed: object.malformedAnnotations }] };
+    return { node: [node] };
   },
 };

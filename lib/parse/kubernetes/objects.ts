@@ -3,6 +3,7 @@ import { readerOf, VERSION_TYPE, type ObjectType } from './kinds';
 import { isRecord } from './values';
 import type { Observation, Origin, SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind } from '@/lib/evidence/facts';
+import { extend } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
 
 export interface Listing {
@@ -92,7 +93,8 @@ export class ObjectReducer {
     this.hasKnownKind = true;
     for (const kind of reader.lists) this.#factsOf(kind, reader);
     for (const kind of Object.keys(found) as FactKind[]) {
-      for (const fact of found[kind] ?? []) this.#factsOf(kind, reader).push(line ? { ...fact, line } : fact);
+      for (const fact of found[kind] ?? [])
+        this.#factsOf(kind, reader).push(line ? extend(fact, { line }) : fact);
     }
   }
 

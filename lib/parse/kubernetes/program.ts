@@ -73,7 +73,10 @@ function programOf(pod: PodFact, names: string[], isStatic: boolean): Program | 
 }
 
 /** Of any other pod, neither containers nor labels are read. */
-export const mayRunProgram = ({ namespace = 'kube-system', hostNetwork }: Pick<PodFact, 'namespace' | 'hostNetwork'>): boolean =>
+export const mayRunProgram = ({
+  namespace = 'kube-system',
+  hostNetwork,
+}: Pick<PodFact, 'namespace' | 'hostNetwork'>): boolean =>
   namespace === 'kube-system' || hostNetwork === true;
 
 export function readProgram(object: ApiObject, pod: PodFact, isMirror: boolean): ProgramFact | undefined {

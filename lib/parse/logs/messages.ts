@@ -12,8 +12,10 @@ export function eventsIn(
 ): Pick<EventFact, 'type' | 'subject' | 'values'>[] {
   if (!ANY_CLUE.test(message)) return [];
   const text = message.slice(0, LONGEST_READ);
-  const events = MESSAGES.flatMap(({ type, clues, pattern, program: only }) => {
-    if ((only && only !== program) || !clues.some((clue) => text.includes(clue))) return [];
+  const likely = MESSAGES.filter(
+    ({ clues, program: only }) => (!only || only === program) && clues.some((clue) => text.includes(clue)),
+  );
+  const events = likely.flatMap(({ type, pattern }) => {
     if (!pattern) return { type };
     const match = pattern.exec(text);
     return match

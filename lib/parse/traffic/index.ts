@@ -4,7 +4,6 @@ import { ethtool } from './ethtool';
 import { firewalld } from './firewalld';
 import { iptables } from './iptables';
 import { nft } from './nft';
-import { peerProbes } from './peer-probes';
 import { probes } from './probes';
 import { securityGroups } from './security-groups';
 import { sourceCheck } from './source-check';
@@ -12,7 +11,6 @@ import { tcpdump } from './tcpdump';
 import { ufw } from './ufw';
 
 export const TRAFFIC_FORMATS: Format[] = [
-  peerProbes,
   probes,
   tcpdump,
   firewallChanges,

@@ -43,5 +43,6 @@ export const peerProbes: Format = {
     const plannedAt = Number.isNaN(Date.parse(planned)) ? undefined : new Date(planned).toISOString();
     if (underlay) found.add('peerProbe', { peer, underlay, overlay, fullSize, plannedAt }, lines);
     else found.use(lines);
+    found.isDone = true;
   },
 };

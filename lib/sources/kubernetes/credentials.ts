@@ -114,7 +114,11 @@ function impersonationHeaders(user: Access['user']): OutgoingHttpHeaders {
   };
 }
 
-function requestOptions({ cluster, user }: Access, ca: Buffer | undefined, { cert, key, token }: Identity): RequestOptions {
+function requestOptions(
+  { cluster, user }: Access,
+  ca: Buffer | undefined,
+  { cert, key, token }: Identity,
+): RequestOptions {
   const { username, password = '' } = user;
   const servername = cluster['tls-server-name'];
   return {

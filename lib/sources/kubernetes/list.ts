@@ -109,7 +109,9 @@ const versions = jsonText.pipe(versioned.extend({ items: listOf(versioned) }));
 
 /** Of a list of one object at most. Undefined when it cannot be had now. */
 export async function versionsIn(client: ApiClient, collection: string, fieldSelector: string) {
-  const response = await client.get(`${collection}?${new URLSearchParams({ fieldSelector })}`).catch(() => undefined);
+  const response = await client
+    .get(`${collection}?${new URLSearchParams({ fieldSelector })}`)
+    .catch(() => undefined);
   if (response?.status === 403) return 'forbidden';
   const list = versions.safeParse(response?.body).data;
   return list && { ofList: list.metadata.resourceVersion, ofItem: list.items[0]?.metadata.resourceVersion };

@@ -60,7 +60,12 @@ export class Watches {
     if (listed === 'forbidden') return;
     if (!listed) return void this.#objects.delete(path);
     if (listed.ofItem !== seenVersion) this.onChange('unread');
-    const watched = { path: collection, fieldSelector, resourceVersion: listed.ofList, take: () => this.onChange('unread') };
+    const watched = {
+      path: collection,
+      fieldSelector,
+      resourceVersion: listed.ofList,
+      take: () => this.onChange('unread'),
+    };
     this.#start(watched, () => this.#objects.delete(path));
   }
 

@@ -65,20 +65,22 @@ function withUfw(kernel: Ruleset[], status: Chain | undefined, hook: FirewallHoo
   return kernel.map((ruleset) => (ruleset === running ? { ...running, chains } : ruleset));
 }
 
-const rulesetsOn = oncePerHost((facts: FactIndex, host: string, hook: FirewallHook, family: Family): Ruleset[] => {
-  const listed = sinceLastChange(facts, host, facts.on(host, 'firewallChain')).filter(
-    (chain) => (chain.family ?? family) === family,
-  );
-  const kernel = kernelRulesets(facts, host, listed, hook);
-  const status = byName(listed.filter(({ program }) => program === 'ufw')).get(hook);
-  const zones = sinceLastChange(facts, host, facts.on(host, 'firewalldZone'));
-  const hasRules = kernel.some(
-    ({ tool, chains }) =>
-      tool === 'firewalld' && [...chains.keys()].some((name) => FIREWALLD_CHAIN.test(name)),
-  );
-  const needsZones = !hasRules && !isStopped(facts, host, 'firewalld');
-  return [...withUfw(kernel, status, hook), ...(needsZones ? zoneRuleset(zones, hook) : [])];
-});
+const rulesetsOn = oncePerHost(
+  (facts: FactIndex, host: string, hook: FirewallHook, family: Family): Ruleset[] => {
+    const listed = sinceLastChange(facts, host, facts.on(host, 'firewallChain')).filter(
+      (chain) => (chain.family ?? family) === family,
+    );
+    const kernel = kernelRulesets(facts, host, listed, hook);
+    const status = byName(listed.filter(({ program }) => program === 'ufw')).get(hook);
+    const zones = sinceLastChange(facts, host, facts.on(host, 'firewalldZone'));
+    const hasRules = kernel.some(
+      ({ tool, chains }) =>
+        tool === 'firewalld' && [...chains.keys()].some((name) => FIREWALLD_CHAIN.test(name)),
+    );
+    const needsZones = !hasRules && !isStopped(facts, host, 'firewalld');
+    return [...withUfw(kernel, status, hook), ...(needsZones ? zoneRuleset(zones, hook) : [])];
+  },
+);
 
 export const hasFirewallListing = (facts: FactIndex, host: string): boolean =>
   facts.on(host, 'firewallChain').length + facts.on(host, 'firewalldZone').length > 0;
@@ -112,17 +114,28 @@ function facing(facts: FactIndex, host: string, peer: string | undefined): { dev
 const askAboutPeer = oncePerHost(
   (facts, host, hook: 'input' | 'output', protocol: Traffic['protocol'], port?: number, peer?: string) => {
     const { device, ip } = facing(facts, host, peer);
-    const ends = hook === 'input' ? { source: peer, destination: ip, in: device } : { source: ip, destination: peer, out: device };
+    const ends =
+      hook === 'input'
+        ? { source: peer, destination: ip, in: device }
+        : { source: ip, destination: peer, out: device };
     return askFirewall(facts, host, { hook, protocol, port, ...ends });
   },
 );
 
 /** Would the host take this traffic from that address? */
-export const letsIn = (facts: FactIndex, host: string, { protocol, port }: Traffic, source: string | undefined): Verdict =>
-  askAboutPeer(facts, host, 'input', protocol, port, source);
+export const letsIn = (
+  facts: FactIndex,
+  host: string,
+  { protocol, port }: Traffic,
+  source: string | undefined,
+): Verdict => askAboutPeer(facts, host, 'input', protocol, port, source);
 
-export const letsOut = (facts: FactIndex, host: string, { protocol, port }: Traffic, destination: string | undefined): Verdict =>
-  askAboutPeer(facts, host, 'output', protocol, port, destination);
+export const letsOut = (
+  facts: FactIndex,
+  host: string,
+  { protocol, port }: Traffic,
+  destination: string | undefined,
+): Verdict => askAboutPeer(facts, host, 'output', protocol, port, destination);
 
 /** The security groups that were shown are taken to be all that the nodes have. */
 export function cloudLetsIn(facts: FactIndex, traffic: Traffic, source: string | undefined): Verdict {

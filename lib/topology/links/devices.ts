@@ -25,13 +25,12 @@ const tunnelOfCni = oncePerHost((facts: FactIndex, host: string, cni: string): K
   // Loading the ipip module makes a tunl0 whether or not anything uses it.
   const isIdle = (link: Known<'link'>) =>
     link.up === false || (link.name === 'tunl0' && link.addresses?.length === 0);
-  const belongs = (cnis: string[] = []) =>
-    cni === 'unknown' ? cnis.length > 0 : cnis.includes(cni);
+  const belongs = (cnis: string[] = []) => (cni === 'unknown' ? cnis.length > 0 : cnis.includes(cni));
   return linksOn(facts, host).find((link) => !isIdle(link) && belongs(tunnelKindOf(link.name)?.cnis));
 });
 
 export const tunnelOn = ({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined =>
- tunnelOfCni(facts, name, network.cni);
+  tunnelOfCni(facts, name, network.cni);
 
 /** The device that the tunnel is known to use; failing that the widest, so that a guess raises no alarm. */
 export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {

@@ -1,7 +1,7 @@
 import type { PeerTable } from '@/lib/evidence/facts';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy } from '@/lib/util/collections';
+import { extend, groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { deviceEntries, peerEntries, type Entry } from './entries';
 import { HostTables } from './host-tables';
@@ -32,7 +32,8 @@ export interface HostComparison {
 function compareHost(topology: Topology, host: Machine, tables: HostTables, choice?: Choice): HostComparison {
   const entries: WrongEntry[] = deviceEntries(topology, host).map((entry) => ({ ...entry, peer: null }));
   for (const expected of choice?.peers ?? [])
-    for (const entry of peerEntries(tables, expected)) entries.push({ ...entry, peer: expected.peer.name });
+    for (const entry of peerEntries(tables, expected))
+      entries.push(extend(entry, { peer: expected.peer.name }));
   const byKind = groupBy(entries, ({ kind }) => kind);
   const isJudged = (kind: EntryKind) => byKind.get(kind)?.every(({ matches }) => matches !== undefined);
   const isUnread = (kind: PeerTable) =>

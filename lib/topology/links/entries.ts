@@ -4,6 +4,7 @@ import type { RouteFact } from '@/lib/evidence/facts';
 import type { Machine } from '@/lib/topology/machines';
 import { cameUpAfter } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
+import { extend } from '@/lib/util/collections';
 import { mtuOf, overheadOn, tunnelOn, underlayOn } from './devices';
 import { expectedOfPeers, type Expected, type ExpectedRoute } from './expected';
 import { HostTables } from './host-tables';
@@ -56,8 +57,8 @@ function compareRoute(tables: HostTables, expected: Expected, wanted: ExpectedRo
   } as const;
   const matches = route && leadsThere(route, wanted, expected.endpoint);
   if (!route || (route.to !== wanted.to && !matches))
-    return { ...entry, ...missingFrom(tables.routeListing(wanted.to), expected) };
-  return { ...entry, actual: showRoute(route), matches, origin: route.origin };
+    return extend(entry, missingFrom(tables.routeListing(wanted.to), expected));
+  return extend(entry, { actual: showRoute(route), matches, origin: route.origin });
 }
 
 /** Follows the chain that the kernel does: the neighbour entry's MAC chooses the forwarding entry. */

@@ -37,7 +37,9 @@ function collected(topology: Topology, probe: Known<'peerProbe'>): Sample | unde
   const address = overlayAddressOf(topology, to);
   const hasMoved = address !== undefined && address !== overlay?.target;
   const at = timeOf(probe);
-  return hasMoved ? { from, to, underlay, origin, at } : { from, to, underlay, overlay, fullSize, origin, at };
+  return hasMoved
+    ? { from, to, underlay, origin, at }
+    : { from, to, underlay, overlay, fullSize, origin, at };
 }
 
 /** A ping of a chosen size may be meant to fail, so those are left to the MTU check. */
@@ -69,7 +71,10 @@ export function samplesIn(topology: Topology) {
   const listing = facts.wholeListing('node');
   const readAt = listing?.source === 'kubernetes' && listing.time ? Date.parse(listing.time) : 0;
   const isStale = ({ at }: Sample) => at !== undefined && readAt - at > STALE_MS;
-  const probed = facts.all('peerProbe').map((probe) => collected(topology, probe)).filter(isPresent);
+  const probed = facts
+    .all('peerProbe')
+    .map((probe) => collected(topology, probe))
+    .filter(isPresent);
   const byHost = new Map<Machine, Map<Machine, Sample>>();
   for (const sample of [...pasted(topology), ...probed]) {
     if (isStale(sample)) continue;

@@ -148,8 +148,9 @@ function choose({ verdicts, peersByKey }: Survey, tables: HostTables, host: stri
 
 /** For each host, in the order of `expectedOfPeers`. */
 export function peersToCompare(topology: Topology, hosts: Map<string, HostTables>): Map<string, Choice> {
-  const { positions } = outlineOf(topology);
   const choices = new Map<string, Choice>();
+  if (hosts.size === 0) return choices;
+  const { positions } = outlineOf(topology);
   for (const alike of groupBy(hosts, ([, tables]) => likenessOf(topology, tables)).values()) {
     const surveyed = survey(topology, sharedPart(topology, alike[0][1]));
     const most = Math.max(LEAST_NAMED, Math.floor(MOST_NAMED / alike.length));

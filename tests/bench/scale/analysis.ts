@@ -38,7 +38,9 @@ function secondsToAnalyse(evidence: Evidence): number {
 
 export async function benchAnalysis(nodes: number) {
   const evidence = evidenceOf(nodes);
-  figure('Topology and all checks with host reports, the first time', secondsToAnalyse(evidence), 's', { most: 1 });
+  figure('Topology and all checks with host reports, the first time', secondsToAnalyse(evidence), 's', {
+    most: 1,
+  });
   const later = await repeated(5, () => secondsToAnalyse(withChangedNode(evidence)));
   figure('The same after a Node has changed', median(later), 's', { most: 1 });
 }

@@ -12,7 +12,12 @@ export function bulkyNode(node: KubeObject): KubeObject {
     sizeBytes: 30_000_000 + n,
   }));
   const conditions = [
-    condition('MemoryPressure', 'False', 'KubeletHasSufficientMemory', 'kubelet has sufficient memory available'),
+    condition(
+      'MemoryPressure',
+      'False',
+      'KubeletHasSufficientMemory',
+      'kubelet has sufficient memory available',
+    ),
     condition('PIDPressure', 'False', 'KubeletHasSufficientPID', 'kubelet has sufficient PID available'),
     ...node.status.conditions,
   ];

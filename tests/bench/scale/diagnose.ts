@@ -19,14 +19,23 @@ async function usualCost(run: () => Promise<Cost>) {
 }
 
 export async function diagnose(args: string[]): Promise<Cost> {
-  const cost = await costOf(process.execPath, [CLI, 'diagnose', '--format', 'json', ...args], { HOME: tmpdir() });
+  const cost = await costOf(process.execPath, [CLI, 'diagnose', '--format', 'json', ...args], {
+    HOME: tmpdir(),
+  });
   assertFound(JSON.parse(cost.output));
   return cost;
 }
 
 /** curl's own User-Agent makes the server indent its JSON. */
 export function curl(lab: LargeLab, route: string, accept: string, into = '/dev/null') {
-  const tls = ['--cacert', lab.file('ca.crt'), '--cert', lab.file('admin.crt'), '--key', lab.file('admin.key')];
+  const tls = [
+    '--cacert',
+    lab.file('ca.crt'),
+    '--cert',
+    lab.file('admin.crt'),
+    '--key',
+    lab.file('admin.key'),
+  ];
   const args = ['-fsS', '--noproxy', '*', '--http1.1', '-A', 'bench', '-H', `Accept: ${accept}`, '-o', into];
   return costOf('curl', [...args, ...tls, lab.server + route], {});
 }

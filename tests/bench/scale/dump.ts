@@ -8,7 +8,11 @@ export async function benchDump(lab: LargeLab) {
   await curl(lab, '/api/v1/nodes?resourceVersion=0', 'application/json', nodes);
   await curl(lab, '/api/v1/pods?resourceVersion=0', 'application/json', pods);
   const { seconds, megabytes } = await diagnose([nodes, pods]);
-  figure(`plumbline diagnose of a JSON dump of ${Math.round((await stat(pods)).size / 1e6)} MB`, seconds, 's');
+  figure(
+    `plumbline diagnose of a JSON dump of ${Math.round((await stat(pods)).size / 1e6)} MB`,
+    seconds,
+    's',
+  );
   figure('  its memory', megabytes, 'MB');
   await rm(pods);
 }

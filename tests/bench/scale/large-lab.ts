@@ -49,7 +49,9 @@ function stencil(message: Buffer, texts: string[]): (others: string[]) => Buffer
     const value = (tag & 7) === 2 ? Buffer.from(reader.bytes()) : void reader.skipType(tag & 7);
     const field = message.subarray(start, reader.pos);
     const inner = value && texts.some((text) => value.includes(text)) && stencil(value, texts);
-    parts.push((others) => (inner ? protobuf.Writer.create().uint32(tag).bytes(inner(others)).finish() : field));
+    parts.push((others) =>
+      inner ? protobuf.Writer.create().uint32(tag).bytes(inner(others)).finish() : field,
+    );
   }
   return (others) => Buffer.concat(parts.map((part) => part(others)));
 }
@@ -65,7 +67,10 @@ export async function largeLab(lab: ApiLab) {
   /** Has the API server store one pod, and gives a function that makes the stored form of others like it. */
   async function copierOf(model: KubeObject) {
     const pod = bulkyPod({ ...model, metadata: { ...model.metadata, name: 'model-pod' } });
-    pod.metadata.ownerReferences &&= pod.metadata.ownerReferences.map((owner) => ({ ...owner, uid: randomUUID() }));
+    pod.metadata.ownerReferences &&= pod.metadata.ownerReferences.map((owner) => ({
+      ...owner,
+      uid: randomUUID(),
+    }));
     const { metadata } = JSON.parse(await api('POST', pathOf(pod).replace(/\/[^/]+$/, ''), pod));
     await api('PATCH', `${pathOf(pod)}/status`, { status: pod.status });
     const stored = Buffer.from((await etcd('range', { key: keyOf(pod) })).kvs[0].value, 'base64');
@@ -84,7 +89,7 @@ export async function largeLab(lab: ApiLab) {
     const batches = groupBy(pods.keys(), (index) => Math.floor(index / BATCH)).values();
     const put = (index: number) => ({ requestPut: { key: keyOf(pods[index]), value: copy(pods[index]) } });
     const limit = pLimit(2);
- await Promise.all([...batches].map((batch) => limit(() => etcd('txn', { success: batch.map(put) }))));
+    await Promise.all([...batches].map((batch) => limit(() => etcd('txn', { success: batch.map(put) }))));
     while (!(await api('GET', `${pathOf(pods.at(-1))}?resourceVersion=0`, undefined, 404)).includes('"Pod"'))
       await sleep(500);
   }
@@ -97,10 +102,18 @@ export async function largeLab(lab: ApiLab) {
       kind === 'Pod' && !metadata.labels?.component ? (metadata.labels?.app ?? 'web') : undefined;
     const families = groupBy(added, familyOf);
     const others = added.filter((item) => !familyOf(item));
-    await seed(lab, others.map((item) => (item.kind === 'Node' ? bulkyNode(item) : item)));
+    await seed(
+      lab,
+      others.map((item) => (item.kind === 'Node' ? bulkyNode(item) : item)),
+    );
     for (const pods of families.values()) {
       const { namespace } = pods[0].metadata;
-      await api('POST', `/api/v1/namespaces/${namespace}/serviceaccounts`, { metadata: { name: 'default' } }, 409);
+      await api(
+        'POST',
+        `/api/v1/namespaces/${namespace}/serviceaccounts`,
+        { metadata: { name: 'default' } },
+        409,
+      );
       await copyIn(pods);
     }
     for (const set of objects.filter(({ kind }) => kind === 'DaemonSet'))

@@ -11,7 +11,12 @@ const PATIENCE = { timeout: 120_000 };
 export const launchBrowser = () =>
   chromium.launch({
     executablePath: findChromium(),
-    args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+    args: [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--disable-quic',
+    ],
   });
 
 /** With an empty cache. The map is interactive once a faulty node's handle is on it. */
@@ -39,7 +44,9 @@ async function panRate(page: Page): Promise<number> {
       const map = document.querySelector('[data-map]');
       for (let frame = 0; frame < frames; frame++) {
         const [clientX, clientY] = [500 + 150 * Math.sin(frame / 10), 450 + 100 * Math.sin(frame / 14)];
-        map.dispatchEvent(new PointerEvent('pointermove', { pointerId: 1, buttons: 1, clientX, clientY, bubbles: true }));
+        map.dispatchEvent(
+          new PointerEvent('pointermove', { pointerId: 1, buttons: 1, clientX, clientY, bubbles: true }),
+        );
         await new Promise(requestAnimationFrame);
       }
     }, frames),
@@ -50,9 +57,13 @@ async function panRate(page: Page): Promise<number> {
 
 export async function benchPanning(page: Page) {
   const map = page.locator('[data-map]');
-  const where = () => page.getByRole('group', { name: 'Machines' }).evaluate(({ parentElement }) => parentElement.style.translate);
+  const where = () =>
+    page
+      .getByRole('group', { name: 'Machines' })
+      .evaluate(({ parentElement }) => parentElement.style.translate);
   for (const level of ['groups', 'tiles', 'cards']) {
-    while ((await map.getAttribute('data-level')) !== level) await page.getByRole('button', { name: 'Zoom in' }).click();
+    while ((await map.getAttribute('data-level')) !== level)
+      await page.getByRole('button', { name: 'Zoom in' }).click();
     const before = await where();
     const rate = await panRate(page);
     if ((await where()) === before) throw new Error('The map did not move.');
@@ -66,7 +77,9 @@ export async function benchOpening(browser: Browser, server: TestServer) {
     await page.close();
     return load;
   });
-  figure('The map, from request to interactive', median(loads.map(({ seconds }) => seconds)), 's', { most: 2 });
+  figure('The map, from request to interactive', median(loads.map(({ seconds }) => seconds)), 's', {
+    most: 2,
+  });
   figure('  transferred', median(loads.map(({ megabytes }) => megabytes)), 'MB', { most: 1 });
 }
 

@@ -23,7 +23,9 @@ export async function secondsFor(work: () => unknown): Promise<number> {
 /** A process's resident memory in MB: VmRSS now, or VmHWM at its peak. Zero once it has ended. */
 export function megabytesOf(pid: number | undefined, field: 'VmRSS' | 'VmHWM'): number {
   try {
-    const kibibytes = new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+    const kibibytes = new RegExp(`${field}:\\s*(\\d+)`).exec(
+      readFileSync(`/proc/${pid}/status`, 'utf8'),
+    )?.[1];
     return (Number(kibibytes ?? 0) * 1024) / 1e6;
   } catch {
     return 0;
@@ -45,7 +47,12 @@ export async function costOf(program: string, args: string[], env: Record<string
 }
 
 /** Prints a figure, and whether it is within its target. */
-export function figure(work: string, value: number, unit: string, target: { most?: number; least?: number } = {}) {
+export function figure(
+  work: string,
+  value: number,
+  unit: string,
+  target: { most?: number; least?: number } = {},
+) {
   const { most, least } = target;
   const isMet = value <= (most ?? Infinity) && value >= (least ?? -Infinity);
   const aim = most === undefined ? least !== undefined && `at least ${least}` : `at most ${most}`;

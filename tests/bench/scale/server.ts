@@ -32,8 +32,12 @@ export async function serve(lab: LargeLab): Promise<TestServer> {
 
 /** By the API server's own count, for the resources that Plumbline reads. */
 async function requestsSoFar(lab: LargeLab, verbs: RegExp): Promise<number> {
-  const counters = (await lab.api('GET', '/metrics')).split('\n').filter((line) => line.startsWith('apiserver_request_total'));
-  const ours = counters.filter((line) => /resource="(nodes|pods|daemonsets|configmaps)"/.test(line) && verbs.test(line));
+  const counters = (await lab.api('GET', '/metrics'))
+    .split('\n')
+    .filter((line) => line.startsWith('apiserver_request_total'));
+  const ours = counters.filter(
+    (line) => /resource="(nodes|pods|daemonsets|configmaps)"/.test(line) && verbs.test(line),
+  );
   return sum(ours.map((line) => Number(line.split(' ').at(-1))));
 }
 
@@ -55,11 +59,13 @@ function view(server: TestServer, signal: AbortSignal, waits: number[]) {
     );
   let shown = '';
   get(`${server.url}${CLUSTER}/events`, { headers, signal }, (events) =>
-    events.on('error', () => {}).on('data', async (event) => {
-      if (String(event) === shown) return;
-      shown = String(event);
-      waits.push(1000 * (await secondsFor(fetchReport)));
-    }),
+    events
+      .on('error', () => {})
+      .on('data', async (event) => {
+        if (String(event) === shown) return;
+        shown = String(event);
+        waits.push(1000 * (await secondsFor(fetchReport)));
+      }),
   ).on('error', () => {});
 }
 
@@ -98,7 +104,8 @@ async function churn(lab: LargeLab, seconds: number, eachMinute: () => void) {
     await Promise.all([replace(n), sleep(200)]);
     if (n % 300 === 299) eachMinute();
   }
-  for (let n = Math.max(0, total - 100); n < total; n++) await lab.api('DELETE', `${pods}/churn-${n}`, { gracePeriodSeconds: 0 });
+  for (let n = Math.max(0, total - 100); n < total; n++)
+    await lab.api('DELETE', `${pods}/churn-${n}`, { gracePeriodSeconds: 0 });
 }
 
 export async function benchChurn(lab: LargeLab, server: TestServer, minutes: number) {
@@ -114,7 +121,9 @@ export async function benchChurn(lab: LargeLab, server: TestServer, minutes: num
 }
 
 export async function benchAgents(server: TestServer, nodes: number) {
-  const { token } = await (await server.fetch(`${CLUSTER}/upload-tokens?for=agent`, { method: 'POST' })).json();
+  const { token } = await (
+    await server.fetch(`${CLUSTER}/upload-tokens?for=agent`, { method: 'POST' })
+  ).json();
   const reports = faultyHostReports(faultyCluster(nodes), new Date().toISOString());
   const send = async (body: string) => {
     const init = { method: 'POST', body, headers: { Authorization: `Bearer ${token}` } };
@@ -123,7 +132,9 @@ export async function benchAgents(server: TestServer, nodes: number) {
   };
   const limit = pLimit(8);
   const seconds = await secondsFor(() => Promise.all(reports.map(({ text }) => limit(() => send(text)))));
-  assertFound(await (await server.fetch(`${CLUSTER}/refresh`, { method: 'POST' })).json(), { withHosts: true });
+  assertFound(await (await server.fetch(`${CLUSTER}/refresh`, { method: 'POST' })).json(), {
+    withHosts: true,
+  });
   figure("Agents' reports taken in", nodes / seconds, 'a second');
   figure("  the server's memory", megabytesOf(server.child.pid, 'VmRSS'), 'MB');
 }

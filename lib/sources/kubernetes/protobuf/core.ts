@@ -45,7 +45,10 @@ const POD: Message = {
   }),
 };
 
-const PROGRAM: Message = { 1: metadata, 2: object('spec', { ...PLACEMENT, 2: objects('containers', CONTAINER) }) };
+const PROGRAM: Message = {
+  1: metadata,
+  2: object('spec', { ...PLACEMENT, 2: objects('containers', CONTAINER) }),
+};
 
 function decodePod(bytes: Buffer) {
   const pod: { metadata?: { namespace?: string }; spec?: { hostNetwork?: boolean } } = decode(bytes, POD);
@@ -85,4 +88,7 @@ const NODE: Message = {
 
 export type Decoder = (bytes: Buffer) => unknown;
 
-export const DECODERS: Partial<Record<string, Decoder>> = { Pod: decodePod, Node: (bytes) => decode(bytes, NODE) };
+export const DECODERS: Partial<Record<string, Decoder>> = {
+  Pod: decodePod,
+  Node: (bytes) => decode(bytes, NODE),
+};

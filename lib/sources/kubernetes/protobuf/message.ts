@@ -50,7 +50,9 @@ const TIME: Message = { 1: single((reader) => reader.uint32())('seconds') };
 
 export const time = single((reader) => {
   const { seconds } = readNested(reader, TIME);
-  return typeof seconds === 'number' ? new Date(seconds * 1000).toISOString().replace('.000Z', 'Z') : undefined;
+  return typeof seconds === 'number'
+    ? new Date(seconds * 1000).toISOString().replace('.000Z', 'Z')
+    : undefined;
 });
 
 export const object = (name: string, message: Message) =>
