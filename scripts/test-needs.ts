@@ -46,9 +46,9 @@ export const HOSTS_LAB: Need = {
 
 export const COLLECTOR_LAB: Need = {
   ...labPrograms,
-  what: 'OpenSSH, sudo, ShellCheck and three shells',
+  what: 'OpenSSH, sudo, netcat, ShellCheck and three shells',
   isMet: () =>
-    ['ssh', 'ssh-keygen', 'shellcheck', 'dash', 'busybox', 'curl'].every(onPath) &&
+    ['ssh', 'ssh-keygen', 'shellcheck', 'dash', 'busybox', 'curl', 'nc'].every(onPath) &&
     ['usr/sbin/sshd', 'usr/bin/sudo'].every((file) => existsSync(path.join(LAB_UNPACKED, file))),
 };
 

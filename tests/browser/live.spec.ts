@@ -80,7 +80,7 @@ test('the switcher lists every context, and only opening one contacts it', async
   expect(callsToOther).toBeGreaterThan(0);
 });
 
-test('a change arrives by polling or by Read now, and the map stays where the user put it', async ({
+test('a change arrives by itself, and the map stays where the user put it', async ({
   page,
 }) => {
   const card = machine(page, 'worker-3');
@@ -88,7 +88,6 @@ test('a change arrives by polling or by Read now, and the map stays where the us
   const before = await boxOf(card);
 
   await setPublicIp('worker-3', '10.0.2.15');
-  await server.fetch(`/api/v1/clusters/${encodeURIComponent(CURRENT)}/refresh`, { method: 'POST' });
   await expect(card).toHaveAttribute('data-badge', 'error');
   expect(await boxOf(card)).toEqual(before);
 

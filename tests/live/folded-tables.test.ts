@@ -39,6 +39,7 @@ link add kube-ipvs0 type veth peer name ipvs-end`;
   ]);
   const forwarding = peers.map(({ ip, mac }) => `fdb add ${mac} dev flannel.1 dst ${ip} self permanent`);
   const box = sandbox({
+    '/run/flannel/subnet.env': `FLANNEL_NETWORK=10.128.0.0/11\nFLANNEL_SUBNET=10.128.0.1/24\nFLANNEL_MTU=1450\n`,
     '/etc/ip.batch': [links, ...entries, ''].join('\n'),
     '/etc/bridge.batch': [...forwarding, ''].join('\n'),
     '/boot': `ip -batch /etc/ip.batch

@@ -451,6 +451,8 @@ describe('the server', () => {
     };
     const answers: [number, object][] = [
       [429, {}],
+      // JSON, in answer to the request for protobuf.
+      [200, stalePage],
       [200, stalePage],
       [410, {}],
     ];

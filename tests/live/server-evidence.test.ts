@@ -177,7 +177,8 @@ describe('an upload token', () => {
     const curl = ['-fsS', '--noproxy', '*', '-H', `Authorization: Bearer ${(await make()).token}`];
     const url = readFileSync(path.join(dataDir, 'url'), 'utf8').trim();
     const script = await run('curl', [...curl, `${url}/api/v1/collector`]);
-    expect(script.stdout).toBe(COLLECTOR_SCRIPT);
+    expect(script.stdout).toContain('\nnode worker-4 192.168.56.24 10.244.6.0\n');
+    expect(script.stdout.replace(/^PEER_LIST='[^']*'/m, "PEER_LIST=''")).toBe(COLLECTOR_SCRIPT);
     const file = scratchFolder().write('report.txt', hostReport('worker-4'));
     await run('curl', [...curl, '--data-binary', `@${file}`, `${url}/api/v1/clusters/lab/evidence`]);
     expect((await machine('worker-4'))?.hostEvidence).not.toBeNull();

@@ -27,6 +27,8 @@ export interface Watched {
   /** With the newest credential. */
   client(): ApiClient;
   take(event: WatchEvent): void;
+  /** Called when the server begins to turn the watch away, and when it stops. */
+  onThrottling(): void;
   signal: AbortSignal;
 }
 
@@ -71,7 +73,8 @@ export class Watch {
         signal,
         silenceMs: watchMs + requestMs,
         consume: (body) => {
-          [wasOpen, this.isThrottled] = [true, false];
+          wasOpen = true;
+ this.#setThrottled(false);
           return this.#read(body);
         },
       });
@@ -79,10 +82,16 @@ export class Watch {
     } catch (error) {
       const status = error instanceof Refusal ? error.status : undefined;
       if (status === 403 || status === 405) return 'forbidden';
-      this.isThrottled = status === 429;
+      this.#setThrottled(status === 429);
       // A server that was away may have come back with a restored etcd, whose versions mean something else.
       return !signal.aborted && (this.isThrottled || (wasOpen && isCutOff(error))) ? undefined : 'lost';
     }
+  }
+
+  #setThrottled(isThrottled: boolean): void {
+    if (isThrottled === this.isThrottled) return;
+    this.isThrottled = isThrottled;
+    this.watched.onThrottling();
   }
 
   async #read(body: AsyncIterable<Buffer>): Promise<void> {

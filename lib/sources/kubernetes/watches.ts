@@ -74,9 +74,9 @@ export class Watches {
     this.route.close();
   }
 
-  #start(watched: Omit<Watched, 'client' | 'signal'>, forget: () => void): Watch {
+  #start(watched: Omit<Watched, 'client' | 'onThrottling' | 'signal'>, forget: () => void): Watch {
     const { signal } = this.#closing;
-    const watch = new Watch({ ...watched, signal, client: () => this.client.over(this.route) });
+    const watch = new Watch({ ...watched, signal, onThrottling: () => this.onChange('unread'), client: () => this.client.over(this.route) });
     void watch.follow().then((ending) => {
       forget();
       // Without the right to watch, each read lists.

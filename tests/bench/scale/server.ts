@@ -99,11 +99,10 @@ async function churn(lab: LargeLab, seconds: number, eachMinute: () => void) {
     await lab.api('PATCH', `${pods}/churn-${n}/status`, { status: made.status });
     if (n >= 100) await lab.api('DELETE', `${pods}/churn-${n - 100}`, { gracePeriodSeconds: 0 });
   };
-  const total = 5 * seconds;
-  for (let n = 0; n < total; n++) {
-    await Promise.all([replace(n), sleep(200)]);
-    if (n % 300 === 299) eachMinute();
-  }
+  const [end, sampling] = [Date.now() + 1000 * seconds, setInterval(eachMinute, 60_000)];
+  let total = 0;
+  while (Date.now() < end) await Promise.all([replace(total++), sleep(200)]);
+  clearInterval(sampling);
   for (let n = Math.max(0, total - 100); n < total; n++)
     await lab.api('DELETE', `${pods}/churn-${n}`, { gracePeriodSeconds: 0 });
 }
@@ -121,10 +120,10 @@ export async function benchChurn(lab: LargeLab, server: TestServer, minutes: num
 }
 
 export async function benchAgents(server: TestServer, nodes: number) {
+  const reports = faultyHostReports(faultyCluster(nodes), new Date().toISOString());
   const { token } = await (
     await server.fetch(`${CLUSTER}/upload-tokens?for=agent`, { method: 'POST' })
   ).json();
-  const reports = faultyHostReports(faultyCluster(nodes), new Date().toISOString());
   const send = async (body: string) => {
     const init = { method: 'POST', body, headers: { Authorization: `Bearer ${token}` } };
     const response = await fetch(`${server.url}${CLUSTER}/agent-reports?interval=3600`, init);

@@ -13,7 +13,7 @@ cmd_install() {
   DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends --no-upgrade \
     etcd-server etcd-client containerd runc containernetworking-plugins busybox-static \
     iproute2 nftables iptables conntrack iputils-ping procps jq curl openssl \
-    openssh-client libwrap0 libapparmor1 dash shellcheck
+    openssh-client libwrap0 libapparmor1 dash netcat-openbsd shellcheck
   [[ -x $LAB_BIN/kube-apiserver ]] || micromamba create -y -q -p "${LAB_BIN%/bin}" -c conda-forge \
     "kubernetes-server=$LAB_K8S" "kubernetes-client=$LAB_K8S"
   [[ -x $LAB_UNPACKED/usr/sbin/sshd ]] || unpack openssh-server sudo

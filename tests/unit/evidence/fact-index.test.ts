@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { Observation } from '@/lib/evidence/evidence';
-import { FactIndex } from '@/lib/evidence/fact-index';
+import { FactIndex, oncePerHost } from '@/lib/evidence/fact-index';
 import { originOf } from '@/lib/evidence/known';
 
 const seen = (kind, locator, time, facts, more = {}) =>
@@ -18,6 +18,17 @@ describe('FactIndex', () => {
     expect([node.podCidrs, node.kernel]).toEqual([[], '6.1']);
     expect(originOf(node, 'podCidrs').locator).toBe('new.json');
     expect(originOf(node, 'kernel')).toMatchObject({ locator: 'old.json', line: 7 });
+  });
+
+  it("keeps hosts' facts in the order of the evidence, and an answer only while its host's evidence lasts", () => {
+    const on = (host: string, name: string) => seen('module', 'x', null, [{ name }], { origin: { host, time: null } });
+    const [a1, b1, a2] = [on('a', 'one'), on('b', 'two'), on('a', 'three')];
+    expect(indexOf(a1, b1, a2).all('module').map(({ name }) => name)).toEqual(['one', 'two', 'three']);
+
+    const namesOn = oncePerHost((facts, host) => facts.on(host, 'module').map(({ name }) => name));
+    const [before, after] = [indexOf(a1, b1), indexOf(a1, b1, a2)];
+    expect([namesOn(before, 'a'), namesOn(after, 'a')]).toEqual([['one'], ['one', 'three']]);
+    expect(namesOn(after, 'b')).toBe(namesOn(before, 'b'));
   });
 
   it('takes a listing of one namespace as whole for that namespace alone', () => {

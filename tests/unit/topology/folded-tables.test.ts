@@ -13,6 +13,7 @@ import { tracePath } from '@/lib/trace/trace-path';
 import { buildCluster, type TestCluster } from '@/tests/support/cluster';
 import { annotateFlannel, vtepMac } from '@/tests/support/cnis';
 import { alarms } from '@/tests/support/diagnose';
+import { setPodCidrs } from '@/tests/support/faults';
 import { hostReports, type HostFaults } from '@/tests/support/host-reports';
 import { addressOf, FLANNEL, NOW } from '@/tests/support/objects';
 import { evidenceOf, factsIn } from '@/tests/support/paste';
@@ -85,6 +86,12 @@ describe('a sketch', () => {
 });
 
 describe('a folded report', () => {
+  it.each([5, 110])('blames no peer for its entry for a range that two of %i nodes claim', (size) => {
+    const cluster = large(size);
+    setPodCidrs(cluster.node('worker-5'), ...cluster.node('worker-4').spec.podCIDRs);
+    expect(alarms(diagnosed({}, cluster))).toEqual(['error duplicate-node-pod-cidr worker-4 worker-5']);
+  });
+
   const peer = fc.constantFrom(...HOSTS, 'worker-7', 'worker-8', 'worker-60');
   const changes = (value: string) => fc.dictionary(peer, fc.constantFrom(null, value), { maxKeys: 2 });
   const faults = fc.record(
