@@ -1,6 +1,7 @@
 import { newId, pack, STORED_FORMAT, unpack } from './rows';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
+import { only } from '@/lib/util/collections';
 
 interface About {
   /** What it is about. A newer piece with the same key replaces it. */
@@ -44,6 +45,13 @@ export class AddedStore {
       })),
     );
     const { addedEvidence } = this.prisma;
+    const row = only(data);
+    // libsql leaves a connection open for a while after each transaction, and agents never stop reporting.
+    if (row && addresses.length === 1) {
+      const update = { intervalSeconds: null, ...row, tokenId: tokenId ?? null };
+      const where = { address_key: { address, key: row.key } };
+      return [(await addedEvidence.upsert({ where, create: row, update, select: { id: true } })).id];
+    }
     await this.prisma.$transaction([
       ...pieces.map(({ key }) => addedEvidence.deleteMany({ where: { address: { in: addresses }, key } })),
       addedEvidence.createMany({ data }),

@@ -18,7 +18,10 @@ function withPools(cluster: TestCluster) {
   cluster.nodes.forEach(({ metadata }, index) => (metadata.labels.pool = index % 4 === 0 ? 'gpu' : 'plain'));
 }
 
-test('a large map groups by zone, subnet or label, and opens from groups to tiles to cards', async ({ page, openDump }) => {
+test('a large map groups by zone, subnet or label, and opens from groups to tiles to cards', async ({
+  page,
+  openDump,
+}) => {
   await openDump(LARGE, withPools);
   await expect(map(page)).toHaveAttribute('data-level', 'groups');
   await expect(machine(page, 'worker-700')).toHaveAttribute('data-badge', 'error');
@@ -48,7 +51,10 @@ test('search finds any node, and its long tables draw only the rows in view', as
   await expect(machine(page, 'worker-1199')).toBeInViewport();
   await expect(panel(page)).toContainText('192.168.61.219');
 
-  for (const [view, table, last] of [['Nodes', 'Nodes', 'worker-1200'], ['Addresses', /^Blocks of/, 'worker-1200']] as const) {
+  for (const [view, table, last] of [
+    ['Nodes', 'Nodes', 'worker-1200'],
+    ['Addresses', /^Blocks of/, 'worker-1200'],
+  ] as const) {
     await openView(page, view);
     const rows = page.getByRole('table', { name: table });
     await expect(rows.getByRole('row').nth(5)).toBeVisible();
@@ -69,7 +75,9 @@ test('a node that joins a large live cluster moves no other', async ({ page }) =
     await page.goto(server.loginUrl);
     await page.getByRole('button', { name: 'Zoom in' }).click();
     const before = await boxOf(machine(page, 'worker-90'));
-    await seed(lab, [node({ name: 'worker-0', ip: '192.168.57.9', podCidrs: ['10.244.250.0/24'], zone: 'a' })]);
+    await seed(lab, [
+      node({ name: 'worker-0', ip: '192.168.57.9', podCidrs: ['10.244.250.0/24'], zone: 'a' }),
+    ]);
     await expect(page.getByRole('button', { name: 'Zoom to a, 91 workers' })).toBeVisible();
     expect(await boxOf(machine(page, 'worker-90'))).toEqual(before);
   } finally {

@@ -80,9 +80,7 @@ test('the switcher lists every context, and only opening one contacts it', async
   expect(callsToOther).toBeGreaterThan(0);
 });
 
-test('a change arrives by itself, and the map stays where the user put it', async ({
-  page,
-}) => {
+test('a change arrives by itself, and the map stays where the user put it', async ({ page }) => {
   const card = machine(page, 'worker-3');
   await page.getByRole('button', { name: 'Zoom out' }).click();
   const before = await boxOf(card);

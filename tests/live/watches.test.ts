@@ -7,7 +7,14 @@ import { DEADLINES } from '@/lib/sources/kubernetes/client';
 import { LiveKubernetes } from '@/lib/sources/kubernetes/live-kubernetes';
 import { readKubernetes } from '@/lib/sources/kubernetes/read-kubernetes';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
-import { kubeconfigText, labAdmin, labCluster, listenForTest, scratchFolder, targetFor } from '@/tests/lab/kubeconfigs';
+import {
+  kubeconfigText,
+  labAdmin,
+  labCluster,
+  listenForTest,
+  scratchFolder,
+  targetFor,
+} from '@/tests/lab/kubeconfigs';
 import { clientFor, seed } from '@/tests/lab/seed';
 import { startServer } from '@/tests/lab/server';
 import { buildCluster } from '@/tests/support/cluster';
@@ -40,10 +47,14 @@ async function gateway() {
     state.asked.push(url);
     if (state.meddle(url, response)) return;
     if (isWatch(url)) open.add(response);
-    const upstream = https.get(url, { ca, cert, key, headers: { accept: request.headers.accept } }, (answer) => {
-      response.writeHead(answer.statusCode, answer.headers).flushHeaders();
-      answer.on('error', () => response.destroy()).pipe(response);
-    });
+    const upstream = https.get(
+      url,
+      { ca, cert, key, headers: { accept: request.headers.accept } },
+      (answer) => {
+        response.writeHead(answer.statusCode, answer.headers).flushHeaders();
+        answer.on('error', () => response.destroy()).pipe(response);
+      },
+    );
     upstream.on('error', () => response.destroy());
     response.on('close', () => upstream.destroy());
   });
@@ -60,13 +71,18 @@ async function gateway() {
 /** Its timer is so slow that only a watch can bring a change. */
 async function dashboardOf(cluster: object, user: object = {}) {
   const { write } = scratchFolder();
-  const [kubeconfig, config] = [write('config', kubeconfigText(cluster, user)), write('p.yaml', 'refreshSeconds: 3600')];
+  const [kubeconfig, config] = [
+    write('config', kubeconfigText(cluster, user)),
+    write('p.yaml', 'refreshSeconds: 3600'),
+  ];
   const server = await startServer({ args: ['--kubeconfig', kubeconfig, '--config', config] });
   onTestFinished(() => server.stop().then(() => {}));
   const report = async () => (await server.fetch('/api/v1/clusters/test/report')).json();
-  const refresh = async () => (await server.fetch('/api/v1/clusters/test/refresh', { method: 'POST' })).json();
+  const refresh = async () =>
+    (await server.fetch('/api/v1/clusters/test/refresh', { method: 'POST' })).json();
   expect((await report()).sources[0]).toMatchObject({ state: 'ok' });
-  const endpoint = async () => (await report()).nodes.find(({ name }) => name === 'worker-1').overlay.endpoint;
+  const endpoint = async () =>
+    (await report()).nodes.find(({ name }) => name === 'worker-1').overlay.endpoint;
   return { server, report, refresh, shows: (ip: string) => expect.poll(endpoint, PATIENCE).toBe(ip) };
 }
 
@@ -93,8 +109,16 @@ it('lists once, whatever changes and however often it is read', async () => {
 
 it('follows nodes, pods and ConfigMaps with no more than the reader role', async () => {
   await lab.kubectl(['apply', '-f', '-'], blockIn('connecting.md', 'name: plumbline-reader'));
-  await lab.kubectl(['create', 'clusterrolebinding', 'reader', '--clusterrole=plumbline-reader', '--user=reader']);
-  await expect.poll(() => lab.kubectl(['auth', 'can-i', 'watch', 'nodes', '--as=reader']), PATIENCE).toContain('yes');
+  await lab.kubectl([
+    'create',
+    'clusterrolebinding',
+    'reader',
+    '--clusterrole=plumbline-reader',
+    '--user=reader',
+  ]);
+  await expect
+    .poll(() => lab.kubectl(['auth', 'can-i', 'watch', 'nodes', '--as=reader']), PATIENCE)
+    .toContain('yes');
   const { shows, report } = await dashboardOf(labCluster(lab), { ...labAdmin(lab), as: 'reader' });
   await shows(await change());
 
@@ -106,7 +130,9 @@ it('follows nodes, pods and ConfigMaps with no more than the reader role', async
 
   const data = { 'net-conf.json': '{"Network":"10.245.0.0/16","Backend":{"Type":"vxlan"}}' };
   await clientFor(lab)('PATCH', '/api/v1/namespaces/kube-flannel/configmaps/kube-flannel-cfg', { data });
-  await expect.poll(async () => JSON.stringify((await report()).findings), PATIENCE).toContain('10.245.0.0/16');
+  await expect
+    .poll(async () => JSON.stringify((await report()).findings), PATIENCE)
+    .toContain('10.245.0.0/16');
 });
 
 it('goes on from where it was when a watch is cut, with no list', async () => {
@@ -140,7 +166,9 @@ it('says that it is throttled (429), and then catches up with no list', async ()
   through.meddle = (url, response) => isWatch(url) && !!response.writeHead(429, { 'retry-after': '0' }).end();
   through.cutWatches();
   const missed = await change();
-  await expect.poll(async () => JSON.stringify((await report()).sources[0]), PATIENCE).toMatch(/429.*staleSince/);
+  await expect
+    .poll(async () => JSON.stringify((await report()).sources[0]), PATIENCE)
+    .toMatch(/429.*staleSince/);
   through.meddle = () => {};
   await shows(missed);
   await expect.poll(async () => (await report()).sources[0].state, PATIENCE).toBe('ok');
@@ -165,7 +193,11 @@ it('gives up on a watch that has fallen silent, and asks again', async () => {
     response.writeHead(200).flushHeaders();
     return true;
   };
-  const live = new LiveKubernetes(targetFor(through.cluster, {}), () => {}, { ...DEADLINES, watchMs: 1000, requestMs: 3000 });
+  const live = new LiveKubernetes(targetFor(through.cluster, {}), () => {}, {
+    ...DEADLINES,
+    watchMs: 1000,
+    requestMs: 3000,
+  });
   onTestFinished(() => live.stop());
   const current = await live.read();
   const ip = await change();
@@ -179,7 +211,9 @@ it('gives the same facts from a protobuf list as from a watch’s JSON', async (
   onTestFinished(() => live.stop());
   const current = await live.read();
 
-  const [crashing, starting, leaving] = [7, 8, 9].map((n) => pod(`default/odd-${n}`, 'worker-3', [`10.244.3.${n}`]));
+  const [crashing, starting, leaving] = [7, 8, 9].map((n) =>
+    pod(`default/odd-${n}`, 'worker-3', [`10.244.3.${n}`]),
+  );
   crashLoop(crashing);
   starting.spec.initContainers = [{ name: 'init', image: 'lab.invalid/init:1' }];
   const failed = { name: 'init', restartCount: 2, state: { terminated: { exitCode: -1 } } };
@@ -190,7 +224,10 @@ it('gives the same facts from a protobuf list as from a watch’s JSON', async (
 
   const factsIn = (evidence) =>
     ['node', 'pod', 'program'].map((kind) => evidence.observations.find((seen) => seen.kind === kind).facts);
-  await vi.waitFor(async () => expect(factsIn(current())).toEqual(factsIn(await readKubernetes(admin))), PATIENCE);
+  await vi.waitFor(
+    async () => expect(factsIn(current())).toEqual(factsIn(await readKubernetes(admin))),
+    PATIENCE,
+  );
   expect(factsIn(current())[1]).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ name: 'odd-7', stuckOn: 'CrashLoopBackOff', restarts: 7 }),
@@ -203,9 +240,12 @@ it('gives the same facts from a protobuf list as from a watch’s JSON', async (
 it('announces each new report, and sends none that the asker already has', async () => {
   const { server, shows } = await dashboardOf(labCluster(lab), labAdmin(lab));
   const route = '/api/v1/clusters/test';
-  const events = (await server.fetch(`${route}/events`)).body.pipeThrough(new TextDecoderStream()).getReader();
+  const events = (await server.fetch(`${route}/events`)).body
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   const next = async () => /^event: report\ndata: (\w+)\n\n/.exec((await events.read()).value)[1];
-  const askWith = (version: string) => server.fetch(`${route}/report`, { headers: { 'If-None-Match': `W/"${version}"` } });
+  const askWith = (version: string) =>
+    server.fetch(`${route}/report`, { headers: { 'If-None-Match': `W/"${version}"` } });
   const first = await next();
   expect((await askWith(first)).status).toBe(304);
   await shows(await change());

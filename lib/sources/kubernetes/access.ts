@@ -5,6 +5,7 @@ import { entryOf, loadKubeconfig } from './kubeconfig';
 import { SERVICE_ACCOUNT } from './service-account';
 import { listOf, maybe, text, textMap, toggle } from '@/lib/parse/kubernetes/values';
 import type { KubernetesTarget } from '@/lib/sources/target';
+import { memoiseRecent } from '@/lib/util/memoise';
 
 /** To kubectl an empty setting is a missing one. */
 const setting = maybe(text).transform((value) => value?.trim() || undefined);
@@ -68,6 +69,10 @@ export interface Access {
   user: z.infer<ReturnType<typeof userAt>> & { name?: string; file?: string };
 }
 
+/** A kubeconfig is read for each agent's request, and building its schemas costs more than the rest of that. */
+const kept = <T>(schemaAt: (folder: string) => T) => memoiseRecent(schemaAt, 100);
+const SCHEMAS = { context: kept(contextAt), cluster: kept(clusterAt), user: kept(userAt) };
+
 function inCluster(): Access {
   const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
@@ -80,12 +85,12 @@ function inCluster(): Access {
 export async function accessTo(target: KubernetesTarget): Promise<Access> {
   if ('inCluster' in target) return inCluster();
   const config = await loadKubeconfig(target.kubeconfigFiles);
-  const { cluster, user: name } = entryOf(config, 'context', target.context, contextAt);
+  const { cluster, user: name } = entryOf(config, 'context', target.context, SCHEMAS.context);
   return {
-    cluster: entryOf(config, 'cluster', cluster, clusterAt),
+    cluster: entryOf(config, 'cluster', cluster, SCHEMAS.cluster),
     user:
       name && config.user.has(name)
-        ? { ...entryOf(config, 'user', name, userAt), name }
+        ? { ...entryOf(config, 'user', name, SCHEMAS.user), name }
         : userAt('/').parse({}),
   };
 }

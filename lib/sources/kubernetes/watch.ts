@@ -74,7 +74,7 @@ export class Watch {
         silenceMs: watchMs + requestMs,
         consume: (body) => {
           wasOpen = true;
- this.#setThrottled(false);
+          this.#setThrottled(false);
           return this.#read(body);
         },
       });

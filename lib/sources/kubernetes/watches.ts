@@ -76,7 +76,12 @@ export class Watches {
 
   #start(watched: Omit<Watched, 'client' | 'onThrottling' | 'signal'>, forget: () => void): Watch {
     const { signal } = this.#closing;
-    const watch = new Watch({ ...watched, signal, onThrottling: () => this.onChange('unread'), client: () => this.client.over(this.route) });
+    const watch = new Watch({
+      ...watched,
+      signal,
+      onThrottling: () => this.onChange('unread'),
+      client: () => this.client.over(this.route),
+    });
     void watch.follow().then((ending) => {
       forget();
       // Without the right to watch, each read lists.

@@ -21,9 +21,14 @@ describe('FactIndex', () => {
   });
 
   it("keeps hosts' facts in the order of the evidence, and an answer only while its host's evidence lasts", () => {
-    const on = (host: string, name: string) => seen('module', 'x', null, [{ name }], { origin: { host, time: null } });
+    const on = (host: string, name: string) =>
+      seen('module', 'x', null, [{ name }], { origin: { host, time: null } });
     const [a1, b1, a2] = [on('a', 'one'), on('b', 'two'), on('a', 'three')];
-    expect(indexOf(a1, b1, a2).all('module').map(({ name }) => name)).toEqual(['one', 'two', 'three']);
+    expect(
+      indexOf(a1, b1, a2)
+        .all('module')
+        .map(({ name }) => name),
+    ).toEqual(['one', 'two', 'three']);
 
     const namesOn = oncePerHost((facts, host) => facts.on(host, 'module').map(({ name }) => name));
     const [before, after] = [indexOf(a1, b1), indexOf(a1, b1, a2)];

@@ -4,11 +4,18 @@ import { expect, it } from 'vitest';
 import { readProtobufList } from '@/lib/sources/kubernetes/protobuf/list';
 
 const field = (number: number, value: Uint8Array | string) =>
-  protobuf.Writer.create().uint32((number << 3) | 2).bytes(Buffer.from(value)).finish();
+  protobuf.Writer.create()
+    .uint32((number << 3) | 2)
+    .bytes(Buffer.from(value))
+    .finish();
 
 const ITEMS = ['', 'short', 'long '.repeat(4000)];
 const LIST = Buffer.concat([field(1, field(2, '42')), ...ITEMS.map((item) => field(2, item))]);
-const UP_TO_THE_LIST_END = Buffer.concat([Buffer.from('k8s\0'), field(1, field(2, 'PodList')), field(2, LIST)]);
+const UP_TO_THE_LIST_END = Buffer.concat([
+  Buffer.from('k8s\0'),
+  field(1, field(2, 'PodList')),
+  field(2, LIST),
+]);
 const BODY = Buffer.concat([UP_TO_THE_LIST_END, field(3, ''), field(4, '')]);
 
 async function read(body: Buffer, cuts: number[] = []) {
