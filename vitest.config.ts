@@ -28,6 +28,16 @@ export default defineConfig({
       {
         extends: true,
         test: {
+          name: 'package',
+          include: ['tests/package/**/*.test.ts'],
+          testTimeout: 120_000,
+          // An install from git builds everything.
+          hookTimeout: 900_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
           name: 'kubeadm',
           include: ['tests/kubeadm/**/*.test.ts'],
           // Each file starts its own machines, and runs kubeadm on them.

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
 import { findChromium } from './chromium';
-import { LAB_BIN, LAB_UNPACKED } from '@/tests/lab/lab';
+import { LAB_BIN, LAB_TOOLS, LAB_UNPACKED } from '@/tests/lab/lab';
 
 /** Something that a tier of tests needs from the machine. */
 export interface Need {
@@ -50,6 +50,12 @@ export const COLLECTOR_LAB: Need = {
   isMet: () =>
     ['ssh', 'ssh-keygen', 'shellcheck', 'dash', 'busybox', 'curl', 'nc'].every(onPath) &&
     ['usr/sbin/sshd', 'usr/bin/sudo'].every((file) => existsSync(path.join(LAB_UNPACKED, file))),
+};
+
+export const INSTALL_LAB: Need = {
+  ...labPrograms,
+  what: 'Helm and a second Node',
+  isMet: () => ['helm', 'node'].every((program) => existsSync(path.join(LAB_TOOLS, program))),
 };
 
 export const USER_NAMESPACES: Need = {

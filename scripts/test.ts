@@ -6,6 +6,7 @@ import {
   CHROMIUM,
   COLLECTOR_LAB,
   HOSTS_LAB,
+  INSTALL_LAB,
   ROOT,
   USER_NAMESPACES,
   type Need,
@@ -24,7 +25,12 @@ const KUBEADM_LAB = [ROOT, CGROUP_V1, API_LAB, HOSTS_LAB, COLLECTOR_LAB];
 
 const TIERS: Tier[] = [
   { name: 'unit', needs: [], run: () => runVitest('unit') },
-  { name: 'live', needs: [USER_NAMESPACES, API_LAB, COLLECTOR_LAB], run: () => runVitest('live') },
+  {
+    name: 'live',
+    needs: [USER_NAMESPACES, API_LAB, COLLECTOR_LAB, INSTALL_LAB],
+    run: () => runVitest('live'),
+  },
+  { name: 'package', needs: [API_LAB, INSTALL_LAB], run: () => runVitest('package') },
   { name: 'kubeadm', needs: KUBEADM_LAB, run: () => runVitest('kubeadm') },
   { name: 'browser', needs: [API_LAB, CHROMIUM], run: () => runPlaywright('browser') },
   { name: 'wizard', needs: [...KUBEADM_LAB, CHROMIUM], run: () => runPlaywright('wizard') },

@@ -1,8 +1,9 @@
 import { engine } from './engine';
-import { bearerToken, isLoggedIn } from './login';
+import { bearerToken, currentUser } from './login';
 import type { ApiError, ErrorDetails, UploadToken } from '@/lib/server/api-types';
 import { causeOf, isRefused, type Refused } from '@/lib/server/errors';
 import { serverHandle } from '@/lib/server/handle';
+import type { User } from '@/lib/server/login/session';
 import { whyForeign } from '@/lib/server/site';
 import { pack } from '@/lib/util/packed';
 
@@ -46,12 +47,15 @@ const REFUSED_STATUS: Record<Refused['refused'], number> = {
 const refusalOf = ({ refused, message, details }: Refused) =>
   new Refusal(REFUSED_STATUS[refused], refused, message, details);
 
-/** Answers with what the engine found, with its refusal, or 404. */
-export function found(value: object | null, what: string, status = 200): Response {
+/** What the engine found. Throws its refusal, or a 404. */
+export function accepted<T extends object>(value: T | null, what: string): Exclude<T, Refused> {
   if (!value) throw notFound(what);
   if (isRefused(value)) throw refusalOf(value);
-  return json(value, status);
+  return value as Exclude<T, Refused>;
 }
+
+export const found = (value: object | null, what: string, status = 200): Response =>
+  json(accepted(value, what), status);
 
 /** The pages ask for a report in its packed form. */
 export const wantsPacked = (request: Request): boolean => new URL(request.url).searchParams.has('packed');
@@ -66,10 +70,11 @@ export function deleted(existed: boolean | Refused, what: string): Response {
 }
 
 function errorResponse(error: unknown): Response {
-  if (!(error instanceof Refusal)) console.error(error);
+  if (!(error instanceof Refusal)) serverHandle().log.error({ err: error }, 'A request failed');
   const { status, code, message, details } =
     error instanceof Refusal ? error : new Refusal(500, 'internal', causeOf(error));
   const response = json({ error: { code, message }, ...details } satisfies ApiError, status);
+  if (status === 429) response.headers.set('Retry-After', '60');
   if (status === 401) response.headers.set('WWW-Authenticate', 'Bearer');
   return response;
 }
@@ -87,11 +92,31 @@ export function publicRoute<Params>(handler: Handler<Params>) {
   };
 }
 
-export function route<Params>(handler: Handler<Params>) {
-  return publicRoute<Params>(async (request, params) => {
-    if (await isLoggedIn()) return handler(request, params);
-    throw new Refusal(401, 'login-required', 'Log in, or send the token as "Authorization: Bearer <token>".');
-  });
+export const loginRefusal = (verdict: string | undefined, how: string): Refusal =>
+  verdict === 'too-many'
+    ? new Refusal(
+        429,
+        'too-many-logins',
+        'Too many wrong tokens came from this address. Try again in a minute.',
+      )
+    : new Refusal(401, 'login-required', how);
+
+async function permittedUser({ method }: Request, changesNothing: boolean, how: string): Promise<User> {
+  const user = await currentUser();
+  if (typeof user !== 'object') throw loginRefusal(user, how);
+  if (user.role === 'operator' || changesNothing || method === 'GET' || method === 'HEAD') return user;
+  throw new Refusal(403, 'operator-required', `Only an operator can do that, and ${user.name} is a viewer.`);
+}
+
+/** A viewer may only read, unless `changesNothing` says that this route is no more than that. */
+export function route<Params>(
+  handler: (request: Request, params: Params, user: User) => Response | Promise<Response>,
+  { changesNothing = false } = {},
+) {
+  const how = 'Log in, or send the token as "Authorization: Bearer <token>".';
+  return publicRoute<Params>(async (request, params) =>
+    handler(request, params, await permittedUser(request, changesNothing, how)),
+  );
 }
 
 /** A route that a host may also call, with an upload token. The handler gets no token after a login. */
@@ -99,11 +124,14 @@ export function hostRoute<Params>(
   handler: (request: Request, params: Params, token?: UploadToken) => Response | Promise<Response>,
 ) {
   return publicRoute<Params>(async (request, params) => {
-    if (await isLoggedIn()) return handler(request, params);
     const secret = await bearerToken();
     const token = secret && (await engine().uploadToken(secret));
     if (token) return handler(request, params, token);
-    const message = 'Log in, or send an upload token that has neither expired nor been revoked.';
-    throw new Refusal(401, 'login-required', message);
+    await permittedUser(
+      request,
+      false,
+      'Log in, or send an upload token that has neither expired nor been revoked.',
+    );
+    return handler(request, params);
   });
 }

@@ -1,8 +1,18 @@
+import type { LoginFailure } from '@/app/_server/login';
 import { Wordmark } from '@/components/shell/frame';
-import { Button } from '@/components/ui/button';
+import { Button, buttonStyle } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import { serverHandle } from '@/lib/server/handle';
+import { urlOf } from '@/lib/server/site';
 
 export const metadata = { title: 'Log in' };
+
+const FAILURES = new Map<unknown, string>([
+  ['too-many', 'Too many wrong tokens came from your address. Try again in a minute.'],
+  ['provider', 'The login through your team’s provider failed. The server’s log says why.'],
+  ['no-role', 'None of your groups may use this dashboard. Ask whoever runs it to add one.'],
+  ['expired', 'That login took too long, or began at another address than this one. Try again.'],
+] satisfies [LoginFailure, string][]);
 
 interface Props {
   searchParams: Promise<Record<string, string | string[] | undefined>>;
@@ -10,6 +20,8 @@ interface Props {
 
 export default async function Login({ searchParams }: Props) {
   const { error, next } = await searchParams;
+  const { teamLogin, site } = serverHandle();
+  const onward = new URLSearchParams(typeof next === 'string' ? { next } : {});
   return (
     <main className="grid min-h-dvh place-items-center bg-ground p-5">
       <form
@@ -20,11 +32,20 @@ export default async function Login({ searchParams }: Props) {
         <h1>
           <Wordmark />
         </h1>
+        {error && <Notice tone="error">{FAILURES.get(error) ?? 'That is not this server’s token.'}</Notice>}
+        {teamLogin && (
+          // It leads to another site, so Next must not fetch it ahead.
+          <a
+            href={`${urlOf(site)}/login/oidc?${onward}`}
+            className={`${buttonStyle(true)} w-full justify-center`}
+          >
+            Log in with your team’s account
+          </a>
+        )}
         <p className="text-muted">
-          Open the link that Plumbline printed when it started, or paste its token here. If{' '}
-          <code>PLUMBLINE_TOKEN</code> is set, that is the token.
+          {teamLogin ? 'Or open' : 'Open'} the link that Plumbline printed when it started, or paste its token
+          here. If <code>PLUMBLINE_TOKEN</code> is set, that is the token.
         </p>
-        {error && <Notice tone="error">That is not this server’s token.</Notice>}
         {typeof next === 'string' && <input type="hidden" name="next" value={next} />}
         <label className="block space-y-1 font-medium">
           <span className="block">Token</span>
@@ -37,7 +58,7 @@ export default async function Login({ searchParams }: Props) {
             className="h-9 w-full rounded-lg border border-edge px-2.5 font-mono"
           />
         </label>
-        <Button primary type="submit" className="w-full justify-center">
+        <Button primary={!teamLogin} type="submit" className="w-full justify-center">
           Log in
         </Button>
       </form>

@@ -1,7 +1,7 @@
 'use client';
 
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { BookOpen, ChevronDown, Circle, FolderOpen, LogOut } from 'lucide-react';
+import { BookOpen, ChevronDown, Circle, FolderOpen, LogOut, ScrollText } from 'lucide-react';
 import Link from 'next/link';
 import { DropdownMenu } from 'radix-ui';
 import { clustersQuery, diagnosesQuery, logOut, pagePath } from '@/components/api/queries';
@@ -81,6 +81,11 @@ export function ClusterSwitcher({ showing = 'Clusters' }: { showing?: string }) 
         <DropdownMenu.Item asChild className={ITEM}>
           <Link href="/checks">
             <BookOpen className={ICON} /> All checks
+          </Link>
+        </DropdownMenu.Item>
+        <DropdownMenu.Item asChild className={ITEM}>
+          <Link href="/audit" prefetch={false}>
+            <ScrollText className={ICON} /> Audit list
           </Link>
         </DropdownMenu.Item>
         <DropdownMenu.Item

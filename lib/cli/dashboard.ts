@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import envPaths from 'env-paths';
 import { z } from 'zod';
+import { dataDirOf } from '@/lib/server/data-dir';
 import { request } from '@/lib/sources/http';
 import { list } from '@/lib/util/words';
 
@@ -33,7 +33,7 @@ export function jsonIn<T>(body: string, schema: z.ZodType<T>): T | undefined {
 }
 
 async function findDashboard({ url, dataDir }: DashboardOptions, env: NodeJS.ProcessEnv) {
-  const folder = dataDir ?? envPaths('plumbline', { suffix: '' }).data;
+  const folder = dataDirOf(dataDir);
   const stored = (name: string) =>
     readFile(path.join(folder, name), 'utf8').then(
       (text) => text.trim(),

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { addAgentManifestCommand } from './agent-manifest';
+import { addBackupCommand } from './backup';
 import { addCollectCommand } from './collect';
 import { addCollectorCommand } from './collector';
 import { addDiagnoseCommand, EXIT } from './diagnose';
@@ -24,6 +25,7 @@ addDiffCommand(program);
 addCollectorCommand(program);
 addCollectCommand(program);
 addAgentManifestCommand(program);
+addBackupCommand(program);
 
 // A reader such as `head` may close the pipe before the report ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,33 +1,18 @@
 import path from 'node:path';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
-import { etcdTargetOf, splitList, type Env } from './etcd-settings';
+import { etcdTargetOf, type Env } from './etcd-settings';
+import { name, oneOrMore, section } from './schema-parts';
+import { oidcWith, webhookWith, type OidcSettings, type WebhookSettings } from './team-settings';
 import { CHECKS } from '@/lib/checks/catalogue';
-import { ip, listOf, maybe, text } from '@/lib/parse/kubernetes/values';
+import { ip, listOf, maybe } from '@/lib/parse/kubernetes/values';
 import { decodeText } from '@/lib/parse/text';
 import type { Mute } from '@/lib/report/mutes';
 import { readNamedFile } from '@/lib/sources/local-file';
-import { list } from '@/lib/util/words';
 
 const REFRESH_SECONDS = { least: 5, most: 86_400 };
 const STALE_AFTER_SECONDS = { least: 5, most: 30 * 86_400 };
 const ROLES = ['control-plane', 'worker', 'etcd', 'load-balancer'] as const;
-
-/** Refuses a key that it does not know, so that a misspelt one is not silently ignored. */
-const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.strictObject(shape, {
-    error: (issue) => {
-      const known = list(Object.keys(shape), Infinity);
-      return issue.code === 'unrecognized_keys'
-        ? `"${issue.keys[0]}" is not a setting. The settings here are ${known}`
-        : `expected settings such as ${known}`;
-    },
-  });
-
-const name = text.pipe(z.string().trim().min(1, 'it is empty'));
-
-const oneOrMore = <T>(item: z.ZodType<T>) =>
-  z.preprocess((value) => (typeof value === 'string' ? splitList(value) : value), z.array(item));
 
 function seconds({ least, most }: { least: number; most: number }) {
   const rule = `give a whole number of seconds from ${least} to ${most}`;
@@ -103,6 +88,8 @@ function settingsIn(folder: string, home: string | undefined) {
     retention: maybe(section({ days: positive, snapshots: positive })),
     mutes: listOf(mute),
     clusters: listOf(cluster),
+    oidc: maybe(oidcWith(file)),
+    webhook: maybe(webhookWith(file)),
   });
 }
 
@@ -118,6 +105,8 @@ export interface SettingsFile {
   /** For every cluster. */
   mutes: Mute[];
   clusters: ConfiguredCluster[];
+  oidc?: OidcSettings;
+  webhook?: WebhookSettings;
 }
 
 /** Of the key at `at`, or of the nearest thing around it that exists. */

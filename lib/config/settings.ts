@@ -22,7 +22,7 @@ export interface ServedCluster extends ClusterTarget {
   tokenWriter?: KubernetesTarget;
 }
 
-export interface Settings {
+export interface Settings extends Pick<SettingsFile, 'oidc' | 'webhook'> {
   clusters: ServedCluster[];
   current: string | null;
   refreshSeconds: number;
@@ -134,6 +134,8 @@ export async function loadSettings(options: ClusterOptions, env: Env): Promise<S
       mutes: [...(cluster.mutes ?? []), ...file.mutes],
     })),
     current: current?.name ?? null,
+    oidc: file.oidc,
+    webhook: file.webhook,
     refreshSeconds: file.refreshSeconds ?? DEFAULT_REFRESH_SECONDS,
     staleAfterSeconds: file.staleAfterSeconds ?? DEFAULT_STALE_AFTER_SECONDS,
     retention: {

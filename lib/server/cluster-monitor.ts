@@ -4,6 +4,7 @@ import type { AddedSummary, LiveReport } from './api-types';
 import { addressOf } from './cluster-address';
 import { joinAdded } from './join-added';
 import { KnownCluster } from './known-cluster';
+import { log } from './log';
 import { oneAtATime } from './one-at-a-time';
 import { Paced } from './paced';
 import { ReadSchedule } from './read-schedule';
@@ -29,6 +30,9 @@ const SETTLE_MS = 100;
 /** Past this many machines, storing a snapshot takes so long that the report is shown first. */
 const SHOWN_BEFORE_STORED = 500;
 
+/** Long enough for the open pages to have fetched and drawn it. */
+const STORED_AFTER_MS = 2000;
+
 interface Reading {
   known: KnownCluster;
   current: Current;
@@ -44,6 +48,19 @@ export type Monitors = ReadonlyMap<string, ClusterMonitor>;
 
 function storedIn({ snapshot, storeError }: KnownCluster): Pick<LiveReport, 'snapshot' | 'storeError'> {
   return { snapshot: snapshot ? { id: snapshot.id, createdAt: snapshot.createdAt } : null, storeError };
+}
+
+function logSourceChanges(cluster: string, before: Report | null, after: Report | null): void {
+  const live = (report: Report | null) =>
+    report?.sources.filter(({ kind }) => kind === 'kubernetes' || kind === 'etcd') ?? [];
+  for (const { id: source, state, problems } of live(after)) {
+    if (state === 'not-configured' || live(before).some((was) => was.id === source && was.state === state))
+      continue;
+    log[state === 'ok' ? 'info' : 'warn'](
+      { cluster, source, state },
+      problems[0]?.message ?? 'The source was read',
+    );
+  }
 }
 
 /** Keeps one cluster's report current, from the first time that it is asked for. */
@@ -86,6 +103,11 @@ export class ClusterMonitor {
     await this.#patience();
     const canShow = !this.#current && (await this.added()).some(({ stale }) => !stale);
     return this.#current ?? (canShow ? this.#judge() : first);
+  }
+
+  /** Asking for its report then begins no read, and waits for none. */
+  get wasJudged(): boolean {
+    return this.#current !== undefined;
   }
 
   async report(): Promise<LiveReport> {
@@ -201,18 +223,19 @@ export class ClusterMonitor {
   readonly #judge = oneAtATime(async () => {
     this.#promptly.cancel();
     this.#atLeisure.cancel();
-    const judging = this.#analyse();
+    const [judging, before] = [this.#analyse(), this.latest];
     this.latest = await judging.then(
       ({ report }) => report,
-      (error) => {
-        console.error(`Reading ${this.target.name} failed:`, error);
+      (error: unknown) => {
+        log.error({ cluster: this.target.name, err: error }, 'No report could be made');
         return null;
       },
     );
+    if (this.#last) logSourceChanges(this.target.name, before, this.latest);
     // A failure replaces the last report too, which would otherwise pass for a current one.
     this.#current = judging;
     await this.onReport();
-    if (this.#unstored) this.#storeLater.by(Date.now());
+    if (this.#unstored) this.#storeLater.by(Date.now() + STORED_AFTER_MS);
     return judging;
   });
 

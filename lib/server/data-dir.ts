@@ -14,9 +14,14 @@ function inDataDir<T>(folder: string, action: () => T): T {
   }
 }
 
+export const dataDirOf = (chosen: string | undefined): string =>
+  path.resolve(chosen ?? envPaths('plumbline', { suffix: '' }).data);
+
+export const databaseIn = (dataDir: string): string => path.join(dataDir, 'plumbline.db');
+
 /** Gives its absolute path. A folder that exists keeps its permissions: the files in it are private anyway. */
 export function prepareDataDir(chosen: string | undefined): string {
-  const folder = path.resolve(chosen ?? envPaths('plumbline', { suffix: '' }).data);
+  const folder = dataDirOf(chosen);
   inDataDir(folder, () => mkdirSync(folder, { recursive: true, mode: 0o700 }));
   return folder;
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { proxy, type ProxyMarked } from 'comlink';
 import { Agents } from './agents';
+import { Alerts } from './alerts';
 import type {
   AddedSummary,
   ClusterSummary,
@@ -10,11 +11,13 @@ import type {
   UploadToken,
 } from './api-types';
 import { ClusterMonitor } from './cluster-monitor';
+import { databaseIn } from './data-dir';
 import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { History } from './history';
 import type { SharedReport } from './history-types';
 import { Joins } from './joins/joins';
+import { metricsOf } from './metrics';
 import { Mutes } from './mutes';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
@@ -25,6 +28,7 @@ import { Snapshots } from './snapshots';
 import { whyBeyondToken } from './token-limits';
 import { Traces } from './traces';
 import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './upload';
+import { Webhook } from './webhook';
 import type { Settings } from '@/lib/config/settings';
 import type { Report } from '@/lib/report/report';
 import { Store } from '@/lib/store/store';
@@ -32,7 +36,7 @@ import { Store } from '@/lib/store/store';
 const EXAMPLES = path.join(PACKAGE_ROOT, 'examples');
 
 function openStore(dataDir: string): Store {
-  const file = path.join(dataDir, 'plumbline.db');
+  const file = databaseIn(dataDir);
   try {
     return new Store(file, path.join(PACKAGE_ROOT, 'prisma', 'migrations'));
   } catch (error) {
@@ -46,6 +50,7 @@ function openStore(dataDir: string): Store {
  */
 export class Engine {
   readonly agents;
+  readonly audit;
   readonly feed: ReportFeed & ProxyMarked;
   readonly history;
   readonly joins;
@@ -57,11 +62,16 @@ export class Engine {
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
 
-  constructor({ clusters, current, allowJoinTokens = false, ...settings }: Settings, dataDir: string) {
+  constructor(
+    { clusters, current, allowJoinTokens = false, ...settings }: Settings,
+    dataDir: string,
+    dashboardUrl: string,
+  ) {
     const store = openStore(dataDir);
     this.#store = store;
     this.#current = current;
     this.agents = proxy(new Agents(store.added, this.#monitors));
+    this.audit = proxy(store.audit);
     this.mutes = proxy(new Mutes(store, this.#monitors, () => this.feed.publishAll()));
     this.feed = proxy(new ReportFeed(this.#monitors, this.mutes));
     this.history = proxy(new History(store, this.#monitors, this.mutes));
@@ -70,8 +80,11 @@ export class Engine {
     this.traces = proxy(new Traces(store, this.#monitors, EXAMPLES));
     this.joins = proxy(new Joins({ store, monitors: this.#monitors, mintsTokens: allowJoinTokens }));
     keepPruned(store, settings.retention);
+    const webhook = settings.webhook && new Webhook(settings.webhook);
+    const alerts = new Alerts({ store, monitors: this.#monitors, mutes: this.mutes }, dashboardUrl, webhook);
     for (const target of clusters) {
-      const monitor = new ClusterMonitor(target, store, settings, () => this.feed.publish(target.name));
+      const onReport = () => this.feed.publish(target.name).then(() => alerts.consider(target.name));
+      const monitor = new ClusterMonitor(target, store, settings, onReport);
       this.#monitors.set(target.name, monitor);
       if (target.eager) void Promise.allSettled([monitor.report()]);
     }
@@ -85,6 +98,15 @@ export class Engine {
       verdict: latest && (await this.mutes.applied(name, latest)).verdict,
     }));
     return Promise.all(summaries);
+  }
+
+  async metrics(): Promise<string> {
+    const read = [...this.#monitors].filter(([, monitor]) => monitor.wasJudged);
+    const reports = read.map(async ([name, monitor]) => {
+      const report = await monitor.report().catch(() => null);
+      return [name, report && (await this.mutes.applied(name, report))] as const;
+    });
+    return metricsOf(new Map(await Promise.all(reports)), new Date());
   }
 
   async refresh(cluster: string): Promise<void> {

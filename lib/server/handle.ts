@@ -1,6 +1,9 @@
 import type { Remote } from 'comlink';
+import type { Logger } from 'pino';
 import type { Engine } from './engine';
 import type { LatestReports } from './latest-reports';
+import type { Guesses } from './login/guesses';
+import type { TeamLogin } from './login/team-login';
 import type { Site } from './site';
 
 /** What `serve` hands to Next, which has its own copy of every module and so shares only globals with it. */
@@ -9,6 +12,11 @@ export interface ServerHandle {
   reports: LatestReports;
   site: Site;
   token: string;
+  /** Opens /metrics, and nothing else. */
+  metricsToken?: string;
+  teamLogin?: TeamLogin;
+  guesses: Guesses;
+  log: Logger;
   /** Absolute; absent when it is the default one. */
   chosenDataDir?: string;
 }

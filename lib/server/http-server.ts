@@ -2,20 +2,10 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { ApiError } from './api-types';
 import { causeOf } from './errors';
-import { REQUESTED_PATH } from './session';
+import { CLIENT_ADDRESS, REQUESTED_PATH } from './login/session';
+import { newPolicy, POLICY_HEADER, SECURITY_HEADERS } from './security-headers';
 import { isUnderLinks, LINK_HEADERS, linkPageOf } from './share-links';
 import { whyForeign, type Site } from './site';
-
-const SECURITY_HEADERS = new Map([
-  [
-    'Content-Security-Policy',
-    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'",
-  ],
-  ['X-Frame-Options', 'DENY'],
-  ['X-Content-Type-Options', 'nosniff'],
-  // Other sites get no referrer. With "no-referrer", browsers would also blank the Origin of our own forms.
-  ['Referrer-Policy', 'same-origin'],
-]);
 
 const LISTEN_FAILURES: Record<string, string> = {
   EADDRINUSE: 'the port is in use. Choose another with --port',
@@ -41,7 +31,9 @@ function isDecodable(url: string): boolean {
 export async function listen(site: Site): Promise<{ server: Server; serveApp(app: RequestListener): void }> {
   let app: RequestListener | undefined;
   const server = createServer((request, response) => {
-    for (const [name, value] of SECURITY_HEADERS) response.setHeader(name, value);
+    // Next takes the nonce for its scripts from the request's header.
+    const policy = (request.headers[POLICY_HEADER] = newPolicy());
+    response.setHeaders(SECURITY_HEADERS).setHeader(POLICY_HEADER, policy);
     if (isUnderLinks(request.url ?? '')) {
       response.setHeaders(LINK_HEADERS);
       request.url = linkPageOf(request.url ?? '');
@@ -56,6 +48,7 @@ export async function listen(site: Site): Promise<{ server: Server; serveApp(app
     }
     if (!app) return refuse(response, 503, { code: 'starting', message: 'Plumbline is starting.' });
     request.headers[REQUESTED_PATH] = request.url;
+    request.headers[CLIENT_ADDRESS] = request.socket.remoteAddress ?? '';
     app(request, response);
   });
   await once(server.listen(site.port, site.host), 'listening').catch((error: NodeJS.ErrnoException) => {

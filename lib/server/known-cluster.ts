@@ -1,4 +1,5 @@
 import { causeOf } from './errors';
+import { log } from './log';
 import { prune } from './retention';
 import { withStandIns } from './stand-in';
 import type { Settings } from '@/lib/config/settings';
@@ -24,7 +25,7 @@ export class KnownCluster {
 
   static async recall(identity: ClusterIdentity, name: string, store: Store): Promise<KnownCluster> {
     const evidence = await store.clusters.newestEvidence(identity, name).catch((error) => {
-      console.error(`The last snapshot of ${name} cannot be read: ${causeOf(error)}`);
+      log.error(`The last snapshot of ${name} cannot be read: ${causeOf(error)}`);
       return null;
     });
     return new KnownCluster(identity, evidence, store);

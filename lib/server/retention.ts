@@ -1,4 +1,5 @@
 import { causeOf } from './errors';
+import { log } from './log';
 import type { Settings } from '@/lib/config/settings';
 import type { Store } from '@/lib/store/store';
 
@@ -10,7 +11,7 @@ export async function prune(store: Store, retention: Settings['retention']): Pro
     await store.shares.removeExpired();
     await store.history.prune(retention);
   } catch (error) {
-    console.error(`Old snapshots could not be deleted: ${causeOf(error)}`);
+    log.error(`Old snapshots could not be deleted: ${causeOf(error)}`);
   }
 }
 

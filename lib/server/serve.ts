@@ -7,6 +7,9 @@ import type { Engine } from './engine';
 import { publishHandle } from './handle';
 import { listen } from './http-server';
 import { LatestReports } from './latest-reports';
+import { log } from './log';
+import { Guesses } from './login/guesses';
+import { TeamLogin } from './login/team-login';
 import { loadNextApp } from './next-app';
 import { directUrlOf, urlOf, type Site } from './site';
 import { startEngine } from './start-engine';
@@ -21,6 +24,7 @@ function stopOnSignals(server: Server, engine: Remote<Engine>, reports: LatestRe
     reports.close();
     const closed = once(server.close(), 'close').then(() => engine.close());
     await Promise.race([closed, delay(GRACE_MS)]);
+    log.info('Stopped');
     process.exit(0);
   };
   // Not `once`: under npm, Ctrl-C arrives twice.
@@ -32,6 +36,12 @@ function announce(site: Site, token: string, dataDir: string): void {
   if (!isLoopbackHost(site.host) && !site.publicUrl?.startsWith('https:')) {
     console.log('Other machines can reach it over plain HTTP, which does not protect the token on its way.');
   }
+  // A pod's output is kept, and read by people who may not log in.
+  const isInPod = process.env.KUBERNETES_SERVICE_HOST !== undefined;
+  if (isInPod)
+    return console.log(
+      `Log in at ${urlOf(site)} with PLUMBLINE_TOKEN, or else the token in ${dataDir}/token`,
+    );
   console.log(
     `Open this link to log in:\n\n  ${urlOf(site)}/login/link?token=${encodeURIComponent(token)}\n`,
   );
@@ -48,9 +58,16 @@ export async function serve(
   try {
     const dataDir = prepareDataDir(chosenDataDir);
     const token = loginToken(dataDir, process.env);
-    const engine = await startEngine(settings, dataDir);
+    const engine = await startEngine(settings, dataDir, urlOf(site));
     const reports = await LatestReports.following(engine);
-    publishHandle({ engine, reports, site, token, chosenDataDir: chosenDataDir && dataDir });
+    const teamLogin = settings.oidc && new TeamLogin(settings.oidc, `${urlOf(site)}/login/oidc/callback`);
+    const logins = {
+      token,
+      metricsToken: process.env.PLUMBLINE_METRICS_TOKEN?.trim(),
+      teamLogin,
+      guesses: new Guesses(),
+    };
+    publishHandle({ ...logins, engine, reports, site, log, chosenDataDir: chosenDataDir && dataDir });
     stopOnSignals(server, engine, reports);
     serveApp(await loadNextApp(server, site));
     recordUrl(dataDir, directUrlOf(site));

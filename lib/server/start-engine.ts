@@ -3,20 +3,25 @@ import { Worker } from 'node:worker_threads';
 import { wrap, type Remote } from 'comlink';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import type { Engine } from './engine';
+import { log } from './log';
 import { BUNDLE_FOLDER } from './paths';
 import type { Settings } from '@/lib/config/settings';
 
 /** Starts the worker thread. The process ends with it, so that a supervisor sees the failure and restarts it. */
-export function startEngine(settings: Settings, dataDir: string): Promise<Remote<Engine>> {
+export function startEngine(
+  settings: Settings,
+  dataDir: string,
+  dashboardUrl: string,
+): Promise<Remote<Engine>> {
   const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.js'), {
     // An analysis makes much that is soon garbage, which a larger young generation spares the collector.
     resourceLimits: { maxYoungGenerationSizeMb: 192 },
   });
-  worker.on('error', (error) => console.error(error));
+  worker.on('error', (err) => log.fatal({ err }, 'The worker thread failed'));
   worker.on('exit', () => {
-    console.error('plumbline: The worker thread has ended, so the server stops.');
+    log.fatal('The worker thread has ended, so the server stops.');
     process.exit(1);
   });
   const RemoteEngine = wrap<typeof Engine>(nodeEndpoint(worker));
-  return new RemoteEngine(settings, dataDir);
+  return new RemoteEngine(settings, dataDir, dashboardUrl);
 }

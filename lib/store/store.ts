@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { AddedStore } from './added-store';
+import { AuditStore } from './audit-store';
 import { ClusterStore } from './cluster-store';
 import { HistoryStore } from './history-store';
 import { JoinStore } from './join-store';
@@ -13,6 +14,7 @@ import { PrismaClient } from '@/lib/generated/prisma/client';
 
 export class Store {
   readonly added: AddedStore;
+  readonly audit: AuditStore;
   readonly clusters: ClusterStore;
   readonly history: HistoryStore;
   readonly joins: JoinStore;
@@ -32,6 +34,7 @@ export class Store {
     const prisma = new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
     this.#prisma = prisma;
     this.added = new AddedStore(prisma);
+    this.audit = new AuditStore(prisma);
     this.snapshots = new SnapshotStore(prisma);
     this.clusters = new ClusterStore(prisma, this.snapshots);
     this.history = new HistoryStore(prisma, this.snapshots);

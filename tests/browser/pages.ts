@@ -9,7 +9,7 @@ type OpenDump = (
   probing?: Probing,
 ) => Promise<void>;
 
-/** Tests of the built app with no cluster. Each fails on a script error, or a request that leaves the machine. */
+/** Tests of the built app with no cluster. Each fails on a script error, a breach of the page's policy, or a request that leaves the machine. */
 export const test = base.extend<{ openDump: OpenDump }, { server: TestServer }>({
   server: [
     async ({}, provide) => {
@@ -22,6 +22,10 @@ export const test = base.extend<{ openDump: OpenDump }, { server: TestServer }>(
   page: async ({ page }, provide) => {
     const faults: string[] = [];
     page.on('pageerror', (error) => faults.push(error.message));
+    page.on(
+      'console',
+      (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
+    );
     page.on('request', (request) => {
       if (new URL(request.url()).hostname !== '127.0.0.1') faults.push(`requested ${request.url()}`);
     });

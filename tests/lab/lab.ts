@@ -10,6 +10,8 @@ export const LAB_SCRIPT = path.join(import.meta.dirname, 'lab.sh');
 export const CLI = path.join(import.meta.dirname, '../../dist/cli.js');
 export const LAB_BIN =
   process.env.LAB_BIN ?? path.join(tmpdir(), `kube-lab-1.34.3.${process.getuid?.()}`, 'bin');
+/** Holds Helm, and the newest LTS of Node. */
+export const LAB_TOOLS = path.join(LAB_BIN, '../tools/bin');
 /** Holds sshd and sudo, which the lab unpacks instead of installing. */
 export const LAB_UNPACKED = path.join(LAB_BIN, '../unpacked');
 

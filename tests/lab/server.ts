@@ -14,14 +14,20 @@ interface ServerOptions {
   env?: Record<string, string>;
   /** A command that runs the rest of its arguments in its own place, such as on another network. */
   launcher?: string[];
+  /** Node and the command's file, in place of this Node and the build. */
+  program?: string[];
+  /** Gives no --data-dir. */
+  usualDataDir?: boolean;
 }
 
 /** Runs the built `plumbline serve` in an empty home folder, without waiting for it to answer. */
-export async function spawnServer({ args = [], env = {}, launcher = [] }: ServerOptions = {}) {
+export async function spawnServer(options: ServerOptions = {}) {
+  const { args = [], env = {}, launcher = [], program: plumbline = [process.execPath, CLI] } = options;
   const home = await mkdtemp(path.join(tmpdir(), 'plumbline-server-'));
-  const flags = ['--port', String(await freePorts()), '--data-dir', path.join(home, 'data'), ...args];
+  const dataDir = options.usualDataDir ? [] : ['--data-dir', path.join(home, 'data')];
+  const flags = ['--port', String(await freePorts()), ...dataDir, ...args];
   const flag = (name: string) => flags[flags.lastIndexOf(name) + 1];
-  const [program, ...command] = [...launcher, process.execPath, CLI, 'serve', ...flags];
+  const [program, ...command] = [...launcher, ...plumbline, 'serve', ...flags];
   const child = spawn(program, command, {
     cwd: home,
     env: { PATH: process.env.PATH, HOME: home, NODE_ENV: 'production', ...env },
@@ -36,7 +42,7 @@ export async function spawnServer({ args = [], env = {}, launcher = [] }: Server
   });
   return {
     url: `http://127.0.0.1:${flag('--port')}`,
-    dataDir: path.resolve(home, flag('--data-dir') ?? ''),
+    dataDir: path.resolve(home, options.usualDataDir ? '.local/share/plumbline' : flag('--data-dir')),
     child,
     exited,
     output: () => output,

@@ -27,7 +27,15 @@ const ROUTES = filesNamed('route.ts').flatMap((file) => {
   return [...new Set(methods)].map((method) => [method, urlOf(file)] as const);
 });
 const PAGES = filesNamed('page.tsx').map(urlOf);
-const PUBLIC = ['/healthz', '/login', '/login/link', '/api/v1/session', '/s/x'];
+const PUBLIC = [
+  '/healthz',
+  '/login',
+  '/login/link',
+  '/login/oidc',
+  '/login/oidc/callback',
+  '/api/v1/session',
+  '/s/x',
+];
 
 const anonymous = (route: string, init: RequestInit = {}) =>
   fetch(server.url + route, { redirect: 'manual', ...init });

@@ -53,7 +53,7 @@ test.each(['SIGINT', 'SIGTERM'] as const)('%s stops it cleanly, with a connectio
   await server.fetch('/api/v1/snapshots/none');
   const before = server.output();
   expect(await server.stop(signal)).toBe(0);
-  expect(server.output()).toBe(before);
+  expect(JSON.parse(server.output().slice(before.length))).toMatchObject({ level: 'info', msg: 'Stopped' });
 });
 
 test('the data is private, and the token outlives a restart', async () => {

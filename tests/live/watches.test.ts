@@ -107,6 +107,16 @@ it('lists once, whatever changes and however often it is read', async () => {
   expect(lists.map(String)).toEqual([]);
 });
 
+it('asks the cluster nothing for its viewers', async () => {
+  const through = await gateway();
+  const { server, report } = await dashboardOf(through.cluster);
+  through.asked.length = 0;
+  const view = async () =>
+    Promise.all([report(), (await server.fetch('/api/v1/clusters/test/events')).body.cancel()]);
+  await Promise.all(Array.from({ length: 50 }, view));
+  expect(through.asked.filter((url) => !isWatch(url))).toEqual([]);
+});
+
 it('follows nodes, pods and ConfigMaps with no more than the reader role', async () => {
   await lab.kubectl(['apply', '-f', '-'], blockIn('connecting.md', 'name: plumbline-reader'));
   await lab.kubectl([

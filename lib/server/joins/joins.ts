@@ -3,6 +3,7 @@ import { methodOf, type NewJoin } from '@/lib/join/newcomer';
 import type { IssuedJoin, Join, JoinList } from '@/lib/join/types';
 import type { ClusterMonitor } from '@/lib/server/cluster-monitor';
 import { causeOf, isRefused, type Refused } from '@/lib/server/errors';
+import { log } from '@/lib/server/log';
 import type { Upload } from '@/lib/server/upload';
 import type { JoinRecord, JoinUpload } from '@/lib/store/join-store';
 import { assess, whyBlocked } from './assess';
@@ -28,7 +29,7 @@ export class Joins {
       for (const id of await this.context.store.joins.watchedIds())
         void (await this.#find(id))?.watcher.lookNow();
     } catch (error) {
-      console.error(`Earlier joins could not be resumed: ${causeOf(error)}`);
+      log.error(`Earlier joins could not be resumed: ${causeOf(error)}`);
     }
   }
 

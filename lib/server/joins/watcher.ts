@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { causeOf } from '@/lib/server/errors';
+import { log } from '@/lib/server/log';
 import { oneAtATime } from '@/lib/server/one-at-a-time';
 import type { JoinRecord } from '@/lib/store/join-store';
 import { isPresent } from '@/lib/util/collections';
@@ -63,7 +64,7 @@ export class Watcher {
   #report(error: unknown): void {
     const cause = causeOf(error);
     if (cause !== this.join.watchError)
-      console.error(`Watching the join ${this.join.record.id} failed:`, error);
+      log.error({ join: this.join.record.id, err: error }, 'Watching a join failed');
     this.join.watchError = cause;
   }
 }

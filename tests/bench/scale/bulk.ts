@@ -1,4 +1,4 @@
-/** Adds what real objects carry and no check reads, so that a pod is 5 KB of JSON and a node 5 KB. */
+/** Adds what real objects carry and no check reads, so that a pod is 4.5 KB of JSON. */
 import { randomBytes } from 'node:crypto';
 import { condition, MONTH_AGO, type KubeObject } from '@/tests/support/objects';
 

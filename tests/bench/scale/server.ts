@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
 import { get } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,7 +15,7 @@ import { figure, median, megabytesOf, percentile, repeated, secondsFor } from '.
 
 const CLUSTER = '/api/v1/clusters/lab';
 const VIEWERS = 50;
-/** Two of the server's reads. */
+/** At most two of the server's timed reads fall into it. */
 const WINDOW_MS = 60_000;
 
 const reportOf = async (server: TestServer) => (await server.fetch(`${CLUSTER}/report`)).json();
@@ -75,16 +76,20 @@ export async function benchViewers(lab: LargeLab, server: TestServer) {
     const changes = repeated(6, (run) => setReady(lab, 'worker-200', run % 2 === 1).then(() => sleep(9000)));
     await Promise.all([changes, sleep(WINDOW_MS)]);
   };
-  const alone = await requestsDuring(lab, reads, flap);
+  const ofOneRead = await requestsDuring(lab, reads, async () =>
+    (await server.fetch(`${CLUSTER}/refresh?packed`, { method: 'POST' })).blob(),
+  );
   const [leaving, waits] = [new AbortController(), []];
+  setMaxListeners(0, leaving.signal);
   const watched = await requestsDuring(lab, reads, async () => {
     const arrivals = repeated(VIEWERS, () => sleep(20).then(() => view(server, leaving.signal, waits)));
     await Promise.all([arrivals, flap()]);
   });
   leaving.abort();
   assert(waits.length > 3 * VIEWERS);
-  figure('API requests in a minute without viewers', alone, '');
-  figure(`  with ${VIEWERS} viewers`, watched, '', { most: alone });
+  figure(`API requests in a minute with ${VIEWERS} viewers, against two timed reads`, watched, '', {
+    most: 2 * ofOneRead,
+  });
   figure("  their reports' 95th percentile", percentile(waits, 0.95), 'ms', { most: 200 });
 }
 

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The programs that the lab runs.
 
+NODE_LTS=26
+
 # Installing these would add a user, host keys, a service and sudoers to this machine.
 unpack() (
   mkdir -p "$LAB_UNPACKED"; cd "$LAB_UNPACKED" || exit
@@ -16,6 +18,8 @@ cmd_install() {
     openssh-client libwrap0 libapparmor1 dash netcat-openbsd shellcheck
   [[ -x $LAB_BIN/kube-apiserver ]] || micromamba create -y -q -p "${LAB_BIN%/bin}" -c conda-forge \
     "kubernetes-server=$LAB_K8S" "kubernetes-client=$LAB_K8S"
+  [[ -x ${LAB_BIN%/bin}/tools/bin/helm ]] || micromamba create -y -q -p "${LAB_BIN%/bin}/tools" -c conda-forge \
+    kubernetes-helm "nodejs=$NODE_LTS"
   [[ -x $LAB_UNPACKED/usr/sbin/sshd ]] || unpack openssh-server sudo
   if [[ -d /run/systemd/system ]]; then say "systemd may have started etcd and containerd; the lab needs neither service"; fi
 }

@@ -1,20 +1,26 @@
 import { expect, test } from 'vitest';
-import { isSession, localPath, newSession } from '@/lib/server/session';
+import { localPath, seal, SESSION_SECONDS, unseal } from '@/lib/server/login/session';
 
-const START = new Date('2030-01-01');
-const session = newSession('the-token', START);
+const HOW = { purpose: 'session', token: 'the-token', now: new Date('2030-01-01') };
+const USER = { name: 'zoë', role: 'viewer' };
+const session = seal(USER, SESSION_SECONDS.token, HOW);
 
 test('a session lasts thirty days', () => {
-  expect(isSession(session, 'the-token', new Date('2030-01-30'))).toBe(true);
-  expect(isSession(session, 'the-token', new Date('2030-02-01'))).toBe(false);
+  expect(unseal(session, { ...HOW, now: new Date('2030-01-30') })).toEqual(USER);
+  expect(unseal(session, { ...HOW, now: new Date('2030-02-01') })).toBeUndefined();
 });
 
-test('a new token ends a session', () => {
-  expect(isSession(session, 'another', START)).toBe(false);
+test.each([{ token: 'another' }, { purpose: 'attempt' }])('it does not open with %j', (change) => {
+  expect(unseal(session, { ...HOW, ...change })).toBeUndefined();
 });
 
-test.each(['', 'the-token', `9${session}`, session.slice(0, -1)])('"%s" is no session', (value) => {
-  expect(isSession(value, 'the-token', START)).toBe(false);
+const promoted = session.replace(
+  /\..*\./,
+  `.${Buffer.from('{"name":"zoë","role":"operator"}').toString('base64url')}.`,
+);
+
+test.each(['', 'the-token', `9${session}`, session.slice(0, -1), promoted])('"%s" is no session', (value) => {
+  expect(unseal(value, HOW)).toBeUndefined();
 });
 
 test.each([

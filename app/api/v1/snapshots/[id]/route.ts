@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
 import { asAsked, deleted, found, route } from '@/app/_server/route';
@@ -18,6 +19,11 @@ export const PATCH = route<{ id: string }>(async (request, { id }) =>
   found(await engine().snapshots.annotate(id, await readJson(request, Notes)), `snapshot "${id}"`),
 );
 
-export const DELETE = route<{ id: string }>(async (_request, { id }) =>
-  deleted(await engine().history.remove(id), `snapshot "${id}"`),
+export const DELETE = route<{ id: string }>(async (_request, { id }, user) =>
+  recorded(
+    deleted(await engine().history.remove(id), `snapshot "${id}"`),
+    user,
+    'snapshot-deleted',
+    `Snapshot ${id}`,
+  ),
 );

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
-import { found, route } from '@/app/_server/route';
+import { accepted, found, json, route } from '@/app/_server/route';
 
 const NEEDS_REASON = 'Say why it is muted';
 
@@ -25,6 +26,11 @@ export const GET = route<{ name: string }>(async (_request, { name }) => {
   return found(mutes && { mutes }, `cluster named "${name}"`);
 });
 
-export const POST = route<{ name: string }>(async (request, { name }) =>
-  found(await engine().mutes.add(name, await readJson(request, NewMute)), `cluster named "${name}"`, 201),
-);
+export const POST = route<{ name: string }>(async (request, { name }, user) => {
+  const mute = accepted(
+    await engine().mutes.add(name, await readJson(request, NewMute)),
+    `cluster named "${name}"`,
+  );
+  const subject = `Mute ${mute.id} in ${name}, of ${mute.check} on ${mute.node ?? 'every node'}: ${mute.reason}`;
+  return recorded(json(mute, 201), user, 'mute-created', subject);
+});

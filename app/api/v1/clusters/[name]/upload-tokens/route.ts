@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readQuery } from '@/app/_server/input';
 import { found, Refusal, route } from '@/app/_server/route';
@@ -14,7 +15,7 @@ export const GET = route<{ name: string }>(async (_request, { name }) => {
   return found(tokens && { tokens }, `cluster named "${name}"`);
 });
 
-export const POST = route<{ name: string }>(async (request, { name }) => {
+export const POST = route<{ name: string }>(async (request, { name }, user) => {
   const agent = readQuery(request, Purpose).for === 'agent';
   const { usual, longest } = agent ? AGENT_SECONDS : UPLOAD_SECONDS;
   const Lifetime = z.coerce.number().int().min(1).max(longest).default(usual);
@@ -23,5 +24,6 @@ export const POST = route<{ name: string }>(async (request, { name }) => {
     throw new Refusal(400, 'bad-lifetime', `Give "seconds" as a whole number from 1 to ${longest}.`);
   }
   const token = await engine().createUploadToken(name, { seconds: seconds.data, agent });
-  return found(token, `cluster named "${name}"`, 201);
+  const subject = `Token ${token?.id} for ${agent ? 'the agents' : 'hosts'} of ${name}`;
+  return recorded(found(token, `cluster named "${name}"`, 201), user, 'upload-token-created', subject);
 });

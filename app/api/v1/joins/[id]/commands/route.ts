@@ -1,12 +1,20 @@
 import { z } from 'zod';
+import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
-import { found, route } from '@/app/_server/route';
+import { accepted, json, route } from '@/app/_server/route';
 import { tokenTtl } from '@/lib/join/newcomer';
 
 const Lifetime = z.strictObject({ ttlSeconds: tokenTtl.optional() });
 
-export const POST = route<{ id: string }>(async (request, { id }) => {
+export const POST = route<{ id: string }>(async (request, { id }, user) => {
   const { ttlSeconds } = await readJson(request, Lifetime);
-  return found(await engine().joins.issue(id, ttlSeconds), 'such join', 201);
+  const issued = accepted(await engine().joins.issue(id, ttlSeconds), 'such join');
+  const join = await engine().joins.read(id);
+  return recorded(
+    json(issued, 201),
+    user,
+    'join-command-issued',
+    `Join ${id} of ${join?.name} to ${join?.cluster}`,
+  );
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
 import { json, notFound, route } from '@/app/_server/route';
@@ -26,10 +27,16 @@ function originOf({ headers }: Request): string {
   return site.publicUrl ?? reached?.origin ?? urlOf(site);
 }
 
-export const POST = route<{ id: string }>(async (request, { id }) => {
+export const POST = route<{ id: string }>(async (request, { id }, user) => {
   const { expiresInSeconds, ...view } = await readJson(request, Share);
   const share = await engine().sharing.share(id, view, expiresInSeconds);
   if (!share) throw notFound(`snapshot "${id}"`);
   const { secret, ...summary } = share;
-  return json({ ...summary, url: originOf(request) + linkPath(secret) }, 201);
+  const subject = `Link ${share.id} to snapshot ${id}, with ${view.pseudonyms ? 'pseudonyms' : 'real names'}`;
+  return recorded(
+    json({ ...summary, url: originOf(request) + linkPath(secret) }, 201),
+    user,
+    'share-created',
+    subject,
+  );
 });

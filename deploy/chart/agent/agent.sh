@@ -1,0 +1,1 @@
+../../../lib/agent/agent.sh

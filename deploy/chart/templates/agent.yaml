@@ -1,0 +1,83 @@
+{{- /* A test holds this to what `plumbline agent-manifest` prints. */}}
+{{- if .Values.agent.enabled }}
+{{- $agent := .Values.agent }}
+{{- $server := required "Set agent.server to where the nodes reach the dashboard." $agent.server | trimSuffix "/" }}
+{{- $token := required "Set agent.token to an agent token of the running dashboard." $agent.token | trim }}
+{{- $parts := list }}
+{{- range list "start" "running" "secrets" "tables" "network" "firewall" "peers" "probes" "report" }}
+{{- $parts = append $parts ($.Files.Get (printf "agent/parts/%s.sh" .)) }}
+{{- end }}
+{{- $files := dict "agent.sh" (.Files.Get "agent/agent.sh") "collector.sh" (join "\n" $parts | replace "SCOPE=host" "SCOPE=network") }}
+{{- with $agent.ca }}{{ $_ := set $files "ca.crt" . }}{{ end }}
+{{- $labels := dict "app.kubernetes.io/name" "plumbline-agent" }}
+{{- $metadata := dict "name" "plumbline-agent" "namespace" $agent.namespace "labels" $labels | toJson }}
+{{- if not (or (has $agent.namespace (list "default" .Release.Namespace)) (hasPrefix "kube-" $agent.namespace)) }}
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: {{ quote $agent.namespace }}
+  # No lower level of Pod Security allows the host's network.
+  labels: {{ merge (dict "pod-security.kubernetes.io/enforce" "privileged") $labels | toJson }}
+---
+{{- end }}
+apiVersion: v1
+kind: Secret
+metadata: {{ $metadata }}
+stringData:
+  header: {{ printf "Authorization: Bearer %s" $token | quote }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{ $metadata }}
+data: {{ toJson $files }}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {{ $metadata }}
+spec:
+  selector:
+    matchLabels: {{ toJson $labels }}
+  updateStrategy:
+    rollingUpdate: { maxUnavailable: 100% }
+  template:
+    metadata:
+      labels: {{ toJson $labels }}
+      annotations:
+        plumbline/checksum: {{ list $files $token | toJson | sha256sum | quote }}
+    spec:
+      hostNetwork: true
+      dnsPolicy: Default
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      nodeSelector: { kubernetes.io/os: linux }
+      tolerations: [{ operator: Exists }]
+      containers:
+        - name: agent
+          image: {{ quote $agent.image }}
+          command: [sh, /plumbline/scripts/agent.sh]
+          env:
+            - name: PLUMBLINE_URL
+              value: {{ printf "%s/api/v1/clusters/%s" $server (urlquery $agent.cluster | replace "+" "%20") | quote }}
+            - { name: PLUMBLINE_INTERVAL, value: {{ quote $agent.interval }} }
+            - { name: PLUMBLINE_HEADER_FILE, value: /plumbline/secret/header }
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: { fieldPath: spec.nodeName }
+          resources:
+            requests: { cpu: 10m, memory: 16Mi }
+            limits: { cpu: '1', memory: 128Mi }
+          securityContext:
+            runAsUser: 0
+            capabilities: { drop: [ALL], add: [NET_ADMIN, NET_RAW] }
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: { type: RuntimeDefault }
+          volumeMounts:
+            - { name: scripts, mountPath: /plumbline/scripts, readOnly: true }
+            - { name: secret, mountPath: /plumbline/secret, readOnly: true }
+      volumes:
+        - name: scripts
+          configMap: { name: plumbline-agent }
+        - name: secret
+          secret: { secretName: plumbline-agent, defaultMode: 256 }
+{{- end }}

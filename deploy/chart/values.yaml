@@ -1,0 +1,44 @@
+# The image that you built from deploy/Dockerfile. Required.
+image: ''
+imagePullSecrets: []
+
+# The URL that browsers use, behind an ingress or another proxy.
+publicUrl: ''
+
+# The content of plumbline.yaml.
+settings: {}
+
+# A Secret of yours. Its keys become files in /secret, for the settings to name. The keys "token" and
+# "metrics-token" set PLUMBLINE_TOKEN and PLUMBLINE_METRICS_TOKEN.
+secretName: ''
+
+# Besides the usual ones, ConfigMaps that hold the CNI's config.
+extraConfigMaps: []
+
+# Lets the join wizard make bootstrap tokens. That right equals cluster admin.
+allowJoinTokens: false
+
+storage:
+  size: 5Gi
+  className: ''
+
+service:
+  type: ClusterIP
+
+resources:
+  requests: { cpu: 100m, memory: 512Mi }
+nodeSelector: {}
+tolerations: []
+
+agent:
+  enabled: false
+  # Where the nodes reach the dashboard, without cluster DNS. Required.
+  server: ''
+  # An agent token, which the running dashboard makes. Required.
+  token: ''
+  # The CA of the server's certificate, if it is a private one.
+  ca: ''
+  cluster: in-cluster
+  interval: 30
+  image: nicolaka/netshoot:v0.14
+  namespace: plumbline-agent

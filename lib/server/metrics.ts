@@ -1,0 +1,38 @@
+import { Gauge, Registry } from 'prom-client';
+import type { LiveReport } from './api-types';
+
+/** `reports` has each cluster that is being read, with null when no report could be made of it. */
+export function metricsOf(reports: Map<string, LiveReport | null>, now: Date): Promise<string> {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, ...labels: string[]) =>
+    new Gauge({ name: `plumbline_${name}`, help, labelNames: ['cluster', ...labels], registers: [registry] });
+  const reported = gauge('report_ok', 'Whether the cluster has a report.');
+  const stored = gauge('store_ok', "Whether the cluster's newest change was stored.");
+  const nodes = gauge('machines', 'Machines on the map.');
+  const findings = gauge(
+    'findings',
+    'Findings that are neither muted nor symptoms of another.',
+    'check',
+    'severity',
+  );
+  const up = gauge('source_up', 'Whether the source could be read, at least in part.', 'source');
+  const errors = gauge('source_errors', "Problems of the source's last read.", 'source');
+  const age = gauge('source_age_seconds', 'Age of the oldest facts in use from the source.', 'source');
+
+  for (const [cluster, report] of reports) {
+    reported.set({ cluster }, Number(report !== null));
+    if (!report) continue;
+    stored.set({ cluster }, Number(!report.storeError));
+    nodes.set({ cluster }, report.nodes.length);
+    for (const { check, severity, muted, causedBy } of report.findings)
+      if (!muted && causedBy === null) findings.inc({ cluster, check, severity });
+    for (const { kind: source, state, problems, staleSince, readAt } of report.sources) {
+      if ((source !== 'kubernetes' && source !== 'etcd') || state === 'not-configured') continue;
+      up.set({ cluster, source }, Number(state !== 'failed'));
+      errors.set({ cluster, source }, problems.length);
+      const since = staleSince ?? (state === 'failed' ? null : readAt);
+      if (since) age.set({ cluster, source }, (now.getTime() - Date.parse(since)) / 1000);
+    }
+  }
+  return registry.metrics();
+}

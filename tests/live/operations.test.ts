@@ -1,0 +1,184 @@
+import { copyFileSync, readFileSync, statSync } from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { json } from 'node:stream/consumers';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
+import { plumbline } from '@/tests/lab/cli';
+import { listenForTest, scratchFolder } from '@/tests/lab/kubeconfigs';
+import { seed } from '@/tests/lab/seed';
+import { startServer } from '@/tests/lab/server';
+import { buildCluster } from '@/tests/support/cluster';
+import { alarms } from '@/tests/support/diagnose';
+import { FLANNEL } from '@/tests/support/objects';
+
+const PATIENCE = { timeout: 30_000 };
+const CLUSTER = '/api/v1/clusters/lab';
+
+let lab: ApiLab;
+
+beforeAll(async () => {
+  lab = await startApiLab({ members: 1 });
+  await seed(lab, buildCluster().objects);
+});
+afterAll(() => lab?.down());
+
+async function serve(args: string[] = [], env = {}) {
+  const server = await startServer({ args: ['--kubeconfig', lab.kubeconfig, ...args], env });
+  onTestFinished(async () => void (await server.stop()));
+  const get = async (route: string) => (await server.fetch(route)).json();
+  await get(`${CLUSTER}/report`);
+  return { ...server, get };
+}
+
+const advertise = (ip: string) =>
+  lab.kubectl(['annotate', '--overwrite', 'node', 'worker-1', `${FLANNEL}public-ip=${ip}`]);
+const mend = () => advertise('192.168.56.21');
+
+function breakWorker() {
+  onTestFinished(async () => void (await mend()));
+  return advertise('10.0.2.15');
+}
+
+test('/metrics follows the findings, has what the example rules use, and opens to its token alone', async () => {
+  const server = await serve([], { PLUMBLINE_METRICS_TOKEN: 'scraper' });
+  const asScraper = (route: string) =>
+    fetch(server.url + route, { headers: { Authorization: 'Bearer scraper' } });
+  const scrape = async () => (await asScraper('/metrics')).text();
+  expect(await scrape()).toContain('plumbline_source_up{cluster="lab",source="kubernetes"} 1');
+  expect(await scrape()).not.toContain('severity="error"');
+
+  await breakWorker();
+  await expect
+    .poll(scrape, PATIENCE)
+    .toContain('plumbline_findings{cluster="lab",check="flannel-wrong-interface",severity="error"} 1');
+  const text = await scrape();
+  for (const name of readFileSync('deploy/alerts.yaml', 'utf8').match(/plumbline_\w+/g))
+    expect(text).toContain(`\n${name}{`);
+
+  const body = JSON.stringify({ check: 'flannel-wrong-interface', reason: 'Known' });
+  await server.fetch(`${CLUSTER}/mutes`, { method: 'POST', body });
+  expect(await scrape()).not.toContain('flannel-wrong-interface');
+  expect((await asScraper(`${CLUSTER}/report`)).status).toBe(401);
+});
+
+test('the webhook hears once of an error and once of its end, through a failure and a restart', async () => {
+  const messages = [];
+  let failures = 1;
+  const receiver = http.createServer(async (request, response) => {
+    const message = await json(request);
+    if (failures-- > 0) return response.writeHead(503).end();
+    messages.push(message);
+    response.end();
+  });
+  const { folder, write } = scratchFolder();
+  write('hook', `http://${await listenForTest(receiver)}/secret-path\r\n`);
+  const args = ['--data-dir', folder, '--config', write('p.yaml', 'webhook: { urlFile: hook }')];
+  const first = await serve(args);
+  await breakWorker();
+  await expect.poll(() => messages.length, PATIENCE).toBe(1);
+  const [{ snapshot, url, text, appeared }] = messages;
+  expect(appeared).toMatchObject([{ check: 'flannel-wrong-interface', nodes: ['worker-1'] }]);
+  expect(url).toBe(`${first.url}/snapshots/${snapshot}`);
+  expect(text).toBe(`Error in lab: ${appeared[0].title}\n${url}`);
+  expect(alarms(await first.get(`/api/v1/snapshots/${snapshot}`))).toContain(
+    'error flannel-wrong-interface worker-1',
+  );
+
+  expect(await first.stop()).toBe(0);
+  const logged = first
+    .output()
+    .split('\n')
+    .flatMap((line) => (line.startsWith('{') ? JSON.parse(line) : []));
+  expect(logged).toContainEqual(
+    expect.objectContaining({ level: 'warn', msg: expect.stringContaining('HTTP 503') }),
+  );
+  expect(logged.at(-1)).toMatchObject({ level: 'info', msg: 'Stopped', time: expect.any(String) });
+  expect(first.output()).not.toContain('secret-path');
+
+  await serve(args);
+  await mend();
+  await expect.poll(() => messages.slice(1), PATIENCE).toMatchObject([{ appeared: [], cleared: appeared }]);
+});
+
+test('a backup of a running dashboard opens with its history and its links', async () => {
+  const server = await serve();
+  const { snapshot } = await server.get(`${CLUSTER}/report`);
+  const { url } = await (
+    await server.fetch(`/api/v1/snapshots/${snapshot.id}/shares`, { method: 'POST' })
+  ).json();
+  const file = path.join(scratchFolder().folder, "Zoë's copy.db");
+  const backUp = (dataDir: string) => plumbline(['backup', file, '--data-dir', dataDir]);
+  expect(await backUp(scratchFolder().folder)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('there is no database'),
+  });
+  expect(await backUp(server.dataDir)).toMatchObject({ code: 0, stderr: '' });
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(await backUp(server.dataDir)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('exists already'),
+  });
+
+  const { folder } = scratchFolder();
+  copyFileSync(file, path.join(folder, 'plumbline.db'));
+  const restored = await serve(['--data-dir', folder]);
+  expect((await restored.get(`${CLUSTER}/snapshots`)).snapshots.map(({ id }) => id)).toContain(snapshot.id);
+  expect((await fetch(restored.url + new URL(url).pathname)).status).toBe(200);
+});
+
+test('the audit list has each deed that succeeded, and no secret', async () => {
+  const server = await serve();
+  const { snapshot } = await server.get(`${CLUSTER}/report`);
+  const send = (method: string, route: string, body?: object) =>
+    server.fetch(route, { method, body: JSON.stringify(body) });
+  const make = async (route: string, body?: object) => (await send('POST', route, body)).json();
+  const share = await make(`/api/v1/snapshots/${snapshot.id}/shares`);
+  const mute = await make(`${CLUSTER}/mutes`, { check: 'node-not-ready', reason: 'Known' });
+  const token = await make(`${CLUSTER}/upload-tokens`);
+  const join = await make(`${CLUSTER}/joins`, {
+    name: 'w9',
+    address: '192.168.56.99',
+    role: 'worker',
+    draft: true,
+  });
+  const made = [
+    `/api/v1/shares/${share.id}`,
+    `${CLUSTER}/mutes/${mute.id}`,
+    `${CLUSTER}/upload-tokens/${token.id}`,
+  ];
+  for (const route of [
+    ...made,
+    `/api/v1/joins/${join.id}`,
+    `/api/v1/snapshots/${snapshot.id}`,
+    '/api/v1/snapshots/none',
+  ])
+    await send('DELETE', route);
+  const { entries } = await server.get('/api/v1/audit');
+  expect(entries.map(({ action }) => action).reverse()).toEqual([
+    'share-created',
+    'mute-created',
+    'upload-token-created',
+    'share-revoked',
+    'mute-removed',
+    'upload-token-revoked',
+    'join-cancelled',
+    'snapshot-deleted',
+  ]);
+  expect((await server.get(`/api/v1/audit?before=${entries[6].sequence}`)).entries).toEqual([entries[7]]);
+  for (const secret of [share.url.split('/').at(-1), token.token])
+    expect(JSON.stringify(entries)).not.toContain(secret);
+});
+
+test('ten wrong tokens make an address wait, and end no session', async () => {
+  const server = await serve();
+  const logIn = (token: string) => fetch(`${server.url}/login/link?token=${token}`, { redirect: 'manual' });
+  const cookie = (await logIn(server.token)).headers.get('set-cookie').split(';')[0];
+  for (let n = 0; n < 20; n++) await logIn('an-old-one');
+  expect((await server.fetch('/api/v1/clusters')).status).toBe(200);
+  for (let n = 0; n < 9; n++)
+    await fetch(`${server.url}/metrics`, { headers: { Authorization: `Bearer guess-${n}` } });
+  expect((await logIn(server.token)).headers.get('location')).toBe('/login?error=too-many');
+  expect((await server.fetch('/api/v1/clusters')).status).toBe(429);
+  expect((await fetch(`${server.url}/api/v1/clusters`, { headers: { cookie } })).status).toBe(200);
+});
