@@ -42,7 +42,7 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.down());
 
-test('as its service account, on a read-only root, it diagnoses fully and cannot read a Secret', async () => {
+test('as its service account, from a read-only package, it diagnoses fully and cannot read a Secret', async () => {
   await apply(await render({ secretName: 'mine', settings: { refreshSeconds: 60 } }));
   await expect.poll(() => may('list', 'nodes'), PATIENCE).toBe(true);
   const { folder, write } = scratchFolder();

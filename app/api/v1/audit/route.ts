@@ -1,10 +1,8 @@
-import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
 import { readQuery } from '@/app/_server/input';
 import { json, route } from '@/app/_server/route';
-
-const Query = z.object({ before: z.coerce.number().int().positive().optional() });
+import { AuditQuery } from '@/app/_server/schemas';
 
 export const GET = route(async (request) =>
-  json(await engine().audit.page(readQuery(request, Query).before)),
+  json(await engine().audit.page(readQuery(request, AuditQuery).before)),
 );

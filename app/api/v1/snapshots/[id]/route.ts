@@ -1,22 +1,15 @@
-import { z } from 'zod';
 import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
 import { asAsked, deleted, found, route } from '@/app/_server/route';
-
-const Label = z
-  .string()
-  .trim()
-  .max(200)
-  .transform((label) => label || null);
-const Notes = z.strictObject({ label: Label.nullish(), pinned: z.boolean().optional() });
+import { SnapshotNotes } from '@/app/_server/schemas';
 
 export const GET = route<{ id: string }>(async (request, { id }) =>
   found(asAsked(request, await engine().snapshots.read(id)), `snapshot "${id}"`),
 );
 
 export const PATCH = route<{ id: string }>(async (request, { id }) =>
-  found(await engine().snapshots.annotate(id, await readJson(request, Notes)), `snapshot "${id}"`),
+  found(await engine().snapshots.annotate(id, await readJson(request, SnapshotNotes)), `snapshot "${id}"`),
 );
 
 export const DELETE = route<{ id: string }>(async (_request, { id }, user) =>

@@ -1,12 +1,10 @@
-import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
 import { readQuery } from '@/app/_server/input';
 import { found, route } from '@/app/_server/route';
-
-const Query = z.object({ before: z.string().optional() });
+import { HistoryQuery } from '@/app/_server/schemas';
 
 export const GET = route<{ name: string }>(async (request, { name }) => {
-  const { before } = readQuery(request, Query);
+  const { before } = readQuery(request, HistoryQuery);
   const cluster = `cluster named "${name}"`;
   return found(
     await engine().history.page(name, before),

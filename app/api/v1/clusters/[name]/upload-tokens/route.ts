@@ -3,12 +3,12 @@ import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readQuery } from '@/app/_server/input';
 import { found, Refusal, route } from '@/app/_server/route';
+import { UploadTokenQuery } from '@/app/_server/schemas';
 
 const DAY = 86_400;
 const UPLOAD_SECONDS = { usual: 3600, longest: 7 * DAY };
 /** An agent runs until it is removed, so its token ends by being revoked. */
 const AGENT_SECONDS = { usual: 3650 * DAY, longest: 3650 * DAY };
-const Purpose = z.object({ for: z.literal('agent').optional() });
 
 export const GET = route<{ name: string }>(async (_request, { name }) => {
   const tokens = await engine().uploadTokens(name);
@@ -16,7 +16,7 @@ export const GET = route<{ name: string }>(async (_request, { name }) => {
 });
 
 export const POST = route<{ name: string }>(async (request, { name }, user) => {
-  const agent = readQuery(request, Purpose).for === 'agent';
+  const agent = readQuery(request, UploadTokenQuery).for === 'agent';
   const { usual, longest } = agent ? AGENT_SECONDS : UPLOAD_SECONDS;
   const Lifetime = z.coerce.number().int().min(1).max(longest).default(usual);
   const seconds = Lifetime.safeParse(new URL(request.url).searchParams.get('seconds') ?? undefined);

@@ -1,14 +1,11 @@
-import { z } from 'zod';
 import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
 import { accepted, json, route } from '@/app/_server/route';
-import { tokenTtl } from '@/lib/join/newcomer';
-
-const Lifetime = z.strictObject({ ttlSeconds: tokenTtl.optional() });
+import { NewCommand } from '@/app/_server/schemas';
 
 export const POST = route<{ id: string }>(async (request, { id }, user) => {
-  const { ttlSeconds } = await readJson(request, Lifetime);
+  const { ttlSeconds } = await readJson(request, NewCommand);
   const issued = accepted(await engine().joins.issue(id, ttlSeconds), 'such join');
   const join = await engine().joins.read(id);
   return recorded(

@@ -1,24 +1,11 @@
-import { z } from 'zod';
 import { recorded } from '@/app/_server/audit';
 import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
 import { json, notFound, route } from '@/app/_server/route';
+import { NewShare } from '@/app/_server/schemas';
 import { serverHandle } from '@/lib/server/handle';
 import { linkPath } from '@/lib/server/share-links';
 import { urlOf } from '@/lib/server/site';
-
-const DAY_SECONDS = 86_400;
-
-// Strict, so that a misspelt "pseudonyms" cannot hand out real names.
-const Share = z.strictObject({
-  expiresInSeconds: z
-    .int()
-    .min(1)
-    .max(90 * DAY_SECONDS)
-    .default(7 * DAY_SECONDS),
-  pseudonyms: z.boolean().default(false),
-  selection: z.strictObject({ node: z.string().optional(), finding: z.string().optional() }).default({}),
-});
 
 /** Without --public-url, the address that its maker came by: a tunnel's port is not the server's own. */
 function originOf({ headers }: Request): string {
@@ -28,7 +15,7 @@ function originOf({ headers }: Request): string {
 }
 
 export const POST = route<{ id: string }>(async (request, { id }, user) => {
-  const { expiresInSeconds, ...view } = await readJson(request, Share);
+  const { expiresInSeconds, ...view } = await readJson(request, NewShare);
   const share = await engine().sharing.share(id, view, expiresInSeconds);
   if (!share) throw notFound(`snapshot "${id}"`);
   const { secret, ...summary } = share;
