@@ -14,29 +14,47 @@ const BODIES = {
   },
   file: { 'application/json': {} },
   login: {
-    'application/x-www-form-urlencoded': { schema: { type: 'object', properties: { token: TEXT, next: TEXT } } },
+    'application/x-www-form-urlencoded': {
+      schema: { type: 'object', properties: { token: TEXT, next: TEXT } },
+    },
   },
 };
 
 const REFUSAL = {
   description: 'A refusal, with its cause.',
   content: {
-    'application/json': { schema: schemaOf(z.object({ error: z.object({ code: z.string(), message: z.string() }) })) },
+    'application/json': {
+      schema: schemaOf(z.object({ error: z.object({ code: z.string(), message: z.string() }) })),
+    },
   },
 };
 
 function parametersOf(path: string, { query }: Operation) {
   const { properties = {}, required = [] } = query ? schemaOf(query) : {};
   return [
-    ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: 'path', required: true, schema: TEXT })),
-    ...Object.entries(properties).map(([name, schema]) => ({ name, in: 'query', required: required.includes(name), schema })),
+    ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+      name,
+      in: 'path',
+      required: true,
+      schema: TEXT,
+    })),
+    ...Object.entries(properties).map(([name, schema]) => ({
+      name,
+      in: 'query',
+      required: required.includes(name),
+      schema,
+    })),
   ];
 }
 
 function describe(method: string, path: string, operation: Operation) {
   const { summary, status = method === 'DELETE' ? 204 : 200, body, type = 'application/json' } = operation;
-  const content = typeof body === 'string' ? BODIES[body] : body && { 'application/json': { schema: schemaOf(body) } };
-  const answer = { description: 'Done.', content: status === 200 || status === 201 ? { [type]: {} } : undefined };
+  const content =
+    typeof body === 'string' ? BODIES[body] : body && { 'application/json': { schema: schemaOf(body) } };
+  const answer = {
+    description: 'Done.',
+    content: status === 200 || status === 201 ? { [type]: {} } : undefined,
+  };
   return {
     summary,
     parameters: parametersOf(path, operation),
@@ -57,7 +75,10 @@ export function openApiDocument() {
     info: { title: 'Plumbline', version: manifest.version },
     servers: [{ url: '/api/v1' }],
     security: [{ token: [] }],
-    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } }, responses: { refusal: REFUSAL } },
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      responses: { refusal: REFUSAL },
+    },
     paths,
   };
 }

@@ -8,9 +8,7 @@ import { tokenTtl } from '@/lib/join/newcomer';
 
 export const CollectorQuery = z.object({ cluster: z.string().optional() });
 
-
 export const AuditQuery = z.object({ before: z.coerce.number().int().positive().optional() });
-
 
 const Label = z
   .string()
@@ -19,7 +17,6 @@ const Label = z
   .transform((label) => label || null);
 export const SnapshotNotes = z.strictObject({ label: Label.nullish(), pinned: z.boolean().optional() });
 
-
 // Strict, so that a misspelt "pseudonyms" cannot hand out real names.
 export const ExportQuery = z.strictObject({
   format: z.enum(['snapshot', 'markdown', 'csv', 'html', 'report']).default('snapshot'),
@@ -27,7 +24,6 @@ export const ExportQuery = z.strictObject({
   node: z.string().optional(),
   finding: z.string().optional(),
 });
-
 
 const DAY_SECONDS = 86_400;
 
@@ -42,17 +38,13 @@ export const NewShare = z.strictObject({
   selection: z.strictObject({ node: z.string().optional(), finding: z.string().optional() }).default({}),
 });
 
-
 export const HistoryQuery = z.object({ before: z.string().optional() });
 
-
 export const PeersQuery = z.object({ node: z.string().regex(HOST_NAME, HOST_NAME_RULE) });
-
 
 export const AgentReportQuery = z.object({
   interval: z.coerce.number().int().min(INTERVAL.least).max(INTERVAL.most).default(INTERVAL.usual),
 });
-
 
 const NEEDS_REASON = 'Say why it is muted';
 
@@ -71,7 +63,6 @@ export const NewMute = z.strictObject({
   until: End.nullable().default(null),
 });
 
-
 const { name, address, role, method } = NewJoin.shape;
 
 export const JoinChanges = z
@@ -87,9 +78,7 @@ export const JoinChanges = z
   })
   .partial();
 
-
 export const NewCommand = z.strictObject({ ttlSeconds: tokenTtl.optional() });
-
 
 /** Longer than any namespace with its pod's name. */
 const LONGEST_END = 400;
@@ -98,7 +87,10 @@ const TraceEnd = z.string('Name a node, a pod or an address').max(LONGEST_END);
 export const TraceQuery = z.object({ from: TraceEnd, to: TraceEnd });
 export const TraceEndsQuery = z.object({ q: z.string().max(LONGEST_END).default('') });
 
-
 export const UploadTokenQuery = z.object({
- for: z.literal('agent').optional(), seconds: z.string().optional().describe('Its life: an hour by default, and 7 days at most, unless it is for the agent') });
-
+  for: z.literal('agent').optional(),
+  seconds: z
+    .string()
+    .optional()
+    .describe('Its life: an hour by default, and 7 days at most, unless it is for the agent'),
+});

@@ -1,13 +1,11 @@
 import { portOf } from '@/lib/checks/control-plane/api-servers';
 import { isReady } from '@/lib/checks/joining/attempts';
+import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { commonest } from '@/lib/util/collections';
 import type { JoinSetup, Newcomer } from './types';
-
-export const API_PORT = 6443;
-export const RKE2_PORT = 9345;
 
 export interface JoinInput {
   newcomer: Newcomer;

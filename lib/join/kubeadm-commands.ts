@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import type { FixStep } from '@/lib/checks/finding';
+import { API_PORT } from '@/lib/net/ports';
 import { familyOf } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { isMaster } from '@/lib/topology/machines';
@@ -7,7 +8,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { commonest } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
-import { API_PORT, apiPortOf, joinEndpoint, joinsAsMaster, workingMaster, type JoinInput } from './endpoint';
+import { apiPortOf, joinEndpoint, joinsAsMaster, workingMaster, type JoinInput } from './endpoint';
 import { mayPickAnotherAddress, runtimesOn, type ReportedHost } from './reported-host';
 import type { JoinCommands } from './types';
 

@@ -1,8 +1,9 @@
 import { portOf } from '@/lib/checks/control-plane/api-servers';
 import { trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
+import { RKE2_PORT } from '@/lib/net/ports';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import type { Topology } from '@/lib/topology/topology';
-import { apiPortOf, joinsAsMaster, RKE2_PORT } from './endpoint';
+import { apiPortOf, joinsAsMaster } from './endpoint';
 import type { NeededPort, Newcomer } from './types';
 
 const ALL_NODES = 'between all nodes';

@@ -1,8 +1,9 @@
 import { stringify } from 'yaml';
 import type { FixStep } from '@/lib/checks/finding';
 import { DEFAULTS, givenValue, OF_RKE2 } from '@/lib/checks/joining/critical-flags';
+import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { sh } from '@/lib/util/shell';
-import { API_PORT, joinEndpoint, joinsAsMaster, RKE2_PORT, workingMaster, type JoinInput } from './endpoint';
+import { joinEndpoint, joinsAsMaster, workingMaster, type JoinInput } from './endpoint';
 import type { JoinCommands, Newcomer } from './types';
 
 /** Not compared when a server joins, but a server without them deploys what the others left out. */

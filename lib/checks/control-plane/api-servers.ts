@@ -9,7 +9,6 @@ import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique, only } from '@/lib/util/collections';
 
-export const USUAL_PORT = 6443;
 export const MANIFESTS = '/etc/kubernetes/manifests';
 const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
 

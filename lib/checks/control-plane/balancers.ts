@@ -4,9 +4,10 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { BalancerFact } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { API_PORT } from '@/lib/net/ports';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { portOf, USUAL_PORT } from './api-servers';
+import { portOf } from './api-servers';
 
 export type BalancerProgram = BalancerFact['program'];
 
@@ -19,7 +20,7 @@ export const BALANCERS = {
 function servesTheApi({ name, binds, backends }: BalancerFact): boolean {
   const ports = [...binds, ...backends].map(portOf);
   return (
-    ports.includes(USUAL_PORT) ||
+    ports.includes(API_PORT) ||
     (ports.some(isApiPort) && /api|master|control|^(?:kube|k8s)(?:rnetes)?$/i.test(name))
   );
 }

@@ -4,6 +4,7 @@ import type { Compared } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, physicalLinks } from '@/lib/topology/host';
@@ -12,11 +13,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { apiFailuresOf } from './api-failures';
-import { apiPortOn, everyAddressOf, namedMastersOf, portOf, USUAL_PORT } from './api-servers';
+import { apiPortOn, everyAddressOf, namedMastersOf, portOf } from './api-servers';
 import { apiBalancersOf, BALANCERS, editBalancer, quoteBalancer } from './balancers';
-
-/** RKE2's servers take joins here, and a balancer serves it beside the API. */
-const SUPERVISOR_PORT = 9345;
 
 interface Backend {
   endpoint: string;
@@ -56,8 +54,8 @@ function faultOf({ endpoint, machine }: Backend, topology: Topology, isFailing: 
   if (!namedMastersOf(topology).includes(machine))
     return machine.roles.has('worker') ? `${machine.name} runs no API server` : undefined;
   const dialled = portOf(endpoint);
-  const port = apiPortOn(topology, machine) ?? (isFailing || !isApiPort(dialled) ? USUAL_PORT : dialled);
-  return dialled && dialled !== port && dialled !== SUPERVISOR_PORT
+  const port = apiPortOn(topology, machine) ?? (isFailing || !isApiPort(dialled) ? API_PORT : dialled);
+  return dialled && dialled !== port && dialled !== RKE2_PORT
     ? `${machine.name} listens on ${port}`
     : undefined;
 }
@@ -91,7 +89,7 @@ function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
   const [{ balancer, wrong, missing, doubtful }] = group;
   const masters = namedMastersOf(topology);
   const endpointOf = (master: Machine) =>
-    `${master.addresses[0] ?? master.name}:${apiPortOn(topology, master) ?? USUAL_PORT}`;
+    `${master.addresses[0] ?? master.name}:${apiPortOn(topology, master) ?? API_PORT}`;
   const isWrong = wrong.length > 0;
   const fault = isWrong
     ? `sends API requests to ${list(wrong.map(({ value }) => value))}, where no API server is`

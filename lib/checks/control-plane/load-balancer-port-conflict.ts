@@ -3,6 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { API_PORT } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -10,15 +11,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import {
-  apiListenersOn,
-  apiPortOn,
-  everyAddressOf,
-  flagOn,
-  mastersOf,
-  portOf,
-  USUAL_PORT,
-} from './api-servers';
+import { apiListenersOn, apiPortOn, everyAddressOf, flagOn, mastersOf, portOf } from './api-servers';
 import { BALANCERS, editBalancer, quoteBalancer, type BalancerProgram } from './balancers';
 
 interface Bind {
@@ -72,7 +65,7 @@ function conflictOn(machine: Machine, topology: Topology): Conflict[] {
       isLoopbackHost(host) ||
       machines.find(host) === machine ||
       everyAddressOf(topology, machine).includes(host);
-    return isOwn && portOf(backend) === USUAL_PORT;
+    return isOwn && portOf(backend) === API_PORT;
   });
   const certain = mastersOf(topology).includes(machine) || own !== undefined;
   const hasFailed = machine.roles.size === 0 && eventsOn(facts, name, 'balancer-bind-failed').length > 0;
@@ -81,10 +74,10 @@ function conflictOn(machine: Machine, topology: Topology): Conflict[] {
 
   const taken = Number(eventsOn(facts, name, 'api-port-taken')[0]?.subject) || undefined;
   // A balancer that has the usual port to itself stands before API servers that were moved.
-  const moved = backends.some((one) => portOf(one) === USUAL_PORT)
+  const moved = backends.some((one) => portOf(one) === API_PORT)
     ? undefined
     : backends.map(portOf).find((one) => /.443$/.test(`${one}`));
-  const port = apiPortOn(topology, machine) ?? taken ?? moved ?? USUAL_PORT;
+  const port = apiPortOn(topology, machine) ?? taken ?? moved ?? API_PORT;
   const [listener] = apiListenersOn(facts, name);
   const bound =
     flagOn(topology, machine, 'kube-apiserver', 'bind-address')?.value ?? listener?.address ?? '*';

@@ -4,6 +4,7 @@ import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { isReady, unreachableJoins } from '@/lib/checks/joining/attempts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
+import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -14,10 +15,6 @@ import { blocksOf, sawFirewall, type Block } from './blocks';
 import { failedDials, type Dial } from './dials';
 import { isSingleNode, Peers } from './peers';
 import { pingOf, quoteProbe } from './symptoms';
-
-const API_PORT = 6443;
-/** RKE2's nodes register here before they use the API. */
-const SUPERVISOR_PORT = 9345;
 
 const listenerOn = ({ facts }: Topology, { name }: Machine, port: number): Known<'listener'> | undefined =>
   facts
@@ -93,7 +90,7 @@ function problemsFor(topology: Topology, port: number): Problem[] {
   const [dial] = dials;
   const problem = describeBlocked(topology, {
     traffic: { protocol: 'tcp', port },
-    purpose: port === SUPERVISOR_PORT ? "RKE2's joining port" : "the API server's port",
+    purpose: port === RKE2_PORT ? "RKE2's joining port" : "the API server's port",
     blocks,
     unreached,
     symptoms: dial
@@ -118,7 +115,7 @@ function portsOf(topology: Topology): number[] {
     ({ endpoint = '' }) => /:(\d+)$/.exec(endpoint)?.[1] ?? [],
   );
   const known = [...listeners.map(({ port }) => port), ...joined.map(Number)];
-  return unique([...(known.length > 0 ? known : [API_PORT]), SUPERVISOR_PORT]);
+  return unique([...(known.length > 0 ? known : [API_PORT]), RKE2_PORT]);
 }
 
 export const firewallBlocksApiPort: Check = {

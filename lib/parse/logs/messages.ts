@@ -1,8 +1,8 @@
 import type { EventFact } from '@/lib/evidence/facts';
 import { MESSAGES } from '@/lib/evidence/messages';
+import { asPattern } from '@/lib/util/words';
 
-const escaped = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-const ANY_CLUE = new RegExp(MESSAGES.flatMap(({ clues }) => clues.map(escaped)).join('|'));
+const ANY_CLUE = new RegExp(MESSAGES.flatMap(({ clues }) => clues.map(asPattern)).join('|'));
 /** A message's point comes early; this also bounds the patterns' work. */
 const LONGEST_READ = 2000;
 

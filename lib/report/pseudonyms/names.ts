@@ -1,6 +1,6 @@
 import { canonicalIp } from '@/lib/net/range';
 import { unique } from '@/lib/util/collections';
-import { compareNames } from '@/lib/util/words';
+import { asPattern, compareNames } from '@/lib/util/words';
 
 /** They say what a machine is for, not whose it is, and they are also the words of messages. */
 const ROLE_WORDS = new Set(
@@ -22,8 +22,6 @@ const DOMAIN_NAME = new RegExp(
   'gi',
 );
 
-const escaped = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-
 /** Numbers things in the order in which they are first asked for. */
 export function numberer(name: (number: number, original: string) => string): (original: string) => string {
   const given = new Map<string, string>();
@@ -44,7 +42,7 @@ export function wordReplacer(
   replace: (word: string) => string,
 ): (text: string) => string {
   if (words.length === 0) return (text) => text;
-  const longestFirst = words.toSorted((a, b) => b.length - a.length).map(escaped);
+  const longestFirst = words.toSorted((a, b) => b.length - a.length).map(asPattern);
   const pattern = new RegExp(`(?<![a-z\\d])(?:${longestFirst.join('|')})(?![a-z\\d])`, 'gi');
   return (text) => text.replace(pattern, replace);
 }

@@ -15,17 +15,23 @@ const handlers = readdirSync(API, { recursive: true, encoding: 'utf8' })
     readFileSync(path.join(API, file), 'utf8')
       .split(/^export const /m)
       .slice(1)
-      .map((code) => ({ route: `${code.split(' ')[0]} /${path.dirname(file).replace(/\[(\w+)\]/g, '{$1}')}`, code })),
+      .map((code) => ({
+        route: `${code.split(' ')[0]} /${path.dirname(file).replace(/\[(\w+)\]/g, '{$1}')}`,
+        code,
+      })),
   );
 
 test('the document is valid OpenAPI', async () => {
-  expect(await new Validator().validate(JSON.parse(JSON.stringify(openApiDocument())))).toEqual({ valid: true });
+  expect(await new Validator().validate(JSON.parse(JSON.stringify(openApiDocument())))).toEqual({
+    valid: true,
+  });
 });
 
 test('it has every route, with the schemas that the route validates with', () => {
   expect(Object.keys(OPERATIONS).sort()).toEqual(handlers.map(({ route }) => route).sort());
   for (const { route, code } of handlers.filter(({ route }) => !route.includes('/trace'))) {
-    const usedBy = (reader: string) => ({ ...schemas, NewJoin })[new RegExp(`${reader}\\(request, (\\w+)`).exec(code)?.[1]];
+    const usedBy = (reader: string) =>
+      ({ ...schemas, NewJoin })[new RegExp(`${reader}\\(request, (\\w+)`).exec(code)?.[1]];
     const { query, body } = OPERATIONS[route];
     expect(query, route).toBe(usedBy('readQuery'));
     expect(typeof body === 'string' ? undefined : body, route).toBe(usedBy('readJson'));
