@@ -2,8 +2,8 @@ import type { LoginFailure } from '@/app/_server/login';
 import { Wordmark } from '@/components/shell/frame';
 import { Button, buttonStyle } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import { urlOf } from '@/lib/net/site';
 import { serverHandle } from '@/lib/server/handle';
-import { urlOf } from '@/lib/server/site';
 
 export const metadata = { title: 'Log in' };
 

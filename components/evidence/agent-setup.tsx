@@ -6,7 +6,7 @@ import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
 import { StateLabel } from '@/components/ui/tone';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { directUrlOf, type Site } from '@/lib/server/site';
+import { directUrlOf, type Site } from '@/lib/net/site';
 import { sh } from '@/lib/util/shell';
 import { count, formatNumber } from '@/lib/util/words';
 

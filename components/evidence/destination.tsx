@@ -1,11 +1,11 @@
 'use client';
 
+import type { Site } from '@/lib/net/site';
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import { createContext, use, type ReactNode } from 'react';
 import { liveReportQuery } from '@/components/api/live-report';
 import type { AddedSummary } from '@/lib/server/api-types';
-import type { Site } from '@/lib/server/site';
 import { sh } from '@/lib/util/shell';
 
 export interface LiveCluster {

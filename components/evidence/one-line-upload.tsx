@@ -1,5 +1,6 @@
 'use client';
 
+import type { Site } from '@/lib/net/site';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { LiveCluster } from './destination';
 import { TokenList } from './token-list';
@@ -8,7 +9,6 @@ import { Button } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import type { Site } from '@/lib/server/site';
 import { sh } from '@/lib/util/shell';
 
 const urlFor = ({ publicUrl }: Site) => publicUrl ?? location.origin;

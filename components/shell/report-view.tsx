@@ -1,5 +1,6 @@
 'use client';
 
+import clsx from 'clsx';
 import { ServerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { SidePanel } from './side-panel';
@@ -93,7 +94,10 @@ export function ReportView(provenance: Provenance) {
   return (
     <>
       <Heading {...provenance} />
-      <div className="flex min-h-0 flex-1 flex-col lg:flex-row">
+      {/* On a phone the fitted map is too small to read, so the cause comes before it. */}
+      <div
+        className={clsx('flex min-h-0 flex-1 lg:flex-row', view === 'map' ? 'flex-col-reverse' : 'flex-col')}
+      >
         <main
           data-stale={viewStale && !history}
           className="relative flex min-w-0 flex-col bg-ground lg:flex-1 lg:overflow-y-auto"

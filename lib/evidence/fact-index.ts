@@ -100,7 +100,7 @@ export class FactIndex {
 export function oncePerHost<V, Rest extends (string | number | undefined)[]>(
   answer: (facts: FactIndex, host: string, ...rest: Rest) => V,
 ): typeof answer {
-  const answersOf = memoise((_host: HostFacts) => new Map<string, V>());
+  const answersOf = memoise<HostFacts, Map<string, V>>(() => new Map());
   return (facts, host, ...rest) => {
     const known = facts.host(host);
     if (known === UNSEEN) return answer(facts, host, ...rest);

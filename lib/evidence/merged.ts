@@ -43,7 +43,7 @@ const MOST_KEPT = 3;
 
 /** Computes once for each list of observations, so that an analysis pays only for those that have changed. */
 export function memoiseByObservations<V>(compute: (observations: readonly Observation[]) => V) {
-  const keptFor = memoise((_first: object): { of: readonly Observation[]; value: V }[] => []);
+  const keptFor = memoise<object, { of: readonly Observation[]; value: V }[]>(() => []);
   return (observations: readonly Observation[]): V => {
     const kept = keptFor(observations[0] ?? compute);
     const same = kept.find(

@@ -4,7 +4,7 @@ import type { Engine } from './engine';
 import type { LatestReports } from './latest-reports';
 import type { Guesses } from './login/guesses';
 import type { TeamLogin } from './login/team-login';
-import type { Site } from './site';
+import type { Site } from '@/lib/net/site';
 
 /** What `serve` hands to Next, which has its own copy of every module and so shares only globals with it. */
 export interface ServerHandle {

@@ -5,7 +5,8 @@ import { causeOf } from './errors';
 import { CLIENT_ADDRESS, REQUESTED_PATH } from './login/session';
 import { newPolicy, POLICY_HEADER, SECURITY_HEADERS } from './security-headers';
 import { isUnderLinks, LINK_HEADERS, linkPageOf } from './share-links';
-import { whyForeign, type Site } from './site';
+import { whyForeign } from './site';
+import { type Site } from '@/lib/net/site';
 
 const LISTEN_FAILURES: Record<string, string> = {
   EADDRINUSE: 'the port is in use. Choose another with --port',

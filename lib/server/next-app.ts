@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { z } from 'zod';
 import { BUNDLE_FOLDER, PACKAGE_ROOT } from './paths';
-import type { Site } from './site';
+import type { Site } from '@/lib/net/site';
 
 /** Set by scripts/build-cli.ts. */
 declare const NEXT_IN_DEV_MODE: boolean;

@@ -11,10 +11,10 @@ import { log } from './log';
 import { Guesses } from './login/guesses';
 import { TeamLogin } from './login/team-login';
 import { loadNextApp } from './next-app';
-import { directUrlOf, urlOf, type Site } from './site';
 import { startEngine } from './start-engine';
 import type { Settings } from '@/lib/config/settings';
 import { isLoopbackHost } from '@/lib/net/scope';
+import { directUrlOf, urlOf, type Site } from '@/lib/net/site';
 
 /** How long requests in progress may take to finish, once the server is told to stop. */
 const GRACE_MS = 2000;

@@ -12,7 +12,7 @@ import { nodeInStaticPodName } from './pod-placement';
 
 type Rename = (host: string) => string;
 
-const formsOf = memoise((_seen: Observation) => new Map<string, Observation>());
+const formsOf = memoise<Observation, Map<string, Observation>>(() => new Map());
 
 /** The same object each time, so that what was computed from it is kept. */
 function onHost(seen: Observation, host: string): Observation {

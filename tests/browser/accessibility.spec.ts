@@ -69,6 +69,7 @@ test('a shared link fits a phone, and passes axe there', async ({ page, server, 
   await page.setViewportSize({ width: 375, height: 740 });
   await page.goto(url);
   await expect(verdict(page)).toBeInViewport();
+  await expect(page.getByText(/share the pod range/)).toBeInViewport();
   await expect(machine(page, 'worker-1')).toBeAttached();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
   await passesAxe(page, 'a shared link');

@@ -33,7 +33,7 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.down());
 
-type Meddle = (url: URL, response: http.ServerResponse) => boolean | void;
+type Meddle = (url: URL, response: http.ServerResponse) => unknown;
 
 const isWatch = (url: URL) => url.searchParams.has('watch');
 

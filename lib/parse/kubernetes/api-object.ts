@@ -19,10 +19,10 @@ export interface KindReader {
 /** Compiling a schema costs about as much as this many uses of it, and a cluster has up to 150,000 pods. */
 const USES_WORTH_COMPILING = 100;
 
-const useOf = memoise((schema: z.ZodType) => ({ count: 0, schema }));
+const tallyOf = memoise((schema: z.ZodType) => ({ count: 0, schema }));
 
 function quickest<T>(schema: z.ZodType<T>): z.ZodType<T> {
-  const use = useOf(schema);
+  const use = tallyOf(schema);
   if (++use.count === USES_WORTH_COMPILING) use.schema = z.compile(schema);
   return use.schema as z.ZodType<T>;
 }

@@ -126,6 +126,8 @@ export async function benchChurn(lab: LargeLab, server: TestServer, minutes: num
 
 export async function benchAgents(server: TestServer, nodes: number) {
   const reports = faultyHostReports(faultyCluster(nodes), new Date().toISOString());
+  // Meanwhile the server has closed idle connections, which fetch must first notice.
+  await sleep(1000);
   const { token } = await (
     await server.fetch(`${CLUSTER}/upload-tokens?for=agent`, { method: 'POST' })
   ).json();

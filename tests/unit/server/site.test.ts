@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { urlOf, whyForeign } from '@/lib/server/site';
+import { urlOf } from '@/lib/net/site';
+import { whyForeign } from '@/lib/server/site';
 
 const SITES = {
   loopback: { host: '127.0.0.1', port: 7586 },

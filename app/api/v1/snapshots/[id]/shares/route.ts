@@ -3,9 +3,9 @@ import { engine } from '@/app/_server/engine';
 import { readJson } from '@/app/_server/input';
 import { json, notFound, route } from '@/app/_server/route';
 import { NewShare } from '@/app/_server/schemas';
+import { urlOf } from '@/lib/net/site';
 import { serverHandle } from '@/lib/server/handle';
 import { linkPath } from '@/lib/server/share-links';
-import { urlOf } from '@/lib/server/site';
 
 /** Without --public-url, the address that its maker came by: a tunnel's port is not the server's own. */
 function originOf({ headers }: Request): string {
