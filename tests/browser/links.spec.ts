@@ -24,8 +24,8 @@ test('a one-way loss is a stripe with a direction, which the keyboard opens', as
   await openDump({ masters: 1, workers: 3 }, undefined, blocked);
   await openView(page, 'Links');
   await expect(summary(page)).toContainText('6 links: 3 broken, 3 measured');
-  await expect(cell(page, 'cp-1 to worker-2')).toHaveText('lost this way');
-  await expect(cell(page, 'worker-2 to cp-1')).toHaveText('replies lost');
+  await expect(cell(page, 'cp-1 to worker-2:')).toHaveText('lost this way');
+  await expect(cell(page, 'worker-2 to cp-1:')).toHaveText('replies lost');
   await expect(page.getByRole('grid').locator('[tabindex="0"]')).toHaveCount(1);
 
   await cell(page, 'cp-1 to worker-1: measured, 0.34 ms').focus();
@@ -34,7 +34,7 @@ test('a one-way loss is a stripe with a direction, which the keyboard opens', as
   await expect(panel(page)).toContainText('Packets from worker-1 to worker-2 are lost');
   await expect(panel(page)).toContainText(/Underlay0.21 ms, no lossOverlayno answer/);
   await page.keyboard.press('Escape');
-  await expect(cell(page, 'worker-1 to worker-2')).toBeFocused();
+  await expect(cell(page, 'worker-1 to worker-2:')).toBeFocused();
 });
 
 test('a large cluster is by group, which opens to its nodes and fits a phone', async ({ page, openDump }) => {
