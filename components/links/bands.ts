@@ -44,7 +44,15 @@ function singly(nodes: ReportNode[]): Band[] {
 /** Those that break links come before those that only leave them in doubt. */
 function atFault(report: Report, nodes: ReportNode[]): ReportNode[] {
   const byName = new Map(nodes.map((node) => [node.name, node]));
-  const blamed = effectsIn(report)
+  // A probed link is named from either end, and only one of those may be to blame.
+  const effects = report.findings.flatMap(({ nodes: own, links }) => {
+    const isBlamed = new Set(own);
+    return links.map(({ state, nodes: ends }) => ({
+      state,
+      nodes: ends.filter((name) => isBlamed.has(name)),
+    }));
+  });
+  const blamed = effects
     .toSorted((a, b) => Number(b.state === 'broken') - Number(a.state === 'broken'))
     .flatMap((effect) => effect.nodes.flatMap((name) => byName.get(name) ?? []));
   return unique([...blamed, ...nodes.filter(({ status }) => status === 'not-ready')]);

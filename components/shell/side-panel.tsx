@@ -66,7 +66,7 @@ export function SidePanel({ stale }: { stale: boolean }) {
     const focused = document.activeElement;
     if (focused instanceof HTMLButtonElement) opener.current = focused;
     panel.current?.focus({ preventScroll: true });
-    panel.current?.scrollIntoView({ block: 'nearest' });
+    panel.current?.scrollIntoView({ block: 'start' });
   }, [node, peer]);
 
   function close() {

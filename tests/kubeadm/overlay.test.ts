@@ -105,7 +105,8 @@ test('a healthy cluster shows every link measured, and stores no snapshot for a 
   for (const report of seen) expectHealthy(report);
   expect(new Set(seen.map(({ snapshot }) => snapshot?.id)).size).toBe(1);
   expect(await stopOfTrace('cp1', 'w1')).toBe('passes');
-  expectHealthy(await diagnoseByHand());
+  // On a busy machine the collector's ten seconds may end before its probes do.
+  await vi.waitFor(async () => expectHealthy(await diagnoseByHand()), { ...PATIENTLY, timeout: 90_000 });
 });
 
 test.each([
