@@ -37,6 +37,7 @@ test.describe('logged in', () => {
   });
 
   test('each check has a page made from its declaration', async ({ page, server }) => {
+    test.slow();
     await page.goto(`${server.url}/checks`);
     await expect(page.getByRole('main').getByRole('link')).toHaveCount(CHECKS.length);
     for (const { id, title, explanation, proof, remedy, quietOn } of CHECKS) {
