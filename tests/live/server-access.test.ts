@@ -17,7 +17,9 @@ beforeAll(async () => {
 afterAll(() => server?.stop());
 
 const filesNamed = (name: string) =>
-  readdirSync('app', { recursive: true, encoding: 'utf8' }).filter((file) => path.basename(file) === name);
+  readdirSync('app', { recursive: true, encoding: 'utf8' }).filter(
+    (file) => path.basename(file) === name && !file.startsWith('_'),
+  );
 
 const urlOf = (file: string) =>
   `/${path.dirname(file)}`.replace(/\/(\.$|\(.*?\))/g, '').replace(/\[+.*?\]+/g, 'x') || '/';

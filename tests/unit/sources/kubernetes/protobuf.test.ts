@@ -29,8 +29,9 @@ async function read(body: Buffer, cuts: number[] = []) {
 
 it('reads a list however it is cut into chunks', async () => {
   const cuts = fc.array(fc.oneof(fc.nat(40), fc.nat(BODY.length)));
-  const holds = async (at: number[]) =>
+  const holds = async (at: number[]) => {
     expect(await read(BODY, at)).toEqual({ metadata: { resourceVersion: '42' }, items: ITEMS });
+  };
   await fc.assert(fc.asyncProperty(cuts, holds), { seed: 1 });
 });
 
