@@ -21,7 +21,8 @@ export const launchBrowser = () =>
 
 /** With an empty cache. The map is interactive once a faulty node's handle is on it. */
 export async function openMap(browser: Browser, server: TestServer) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  // Playwright waits for a function through eval, which the page forbids.
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, bypassCSP: true });
   await page.request.get(server.loginUrl, { maxRedirects: 0 });
   const network = await page.context().newCDPSession(page);
   let bytes = 0;
