@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Browser, type Page } from '@playwright/test';
-import { findChromium } from '@/scripts/chromium';
+import { launchOptions } from '@/scripts/chromium';
 import type { TestServer } from '@/tests/lab/server';
 import { condition } from '@/tests/support/objects';
 import type { LargeLab } from './large-lab';
@@ -8,16 +8,7 @@ import { figure, median, repeated, secondsFor } from './measure';
 
 const PATIENCE = { timeout: 120_000 };
 
-export const launchBrowser = () =>
-  chromium.launch({
-    executablePath: findChromium(),
-    args: [
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      '--disable-quic',
-    ],
-  });
+export const launchBrowser = () => chromium.launch(launchOptions());
 
 /** With an empty cache. The map is interactive once a faulty node's handle is on it. */
 export async function openMap(browser: Browser, server: TestServer) {
