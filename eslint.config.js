@@ -31,7 +31,8 @@ const layering = LAYERS.map((name, index) =>
 
 const config = [
   { ignores: ['.dev', '.next', 'dist', 'lib/generated', 'next-env.d.ts', 'test-results'] },
-  ...next,
+  // React's rules are the slow ones, and only these folders hold any React.
+  ...next.map((part) => (part.files ? { ...part, files: ['{app,components}/**/*.{ts,tsx}'] } : part)),
   ...tseslint.configs.strict,
   {
     files: ['{app,components,lib}/**/*.{ts,tsx}'],

@@ -10,7 +10,7 @@ const config: NextConfig = {
   devIndicators: false,
   // Otherwise Next writes instruction files into the checkout, and asks the registry about upgrades.
   agentRules: false,
-  experimental: { agentUpgrade: false, mcpServer: false },
+  experimental: { agentUpgrade: false, mcpServer: false, preloadEntriesOnStart: false },
 };
 
 export default config;

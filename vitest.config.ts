@@ -1,51 +1,27 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
+
+/** These replace a module, so they cannot share the modules that other files have loaded. */
+const MOCKING = ['tests/unit/config/settings.test.ts', 'tests/unit/topology/folded-tables.test.ts'];
+
+const tier = (name: string, settings: ViteUserConfig['test'] = {}) => ({
+  extends: true as const,
+  test: { name, include: [`tests/${name}/**/*.test.ts`], ...settings },
+});
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
+    // Limits for hangs only: speed is measured in benchmarks, and tiers share the machine.
+    testTimeout: 300_000,
+    hookTimeout: 900_000,
+    expect: { poll: { timeout: 20_000 } },
     projects: [
-      {
-        extends: true,
-        test: {
-          name: 'unit',
-          include: ['tests/unit/**/*.test.ts'],
-          // A limit for hangs only: speed is measured in benchmarks.
-          testTimeout: 120_000,
-          maxWorkers: '100%',
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: 'live',
-          include: ['tests/live/**/*.test.ts'],
-          // Each file starts its own etcd and API server.
-          fileParallelism: false,
-          testTimeout: 60_000,
-          hookTimeout: 180_000,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: 'package',
-          include: ['tests/package/**/*.test.ts'],
-          testTimeout: 120_000,
-          // An install from git builds everything.
-          hookTimeout: 900_000,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: 'kubeadm',
-          include: ['tests/kubeadm/**/*.test.ts'],
-          // Each file starts its own machines, and runs kubeadm on them.
-          fileParallelism: false,
-          testTimeout: 180_000,
-          hookTimeout: 600_000,
-        },
-      },
+      tier('unit', { exclude: MOCKING, isolate: false, maxWorkers: '50%' }),
+      tier('unit-mocking', { include: MOCKING, maxWorkers: '50%' }),
+      tier('live', { maxWorkers: 2 }),
+      tier('package'),
+      // Each file starts its own machines, and runs kubeadm on them.
+      tier('kubeadm', { fileParallelism: false }),
     ],
   },
 });

@@ -29,7 +29,7 @@ export const API_LAB: Need = {
   ...labPrograms,
   what: 'etcd and the Kubernetes API server',
   isMet: () =>
-    ['etcd', 'etcdctl', 'openssl', 'ss', 'setsid'].every(onPath) &&
+    ['etcd', 'etcdctl', 'openssl', 'ss', 'setsid', 'curl'].every(onPath) &&
     ['kube-apiserver', 'kube-controller-manager', 'kubectl'].every(inLab),
 };
 
@@ -75,9 +75,9 @@ export const CGROUP_V1: Need = {
 
 export const CHROMIUM: Need = {
   what: 'Chromium',
-  howToGet: 'put chromium or google-chrome on PATH',
+  howToGet: 'put chromium-headless-shell, chromium or google-chrome on PATH',
   isMet: () => findChromium() !== undefined,
   install: hasApt
-    ? 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq chromium'
+    ? 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq chromium-headless-shell'
     : undefined,
 };

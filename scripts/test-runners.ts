@@ -1,44 +1,86 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { succeeds } from './run';
 
-export interface Tally {
+export interface Outcome {
   passed: number;
-  failed: number;
   skipped: number;
+  /** The names of the tests that failed. */
+  failures: string[];
 }
 
-const VitestResults = z
-  .object({ numTotalTests: z.number(), numPassedTests: z.number(), numFailedTests: z.number() })
-  .transform(({ numTotalTests: total, numPassedTests: passed, numFailedTests: failed }) => ({
-    passed,
-    failed,
-    skipped: total - passed - failed,
-  }));
+export interface Runner {
+  command(tier: string, resultsFile: string): string;
+  Results: z.ZodType<Outcome>;
+}
 
-const PlaywrightResults = z
-  .object({ stats: z.object({ expected: z.number(), unexpected: z.number(), skipped: z.number() }) })
-  .transform(({ stats }) => ({ passed: stats.expected, failed: stats.unexpected, skipped: stats.skipped }));
+const VitestFile = z.object({
+  name: z.string(),
+  assertionResults: z.array(z.object({ title: z.string(), status: z.string() })),
+});
 
-const RESULTS_FILE = 'test-results/results.json';
+export const VITEST: Runner = {
+  command: (tier, file) =>
+    `vitest run --project '${tier}*' --reporter default --reporter json --outputFile.json ${file}`,
+  Results: z.object({ testResults: z.array(VitestFile) }).transform(({ testResults }) => {
+    const tests = testResults.flatMap(({ name, assertionResults }) =>
+      assertionResults.map(({ title, status }) => ({ status, name: `${path.basename(name)}: ${title}` })),
+    );
+    const passed = tests.filter(({ status }) => status === 'passed').length;
+    const failures = tests.filter(({ status }) => status === 'failed').map(({ name }) => name);
+    return { passed, failures, skipped: tests.length - passed - failures.length };
+  }),
+};
 
-function tally(command: string, Results: z.ZodType<Tally>, env?: Record<string, string>): Tally {
-  rmSync(RESULTS_FILE, { force: true });
-  const succeeded = succeeds(command, env);
-  if (!existsSync(RESULTS_FILE)) return { passed: 0, failed: 1, skipped: 0 };
-  const counts = Results.parse(JSON.parse(readFileSync(RESULTS_FILE, 'utf8')));
+const PlaywrightSuite = z.object({
+  specs: z.array(z.object({ file: z.string(), title: z.string(), ok: z.boolean() })),
+  get suites() {
+    return z.array(PlaywrightSuite).optional();
+  },
+});
+
+const failuresIn = ({ specs, suites = [] }: z.infer<typeof PlaywrightSuite>): string[] => [
+  ...specs.filter(({ ok }) => !ok).map(({ file, title }) => `${file}: ${title}`),
+  ...suites.flatMap(failuresIn),
+];
+
+export const PLAYWRIGHT: Runner = {
+  command: (tier, file) =>
+    `env PLAYWRIGHT_JSON_OUTPUT_FILE=${file} playwright test --project=${tier} --reporter list,json`,
+  Results: z
+    .object({
+      stats: z.object({ expected: z.number(), skipped: z.number() }),
+      suites: z.array(PlaywrightSuite),
+    })
+    .transform(({ stats, suites }) => ({
+      passed: stats.expected,
+      skipped: stats.skipped,
+      failures: suites.flatMap(failuresIn),
+    })),
+};
+
+const FOLDER = 'test-results';
+
+/** Tiers run side by side, so each writes to a log, which is printed whole when the tier ends. */
+export async function runTier(tier: string, runner: Runner, { yields = false } = {}): Promise<Outcome> {
+  const [logFile, resultsFile] = [`${FOLDER}/${tier}.log`, `${FOLDER}/${tier}.json`];
+  mkdirSync(FOLDER, { recursive: true });
+  rmSync(resultsFile, { force: true });
+  console.log(`Running the ${tier} tests, which write to ${logFile}…`);
+  const log = openSync(logFile, 'w');
+  const command = `${yields ? 'nice ' : ''}${runner.command(tier, resultsFile)}`;
+  const [code] = (await once(
+    spawn(command, { shell: true, stdio: ['ignore', log, log] }),
+    'close',
+  )) as unknown[];
+  console.log(`\n── ${tier} tests ──\n${readFileSync(logFile, 'utf8')}`);
+
+  const outcome = existsSync(resultsFile)
+    ? runner.Results.parse(JSON.parse(readFileSync(resultsFile, 'utf8')))
+    : { passed: 0, skipped: 0, failures: [] };
   // A file that cannot be loaded, or a hook that throws, fails the run without failing a test.
-  return succeeded ? counts : { ...counts, failed: Math.max(counts.failed, 1) };
+  if (code !== 0 && outcome.failures.length === 0) outcome.failures.push(`the ${tier} tier: see ${logFile}`);
+  return outcome;
 }
-
-export const runVitest = (project: string): Tally =>
-  tally(
-    `vitest run --project ${project} --reporter default --reporter json --outputFile.json ${RESULTS_FILE}`,
-    VitestResults,
-  );
-
-export const runPlaywright = (project: string): Tally =>
-  tally(`playwright test --project ${project} --reporter list,json`, PlaywrightResults, {
-    PLAYWRIGHT_JSON_OUTPUT_FILE: path.resolve(RESULTS_FILE),
-  });

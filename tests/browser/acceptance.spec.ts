@@ -17,7 +17,7 @@ let lab: ApiLab;
 let cleanUps: (() => Promise<unknown>)[] = [];
 
 test.beforeAll(async () => {
-  lab = await startApiLab();
+  lab = await startApiLab({ members: 3 });
 });
 test.afterAll(() => lab?.down());
 test.afterEach(async () => {

@@ -67,7 +67,7 @@ test('search finds any node, and its long tables draw only the rows in view', as
 });
 
 test('a node that joins a large live cluster moves no other', async ({ page }) => {
-  const lab = await startApiLab({ members: 1 });
+  const lab = await startApiLab();
   await lab.stop('controller-manager');
   await seed(lab, buildCluster({ cni: 'none', workers: 180, zones: ['a', 'b'] }).nodes);
   const server = await startServer({ args: ['--kubeconfig', lab.kubeconfig] });

@@ -48,7 +48,7 @@ const setPublicIp = (name: string, ip: string) =>
 
 test.beforeAll(async () => {
   await once(other.listen(0, '127.0.0.1'), 'listening');
-  lab = await startApiLab();
+  lab = await startApiLab({ members: 3 });
   await seed(lab, buildCluster({ stackedEtcd: false }).objects);
 });
 

@@ -41,7 +41,7 @@ export const test = base.extend<{ openDump: OpenDump }, { server: TestServer }>(
       for (const { name, text } of probing ? probedHosts(cluster, probing) : [])
         body.append('files', new Blob([text]), name);
       const { id } = await (await server.fetch('/api/v1/snapshots', { method: 'POST', body })).json();
-      await page.goto(server.loginUrl);
+      await page.request.get(server.loginUrl, { maxRedirects: 0 });
       await page.goto(`${server.url}/snapshots/${id}`);
       await expect(page.locator('[data-machine]').first()).toBeVisible();
     });

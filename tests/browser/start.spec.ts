@@ -37,15 +37,16 @@ test.describe('logged in', () => {
   });
 
   test('each check has a page made from its declaration', async ({ page, server }) => {
-    test.slow();
     await page.goto(`${server.url}/checks`);
     await expect(page.getByRole('main').getByRole('link')).toHaveCount(CHECKS.length);
     for (const { id, title, explanation, proof, remedy, quietOn } of CHECKS) {
-      await page.goto(`${server.url}/checks/${id}`);
-      await expect(verdict(page)).toHaveText(title);
-      for (const text of [explanation, proof, remedy, ...quietOn]) {
-        await expect(page.getByRole('main')).toContainText(text);
-      }
+      const html = await (await server.fetch(`/checks/${id}`)).text();
+      const shown = await page.evaluate(
+        (source) => new DOMParser().parseFromString(source, 'text/html').querySelector('main').textContent,
+        html,
+      );
+      const missing = [title, explanation, proof, remedy, ...quietOn].filter((text) => !shown.includes(text));
+      expect(missing, id).toEqual([]);
     }
   });
 

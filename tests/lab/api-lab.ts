@@ -3,8 +3,8 @@ import { freePorts, LAB_BIN, openLab, run } from './lab';
 
 export type ApiLab = Awaited<ReturnType<typeof startApiLab>>;
 
-/** Tier 1: etcd1..3 with mutual TLS, kube-apiserver and the controller manager, on loopback. */
-export async function startApiLab({ members = 3 } = {}) {
+/** Tier 1: one to three etcd members with mutual TLS, kube-apiserver and the controller manager, on loopback. */
+export async function startApiLab({ members = 1 } = {}) {
   const port = await freePorts(7);
   const { dir, lab } = await openLab({ LAB_PORT: String(port), LAB_ETCDS: String(members) }, ['up-api']);
   const file = (name: string) => path.join(dir, 'api', name);

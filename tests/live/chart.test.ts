@@ -32,7 +32,7 @@ const may = (...what: string[]) =>
   );
 
 beforeAll(async () => {
-  lab = await startApiLab({ members: 1 });
+  lab = await startApiLab();
   const cluster = buildCluster();
   duplicateVtepMac(cluster, 'worker-1', 'worker-2');
   await seed(lab, cluster.objects);

@@ -21,7 +21,7 @@ const PLUMBLINE = 'system:serviceaccount:kube-system:plumbline';
 let lab: ApiLab;
 
 beforeAll(async () => {
-  lab = await startApiLab();
+  lab = await startApiLab({ members: 3 });
   await lab.kubectl(['apply', '-f', '-'], blockIn('connecting.md', 'kind: ClusterRole'));
   await lab.kubectl(['create', 'clusterrole', 'plain', '--verb=list', '--resource=nodes,pods']);
   await lab.kubectl(['create', 'clusterrolebinding', 'plain', '--clusterrole=plain', '--user=plain']);

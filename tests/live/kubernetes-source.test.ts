@@ -269,7 +269,7 @@ describe('the reader role of the docs', () => {
 
 describe('an API server that has lost etcd', () => {
   it('fails within its deadline, and shows no empty listing', async () => {
-    await Promise.all(['etcd1', 'etcd2', 'etcd3'].map(lab.stop));
+    await lab.stop('etcd1');
     const read = () => readKubernetes(admin(), { ...DEADLINES, requestMs: 5000 });
     await expect
       .poll(async () => factsOf(await read(), 'apiContact')[0].etcdReady, { timeout: 40_000 })

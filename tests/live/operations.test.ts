@@ -18,7 +18,7 @@ const CLUSTER = '/api/v1/clusters/lab';
 let lab: ApiLab;
 
 beforeAll(async () => {
-  lab = await startApiLab({ members: 1 });
+  lab = await startApiLab();
   await seed(lab, buildCluster().objects);
 });
 afterAll(() => lab?.down());

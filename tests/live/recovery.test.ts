@@ -19,7 +19,7 @@ const LONG = { timeout: 240_000 };
 let lab: ApiLab;
 
 beforeAll(async () => {
-  lab = await startApiLab();
+  lab = await startApiLab({ members: 3 });
   await seed(lab, buildCluster({ stackedEtcd: false }).objects);
 });
 afterAll(() => lab?.down());

@@ -79,7 +79,7 @@ const snapshotIds = () => sql('SELECT id FROM Snapshot').map(({ id }) => id);
 
 beforeAll(async () => {
   await once(unopened.listen(0, '127.0.0.1'), 'listening');
-  lab = await startApiLab();
+  lab = await startApiLab({ members: 3 });
   await seed(lab, buildCluster({ stackedEtcd: false }).objects);
   writeKubeconfig();
   await restart();

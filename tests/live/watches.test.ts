@@ -28,7 +28,7 @@ let lab: ApiLab;
 let serial = 0;
 
 beforeAll(async () => {
-  lab = await startApiLab({ members: 1 });
+  lab = await startApiLab();
   await seed(lab, buildCluster({ masters: 1, workers: 3, dualStack: true }).objects);
 });
 afterAll(() => lab?.down());

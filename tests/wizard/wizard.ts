@@ -21,8 +21,9 @@ export class Wizard {
   /** The titles and effects of the findings that block this step. */
   obstacles = () => this.requirements('failed').locator('[data-finding] > summary');
 
-  /** Kept in the test's output folder. */
+  /** Kept in the test's output folder, when PICTURES is set. */
   async picture(name: string) {
+    if (!process.env.PICTURES) return;
     const path = test.info().outputPath(`${++this.#pictures}-${name}.png`);
     await this.page.screenshot({ path, fullPage: true });
   }

@@ -43,7 +43,7 @@ async function benchDashboard(lab: LargeLab) {
   }
 }
 
-const api = await startApiLab({ members: 1 });
+const api = await startApiLab();
 process.once('SIGINT', () => void api.down().finally(() => process.exit(130)));
 try {
   const lab = await largeLab(api);

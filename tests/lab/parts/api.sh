@@ -21,11 +21,12 @@ cmd_up_api() {
   cert etcd-ca /CN=etcd-ca; cert etcd /CN=etcd etcd-ca; cert etcd-client /CN=etcd-client etcd-ca
   openssl genrsa -out sa.key 2048 2>/dev/null
 
+  # On a busy machine's disk, etcd would rightly be found slow, so it does not wait for that.
   for i in $(seq "${LAB_ETCDS:-3}"); do peers+=,etcd$i=https://127.0.0.1:$((LAB_PORT + 3 + i)); done
   for i in $(seq "${LAB_ETCDS:-3}"); do
     client=https://127.0.0.1:$((LAB_PORT + i)) peer=https://127.0.0.1:$((LAB_PORT + 3 + i)) etcds+=,$client
     spawn "etcd$i" etcd --name "etcd$i" --data-dir "etcd$i" --initial-cluster "${peers#,}" \
-      --enable-v2 --logger zap --quota-backend-bytes $((8 << 30)) \
+      --enable-v2 --logger zap --unsafe-no-fsync --quota-backend-bytes $((8 << 30)) \
       --{listen,advertise}-client-urls="$client" --{listen,initial-advertise}-peer-urls="$peer" \
       --{,peer-}client-cert-auth --{,peer-}trusted-ca-file=etcd-ca.crt \
       --{,peer-}cert-file=etcd.crt --{,peer-}key-file=etcd.key
@@ -42,7 +43,7 @@ END
   local old_api=() old_kcm=()
   [[ $("$LAB_BIN/kube-apiserver" --version) != *v1.1[0-9].* ]] || old_api=(--insecure-port=0) old_kcm=(--port=0)
   # The "kubernetes" Endpoints may not hold a loopback address, so nothing reconciles them.
-  spawn apiserver "$LAB_BIN/kube-apiserver" "${old_api[@]}" \
+  spawn apiserver env GOGC=300 "$LAB_BIN/kube-apiserver" "${old_api[@]}" \
     --{bind,advertise}-address=127.0.0.1 --secure-port="$LAB_PORT" --endpoint-reconciler-type=none \
     --etcd-servers="${etcds#,}" --etcd-cafile=etcd-ca.crt --etcd-certfile=etcd-client.crt --etcd-keyfile=etcd-client.key \
     --tls-cert-file=apiserver.crt --tls-private-key-file=apiserver.key --client-ca-file=ca.crt \
@@ -59,7 +60,8 @@ clusters: [{name: lab, cluster: $cluster}]
 users: [{name: admin, user: {client-certificate-data: $(base64 -w0 admin.crt), client-key-data: $(base64 -w0 admin.key)}}]
 END
   local k=("$LAB_BIN/kubectl" --cache-dir "$d/cache")
-  await 90 kube-apiserver "${k[@]}" get --raw /readyz
+  local get=(curl -fs --noproxy '*' --cacert ca.crt --cert admin.crt --key admin.key)
+  await 90 kube-apiserver "${get[@]}" "$api/readyz"
 
   # No kubelet sends heartbeats here: a long grace period keeps seeded nodes as they were written.
   spawn controller-manager "$LAB_BIN/kube-controller-manager" "${old_kcm[@]}" --kubeconfig=admin.conf \
@@ -72,6 +74,6 @@ END
     --from-literal=kubeconfig="{apiVersion: v1, kind: Config, clusters: [{name: '', cluster: $cluster}]}" >/dev/null
   "${k[@]}" -n kube-public create role cluster-info --verb=get --resource=configmaps --resource-name=cluster-info >/dev/null
   "${k[@]}" -n kube-public create rolebinding cluster-info --role=cluster-info --user=system:anonymous >/dev/null
-  await 90 kube-controller-manager "${k[@]}" get serviceaccount default
+  await 90 kube-controller-manager "${get[@]}" "$api/api/v1/namespaces/default/serviceaccounts/default"
   say "tier 1 ready at $api; source $d/env"
 }

@@ -5,7 +5,10 @@
 image() {
   local t=$LAB_DIR/images/tmp f
   mkdir -p "$t"/root/{bin,tmp,etc,usr/local}; ln -s /bin "$t/root/usr/local/bin"
-  cp "$(command -v busybox)" "${@:2}" "$t/root/bin/"
+  # Kubernetes' large binaries are only linked: every container has their folder mounted.
+  for f in "$(command -v busybox)" "${@:2}"; do
+    if [[ $f == "$LAB_BIN"/* ]]; then ln -s "/lab/${f##*/}" "$t/root/bin/"; else cp "$f" "$t/root/bin/"; fi
+  done
   for f in $(busybox --list); do [[ -e $t/root/bin/$f ]] || ln -s busybox "$t/root/bin/$f"; done
   # sh is listed to bring the loader: ldd calls conda's binaries static, yet they need it.
   [[ ! -e $t/root/bin/iptables-save ]] || cp -r --parents /usr/lib/*/xtables "$t/root"
@@ -19,6 +22,12 @@ image() {
   echo "[{\"Config\":\"config.json\",\"RepoTags\":[\"$REPO/$1\"],\"Layers\":[\"layer.tar\"]}]" >"$t/manifest.json"
   tar -C "$t" -cf "$LAB_DIR/images/${1%:*}.tar" manifest.json config.json layer.tar
   rm -rf "$t"
+}
+
+# containerd's usual container, less what its CRI plugin drops, with Kubernetes' binaries mounted.
+container_spec() {
+  ctr oci spec | jq --arg bin "$LAB_BIN" 'del(.process.rlimits, .linux.maskedPaths, .linux.readonlyPaths) |
+    .mounts += [{destination: "/lab", type: "bind", source: $bin, options: ["rbind", "ro"]}]'
 }
 
 # Stands in for systemd. kubeadm calls it; kubelet gets the flags of the packaged unit file.
@@ -83,7 +92,11 @@ version = 2
   sandbox_image = "$REPO/pause:3.10.1"
   restrict_oom_score_adj = true # needed without CAP_SYS_RESOURCE
   disable_apparmor = true
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+  runtime_type = "io.containerd.runc.v2"
+  base_runtime_spec = "/etc/containerd/spec.json"
 END
+  container_spec >/etc/containerd/spec.json
   touch "$h/booted"
   while :; do sleep inf & wait; done # reaps orphans
 }

@@ -41,7 +41,7 @@ it('refuses an archive that nests too deeply, expands too far or holds too much'
   const crowd = Buffer.concat(Array(MAX_FILES + 10).fill(empty));
   for (const bytes of [nested, bomb, crowd])
     expect(await read(bytes)).toMatchObject([{ state: 'failed', problems: [{ code: 'too-large' }] }]);
-}, 60_000);
+});
 
 it('gives uploads of one name ids of their own, and says what is accepted', async () => {
   const { sources } = await parseFiles([ROW, Buffer.from('hello')].map((bytes) => ({ name: 'a', bytes })));

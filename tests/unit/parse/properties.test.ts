@@ -76,4 +76,4 @@ it('never crashes on pastes that are cut, spliced and scrambled', async () => {
     ),
     { seed: 31, numRuns: 400 },
   );
-}, 60_000);
+});

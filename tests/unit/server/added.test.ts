@@ -80,4 +80,4 @@ test("a token that has sent 1,000 hosts' reports can only replace them", async (
   await store.added.put(['here'], reportsOf(...Array.from({ length: 1000 }, (_, n) => `w${n}`)), token.id);
   expect(await whyBeyondToken(reportsOf('w7'), token, store.added)).toBeUndefined();
   expect(await whyBeyondToken(reportsOf('new'), token, store.added)).toMatchObject({ refused: 'too-large' });
-}, 60_000);
+});

@@ -99,4 +99,4 @@ test('no mutation of a real input makes a format throw', () => {
     }
   });
   fc.assert(property, { seed: 3, numRuns: 600 });
-}, 60_000);
+});

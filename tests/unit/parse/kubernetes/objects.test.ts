@@ -383,4 +383,4 @@ it('never throws, whatever value replaces any field', () => {
     },
   );
   fc.assert(property, { seed: 7, numRuns: 1000 });
-}, 60_000);
+});
