@@ -29,26 +29,12 @@ const layering = LAYERS.map((name, index) =>
   ),
 );
 
+// The rules that need types are in .oxlintrc.json: there they take seconds, and here minutes.
 const config = [
   { ignores: ['.dev', '.next', 'dist', 'lib/generated', 'next-env.d.ts', 'test-results'] },
   // React's rules are the slow ones, and only these folders hold any React.
   ...next.map((part) => (part.files ? { ...part, files: ['{app,components}/**/*.{ts,tsx}'] } : part)),
   ...tseslint.configs.strict,
-  {
-    files: ['{app,components,lib}/**/*.{ts,tsx}'],
-    languageOptions: { parserOptions: { projectService: true } },
-    rules: {
-      '@typescript-eslint/no-floating-promises': 'error',
-      '@typescript-eslint/no-misused-promises': 'error',
-      '@typescript-eslint/no-unsafe-assignment': 'error',
-      '@typescript-eslint/no-unsafe-member-access': 'error',
-      '@typescript-eslint/no-unsafe-return': 'error',
-      '@typescript-eslint/switch-exhaustiveness-check': [
-        'error',
-        { considerDefaultExhaustiveForUnions: true },
-      ],
-    },
-  },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   ...layering,
   forbid(['components/**'], [{ group: LAYERS.slice(PURE.length).flatMap(layer), allowTypeImports: true }]),

@@ -13,7 +13,8 @@ const upToDate = Object.entries(packagesIn('package-lock.json')).every(
 if (!upToDate) {
   console.log('Installing packages…');
   // No package needs its install script, and Prisma's would download an engine that is never used.
-  const command = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error';
+  const command =
+    'npm ci --include=dev --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error';
   const { status } = spawnSync(command, { shell: true, stdio: 'inherit' });
   process.exitCode = status ?? 1;
 }

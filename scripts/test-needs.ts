@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
 import { findChromium } from './chromium';
-import { LAB_BIN, LAB_TOOLS, LAB_UNPACKED } from '@/tests/lab/lab';
+import { LAB_BIN, LAB_TOOLS, LAB_UNPACKED, PROMTOOL } from '@/tests/lab/lab';
 
 /** Something that a tier of tests needs from the machine. */
 export interface Need {
@@ -54,8 +54,8 @@ export const COLLECTOR_LAB: Need = {
 
 export const INSTALL_LAB: Need = {
   ...labPrograms,
-  what: 'Helm and a second Node',
-  isMet: () => ['helm', 'node'].every((program) => existsSync(path.join(LAB_TOOLS, program))),
+  what: 'Helm, promtool and a second Node',
+  isMet: () => [PROMTOOL, path.join(LAB_TOOLS, 'helm'), path.join(LAB_TOOLS, 'node')].every(existsSync),
 };
 
 export const USER_NAMESPACES: Need = {

@@ -42,12 +42,15 @@ export async function sealedCookie(purpose: string): Promise<unknown> {
   return cookie && unseal(cookie.value, { purpose, token: serverHandle().token, now: new Date() });
 }
 
+export const sessionUser = async (): Promise<User | undefined> =>
+  User.safeParse(await sealedCookie('session')).data;
+
 export async function currentUser(): Promise<User | 'too-many' | undefined> {
   // Headers first: reading them tells Next not to render the page at build time.
   const bearer = await bearerToken();
   const verdict = bearer && (await checkToken(bearer, serverHandle().token));
   if (verdict === 'right') return TOKEN_USER;
-  return User.safeParse(await sealedCookie('session')).data ?? (verdict === 'too-many' ? verdict : undefined);
+  return (await sessionUser()) ?? (verdict === 'too-many' ? verdict : undefined);
 }
 
 /** Every page calls this for itself: a layout does not run again for each request. */

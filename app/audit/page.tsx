@@ -1,16 +1,14 @@
-import { z } from 'zod';
 import { engine } from '@/app/_server/engine';
 import { requireLogin } from '@/app/_server/login';
+import { AuditQuery } from '@/app/_server/schemas';
 import { AuditList } from '@/components/audit/audit-list';
 import { TextPage } from '@/components/shell/top-bar';
 
 export const metadata = { title: 'Audit list' };
 
-const Query = z.object({ before: z.coerce.number().int().positive().optional().catch(undefined) });
-
 export default async function Audit({ searchParams }: { searchParams: Promise<unknown> }) {
   const { name, role } = await requireLogin();
-  const page = await engine().audit.page(Query.parse(await searchParams).before);
+  const page = await engine().audit.page(AuditQuery.safeParse(await searchParams).data?.before);
   return (
     <TextPage>
       <header className="space-y-1">

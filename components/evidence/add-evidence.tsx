@@ -8,6 +8,7 @@ import { TABS, useDestination, useEvidenceTab, type Tab } from './destination';
 import { EvidenceForm } from './evidence-form';
 import { ExpectedHosts } from './expected-hosts';
 import { Button } from '@/components/ui/button';
+import { ForOperators, OperatorsForm } from '@/components/ui/role';
 import { WorkDialog } from '@/components/ui/work-dialog';
 
 const TITLES: Record<Tab, string> = {
@@ -26,7 +27,7 @@ function Panel({ tab, children }: { tab: Tab; children: React.ReactNode }) {
       tabIndex={-1}
       className="space-y-4 overflow-y-auto p-5 text-[13px] outline-none data-[state=inactive]:hidden"
     >
-      {children}
+      <OperatorsForm to="add or remove evidence">{children}</OperatorsForm>
     </Tabs.Content>
   );
 }
@@ -75,11 +76,13 @@ export function AddEvidence() {
   const [tab, setTab] = useEvidenceTab();
   return (
     <Dialog.Root open={tab !== null} onOpenChange={(open) => void setTab(open ? 'paste' : null)}>
-      <Dialog.Trigger asChild>
-        <Button primary>
-          <Plus /> Add evidence
-        </Button>
-      </Dialog.Trigger>
+      <ForOperators>
+        <Dialog.Trigger asChild>
+          <Button primary>
+            <Plus /> Add evidence
+          </Button>
+        </Dialog.Trigger>
+      </ForOperators>
       <WorkDialog width="max-w-3xl">
         <Dialog.Title className="px-5 pt-4 pb-1 text-base font-semibold">Add evidence</Dialog.Title>
         <Contents tab={tab ?? 'paste'} onTab={(chosen) => void setTab(chosen)} />

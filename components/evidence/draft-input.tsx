@@ -103,7 +103,7 @@ export function DraftInput({
           placeholder={placeholder}
           value={state.text}
           onChange={({ target }) => state.setText(target.value)}
-          className="block w-full resize-y p-3 font-mono text-xs leading-relaxed outline-none placeholder:font-sans placeholder:text-[13px] placeholder:whitespace-pre-wrap placeholder:text-muted"
+          className="block w-full resize-y rounded-t-[inherit] p-3 font-mono text-xs leading-relaxed -outline-offset-2 placeholder:font-sans placeholder:text-[13px] placeholder:whitespace-pre-wrap placeholder:text-muted"
         />
         <div className="flex flex-wrap items-center gap-2 p-2.5">
           <Chooser onFiles={add} />

@@ -12,6 +12,7 @@ import { useReportHome } from '@/components/report/report-context';
 import { CappedList } from '@/components/ui/capped-list';
 import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
+import { ForOperators } from '@/components/ui/role';
 import { Section } from '@/components/ui/section';
 import type { Compared, Finding, Fix, FixStep, Quote } from '@/lib/checks/finding';
 
@@ -156,14 +157,16 @@ export function FindingBody({ finding }: { finding: Finding }) {
           {(name) => <NodeLink key={name} name={name} />}
         </CappedList>
         {cluster && !finding.muted && (
-          <button
-            type="button"
-            aria-expanded={isMuting}
-            onClick={() => setMuting(!isMuting)}
-            className="ml-auto flex shrink-0 items-center gap-1 self-start text-muted hover:text-ink"
-          >
-            <BellOff className="size-3.5" /> Mute
-          </button>
+          <ForOperators>
+            <button
+              type="button"
+              aria-expanded={isMuting}
+              onClick={() => setMuting(!isMuting)}
+              className="ml-auto flex shrink-0 items-center gap-1 self-start text-muted hover:text-ink"
+            >
+              <BellOff className="size-3.5" /> Mute
+            </button>
+          </ForOperators>
         )}
       </div>
       {cluster && isMuting && (

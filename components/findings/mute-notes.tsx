@@ -1,5 +1,6 @@
 'use client';
 
+import { ForOperators } from '@/components/ui/role';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { BellOff } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -52,9 +53,11 @@ function ClusterMutes({ cluster, finding }: { cluster: string; finding: Finding 
           {mute.from === 'settings' ? (
             <span className="text-xs text-muted">Set in plumbline.yaml</span>
           ) : (
-            <Button disabled={unmuting.isPending} onClick={() => unmuting.mutate(mute.id)}>
-              Unmute
-            </Button>
+            <ForOperators>
+              <Button disabled={unmuting.isPending} onClick={() => unmuting.mutate(mute.id)}>
+                Unmute
+              </Button>
+            </ForOperators>
           )}
         </Note>
       ))}

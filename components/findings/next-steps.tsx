@@ -4,6 +4,7 @@ import { useIsLoggedIn } from './check-link';
 import { useDestination, useEvidenceTab, withDataDir } from '@/components/evidence/destination';
 import { useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
+import { ForOperators } from '@/components/ui/role';
 import { Card } from '@/components/ui/section';
 import { list } from '@/lib/util/words';
 
@@ -27,9 +28,11 @@ export function NextSteps() {
         ))}
       </ol>
       {isLoggedIn && (
-        <button type="button" className="text-link text-[13px]" onClick={() => void setTab('paste')}>
-          Paste the output
-        </button>
+        <ForOperators>
+          <button type="button" className="text-link text-[13px]" onClick={() => void setTab('paste')}>
+            Paste the output
+          </button>
+        </ForOperators>
       )}
     </Card>
   );

@@ -3,6 +3,7 @@
 import { Dialog } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
+import { DialogBox } from '@/components/ui/dialog-box';
 import { Notice } from '@/components/ui/notice';
 
 interface Props {
@@ -14,16 +15,10 @@ interface Props {
 export function Modal({ title, onClose, children }: Props) {
   return (
     <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-40 bg-black/35" />
-        <Dialog.Content
-          aria-describedby={undefined}
-          className="fixed inset-x-4 top-[12vh] z-50 mx-auto flex max-h-[76vh] max-w-lg flex-col gap-3 rounded-xl border bg-surface p-5 text-[13px] shadow-2xl outline-none"
-        >
-          <Dialog.Title className="text-base font-semibold">{title}</Dialog.Title>
-          {children}
-        </Dialog.Content>
-      </Dialog.Portal>
+      <DialogBox className="top-[12vh] flex max-h-[76vh] max-w-lg flex-col gap-3 p-5 text-[13px]">
+        <Dialog.Title className="text-base font-semibold">{title}</Dialog.Title>
+        {children}
+      </DialogBox>
     </Dialog.Root>
   );
 }

@@ -1,5 +1,6 @@
 'use client';
 
+import { ForOperators } from '@/components/ui/role';
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { Pencil, Pin, Trash2 } from 'lucide-react';
@@ -99,7 +100,7 @@ export function SnapshotActions({ snapshot, onDeleted }: Deletion) {
   const pin = useEdit(snapshot.id);
   const close = () => setDialog(null);
   return (
-    <>
+    <ForOperators>
       <Button aria-label="Name" title="Name" onClick={() => setDialog('name')}>
         <Pencil />
       </Button>
@@ -117,6 +118,6 @@ export function SnapshotActions({ snapshot, onDeleted }: Deletion) {
       {pin.error && <Notice tone="error">{pin.error.message}</Notice>}
       {dialog === 'name' && <NameDialog snapshot={snapshot} onClose={close} />}
       {dialog === 'delete' && <DeleteDialog snapshot={snapshot} onDeleted={onDeleted} onClose={close} />}
-    </>
+    </ForOperators>
   );
 }

@@ -1,5 +1,6 @@
 'use client';
 
+import { ForOperators } from '@/components/ui/role';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { ArrowLeft, ListRestart } from 'lucide-react';
 import Link from 'next/link';
@@ -59,13 +60,15 @@ export function SnapshotBar({ report }: { report: StoredReport }) {
       </p>
       <div className="flex flex-wrap gap-1.5">
         <ComparePicker report={report} />
-        <Button
-          title="Judges this snapshot’s evidence again, as a new snapshot. This one stays as it is."
-          disabled={recheck.isPending}
-          onClick={() => recheck.mutate()}
-        >
-          <ListRestart /> Run today’s checks
-        </Button>
+        <ForOperators>
+          <Button
+            title="Judges this snapshot’s evidence again, as a new snapshot. This one stays as it is."
+            disabled={recheck.isPending}
+            onClick={() => recheck.mutate()}
+          >
+            <ListRestart /> Run today’s checks
+          </Button>
+        </ForOperators>
         <SnapshotActions snapshot={{ ...stored, createdAt }} onDeleted={leave} />
       </div>
       {recheck.error && (

@@ -1,5 +1,6 @@
 'use client';
 
+import { ForOperators, OperatorsForm } from '@/components/ui/role';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { CancelButton, Cancelled } from './cancel';
@@ -68,7 +69,11 @@ export function JoinPage({ id }: { id: string }) {
         <span data-join-state={join.state} className="flex">
           <StateWord {...JOIN_STATES[join.state]} />
         </span>
-        {!hasEnded(join) && <CancelButton join={join} />}
+        {!hasEnded(join) && (
+          <ForOperators>
+            <CancelButton join={join} />
+          </ForOperators>
+        )}
       </Heading>
       {error && (
         <Notice tone="error">
@@ -77,7 +82,13 @@ export function JoinPage({ id }: { id: string }) {
         </Notice>
       )}
       <div data-stale={error !== null} className="space-y-4">
-        {join.state === 'cancelled' ? <Cancelled join={join} /> : <Wizard key={id} join={join} />}
+        {join.state === 'cancelled' ? (
+          <Cancelled join={join} />
+        ) : (
+          <OperatorsForm to="carry a join on">
+            <Wizard key={id} join={join} />
+          </OperatorsForm>
+        )}
       </div>
     </JoinFrame>
   );

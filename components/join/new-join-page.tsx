@@ -1,5 +1,6 @@
 'use client';
 
+import { OperatorsForm } from '@/components/ui/role';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
 import { useRouter, useSearchParams } from 'next/navigation';
@@ -42,17 +43,19 @@ function FirstStep({ cluster, detected }: { cluster: string; detected: JoinMetho
       />
       <StepNav steps={stepsOf(replaces)} current="node" open={[]} />
       <StepCard step="node" title={replaces ? 'Which machine takes its place?' : 'Which machine is to join?'}>
-        <NodeForm
-          initial={initial}
-          methodHint={
-            detected
-              ? `This cluster was installed with ${METHOD_WORDS[detected]}.`
-              : 'Plumbline cannot tell how this cluster was installed. Choose the tool that did it.'
-          }
-          isSending={drafting.isPending || drafting.isSuccess}
-          error={drafting.error}
-          onSubmit={drafting.mutate}
-        />
+        <OperatorsForm to="add a node">
+          <NodeForm
+            initial={initial}
+            methodHint={
+              detected
+                ? `This cluster was installed with ${METHOD_WORDS[detected]}.`
+                : 'Plumbline cannot tell how this cluster was installed. Choose the tool that did it.'
+            }
+            isSending={drafting.isPending || drafting.isSuccess}
+            error={drafting.error}
+            onSubmit={drafting.mutate}
+          />
+        </OperatorsForm>
       </StepCard>
     </>
   );

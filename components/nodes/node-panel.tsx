@@ -11,6 +11,7 @@ import { OriginLine } from '@/components/report/origin';
 import { useReport } from '@/components/report/report-context';
 import { useSelection } from '@/components/report/view-state';
 import { CappedList } from '@/components/ui/capped-list';
+import { ForOperators } from '@/components/ui/role';
 import { Section } from '@/components/ui/section';
 import { linkBetween } from '@/lib/report/links';
 import type { NodeDetail, ReportNode } from '@/lib/report/report';
@@ -80,7 +81,9 @@ export function NodePanel({ node }: { node: ReportNode }) {
           {node.pods !== null && <span>{count(node.pods, 'pod')}</span>}
         </p>
       </header>
-      <JoinOrReplace node={node} />
+      <ForOperators>
+        <JoinOrReplace node={node} />
+      </ForOperators>
       <HostEvidence node={node} />
       {findings.length === 0 && <p className="text-[13px] text-muted">No finding blames this machine.</p>}
       <FindingList findings={findings} />

@@ -1,5 +1,6 @@
 'use client';
 
+import { ForOperators } from '@/components/ui/role';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { revokeShare, sharesQuery } from './requests';
 import { Age } from '@/components/ui/age';
@@ -25,9 +26,11 @@ export function LinksInForce({ current }: { current: string }) {
                 <Moment time={expiresAt} />
               </p>
             </div>
-            <Button disabled={revoking.isPending} onClick={() => revoking.mutate(id)}>
-              Revoke
-            </Button>
+            <ForOperators>
+              <Button disabled={revoking.isPending} onClick={() => revoking.mutate(id)}>
+                Revoke
+              </Button>
+            </ForOperators>
           </li>
         ))}
       </ul>

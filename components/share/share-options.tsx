@@ -1,5 +1,6 @@
 'use client';
 
+import { OperatorsForm } from '@/components/ui/role';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { downloadExport } from './download';
@@ -93,7 +94,9 @@ export function ShareOptions(opened: { snapshotId: string }) {
       </div>
       {subject && !isPublic && <HtmlFile primary subject={subject} />}
       <Section title="Link">
-        <LinkMaker subject={subject} />
+        <OperatorsForm to="make a link">
+          <LinkMaker subject={subject} />
+        </OperatorsForm>
       </Section>
       {subject && isPublic && <HtmlFile primary={false} subject={subject} />}
       {subject && (

@@ -15,6 +15,7 @@ import { ReportContext, type Shown } from '@/components/report/report-context';
 import { ShareButton } from '@/components/share/share-button';
 import { Button } from '@/components/ui/button';
 import { Placeholder } from '@/components/ui/notice';
+import { ForOperators } from '@/components/ui/role';
 
 interface Props extends Provenance, Shown {
   showing: string;
@@ -31,7 +32,9 @@ export function Dashboard({ showing, report, checks, home, comparison, apiPath, 
           <ViewTabs hasHistory={Boolean(provenance.history)} />
           <Search />
           <ShareButton />
-          <AddNode />
+          <ForOperators>
+            <AddNode />
+          </ForOperators>
           <AddEvidence />
         </TopBar>
         <ReportView {...provenance} />

@@ -6,6 +6,7 @@ import { Dialog } from 'radix-ui';
 import { useEffect, useState } from 'react';
 import { SearchResults } from './search-results';
 import { Button } from '@/components/ui/button';
+import { DialogBox } from '@/components/ui/dialog-box';
 
 const PROMPT = 'Find a node, address or check';
 
@@ -55,16 +56,10 @@ export function Search() {
           </span>
         </Button>
       </Dialog.Trigger>
-      <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-40 bg-black/35" />
-        <Dialog.Content
-          aria-describedby={undefined}
-          className="fixed inset-x-4 top-[12vh] z-50 mx-auto max-w-xl overflow-hidden rounded-xl border bg-surface shadow-2xl"
-        >
-          <Dialog.Title className="sr-only">Search</Dialog.Title>
-          <Palette onOpen={() => setOpen(false)} />
-        </Dialog.Content>
-      </Dialog.Portal>
+      <DialogBox className="top-[12vh] max-w-xl overflow-hidden">
+        <Dialog.Title className="sr-only">Search</Dialog.Title>
+        <Palette onOpen={() => setOpen(false)} />
+      </DialogBox>
     </Dialog.Root>
   );
 }

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { ClusterSwitcher } from './cluster-switcher';
 import { BAR, Wordmark } from './frame';
 import { buttonStyle } from '@/components/ui/button';
+import { ForOperators } from '@/components/ui/role';
 
 /** `showing` names what is on the page, for the switcher. */
 export function TopBar({ showing, children }: { showing?: string; children?: ReactNode }) {
@@ -25,9 +26,11 @@ export function TextPage({ isStart = false, children }: { isStart?: boolean; chi
     <div className="flex min-h-dvh flex-col bg-ground [&>header]:bg-surface">
       <TopBar>
         {!isStart && (
-          <Link href="/start" prefetch={false} className={clsx(buttonStyle(true), 'ml-auto')}>
-            <Plus /> Add evidence
-          </Link>
+          <ForOperators>
+            <Link href="/start" prefetch={false} className={clsx(buttonStyle(true), 'ml-auto')}>
+              <Plus /> Add evidence
+            </Link>
+          </ForOperators>
         )}
       </TopBar>
       <main className="mx-auto flex w-full max-w-3xl flex-1 flex-col gap-5 px-5 py-10">{children}</main>

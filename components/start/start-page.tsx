@@ -7,6 +7,7 @@ import { CollectOptions } from '@/components/evidence/collect-options';
 import { EvidenceForm } from '@/components/evidence/evidence-form';
 import { TextPage } from '@/components/shell/top-bar';
 import { Command } from '@/components/ui/command';
+import { ForOperators } from '@/components/ui/role';
 import { Card, Section } from '@/components/ui/section';
 import type { ClusterSummary } from '@/lib/server/api-types';
 
@@ -57,21 +58,25 @@ export function StartPage({ clusters }: { clusters: ClusterSummary[] }) {
           Plumbline maps a Kubernetes cluster, and says which node is misconfigured, why, and how to fix it.
         </p>
       </header>
-      <Card title="Add evidence" aside="Needs no access to the cluster">
-        <EvidenceForm />
-        <details className="border-t pt-3">
-          <summary className="text-[13px] font-medium">Nothing to paste yet? Collect it</summary>
-          <div className="space-y-4 pt-3 text-[13px]">
-            <Section title="From the Kubernetes API">
-              <Command text={DUMP} />
-            </Section>
-            <CollectOptions />
-          </div>
-        </details>
-      </Card>
+      <ForOperators>
+        <Card title="Add evidence" aside="Needs no access to the cluster">
+          <EvidenceForm />
+          <details className="border-t pt-3">
+            <summary className="text-[13px] font-medium">Nothing to paste yet? Collect it</summary>
+            <div className="space-y-4 pt-3 text-[13px]">
+              <Section title="From the Kubernetes API">
+                <Command text={DUMP} />
+              </Section>
+              <CollectOptions />
+            </div>
+          </details>
+        </Card>
+      </ForOperators>
       {clusters.length > 0 ? <Clusters clusters={clusters} /> : <Connect />}
       <Diagnoses />
-      <ImportSnapshot />
+      <ForOperators>
+        <ImportSnapshot />
+      </ForOperators>
       <Card title="Look at an example" aside="Captured from a test lab">
         <Examples />
       </Card>

@@ -1,6 +1,5 @@
-import { portOf } from '@/lib/checks/control-plane/api-servers';
 import { isReady } from '@/lib/checks/joining/attempts';
-import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
+import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,9 +1,9 @@
 /** Whether the host reaches the API endpoint, from the collector's try. */
-import { portOf } from '@/lib/checks/control-plane/api-servers';
 import type { FixStep } from '@/lib/checks/finding';
 import { LIST_RULES } from '@/lib/checks/traffic/opening';
 import { quoteProbe } from '@/lib/checks/traffic/symptoms';
 import type { Known } from '@/lib/evidence/known';
+import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { sh } from '@/lib/util/shell';

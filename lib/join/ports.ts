@@ -1,6 +1,5 @@
-import { portOf } from '@/lib/checks/control-plane/api-servers';
 import { trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
-import { RKE2_PORT } from '@/lib/net/ports';
+import { portOf, RKE2_PORT } from '@/lib/net/ports';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import type { Topology } from '@/lib/topology/topology';
 import { apiPortOf, joinsAsMaster } from './endpoint';

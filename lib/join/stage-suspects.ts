@@ -4,13 +4,11 @@ import type { Newcomer, StageName } from './types';
 import type { FixStep } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
 import { readAgentLog } from '@/lib/checks/fixes/services';
+import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { hostOf } from '@/lib/net/scope';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { isMaster } from '@/lib/topology/machines';
 import { sh } from '@/lib/util/shell';
-
-const API_PORT = '6443';
-const RKE2_JOIN_PORT = '9345';
 
 const controllerManager = (work: string): FixStep => ({
   text: `The controller manager, which ${work}, is not at work. Its log says why.`,
@@ -33,8 +31,8 @@ function blockedPort({ newcomer, topology: { facts, machines } }: Progress): Fix
   const endpoint = facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? '';
   const server = facts.one('apiServer');
   const host = hostOf(endpoint) || (server?.ip ?? machines.nodes.find(isMaster)?.addresses[0] ?? 'MASTER');
-  const apiPort = /:(\d+)$/.exec(endpoint)?.[1] ?? server?.port ?? API_PORT;
-  const port = newcomer.method === 'rke2' ? RKE2_JOIN_PORT : apiPort;
+  const apiPort = portOf(endpoint) ?? server?.port ?? API_PORT;
+  const port = newcomer.method === 'rke2' ? RKE2_PORT : apiPort;
   return {
     text: `A firewall blocks the API port, TCP ${port}. Then this times out, or is refused.`,
     on: newcomer.name,

@@ -2,7 +2,7 @@ import type { LiveReport } from './api-types';
 import type { Monitors } from './cluster-monitor';
 import type { Mutes } from './mutes';
 import { applyMutes } from '@/lib/report/mutes';
-import { newId, pack as zip } from '@/lib/store/rows';
+import { newId, toBlob } from '@/lib/store/rows';
 import { pack } from '@/lib/util/packed';
 
 /** A cluster's report as every viewer gets it, made once for them all. */
@@ -46,7 +46,7 @@ export class ReportFeed {
 
   async plain(cluster: string): Promise<EncodedReport | null> {
     const held = await this.#current(cluster);
-    return held && (held.plain ??= zip(held.report).then((body) => ({ ...held.packed, body })));
+    return held && (held.plain ??= toBlob(held.report).then((body) => ({ ...held.packed, body })));
   }
 
   async #current(cluster: string): Promise<Published | null> {
@@ -82,7 +82,7 @@ export class ReportFeed {
     const report = applyMutes(unmuted, mutes, now);
     return {
       report,
-      packed: { version: newId(), body: await zip(pack(report)), validUntil: Math.min(...ends) },
+      packed: { version: newId(), body: await toBlob(pack(report)), validUntil: Math.min(...ends) },
     };
   }
 }

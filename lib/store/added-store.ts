@@ -1,4 +1,4 @@
-import { newId, pack, STORED_FORMAT, unpack } from './rows';
+import { newId, toBlob, STORED_FORMAT, fromBlob } from './rows';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
 import { only } from '@/lib/util/collections';
@@ -41,7 +41,7 @@ export class AddedStore {
         ...common,
         id: newId(),
         bytes: sizeOf(piece),
-        evidence: await pack(piece.evidence),
+        evidence: await toBlob(piece.evidence),
       })),
     );
     const { addedEvidence } = this.prisma;
@@ -88,7 +88,7 @@ export class AddedStore {
       this.prisma.addedEvidence.findFirst({ where, select: { evidence: true } });
     const row =
       (await find({ id })) ?? (host ? await find({ address: { in: addresses }, kind, host }) : null);
-    return row && unpack<Evidence>(row.evidence);
+    return row && fromBlob<Evidence>(row.evidence);
   }
 
   async remove(addresses: string[], id: string): Promise<boolean> {

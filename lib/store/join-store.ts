@@ -1,5 +1,5 @@
 import type { ClusterIdentity } from './cluster-store';
-import { pack, STORED_FORMAT, unpack } from './rows';
+import { toBlob, STORED_FORMAT, fromBlob } from './rows';
 import type { FixStep } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
@@ -43,14 +43,14 @@ export class JoinStore {
 
   async save(record: JoinRecord, watched: boolean): Promise<void> {
     const { id, createdAt, identity } = record;
-    const update = { watched, format: STORED_FORMAT, record: await pack(record) };
+    const update = { watched, format: STORED_FORMAT, record: await toBlob(record) };
     const create = { ...update, id, createdAt, address: identity.address };
     await this.prisma.join.upsert({ where: { id }, create, update, select: { id: true } });
   }
 
   async get(id: string): Promise<JoinRecord | null> {
     const row = await this.prisma.join.findUnique({ where: { id, format: STORED_FORMAT } });
-    return row && unpack<JoinRecord>(row.record);
+    return row && fromBlob<JoinRecord>(row.record);
   }
 
   /** Newest first. A cluster is given as its addresses. */
@@ -59,7 +59,7 @@ export class JoinStore {
       where: { address: { in: addresses }, format: STORED_FORMAT },
       orderBy: { createdAt: 'desc' },
     });
-    return Promise.all(rows.map(({ record }) => unpack<JoinRecord>(record)));
+    return Promise.all(rows.map(({ record }) => fromBlob<JoinRecord>(record)));
   }
 
   async watchedIds(): Promise<string[]> {
@@ -70,7 +70,7 @@ export class JoinStore {
   /** A host report replaces the one before it. */
   async addUpload(joinId: string, { kind, addedAt, evidence }: JoinUpload): Promise<void> {
     const { joinEvidence } = this.prisma;
-    const data = { joinId, kind, addedAt, format: STORED_FORMAT, evidence: await pack(evidence) };
+    const data = { joinId, kind, addedAt, format: STORED_FORMAT, evidence: await toBlob(evidence) };
     const replaced = kind === 'host-report' ? [joinEvidence.deleteMany({ where: { joinId, kind } })] : [];
     await this.prisma.$transaction([...replaced, joinEvidence.createMany({ data })]);
   }
@@ -85,7 +85,7 @@ export class JoinStore {
       rows.map(async ({ kind, addedAt, evidence }) => ({
         kind: kind as JoinUpload['kind'],
         addedAt: addedAt.toISOString(),
-        evidence: await unpack<Evidence>(evidence),
+        evidence: await fromBlob<Evidence>(evidence),
       })),
     );
   }

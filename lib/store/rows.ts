@@ -7,12 +7,12 @@ export const STORED_FORMAT = 1;
 
 export const newId = (): string => randomBytes(16).toString('hex');
 
-export const pack = async (value: unknown) => new Uint8Array(await promisify(gzip)(JSON.stringify(value)));
+export const toBlob = async (value: unknown) => new Uint8Array(await promisify(gzip)(JSON.stringify(value)));
 
-export const unpack = async <T>(blob: Uint8Array) => JSON.parse(String(await promisify(gunzip)(blob))) as T;
+export const fromBlob = async <T>(blob: Uint8Array) => JSON.parse(String(await promisify(gunzip)(blob))) as T;
 
-export function unpackFormat<T>(format: number, blob: Uint8Array): Promise<T> {
-  if (format === STORED_FORMAT) return unpack<T>(blob);
+export function fromBlobOfFormat<T>(format: number, blob: Uint8Array): Promise<T> {
+  if (format === STORED_FORMAT) return fromBlob<T>(blob);
   throw new Error(`This snapshot has format ${format}, and this version reads ${STORED_FORMAT}.`);
 }
 

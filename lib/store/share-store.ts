@@ -1,4 +1,4 @@
-import { hashOf, inForce, newId, newSecret, pack, STORED_FORMAT, unpackFormat } from './rows';
+import { hashOf, inForce, newId, newSecret, toBlob, STORED_FORMAT, fromBlobOfFormat } from './rows';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
 import type { Report } from '@/lib/report/report';
 
@@ -37,7 +37,7 @@ export class ShareStore {
   async create(snapshotId: string, shown: Omit<SharedReport, 'expiresAt'>, seconds: number) {
     const { pseudonyms, report, selection } = shown;
     const [id, secret] = [newId(), newSecret()];
-    const content = await pack({ report, selection } satisfies Content);
+    const content = await toBlob({ report, selection } satisfies Content);
     const createdAt = new Date();
     const expiresAt = new Date(createdAt.getTime() + seconds * 1000);
     const data = { id, hash: hashOf(secret), snapshotId, pseudonyms, createdAt, expiresAt, content };
@@ -49,7 +49,7 @@ export class ShareStore {
     if (!SECRET.test(secret)) return null;
     const row = await this.prisma.share.findFirst({ where: { hash: hashOf(secret), ...inForce() } });
     if (!row) return null;
-    const content = await unpackFormat<Content>(row.format, row.content);
+    const content = await fromBlobOfFormat<Content>(row.format, row.content);
     return { ...content, pseudonyms: row.pseudonyms, expiresAt: row.expiresAt.toISOString() };
   }
 

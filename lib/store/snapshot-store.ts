@@ -1,4 +1,4 @@
-import { newId, newSecret, pack, STORED_FORMAT, unpackFormat } from './rows';
+import { newId, newSecret, toBlob, STORED_FORMAT, fromBlobOfFormat } from './rows';
 import type { Severity } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient, Snapshot as Row } from '@/lib/generated/prisma/client';
@@ -77,8 +77,8 @@ export class SnapshotStore {
       headline: report.findings[0]?.title,
       pseudonymKey: newSecret(),
       findings: JSON.stringify(gistOf(report)),
-      report: await pack(report),
-      evidence: await pack(evidence),
+      report: await toBlob(report),
+      evidence: await toBlob(evidence),
     };
     return toRef(await this.prisma.snapshot.create({ data, select: REF }));
   }
@@ -101,13 +101,13 @@ export class SnapshotStore {
   async report(id: string): Promise<Report | null> {
     const select = { format: true, report: true };
     const row = await this.prisma.snapshot.findUnique({ where: { id }, select });
-    return row && unpackFormat<Report>(row.format, row.report);
+    return row && fromBlobOfFormat<Report>(row.format, row.report);
   }
 
   async evidence(id: string): Promise<Evidence | null> {
     const select = { format: true, evidence: true };
     const row = await this.prisma.snapshot.findUnique({ where: { id }, select });
-    return row && unpackFormat<Evidence>(row.format, row.evidence);
+    return row && fromBlobOfFormat<Evidence>(row.format, row.evidence);
   }
 
   async annotate(id: string, notes: SnapshotNotes): Promise<void> {

@@ -1,6 +1,7 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import type { FailureCode } from '@/lib/evidence/facts';
+import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { groupBy } from '@/lib/util/collections';
 import type { Seat } from './etcd-roster';
@@ -42,8 +43,6 @@ export function mainClusterId(facts: FactIndex): string | undefined {
   const ids = [...answering.keys(), ...members.keys()];
   return ids.sort((a, b) => lead(answering, a, b) || lead(members, a, b))[0];
 }
-
-const portOf = (url: string) => URL.parse(url.includes('://') ? url : `https://${url}`)?.port;
 
 const namesOf = ({ endpoint, addresses = [] }: Endpoint) => [...hostsOf([endpoint]), ...addresses];
 

@@ -6,7 +6,7 @@ import { parseFiles } from '@/lib/parse/files';
 import { analyse } from '@/lib/report/analyse';
 import { History } from '@/lib/server/history';
 import { digestOf } from '@/lib/store/digest';
-import { pack } from '@/lib/store/rows';
+import { toBlob } from '@/lib/store/rows';
 import { Store } from '@/lib/store/store';
 import { buildCluster, type ClusterShape } from '@/tests/support/cluster';
 import { duplicateVtepMac } from '@/tests/support/faults';
@@ -86,7 +86,7 @@ async function measureHistory(file: string) {
 console.log(`${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`);
 for (const pods of [2, 30, 110]) {
   const { evidence, report } = await snapshotOf({ workers: 97, pods });
-  const bytes = (await pack(evidence)).length + (await pack(report)).length;
+  const bytes = (await toBlob(evidence)).length + (await toBlob(report)).length;
   show(`A snapshot of ${report.nodes.length} nodes, ${pods} pods a worker`, bytes / 1000, 'KB', 100);
 }
 

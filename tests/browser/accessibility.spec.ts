@@ -1,21 +1,11 @@
-import { AxeBuilder } from '@axe-core/playwright';
-import { expect, type Page } from '@playwright/test';
+import { expect } from '@playwright/test';
+import { passesAxe } from './axe';
 import { machine, openView, test, verdict } from './pages';
 import { duplicatePodCidr, goSilent } from '@/tests/support/faults';
 
 function withFaults(cluster) {
   duplicatePodCidr(cluster, 'worker-1', 'worker-2');
   goSilent(cluster.node('worker-3'));
-}
-
-async function passesAxe(page: Page, what: string) {
-  const { violations } = await new AxeBuilder({ page })
-    .withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'])
-    .analyze();
-  const faults = violations.flatMap(({ id, nodes }) =>
-    nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)} ${failureSummary}`),
-  );
-  expect.soft(faults, what).toEqual([]);
 }
 
 for (const colorScheme of ['light', 'dark'] as const) {

@@ -1,4 +1,5 @@
 import { expect, test, type Locator, type Page } from '@playwright/test';
+import { passesAxe } from './axe';
 import { machine, openView, panel, verdict } from './pages';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { seed } from '@/tests/lab/seed';
@@ -73,6 +74,7 @@ test('a change is in the timeline and the comparison, and its link opens until i
   await setPublicIp(WRONG_IP);
   await readUntil(page, 2);
   await expect(entries(page).first().locator('[data-event="Appeared"]').first()).toContainText('worker-3');
+  await passesAxe(page, 'History');
 
   await button(page, 'What changed since it last had no error?').click();
   await expect(machine(page, 'worker-3')).toHaveAttribute('data-mark', 'changed');
@@ -80,6 +82,7 @@ test('a change is in the timeline and the comparison, and its link opens until i
   await expect(page.locator('[data-mark]')).toHaveCount(1);
   const endpoint = changes(page, 'links changed').filter({ hasText: 'tunnel endpoint' });
   await expect(endpoint.getByRole('definition')).toHaveText([RIGHT_IP, WRONG_IP]);
+  await passesAxe(page, 'a comparison');
   await button(endpoint, 'tunnel endpoint').click();
   await expect(machine(page, 'worker-3')).toHaveAttribute('aria-pressed', 'true');
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { parse, stringify } from 'yaml';
+import { passesAxe } from './axe';
 import { boxOf, machine, openView, verdict } from './pages';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { seed } from '@/tests/lab/seed';
@@ -134,5 +135,6 @@ test('when the API server stops, the last map stays, with the cause and its age 
   await expect(page.getByText(/^stale, read .* ago$/)).toBeVisible();
   await expect(source(page, 'etcd')).toHaveAttribute('data-state', 'ok');
   expect(await readyColour()).not.toBe(green);
+  await passesAxe(page, 'a stale map');
   await lab.start('apiserver');
 });

@@ -1,4 +1,5 @@
 import { expect, test } from '@playwright/test';
+import { passesAxe } from './axe';
 import { machine, panel } from './pages';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { seed } from '@/tests/lab/seed';
@@ -33,6 +34,7 @@ test('a muted finding leaves the list, is counted and shown on request, and come
   await expect(page.getByRole('button', { name: 'Mute finding' })).toBeDisabled();
   await page.getByLabel('Reason').fill(REASON);
   await page.getByRole('combobox', { name: 'Ends' }).selectOption('In 7 days');
+  await passesAxe(page, 'a live map, with the mute form');
   await page.getByRole('button', { name: 'Mute finding' }).click();
   await expect(card).toHaveCount(0);
   await expect(machine(page, 'worker-3')).toHaveAttribute('data-badge', 'none');

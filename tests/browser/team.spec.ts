@@ -8,7 +8,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import Provider from 'oidc-provider';
 import { verdict } from './pages';
-import { freePorts, run } from '@/tests/lab/lab';
+import { makeAuthority } from '@/tests/lab/etcd-lab';
+import { freePorts } from '@/tests/lab/lab';
 import { startServer, type TestServer } from '@/tests/lab/server';
 import { buildCluster } from '@/tests/support/cluster';
 
@@ -52,20 +53,9 @@ test.beforeAll(async () => {
   const port = await freePorts(2);
   const issuer = `https://127.0.0.1:${port + 1}`;
   site = `https://localhost:${port}`;
-  const names = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1,DNS:localhost'];
-  await run('openssl', [
-    'req',
-    '-x509',
-    '-newkey',
-    'rsa:2048',
-    '-nodes',
-    ...names,
-    '-keyout',
-    file('key'),
-    '-out',
-    file('crt'),
-  ]);
-  const tls = { key: readFileSync(file('key')), cert: readFileSync(file('crt')) };
+  const { caFile, issue } = await makeAuthority(folder, 'ca');
+  const { keyFile, certFile } = await issue('server');
+  const tls = { key: readFileSync(keyFile), cert: readFileSync(certFile) };
   for (const [at, listener] of [proxy, providerAt(issuer).callback()].entries()) {
     listeners.push(https.createServer(tls, listener).listen(port + at, '127.0.0.1'));
     await once(listeners[at], 'listening');
@@ -81,7 +71,7 @@ test.beforeAll(async () => {
   writeFileSync(file('plumbline.yaml'), JSON.stringify({ oidc }));
   server = await startServer({
     args: ['--public-url', site, '--config', file('plumbline.yaml')],
-    env: { NODE_EXTRA_CA_CERTS: file('crt') },
+    env: { NODE_EXTRA_CA_CERTS: caFile },
   });
   snapshot = (
     await (await server.fetch('/api/v1/snapshots', { method: 'POST', body: buildCluster().dump() })).json()
@@ -138,6 +128,14 @@ test('a viewer reads, and is told why nothing else is allowed', async ({ page })
   await logIn(page, 'viewer');
   await expect(page).toHaveURL(/snapshots/);
   await expect(verdict(page)).toBeVisible();
+  for (const name of ['Add evidence', 'Delete', 'Pin', 'Run today’s checks'])
+    await expect(page.getByRole('button', { name })).toHaveCount(0);
+  await page.getByRole('button', { name: 'Share' }).click();
+  await expect(page.getByRole('button', { name: 'Download HTML file' })).toBeEnabled();
+  await expect(page.getByRole('button', { name: 'Create link' })).toBeDisabled();
+  await expect(page.getByText('Only an operator can make a link.')).toBeVisible();
+  await page.screenshot({ path: test.info().outputPath('viewer.png') });
+
   const error = {
     code: 'operator-required',
     message: expect.stringContaining('viewer@example.com is a viewer'),

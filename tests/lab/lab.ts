@@ -12,6 +12,7 @@ export const LAB_BIN =
   process.env.LAB_BIN ?? path.join(tmpdir(), `kube-lab-1.34.3.${process.getuid?.()}`, 'bin');
 /** Holds Helm, and the newest LTS of Node. */
 export const LAB_TOOLS = path.join(LAB_BIN, '../tools/bin');
+export const PROMTOOL = path.join(LAB_BIN, '../prometheus/usr/bin/promtool');
 /** Holds sshd and sudo, which the lab unpacks instead of installing. */
 export const LAB_UNPACKED = path.join(LAB_BIN, '../unpacked');
 

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { plumbline } from '@/tests/lab/cli';
 import { listenForTest, scratchFolder } from '@/tests/lab/kubeconfigs';
+import { PROMTOOL, run } from '@/tests/lab/lab';
 import { seed } from '@/tests/lab/seed';
 import { startServer } from '@/tests/lab/server';
 import { buildCluster } from '@/tests/support/cluster';
@@ -40,19 +41,43 @@ function breakWorker() {
   return advertise('10.0.2.15');
 }
 
-test('/metrics follows the findings, has what the example rules use, and opens to its token alone', async () => {
+/** Has Prometheus run the example rules on a scrape that stays as it is, and fails unless just these alerts fire. */
+async function expectAlerts(scraped: string, firing: string[]) {
+  await run(PROMTOOL, ['check', 'metrics'], { input: scraped });
+  const series = [...scraped.matchAll(/^(plumbline_.*) (\S+)$/gm)];
+  const rulesTest = {
+    input_series: series.map(([, name, value]) => ({ series: name, values: `${value}+0x20` })),
+    promql_expr_test: [
+      {
+        expr: 'count by (alertname) (ALERTS{alertstate="firing"})',
+        eval_time: '20m',
+        exp_samples: firing.map((name) => ({ labels: `{alertname="${name}"}`, value: 1 })),
+      },
+    ],
+  };
+  const file = {
+    rule_files: [path.resolve('deploy/alerts.yaml')],
+    tests: [{ interval: '1m', ...rulesTest }],
+  };
+  await run(PROMTOOL, ['test', 'rules', scratchFolder().write('rules.yaml', JSON.stringify(file))]);
+}
+
+test('/metrics follows the findings, fires the example rules, and opens to its token alone', async () => {
   const server = await serve([], { PLUMBLINE_METRICS_TOKEN: 'scraper' });
   const asScraper = (route: string) =>
     fetch(server.url + route, { headers: { Authorization: 'Bearer scraper' } });
   const scrape = async () => (await asScraper('/metrics')).text();
   expect(await scrape()).toContain('plumbline_source_up{cluster="lab",source="kubernetes"} 1');
   expect(await scrape()).not.toContain('severity="error"');
+  await expectAlerts(await scrape(), []);
+  await expectAlerts('', ['PlumblineNotWorking']);
 
   await breakWorker();
   await expect
     .poll(scrape, PATIENCE)
     .toContain('plumbline_findings{cluster="lab",check="flannel-wrong-interface",severity="error"} 1');
   const text = await scrape();
+  await expectAlerts(text, ['PlumblineError']);
   for (const name of readFileSync('deploy/alerts.yaml', 'utf8').match(/plumbline_\w+/g))
     expect(text).toContain(`\n${name}{`);
 

@@ -49,7 +49,7 @@ describe.each([
   beforeAll(async () => {
     mkdirSync(folder);
     writeFileSync(path.join(folder, 'package.json'), '{}');
-    await inShell(folder, 'npm', 'install', '--no-audit', '--no-fund', await source());
+    await inShell(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', await source());
   });
 
   test.each(NODES)('it diagnoses and serves on %s', async (_, node) => {

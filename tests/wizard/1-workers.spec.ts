@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { passesAxe } from '@/tests/browser/axe';
 import { machine, panel } from '@/tests/browser/pages';
 import { test } from './fixtures';
 import { addHost, nodeField, tokenIn, tokenSecret } from './hosts';
@@ -27,6 +28,7 @@ test('a worker joins with a token that Plumbline makes and deletes', async ({ pa
 
   await wizard.seeResult(host);
   await expect(wizard.step('result')).toContainText('No finding blames w2.');
+  await passesAxe(page, 'the result');
   await page.getByRole('link', { name: 'Show on the map' }).click();
   await expect(machine(page, 'w2')).toBeVisible();
   await expect(panel(page)).toContainText(await nodeField(lab, 'w2', '.spec.podCIDR'));

@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { passesAxe } from '@/tests/browser/axe';
 import { test } from './fixtures';
 import { addHost, fillPodRange, PATIENTLY, runOn, startOn, tokenIn, tokenSecret } from './hosts';
 
@@ -7,11 +8,15 @@ const UNBUILT = { name: 'w9', address: '10.77.0.99', role: 'worker' };
 
 const within30sOf = (start: number) => ({ timeout: Math.max(1, start + 30_000 - Date.now()) });
 
-test('a duplicate name is named before the join', async ({ wizard }) => {
+test('a duplicate name is named before the join', async ({ page, wizard }) => {
   await wizard.begin({ ...UNBUILT, name: 'w1' });
   await expect(wizard.obstacles()).toHaveText([/A Node called w1 already exists/]);
   await expect(wizard.button('Continue')).toBeDisabled();
   await wizard.picture('cluster');
+  await passesAxe(page, 'the check of the cluster');
+  await wizard.button('Back').click();
+  await expect(wizard.step('node')).toBeVisible();
+  await passesAxe(page, 'the first step');
 });
 
 test('leftovers are named before the join, and by its output, and the fix clears them', async ({
@@ -29,9 +34,11 @@ test('leftovers are named before the join, and by its output, and the fix clears
   await wizard.checkHost(host);
   await expect(wizard.obstacles()).toHaveText([/An earlier install is in the way on littered/]);
   await expect(wizard.button('Continue')).toBeDisabled();
+  await passesAxe(page, 'the check of the host');
 
   await wizard.skipHostCheck();
   const command = await wizard.showCommand();
+  await passesAxe(page, 'the command');
   const ranAt = Date.now();
   const { output } = await (await wizard.start(host, command)).ended;
   await page.getByRole('textbox', { name: 'Output of the join' }).fill(output);
@@ -40,6 +47,7 @@ test('leftovers are named before the join, and by its output, and the fix clears
   await expect(failed).toHaveAttribute('data-finding', 'leftovers-of-earlier-install', within30sOf(ranAt));
   await expect(failed).toHaveCount(1);
   await wizard.picture('progress');
+  await passesAxe(page, 'the progress');
 
   // Only this step of the fix: the next one reboots.
   const reset = await failed.locator('pre', { hasText: 'kubeadm reset' }).textContent();

@@ -1,4 +1,5 @@
 import { expect, type Page } from '@playwright/test';
+import { passesAxe } from '@/tests/browser/axe';
 import { machine, openView, panel } from '@/tests/browser/pages';
 import type { HostsLab } from '@/tests/lab/hosts-lab';
 import { test } from './fixtures';
@@ -61,6 +62,7 @@ test('one of three masters is killed and replaced', async ({ page, lab, wizard }
   await expectDone('quorum');
   await expect(task('remove-member')).toHaveAttribute('data-state', 'locked');
   await wizard.picture('backup');
+  await passesAxe(page, 'the replacement');
   const saved = await wizard.follow(task('backup'));
   await task('backup').getByRole('textbox', { name: 'Output' }).fill(saved);
   await wizard.button('Read the output').click();

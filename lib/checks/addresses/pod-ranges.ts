@@ -7,7 +7,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 
 const POD_BRIDGE = /^(cni0|cbr0|weave|kube-bridge)$/;
-const POD_DEVICE = /^(cni0|cbr0|weave|kube-bridge|tunl0|vxlan\.calico|cilium_host)$/;
+const HOLDS_POD_RANGE = /^(cni0|cbr0|weave|kube-bridge|tunl0|vxlan\.calico|cilium_host)$/;
 const SEE_PODS: FixStep = {
   text: 'See whether pods have addresses in that range.',
   command: 'kubectl get pods -A -o wide',
@@ -18,7 +18,8 @@ function routedRanges({ facts }: Topology): RangeSetting[] {
   const routes = facts
     .all('route')
     .filter(
-      ({ to, device = '', type }) => POD_DEVICE.test(device) || (type === 'blackhole' && to.endsWith('/26')),
+      ({ to, device = '', type }) =>
+        HOLDS_POD_RANGE.test(device) || (type === 'blackhole' && to.endsWith('/26')),
     );
   const bridges = facts.all('link').filter(({ name }) => POD_BRIDGE.test(name));
   const ranges = [

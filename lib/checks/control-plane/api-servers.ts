@@ -12,9 +12,6 @@ import { unique, only } from '@/lib/util/collections';
 export const MANIFESTS = '/etc/kubernetes/manifests';
 const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
 
-export const portOf = (endpoint = ''): number | undefined =>
-  Number(/:(\d{1,5})\/?$/.exec(endpoint)?.[1]) || undefined;
-
 export const apiListenersOn = (facts: FactIndex, host: string) =>
   facts
     .on(host, 'listener')

@@ -6,6 +6,7 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { isLater } from '@/lib/topology/host';
@@ -14,7 +15,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { answersOf, reachedSince } from './api-failures';
-import { masterAt, masterBehind, mastersOf, portOf } from './api-servers';
+import { masterAt, masterBehind, mastersOf } from './api-servers';
 import { keepName, reissue } from './certificate-fixes';
 
 interface Refusal {

@@ -3,7 +3,7 @@ import type { FixStep } from '@/lib/checks/finding';
 import { readKubeletLog } from '@/lib/checks/fixes/services';
 import { quoteHost } from '@/lib/checks/quote';
 import type { FailureCode } from '@/lib/evidence/facts';
-import { API_PORT } from '@/lib/net/ports';
+import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { exists } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -11,7 +11,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { only } from '@/lib/util/collections';
 import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
-import { apiPortOn, MANIFESTS, masterAt, mastersOf, portOf, servesApi } from './api-servers';
+import { apiPortOn, MANIFESTS, masterAt, mastersOf, servesApi } from './api-servers';
 import { BELOW_THE_API } from './causes';
 import { bypassesOf } from './kubelet-bypasses-load-balancer';
 

@@ -4,10 +4,9 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { BalancerFact } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
-import { API_PORT } from '@/lib/net/ports';
+import { API_PORT, portOf } from '@/lib/net/ports';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { portOf } from './api-servers';
 
 export type BalancerProgram = BalancerFact['program'];
 

@@ -5,13 +5,14 @@ import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, isLater } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { answersOf, reachedSince } from './api-failures';
-import { masterAt, masterBehind, mastersOf, portOf } from './api-servers';
+import { masterAt, masterBehind, mastersOf } from './api-servers';
 
 export interface Expiry {
   /** Absent when nothing shows which master it is. */

@@ -4,7 +4,7 @@ import type { Compared } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
-import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
+import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, physicalLinks } from '@/lib/topology/host';
@@ -13,7 +13,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { apiFailuresOf } from './api-failures';
-import { apiPortOn, everyAddressOf, namedMastersOf, portOf } from './api-servers';
+import { apiPortOn, everyAddressOf, namedMastersOf } from './api-servers';
 import { apiBalancersOf, BALANCERS, editBalancer, quoteBalancer } from './balancers';
 
 interface Backend {

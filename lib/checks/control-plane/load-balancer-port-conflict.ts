@@ -3,7 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { API_PORT } from '@/lib/net/ports';
+import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -11,7 +11,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { apiListenersOn, apiPortOn, everyAddressOf, flagOn, mastersOf, portOf } from './api-servers';
+import { apiListenersOn, apiPortOn, everyAddressOf, flagOn, mastersOf } from './api-servers';
 import { BALANCERS, editBalancer, quoteBalancer, type BalancerProgram } from './balancers';
 
 interface Bind {

@@ -3,6 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost, hostOf } from '@/lib/net/scope';
 import { openEvent, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -14,9 +15,6 @@ import { isReady } from './attempts';
 import { distributionOn, rancherSetting, unitOn } from './rancher';
 import { HOST_IS_LISTED } from './steps';
 
-const SUPERVISOR_PORT = '9345';
-const API_PORT = '6443';
-
 interface Misdirected {
   name: string;
   machine: Machine;
@@ -25,8 +23,6 @@ interface Misdirected {
   file?: string;
   quotes: Quote[];
 }
-
-const portOf = (url: URL) => url.port || '443';
 
 function remoteUrl(text: string | undefined): URL | undefined {
   const host = text && hostOf(text);
@@ -43,9 +39,9 @@ function misdirectedOn(machine: Machine, topology: Topology): Misdirected[] {
   const failed = denied ?? openEvent(facts, name, 'rancher-cacerts-failed', 'rancher-up');
   const url = remoteUrl(setting?.value) ?? remoteUrl(dialled?.subject) ?? remoteUrl(denied?.subject);
   const isUp = isReady(machine) || serviceOn(facts, name, unitOn(topology, machine))?.state === 'active';
-  if (url ? portOf(url) === SUPERVISOR_PORT : !denied) return [];
+  if (url ? dialledPort(url) === RKE2_PORT : !denied) return [];
   // A balancer may pass another port on to 9345.
-  if (!failed && (isUp || (url && portOf(url) !== API_PORT && url.port !== ''))) return [];
+  if (!failed && (isUp || (url && dialledPort(url) !== API_PORT && url.port !== ''))) return [];
   const quotes = [
     ...(setting ? [quoteHost(setting.origin, `server: ${setting.value}`, setting.value)] : []),
     ...[setting ? undefined : dialled, failed].flatMap((event) => (event ? quoteEvent(event) : [])),
@@ -55,18 +51,18 @@ function misdirectedOn(machine: Machine, topology: Topology): Misdirected[] {
 
 function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
   const [{ url, name }] = hosts;
-  const port = url && portOf(url);
-  const right = (host: Misdirected) => `https://${host.url?.hostname ?? 'SERVER'}:${SUPERVISOR_PORT}`;
+  const port = url && dialledPort(url);
+  const right = (host: Misdirected) => `https://${host.url?.hostname ?? 'SERVER'}:${RKE2_PORT}`;
   return {
     severity: 'error',
     nodes: hosts,
-    title: `RKE2 on ${who(hosts, 'host')} tries to join through ${port ? `port ${port}` : "the API server's port"}, not ${SUPERVISOR_PORT}`,
-    effect: `RKE2 registers nodes on port ${SUPERVISOR_PORT}; only k3s does so on ${API_PORT}. The service retries for ever, and the host never becomes a Node.`,
+    title: `RKE2 on ${who(hosts, 'host')} tries to join through ${port ? `port ${port}` : "the API server's port"}, not ${RKE2_PORT}`,
+    effect: `RKE2 registers nodes on port ${RKE2_PORT}; only k3s does so on ${API_PORT}. The service retries for ever, and the host never becomes a Node.`,
     settle:
       port === API_PORT
         ? undefined
         : {
-            text: `See whether the server URL leads to port ${SUPERVISOR_PORT} of a server.`,
+            text: `See whether the server URL leads to port ${RKE2_PORT} of a server.`,
             on: name,
             command: 'sudo grep -r server: /etc/rancher/rke2/config.yaml*',
           },
@@ -109,7 +105,7 @@ export const rke2WrongJoinPort: Check = {
     const hosts = describedHosts(topology).filter(({ name }) => distributionOn(topology, name) === 'rke2');
     if (hosts.length === 0) return NOT_APPLICABLE;
     const misdirected = hosts.flatMap((machine) => misdirectedOn(machine, topology));
-    return [...groupBy(misdirected, ({ url }) => (url ? portOf(url) : '')).values()].map((alike) =>
+    return [...groupBy(misdirected, ({ url }) => url && dialledPort(url)).values()].map((alike) =>
       describe(alike, topology),
     );
   },

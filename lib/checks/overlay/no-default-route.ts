@@ -14,7 +14,7 @@ import { agree, who } from '@/lib/util/words';
 import { carriesPods, complaintOn, faultsOnHosts, reachOf } from './hosts';
 
 const EVERYWHERE = ['0.0.0.0/0', '0.0.0.0/1'];
-const POD_DEVICE = /^(flannel|cni|cali|tunl|vxlan|cilium|lxc|weave|kube-|docker)/;
+const CONTAINER_DEVICE = /^(flannel|cni|cali|tunl|vxlan|cilium|lxc|weave|kube-|docker)/;
 
 /** An address in the service range. */
 const serviceAddress = ({ ranges, install }: Topology): string =>
@@ -26,7 +26,7 @@ function lackingTable(machine: Machine, topology: Topology) {
   const routes = routesOn(facts, machine.name);
   const service = serviceAddress(topology);
   // A table without the host's own network was trimmed by hand.
-  const isComplete = routes.some(({ via, device }) => !via && device && !POD_DEVICE.test(device));
+  const isComplete = routes.some(({ via, device }) => !via && device && !CONTAINER_DEVICE.test(device));
   // IPVS makes Service addresses local, and Cilium can translate them before any route is looked up.
   const needsNoRoute =
     network.cni === 'cilium' || facts.on(machine.name, 'link').some(({ name }) => name === 'kube-ipvs0');

@@ -21,8 +21,6 @@ export interface Connection {
 
 export const MAX_ANSWER_BYTES = 32 * 1024 ** 2;
 
-export const portOf = (url: URL): number => Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
-
 export const httpGet = ({ url, credentials, patience }: Connection, path: string): Promise<HttpResponse> =>
   request(url.origin + path, {
     ...credentials,

@@ -1,8 +1,9 @@
 import type { EtcdClient, Status } from './client';
-import { expiryOf, httpGet, portOf, type Connection } from './connection';
+import { expiryOf, httpGet, type Connection } from './connection';
 import { GrpcChannel } from './grpc';
 import { v2Client } from './v2';
 import type { Failure, FailureCode } from '@/lib/evidence/facts';
+import { dialledPort } from '@/lib/net/ports';
 import { failureOf } from '@/lib/sources/failure';
 
 interface Dialled {
@@ -30,7 +31,7 @@ const TLS_SPOKEN: FailureCode[] = ['wrong-ca', 'credential-refused'];
 async function wrongScheme(connection: Connection): Promise<Failure | undefined> {
   const { url } = connection;
   const secure = url.protocol === 'https:';
-  const other = new URL(`${secure ? 'http' : 'https'}://${url.hostname}:${portOf(url)}`);
+  const other = new URL(`${secure ? 'http' : 'https'}://${url.hostname}:${dialledPort(url)}`);
   const speaksOther = await httpGet({ ...connection, url: other, credentials: {} }, '/version').then(
     ({ status }) => status === 200,
     (error: unknown) => TLS_SPOKEN.includes(failureOf(error, other.origin).code),

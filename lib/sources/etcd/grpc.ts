@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import http2, { type ClientHttp2Session, type IncomingHttpHeaders } from 'node:http2';
 import net, { type Socket } from 'node:net';
 import tls from 'node:tls';
-import { MAX_ANSWER_BYTES, portOf, type Connection } from './connection';
+import { MAX_ANSWER_BYTES, type Connection } from './connection';
+import { dialledPort } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { SourceError, timedOut } from '@/lib/sources/failure';
@@ -14,7 +15,7 @@ const FRAME_HEADER_BYTES = 5;
 
 function openSocket({ url, credentials }: Connection): Socket {
   const host = hostOf(url.href) ?? '';
-  const options = { host, port: portOf(url), ...guardFor(url) };
+  const options = { host, port: dialledPort(url), ...guardFor(url) };
   if (url.protocol === 'http:') return net.connect(options);
   const servername = net.isIP(host) ? undefined : host;
   return tls.connect({ ...options, ...credentials, servername, ALPNProtocols: ['h2'] });

@@ -104,7 +104,7 @@ function passOf({ facts }: Topology, sample: Sample, stale: Set<string>): ProbeO
 export const measurementsIn = memoise((topology: Topology): Measurements => {
   const { samples, stale, between } = samplesIn(topology);
   const staleHosts = new Set(stale);
-  const isFiltered = filterJudge(topology, samples.some(failureIn) ? samples : []);
+  let isFiltered: ReturnType<typeof filterJudge> | undefined;
   const underlayAnswers = samples.some(({ underlay }) => isAnswered(underlay));
 
   function outcomeOf(sample: Sample): ProbeOutcome {
@@ -117,7 +117,7 @@ export const measurementsIn = memoise((topology: Topology): Measurements => {
     }
     if (wasAway(from, at) || wasAway(to, at)) return 'peer-down';
     if (back && disproves(back, sample) && !isClearlyOlder(back, sample)) return 'contradicted';
-    if (isDown(failure) && isFiltered(sample)) return 'icmp-filtered';
+    if (isDown(failure) && (isFiltered ??= filterJudge(topology, samples))(sample)) return 'icmp-filtered';
     // Where pings never cross the hosts' own network, their loss says nothing of it.
     const isUnderlayCleared = isAnswered(back?.underlay) || !underlayAnswers;
     const isTunnel = failure === 'underlay-down' && isLost(sample.overlay) && isUnderlayCleared;

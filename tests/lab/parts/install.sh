@@ -21,5 +21,6 @@ cmd_install() {
   [[ -x ${LAB_BIN%/bin}/tools/bin/helm ]] || micromamba create -y -q -p "${LAB_BIN%/bin}/tools" -c conda-forge \
     kubernetes-helm "nodejs=$NODE_LTS"
   [[ -x $LAB_UNPACKED/usr/sbin/sshd ]] || unpack openssh-server sudo
+  [[ -x ${LAB_BIN%/bin}/prometheus/usr/bin/promtool ]] || LAB_UNPACKED=${LAB_BIN%/bin}/prometheus unpack prometheus
   if [[ -d /run/systemd/system ]]; then say "systemd may have started etcd and containerd; the lab needs neither service"; fi
 }
