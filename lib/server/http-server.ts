@@ -15,6 +15,9 @@ const LISTEN_FAILURES: Record<string, string> = {
   ENOTFOUND: 'that name does not resolve. Check --host',
 };
 
+/** Longer than proxies keep an idle connection. One that reused it as it closed would answer 502. */
+const KEEP_ALIVE_MS = 95_000;
+
 function refuse(response: ServerResponse, status: number, error: ApiError['error']): void {
   response.writeHead(status, { 'Content-Type': 'application/json' }).end(JSON.stringify({ error }));
 }
@@ -31,7 +34,7 @@ function isDecodable(url: string): boolean {
 /** Holds the port from now on, and answers 503 until it is given the app. */
 export async function listen(site: Site): Promise<{ server: Server; serveApp(app: RequestListener): void }> {
   let app: RequestListener | undefined;
-  const server = createServer((request, response) => {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     // Next takes the nonce for its scripts from the request's header.
     const policy = (request.headers[POLICY_HEADER] = newPolicy());
     response.setHeaders(SECURITY_HEADERS).setHeader(POLICY_HEADER, policy);

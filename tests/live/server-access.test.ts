@@ -79,6 +79,7 @@ describe('without a login', () => {
     const response = await anonymous(route);
     expect(response.status).toBe(200);
     expect(Object.fromEntries(response.headers)).toMatchObject({
+      'keep-alive': 'timeout=95',
       'x-frame-options': 'DENY',
       'x-content-type-options': 'nosniff',
       'referrer-policy': 'same-origin',

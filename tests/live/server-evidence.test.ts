@@ -287,7 +287,7 @@ test('secrets in pastes, files and archives reach no answer, output or database 
   }
   const seen = [JSON.stringify(answers), server.output(), everythingStored()].join('\n');
   expect(seen).toContain('all.tar.gz/session.txt');
-  expect(seen.match(new RegExp(`.{0,80}(planted|${certificateKey}|${token})`, 'g'))).toBeNull();
+  expect(seen.match(new RegExp(`(planted|${certificateKey}|${token}).{0,80}`, 'g'))).toBeNull();
 });
 
 describe('an agent token', () => {
