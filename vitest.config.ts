@@ -20,8 +20,7 @@ export default defineConfig({
       tier('unit-mocking', { include: MOCKING, maxWorkers: '50%' }),
       tier('live', { maxWorkers: 2 }),
       tier('package'),
-      // Each file starts its own machines, and runs kubeadm on them.
-      tier('kubeadm', { fileParallelism: false }),
+      tier('kubeadm'),
     ],
   },
 });

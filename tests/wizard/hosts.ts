@@ -11,6 +11,8 @@ export type Host = Awaited<ReturnType<typeof addHost>>;
 
 export async function addHost(lab: HostsLab, name: string, role = 'worker') {
   await lab.lab('add-host', name);
+  // A real newcomer has cores of its own, and takes none from the dashboard that is being timed.
+  await lab.lab('yield', name);
   if (role === 'control-plane') await lab.lab('prepare-master', name);
   return { name, role, address: (await readFile(lab.hostFile(name, 'ip'), 'utf8')).trim() };
 }

@@ -146,6 +146,13 @@ cmd_add_host() {
   say "$host is up at $(<"$h/ip")"
 }
 
+cmd_yield() {
+  local dir
+  while read -r _ _ dir; do
+    [[ ! -e $dir/cpu.shares ]] || echo 256 >"$dir/cpu.shares"
+  done <"$LAB_DIR/hosts/${1:?usage: yield HOST}/cgroups"
+}
+
 cmd_kill() { cmd_stop "host-${1:?usage: kill HOST}"; }
 
 # sudo sets HOME, and /root is this machine's own, so root gets the host's home instead.

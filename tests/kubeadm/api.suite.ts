@@ -1,32 +1,10 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { diagnoseOn, startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
-import { alarms } from '@/tests/support/diagnose';
-
-let lab: HostsLab;
-
-beforeAll(async () => {
-  lab = await startHostsLab(3);
-});
-afterAll(() => lab?.down());
-
-const report = async (...flags: string[]) => (await diagnoseOn(lab, ...flags)).report;
+import { describe, expect, it } from 'vitest';
+import { follow, lab, reportOf, untilAlarms } from './cluster';
+import { diagnoseOn } from '@/tests/lab/hosts-lab';
 
 /** The controller manager may skip a block, so no test can know these beforehand. */
 const podCidrOf = (node: string) =>
   lab.kubectl('get', 'node', node, '--ignore-not-found', '-o', 'jsonpath={.spec.podCIDR}');
-
-const untilAlarms = (expected: string[]) =>
-  expect
-    .poll(async () => alarms(await report(...lab.etcdFlags)), { timeout: 120_000, interval: 1000 })
-    .toEqual(expected);
-
-/** Runs a fix's commands as an operator would: each on the host that it names, the rest on the master. */
-async function follow({ fix }) {
-  for (const { command, on = 'cp1' } of fix.steps.filter((step) => step.command)) {
-    const asRoot = 'sudo() { "$@"; }; export KUBECONFIG=/etc/kubernetes/admin.conf';
-    await lab.on(on, 'sh', '-ec', `${asRoot}; ${command}`);
-  }
-}
 
 describe('a real kubeadm cluster', () => {
   it('is described rightly and raises nothing', async () => {
@@ -63,28 +41,12 @@ describe('a real kubeadm cluster', () => {
   });
 
   it('shows etcd from the API alone, and offers settings that work', async () => {
-    const { etcd, findings } = await report();
+    const { etcd, findings } = await reportOf();
     expect([findings, etcd.seenThrough, etcd.members.map(({ name }) => name)]).toEqual([[], 'api', ['cp1']]);
     const { endpoints, caFile, certFile, keyFile } = etcd.suggested;
     const files = Object.entries({ cacert: caFile, cert: certFile, key: keyFile });
     const flags = files.map(([flag, file]) => `--etcd-${flag}=${lab.hostFile('cp1', file)}`);
-    expect((await report(`--etcd-endpoints=${endpoints}`, ...flags)).etcd.seenThrough).toBe('etcd');
-  });
-
-  it('names the node that lost its CNI config', async () => {
-    await lab.lab('fault', 'no-cni', 'w1');
-    await untilAlarms(['error cni-config-missing w1', '  error node-not-ready w1']);
-    await lab.lab('fault', 'clear');
-    await untilAlarms([]);
-  });
-
-  it('names the node whose kubelet stopped, and the fix brings it back', async () => {
-    await lab.lab('fault', 'kubelet-down', 'w2');
-    await untilAlarms(['error node-not-ready w2']);
-    const [{ fix }] = (await report()).findings;
-    // The lab's hosts have no journal to read.
-    await follow({ fix: { steps: fix.steps.filter(({ command }) => !command.includes('journalctl')) } });
-    await untilAlarms([]);
+    expect((await reportOf(`--etcd-endpoints=${endpoints}`, ...flags)).etcd.seenThrough).toBe('etcd');
   });
 
   it('gives a fix for a duplicate pod CIDR that a real kubelet and controller manager carry out', async () => {
@@ -101,7 +63,7 @@ describe('a real kubeadm cluster', () => {
       JSON.stringify(twin),
     );
     await lab.on('w2', 'systemctl', 'start', 'kubelet');
-    const [finding] = (await report()).findings;
+    const [finding] = (await reportOf()).findings;
     expect(finding).toMatchObject({ check: 'duplicate-node-pod-cidr', nodes: ['w1', 'w2'] });
 
     await follow(finding);

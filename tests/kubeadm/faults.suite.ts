@@ -1,13 +1,12 @@
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { lab } from './cluster';
 import { HOST_FAULTS } from './faults';
 import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
-import { startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
 import { alarms } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
 
 const PATIENTLY = { timeout: 90_000, interval: 500 };
 
-let lab: HostsLab;
 /** The newest report of each host. */
 const reports: Record<string, string> = {};
 
@@ -32,13 +31,11 @@ const isFirst =
     );
 const isQuiet = (report) => expect(alarms(report)).toEqual([]);
 
-beforeAll(async () => {
-  lab = await startHostsLab(3);
-  for (const host of ['cp1', 'w1', 'w2']) await vi.waitFor(() => collect(host), PATIENTLY);
-});
-afterAll(() => lab?.down());
-
 describe("the collector's reports alone name", () => {
+  beforeAll(async () => {
+    for (const host of ['cp1', 'w1', 'w2']) await vi.waitFor(() => collect(host), PATIENTLY);
+  });
+
   it.each(HOST_FAULTS)(
     '$check, until it is repaired',
     async ({ check, host = 'w1', blames = host, make, repair, rebuildsOverlay }) => {
@@ -58,21 +55,21 @@ describe('the output of a real join that fails', () => {
   let join: string;
 
   beforeAll(async () => {
-    await lab.lab('add-host', 'w3');
+    await lab.lab('add-host', 'joiner');
     join = (await lab.on('cp1', 'kubeadm', 'token', 'create', '--print-join-command')).trim();
   });
 
   it.each([
-    ['ca-hash-mismatch', 'w3', () => join.replace(/sha256:\w+/, `sha256:${'0'.repeat(64)}`)],
+    ['ca-hash-mismatch', 'joiner', () => join.replace(/sha256:\w+/, `sha256:${'0'.repeat(64)}`)],
     [
       'certificate-key-invalid',
-      'w3',
+      'joiner',
       () => `${join} --control-plane --certificate-key ${'0'.repeat(64)} --skip-phases=preflight`,
     ],
-    ['proxy-intercepts-api-traffic', 'w3', () => `HTTPS_PROXY=http://127.0.0.1:9 timeout 8 ${join} -v=1`],
+    ['proxy-intercepts-api-traffic', 'joiner', () => `HTTPS_PROXY=http://127.0.0.1:9 timeout 8 ${join} -v=1`],
     [
       'leftovers-of-earlier-install',
-      'w3',
+      'joiner',
       () => `touch /etc/kubernetes/kubelet.conf; ${join}; rm /etc/kubernetes/kubelet.conf`,
     ],
   ])('names %s', async (check, host, command) => {

@@ -1,21 +1,19 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { follow, lab, reportOf, untilAlarms } from './cluster';
 import { plumbline } from '@/tests/lab/cli';
-import { diagnoseOn, plumblineOn, startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
+import { diagnoseOn, plumblineOn } from '@/tests/lab/hosts-lab';
 import { PLANTED, SECRET_FILES } from '@/tests/lab/planted-secrets';
 import { entriesOf } from '@/tests/lab/sandbox';
 import { keyPair, pathWithSshConfig } from '@/tests/lab/ssh';
-import { alarms } from '@/tests/support/diagnose';
 
 const NODES = ['cp1', 'w1', 'w2'];
 const PATIENTLY = { timeout: 150_000, interval: 500 };
 
-let lab: HostsLab;
 let sshConfig: string;
 
-beforeAll(async () => {
-  lab = await startHostsLab(3);
+async function startSsh() {
   await lab.lab('add-host', 'w3');
   const key = await keyPair(path.join(lab.dir, 'ssh-key'));
   sshConfig = '';
@@ -25,8 +23,7 @@ beforeAll(async () => {
   }
   sshConfig += `Host *\nUser ops\nIdentityFile ${key.file}\nStrictHostKeyChecking accept-new\n`;
   sshConfig += `UserKnownHostsFile ${lab.dir}/known_hosts`;
-});
-afterAll(() => lab?.down());
+}
 
 async function collect(...args: string[]) {
   const folder = mkdtempSync(path.join(lab.dir, 'reports-'));
@@ -55,9 +52,6 @@ async function collectWhole(hosts: string[]) {
   return { texts, alone, withApi: (await diagnoseOn(lab, folder)).report };
 }
 
-const untilAlarms = (expected: unknown[]) =>
-  expect.poll(async () => alarms((await diagnoseOn(lab)).report), PATIENTLY).toEqual(expected);
-
 /** The first finding must be this one, from the reports alone and with the API too. */
 async function expectFirst(hosts: string[], check: string, node: string) {
   const { alone, withApi } = await collectWhole(hosts);
@@ -67,7 +61,10 @@ async function expectFirst(hosts: string[], check: string, node: string) {
 }
 
 describe('the collector, over ssh on a real kubeadm cluster', () => {
+  beforeAll(startSsh);
+
   it('describes it, etcd included, and raises nothing', async () => {
+    await untilAlarms([]);
     const { alone, withApi } = await collectWhole(NODES);
     for (const report of [alone, withApi]) {
       expect(report.findings).toEqual([]);
@@ -95,16 +92,20 @@ describe('the collector, over ssh on a real kubeadm cluster', () => {
     expect(mixed.textOf('w2')).not.toContain('plumbline: needs root');
   });
 
-  it('names the node that lost its CNI config', async () => {
+  it('names the node that lost its CNI config, as the API alone does', async () => {
     await lab.lab('fault', 'no-cni', 'w1');
-    await untilAlarms(expect.arrayContaining(['error cni-config-missing w1']));
+    await untilAlarms(['error cni-config-missing w1', '  error node-not-ready w1']);
     await expectFirst(NODES, 'cni-config-missing', 'w1').finally(() => lab.lab('fault', 'clear'));
     await untilAlarms([]);
   });
 
-  it('names the node whose kubelet stopped', async () => {
+  it('names the node whose kubelet stopped, which the API only sees fall silent, and the fix brings it back', async () => {
     await lab.lab('fault', 'kubelet-down', 'w1');
-    await expectFirst(NODES, 'kubelet-not-running', 'w1').finally(() => lab.lab('fault', 'clear'));
+    await expectFirst(NODES, 'kubelet-not-running', 'w1');
+    await untilAlarms(['error node-not-ready w1']);
+    const [{ fix }] = (await reportOf()).findings;
+    // The lab's hosts have no journal to read.
+    await follow({ fix: { steps: fix.steps.filter(({ command }) => !command.includes('journalctl')) } });
     await untilAlarms([]);
   });
 
@@ -142,5 +143,5 @@ describe('the collector, over ssh on a real kubeadm cluster', () => {
       PATIENTLY,
     );
     for (const finding of findings) expect(JSON.stringify(finding)).toContain('--no-such-flag');
-  }, 300_000);
+  });
 });
