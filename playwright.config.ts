@@ -9,7 +9,6 @@ export default defineConfig({
       testDir: 'tests/wizard',
       outputDir: 'test-results/wizard',
       timeout: 600_000,
-      use: { actionTimeout: 60_000 },
     },
   ],
   testMatch: '**/*.spec.ts',
@@ -20,6 +19,7 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   use: {
+    actionTimeout: 60_000,
     viewport: { width: 1440, height: 900 },
     screenshot: 'only-on-failure',
     launchOptions: launchOptions(),

@@ -64,13 +64,13 @@ export const PLAYWRIGHT: Runner = {
 const FOLDER = 'test-results';
 
 /** Tiers run side by side, so each writes to a log, which is printed whole when the tier ends. */
-export async function runTier(tier: string, runner: Runner, { yields = false } = {}): Promise<Outcome> {
+export async function runTier(tier: string, runner: Runner): Promise<Outcome> {
   const [logFile, resultsFile] = [`${FOLDER}/${tier}.log`, `${FOLDER}/${tier}.json`];
   mkdirSync(FOLDER, { recursive: true });
   rmSync(resultsFile, { force: true });
   console.log(`Running the ${tier} tests, which write to ${logFile}…`);
   const log = openSync(logFile, 'w');
-  const command = `${yields ? 'nice ' : ''}${runner.command(tier, resultsFile)}`;
+  const command = runner.command(tier, resultsFile);
   const [code] = (await once(
     spawn(command, { shell: true, stdio: ['ignore', log, log] }),
     'close',

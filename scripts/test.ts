@@ -47,19 +47,18 @@ for (const [name, { needs }] of Object.entries(TIERS)) {
 
 const outcomes: Outcome[] = [];
 
-async function run(name: keyof typeof TIERS, options?: { yields: boolean }): Promise<void> {
-  if (!ready.has(name)) return;
-  const outcome = await runTier(name, TIERS[name].runner, options);
-  outcomes.push(outcome);
-  if (outcome.skipped > 0) skips.push(`Skipped ${count(outcome.skipped, `${name} test`)}.`);
+async function runInTurn(...names: (keyof typeof TIERS)[]): Promise<void> {
+  for (const name of names.filter((name) => ready.has(name))) {
+    const outcome = await runTier(name, TIERS[name].runner);
+    outcomes.push(outcome);
+    if (outcome.skipped > 0) skips.push(`Skipped ${count(outcome.skipped, `${name} test`)}.`);
+  }
 }
 
-// Tests of a cluster spend much of their time waiting, and the tiers that only compute fill those gaps.
-// The wizard's tests time the product, so nothing runs beside them that would not yield.
-await Promise.all([
-  run('package', { yields: true }).then(() => run('unit', { yields: true })),
-  run('wizard').then(() => Promise.all([run('kubeadm'), run('live'), run('browser')])),
-]);
+// The wizard's tests time the product, so they run alone. The others mostly wait, and run two at a time:
+// more than that on two cores is slower.
+await runInTurn('wizard');
+await Promise.all([runInTurn('kubeadm', 'package', 'unit'), runInTurn('browser', 'live')]);
 
 const passed = sum(outcomes.map((outcome) => outcome.passed));
 const failures = outcomes.flatMap((outcome) => outcome.failures).map((name) => `Failed: ${name}`);

@@ -39,15 +39,19 @@ async function worksByKeyboard(page: Page, what: string) {
   expect.soft(await tabRound(page), what).toEqual({ missed: [], unmarked: [] });
 }
 
-const openFaulty = (openDump) =>
-  openDump({ masters: 1, workers: 2 }, (cluster) => duplicatePodCidr(cluster, 'worker-1', 'worker-2'), {});
+const openFaulty = (openDump, probing?) =>
+  openDump(
+    { masters: 1, workers: 2 },
+    (cluster) => duplicatePodCidr(cluster, 'worker-1', 'worker-2'),
+    probing,
+  );
 
 test('Tab reaches every control of each view and page, and shows where it is', async ({
   page,
   server,
   openDump,
 }) => {
-  await openFaulty(openDump);
+  await openFaulty(openDump, {});
   for (const view of ['Map', 'Nodes', 'Links', 'Addresses', 'etcd']) {
     await openView(page, view);
     await worksByKeyboard(page, view);
