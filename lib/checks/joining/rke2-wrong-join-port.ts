@@ -105,8 +105,8 @@ export const rke2WrongJoinPort: Check = {
     const hosts = describedHosts(topology).filter(({ name }) => distributionOn(topology, name) === 'rke2');
     if (hosts.length === 0) return NOT_APPLICABLE;
     const misdirected = hosts.flatMap((machine) => misdirectedOn(machine, topology));
-    return [...groupBy(misdirected, ({ url }) => url && dialledPort(url)).values()].map((alike) =>
-      describe(alike, topology),
+    return [...groupBy(misdirected, ({ url }) => (url ? dialledPort(url) : 'unknown')).values()].map(
+      (alike) => describe(alike, topology),
     );
   },
 };
