@@ -50,6 +50,8 @@ export class MapCanvas {
       target.toggleClass('hovered', type === 'mouseover');
       container.style.cursor = type === 'mouseover' ? 'pointer' : '';
     });
+    // Cytoscape remembers where the map lies on the page, and would misplace a tap after it has moved.
+    container.onpointerenter = container.onpointerdown = () => void this.#cy.resize();
     this.#resizes.observe(container);
     this.#colourScheme.addEventListener('change', this.restyle);
   }
