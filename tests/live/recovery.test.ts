@@ -1,10 +1,11 @@
 /** Nobody asks for a read here: the dashboard must notice each fault, and its end, by itself. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { sh } from '@/lib/util/shell';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { kubeconfigText, labAdmin, labCluster, listenForTest, scratchFolder } from '@/tests/lab/kubeconfigs';
 import { seed } from '@/tests/lab/seed';
@@ -24,21 +25,23 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.down());
 
-async function dashboard(cluster: object, user: object, env = {}) {
+async function dashboard(cluster: object, user: object, { flags = [], ...options } = {}) {
   const { write } = scratchFolder();
   const args = [
     '--kubeconfig',
     write('config', kubeconfigText(cluster, user)),
     '--config',
     write('p.yaml', 'refreshSeconds: 5'),
+    ...flags,
   ];
-  const server = await startServer({ args, env });
+  const server = await startServer({ args, ...options });
   onTestFinished(async () => void (await server.stop()));
   const get = async (route: string) => (await server.fetch(`/api/v1/${route}`)).json();
   const report = () => get('clusters/test/report');
   await expect.poll(async () => (await report()).sources[0], PATIENCE).toMatchObject({ state: 'ok' });
   const first = await report();
   return {
+    server,
     report,
     async failsWith(code: string) {
       await expect
@@ -92,8 +95,37 @@ test('a server that accepts and never answers', LONG, async () => {
   await recovers();
 });
 
+test('a full disk', LONG, async () => {
+  const { folder: disk } = scratchFolder();
+  const mount = sh`mount -t tmpfs -o size=8m tmpfs ${disk} && exec "$@"`;
+  const { server, report, recovers } = await dashboard(labCluster(lab), labAdmin(lab), {
+    launcher: ['unshare', '--map-root-user', '--mount', 'sh', '-c', mount, 'sh'],
+    flags: ['--data-dir', disk],
+  });
+  const { snapshot } = await report();
+  const ballast = `/proc/${server.child.pid}/root${disk}/ballast`;
+  expect(() => writeFileSync(ballast, Buffer.alloc(9e6))).toThrow('ENOSPC');
+
+  const advertise = (ip: string) =>
+    lab.kubectl(['annotate', '--overwrite', 'node', 'worker-1', `flannel.alpha.coreos.com/public-ip=${ip}`]);
+  onTestFinished(async () => void (await advertise('192.168.56.21')));
+  await advertise('10.0.2.15');
+  await expect
+    .poll(report, PATIENCE)
+    .toMatchObject({ snapshot, storeError: expect.stringContaining('disk is full') });
+  expect(alarms(await report()).join()).toContain('worker-1');
+  const upload = await server.fetch('/api/v1/snapshots', { method: 'POST', body: 'FLANNEL_MTU=1450\n' });
+  expect((await upload.json()).error.message).toContain('disk is full');
+
+  rmSync(ballast);
+  await expect.poll(report, PATIENCE).not.toHaveProperty('storeError');
+  const stored = await server.fetch(`/api/v1/snapshots/${(await report()).snapshot.id}`);
+  expect(alarms(await stored.json()).join()).toContain('worker-1');
+  await recovers();
+});
+
 test('etcd without quorum', LONG, async () => {
-  const { report, recovers } = await dashboard(labCluster(lab), labAdmin(lab), lab.env);
+  const { report, recovers } = await dashboard(labCluster(lab), labAdmin(lab), { env: lab.env });
   const first = async () => alarms(await report())[0] ?? '';
   for (const member of ['etcd2', 'etcd3']) await lab.stop(member);
   await expect.poll(first, PATIENCE).toMatch(/^error etcd-quorum-lost/);
