@@ -30,7 +30,7 @@ const plainAddress = z.union([z.ipv4(), z.ipv6()]);
 const isHostAddress = (ip: string): boolean =>
   !isLoopback(ip) && !isMetadataAddress(ip) && !inAny(NOT_A_HOST, ip);
 
-export const nodeAddress = z
+const nodeAddress = z
   .string('Give the address of the node.')
   .trim()
   .refine((text) => plainAddress.safeParse(text).success, {

@@ -17,7 +17,7 @@ const SNIFFED_BYTES = 512;
 export const STREAMED_FROM_BYTES = 4 * 2 ** 20;
 const STEP_BYTES = 2 ** 20;
 
-export const ACCEPTED =
+const ACCEPTED =
   'Plumbline reads the output of kubectl, kubeadm, etcdctl, calicoctl, ip, ps and systemctl; logs; ' +
   'config files and Ansible inventories; reports from "plumbline collector"; and folders, .tar.gz and .zip of these. ' +
   'A good start is "kubectl get nodes,pods,daemonsets -A -o json".';

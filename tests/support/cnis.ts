@@ -22,7 +22,7 @@ export function annotateFlannel(node: KubeObject, index: number) {
 
 export const podRangeFor = (nodeCount: number) => (nodeCount > 200 ? '10.128.0.0/11' : '10.244.0.0/16');
 
-export const FLANNEL_CONTAINER = {
+const FLANNEL_CONTAINER = {
   name: 'kube-flannel',
   image: 'lab.invalid/flannel-io/flannel:v0.27.4',
   command: ['/opt/bin/flanneld'],

@@ -33,7 +33,7 @@ interface End {
   nodes: ReportNode[];
 }
 
-export const MOST_ARCS = 40;
+const MOST_ARCS = 40;
 /** Past this, arcs for sound links would bury the frames. */
 const MOST_MESHED = 6;
 

@@ -48,7 +48,7 @@ export const byNode = (entries: Unassigned[]): Unassigned[] =>
   }));
 
 /** Drops those whose Node has a podCIDR by now. */
-export function stillWithout(entries: Unassigned[], { facts }: Topology): Unassigned[] {
+function stillWithout(entries: Unassigned[], { facts }: Topology): Unassigned[] {
   const assigned = groupBy(facts.all('event'), ({ type, subject }) =>
     type === 'pod-cidr-assigned' ? subject : undefined,
   );

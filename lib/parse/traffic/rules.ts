@@ -31,7 +31,7 @@ const PORT_NAMES: [RegExp, string][] = [
 
 export const OPAQUE: PacketTest = { type: 'opaque', values: [] };
 
-export const protocolNamed = (word: string): string => PROTOCOLS.get(word) ?? word;
+const protocolNamed = (word: string): string => PROTOCOLS.get(word) ?? word;
 
 export function portNamed(word: string): string | undefined {
   if (/^\d{1,5}(?:[:-]\d{1,5})?$/.test(word)) return word.replace(':', '-');

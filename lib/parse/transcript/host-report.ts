@@ -1,7 +1,7 @@
 import type { Place } from './split';
 
 /** What the collector writes before each command, and before each line of its own. */
-export const COLLECTOR_PROMPT = 'plumbline$ ';
+const COLLECTOR_PROMPT = 'plumbline$ ';
 const COLLECTOR_NOTE = /^plumbline: (.{1,200})$/m;
 
 const OPENING =
