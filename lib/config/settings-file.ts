@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
+import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
 import { etcdTargetOf, type Env } from './etcd-settings';
 import { name, oneOrMore, section } from './schema-parts';
@@ -129,6 +129,13 @@ export async function loadSettingsFile(file: string, env: Env): Promise<Settings
   const placeOf = (offset: number) => `${file}, line ${lineCounter.linePos(offset).line}`;
   const [syntax] = document.errors;
   if (syntax) throw new Error(`${placeOf(syntax.pos[0])}: this is not valid YAML (${syntax.message}).`);
+  visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      const place = placeOf(alias.range?.[0] ?? 0);
+      throw new Error(`${place}: no anchor is named "${alias.source}". Quote a value that begins with *.`);
+    },
+  });
 
   const result = settingsIn(path.dirname(file), homeOf(env)).safeParse(document.toJS() ?? {});
   if (!result.success) {

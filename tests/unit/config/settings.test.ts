@@ -154,6 +154,7 @@ describe('the settings file', () => {
 
   it.each([
     ['staleAfterSeconds: 1h', 'line 1: staleAfterSeconds: give a whole number of seconds from 5'],
+    ['refreshSeconds: 9\nmutes: *common', 'line 2: no anchor is named "common"'],
     ['refreshSeconds: 1', 'line 1: refreshSeconds: give a whole number of seconds from 5'],
     ['clusters:\n- name: prod\n  kubeconfg: x', 'line 3: clusters[0]: "kubeconfg" is not a setting'],
     [
