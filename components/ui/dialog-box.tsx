@@ -2,26 +2,28 @@
 
 import clsx from 'clsx';
 import { Dialog } from 'radix-ui';
-import { useRef } from 'react';
+import { useState } from 'react';
 
-/** The frame of every dialog. Radix gives the focus back only to a trigger, and links and keys open dialogs too. */
-export function DialogBox({ className, ...props }: Dialog.DialogContentProps) {
-  const opener = useRef<Element>(null);
+/** Radix gives the focus back only to a trigger, and links and keys open dialogs too. */
+function Content(props: Dialog.DialogContentProps) {
+  // Read while rendering, before a field with autoFocus has taken the focus.
+  const [opener] = useState(() => document.activeElement);
 
   function giveFocusBack(event: Event) {
-    const { current } = opener;
-    if (!(current instanceof HTMLElement) || current === document.body || !current.isConnected) return;
+    if (!(opener instanceof HTMLElement) || opener === document.body || !opener.isConnected) return;
     event.preventDefault();
-    current.focus();
+    opener.focus();
   }
 
+  return <Dialog.Content aria-describedby={undefined} onCloseAutoFocus={giveFocusBack} {...props} />;
+}
+
+/** The frame of every dialog. */
+export function DialogBox({ className, ...props }: Dialog.DialogContentProps) {
   return (
     <Dialog.Portal>
       <Dialog.Overlay className="fixed inset-0 z-40 bg-black/35" />
-      <Dialog.Content
-        aria-describedby={undefined}
-        onOpenAutoFocus={() => (opener.current = document.activeElement)}
-        onCloseAutoFocus={giveFocusBack}
+      <Content
         className={clsx(
           'fixed inset-x-4 z-50 mx-auto rounded-xl border bg-surface shadow-2xl outline-none',
           className,

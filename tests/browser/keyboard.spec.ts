@@ -39,19 +39,16 @@ async function worksByKeyboard(page: Page, what: string) {
   expect.soft(await tabRound(page), what).toEqual({ missed: [], unmarked: [] });
 }
 
-const openFaulty = (openDump, probing?) =>
-  openDump(
-    { masters: 1, workers: 2 },
-    (cluster) => duplicatePodCidr(cluster, 'worker-1', 'worker-2'),
-    probing,
-  );
-
 test('Tab reaches every control of each view and page, and shows where it is', async ({
   page,
   server,
   openDump,
 }) => {
-  await openFaulty(openDump, {});
+  await openDump(
+    { masters: 1, workers: 2 },
+    (cluster) => duplicatePodCidr(cluster, 'worker-1', 'worker-2'),
+    {},
+  );
   for (const view of ['Map', 'Nodes', 'Links', 'Addresses', 'etcd']) {
     await openView(page, view);
     await worksByKeyboard(page, view);
@@ -63,7 +60,7 @@ test('Tab reaches every control of each view and page, and shows where it is', a
 });
 
 test('each dialog holds the focus, and Escape gives it back', async ({ page, openDump }) => {
-  await openFaulty(openDump);
+  await openDump({ masters: 1, workers: 2 });
   for (const name of ['Share', 'Add evidence', 'Name', 'Delete', 'Paste the output']) {
     const opener = page.getByRole('button', { name, exact: true }).first();
     await opener.press('Enter');
