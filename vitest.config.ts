@@ -18,9 +18,9 @@ export default defineConfig({
     projects: [
       tier('unit', { exclude: MOCKING, isolate: false, maxWorkers: '50%' }),
       tier('unit-mocking', { include: MOCKING, maxWorkers: '50%' }),
-      tier('live', { maxWorkers: 2 }),
-      tier('package'),
-      tier('kubeadm'),
+      tier('live', { maxWorkers: 2, sequence: { groupOrder: 1 } }),
+      tier('package', { sequence: { groupOrder: 2 } }),
+      tier('kubeadm', { sequence: { groupOrder: 2 } }),
     ],
   },
 });
