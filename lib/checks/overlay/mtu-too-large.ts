@@ -36,9 +36,9 @@ function raisingSteps(hosts: NonEmpty<Excess>, elsewhere: number | undefined): F
   return [
     ...onEach(hosts, ({ name, limit }) => [
       {
-        text: `Give ${limit.of} the MTU that the other nodes have. Set it in netplan, NetworkManager or DHCP too, so that it lasts.`,
+        text: `Give ${limit.of} the MTU that the other nodes have, and have the host forget the narrow paths that it learnt. Set it in netplan, NetworkManager or DHCP too, so that it lasts.`,
         on: name,
-        command: sh`sudo ip link set ${limit.of} mtu ${elsewhere}`,
+        command: sh`sudo ip link set ${limit.of} mtu ${elsewhere} && sudo ip route flush cache`,
       },
     ]),
     { text: 'That is all, unless its network cannot carry so much. Only then go on.' },

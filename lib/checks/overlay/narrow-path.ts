@@ -56,8 +56,10 @@ function describe(topology: Topology, { links, nodes, subject, between }: LinkGr
       steps: [
         measure,
         {
-          text: `If the path can be made to carry ${bytes + overhead} bytes, do that and nothing else. Otherwise:`,
+          text: `If the path can be made to carry ${bytes + overhead} bytes, do that. Hosts remember a narrow path for ten minutes, unless you run this on each.`,
+          command: 'sudo ip route flush cache',
         },
+        { text: 'That is all, unless the path cannot carry so much. Only then go on.' },
         lowerMtu(topology, room, overhead),
         restartAllAgents(topology),
         { text: 'Recreate all pods: each keeps the MTU that it started with.' },

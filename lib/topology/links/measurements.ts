@@ -104,7 +104,8 @@ function passOf({ facts }: Topology, sample: Sample, stale: Set<string>): ProbeO
 export const measurementsIn = memoise((topology: Topology): Measurements => {
   const { samples, stale, between } = samplesIn(topology);
   const staleHosts = new Set(stale);
-  let isFiltered: ReturnType<typeof filterJudge> | undefined;
+  let judge: ReturnType<typeof filterJudge> | undefined;
+  const isFiltered = (failed: Sample) => (judge ??= filterJudge(topology, samples))(failed);
   const underlayAnswers = samples.some(({ underlay }) => isAnswered(underlay));
 
   function outcomeOf(sample: Sample): ProbeOutcome {
@@ -116,8 +117,13 @@ export const measurementsIn = memoise((topology: Topology): Measurements => {
       return isOver && isFailure(outcomeOf(back)) ? 'contradicted' : passOf(topology, sample, staleHosts);
     }
     if (wasAway(from, at) || wasAway(to, at)) return 'peer-down';
-    if (back && disproves(back, sample) && !isClearlyOlder(back, sample)) return 'contradicted';
-    if (isDown(failure) && (isFiltered ??= filterJudge(topology, samples))(sample)) return 'icmp-filtered';
+    const recent = back && !isClearlyOlder(back, sample) ? back : undefined;
+    if (recent && disproves(recent, sample)) return 'contradicted';
+    // Small pings that pass only one way mean that the link has just changed. The large ones may then have
+    // been refused for a narrow path that the host only remembers.
+    if (failure === 'full-size-lost' && recent && isLost(recent.overlay) && !isFiltered(recent))
+      return 'contradicted';
+    if (isDown(failure) && isFiltered(sample)) return 'icmp-filtered';
     // Where pings never cross the hosts' own network, their loss says nothing of it.
     const isUnderlayCleared = isAnswered(back?.underlay) || !underlayAnswers;
     const isTunnel = failure === 'underlay-down' && isLost(sample.overlay) && isUnderlayCleared;

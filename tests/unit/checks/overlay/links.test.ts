@@ -190,3 +190,21 @@ describe('a firewall rule', () => {
     expect(certainties(probed({ pings, pastes }))).toEqual(expected);
   });
 });
+
+describe('full-size pings that fail one way, while all fail the other way', () => {
+  const pings = (from, to) =>
+    ({ 'n1 n2': { fullSize: { result: 'too-large', loss: 1, mtu: 1350 } }, 'n2 n1': OVERLAY_LOST })[
+      `${from} ${to}`
+    ] ?? {};
+
+  it('prove no narrow path', () => {
+    const report = probed({ pings });
+    expect(alarms(report)).toEqual([]);
+    expect(linkOf(report, 'n1', 'n2').state).not.toBe('measured');
+  });
+
+  it('do when a rule against pings explains the other way', () => {
+    const pastes = [nft('n1', 'iifname "flannel.1" icmp type echo-request drop')];
+    expect(alarms(probed({ pings, pastes }))[0]).toBe('error mtu-too-large n1 n2');
+  });
+});
