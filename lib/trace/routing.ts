@@ -84,7 +84,7 @@ export function forwarding({ topology, family }: Leg, { host }: End): Judgement 
     ? [quoteHost(setting.origin, `${setting.name} = ${setting.value}`, setting.value)]
     : [];
   if (!setting?.running)
-    return unknown(`It is not known whether ${host} forwards packets.`, sh`sysctl ${keys}`, evidence);
+    return unknown(`It is not known whether ${host} forwards packets.`, sh`sudo sysctl ${keys}`, evidence);
   return setting.value === '0'
     ? fails(`${host} does not forward its pods' packets: ${setting.name} is 0.`, evidence)
     : passes(`${host} forwards its pods' packets.`, evidence);

@@ -26,7 +26,7 @@ function align(
       {
         text: 'Set it, now and at each boot.',
         on,
-        command: sh`echo ${`${name}=${usual}`} | sudo tee -a /etc/sysctl.d/99-kubernetes.conf && sudo sysctl --system`,
+        command: sh`echo ${`${name}=${usual}`} | sudo tee -a /etc/sysctl.d/99-kubernetes.conf && sudo sysctl -w ${`${name}=${usual}`}`,
       },
     ];
   }

@@ -70,7 +70,7 @@ export const bridgeNetfilterOff: Check = {
             [],
             facts.all('setting').some(({ name }) => name === KEY),
           );
-    const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sysctl ${KEY}` };
+    const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sudo sysctl ${KEY}` };
     const askCni = {
       text: 'Calico and Cilium do not need it: see which CNI runs.',
       command: 'kubectl get daemonsets -A',

@@ -42,10 +42,13 @@ export const reachOf = (hosts: { name: string }[]): { name: string }[] | 'all' =
 
 export const namesOf = (hosts: readonly { name: string }[]): string[] => hosts.map(({ name }) => name);
 
-/** The name sorts after those that distributions and hardening guides use. */
-export const persistSysctl = (on: string, key: string, file: string): FixStep => ({
-  text: 'Turn it on, now and at every boot.',
-  on,
-  command:
-    sh`echo ${`${key} = 1`} | sudo tee ${`/etc/sysctl.d/99-zz-${file}.conf`}` + '\nsudo sysctl --system',
-});
+/** Loads that file alone: `sysctl --system` would also apply whatever else is waiting for the next boot. */
+export function persistSysctl(on: string, key: string, name: string): FixStep {
+  // It sorts after the names that distributions and hardening guides use.
+  const file = `/etc/sysctl.d/99-zz-${name}.conf`;
+  return {
+    text: 'Turn it on, now and at every boot.',
+    on,
+    command: sh`echo ${`${key} = 1`} | sudo tee ${file}\nsudo sysctl -p ${file}`,
+  };
+}

@@ -46,7 +46,7 @@ export const ipForwardDisabled: Check = {
         [],
         describedHosts(topology).some((machine) => forwardingOn(topology, machine)),
       );
-    const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sysctl ${KEY}` };
+    const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sudo sysctl ${KEY}` };
     return [
       {
         severity: 'error',
@@ -63,10 +63,10 @@ export const ipForwardDisabled: Check = {
         fix: {
           steps: onEach(hosts, ({ name }) => [
             {
-              text: 'Remove any line that sets it to 0.',
+              text: 'Look for lines that turn it off at boot, and remove any that this prints.',
               on: name,
               command:
-                "grep -rsE 'ip_forward|all.forwarding' /etc/sysctl.conf /etc/sysctl.d /usr/lib/sysctl.d",
+                "grep -RsE '^[^#;]*ipv4.(ip_forward|conf.all.forwarding)\\s*=\\s*0' /etc/sysctl.conf /etc/sysctl.d /usr/lib/sysctl.d",
             },
             persistSysctl(name, KEY, 'forwarding'),
           ]),

@@ -57,7 +57,7 @@ function describe(stale: NonEmpty<Stale>, ownFault: boolean, topology: Topology)
     severity: 'error',
     nodes: blamed,
     title: ownFault
-      ? `${vtep.device} on ${who(owners)} has another MAC than its peers send to`
+      ? `Peers send to an old MAC of ${vtep.device} on ${who(owners)}`
       : `The VTEP MAC of ${who(owners)} is out of date on ${who(blamed)}`,
     effect: `Tunnel packets reach ${who(owners)} and are dropped there, as they are addressed to a MAC that it does not have.`,
     compared: stale.flatMap((each) => [

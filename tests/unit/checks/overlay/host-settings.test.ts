@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { outcomeOf } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
@@ -146,3 +147,20 @@ it.each([
 ])('%s does not pass unseen', (check) =>
   expect(outcomeOf(diagnosePaste(flannel), check)).toBe('needs-evidence'),
 );
+
+it('finds only the lines that turn forwarding off, with the command of its fix', () => {
+  const [search] = diagnosePaste(sysctl(FORWARD, 0)).findings[0].fix.steps;
+  const off = [`${FORWARD}=0`, '  net/ipv4/ip_forward = 0', 'net.ipv4.conf.all.forwarding\t= 0'];
+  const others = [
+    `#${FORWARD}=0`,
+    `${FORWARD}=1`,
+    `${FORWARD}_use_pmtu = 0`,
+    'net.ipv6.conf.all.forwarding=0',
+  ];
+  const onInput = search.command.replace(/ \/etc.*/, ' -');
+  const { stdout } = spawnSync('sh', ['-c', onInput], {
+    input: [...off, ...others].join('\n'),
+    encoding: 'utf8',
+  });
+  expect(stdout.trimEnd().split('\n')).toEqual(off);
+});
