@@ -158,11 +158,11 @@ cmd_kill() { cmd_stop "host-${1:?usage: kill HOST}"; }
 # sudo sets HOME, and /root is this machine's own, so root gets the host's home instead.
 add_operator() {
   on "$1" sh -es "$LAB_UNPACKED" <<'END'
-cp -a "$1/usr/." /usr/
+cp -a --remove-destination "$1/usr/." /usr/
 mkdir -p /var/lib/sudo
 sed -i '/^root:/s,:/root:,:/var/lib/home:,' /etc/passwd
 useradd -m -d /var/lib/alex -s /bin/sh -p '*' alex
-echo 'root,alex ALL=(ALL) NOPASSWD: ALL' >>/etc/sudoers; chmod 440 /etc/sudoers
+printf 'Defaults secure_path=%s\nroot,alex ALL=(ALL) NOPASSWD: ALL\n' "$PATH" >>/etc/sudoers; chmod 440 /etc/sudoers
 END
 }
 
@@ -178,11 +178,11 @@ cmd_shell() {
 # Everything is written to the host's own /etc, /usr and /run.
 cmd_sshd() {
   on "${1:?usage: sshd HOST KEY}" sh -es "$LAB_UNPACKED" "${2:?usage: sshd HOST KEY}" <<'END'
-cp -a "$1/usr/." /usr/
+cp -a --remove-destination "$1/usr/." /usr/
 mkdir -p /run/sshd /var/lib/sudo /etc/ssh
 id sshd >/dev/null 2>&1 || useradd -r sshd
 for user in ops asked guest; do useradd -M -d / -s /bin/sh -p '*' $user; done
-printf 'ops ALL=(ALL) NOPASSWD: ALL\nasked ALL=(ALL) ALL\n' >/etc/sudoers; chmod 440 /etc/sudoers
+printf 'ops ALL=(ALL) NOPASSWD: ALL\nasked ALL=(ALL) ALL\n' >>/etc/sudoers; chmod 440 /etc/sudoers
 echo "$2" >/etc/ssh/lab_keys; chmod 644 /etc/ssh/lab_keys
 ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/lab_host_key
 /usr/sbin/sshd -f /dev/null -h /etc/ssh/lab_host_key -o AuthorizedKeysFile=/etc/ssh/lab_keys -o StrictModes=no
