@@ -27,7 +27,7 @@ const OWN_CREDENTIALS = {
 function tokenSigned(progress: Progress): Reading {
   const { newcomer, sighting, token } = progress;
   if (newcomer.method !== 'kubeadm') return skipped(OWN_CREDENTIALS[newcomer.method]);
-  if (certificateIssued(progress).state === 'done') return done('The host got past it');
+  if (certificateIssued(progress).state === 'done') return done('The host has already used its token');
   if (!token) return waiting('No token has been given out');
   const isSigned = sighting.signedTokens?.includes(token.id);
   const isPastExpiry = Date.parse(sighting.time) >= Date.parse(token.expiresAt);
@@ -36,7 +36,7 @@ function tokenSigned(progress: Progress): Reading {
   if (isPastExpiry && (token.managed || isGone)) return failed(`The token ${token.id} has expired`);
   if (isGone) return failed(`The token ${token.id} has been deleted, or has expired early`);
   if (isSigned ?? token.state === 'signed') return done(`cluster-info is signed for the token ${token.id}`);
-  if (sighting.request) return done('The host got past it');
+  if (sighting.request) return done('The host has already used its token');
   if (isSigned === undefined) return { ...waiting('cluster-info could not be read'), unseen: true };
   return waiting(`The token ${token.id} is not ${token.managed ? 'signed' : 'in the cluster'} yet`);
 }

@@ -27,7 +27,8 @@ function locatorOf({ commands, path }: Section, understood: boolean): string | u
     understood && QUOTABLE.test(program) ? [program, ...args].join(' ') : program,
   );
   const shown = commands.length > 1 || !understood ? words.join('; ') : (path ?? words[0]);
-  return (shown || path)?.slice(0, LONGEST_LOCATOR);
+  const locator = shown || path;
+  return locator && locator.length > LONGEST_LOCATOR ? `${locator.slice(0, LONGEST_LOCATOR - 1)}…` : locator;
 }
 
 /** Runs of consecutive lines; empty lines neither count nor end a run. */

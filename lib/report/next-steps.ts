@@ -1,4 +1,5 @@
 import { GET } from '@/lib/checks/commands';
+import { ETCD_LOG } from '@/lib/checks/etcd/members';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { groupBy } from '@/lib/util/collections';
@@ -12,6 +13,8 @@ const MOST_HOSTS = 12;
 const PURPOSES: [command: RegExp, purpose: string][] = [
   [/^plumbline collect.*--kubeconfig/, 'Pings between the nodes'],
   [/^plumbline collect/, "Gets the hosts' own settings, services and logs"],
+  [/journalctl -u etcd/, "Shows etcd's log"],
+  [/alarm list/, "Shows etcd's alarms"],
   [/etcd/, "Shows etcd's members and their state"],
   [/get nodes/, "Shows the nodes' addresses, ranges and state"],
   [/tier=control-plane/, "Shows the control plane's flags"],
@@ -55,10 +58,12 @@ export function nextSteps(
     ];
   }
 
+  const etcdHosts = nodes.filter(({ roles }) => roles.includes('etcd')).map(({ name }) => name);
   const waiting = [...groupBy(checks, ({ needs }) => needs)].sort(([, a], [, b]) => b.length - a.length);
   const toComplete = waiting.flatMap(([command, results]): NextStep[] => {
     const why = `${purposeOf(command)}, which ${count(results.length, 'check')} ${agree(results, 'needs', 'need')}.`;
-    return command === GET.hostReports ? collect(unreported, why) : [{ command, on: [], why }];
+    if (command === GET.hostReports) return collect(unreported, why);
+    return [{ command, on: command === ETCD_LOG ? etcdHosts : [], why }];
   });
 
   const apiIsDown =
