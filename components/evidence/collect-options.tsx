@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Copy, Download } from 'lucide-react';
 import { use } from 'react';
 import { AgentSetup } from './agent-setup';
-import { useDestination, withDataDir, type LiveCluster } from './destination';
+import { collectCommand, useDestination } from './destination';
 import { OneLineUpload } from './one-line-upload';
 import { collectorQuery } from '@/components/api/evidence';
 import { ReportContext } from '@/components/report/report-context';
@@ -15,22 +15,15 @@ import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { useCopy } from '@/components/ui/use-copy';
 import { HOST_NAME } from '@/lib/parse/upload-rules';
-import { sh } from '@/lib/util/shell';
 
-const MOST_HOSTS = 12;
 const FILE = 'plumbline-collector.sh';
 
-/** The selected machine, else the first few. A name that ssh would not take, as "unnamed host", is left out. */
+/** The selected machine, else all. A name that ssh would not take, as "unnamed host", is left out. */
 function useHosts(): string[] {
   const names = use(ReportContext)?.report.nodes.map(({ name }) => name) ?? [];
   const { node } = useSelection();
   const hosts = (node && names.includes(node) ? [node] : names).filter((name) => HOST_NAME.test(name));
-  return hosts.length > 0 ? hosts.slice(0, MOST_HOSTS) : ['HOST'];
-}
-
-function collectCommand(hosts: string[], cluster: LiveCluster | undefined): string {
-  if (!cluster) return sh`plumbline collect ${hosts} --sudo -o reports`;
-  return withDataDir(sh`plumbline collect ${hosts} --sudo --into ${cluster.name}`, cluster);
+  return hosts.length > 0 ? hosts : ['HOST'];
 }
 
 /** The script at a path of the API, with how to run it. */

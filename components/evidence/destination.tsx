@@ -34,6 +34,14 @@ export function withDataDir(command: string, cluster: LiveCluster | undefined): 
   return folder ? `${command} ${sh`--data-dir ${folder}`}` : command;
 }
 
+const MOST_HOSTS = 12;
+
+export function collectCommand(names: string[], cluster: LiveCluster | undefined): string {
+  const hosts = names.slice(0, MOST_HOSTS);
+  if (!cluster) return sh`plumbline collect ${hosts} --sudo -o reports`;
+  return withDataDir(sh`plumbline collect ${hosts} --sudo --into ${cluster.name}`, cluster);
+}
+
 export const TABS = ['paste', 'collect', 'expected', 'added'] as const;
 
 export type Tab = (typeof TABS)[number];

@@ -11,9 +11,14 @@ import { addToCluster, diagnose } from '@/components/api/evidence';
 import { pagePath } from '@/components/api/queries';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import type { Preview } from '@/lib/server/api-types';
 
 const PLACEHOLDER =
   'Paste what you have: terminal output, logs, config files, a host report, or the whole question that you were about to post.\n\nPrompts, prose and several hosts in one paste are fine.';
+
+/** Unusable for no fault that a source would show, as a List with no items is. */
+const isEmpty = ({ unusable, sources }: Preview) =>
+  unusable !== null && sources.every(({ problems }) => problems.length === 0);
 
 function HostField({ host, setHost, answer }: DraftState) {
   return (
@@ -95,8 +100,11 @@ export function EvidenceForm({ onAdded }: { onAdded?: () => void }) {
       <DraftInput state={state} label="Evidence" placeholder={PLACEHOLDER} />
       {(draft.files.length > 0 || host) && <HostField {...state} />}
       {answer?.preview && (
-        <div aria-busy={isReading} className={clsx(isReading && 'opacity-50')}>
+        <div aria-busy={isReading} className={clsx('space-y-1.5', isReading && 'opacity-50')}>
           <PreviewOf sources={answer.preview.sources} files={answer.draft.files} />
+          {isEmpty(answer.preview) && (
+            <Notice tone="warning">This was read, but it lists nothing to diagnose.</Notice>
+          )}
         </div>
       )}
       <Actions state={state} onAdded={onAdded} />

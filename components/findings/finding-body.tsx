@@ -5,6 +5,8 @@ import { BellOff } from 'lucide-react';
 import { useState } from 'react';
 import { CheckLink, useIsLoggedIn } from './check-link';
 import { MuteForm } from './mute-form';
+import { useDestination } from '@/components/evidence/destination';
+import { ReadAgain } from '@/components/evidence/read-again';
 import { ReadingLink } from '@/components/guides/reading-link';
 import { NodeLink } from '@/components/nodes/node-link';
 import { OriginLine } from '@/components/report/origin';
@@ -148,6 +150,7 @@ export function FindingBody({ finding }: { finding: Finding }) {
   const { certainty, nodes, check, reading } = finding;
   const isLoggedIn = useIsLoggedIn();
   const cluster = useReportHome()?.cluster;
+  const live = useDestination().cluster;
   const [isMuting, setMuting] = useState(false);
   return (
     <div className="space-y-3.5 px-3 pb-3 text-[13px]">
@@ -173,6 +176,11 @@ export function FindingBody({ finding }: { finding: Finding }) {
         <MuteForm cluster={cluster} finding={finding} onClose={() => setMuting(false)} />
       )}
       <FindingDetails finding={finding} />
+      {live && (
+        <ForOperators>
+          <ReadAgain cluster={live} quotes={finding.evidence} />
+        </ForOperators>
+      )}
       {reading && isLoggedIn && <ReadingLink {...reading} />}
       <p className="text-xs text-muted">
         {isLoggedIn ? 'About this check: ' : 'Check: '}

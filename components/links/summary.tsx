@@ -2,7 +2,7 @@
 
 import { useMemo } from 'react';
 import { tallyInWords, tallyOf, type Tally } from './cells';
-import { useAdded, useDestination, useEvidenceTab } from '@/components/evidence/destination';
+import { collectCommand, useAdded, useDestination, useEvidenceTab } from '@/components/evidence/destination';
 import { useReport, useReportHome } from '@/components/report/report-context';
 import { useSelection } from '@/components/report/view-state';
 import { Command } from '@/components/ui/command';
@@ -57,12 +57,26 @@ function LiveStale({ cluster, hosts }: { cluster: string; hosts: string[] }) {
   return <Stale hosts={unique([...hosts, ...dropped])} />;
 }
 
-function HowToMeasure() {
+function HowToMeasure({ hosts }: { hosts: string[] }) {
+  const { cluster } = useDestination();
   const [, setTab] = useEvidenceTab();
   return (
     <div className="space-y-2 rounded-xl border bg-surface p-4 text-[13px]">
-      <p>To measure once, print the collector with its peers, run it on each node, and add what it prints:</p>
-      <Command text="plumbline collector --kubeconfig ~/.kube/config > collector.sh" />
+      {cluster ? (
+        <>
+          <p>To measure once, have the nodes ping each other. Run this where the dashboard runs:</p>
+          <Command text={collectCommand(hosts, cluster)} />
+        </>
+      ) : (
+        <>
+          <p>
+            To measure once, print the collector with its peers, run it on each node, and add what it prints:
+          </p>
+          <Command
+            text={'plumbline collector --kubeconfig "${KUBECONFIG:-$HOME/.kube/config}" > collector.sh'}
+          />
+        </>
+      )}
       <p>
         To keep measuring, install the agent: <code className="text-xs">plumbline agent-manifest</code> prints
         its DaemonSet.{' '}
@@ -100,7 +114,7 @@ export function Summary({ nodes }: { nodes: ReportNode[] }) {
         </div>
       </div>
       {cluster ? <LiveStale cluster={cluster.name} hosts={stale} /> : <Stale hosts={stale} />}
-      {probers === 0 && home && <HowToMeasure />}
+      {probers === 0 && home && <HowToMeasure hosts={nodes.map(({ name }) => name)} />}
     </section>
   );
 }

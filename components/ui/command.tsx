@@ -1,7 +1,11 @@
 'use client';
 
 import { Check, Copy } from 'lucide-react';
+import { createContext, use } from 'react';
 import { useCopy } from './use-copy';
+
+/** What starts Plumbline where the dashboard runs. */
+export const OwnCommand = createContext('plumbline');
 
 /** Browsers would wrap after a hyphen, and "--" at the end of a line reads as a word of its own. */
 const unbroken = (part: string, index: number) =>
@@ -14,7 +18,9 @@ const unbroken = (part: string, index: number) =>
   );
 
 /** Text to run in a terminal, with a button that copies it. */
-export function Command({ text }: { text: string }) {
+export function Command({ text: written }: { text: string }) {
+  const ownCommand = use(OwnCommand);
+  const text = written.replace(/^plumbline(?= )/, () => ownCommand);
   const { shown, notice, copy } = useCopy(text);
   return (
     <div className="flex items-start gap-1 rounded-lg bg-terminal py-1.5 pr-1.5 pl-3 text-slate-100">

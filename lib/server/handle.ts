@@ -19,6 +19,7 @@ export interface ServerHandle {
   log: Logger;
   /** Absolute; absent when it is the default one. */
   chosenDataDir?: string;
+  ownCommand: string;
 }
 
 declare global {

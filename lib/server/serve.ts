@@ -11,6 +11,7 @@ import { log } from './log';
 import { Guesses } from './login/guesses';
 import { TeamLogin } from './login/team-login';
 import { loadNextApp } from './next-app';
+import { ownCommand } from './own-command';
 import { startEngine } from './start-engine';
 import type { Settings } from '@/lib/config/settings';
 import { isLoopbackHost } from '@/lib/net/scope';
@@ -67,7 +68,11 @@ export async function serve(
       teamLogin,
       guesses: new Guesses(),
     };
-    publishHandle({ ...logins, engine, reports, site, log, chosenDataDir: chosenDataDir && dataDir });
+    const forCommands = {
+      chosenDataDir: chosenDataDir && dataDir,
+      ownCommand: ownCommand(process.env.PATH ?? ''),
+    };
+    publishHandle({ ...logins, ...forCommands, engine, reports, site, log });
     stopOnSignals(server, engine, reports);
     serveApp(await loadNextApp(server, site));
     recordUrl(dataDir, directUrlOf(site));

@@ -72,6 +72,12 @@ test.describe('with no cluster', () => {
     await expect(machine(page, 'worker-5')).toBeVisible();
   });
 
+  test('a list with no items says why it cannot be diagnosed', async ({ page }) => {
+    await paste(page, '{"apiVersion": "v1", "items": [], "kind": "List"}');
+    await expect(page.getByText('it lists nothing to diagnose')).toBeVisible();
+    await expect(button(page, 'Diagnose')).toBeDisabled();
+  });
+
   test('the subfolders of a folder name hosts, whether it is chosen or dropped', async ({
     page,
     context,
@@ -123,9 +129,12 @@ test.describe('with a live cluster', () => {
   test.afterEach(() => live?.stop());
 
   test('host reports are added, compared and removed', async ({ page }) => {
+    await expect(panel(page)).toContainText('No host has reported');
     await machine(page, 'worker-3').click();
     await panel(page).getByRole('button', { name: 'Get a host report' }).click();
-    await expect(page.getByText('plumbline collect worker-3 --sudo --into lab --data-dir')).toBeVisible();
+    await expect(
+      page.getByText(/^node \S+cli.js collect worker-3 --sudo --into lab --data-dir/),
+    ).toBeVisible();
     await openTab(page, 'Paste or drop');
     const reports = [1, 2, 3, 4].map((n) =>
       hostReport(`worker-${n}`, {
@@ -137,6 +146,7 @@ test.describe('with a live cluster', () => {
     await button(page, 'Add to lab').click();
     await expect(panel(page)).toContainText(/Evidence from this host was taken \d+ \w+ ago/);
     await expect(panel(page).locator('[data-odd=true]')).toContainText('ip_forward');
+    await expect(panel(page)).toContainText(/After the fix.*cli.js collect worker-3 --sudo --into lab/);
 
     await button(page, 'Host reports 4 of 11').click();
     await expect(page.locator('[data-added="Report of worker-3"]')).toContainText(/added \d+ \w+ ago/);
@@ -174,7 +184,7 @@ test.describe('with a live cluster', () => {
     await lab.stop('apiserver');
     await button(page, 'Read now').click();
     const next = panel(page).getByRole('list', { name: 'What to run next' });
-    await expect(next).toContainText(/plumbline collect .*cp-1 cp-2 cp-3/);
+    await expect(next).toContainText(/cli.js collect .*cp-1 cp-2 cp-3/);
     await expect(machine(page, 'worker-1')).toBeVisible();
   });
 });
