@@ -1,5 +1,4 @@
 import { GET } from '@/lib/checks/commands';
-import { ETCD_LOG } from '@/lib/checks/etcd/members';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { groupBy } from '@/lib/util/collections';
@@ -14,13 +13,17 @@ const PURPOSES: [command: RegExp, purpose: string][] = [
   [/^plumbline collect.*--kubeconfig/, 'Pings between the nodes'],
   [/^plumbline collect/, "Gets the hosts' own settings, services and logs"],
   [/journalctl -u etcd/, "Shows etcd's log"],
+  [/-C etcd/, "Shows etcd's flags"],
   [/alarm list/, "Shows etcd's alarms"],
-  [/etcd/, "Shows etcd's members and their state"],
+  [/member list/, "Shows etcd's members"],
+  [/etcd/, "Shows the state of etcd's members"],
   [/get nodes/, "Shows the nodes' addresses, ranges and state"],
   [/tier=control-plane/, "Shows the control plane's flags"],
   [/get pods/, 'Shows where pods run, and their addresses'],
   [/flannel|calico|cilium|daemonsets/, 'Shows how the CNI is set up'],
 ];
+
+const ON_ETCD_HOSTS = /^etcdctl |journalctl -u etcd|-C etcd/;
 
 const purposeOf = (command: string) =>
   PURPOSES.find(([pattern]) => pattern.test(command))?.[1] ?? 'Gives evidence';
@@ -63,7 +66,7 @@ export function nextSteps(
   const toComplete = waiting.flatMap(([command, results]): NextStep[] => {
     const why = `${purposeOf(command)}, which ${count(results.length, 'check')} ${agree(results, 'needs', 'need')}.`;
     if (command === GET.hostReports) return collect(unreported, why);
-    return [{ command, on: command === ETCD_LOG ? etcdHosts : [], why }];
+    return [{ command, on: ON_ETCD_HOSTS.test(command) ? etcdHosts : [], why }];
   });
 
   const apiIsDown =
