@@ -127,12 +127,12 @@ describe('with the agent on each node', () => {
       expect.soft(pairsIn(report, 'broken')).toEqual(failing);
     }
     expect.soft(stopped).toBe(stop);
-    const meanwhile = new Set([...broken.seen, ...cleared.seen].flatMap(rootsIn));
     // A host's tables may be read a moment before the fault, and its pings sent a moment after. For that
     // round, only the link is known to be at fault.
     const isTrue = (line: string) =>
       /^\w+ \S+ w1$/.test(line) || new RegExp(`^error (overlay-link-down|${check}) .*w1`).test(line);
-    expect.soft([...meanwhile].filter((line) => !isTrue(line))).toEqual([]);
+    const untrue = [...broken.seen, ...cleared.seen].find((report) => !rootsIn(report).every(isTrue));
+    expect.soft(untrue ? rootsIn(untrue) : [], JSON.stringify(untrue?.links?.measurements)).toEqual([]);
     expectHealthy(cleared.last);
   });
 

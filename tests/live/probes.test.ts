@@ -88,6 +88,19 @@ describe("the collector's probes", () => {
     expect(report).not.toMatch(/^plumbline\$ (cat|ls|ps|ss|iptables --version)\b/m);
   });
 
+  it("take the size afresh when a peer's route comes back as they begin", async () => {
+    const byWiderDevice = '10.244.4.0/24 dev eth0';
+    const report = await collect(NETWORK_SCRIPT, {
+      env: { NODE_NAME: 'cp-1', PLUMBLINE_PEERS: peerListFor(plan, 'cp-1') },
+      files: {
+        '/boot': `${NETWORK}\nip route add ${byWiderDevice}`,
+        '/bin/ping': `#!/bin/sh\ncase $* in *10.244.4.0) ip route del ${byWiderDevice} 2>/dev/null ;; esac\nexec /usr/bin/ping "$@"\n`,
+      },
+    });
+    const { fullSize } = factsIn(report, 'peerProbe').find(({ peer }) => peer === 'worker-4');
+    expect(fullSize).toMatchObject({ result: 'answered', bytes: 1450 });
+  });
+
   it('reach IPv6 peers, and run no word of the list', async () => {
     const lines = [
       'planned $(touch /tmp/ran)',

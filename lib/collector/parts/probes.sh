@@ -35,15 +35,24 @@ probe() {
   send_pings "$@"
 }
 
+# Sets SIZE to the largest payload that a pod would send to OVERLAY, or to nothing when there is no route.
+choose_size() {
+  SIZE='' mtu=$(route_mtu "$OVERLAY")
+  [ -n "$mtu" ] || return 0
+  if [ "${TUNNEL_MTU:-$mtu}" -lt "$mtu" ]; then mtu=$TUNNEL_MTU; fi
+  case $OVERLAY in *:*) SIZE=$((mtu - 48)) ;; *) SIZE=$((mtu - 28)) ;; esac
+}
+
 both_sizes() {
   beside probe overlay "$OVERLAY" </dev/null |
     if [ -z "$SIZE" ]; then cat; else beside probe full-size "$OVERLAY" -M 'do' -s "$SIZE"; fi
 }
 
 # A link that breaks or heals during the pings looks lossy or narrow, so a mixed result is tried again.
+# Its route may have changed too, and with it the size.
 probe_overlay() {
   tried=$(both_sizes)
-  case $tried in *' bytes from '*) case $tried in *[1-9]%* | *[0-9]0%*) tried=$(both_sizes) ;; esac ;; esac
+  case $tried in *' bytes from '*) case $tried in *[1-9]%* | *[0-9]0%*) choose_size && tried=$(both_sizes) ;; esac ;; esac
   printf '%s\n' "$tried"
 }
 
@@ -54,15 +63,11 @@ probe_peer() {
 
 # peer_entry NAME UNDERLAY OVERLAY
 peer_entry() {
-  PEER=$1 UNDERLAY=$2 OVERLAY=$3 SIZE='' commands="ping -c 5 $2"
+  PEER=$1 UNDERLAY=$2 OVERLAY=$3 commands="ping -c 5 $2"
   if [ "$OVERLAY" != - ]; then
     commands="$commands; ping -c 5 $OVERLAY"
-    mtu=$(route_mtu "$OVERLAY")
-    if [ -n "$mtu" ]; then
-      if [ "${TUNNEL_MTU:-$mtu}" -lt "$mtu" ]; then mtu=$TUNNEL_MTU; fi
-      case $OVERLAY in *:*) SIZE=$((mtu - 48)) ;; *) SIZE=$((mtu - 28)) ;; esac
-      commands="$commands; ping -c 5 -M do -s $SIZE $OVERLAY"
-    fi
+    choose_size
+    if [ -n "$SIZE" ]; then commands="$commands; ping -c 5 -M do -s $SIZE $OVERLAY"; fi
   fi
   # Each ping ends by itself, so it needs no timer.
   printf 'plumbline$ %s\n' "$commands"
