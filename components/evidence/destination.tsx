@@ -5,6 +5,7 @@ import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import { createContext, use, type ReactNode } from 'react';
 import { liveReportQuery } from '@/components/api/live-report';
+import { collectFrom } from '@/lib/report/collect-command';
 import type { AddedSummary } from '@/lib/server/api-types';
 import { sh } from '@/lib/util/shell';
 
@@ -34,13 +35,8 @@ export function withDataDir(command: string, cluster: LiveCluster | undefined): 
   return folder ? `${command} ${sh`--data-dir ${folder}`}` : command;
 }
 
-const MOST_HOSTS = 12;
-
-export function collectCommand(names: string[], cluster: LiveCluster | undefined): string {
-  const hosts = names.slice(0, MOST_HOSTS);
-  if (!cluster) return sh`plumbline collect ${hosts} --sudo -o reports`;
-  return withDataDir(sh`plumbline collect ${hosts} --sudo --into ${cluster.name}`, cluster);
-}
+export const collectCommand = (hosts: string[], cluster: LiveCluster | undefined): string =>
+  withDataDir(collectFrom(hosts, cluster?.name), cluster);
 
 export const TABS = ['paste', 'collect', 'expected', 'added'] as const;
 

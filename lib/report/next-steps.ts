@@ -2,12 +2,11 @@ import { GET } from '@/lib/checks/commands';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { groupBy } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { agree, count } from '@/lib/util/words';
+import { collectFrom } from './collect-command';
 import type { NextStep, Report, ReportNode } from './report';
 
 const MOST_STEPS = 4;
-const MOST_HOSTS = 12;
 
 const PURPOSES: [command: RegExp, purpose: string][] = [
   [/^plumbline collect.*--kubeconfig/, 'Pings between the nodes'],
@@ -36,14 +35,8 @@ export function nextSteps(
   dashboardCluster: string | undefined,
 ): NextStep[] {
   const collect = (machines: ReportNode[], why: string): NextStep[] => {
-    const names = machines
-      .map(({ name }) => name)
-      .filter((name) => name !== UNNAMED_HOST)
-      .slice(0, MOST_HOSTS);
-    const destination = dashboardCluster ? ['--into', dashboardCluster] : ['-o', 'reports'];
-    return names.length > 0
-      ? [{ command: sh`plumbline collect ${names} --sudo ${destination}`, on: [], why }]
-      : [];
+    const names = machines.map(({ name }) => name).filter((name) => name !== UNNAMED_HOST);
+    return names.length > 0 ? [{ command: collectFrom(names, dashboardCluster), on: [], why }] : [];
   };
   const unreported = nodes.filter(({ hostEvidence }) => !hostEvidence?.time);
 
