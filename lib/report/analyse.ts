@@ -57,7 +57,7 @@ export function analyse(evidence: Evidence, { now, name, standalone }: Occasion)
     etcd: topology.etcd,
     findings,
     checks: results,
-    next: nextSteps({ nodes, findings, sources, checks: results }, standalone ? undefined : name),
+    next: nextSteps({ nodes, findings, sources, checks: results }, topology, standalone ? undefined : name),
     comparison: topology.comparison.map(describeSpread),
   };
 }

@@ -1,6 +1,9 @@
 import { GET } from '@/lib/checks/commands';
+import { etcdctl } from '@/lib/checks/etcd/etcdctl';
+import { ETCD_COMMAND_LINE, ETCD_LOG } from '@/lib/checks/etcd/members';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { agree, count } from '@/lib/util/words';
 import { collectFrom } from './collect-command';
@@ -22,16 +25,26 @@ const PURPOSES: [command: RegExp, purpose: string][] = [
   [/flannel|calico|cilium|daemonsets/, 'Shows how the CNI is set up'],
 ];
 
-const ON_ETCD_HOSTS = /^etcdctl |journalctl -u etcd|-C etcd/;
-
 const purposeOf = (command: string) =>
   PURPOSES.find(([pattern]) => pattern.test(command))?.[1] ?? 'Gives evidence';
+
+/** A check names the bare command. etcd answers it only at the right endpoint, and with a client's credentials. */
+function aimed(command: string, why: string, topology: Topology): NextStep {
+  const [program, ...args] = command.split(' ');
+  const etcdHosts = topology.machines.all.filter(({ roles }) => roles.has('etcd')).map(({ name }) => name);
+  if (program !== 'etcdctl')
+    return { command, on: [ETCD_LOG, ETCD_COMMAND_LINE].includes(command) ? etcdHosts : [], why };
+  const { command: whole = command, on } = etcdctl(topology, why, args);
+  const anywhere = whole.startsWith('kubectl') ? [] : etcdHosts;
+  return { command: whole, on: on ? [on] : anywhere, why };
+}
 
 type Judged = Pick<Report, 'nodes' | 'findings' | 'checks' | 'sources'>;
 
 /** `dashboardCluster` is the live cluster that collected reports can go straight into. */
 export function nextSteps(
   { nodes, findings, checks, sources }: Judged,
+  topology: Topology,
   dashboardCluster: string | undefined,
 ): NextStep[] {
   const collect = (machines: ReportNode[], why: string): NextStep[] => {
@@ -54,12 +67,11 @@ export function nextSteps(
     ];
   }
 
-  const etcdHosts = nodes.filter(({ roles }) => roles.includes('etcd')).map(({ name }) => name);
   const waiting = [...groupBy(checks, ({ needs }) => needs)].sort(([, a], [, b]) => b.length - a.length);
   const toComplete = waiting.flatMap(([command, results]): NextStep[] => {
     const why = `${purposeOf(command)}, which ${count(results.length, 'check')} ${agree(results, 'needs', 'need')}.`;
     if (command === GET.hostReports) return collect(unreported, why);
-    return [{ command, on: ON_ETCD_HOSTS.test(command) ? etcdHosts : [], why }];
+    return [aimed(command, why, topology)];
   });
 
   const apiIsDown =

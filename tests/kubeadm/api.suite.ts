@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { follow, lab, reportOf, untilAlarms } from './cluster';
+import { follow, lab, run, reportOf, untilAlarms } from './cluster';
 import { diagnoseOn } from '@/tests/lab/hosts-lab';
+import { diagnosePaste } from '@/tests/support/paste';
 
 /** The controller manager may skip a block, so no test can know these beforehand. */
 const podCidrOf = (node: string) =>
@@ -47,6 +48,19 @@ describe('a real kubeadm cluster', () => {
     const files = Object.entries({ cacert: caFile, cert: certFile, key: keyFile });
     const flags = files.map(([flag, file]) => `--etcd-${flag}=${lab.hostFile('cp1', file)}`);
     expect((await reportOf(`--etcd-endpoints=${endpoints}`, ...flags)).etcd.seenThrough).toBe('etcd');
+  });
+
+  it('asks for etcdctl commands that run as given, and whose output decides their checks', async () => {
+    const { next, checks } = await reportOf();
+    const steps = next.filter(({ command }) => command.includes('etcdctl'));
+    expect(steps.length).toBeGreaterThan(0);
+    const dump = await lab.kubectl('get', 'nodes,pods', '-A', '-o', 'json');
+    for (const { command, on } of steps) {
+      const isAsked = ({ needs }) => needs && command.endsWith(needs.replace('etcdctl', ''));
+      expect(checks.filter(isAsked)).not.toEqual([]);
+      const answered = diagnosePaste(dump, `$ ${command}\n${await run(command, on[0])}`);
+      expect([answered.checks.filter(isAsked), answered.findings]).toEqual([[], []]);
+    }
   });
 
   it('gives a fix for a duplicate pod CIDR that a real kubelet and controller manager carry out', async () => {

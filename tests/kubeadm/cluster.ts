@@ -18,10 +18,10 @@ export const untilAlarms = (expected: string[]) =>
     .poll(async () => alarms(await reportOf(...lab.etcdFlags)), { timeout: 150_000, interval: 2000 })
     .toEqual(expected);
 
-/** Runs a fix's commands as an operator would: each on the host that it names, the rest on the master. */
+/** Runs a command as an operator would: on the host that its step names, or else on the master. */
+export const run = (command: string, on = 'cp1') =>
+  lab.on(on, 'sh', '-ec', `sudo() { "$@"; }; export KUBECONFIG=/etc/kubernetes/admin.conf; ${command}`);
+
 export async function follow({ fix }) {
-  for (const { command, on = 'cp1' } of fix.steps.filter((step) => step.command)) {
-    const asRoot = 'sudo() { "$@"; }; export KUBECONFIG=/etc/kubernetes/admin.conf';
-    await lab.on(on, 'sh', '-ec', `${asRoot}; ${command}`);
-  }
+  for (const { command, on } of fix.steps.filter((step) => step.command)) await run(command, on);
 }
