@@ -133,7 +133,7 @@ test.describe('with a live cluster', () => {
     await machine(page, 'worker-3').click();
     await panel(page).getByRole('button', { name: 'Get a host report' }).click();
     await expect(
-      page.getByText(/^node \S+cli.js collect worker-3 --sudo --into lab --data-dir/),
+      page.getByText(/^(plumbline|node \S+cli.js) collect worker-3 --sudo --into lab --data-dir/),
     ).toBeVisible();
     await openTab(page, 'Paste or drop');
     const reports = [1, 2, 3, 4].map((n) =>
@@ -146,7 +146,9 @@ test.describe('with a live cluster', () => {
     await button(page, 'Add to lab').click();
     await expect(panel(page)).toContainText(/Evidence from this host was taken \d+ \w+ ago/);
     await expect(panel(page).locator('[data-odd=true]')).toContainText('ip_forward');
-    await expect(panel(page)).toContainText(/After the fix.*cli.js collect worker-3 --sudo --into lab/);
+    await expect(panel(page)).toContainText(
+      /After the fix.*(plumbline|cli.js) collect worker-3 --sudo --into lab/,
+    );
 
     await button(page, 'Host reports 4 of 11').click();
     await expect(page.locator('[data-added="Report of worker-3"]')).toContainText(/added \d+ \w+ ago/);
@@ -184,7 +186,7 @@ test.describe('with a live cluster', () => {
     await lab.stop('apiserver');
     await button(page, 'Read now').click();
     const next = panel(page).getByRole('list', { name: 'What to run next' });
-    await expect(next).toContainText(/cli.js collect .*cp-1 cp-2 cp-3/);
+    await expect(next).toContainText(/(plumbline|cli.js) collect .*cp-1 cp-2 cp-3/);
     await expect(machine(page, 'worker-1')).toBeVisible();
   });
 });

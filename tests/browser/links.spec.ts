@@ -17,7 +17,9 @@ test('without probes, links only agree, and the page says how to measure them', 
 }) => {
   await openDump({ masters: 1, workers: 2 });
   await openView(page, 'Links');
-  await expect(summary(page)).toContainText(/3 links: 3 only agree.*cli.js collector --kubeconfig/);
+  await expect(summary(page)).toContainText(
+    /3 links: 3 only agree.*(plumbline|cli.js) collector --kubeconfig/,
+  );
 });
 
 test('a one-way loss is a stripe with a direction, which the keyboard opens', async ({ page, openDump }) => {
