@@ -2,6 +2,7 @@ import type { Finding, Severity } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
+import { faultsOf } from './faults';
 import type { Report, ReportNode } from './report';
 
 export const AREAS = {
@@ -82,19 +83,30 @@ const MEMBER_FIELDS: Field<EtcdMemberView>[] = [
   ['etcd', 'alarm', ({ alarms }) => alarms],
 ];
 
+/** By each earlier finding whose id is gone: the id under which it goes on, with other nodes. */
+function laterIds(before: Finding[], after: Finding[]): Map<Finding, string | undefined> {
+  const kept = new Set(after.map(({ id }) => id));
+  const idByKey = new Map(after.flatMap(faultsOf).map(({ key, finding }) => [key, finding.id]));
+  const laterId = (finding: Finding) => faultsOf(finding).flatMap(({ key }) => idByKey.get(key) ?? [])[0];
+  return new Map(before.filter(({ id }) => !kept.has(id)).map((finding) => [finding, laterId(finding)]));
+}
+
 function findingChanges(before: Report, after: Report): Change[] {
   const blame = (finding: Finding | undefined) =>
     finding && [finding.severity, finding.nodes.join(', ')].filter(Boolean).join(' on ');
-  return paired(before.findings, after.findings, ({ id }) => id).flatMap(([was, is]) => {
-    const finding = is ?? was;
-    if (!finding) return [];
-    const { id, severity, title } = finding;
-    const nodes = unique([...(was?.nodes ?? []), ...(is?.nodes ?? [])]);
-    return change('findings', nodes, title, blame(was), blame(is)).map((each) => ({
-      ...each,
-      finding: { id, severity },
-    }));
-  });
+  const later = laterIds(before.findings, after.findings);
+  return paired(before.findings, after.findings, (each) => later.get(each) ?? each.id).flatMap(
+    ([was, is]) => {
+      const finding = is ?? was;
+      if (!finding) return [];
+      const { id, severity, title } = finding;
+      const nodes = unique([...(was?.nodes ?? []), ...(is?.nodes ?? [])]);
+      return change('findings', nodes, title, blame(was), blame(is)).map((each) => ({
+        ...each,
+        finding: { id, severity },
+      }));
+    },
+  );
 }
 
 function machineChanges(before: Report, after: Report): Change[] {

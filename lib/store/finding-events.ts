@@ -1,4 +1,5 @@
 import type { Severity } from '@/lib/checks/finding';
+import { faultsOf, regrouped, without } from '@/lib/report/faults';
 import type { BriefFinding } from '@/lib/report/verdict';
 
 /** A finding that appeared or cleared with a snapshot. Symptoms are left out. */
@@ -8,16 +9,13 @@ export interface FindingEvent {
   title: string;
 }
 
-const causesIn = (findings: BriefFinding[]): FindingEvent[] =>
-  findings.flatMap(({ id, severity, title, causedBy }) => (causedBy === null ? { id, severity, title } : []));
+const causesIn = (findings: BriefFinding[]) =>
+  findings.filter(({ causedBy }) => causedBy === null).flatMap(faultsOf);
 
-function without(events: FindingEvent[], others: FindingEvent[]): FindingEvent[] {
-  const ids = new Set(others.map(({ id }) => id));
-  return events.filter(({ id }) => !ids.has(id));
-}
+const eventOf = ({ id, severity, title }: BriefFinding): FindingEvent => ({ id, severity, title });
 
 /** A finding that a new cause now explains is still there, and so has not cleared. */
 export const eventsBetween = (before: BriefFinding[], after: BriefFinding[]) => ({
-  appeared: without(causesIn(after), causesIn(before)),
-  cleared: without(causesIn(before), after),
+  appeared: regrouped(without(causesIn(after), causesIn(before)), 'new').map(eventOf),
+  cleared: regrouped(without(causesIn(before), after.flatMap(faultsOf)), 'only').map(eventOf),
 });
