@@ -14,6 +14,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'Plumbline cannot read {{ $labels.source }} of {{ $labels.cluster }}'
+      # A source's age rises to refreshSeconds between reads: keep the 600 above that.
       - alert: PlumblineSourceIncomplete
         expr: (plumbline_source_errors > 0 or plumbline_source_age_seconds > 600) and plumbline_source_up == 1
         for: 15m

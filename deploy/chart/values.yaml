@@ -5,8 +5,8 @@ imagePullSecrets: []
 # The URL that browsers use, behind an ingress or another proxy.
 publicUrl: ''
 
-# The content of plumbline.yaml.
-settings: {}
+# The content of plumbline.yaml: as values, or as text with --set-file settings=plumbline.yaml.
+settings: null
 
 # A Secret of yours. Its keys become files in /secret, for the settings to name. The keys "token" and
 # "metrics-token" set PLUMBLINE_TOKEN and PLUMBLINE_METRICS_TOKEN.

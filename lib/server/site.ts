@@ -3,13 +3,15 @@ import { canonicalIp } from '@/lib/net/range';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import type { Site } from '@/lib/net/site';
 
-/** Another site can point its own name at this server, but not an IP address. Tunnels change the port. */
+const SERVICE_NAME = /\.svc(\.cluster\.local)?$/;
+
+/** Another site can point its own name at this server, but not an IP address or a Service's name. Tunnels change the port. */
 function answersTo(site: Site, hostHeader: string): boolean {
   const host = hostOf(hostHeader);
   if (!host) return false;
   if (isLoopbackHost(host) || host === site.host) return true;
   if (site.publicUrl && host === hostOf(site.publicUrl)) return true;
-  return !isLoopbackHost(site.host) && canonicalIp(host) !== undefined;
+  return !isLoopbackHost(site.host) && (canonicalIp(host) !== undefined || SERVICE_NAME.test(host));
 }
 
 /** Why a request is not meant for this site, or comes from another's page. Undefined when it is in order. */

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { agentManifest } from '@/lib/agent/manifest';
+import { INTERVAL } from '@/lib/agent/settings';
 import { sh } from '@/lib/util/shell';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { scratchFolder } from '@/tests/lab/kubeconfigs';
@@ -128,6 +129,26 @@ test('its agent is that of `plumbline agent-manifest`', async () => {
       ({ metadata }) => metadata.name === 'plumbline-agent',
     );
   expect(agentIn(text)).toEqual(agentIn(agentManifest(agent)));
+});
+
+test('it takes the settings as text too', async () => {
+  const settingsOf = async (settings?: unknown) =>
+    parse(
+      objectsIn(await render({ settings })).find(({ kind }) => kind === 'ConfigMap').data['plumbline.yaml'],
+    );
+  expect(await settingsOf('# Mine\nrefreshSeconds: 60\n')).toEqual({ refreshSeconds: 60 });
+  expect(await settingsOf()).toEqual({});
+});
+
+test.each([
+  [{ allowJoinTokens: 'false' }, 'allowJoinTokens'],
+  [{ image: { repository: 'x' } }, 'image'],
+  [{ publicURL: 'https://plumbline.example.com' }, 'publicURL'],
+  [{ agent: { enable: true } }, 'enable'],
+  [{ agent: { interval: INTERVAL.least - 1 } }, 'interval'],
+  [{ agent: { interval: INTERVAL.most + 1 } }, 'interval'],
+])('it refuses %j', async (values, named) => {
+  await expect(render(values)).rejects.toThrow(new RegExp(`specifications of the schema[^]*${named}`));
 });
 
 test('it names a value that is missing', async () => {

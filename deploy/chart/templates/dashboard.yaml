@@ -3,7 +3,7 @@ kind: ConfigMap
 metadata:
   {{- include "plumbline.metadata" . | nindent 2 }}
 data:
-  plumbline.yaml: {{ toYaml .Values.settings | quote }}
+  plumbline.yaml: {{ ternary .Values.settings (toYaml (.Values.settings | default dict)) (kindIs "string" .Values.settings) | quote }}
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
