@@ -29,8 +29,9 @@ const REFUSAL = {
   },
 };
 
-function parametersOf(path: string, { query }: Operation) {
+function parametersOf(path: string, { query, body }: Operation) {
   const { properties = {}, required = [] } = query ? schemaOf(query) : {};
+  const ofUpload = body === 'upload' ? { host: TEXT } : {};
   return [
     ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
       name,
@@ -38,7 +39,7 @@ function parametersOf(path: string, { query }: Operation) {
       required: true,
       schema: TEXT,
     })),
-    ...Object.entries(properties).map(([name, schema]) => ({
+    ...Object.entries({ ...properties, ...ofUpload }).map(([name, schema]) => ({
       name,
       in: 'query',
       required: required.includes(name),
@@ -58,7 +59,7 @@ function describe(method: string, path: string, operation: Operation) {
   return {
     summary,
     parameters: parametersOf(path, operation),
-    requestBody: content && { content },
+    requestBody: content && { content, required: typeof body === 'string' || !body?.safeParse({}).success },
     responses: { [status]: answer, default: { $ref: '#/components/responses/refusal' } },
     security: path === '/session' ? [] : undefined,
   };

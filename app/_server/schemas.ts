@@ -8,7 +8,9 @@ import { tokenTtl } from '@/lib/join/newcomer';
 
 export const CollectorQuery = z.object({ cluster: z.string().optional() });
 
-export const AuditQuery = z.object({ before: z.coerce.number().int().positive().optional() });
+export const AuditQuery = z.object({
+  before: z.coerce.number("Give an entry's sequence number").int().positive().optional(),
+});
 
 const Label = z
   .string()

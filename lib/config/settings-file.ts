@@ -126,8 +126,13 @@ export async function loadSettingsFile(file: string, env: Env): Promise<Settings
   const lineCounter = new LineCounter();
   const content = decodeText(await readNamedFile('settings file', file));
   const document = parseDocument(content, { lineCounter, prettyErrors: false, merge: true });
-  const placeOf = (offset: number) => `${file}, line ${lineCounter.linePos(offset).line}`;
+  const placeOf = (offset: number) =>
+    `${file}, line ${lineCounter.linePos(Math.min(offset, content.trimEnd().length)).line}`;
   const [syntax] = document.errors;
+  if (syntax?.code === 'MULTIPLE_DOCS')
+    throw new Error(
+      `${placeOf(syntax.pos[0])}: a second YAML document begins here. Keep the settings in one.`,
+    );
   if (syntax) throw new Error(`${placeOf(syntax.pos[0])}: this is not valid YAML (${syntax.message}).`);
   visit(document, {
     Alias(_, alias) {

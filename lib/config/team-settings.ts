@@ -6,7 +6,7 @@ import { maybe } from '@/lib/parse/kubernetes/values';
 
 type FileSetting = z.ZodType<string | undefined>;
 
-const webUrl = z.url({ protocol: /^https?$/, error: 'give an http or https URL', abort: true });
+export const webUrl = z.url({ protocol: /^https?$/, error: 'give an http or https URL', abort: true });
 
 const issuer = webUrl.refine((given) => {
   const { protocol, hostname } = new URL(given);

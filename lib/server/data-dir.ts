@@ -4,7 +4,7 @@ import path from 'node:path';
 import envPaths from 'env-paths';
 import { causeOf } from './errors';
 
-function inDataDir<T>(folder: string, action: () => T): T {
+export function inDataDir<T>(folder: string, action: () => T): T {
   try {
     return action();
   } catch (error) {

@@ -11,7 +11,7 @@ import type {
   UploadToken,
 } from './api-types';
 import { ClusterMonitor } from './cluster-monitor';
-import { databaseIn } from './data-dir';
+import { databaseIn, inDataDir } from './data-dir';
 import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { History } from './history';
@@ -31,9 +31,18 @@ import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './
 import { Webhook } from './webhook';
 import type { Settings } from '@/lib/config/settings';
 import type { Report } from '@/lib/report/report';
+import { lock } from '@/lib/store/lock';
 import { Store } from '@/lib/store/store';
 
 const EXAMPLES = path.join(PACKAGE_ROOT, 'examples');
+
+/** Two dashboards on one database would each store every change, and watch every join. */
+const claim = (dataDir: string) =>
+  inDataDir(dataDir, () => {
+    const held = lock(path.join(dataDir, 'lock'));
+    if (!held) throw new Error('another Plumbline is running on it');
+    return held;
+  });
 
 function openStore(dataDir: string): Store {
   const file = databaseIn(dataDir);
@@ -58,7 +67,9 @@ export class Engine {
   readonly sharing;
   readonly snapshots;
   readonly traces;
+  readonly #claim;
   readonly #store: Store;
+  readonly #webhook?: Webhook;
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
 
@@ -67,6 +78,7 @@ export class Engine {
     dataDir: string,
     dashboardUrl: string,
   ) {
+    this.#claim = claim(dataDir);
     const store = openStore(dataDir);
     this.#store = store;
     this.#current = current;
@@ -80,8 +92,12 @@ export class Engine {
     this.traces = proxy(new Traces(store, this.#monitors, EXAMPLES));
     this.joins = proxy(new Joins({ store, monitors: this.#monitors, mintsTokens: allowJoinTokens }));
     keepPruned(store, settings.retention);
-    const webhook = settings.webhook && new Webhook(settings.webhook);
-    const alerts = new Alerts({ store, monitors: this.#monitors, mutes: this.mutes }, dashboardUrl, webhook);
+    this.#webhook = settings.webhook && new Webhook(settings.webhook);
+    const alerts = new Alerts(
+      { store, monitors: this.#monitors, mutes: this.mutes },
+      dashboardUrl,
+      this.#webhook,
+    );
     for (const target of clusters) {
       const onReport = () => this.feed.publish(target.name).then(() => alerts.consider(target.name));
       const monitor = new ClusterMonitor(target, store, settings, onReport);
@@ -181,8 +197,10 @@ export class Engine {
     return exampleReport(EXAMPLES, name);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.joins.stop();
-    return this.#store.close();
+    this.#webhook?.close();
+    await this.#store.close();
+    this.#claim.release();
   }
 }

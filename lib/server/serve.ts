@@ -13,6 +13,7 @@ import { TeamLogin } from './login/team-login';
 import { loadNextApp } from './next-app';
 import { ownCommand } from './own-command';
 import { startEngine } from './start-engine';
+import { webhookUrl } from './webhook';
 import type { Settings } from '@/lib/config/settings';
 import { isLoopbackHost } from '@/lib/net/scope';
 import { directUrlOf, urlOf, type Site } from '@/lib/net/site';
@@ -54,7 +55,9 @@ export async function serve(
   settings: Settings,
   chosenDataDir: string | undefined,
 ): Promise<void> {
-  // First, so that a second start by mistake touches neither the data nor a cluster.
+  // A mistake here would otherwise show only once there is an error to tell of.
+  if (settings.webhook) await webhookUrl(settings.webhook);
+  // Before the rest, so that a second start by mistake touches neither the data nor a cluster.
   const { server, serveApp } = await listen(site);
   try {
     const dataDir = prepareDataDir(chosenDataDir);

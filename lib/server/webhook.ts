@@ -1,15 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf } from './errors';
 import { log } from './log';
-import type { WebhookSettings } from '@/lib/config/team-settings';
+import { webUrl, type WebhookSettings } from '@/lib/config/team-settings';
+import { decodeText } from '@/lib/parse/text';
 import { request } from '@/lib/sources/http';
 import { readNamedFile } from '@/lib/sources/local-file';
+import { count } from '@/lib/util/words';
 
 /** About a quarter of an hour in all. */
 const WAITS_SECONDS = [1, 5, 15, 60, 240, 600];
 const MOST_WAITING = 100;
 
 const mayPass = (status: number) => status >= 500 || status === 408 || status === 429;
+
+/** The file is read for each message, so it may change. Its content is a secret, which no error quotes. */
+export async function webhookUrl({ url, urlFile = '' }: WebhookSettings): Promise<string> {
+  if (url) return url;
+  const written = decodeText(await readNamedFile("webhook's urlFile", urlFile)).trim();
+  if (webUrl.safeParse(written).success) return written;
+  throw new Error(`The webhook's urlFile ${urlFile} must hold an http or https URL, and nothing else.`);
+}
 
 /** Posts messages in order, each until it is taken or refused. */
 export class Webhook {
@@ -25,6 +35,10 @@ export class Webhook {
     this.#last = this.#last.then(() => this.#deliver(JSON.stringify(message))).finally(() => this.#waiting--);
   }
 
+  close(): void {
+    if (this.#waiting > 0) log.warn(`Stopping with ${count(this.#waiting, 'webhook message')} not delivered`);
+  }
+
   async #deliver(body: string): Promise<void> {
     for (const seconds of [...WAITS_SECONDS, undefined]) {
       const status = await this.#post(body).catch(causeOf);
@@ -38,8 +52,7 @@ export class Webhook {
   }
 
   async #post(body: string): Promise<number> {
-    const { url, urlFile = '' } = this.settings;
-    const target = url ?? String(await readNamedFile("webhook's URL", urlFile)).trim();
+    const target = await webhookUrl(this.settings);
     const headers = { 'content-type': 'application/json', 'user-agent': 'plumbline' };
     return (await request(target, { method: 'POST', headers, body, timeoutMs: 10_000, maxBytes: 2 ** 20 }))
       .status;

@@ -3,12 +3,13 @@ import http from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { diffReports } from '@/lib/report/diff';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { plumbline } from '@/tests/lab/cli';
 import { listenForTest, scratchFolder } from '@/tests/lab/kubeconfigs';
 import { PROMTOOL, run } from '@/tests/lab/lab';
 import { seed } from '@/tests/lab/seed';
-import { startServer } from '@/tests/lab/server';
+import { spawnServer, startServer } from '@/tests/lab/server';
 import { buildCluster } from '@/tests/support/cluster';
 import { alarms } from '@/tests/support/diagnose';
 import { FLANNEL } from '@/tests/support/objects';
@@ -124,6 +125,92 @@ test('the webhook hears once of an error and once of its end, through a failure 
   await serve(args);
   await mend();
   await expect.poll(() => messages.slice(1), PATIENCE).toMatchObject([{ appeared: [], cleared: appeared }]);
+});
+
+async function serveWithWebhook() {
+  const messages = [];
+  const receiver = http.createServer(async (request, response) => {
+    messages.push(await json(request));
+    response.end();
+  });
+  const settings = `webhook: { url: "http://${await listenForTest(receiver)}" }`;
+  const server = await serve(['--config', scratchFolder().write('p.yaml', settings)]);
+  return { server, messages };
+}
+
+test('the webhook, the history and a comparison follow each node of an error that several share', async () => {
+  const { server, messages } = await serveWithWebhook();
+  const setReady = (node: string, status: string) => {
+    const patch = JSON.stringify({ status: { conditions: [{ type: 'Ready', status }] } });
+    return lab.kubectl(['patch', 'node', node, '--subresource=status', '-p', patch]);
+  };
+  const steps = [
+    ['worker-2', 'Unknown', 'Error in lab: worker-2 has stopped reporting'],
+    ['worker-1', 'Unknown', 'Error in lab: worker-1 and worker-2 have stopped reporting (new on worker-1)'],
+    ['worker-1', 'True', 'Cleared in lab: worker-1 and worker-2 have stopped reporting (only on worker-1)'],
+    ['worker-2', 'True', 'Cleared in lab: worker-2 has stopped reporting'],
+  ];
+  for (const [index, [node, status, line]] of steps.entries()) {
+    await setReady(node, status);
+    await expect.poll(() => messages.length, PATIENCE).toBe(index + 1);
+    const { text, url, appeared, cleared } = messages[index];
+    expect(text).toBe(`${line}\n${url}`);
+    expect([...appeared, ...cleared].map(({ nodes }) => nodes)).toEqual([[node]]);
+  }
+
+  const { snapshots } = await server.get(`${CLUSTER}/snapshots`);
+  const titles = (events) => events.map(({ title }) => title);
+  for (const { snapshot, appeared, cleared } of messages) {
+    const entry = snapshots.find(({ id }) => id === snapshot);
+    expect([titles(entry.appeared), titles(entry.cleared)]).toEqual([titles(appeared), titles(cleared)]);
+  }
+  const [one, both] = await Promise.all(
+    messages.map(({ snapshot }) => server.get(`/api/v1/snapshots/${snapshot}`)),
+  );
+  expect(diffReports(one, both).filter(({ area }) => area === 'findings')).toMatchObject([
+    { kind: 'changed', before: 'error on worker-2', after: 'error on worker-1, worker-2' },
+  ]);
+});
+
+test('the webhook hears of an error that outlives its mute', async () => {
+  const { server, messages } = await serveWithWebhook();
+  const until = new Date(Date.now() + 8000).toISOString();
+  const body = JSON.stringify({ check: 'flannel-wrong-interface', reason: 'Work', until });
+  expect((await server.fetch(`${CLUSTER}/mutes`, { method: 'POST', body })).status).toBe(201);
+  await breakWorker();
+  const heard = async () => {
+    await server.fetch(`${CLUSTER}/refresh`, { method: 'POST' });
+    return messages;
+  };
+  await expect
+    .poll(heard, { ...PATIENCE, interval: 500 })
+    .toMatchObject([{ appeared: [{ check: 'flannel-wrong-interface' }] }]);
+  expect(Date.now()).toBeGreaterThan(Date.parse(until));
+});
+
+test("it does not start without the webhook's URL, and does not quote that file", async () => {
+  const { write } = scratchFolder();
+  const config = write('p.yaml', 'webhook: { urlFile: hook }');
+  const refusal = async () => {
+    const server = await spawnServer({ args: ['--config', config] });
+    expect(await server.exited).toBe(2);
+    return server.output();
+  };
+  expect(await refusal()).toMatch(/urlFile \S+hook does not exist/);
+  write('hook', 'hooks.example.com/secret-path');
+  expect(await refusal()).toMatch(/^(?!.*secret-path).*urlFile \S+hook must hold an http or https URL/s);
+});
+
+test('a data folder has one server, and is free again once that is killed', async () => {
+  const { folder } = scratchFolder();
+  const first = await serve(['--data-dir', folder]);
+  const second = await spawnServer({ args: ['--data-dir', folder] });
+  expect(await second.exited).toBe(2);
+  expect(second.output()).toContain('another Plumbline is running on it');
+  expect(readFileSync(path.join(folder, 'url'), 'utf8').trim()).toBe(first.url);
+  await first.stop('SIGKILL');
+  const third = await serve(['--data-dir', folder]);
+  expect((await third.fetch('/api/v1/clusters')).status).toBe(200);
 });
 
 test('a backup of a running dashboard opens with its history and its links', async () => {

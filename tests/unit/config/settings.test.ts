@@ -169,6 +169,8 @@ describe('the settings file', () => {
     ['clusters:\n- name: prod\n- {name: prod, context: staging}', 'line 3: Two clusters are named "prod"'],
     ['clusters:\n- name: nameless', 'line 2: Say which context'],
     ['clusters:\n\t- name: prod', 'line 2: this is not valid YAML'],
+    ['clusters:\n- name: "prod\n\n', 'line 2: this is not valid YAML'],
+    ['refreshSeconds: 60\n---\nclusters: []', 'line 2: a second YAML document'],
   ])('names the line of the mistake in %j', async (content, message) => {
     const { env, write } = twoContexts();
     await expect(loadSettings({ config: write('p.yaml', content) }, env)).rejects.toThrow(
