@@ -39,7 +39,7 @@ function parametersOf(path: string, { query, body }: Operation) {
       required: true,
       schema: TEXT,
     })),
-    ...Object.entries({ ...properties, ...ofUpload }).map(([name, schema]) => ({
+    ...Object.entries<unknown>({ ...properties, ...ofUpload }).map(([name, schema]) => ({
       name,
       in: 'query',
       required: required.includes(name),
