@@ -16,8 +16,20 @@ export interface ProbeFact {
 
 /** One test that a rule makes of a packet. It holds when any of the values fits. */
 export interface PacketTest {
-  /** `port` is the destination's. `opaque` is a test that was not understood. */
-  type: 'protocol' | 'port' | 'source' | 'destination' | 'in' | 'out' | 'state' | 'mark' | 'opaque';
+  /** `port` is the destination's. `rate` and `size` have no values. `opaque` is a test that was not understood. */
+  type:
+    | 'protocol'
+    | 'icmpType'
+    | 'rate'
+    | 'size'
+    | 'port'
+    | 'source'
+    | 'destination'
+    | 'in'
+    | 'out'
+    | 'state'
+    | 'mark'
+    | 'opaque';
   /** Protocols by name ("ipip" for 4), ports as "80" or "80-90", addresses as ranges, "cali*" for a prefix. */
   values: string[];
   negated?: boolean;

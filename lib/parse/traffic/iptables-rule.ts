@@ -1,6 +1,6 @@
 import type { FirewallRule, PacketTest } from '@/lib/evidence/facts';
 import type { Line } from '@/lib/parse/transcript/section';
-import { OPAQUE, ruleAt, testOf } from './rules';
+import { OPAQUE, RATE, ruleAt, SIZE, testOf } from './rules';
 
 const VERDICTS = new Map<string, FirewallRule['type']>([
   ['ACCEPT', 'accept'],
@@ -21,6 +21,7 @@ const OPTIONS: [RegExp, PacketTest['type']][] = [
   [/^(?:-o|--out-interface)$/, 'out'],
   [/^--(?:ct)?state$/, 'state'],
   [/^--mark$/, 'mark'],
+  [/^--icmp(?:v6)?-type$/, 'icmpType'],
 ];
 const NO_TEST = /^(?:-m|-c|-j|-g|--comment|--reject-with|--syn)$/;
 
@@ -48,6 +49,8 @@ export function savedRule(line: Line, options: string, counter?: string): Firewa
   const tests = words.flatMap((word, at) => {
     if (!word.startsWith('-') || NO_TEST.test(word)) return [];
     const [value = '', negated] = [words[at + 1], words[at - 1] === '!'];
+    if (/^--(?:limit$|hashlimit(?:-upto|-above)?$|hitcount$)/.test(word)) return RATE;
+    if (word === '--length') return SIZE;
     if (word === '--dst-type') return addressType(value, negated);
     return testOf(OPTIONS.find(([option]) => option.test(word))?.[1] ?? 'opaque', value, negated);
   });
@@ -71,6 +74,8 @@ const EXTRAS: [RegExp, (value: string, negated: boolean) => PacketTest[]][] = [
   [/(?<not>! )?\b(?:ct)?state (?<value>\S+)/g, (value, not) => testOf('state', value, not)],
   [/mark match (?<not>! ?)?(?<value>\S+)/g, (value, not) => testOf('mark', value, not)],
   [/ADDRTYPE match dst-type (?<not>!)?(?<value>\S+)/g, addressType],
+  [/limit: (?:avg|up to|above) \S+(?: burst \d+)?/g, () => [RATE]],
+  [/\blength !?\d\S*/g, () => [SIZE]],
   [/\b(?:tcp|udp)\b/g, () => []],
 ];
 

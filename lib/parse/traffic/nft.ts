@@ -3,7 +3,7 @@ import type { Format, Found } from '@/lib/parse/format';
 import { integerOf } from '@/lib/parse/host/lines';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { CLUSTER_CHAIN, PER_WORKLOAD } from './iptables';
-import { OPAQUE, ruleAt, testOf } from './rules';
+import { OPAQUE, RATE, ruleAt, SIZE, testOf } from './rules';
 
 const TABLE = /^table (?<family>ip6?|inet|bridge|arp|netdev) (?<name>\S+) \{/;
 const BLOCK = /^(?<kind>chain|set|map|flowtable|ct helper|counter) (?<name>\S+) \{/;
@@ -22,6 +22,7 @@ const EXPRESSIONS = (
   [
     ['port', '(?<protocol>tcp|udp|th) dport'],
     ['protocol', '(?:meta l4proto|ip protocol|ip6 nexthdr)'],
+    ['icmpType', '(?<protocol>icmp|icmpv6) type'],
     ['source', 'ip6? saddr'],
     ['destination', 'ip6? daddr'],
     ['in', '(?:meta )?iif(?:name)?'],
@@ -46,6 +47,8 @@ function testsIn(text: string, sets: Sets): PacketTest[] {
     ]);
   });
   const implied = /\b(icmp|icmpv6|tcp|udp) /.exec(rest)?.[1];
+  if (rest.includes('limit rate ')) tests.push(RATE);
+  if (/\b(?:meta|ip6?) length /.test(rest)) tests.push(SIZE);
   if (rest.includes('meta nfproto ipv6')) tests.push({ type: 'source', values: ['::/0'] });
   return rest.trim() === '' ? tests : [...tests, ...testOf('protocol', implied), OPAQUE];
 }

@@ -30,6 +30,8 @@ const PORT_NAMES: [RegExp, string][] = [
 ];
 
 export const OPAQUE: PacketTest = { type: 'opaque', values: [] };
+export const RATE: PacketTest = { type: 'rate', values: [] };
+export const SIZE: PacketTest = { type: 'size', values: [] };
 
 const protocolNamed = (word: string): string => PROTOCOLS.get(word) ?? word;
 
@@ -43,6 +45,9 @@ const lowerCase = (word: string) => word.toLowerCase();
 
 const READERS: Record<PacketTest['type'], (word: string) => string | undefined> = {
   protocol: (word) => (word.startsWith('@') ? undefined : protocolNamed(lowerCase(word))),
+  icmpType: (word) => (word.startsWith('@') ? undefined : lowerCase(word)),
+  rate: () => undefined,
+  size: () => undefined,
   port: portNamed,
   source: rangeOf,
   destination: rangeOf,

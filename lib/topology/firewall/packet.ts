@@ -23,6 +23,8 @@ const fitOf = (holds: boolean): Fit => (holds ? 'yes' : 'no');
 /** kube-proxy's marks, which only Service traffic gets. */
 const SERVICE_MARK = /^0x0*[248]000(?:\/|$)/;
 
+const PING_TYPE = /^(?:0|8|128|129|255|any|echo-\w+)(?:\/|$)/;
+
 function portFit(range: string, port: number | undefined): Fit {
   const [first = 0, last = first] = range.split('-').map(Number);
   return port === undefined ? 'no' : fitOf(first <= port && port <= last);
@@ -42,6 +44,10 @@ function deviceFit(pattern: string, device: Device | undefined): Fit {
 
 const FITS: Record<PacketTest['type'], (value: string, packet: Packet) => Fit> = {
   protocol: (value, { protocol }) => fitOf(value === protocol),
+  // A ping is a request one way and a reply the other.
+  icmpType: (value) => (PING_TYPE.test(value) ? 'maybe' : 'no'),
+  rate: () => 'maybe',
+  size: () => 'maybe',
   port: (value, { port }) => portFit(value, port),
   source: (value, { source }) => addressFit(value, source),
   destination: (value, { destination }) => addressFit(value, destination),

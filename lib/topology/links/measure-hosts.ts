@@ -1,5 +1,6 @@
 /** What a host's own state says of how far its pings can be trusted. */
 import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import type { FirewallRule } from '@/lib/evidence/facts';
 import { familyOf, type Family } from '@/lib/net/range';
 import { askFirewall } from '@/lib/topology/firewall/firewall';
 import { ruleFit, type Device, type Packet } from '@/lib/topology/firewall/packet';
@@ -11,10 +12,18 @@ import type { Topology } from '@/lib/topology/topology';
 import { tunnelOn } from './devices';
 import { overlayAddressOf } from './overlay-address';
 
+const POD_DEVICE_FORWARDING = /^net\.ipv4\.conf\.(?:cni0|flannel\/\w+|vxlan\/calico)\.forwarding$/;
+
 export const FORWARDING: Record<Family, string[]> = {
   4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
   6: ['net.ipv6.conf.all.forwarding'],
 };
+
+/** A device's own setting overrules the host's for what comes in by it. In a key, a name's dot is a slash. */
+export const deviceNotForwarding = (facts: FactIndex, host: string) =>
+  facts
+    .on(host, 'setting')
+    .find(({ name, value, running }) => running && value === '0' && POD_DEVICE_FORWARDING.test(name));
 
 /** Only the running kernel's value counts. */
 export const forwardsOn = oncePerHost((facts: FactIndex, host: string, family: Family): boolean => {
@@ -29,35 +38,47 @@ export function wasAway(machine: Machine, at: number | undefined): boolean {
   return at !== undefined && arrivals.some((time) => Date.parse(time ?? '') > at);
 }
 
-function dropsPing(facts: FactIndex, host: string, packet: Packet): boolean {
-  const verdict = askFirewall(facts, host, packet);
-  // What firewalld's and ufw's own listings leave out lets pings in.
-  if (verdict.result === 'drop' && /^(?:iptables|nft)$/.test(verdict.drop.ruleset.tool)) return true;
-  if (verdict.result === 'accept') return false;
-  // A test of the ICMP type is not understood, and leaves the verdict open.
+/** The host's rules that name ICMP, and may apply to this ping. */
+function rulesOnPing(facts: FactIndex, host: string, packet: Packet): FirewallRule[] {
   return facts
     .on(host, 'firewallChain')
     .filter(
       ({ family = 4, hook = packet.hook }) =>
         family === familyOf(packet.source ?? '') && hook === packet.hook,
     )
-    .flatMap(({ rules }) => rules.filter(({ type }) => type === 'drop'))
+    .flatMap(({ rules }) => rules)
     .filter(({ tests }) => tests.some(({ type, negated }) => type === 'protocol' && !negated))
-    .some((rule) => ruleFit(rule, packet) !== 'no');
+    .filter((rule) => ruleFit(rule, packet) !== 'no');
 }
 
-function dropsEitherWay(
-  facts: FactIndex,
-  host: string,
-  own?: string,
-  other?: string,
-  device?: Device,
-): boolean {
-  const packets: Packet[] = [
-    { hook: 'input', protocol: 'icmp', source: other, destination: own, in: device },
-    { hook: 'output', protocol: 'icmp', source: own, destination: other, out: device },
-  ];
-  return packets.some((packet) => dropsPing(facts, host, packet));
+function dropsPing(facts: FactIndex, host: string, packet: Packet): boolean {
+  const verdict = askFirewall(facts, host, packet);
+  // What firewalld's and ufw's own listings leave out lets pings in.
+  if (verdict.result === 'drop' && /^(?:iptables|nft)$/.test(verdict.drop.ruleset.tool)) return true;
+  if (verdict.result === 'accept') return false;
+  // A rule for requests alone, or for replies, leaves the verdict open.
+  return rulesOnPing(facts, host, packet).some(({ type }) => type === 'drop');
+}
+
+const pingsBetween = (own?: string, other?: string, device?: Device): Packet[] => [
+  { hook: 'input', protocol: 'icmp', source: other, destination: own, in: device },
+  { hook: 'output', protocol: 'icmp', source: own, destination: other, out: device },
+];
+
+function overlayPings(topology: Topology, host: Machine, peer: Machine): Packet[] {
+  const [own, other] = [overlayAddressOf(topology, host), overlayAddressOf(topology, peer)];
+  return pingsBetween(own, other, tunnelOn(topology, host)?.name);
+}
+
+/** Whether the host's own rules let only so many pings through, or only those of some size. */
+export function limitsPings(topology: Topology, host: Machine, peer: Machine, by: 'rate' | 'size'): boolean {
+  const { facts } = topology;
+  const isLimit = ({ tests }: FirewallRule) => tests.some(({ type }) => type === by);
+  return overlayPings(topology, host, peer).some(
+    (packet) =>
+      rulesOnPing(facts, host.name, packet).some(isLimit) &&
+      askFirewall(facts, host.name, packet).result !== 'accept',
+  );
 }
 
 /** Whether the host's own rules may drop pings that it exchanges with this peer over the pod network. */
@@ -67,10 +88,9 @@ export function filtersPings(
   peer: Machine,
   underlayAnswers: boolean,
 ): boolean {
-  const { facts } = topology;
-  const [own, other] = [overlayAddressOf(topology, host), overlayAddressOf(topology, peer)];
-  if (!dropsEitherWay(facts, host.name, own, other, tunnelOn(topology, host)?.name)) return false;
+  const drops = (packet: Packet) => dropsPing(topology.facts, host.name, packet);
+  if (!overlayPings(topology, host, peer).some(drops)) return false;
   // A rule that would equally drop the pings that were answered is about some other ICMP.
   const nic = { isNot: isVirtualDevice };
-  return !underlayAnswers || !dropsEitherWay(facts, host.name, host.addresses[0], peer.addresses[0], nic);
+  return !underlayAnswers || !pingsBetween(host.addresses[0], peer.addresses[0], nic).some(drops);
 }

@@ -8,7 +8,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import type { Measurement, ProbeOutcome } from './link-evidence';
-import { filtersPings, forwardsOn, wasAway } from './measure-hosts';
+import { filtersPings, forwardsOn, limitsPings, wasAway } from './measure-hosts';
 import { isAnswered, isDown, isFailure, isLost, type Failure } from './measure-outcomes';
 import { samplesIn, type Sample } from './measure-samples';
 
@@ -57,7 +57,7 @@ function disproves(back: Sample, failed: Sample): boolean {
     case 'underlay-down':
       return isAnswered(back.overlay) || (isAnswered(back.underlay) && !isLost(failed.overlay));
     case 'overlay-down':
-      return isAnswered(back.overlay);
+      return isAnswered(back.overlay) || isAnswered(back.fullSize);
     case 'full-size-lost':
       return isAnswered(back.fullSize) && (back.fullSize?.bytes ?? 0) >= (failed.fullSize?.bytes ?? 0);
     case 'lossy':
@@ -88,6 +88,15 @@ function filterJudge(topology: Topology, samples: Sample[]): (failed: Sample) =>
     const isDeaf = !answers.has(from) && !hears.has(from) && !isOpen(from);
     return ignores || isDeaf;
   };
+}
+
+/** A limit on pings loses some or all of them, and says nothing of other packets. */
+function isLimited(topology: Topology, { from, to, fullSize }: Sample, failure: Failure): boolean {
+  const limits = (by: 'rate' | 'size') =>
+    limitsPings(topology, to, from, by) || limitsPings(topology, from, to, by);
+  if (failure !== 'full-size-lost') return limits('rate');
+  // No limit answers with the size that would fit.
+  return fullSize?.mtu === undefined && (limits('rate') || limits('size'));
 }
 
 function passOf({ facts }: Topology, sample: Sample, stale: Set<string>): ProbeOutcome {
@@ -123,7 +132,8 @@ export const measurementsIn = memoise((topology: Topology): Measurements => {
     // been refused for a narrow path that the host only remembers.
     if (failure === 'full-size-lost' && recent && isLost(recent.overlay) && !isFiltered(recent))
       return 'contradicted';
-    if (isDown(failure) && isFiltered(sample)) return 'icmp-filtered';
+    if ((isDown(failure) && isFiltered(sample)) || isLimited(topology, sample, failure))
+      return 'icmp-filtered';
     // Where pings never cross the hosts' own network, their loss says nothing of it.
     const isUnderlayCleared = isAnswered(back?.underlay) || !underlayAnswers;
     const isTunnel = failure === 'underlay-down' && isLost(sample.overlay) && isUnderlayCleared;
