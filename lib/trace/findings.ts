@@ -17,6 +17,9 @@ const STEPS: Record<string, Hop['step'][]> = {
   'duplicate-node-pod-cidr': ['route'],
   'direct-routing-across-subnets': ['route'],
   'nm-cloud-setup-policy-route': ['route'],
+  'policy-route-diverts-pods': ['route'],
+  'pod-cidr-overlaps-host-network': ['route'],
+  'pod-bridge-down': ['bridge', 'delivery'],
   'flannel-lease-missing': ['route'],
   'flannel-device-or-routes-lost': ['route', 'encapsulation'],
   'networkmanager-manages-cni-devices': ['route', 'encapsulation'],
@@ -32,7 +35,12 @@ const STEPS: Record<string, Hop['step'][]> = {
 };
 
 /** These stop only what a host forwards, which its own packets are not. */
-const OF_FORWARDING = ['ip-forward-disabled', 'forward-policy-drop'];
+const OF_FORWARDING = [
+  'ip-forward-disabled',
+  'forward-policy-drop',
+  'pod-bridge-down',
+  'policy-route-diverts-pods',
+];
 
 const stepsOf = ({ check }: Finding) => STEPS[check] ?? ['underlay'];
 
@@ -45,7 +53,9 @@ export function findingsBreaking(findings: Finding[], { topology, sender, receiv
 
 /** The hops at which a finding's fault may show, the likeliest first. */
 function hopsOf(finding: Finding, hops: Hop[]): Hop[] {
-  const alike = stepsOf(finding).flatMap((step) => hops.filter((hop) => hop.step === step));
+  const isItsHook = ({ hook }: Hop) =>
+    !hook || (hook === 'forward') === OF_FORWARDING.includes(finding.check);
+  const alike = stepsOf(finding).flatMap((step) => hops.filter((hop) => hop.step === step && isItsHook(hop)));
   const isBlamed = ({ node }: Hop) => node === null || finding.nodes.includes(node);
   return [...alike.filter(isBlamed), ...alike.filter((hop) => !isBlamed(hop))];
 }

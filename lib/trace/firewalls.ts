@@ -1,7 +1,7 @@
 /** The firewalls that a packet meets. */
 import { quoteHost } from '@/lib/checks/quote';
 import { blockOf } from '@/lib/checks/traffic/blocks';
-import { podPacket } from '@/lib/checks/traffic/forward-policy-drop';
+import { podPacket } from '@/lib/checks/traffic/forwarded-packets';
 import { LIST_RULES } from '@/lib/checks/traffic/opening';
 import { trafficName, type Tunnel } from '@/lib/checks/traffic/tunnel';
 import type { FirewallHook } from '@/lib/evidence/facts';
@@ -31,7 +31,7 @@ function quoteChains({ topology: { facts }, family }: Leg, { host, hook }: Quest
     .map(({ origin, name, policy }) => quoteHost(origin, policy?.text ?? `chain ${name}`));
 }
 
-function judge(leg: Leg, question: Question, verdict: Verdict): Judgement {
+function judgeVerdict(leg: Leg, question: Question, verdict: Verdict): Judgement {
   const { host, hook, packet, isExact } = question;
   const rules = host ? `${host}'s ${hook} rules` : 'The security groups';
   if (verdict.result === 'accept')
@@ -44,6 +44,11 @@ function judge(leg: Leg, question: Question, verdict: Verdict): Judgement {
   const unless = isExact ? 'a rule that was not shown accepts it' : 'it is a reply, or its port is allowed';
   return unknown(`${rules} drop ${packet}, unless ${unless}.`, LIST_RULES, quotes);
 }
+
+const judge = (leg: Leg, question: Question, verdict: Verdict): Judgement => ({
+  ...judgeVerdict(leg, question, verdict),
+  hook: question.hook,
+});
 
 const addressOf = ({ address, block }: End) => address ?? block;
 

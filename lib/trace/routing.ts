@@ -1,4 +1,5 @@
 /** The hops that a host's routing decides: to and from its pods, forwarding, and the route to another node. */
+import { cutOffOn } from '@/lib/checks/overlay/pod-bridge-down';
 import { quoteHost } from '@/lib/checks/quote';
 import { POD_DEVICE } from '@/lib/checks/traffic/tunnel';
 import type { Known } from '@/lib/evidence/known';
@@ -64,6 +65,8 @@ export function podDevice(leg: Leg, end: End): Judgement {
       `Cilium connects ${end.host}'s pods in eBPF, which Plumbline cannot read.`,
       'cilium-dbg monitor --type drop',
     );
+  const cutOff = cutOffOn(end.machine, leg.topology);
+  if (cutOff) return fails(`${end.host}'s pods are cut off from their bridge.`, cutOff.quotes);
   const route = routeToPods(leg, end);
   if (!route || !leadsToPods(route)) return noWayToPods(leg, end, route);
   const link = linksOn(facts, end.host).find(({ name }) => name === route.device);

@@ -1,4 +1,5 @@
 import type { Quote } from '@/lib/checks/finding';
+import type { FirewallHook } from '@/lib/evidence/facts';
 
 export interface TraceEnd {
   kind: 'node' | 'pod' | 'address';
@@ -12,6 +13,8 @@ export interface TraceEnd {
 export interface Hop {
   leg: 'out' | 'back';
   step: 'bridge' | 'forwarding' | 'route' | 'encapsulation' | 'underlay' | 'firewall' | 'delivery';
+  /** Of a firewall: which of its rules. */
+  hook?: FirewallHook;
   /** Null between two machines. */
   node: string | null;
   state: 'passes' | 'fails' | 'unknown';

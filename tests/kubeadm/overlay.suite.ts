@@ -2,7 +2,8 @@ import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { lab } from './cluster';
+import { follow, lab } from './cluster';
+import { LINK_FAULTS, PING_LIMITS } from './link-faults';
 import { linkBetween } from '@/lib/report/links';
 import type { Report } from '@/lib/report/report';
 import type { LiveReport } from '@/lib/server/api-types';
@@ -134,6 +135,39 @@ describe('with the agent on each node', () => {
     const untrue = [...broken.seen, ...cleared.seen].find((report) => !rootsIn(report).every(isTrue));
     expect.soft(untrue ? rootsIn(untrue) : [], JSON.stringify(untrue?.links?.measurements)).toEqual([]);
     expectHealthy(cleared.last);
+  });
+
+  test.each(LINK_FAULTS)('$what: the links, the cause and the fix are right', async (fault) => {
+    const { make, undo, checks, isOnlyFirstStep } = fault;
+    const blockOf = (host: string) => pods.find(({ node }) => node === host)?.ip.replace(/\.\d+$/, '.0');
+    const onW2 = (script: string) =>
+      lab.on('w2', 'sh', '-ec', `W1=${blockOf('w1')} W2=${blockOf('w2')}; ${script}`);
+    await onW2(make);
+    if (undo) onTestFinished(async () => void (await onW2(undo)));
+    const failing = failingPairs(lab, pods);
+    const report = await vi.waitFor(async () => {
+      const latest = await diagnoseByHand();
+      expect(rootsIn(latest)).toEqual(checks.map((check) => `error ${check} w2`));
+      expect(pairsIn(latest, 'broken')).toEqual(await failing);
+      return latest;
+    }, PATIENTLY);
+    expect(await failing).toContain('w1-w2');
+
+    for (const { fix } of report.findings.filter(({ causedBy }) => causedBy === null))
+      await follow({ fix: { steps: isOnlyFirstStep ? fix.steps.slice(0, 1) : fix.steps } });
+    await expect.poll(() => failingPairs(lab, pods), PATIENTLY).toEqual([]);
+  });
+
+  test.each(PING_LIMITS)('$what raises no alarm', async ({ rules }) => {
+    await untilHealthy();
+    await filter(HOSTS, 'ip', 'input', rules);
+    const outcomes = async () => {
+      const report = await diagnoseByHand();
+      expect.soft(alarms(report)).toEqual([]);
+      return report.links?.measurements.map(({ outcome }) => outcome);
+    };
+    await expect.poll(outcomes, PATIENTLY).toContain('icmp-filtered');
+    expect(await failingPairs(lab, pods)).toEqual([]);
   });
 
   test('a drop between two hosts, which neither can see, is overlay-link-down', async () => {

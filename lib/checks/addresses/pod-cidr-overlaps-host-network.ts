@@ -1,15 +1,18 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
+import type { Fix, LinkEffect, Quote } from '@/lib/checks/finding';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
+import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteRange, quoteValue } from '@/lib/checks/quote';
 import { canonicalCidr, contains, familyOf, likelySubnet, overlaps, toRange } from '@/lib/net/range';
+import type { Block } from '@/lib/topology/cni/pod-network';
 import type { Machine } from '@/lib/topology/machines';
 import { hostOverlaps } from '@/lib/topology/overlaps';
 import type { RangeSetting } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
 import { networksOn, VPN_DEVICE, type HostNetwork } from './host-networks';
 import { podRanges } from './pod-ranges';
@@ -21,6 +24,8 @@ interface Collision {
   range: RangeSetting;
   machine: Machine;
   subnet: string;
+  /** The gateway of a network that the host is not on itself. */
+  via?: string;
   quote: Quote;
 }
 
@@ -44,7 +49,7 @@ function fromHost(machine: Machine, ranges: RangeSetting[], topology: Topology):
   const gateways = new Set(defaults.map(({ via }) => via));
   return networksOn(topology.facts, machine.name).flatMap((lan) => {
     const range = ranges.find(({ cidr }) => isRealNetwork(lan, cidr, gateways, topology));
-    return range ? { range, machine, subnet: lan.cidr, quote: lan.quote } : [];
+    return range ? { range, machine, subnet: lan.cidr, via: lan.via, quote: lan.quote } : [];
   });
 }
 
@@ -79,6 +84,43 @@ function collisionsOf(ranges: RangeSetting[], topology: Topology): Collision[] {
   return [...fromWeave(topology), ...seen, ...byAddress.filter(({ machine }) => !known.has(machine))];
 }
 
+/** A mere route may be a leftover, and far less work to remove than the pod range is to move. */
+function fixOf(collisions: NonEmpty<Collision>, topology: Topology): Fix {
+  const moving = movePodRange(topology, collisions[0].range.cidr);
+  if (collisions.some(({ via }) => !via)) return moving;
+  const routed = [...groupBy(collisions, ({ machine }) => machine)].map(([{ name }, own]) => ({ name, own }));
+  const removal = onEach(routed, ({ name, own }) => [
+    {
+      text: 'If no real machine is needed at those addresses, remove the route, here and wherever it is set at boot.',
+      on: name,
+      command: own.map(({ subnet, via = '' }) => sh`sudo ip route del ${subnet} via ${via}`).join('\n'),
+    },
+  ]);
+  const steps = [
+    ...removal,
+    { text: 'That is all, unless the route must stay. Only then go on.' },
+    ...moving.steps,
+  ];
+  return { ...moving, steps };
+}
+
+/** A route that is narrower than a peer's block wins over the route to that peer, for the pods that it covers. */
+function divertedLinks(collisions: Collision[], colliding: Block[]): LinkEffect[] {
+  return collisions.flatMap(({ machine, subnet }) =>
+    colliding.flatMap(({ machine: peer, cidr }): LinkEffect | [] => {
+      if (!peer || peer === machine || !contains(cidr, subnet)) return [];
+      const coversPod = peer.pods.some(({ ips = [] }) => ips.some((ip) => contains(subnet, ip)));
+      const effect = { direction: 'outbound', reason: `${subnet} is routed elsewhere` } as const;
+      return {
+        ...effect,
+        nodes: [machine.name],
+        peers: [peer.name],
+        state: coversPod ? 'broken' : 'unknown',
+      };
+    }),
+  );
+}
+
 function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem {
   const { network, machines } = topology;
   const [{ range }] = collisions;
@@ -107,7 +149,8 @@ function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem 
       ...colliding.map(quoteBlock),
       ...collisions.slice(0, 3).map(({ quote }) => quote),
     ],
-    fix: movePodRange(topology, range.cidr),
+    fix: fixOf(collisions, topology),
+    links: collisions.every(({ via }) => via) ? divertedLinks(collisions, colliding) : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import type { LinkEffect } from '@/lib/checks/finding';
+import type { FixStep, LinkEffect } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { complaintOn, faultsOnHosts } from '@/lib/checks/overlay/hosts';
@@ -11,6 +11,7 @@ import { hasJoined } from '@/lib/topology/membership';
 import { isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 import { usesFlannel } from './ends';
 import {
@@ -38,6 +39,17 @@ function holdsSubnet(topology: Topology, machine: Machine): boolean {
     facts.on(name, 'link').some((link) => link.name === 'cni0') ||
     routesOn(facts, name).some(({ device }) => device === 'cni0')
   );
+}
+
+function confirmOn({ facts }: Topology, on: string): FixStep {
+  const device = flannelDeviceOn(facts, on)?.name ?? '';
+  if (!/^flannel\.\d/.test(device))
+    return { text: "Every other node's pod subnet has a route.", on, command: 'ip route' };
+  return {
+    text: "Every other node has a route, a neighbour entry, and a forwarding entry that leads to that node's address.",
+    on,
+    command: sh`ip route show dev ${device}; ip neigh show dev ${device}; bridge fdb show dev ${device}`,
+  };
 }
 
 function linksOf({ name, peers, what, andOthers }: Loss & { name: string }): LinkEffect[] {
@@ -104,11 +116,7 @@ export const flannelDeviceOrRoutesLost: Check = {
           ...onEach(nodes, ({ machine }) => [restartAgent(machine, topology)]),
           { text: "Do so after every restart of the host's network, or of the interface that flannel uses." },
         ],
-        confirm: {
-          text: "Every other node's pod subnet has a route.",
-          on: nodes[0].name,
-          command: 'ip route',
-        },
+        confirm: confirmOn(topology, nodes[0].name),
       },
       links: nodes.flatMap(linksOf),
     }));

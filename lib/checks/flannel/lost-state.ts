@@ -50,7 +50,8 @@ export function lostDevice(topology: Topology, machine: Machine): Loss | undefin
   const name = device?.name ?? expectedDevice(topology, machine);
   const absence = name && absenceOf(facts, machine.name, name);
   if (absence) return lost(name, absence, `${name} does not exist.`);
-  if (device?.up === false) return lost(device.name, device.origin, `${device.name} is down.`);
+  if (device?.up === false)
+    return lost(`the use of ${device.name}`, device.origin, `${device.name} is down.`);
   return device?.addresses?.length === 0
     ? lost(`the address of ${device.name}`, device.origin, `${device.name} has no address.`)
     : undefined;

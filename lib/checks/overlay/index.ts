@@ -7,6 +7,8 @@ import { networkManagerManagesCniDevices } from './networkmanager-manages-cni-de
 import { nmCloudSetupPolicyRoute } from './nm-cloud-setup-policy-route';
 import { noDefaultRoute } from './no-default-route';
 import { overlayLinkDown } from './overlay-link-down';
+import { podBridgeDown } from './pod-bridge-down';
+import { policyRouteDivertsPods } from './policy-route-diverts-pods';
 import { vtepMacDuplicate } from './vtep-mac-duplicate';
 import { vtepMacStale } from './vtep-mac-stale';
 import { vxlanModuleMissing } from './vxlan-module-missing';
@@ -23,7 +25,9 @@ export const OVERLAY_CHECKS: Check[] = [
   vtepMacStale,
   directRoutingAcrossSubnets,
   nmCloudSetupPolicyRoute,
+  policyRouteDivertsPods,
   networkManagerManagesCniDevices,
+  podBridgeDown,
   mtuTooLarge,
   overlayLinkDown,
 ];

@@ -1,12 +1,13 @@
-import type { Check } from '@/lib/checks/check';
+import type { Check, Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/topology/host';
 import { sysctlOn } from '@/lib/topology/host-network';
+import { deviceNotForwarding } from '@/lib/topology/links/measure-hosts';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { carriesPods, complaintOn, faultsOnHosts, namesOf, persistSysctl } from './hosts';
@@ -30,20 +31,55 @@ function disabledOn(machine: Machine, topology: Topology) {
   return { quotes, certain: complaint !== undefined || setting?.running === true };
 }
 
+function offOnDevice(machine: Machine, topology: Topology) {
+  const setting = deviceNotForwarding(topology.facts, machine.name);
+  return setting && forwardingOn(topology, machine)?.value === '1' ? { setting } : undefined;
+}
+
+/** Hosts that forward, except for what comes in by a device of the pod network. */
+function deviceProblems(topology: Topology): Problem[] {
+  return [...groupBy(faultsOnHosts(topology, offOnDevice), ({ setting }) => setting.name)].map(
+    ([key, hosts]) => {
+      const device = key.split('.')[3]?.replace('/', '.');
+      return {
+        severity: 'error',
+        nodes: hosts,
+        title: `IP forwarding is off for ${device} on ${who(hosts)}`,
+        effect: 'Pods there cannot talk to pods on other nodes. The host itself still answers.',
+        evidence: hosts.map(({ setting }) => quoteHost(setting.origin, `${key} = 0`, '0')),
+        fix: {
+          steps: onEach(hosts, ({ name }) => [
+            { text: 'Turn it on.', on: name, command: sh`sudo sysctl -w ${`${key}=1`}` },
+            {
+              text: 'Look for what turns it off when the device is made, and remove any line that this prints.',
+              on: name,
+              command:
+                "grep -RsiE '^[^#;]*forward(ing)?\\s*=\\s*(0|no|false)' /etc/sysctl.conf /etc/sysctl.d /etc/systemd/network",
+            },
+          ]),
+          confirm: { text: 'It should print 1.', on: hosts[0].name, command: sh`sudo sysctl ${key}` },
+        },
+        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' }],
+      };
+    },
+  );
+}
+
 export const ipForwardDisabled: Check = {
   id: 'ip-forward-disabled',
   family: 'overlay',
   title: 'IP forwarding is off',
   explanation:
     'A node is a router for its pods. With net.ipv4.ip_forward at 0 the kernel drops every packet that is not for the host itself. Docker and some CNIs turn it on when they start, so a hardening file that turns it off often strikes later, when sysctls are next reloaded.',
-  proof: 'net.ipv4.ip_forward is 0 on a node, or kubeadm or Docker says so.',
+  proof:
+    'net.ipv4.ip_forward is 0 on a node, forwarding is off for its tunnel or bridge, or kubeadm or Docker says so.',
   quietOn: ['0 inside a pod', 'A 0 that a later file overrides', 'Hosts that run no pods'],
   remedy: 'Set it to 1, and keep it there across boots.',
   run(topology) {
     const hosts = faultsOnHosts(topology, disabledOn);
     if (!isNonEmpty(hosts))
       return unlessUnseen(
-        [],
+        deviceProblems(topology),
         describedHosts(topology).some((machine) => forwardingOn(topology, machine)),
       );
     const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sudo sysctl ${KEY}` };
@@ -74,6 +110,7 @@ export const ipForwardDisabled: Check = {
         },
         links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' }],
       },
+      ...deviceProblems(topology),
     ];
   },
 };

@@ -90,6 +90,7 @@ export const WORDS: Record<Failure, Words> = {
         command: sh`ping -c 100 -i 0.2 -q ${hostAddress(probe, topology)}`,
       },
       { text: 'Look for an interface whose errors or drops rise.', on: probe.to, command: 'ip -s link' },
+      { text: 'Look for a rule whose counter rises.', on: probe.to, command: LIST_RULES },
     ],
   },
 };

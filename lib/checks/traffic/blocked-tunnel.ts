@@ -73,7 +73,7 @@ export function blockedTunnel(topology: Topology, protocol: Tunnel['protocol']):
       symptoms: [...podTrouble(topology).slice(0, 1), ...(losses[0]?.quotes ?? [])],
       isProved: losses.some(({ how }) => how !== 'unanswered'),
       effect:
-        'Pods cannot reach pods across those nodes, so DNS and Services fail whenever the backend is elsewhere. The nodes stay Ready, and still ping each other.',
+        'Pods cannot reach pods across those nodes, so DNS and Services fail whenever the backend is elsewhere. The nodes stay Ready, and may still ping each other.',
       confirm: {
         text: 'Packets go both ways while you ping a pod here from another node.',
         on: (machinesOf(blocks)[0] ?? unreached[0])?.name,

@@ -28,7 +28,7 @@ export interface Blocked {
 }
 
 export const machinesOf = (blocks: Block[]): Machine[] =>
-  blocks.map(({ machine }) => machine).filter(isPresent);
+  unique(blocks.map(({ machine }) => machine).filter(isPresent));
 
 export function firewallName(blocks: Block[]): string {
   const hosts = machinesOf(blocks);
@@ -40,9 +40,10 @@ export function firewallName(blocks: Block[]): string {
 const wayOf = ({ isOutgoing }: Block) => (isOutgoing ? 'to' : 'from');
 
 function comparedOf(block: Block, what: string): Compared {
-  const { machine, tool, drop, only } = block;
+  const { machine, tool, drop, only, isOutgoing } = block;
   const reason = drop?.isAimed ? `a rule drops ${what}` : `no rule allows ${what}`;
-  const from = only ? ` ${wayOf(block)} ${list(only.map(({ name }) => name))}` : '';
+  const whole = isOutgoing ? ' on its way out' : '';
+  const from = only ? ` ${wayOf(block)} ${list(only.map(({ name }) => name))}` : whole;
   return {
     label: machine?.name ?? 'Security group',
     value: reason + from,
@@ -51,12 +52,19 @@ function comparedOf(block: Block, what: string): Compared {
   };
 }
 
-/** One step for each kind of firewall, on the first host that has it. */
-export function stepsByTool(blocks: Block[], stepFor: (block: Block) => FixStep): FixStep[] {
-  return [...groupBy(blocks, ({ tool }) => tool).values()].flatMap(([first, ...others]) => {
-    const rest = machinesOf(others).map(({ name }) => name);
-    return [stepFor(first), ...(rest.length > 0 ? [{ text: `Do the same on ${list(rest, 8)}.` }] : [])];
-  });
+/** The steps of each host. Those that need the very same are only named. */
+export function stepsByHost(blocks: Block[], stepFor: (block: Block) => FixStep): FixStep[] {
+  const wordsOf = ({ text, command }: FixStep) => `${text}\n${command}`;
+  const hosts = [...groupBy(blocks, ({ machine }) => machine)].map(([machine, own]) => ({
+    machine,
+    steps: [...groupBy(own.map(stepFor), wordsOf).values()].map(([step]) => step),
+  }));
+  return [...groupBy(hosts, ({ steps }) => steps.map(wordsOf).join()).values()].flatMap(
+    ([first, ...others]) => {
+      const rest = others.flatMap(({ machine }) => machine?.name ?? []);
+      return [...first.steps, ...(rest.length > 0 ? [{ text: `Do the same on ${list(rest, 8)}.` }] : [])];
+    },
+  );
 }
 
 function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }: Blocked): FixStep[] {
@@ -70,7 +78,7 @@ function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }
   const seen = new Set(machinesOf(blocks));
   const hasOthers = breaksLinks && seen.size > 0 && topology.machines.all.some((one) => !one.host);
   return [
-    ...stepsByTool(blocks, (block) => openingStep(topology, block, traffic)),
+    ...stepsByHost(blocks, (block) => openingStep(topology, block, traffic)),
     ...(hasOthers ? [{ text: 'Do the same on any node whose firewall was not shown.' }] : []),
   ];
 }

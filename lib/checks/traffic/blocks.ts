@@ -17,6 +17,7 @@ import type { Drop, Ruleset, Verdict } from '@/lib/topology/firewall/walk';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { isPresent } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
 import type { Peer, Peers } from './peers';
 
@@ -53,6 +54,12 @@ export const blockOf = (machine: Machine | undefined, drop: Drop): Block => ({
   isCertain: !drop.assumed,
   quotes: [quoteDrop(drop)],
 });
+
+/** Each table that drops the traffic must be opened. */
+export const withOtherTables = (block: Block): Block[] => [
+  block,
+  ...(block.drop?.others ?? []).map((drop) => ({ ...block, ...blockOf(block.machine, drop) })),
+];
 
 export function loggedBlock(machine: Machine, event: Known<'event'>): Block {
   const by = event.values?.by ?? '';
@@ -118,19 +125,17 @@ function blocksOn(topology: Topology, machine: Machine, { traffic, peers, isSeen
   const incoming = stopping(asked, (source) =>
     dropIn(letsIn(facts, machine.name, traffic, source), isSeenToFail),
   );
-  const found = incoming ?? stopping(asked, (to) => dropIn(letsOut(facts, machine.name, traffic, to), false));
-  if (!found) return logged;
-  const block = blockOf(machine, found.drop);
-  const quotes = [...block.quotes, ...logged.flatMap((one) => one.quotes)];
-  return [
-    {
-      ...block,
-      only: found.only,
-      isOutgoing: !incoming,
-      quotes,
-      isCertain: block.isCertain || logged.length > 0,
-    },
-  ];
+  const outgoing = stopping(asked, (to) => dropIn(letsOut(facts, machine.name, traffic, to), false));
+  const [first, ...others] = [incoming, outgoing].filter(isPresent).map((found) => ({
+    ...blockOf(machine, found.drop),
+    only: found.only,
+    isOutgoing: found === outgoing,
+  }));
+  if (!first) return logged;
+  const quotes = [...first.quotes, ...logged.flatMap((one) => one.quotes)];
+  return [{ ...first, quotes, isCertain: first.isCertain || logged.length > 0 }, ...others].flatMap(
+    withOtherTables,
+  );
 }
 
 export function blocksOf(topology: Topology, search: Search): Block[] {

@@ -1,44 +1,24 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { canonicalIp, familyOf, inAny } from '@/lib/net/range';
+import { namesOf } from '@/lib/checks/overlay/hosts';
+import { canonicalIp, inAny } from '@/lib/net/range';
 import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
-import type { Packet } from '@/lib/topology/firewall/packet';
-import { eventsOn, flannelDeviceOn } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { groupBy, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { firewallName, machinesOf, stepsByTool } from './blocked';
-import { blockOf, dropIn, loggedBlock, sawFirewall, type Block } from './blocks';
+import { who } from '@/lib/util/words';
+import { firewallName, machinesOf, stepsByHost } from './blocked';
+import { blockOf, dropIn, loggedBlock, sawFirewall, withOtherTables, type Block } from './blocks';
+import { dropsBetweenBlocks, podPacket, podRangeOf } from './forwarded-packets';
 import { iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
 import { podsAnswer, podTrouble } from './symptoms';
 import { POD_DEVICE, podRanges } from './tunnel';
 
-const NIC = /^(?:eth|en|bond|wl)/;
-const OTHER_BRIDGE = /^(?:lo$|docker|br-|virbr|lx[cd]br|podman)/;
-
-const podRangeOf = ({ network }: Topology) => network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;
-
-/** A packet from a pod elsewhere to one here. Before CNIs, flannel fed Docker's own bridge. */
-export function podPacket(topology: Topology, { name }: Machine): Packet {
-  const range = podRangeOf(topology);
-  const links = topology.facts.on(name, 'link');
-  const docker = links.find((link) => link.name === 'docker0')?.addresses?.[0]?.ip;
-  const mayUseDocker = docker
-    ? range !== undefined && inAny([range], docker)
-    : !links.some((link) => link.name === 'cni0');
-  return {
-    hook: 'forward',
-    protocol: 'tcp',
-    source: range,
-    destination: range,
-    in: flannelDeviceOn(topology.facts, name)?.name ?? { isNot: (device) => OTHER_BRIDGE.test(device) },
-    out: {
-      isNot: (device) =>
-        device === 'docker0' ? !mayUseDocker : OTHER_BRIDGE.test(device) || NIC.test(device),
-    },
-  };
-}
+/** The same firewall often stops these too, and opening them lets nothing be forwarded. */
+const CLOSED_PORTS = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];
 
 /** A host that has Docker and no pods yet drops what it forwards, and no harm is done. */
 function carriesPods({ facts, network }: Topology, { name }: Machine): boolean {
@@ -55,6 +35,16 @@ function loggedOn(topology: Topology, { name }: Machine) {
   );
 }
 
+/** One for each rule that stops the pods of some peers. */
+function partialBlocks(topology: Topology, machine: Machine): Block[] {
+  const stopped = carriesPods(topology, machine) ? dropsBetweenBlocks(topology, machine) : [];
+  const everyPeer = topology.network.attachments.size - 1;
+  return [...groupBy(stopped, ({ drop }) => drop.rule).values()].map((alike) => {
+    const peers = unique(alike.map(({ peer }) => peer));
+    return { ...blockOf(machine, alike[0].drop), only: peers.length === everyPeer ? undefined : peers };
+  });
+}
+
 function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): Block[] {
   const verdict = askFirewall(topology.facts, machine.name, podPacket(topology, machine));
   const event = loggedOn(topology, machine);
@@ -62,7 +52,8 @@ function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): 
   // ufw logs a packet before flannel's rules, further down, accept it.
   const isListed = topology.facts.on(machine.name, 'firewallChain').some(({ name }) => name === 'FORWARD');
   const logged = event && loggedBlock(machine, event);
-  if (!drop) return logged && !isListed && verdict.result !== 'accept' ? [logged] : [];
+  if (!drop)
+    return logged && !isListed && verdict.result !== 'accept' ? [logged] : partialBlocks(topology, machine);
   const block = blockOf(machine, drop);
   if (logged) return [{ ...block, isCertain: true, quotes: [...block.quotes, ...logged.quotes] }];
   // ufw and firewalld do not list the rules with which a CNI lets its own pods through.
@@ -94,7 +85,19 @@ function acceptingStep({ tool, drop, machine }: Block, range: string): FixStep {
   };
 }
 
+function linksOf(blocks: Block[]): LinkEffect[] {
+  return [...groupBy(blocks, (block) => (block.only ? block : 'all')).values()].map((alike) => ({
+    nodes: namesOf(machinesOf(alike)),
+    peers: alike[0].only ? namesOf(alike[0].only) : 'all',
+    state: 'broken',
+    reason: 'not forwarded',
+  }));
+}
+
 function describe(topology: Topology, blocks: Block[], symptoms: Quote[]): Problem {
+  const peers = blocks.every(({ only }) => only)
+    ? unique(blocks.flatMap(({ only = [] }) => only))
+    : undefined;
   const hosts = machinesOf(blocks);
   const range = podRangeOf(topology);
   const on = hosts[0]?.name;
@@ -102,26 +105,27 @@ function describe(topology: Topology, blocks: Block[], symptoms: Quote[]): Probl
     severity: 'error',
     nodes: hosts,
     affects: 'all',
-    title: `${firewallName(blocks)} drops the traffic that it should forward to pods`,
-    effect:
-      'A node reaches its own pods, but pods on other nodes do not, and its pods reach nothing beyond it. DNS, Services and NodePorts fail with them.',
+    title: `${firewallName(blocks)} drops the traffic that it should forward ${peers ? `between its pods and those of ${who(peers)}` : 'to pods'}`,
+    effect: peers
+      ? 'Those pods cannot talk to each other, so DNS and Services fail whenever the backend is on the other side.'
+      : 'A node reaches its own pods, but pods on other nodes do not, and its pods may reach nothing beyond it. DNS, Services and NodePorts fail with them.',
     settle: blocks.some(({ isCertain }) => isCertain)
       ? undefined
       : { text: 'See whether a rule that was not shown accepts it.', on, command: LIST_RULES },
     compared: [
       {
         label: 'Forwarded packets',
-        value: `dropped, and no rule accepts ${range ?? 'the pod range'}`,
+        value: `dropped, and no rule accepts ${peers ? 'all of ' : ''}${range ?? 'the pod range'}`,
         wrong: true,
       },
       { label: 'expected', value: 'accepted from and to the pod range' },
     ],
     evidence: [...blocks.flatMap(({ quotes }) => quotes), ...symptoms],
     fix: {
-      steps: stepsByTool(blocks, (block) => acceptingStep(block, range ?? 'POD_RANGE')),
+      steps: stepsByHost(blocks, (block) => acceptingStep(block, range ?? 'POD_RANGE')),
       confirm: { text: `A pod on ${on} answers from another node.`, command: 'ping -c 3 POD_ADDRESS' },
     },
-    links: [{ nodes: hosts.map(({ name }) => name), peers: 'all', state: 'broken', reason: 'not forwarded' }],
+    links: linksOf(blocks),
   };
 }
 
@@ -143,21 +147,21 @@ export const forwardPolicyDrop: Check = {
     'iptables-backend-mismatch',
     'flannel-network-mismatch',
     'cni-not-installed',
-    'overlay-port-blocked',
-    'ipip-blocked',
-    'bgp-port-blocked',
+    ...CLOSED_PORTS,
   ],
-  run(topology) {
+  run(topology, { causes }) {
     if (topology.install.managedBy) return NOT_APPLICABLE;
     const symptoms = podTrouble(topology);
     const isSeenToFail = symptoms.length > 0;
     const works = podsAnswer(topology);
     const blocks = describedHosts(topology)
       .flatMap((machine) => blocksOn(topology, machine, isSeenToFail))
-      .filter(({ drop, isCertain }) => !works || (isCertain && drop?.rule.packets));
-    return unlessUnseen(
-      blocks.length > 0 ? [describe(topology, blocks, symptoms)] : [],
-      sawFirewall(topology),
-    );
+      .filter(({ drop, isCertain }) => !works || (isCertain && drop?.rule.packets))
+      .flatMap(withOtherTables);
+    if (blocks.length === 0) return unlessUnseen([], sawFirewall(topology));
+    // A drop that the rules prove needs its own fix. One that is only suspected may be a closed port's symptom.
+    const isOwnFault =
+      blocks.some(({ isCertain }) => isCertain) && causes.every(({ check }) => CLOSED_PORTS.includes(check));
+    return [{ ...describe(topology, blocks, symptoms), causedBy: isOwnFault ? null : undefined }];
   },
 };

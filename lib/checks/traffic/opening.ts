@@ -7,6 +7,7 @@ import type { Drop } from '@/lib/topology/firewall/walk';
 import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import type { Block } from './blocks';
 import { trafficName } from './tunnel';
@@ -14,7 +15,7 @@ import { trafficName } from './tunnel';
 const MOST_SOURCES = 6;
 
 /** A tunnel takes packets from anyone, so it is opened to the nodes' private subnets or public addresses only. */
-function nodeSources({ machines, network, facts }: Topology): string[] {
+const nodeSources = memoise(({ machines, network, facts }: Topology): string[] => {
   const known = machines.all.flatMap(
     ({ name, addresses }) => network.attachments.get(name)?.endpoint ?? addresses.slice(0, 1),
   );
@@ -26,7 +27,7 @@ function nodeSources({ machines, network, facts }: Topology): string[] {
     addresses.filter((ip) => ip !== NAT_ADDRESS).map((ip) => (isPrivate(ip) ? likelySubnet(ip) : ip)),
   );
   return sources.length > 0 && sources.length <= MOST_SOURCES ? sources : ['NODE_SUBNET'];
-}
+});
 
 export const iptablesOf = (drop: Drop | undefined): string =>
   /^(?:nft|legacy)$/.test(drop?.ruleset.place ?? '') ? `iptables-${drop?.ruleset.place}` : 'iptables';

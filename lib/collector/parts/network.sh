@@ -25,7 +25,7 @@ network() {
 
 sysctls() {
   for key; do
-    file=/proc/sys/$(echo "$key" | tr . /)
+    file=/proc/sys/$(echo "$key" | tr ./ /.)
     if [ -e "$file" ]; then echo "$key = $(cat "$file")"; else echo "sysctl: cannot stat $file: No such file or directory"; fi
   done
 }
@@ -33,5 +33,8 @@ sysctls() {
 forwarding() {
   set -- net.ipv4.ip_forward net.ipv6.conf.all.forwarding net.ipv4.conf.all.rp_filter \
     net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables
+  for device in /proc/sys/net/ipv4/conf/cni0 /proc/sys/net/ipv4/conf/flannel.* /proc/sys/net/ipv4/conf/vxlan.calico; do
+    if [ -e "$device" ]; then set -- "$@" "net.ipv4.conf.$(echo "${device##*/}" | tr . /).forwarding"; fi
+  done
   as "sysctl $*" sysctls "$@"
 }

@@ -89,8 +89,11 @@ export const hasFirewallListing = (facts: FactIndex, host: string): boolean =>
 export function askFirewall(facts: FactIndex, host: string, packet: Packet): Verdict {
   const family = familyOf(packet.source ?? packet.destination ?? '');
   const verdicts = rulesetsOn(facts, host, packet.hook, family).map((ruleset) => judge(ruleset, packet));
+  const [drop, ...others] = verdicts.flatMap((verdict) =>
+    verdict.result === 'drop' && !verdict.drop.assumed ? verdict.drop : [],
+  );
+  if (drop) return { result: 'drop', drop: others.length > 0 ? { ...drop, others } : drop };
   return (
-    verdicts.find((verdict) => verdict.result === 'drop' && !verdict.drop.assumed) ??
     verdicts.find(({ result }) => result === 'drop') ??
     verdicts.find((verdict) => verdict.result === 'unknown' && verdict.suspect) ??
     verdicts.find(({ result }) => result === 'unknown') ??

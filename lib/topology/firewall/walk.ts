@@ -24,6 +24,8 @@ export interface Drop {
   isAimed: boolean;
   /** It rests on something that the listing does not show. */
   assumed: boolean;
+  /** The host's other tables that are sure to drop it too. */
+  others?: Drop[];
 }
 
 export type Verdict =

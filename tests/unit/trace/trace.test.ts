@@ -96,6 +96,31 @@ describe('a fault on worker-1', () => {
     expect(stop('192.168.56.11', '192.168.56.21')).toBe('passes');
   });
 
+  it('leads from each of two rules to its own finding', () => {
+    const rules = rule('INPUT -p udp -j REJECT\n[9:900] -A FORWARD -j REJECT');
+    const { hops } = traced({ edits: { 'worker-1': rules }, loses: withAll }).trace('cp-1', 'worker-1');
+    const failing = hops.filter(({ leg, state }) => leg === 'out' && state === 'fails');
+    expect(failing.map(({ hook, finding }) => `${hook} ${finding.split(':')[0]}`)).toEqual([
+      'input overlay-port-blocked',
+      'forward forward-policy-drop',
+    ]);
+  });
+
+  it('stops where the pods have left their bridge', () => {
+    const detached = '4: veth29decd0b@if2: <BROADCAST,UP,LOWER_UP> mtu 1450 qdisc noqueue state UP';
+    const edits = {
+      '4: cni0: <BROADCAST,MULTICAST,UP,LOWER_UP>': `${detached}\n5: cni0: <NO-CARRIER,BROADCAST,UP>`,
+    };
+    const { stop } = traced({ edits: { 'worker-1': edits } });
+    expect(stop('cp-1', 'worker-1')).toBe('fails out delivery worker-1 pod-bridge-down');
+  });
+
+  it("stops at a stray route into a peer's block", () => {
+    const edits = { [ROUTE]: `${ROUTE}10.244.2.0/25 via 192.168.56.1 dev eth0\n` };
+    const { stop } = traced({ edits: { 'worker-1': edits } });
+    expect(stop('worker-1', 'worker-2')).toBe('fails out route worker-1 pod-cidr-overlaps-host-network');
+  });
+
   it("leaves a host's own packets in doubt when it does not forward", () => {
     const { stop } = traced({ edits: { 'worker-1': { 'ip_forward = 1': 'ip_forward = 0' } } });
     expect(stop('worker-1', 'web-2-1')).toBe('unknown out route worker-1 ip-forward-disabled');

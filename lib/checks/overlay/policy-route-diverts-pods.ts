@@ -1,0 +1,95 @@
+import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { onEach } from '@/lib/checks/fixes/services';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
+import { contains } from '@/lib/net/range';
+import { filtersPings } from '@/lib/topology/links/measure-hosts';
+import { isAnswered, isLost } from '@/lib/topology/links/measure-outcomes';
+import { measurementsIn } from '@/lib/topology/links/measurements';
+import { overlayAddressOf } from '@/lib/topology/links/overlay-address';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isNonEmpty } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+import { sh } from '@/lib/util/shell';
+import { who } from '@/lib/util/words';
+import { quoteMeasured } from './failed-links';
+import { faultsOnHosts } from './hosts';
+
+const probesByTarget = memoise((topology: Topology) => groupBy(measurementsIn(topology).all, ({ to }) => to));
+
+/** The rule that takes this host's pods to another table before the main one is asked. */
+function divertingRule(machine: Machine, topology: Topology) {
+  const rules = topology.facts.on(machine.name, 'routingRule');
+  const main = Math.min(...rules.flatMap(({ priority, table }) => (table === 'main' ? priority : [])));
+  const early = rules.filter(({ priority, from, table }) => from && table && priority < main);
+  const own = early.length > 0 && overlayAddressOf(topology, machine);
+  return own ? early.find(({ from }) => from && contains(from, own)) : undefined;
+}
+
+/**
+ * The other table is not read, so probes must show what it does. The host's own pings are routed before they have
+ * a source, and pass. Its replies, like its pods' packets, have one.
+ */
+function divertedOn(machine: Machine, topology: Topology) {
+  const rule = divertingRule(machine, topology);
+  if (!rule) return undefined;
+  const lost = (probesByTarget(topology).get(machine.name) ?? []).filter(
+    ({ from, underlay, overlay, fullSize }) => {
+      const [peer, back] = [topology.machines.named(from), measurementsIn(topology).of(machine.name, from)];
+      const isOneWay = isLost(overlay) && !isAnswered(fullSize) && isAnswered(back?.overlay);
+      return isOneWay && isAnswered(underlay) && peer && !filtersPings(topology, machine, peer, true);
+    },
+  );
+  return isNonEmpty(lost) ? { rule, lost } : undefined;
+}
+
+export const policyRouteDivertsPods: Check = {
+  id: 'policy-route-diverts-pods',
+  family: 'overlay',
+  title: "A routing rule takes pods' packets past the CNI's routes",
+  explanation:
+    "A rule that sends the pods' addresses to a table of their own, as for a VPN or a second uplink, is asked before the main table. The routes to other nodes' pods are in the main one, so packets for them leave by the other table's default route.",
+  proof:
+    "A rule for the node's pod addresses comes before the main table, and peers' pings to the node are lost while its own pass.",
+  quietOn: ['Such a rule where pings pass', 'A rule for the main table that comes first'],
+  remedy: 'Look the pod range up in the main table first.',
+  run(topology) {
+    const { network, facts } = topology;
+    if (network.ipam === 'cloud') return NOT_APPLICABLE;
+    const hosts = faultsOnHosts(topology, divertedOn);
+    if (!isNonEmpty(hosts)) return unlessUnseen([], facts.one('routingRule') !== undefined);
+    const [{ from, overlay }] = hosts[0].lost;
+    const own = overlay?.target ?? 'OVERLAY_ADDRESS';
+    const range = network.pools.find(({ cidr }) => contains(cidr, own))?.cidr ?? 'POD_RANGE';
+    return [
+      {
+        severity: 'error',
+        nodes: hosts,
+        title: `A routing rule on ${who(hosts)} takes pods' packets past the routes to other nodes`,
+        effect: 'Pods there cannot talk to pods on other nodes. The host itself still can.',
+        evidence: hosts.flatMap(({ rule, lost }) => [
+          quoteHost(rule.origin, `${rule.priority}: from ${rule.from} lookup ${rule.table}`, rule.table),
+          quoteMeasured(lost[0]),
+        ]),
+        fix: {
+          steps: onEach(hosts, ({ name, rule }) => [
+            {
+              text: 'Let packets for pods use the main table first. Add this to whatever makes the other rule at boot.',
+              on: name,
+              command: sh`sudo ip rule add pref ${String(Math.max(0, rule.priority - 1))} to ${range} lookup main`,
+            },
+          ]),
+          confirm: { text: 'Every ping is answered.', on: from, command: sh`ping -c 3 ${own}` },
+        },
+        links: hosts.map(({ name, lost }) => ({
+          nodes: [name],
+          peers: lost.map((probe) => probe.from),
+          state: 'broken',
+          direction: 'outbound',
+          reason: 'routed by another table',
+        })),
+      },
+    ];
+  },
+};

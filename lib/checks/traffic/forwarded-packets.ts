@@ -1,0 +1,83 @@
+/** The packets that a host's forwarding rules are asked about. */
+import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import { familyOf, inAny, overlaps } from '@/lib/net/range';
+import type { Block as PodBlock } from '@/lib/topology/cni/pod-network';
+import { askFirewall, hasFirewallListing } from '@/lib/topology/firewall/firewall';
+import type { Packet } from '@/lib/topology/firewall/packet';
+import type { Drop } from '@/lib/topology/firewall/walk';
+import { flannelDeviceOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+
+const NIC = /^(?:eth|en|bond|wl)/;
+const OTHER_BRIDGE = /^(?:lo$|docker|br-|virbr|lx[cd]br|podman)/;
+
+/** How many pairs of blocks firewalls are asked about, past which a sample of the peers must do. */
+const MOST_PAIRS = 10_000;
+
+export const podRangeOf = ({ network }: Topology) =>
+  network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;
+
+/** A packet from a pod elsewhere to one here. Before CNIs, flannel fed Docker's own bridge. */
+function incomingOn(facts: FactIndex, name: string, range: string | undefined): Packet {
+  const links = facts.on(name, 'link');
+  const docker = links.find((link) => link.name === 'docker0')?.addresses?.[0]?.ip;
+  const mayUseDocker = docker
+    ? range !== undefined && inAny([range], docker)
+    : !links.some((link) => link.name === 'cni0');
+  return {
+    hook: 'forward',
+    protocol: 'tcp',
+    source: range,
+    destination: range,
+    in: flannelDeviceOn(facts, name)?.name ?? { isNot: (device) => OTHER_BRIDGE.test(device) },
+    out: {
+      isNot: (device) =>
+        device === 'docker0' ? !mayUseDocker : OTHER_BRIDGE.test(device) || NIC.test(device),
+    },
+  };
+}
+
+export const podPacket = (topology: Topology, { name }: Machine): Packet =>
+  incomingOn(topology.facts, name, podRangeOf(topology));
+
+/** On a connection that is opened from the other pods, and on one that is opened to them. */
+const verdictsBetween = oncePerHost(
+  (facts, host, range: string | undefined, own: string, other: string | undefined) => {
+    const incoming = incomingOn(facts, host, range);
+    const bridge = facts.on(host, 'link').find(({ name }) => name === 'cni0');
+    const pods = bridge?.addresses?.some(({ subnet }) => overlaps(subnet, own)) ? bridge.name : incoming.out;
+    return [
+      { ...incoming, source: other, destination: own, out: pods },
+      { ...incoming, source: own, destination: other, in: pods, out: incoming.in },
+    ].map((packet) => askFirewall(facts, host, packet));
+  },
+);
+
+const heldBlocks = memoise(({ network }: Topology) => {
+  const all = network.blocks.filter(({ cidr, machine }) => machine && familyOf(cidr) === 4);
+  return { all, byMachine: groupBy(all, ({ machine }) => machine) };
+});
+
+/** Rules for one node's block, or for one direction, leave the verdict on the whole range open. */
+export function dropsBetweenBlocks(topology: Topology, machine: Machine): { peer: Machine; drop: Drop }[] {
+  const { facts } = topology;
+  const { all, byMachine } = heldBlocks(topology);
+  const [range, own] = [podRangeOf(topology), byMachine.get(machine)?.[0]?.cidr];
+  if (!own || !hasFirewallListing(facts, machine.name)) return [];
+  const verdictsOn = (other: string | undefined) => verdictsBetween(facts, machine.name, range, own, other);
+  if (verdictsOn(range).every(({ result }) => result === 'accept')) return [];
+
+  const dropOn = ({ cidr, machine: peer }: PodBlock) => {
+    const [drop] = verdictsOn(cidr).flatMap((verdict) =>
+      verdict.result === 'drop' && !verdict.drop.assumed ? verdict.drop : [],
+    );
+    return peer && drop ? { peer, drop } : [];
+  };
+  const others = all
+    .slice(0, Math.max(2, MOST_PAIRS / all.length))
+    .filter((block) => block.machine !== machine);
+  return others.flatMap(dropOn);
+}
