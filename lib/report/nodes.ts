@@ -2,6 +2,7 @@ import type { Finding } from '@/lib/checks/finding';
 import type { Role } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { compareRanges } from '@/lib/net/range';
+import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import type { Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import { statusOfNode, type NodeStatus } from '@/lib/topology/node-status';
@@ -37,7 +38,7 @@ const rowOf = ({ roles: [role = 'worker'] }: ReportNode) => ROLE_ORDER.indexOf(r
 export function describeNodes({ facts, machines, network }: Topology, findings: Finding[]): ReportNode[] {
   const blame = findings.flatMap((finding) => finding.nodes.map((name) => ({ name, finding })));
   const blamed = groupBy(blame, ({ name }) => name);
-  const blocksOf = groupBy(network.blocks, ({ machine }) => machine);
+  const blocksOf = blocksByMachine(network);
   const podsListed = facts.wholeListing('pod') !== undefined;
 
   function describe(machine: Machine): ReportNode {

@@ -1,6 +1,6 @@
 import type { Known } from '@/lib/evidence/known';
 import { familyOf, inAny, ipv4Number, toRange, type Range } from '@/lib/net/range';
-import { groupBy } from '@/lib/util/collections';
+import { blocksByMachine } from './cni/blocks';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import type { Machine } from './machines';
 import { isSilent, networkedPods } from './node-status';
@@ -23,7 +23,7 @@ function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine
     );
     return () => pools;
   }
-  const blocks = groupBy(network.blocks, ({ machine }) => machine);
+  const blocks = blocksByMachine(network);
   return (machine) => (blocks.get(machine) ?? []).map(({ cidr }) => toRange(cidr));
 }
 

@@ -85,9 +85,7 @@ function collisionsOf(ranges: RangeSetting[], topology: Topology): Collision[] {
 }
 
 /** A mere route may be a leftover, and far less work to remove than the pod range is to move. */
-function fixOf(collisions: NonEmpty<Collision>, topology: Topology): Fix {
-  const moving = movePodRange(topology, collisions[0].range.cidr);
-  if (collisions.some(({ via }) => !via)) return moving;
+function withRouteRemoval(moving: Fix, collisions: Collision[]): Fix {
   const routed = [...groupBy(collisions, ({ machine }) => machine)].map(([{ name }, own]) => ({ name, own }));
   const removal = onEach(routed, ({ name, own }) => [
     {
@@ -131,6 +129,8 @@ function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem 
   const latent = network.ipam === 'cilium' && colliding.length === 0;
   const inside = new Set(collisions.map(({ machine }) => machine));
   const everyNode = machines.nodes.length > 0 && machines.nodes.every((machine) => inside.has(machine));
+  const areRoutes = collisions.every(({ via }) => via);
+  const moving = movePodRange(topology, range.cidr);
   return {
     subject: range.cidr,
     severity: latent ? 'warning' : 'error',
@@ -149,8 +149,8 @@ function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem 
       ...colliding.map(quoteBlock),
       ...collisions.slice(0, 3).map(({ quote }) => quote),
     ],
-    fix: fixOf(collisions, topology),
-    links: collisions.every(({ via }) => via) ? divertedLinks(collisions, colliding) : undefined,
+    fix: areRoutes ? withRouteRemoval(moving, collisions) : moving,
+    links: areRoutes ? divertedLinks(collisions, colliding) : undefined,
   };
 }
 

@@ -6,6 +6,7 @@ import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
 import { canonicalCidr, familyOf } from '@/lib/net/range';
+import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import { configsOn } from '@/lib/topology/cni/configs';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { isLater } from '@/lib/topology/host';
@@ -149,7 +150,7 @@ export const cni0StaleAddress: Check = {
       failures.flatMap((failure) => fromLog(failure, topology)),
       ({ machine }) => machine,
     );
-    const blocks = groupBy(network.blocks, ({ machine }) => machine);
+    const blocks = blocksByMachine(network);
     const bridged = network.cni === 'flannel' ? describedHosts(topology) : [];
     const stale = [
       ...[...logged.values()].map(([first]) => first),

@@ -1,5 +1,6 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep, Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
+import { quoteHost } from '@/lib/checks/quote';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
@@ -39,6 +40,9 @@ export const complaintOn = (
 /** A log whose host is not known may be that of any node, and an unnamed host may be one of these. */
 export const reachOf = (hosts: { name: string }[]): { name: string }[] | 'all' =>
   hosts.some(({ name }) => name === UNNAMED_HOST) ? 'all' : [...hosts, { name: UNNAMED_HOST }];
+
+export const quoteRule = ({ origin, priority, from = 'all', table }: Known<'routingRule'>): Quote =>
+  quoteHost(origin, `${priority}: from ${from} lookup ${table}`, table);
 
 export const namesOf = (hosts: readonly { name: string }[]): string[] => hosts.map(({ name }) => name);
 

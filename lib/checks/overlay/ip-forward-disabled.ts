@@ -1,10 +1,10 @@
 import type { Check, Problem } from '@/lib/checks/check';
+import type { FixStep, LinkEffect } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/topology/host';
 import { sysctlOn } from '@/lib/topology/host-network';
-import { deviceNotForwarding } from '@/lib/topology/links/measure-hosts';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty } from '@/lib/util/collections';
@@ -13,6 +13,19 @@ import { who } from '@/lib/util/words';
 import { carriesPods, complaintOn, faultsOnHosts, namesOf, persistSysctl } from './hosts';
 
 const KEY = 'net.ipv4.ip_forward';
+
+/** In a key, the dot of a device's name is a slash. */
+const POD_DEVICE_FORWARDING = /^net\.ipv4\.conf\.(?:cni0|flannel\/\w+|vxlan\/calico)\.forwarding$/;
+
+const showKey = (key: string, on: string): FixStep => ({
+  text: 'It should print 1.',
+  on,
+  command: sh`sudo sysctl ${key}`,
+});
+
+const cutLinks = (hosts: { name: string }[]): LinkEffect[] => [
+  { nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' },
+];
 
 const forwardingOn = ({ facts }: Topology, { name }: Machine) =>
   sysctlOn(facts, name, KEY, 'net.ipv4.conf.all.forwarding');
@@ -31,8 +44,11 @@ function disabledOn(machine: Machine, topology: Topology) {
   return { quotes, certain: complaint !== undefined || setting?.running === true };
 }
 
+/** A device's own setting overrules the host's for what comes in by it. */
 function offOnDevice(machine: Machine, topology: Topology) {
-  const setting = deviceNotForwarding(topology.facts, machine.name);
+  const setting = topology.facts
+    .on(machine.name, 'setting')
+    .find(({ name, value, running }) => running && value === '0' && POD_DEVICE_FORWARDING.test(name));
   return setting && forwardingOn(topology, machine)?.value === '1' ? { setting } : undefined;
 }
 
@@ -57,9 +73,9 @@ function deviceProblems(topology: Topology): Problem[] {
                 "grep -RsiE '^[^#;]*forward(ing)?\\s*=\\s*(0|no|false)' /etc/sysctl.conf /etc/sysctl.d /etc/systemd/network",
             },
           ]),
-          confirm: { text: 'It should print 1.', on: hosts[0].name, command: sh`sudo sysctl ${key}` },
+          confirm: showKey(key, hosts[0].name),
         },
-        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' }],
+        links: cutLinks(hosts),
       };
     },
   );
@@ -82,7 +98,7 @@ export const ipForwardDisabled: Check = {
         deviceProblems(topology),
         describedHosts(topology).some((machine) => forwardingOn(topology, machine)),
       );
-    const show = { text: 'It should print 1.', on: hosts[0].name, command: sh`sudo sysctl ${KEY}` };
+    const show = showKey(KEY, hosts[0].name);
     return [
       {
         severity: 'error',
@@ -108,7 +124,7 @@ export const ipForwardDisabled: Check = {
           ]),
           confirm: show,
         },
-        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' }],
+        links: cutLinks(hosts),
       },
       ...deviceProblems(topology),
     ];

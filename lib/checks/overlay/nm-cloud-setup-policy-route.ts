@@ -7,7 +7,7 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { carriesPods, faultsOnHosts, namesOf } from './hosts';
+import { carriesPods, faultsOnHosts, namesOf, quoteRule } from './hosts';
 
 /** It numbers one table for each interface, from 30400. */
 const isItsTable = (table = '') => /^304\d\d$/.test(table);
@@ -23,8 +23,7 @@ function divertedOn(machine: Machine, topology: Topology) {
   if (rule) {
     // Later versions look in the main table first, for everything but its default route.
     const mainComesFirst = rules.some(({ priority, table }) => table === 'main' && priority < rule.priority);
-    const text = `${rule.priority}: from ${rule.from ?? 'all'} lookup ${rule.table}`;
-    return mainComesFirst ? undefined : { quote: quoteHost(rule.origin, text, rule.table), certain: true };
+    return mainComesFirst ? undefined : { quote: quoteRule(rule), certain: true };
   }
   const route = listing ? undefined : facts.on(machine.name, 'route').find(({ table }) => isItsTable(table));
   return (

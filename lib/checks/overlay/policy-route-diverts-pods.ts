@@ -1,7 +1,6 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
 import { contains } from '@/lib/net/range';
 import { filtersPings } from '@/lib/topology/links/measure-hosts';
 import { isAnswered, isLost } from '@/lib/topology/links/measure-outcomes';
@@ -14,7 +13,7 @@ import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { quoteMeasured } from './failed-links';
-import { faultsOnHosts } from './hosts';
+import { faultsOnHosts, quoteRule } from './hosts';
 
 const probesByTarget = memoise((topology: Topology) => groupBy(measurementsIn(topology).all, ({ to }) => to));
 
@@ -68,10 +67,7 @@ export const policyRouteDivertsPods: Check = {
         nodes: hosts,
         title: `A routing rule on ${who(hosts)} takes pods' packets past the routes to other nodes`,
         effect: 'Pods there cannot talk to pods on other nodes. The host itself still can.',
-        evidence: hosts.flatMap(({ rule, lost }) => [
-          quoteHost(rule.origin, `${rule.priority}: from ${rule.from} lookup ${rule.table}`, rule.table),
-          quoteMeasured(lost[0]),
-        ]),
+        evidence: hosts.flatMap(({ rule, lost }) => [quoteRule(rule), quoteMeasured(lost[0])]),
         fix: {
           steps: onEach(hosts, ({ name, rule }) => [
             {

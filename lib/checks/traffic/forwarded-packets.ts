@@ -1,14 +1,14 @@
 /** The packets that a host's forwarding rules are asked about. */
 import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import { familyOf, inAny, overlaps } from '@/lib/net/range';
+import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import type { Block as PodBlock } from '@/lib/topology/cni/pod-network';
 import { askFirewall, hasFirewallListing } from '@/lib/topology/firewall/firewall';
 import type { Packet } from '@/lib/topology/firewall/packet';
-import type { Drop } from '@/lib/topology/firewall/walk';
+import { certainDrops, type Drop } from '@/lib/topology/firewall/walk';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 
 const NIC = /^(?:eth|en|bond|wl)/;
@@ -56,24 +56,26 @@ const verdictsBetween = oncePerHost(
   },
 );
 
-const heldBlocks = memoise(({ network }: Topology) => {
-  const all = network.blocks.filter(({ cidr, machine }) => machine && familyOf(cidr) === 4);
-  return { all, byMachine: groupBy(all, ({ machine }) => machine) };
-});
+const isIpv4 = ({ cidr }: { cidr: string }) => familyOf(cidr) === 4;
+
+const heldBlocks = memoise(({ network }: Topology) =>
+  network.blocks.filter((block) => block.machine && isIpv4(block)),
+);
 
 /** Rules for one node's block, or for one direction, leave the verdict on the whole range open. */
 export function dropsBetweenBlocks(topology: Topology, machine: Machine): { peer: Machine; drop: Drop }[] {
   const { facts } = topology;
-  const { all, byMachine } = heldBlocks(topology);
-  const [range, own] = [podRangeOf(topology), byMachine.get(machine)?.[0]?.cidr];
+  const all = heldBlocks(topology);
+  const [range, own] = [
+    podRangeOf(topology),
+    blocksByMachine(topology.network).get(machine)?.find(isIpv4)?.cidr,
+  ];
   if (!own || !hasFirewallListing(facts, machine.name)) return [];
   const verdictsOn = (other: string | undefined) => verdictsBetween(facts, machine.name, range, own, other);
   if (verdictsOn(range).every(({ result }) => result === 'accept')) return [];
 
   const dropOn = ({ cidr, machine: peer }: PodBlock) => {
-    const [drop] = verdictsOn(cidr).flatMap((verdict) =>
-      verdict.result === 'drop' && !verdict.drop.assumed ? verdict.drop : [],
-    );
+    const [drop] = certainDrops(verdictsOn(cidr));
     return peer && drop ? { peer, drop } : [];
   };
   const others = all

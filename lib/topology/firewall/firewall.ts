@@ -6,7 +6,7 @@ import { contains, familyOf, type Family } from '@/lib/net/range';
 import { isLater, isVirtualDevice, serviceOn } from '@/lib/topology/host';
 import { groupBy } from '@/lib/util/collections';
 import type { Device, Packet } from './packet';
-import { judge, type Chain, type Ruleset, type Verdict } from './walk';
+import { certainDrops, judge, type Chain, type Ruleset, type Verdict } from './walk';
 import { zoneRuleset } from './zones';
 
 type Listed = Known<'firewallChain'>;
@@ -89,9 +89,7 @@ export const hasFirewallListing = (facts: FactIndex, host: string): boolean =>
 export function askFirewall(facts: FactIndex, host: string, packet: Packet): Verdict {
   const family = familyOf(packet.source ?? packet.destination ?? '');
   const verdicts = rulesetsOn(facts, host, packet.hook, family).map((ruleset) => judge(ruleset, packet));
-  const [drop, ...others] = verdicts.flatMap((verdict) =>
-    verdict.result === 'drop' && !verdict.drop.assumed ? verdict.drop : [],
-  );
+  const [drop, ...others] = certainDrops(verdicts);
   if (drop) return { result: 'drop', drop: others.length > 0 ? { ...drop, others } : drop };
   return (
     verdicts.find(({ result }) => result === 'drop') ??

@@ -34,6 +34,10 @@ export type Verdict =
   /** `suspect` drops the packet unless a rule that was not shown accepts it. */
   | { result: 'unknown'; suspect?: Drop };
 
+/** The drops that rest on nothing unshown. */
+export const certainDrops = (verdicts: Verdict[]): Drop[] =>
+  verdicts.flatMap((verdict) => (verdict.result === 'drop' && !verdict.drop.assumed ? verdict.drop : []));
+
 /** All that can become of a packet in a chain. */
 interface Fates {
   accepts: boolean;

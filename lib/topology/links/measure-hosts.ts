@@ -12,18 +12,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { tunnelOn } from './devices';
 import { overlayAddressOf } from './overlay-address';
 
-const POD_DEVICE_FORWARDING = /^net\.ipv4\.conf\.(?:cni0|flannel\/\w+|vxlan\/calico)\.forwarding$/;
-
 export const FORWARDING: Record<Family, string[]> = {
   4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
   6: ['net.ipv6.conf.all.forwarding'],
 };
-
-/** A device's own setting overrules the host's for what comes in by it. In a key, a name's dot is a slash. */
-export const deviceNotForwarding = (facts: FactIndex, host: string) =>
-  facts
-    .on(host, 'setting')
-    .find(({ name, value, running }) => running && value === '0' && POD_DEVICE_FORWARDING.test(name));
 
 /** Only the running kernel's value counts. */
 export const forwardsOn = oncePerHost((facts: FactIndex, host: string, family: Family): boolean => {

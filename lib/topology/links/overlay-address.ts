@@ -1,14 +1,13 @@
 import { familyOf, formatAddress, inAny, toRange } from '@/lib/net/range';
+import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, only } from '@/lib/util/collections';
+import { only } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 
 /** In these, flanneld gives its device the first address of the node's range. */
 const FLANNEL_DEVICES = ['vxlan', 'ipip', 'udp', 'wireguard'];
 const CALICO_DEVICES = ['vxlan', 'ipip', 'wireguard'];
-
-const blocksIn = memoise(({ network }: Topology) => groupBy(network.blocks, ({ machine }) => machine));
 
 const ciliumRoutersIn = memoise(
   ({ facts }: Topology) => new Map(facts.all('ciliumNode').map(({ name, routerIps }) => [name, routerIps])),
@@ -62,7 +61,7 @@ export const runsWindows = ({ node }: Machine): boolean => node?.labels?.['kuber
 /** The machine's own address in the pod network, only where a healthy machine is sure to answer on it. */
 export function overlayAddressOf(topology: Topology, machine: Machine): string | undefined {
   if (runsWindows(machine)) return undefined;
-  const blocks = (blocksIn(topology).get(machine) ?? []).map(({ cidr }) => cidr);
+  const blocks = (blocksByMachine(topology.network).get(machine) ?? []).map(({ cidr }) => cidr);
   const address = candidateOf(topology, machine, blocks);
   const ranges = [...blocks, ...topology.network.pools.map(({ cidr }) => cidr)];
   return address && inAny(ranges, address) ? address : undefined;
