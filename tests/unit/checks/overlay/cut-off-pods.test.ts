@@ -18,6 +18,13 @@ describe("a host's limit on pings", () => {
   const tunnel = '-A INPUT -p udp -m udp --dport 8472 -j ACCEPT';
   const byRate = saved('n1', { INPUT: 'DROP' }, limit('8'), tunnel, '-A INPUT -p tcp -j ACCEPT');
   const bySize = saved('n1', {}, '-A INPUT -p icmp -m length --length 1000:65535 -j DROP');
+  const listed = (...rows: string[]) =>
+    on(
+      'n1',
+      'iptables -nL INPUT',
+      ['Chain INPUT (policy ACCEPT)', 'target prot opt source destination', ...rows].join('\n'),
+    );
+  const row = (target: string, extra: string) => `${target}  1  --  0.0.0.0/0  0.0.0.0/0  ${extra}`;
   const alarmsOf = (pings, paste) => alarms(probed({ pings: touching(['n1'], pings), pastes: [paste] }));
 
   it.each([
@@ -25,6 +32,12 @@ describe("a host's limit on pings", () => {
     ['whole loss', OVERLAY_LOST, byRate],
     ['the loss of large pings, by rate', LARGE_LOST, byRate],
     ['the loss of large pings, by size', LARGE_LOST, bySize],
+    [
+      'heavy loss, as -L lists it',
+      LOSSY,
+      listed(row('ACCEPT', 'icmptype 8 limit: avg 1/sec burst 5'), row('DROP', 'icmptype 8')),
+    ],
+    ['the loss of large pings, as -L lists it', LARGE_LOST, listed(row('DROP', 'length 1000:65535'))],
     ['heavy loss, in nft', LOSSY, nft('n1', 'icmp type echo-request limit rate over 1/second drop')],
   ])('explains %s', (_, pings, paste) => expect(alarmsOf(pings, paste)).toEqual([]));
 
