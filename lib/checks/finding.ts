@@ -19,12 +19,19 @@ export interface Quote {
   mark?: string;
 }
 
+/** `outage`: the API, or every pod's network, stops until the fix is through. */
+export type Harm = 'data-loss' | 'outage';
+
 export interface FixStep {
   text: string;
   /** Built with `sh`. */
   command?: string;
   /** The host to run it on; absent for wherever kubectl or etcdctl works. */
   on?: string;
+  /** What following it costs, even when it works. */
+  harm?: Harm;
+  /** It saves what a later step destroys. */
+  backup?: true;
 }
 
 export interface Fix {

@@ -74,7 +74,7 @@ function tooFewVoters(topology: Topology, { voters, needed }: Majority): Problem
     ],
     evidence: proofOf(topology),
     fix: {
-      steps: survivor ? [...revive, carryOnAlone(topology, survivor.machine)] : revive,
+      steps: survivor ? [...revive, ...carryOnAlone(topology, survivor.machine)] : revive,
       warning:
         'Delete no data directory. Carrying on with one member drops all the others, and any write that it had not received.',
       confirm: confirmHealth(topology),

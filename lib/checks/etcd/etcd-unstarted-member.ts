@@ -21,13 +21,13 @@ function wasJustAdded({ facts, etcd }: Topology, { id, machine }: EtcdMemberView
 }
 
 /** Removing a member is itself a write, and needs quorum. */
-function giveUp(topology: Topology, member: EtcdMemberView): FixStep {
+function giveUp(topology: Topology, member: EtcdMemberView): FixStep[] {
   const { quorum, members } = topology.etcd;
   const survivor = members.find(
     ({ state, learner }) => state !== 'unstarted' && state !== 'down' && !learner,
   );
   if (quorum?.held === false && survivor) return carryOnAlone(topology, survivor.machine);
-  return removeMember(topology, 'Or, if it is not coming, remove it.', member);
+  return [removeMember(topology, 'Or, if it is not coming, remove it.', member)];
 }
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {
@@ -44,7 +44,7 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
     compared: topology.etcd.members.map(stateRow),
     evidence: [quoteMember(topology, member, 'unstarted')],
     fix: {
-      steps: [serviceStep(topology, machine, 'logs', advice), giveUp(topology, member)],
+      steps: [serviceStep(topology, machine, 'logs', advice), ...giveUp(topology, member)],
       warning: 'If you added it a moment ago, start it rather than remove it.',
       confirm: listMembers(topology, 'No member should be unstarted.'),
     },

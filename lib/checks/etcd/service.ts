@@ -128,20 +128,15 @@ export function replaceMember(topology: Topology, member: EtcdMemberView): FixSt
 }
 
 /** The last resort without quorum: one member carries on alone, with the data that it has. */
-export function carryOnAlone(topology: Topology, machine: string): FixStep {
+export function carryOnAlone(topology: Topology, machine: string): FixStep[] {
   const { installer } = topology.install;
   const { settings, stop, start } = serviceOn(topology, machine);
   const when = 'Only if the lost members are gone for good: copy the data directory, then';
   if (installer === 'k3s' || installer === 'rke2') {
     const reset = sh`sudo ${installer} server --cluster-reset`;
-    return {
-      text: `${when} reset etcd to this one member.`,
-      on: machine,
-      command: `${stop}; ${reset}; ${start}`,
-    };
+    const command = `${stop} && ${reset} && ${start}`;
+    return [{ text: `${when} reset etcd to this one member.`, on: machine, command, harm: 'data-loss' }];
   }
-  return {
-    text: `${when} start this member once with --force-new-cluster in ${settings}, and take the flag out again.`,
-    on: machine,
-  };
+  const text = `${when} start this member once with --force-new-cluster in ${settings}, and take the flag out again.`;
+  return [{ text, on: machine, harm: 'data-loss' }];
 }
