@@ -1,8 +1,7 @@
 /** The steps of a replacement that concern etcd. */
 import { confirmHealth, etcdctl, listMembers } from '@/lib/checks/etcd/etcdctl';
 import { etcdQuorumLost } from '@/lib/checks/etcd/etcd-quorum-lost';
-import { serviceOn } from '@/lib/checks/etcd/service';
-import type { FixStep } from '@/lib/checks/finding';
+import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { isReady } from '@/lib/checks/joining/attempts';
 import { runChecks } from '@/lib/checks/run';
 import type { Evidence } from '@/lib/evidence/evidence';
@@ -11,9 +10,8 @@ import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isMaster } from '@/lib/topology/machines';
 import { buildTopology } from '@/lib/topology/topology';
-import { sh } from '@/lib/util/shell';
 import { count, list } from '@/lib/util/words';
-import { isRancherJoin, workingMaster } from './endpoint';
+import { isRancherJoin } from './endpoint';
 import { savedBackupIn } from './replacement-output';
 import { unseen, type Replacing, type Standing } from './replacement-step';
 
@@ -78,29 +76,14 @@ export function quorumStanding(replacing: Replacing): Standing {
   });
 }
 
-function backupSteps(replacing: Replacing): FixStep[] {
-  const { newcomer, topology, dead } = replacing;
-  const survivors = votersOf(topology.etcd.members).filter(({ machine }) => machine !== dead);
-  const at = survivors.find(({ state }) => state === 'healthy') ?? survivors[0];
-  const on = at?.machine ?? workingMaster(newcomer, topology)?.name;
-  const text = 'Save a snapshot, and paste the output.';
-  if (isRancherJoin(newcomer)) return [{ text, on, command: sh`sudo ${newcomer.method} etcd-snapshot save` }];
-  // etcd's pod can write only to its data directory.
-  const file = `${serviceOn(topology, on ?? '').dataDir ?? '/var/lib/etcd'}/before-replacing-${dead}.db`;
-  return [
-    etcdctl(topology, text, ['snapshot', 'save', file], { at }),
-    { text: `Move ${file} off ${on ?? 'that host'}. It holds every Secret, so keep it private.` },
-  ];
-}
-
 export function backupStanding(replacing: Replacing): Standing {
   if (replacing.topology.etcd.layout === 'none')
     return { state: 'skipped', detail: "Back up the cluster's database with its own tools." };
   const saved = savedBackupIn(replacing.pasted);
   if (saved) return { state: 'done', detail: `Saved as ${saved}.` };
   return unseen('backup', replacing, {
-    detail: 'A snapshot is the way back if the wrong member is removed.',
-    steps: backupSteps(replacing),
+    detail: 'A snapshot is the way back if the wrong member is removed. Paste what saving it prints.',
+    steps: backUpCluster(replacing.topology, deadMember(replacing)),
   });
 }
 

@@ -10,7 +10,7 @@ export function endpointOf({ machines }: Topology, member: EtcdMemberView): stri
 }
 
 /** The member to send a command to: one that is known to work, or else may. */
-function workingMember({ etcd }: Topology, avoid?: EtcdMemberView): EtcdMemberView | undefined {
+export function workingMember({ etcd }: Topology, avoid?: EtcdMemberView): EtcdMemberView | undefined {
   const voters = etcd.members.filter((member) => member !== avoid && !member.learner);
   return (
     voters.find(({ state }) => state === 'healthy') ??

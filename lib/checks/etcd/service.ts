@@ -1,4 +1,5 @@
 import type { FixStep } from '@/lib/checks/finding';
+import { copyDatabase, copyFolder } from '@/lib/checks/fixes/datastore';
 import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
 import { exists } from '@/lib/topology/host';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
@@ -11,6 +12,7 @@ import { etcdctl, removeMember } from './etcdctl';
 interface Service {
   settings: string;
   dataDir?: string;
+  inPod?: true;
   logs: string;
   stop: string;
   start: string;
@@ -23,6 +25,7 @@ const READS_CONTAINERS = /crictl|kubectl|\/var\/log\/(pods|containers)\//;
 
 const STATIC_POD: Service = {
   settings: MANIFEST,
+  inPod: true,
   dataDir: '/var/lib/etcd',
   logs: `sudo crictl logs --tail 50 "$(sudo crictl ps -aq --name '^etcd$' | head -n 1)"`,
   stop: sh`sudo mv ${MANIFEST} ${PARKED_MANIFEST}`,
@@ -80,6 +83,14 @@ export function serviceStep(
   text: string,
 ): FixStep {
   return { text, on: machine, command: serviceOn(topology, machine)[action] };
+}
+
+/** The backup of an etcd that cannot give a snapshot. */
+export function copyData(topology: Topology, on: string): FixStep {
+  if (isRancher(topology.install)) return copyDatabase(topology, on);
+  const { dataDir } = serviceOn(topology, on);
+  const text = dataDir ? "Copy etcd's data." : "Copy etcd's data. DATA_DIR is its --data-dir.";
+  return { text, on, command: copyFolder(dataDir ?? 'DATA_DIR'), backup: true };
 }
 
 /** Stops a member, and moves its data aside so that it can be put back. */
