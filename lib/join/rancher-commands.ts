@@ -44,7 +44,7 @@ function stepsBefore({ newcomer, topology }: JoinInput): FixStep[] {
   const compare = {
     text: `Plumbline sees only some of a server's settings. Give ${name} any other that this shows, apart from addresses, names, tokens and cluster-init.`,
     on: server?.name,
-    command: `sudo sh -c 'cat /etc/rancher/${method}/config.yaml /etc/rancher/${method}/config.yaml.d/*'; systemctl cat ${method === 'k3s' ? 'k3s' : 'rke2-server'}`,
+    command: `sudo sh -c 'cat /etc/rancher/${method}/config.yaml /etc/rancher/${method}/config.yaml.d/*'\nsystemctl cat ${method === 'k3s' ? 'k3s' : 'rke2-server'}`,
   };
   return [
     {
@@ -81,23 +81,27 @@ function commandsOf(input: JoinInput, command: string): JoinCommands {
 
 const modeOf = (newcomer: Newcomer) => (joinsAsMaster(newcomer) ? 'server' : 'agent');
 
+/** In a file rather than in the unit, so that a command that is typed later, such as a reset, has them too. */
+function writeSettings(input: JoinInput): string[] {
+  const folder = `/etc/rancher/${input.newcomer.method}/config.yaml.d`;
+  const config = stringify(Object.fromEntries(settingsOf(input)), { version: '1.1', lineWidth: 0 });
+  return [
+    sh`sudo mkdir -p ${folder}`,
+    sh`printf '%s\\n' ${config.trimEnd().split('\n')} | sudo tee ${folder}/50-join.yaml`,
+  ];
+}
+
 export function k3sCommands(input: JoinInput): JoinCommands {
-  const flags = settingsOf(input).map(([flag, value]) => `--${flag}=${value}`);
-  return commandsOf(
-    input,
-    sh`curl -sfL https://get.k3s.io | sudo env ${releaseOf(input)} sh -s - ${modeOf(input.newcomer)} ${flags}`,
-  );
+  const install = sh`curl -sfL https://get.k3s.io | sudo env ${releaseOf(input)} sh -s - ${modeOf(input.newcomer)}`;
+  return commandsOf(input, [...writeSettings(input), install].join(' &&\n'));
 }
 
 export function rke2Commands(input: JoinInput): JoinCommands {
   const mode = modeOf(input.newcomer);
-  const folder = '/etc/rancher/rke2/config.yaml.d';
-  const config = stringify(Object.fromEntries(settingsOf(input)), { version: '1.1', lineWidth: 0 });
   const lines = [
-    sh`sudo mkdir -p ${folder} &&`,
-    sh`printf '%s\\n' ${config.trimEnd().split('\n')} | sudo tee ${folder}/50-join.yaml &&`,
-    sh`curl -sfL https://get.rke2.io | sudo env ${releaseOf(input)} INSTALL_RKE2_TYPE=${mode} sh - &&`,
+    ...writeSettings(input),
+    sh`curl -sfL https://get.rke2.io | sudo env ${releaseOf(input)} INSTALL_RKE2_TYPE=${mode} sh -`,
     sh`sudo systemctl enable --now rke2-${mode}.service`,
   ];
-  return commandsOf(input, lines.join('\n'));
+  return commandsOf(input, lines.join(' &&\n'));
 }

@@ -82,6 +82,8 @@ export const RANCHER_FLAGS: FlagList = {
     'server',
     'cni',
     'node-ip',
+    'node-name',
+    'data-dir',
     'node-external-ip',
     'egress-selector-mode',
     'datastore-cafile',

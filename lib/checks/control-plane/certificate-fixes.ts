@@ -1,4 +1,6 @@
 import type { FixStep } from '@/lib/checks/finding';
+import { copyFolder } from '@/lib/checks/fixes/datastore';
+import { startStaticPods, stopStaticPods } from '@/lib/checks/fixes/static-pods';
 import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { sh } from '@/lib/util/shell';
@@ -14,29 +16,34 @@ export const kubeadmCerts = ({ version }: Install): string =>
 export const pkiFolder = ({ installer }: Install): string =>
   installer === 'kubespray' ? '/etc/kubernetes/ssl' : '/etc/kubernetes/pki';
 
-/** Deleting a static pod with kubectl only deletes its mirror. */
+export const copyCertificates = (master: Machine | undefined): FixStep => ({
+  text: `On ${placeOf(master)}, copy the certificates and kubeconfigs.`,
+  on: master?.name,
+  command: copyFolder('/etc/kubernetes'),
+  backup: true,
+});
+
+/** Of one program, or else all. Deleting a static pod with kubectl only deletes its mirror. */
 export function restartControlPlane(
   master: Machine | undefined,
   install: Install,
-  programs: string,
-): FixStep {
+  program?: 'kube-apiserver',
+): FixStep[] {
   const on = master?.name;
   if (isRancher(install)) {
     const unit = install.installer === 'k3s' ? 'k3s' : 'rke2-server';
-    return {
-      text: `Restart ${install.installer} on ${placeOf(master)}. It issues the certificates as it starts.`,
-      on,
-      command: sh`sudo systemctl restart ${unit}`,
-    };
+    const text = `Restart ${install.installer} on ${placeOf(master)}. It issues the certificates as it starts.`;
+    return [{ text, on, command: sh`sudo systemctl restart ${unit}` }];
   }
-  const usesDocker = master?.node?.runtime?.startsWith('docker');
-  return {
-    text: 'Stop the running containers. The kubelet starts them again, with the new certificates.',
-    on,
-    command: usesDocker
-      ? sh`sudo docker ps -q --filter ${`name=k8s_(${programs})`} | xargs sudo docker stop`
-      : sh`sudo crictl ps -q --name ${`^(${programs})$`} | xargs sudo crictl stop`,
-  };
+  return [
+    {
+      text: `Have the kubelet stop ${program ?? 'the control plane'}. If this times out, the kubelet is not running.`,
+      on,
+      command: stopStaticPods(program),
+      harm: 'outage',
+    },
+    { text: 'Start it again, with the new certificates.', on, command: startStaticPods(program) },
+  ];
 }
 
 export function reissue(master: Machine | undefined, wanted: string[], install: Install): FixStep[] {
@@ -46,7 +53,7 @@ export function reissue(master: Machine | undefined, wanted: string[], install: 
     const file = `/etc/rancher/${install.installer}/config.yaml`;
     return [
       { text: `Add ${list(wanted)} to the list "tls-san".`, on, command: sh`sudoedit ${file}` },
-      restart,
+      ...restart,
     ];
   }
   const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
@@ -57,12 +64,13 @@ export function reissue(master: Machine | undefined, wanted: string[], install: 
       command:
         "sudo kubectl --kubeconfig /etc/kubernetes/admin.conf -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' > kubeadm.yaml",
     },
+    copyCertificates(master),
     {
       text: 'Issue the certificate again. kubeadm keeps one that exists, and a renewal keeps its names.',
       on,
-      command: `${sh`sudo mv ${old} /root/`}\nsudo kubeadm init phase certs apiserver --config kubeadm.yaml`,
+      command: `${sh`sudo mv ${old} /root/`} &&\nsudo kubeadm init phase certs apiserver --config kubeadm.yaml`,
     },
-    restart,
+    ...restart,
   ];
 }
 

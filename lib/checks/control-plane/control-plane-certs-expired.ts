@@ -8,36 +8,34 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { formatDuration, who } from '@/lib/util/words';
-import { kubeadmCerts, placeOf, restartControlPlane } from './certificate-fixes';
+import { copyCertificates, kubeadmCerts, placeOf, restartControlPlane } from './certificate-fixes';
 import { loggedExpiries, servedLives, shownLives, WARNING_SECONDS, type Expiry } from './expiries';
 
 const IS_CA = /(?:^|[/-])ca(?:\.crt|\.pem)?$|^CA of /;
 
 function renew(master: Machine | undefined, install: Install): FixStep[] {
   const on = master?.name;
-  const restart = restartControlPlane(
-    master,
-    install,
-    'kube-apiserver|kube-controller-manager|kube-scheduler|etcd',
-  );
-  if (isRancher(install)) return [restart];
+  const restart = restartControlPlane(master, install);
+  if (isRancher(install)) return restart;
   if (install.installer === 'microk8s')
     return [
       {
         text: 'Renew them.',
         on,
         command:
-          'sudo microk8s refresh-certs -e server.crt\nsudo microk8s refresh-certs -e front-proxy-client.crt',
+          'sudo microk8s refresh-certs -e server.crt &&\nsudo microk8s refresh-certs -e front-proxy-client.crt',
       },
     ];
   const text = `Renew them on ${placeOf(master)}. If kubeadm did not make them, issue them again with the tool that did.`;
   return [
+    copyCertificates(master),
     { text, on, command: `${kubeadmCerts(install)} renew all` },
-    restart,
+    ...restart,
     {
-      text: 'Take the renewed admin credential, here and wherever it was copied.',
+      text: 'Take the renewed admin credential, as a file of its own. Put it in place of ~/.kube/config, or of any other copy, only if that holds no other cluster.',
       on,
-      command: 'sudo cat /etc/kubernetes/admin.conf > ~/.kube/config',
+      command:
+        'sudo install -m 600 -o "$(id -u)" /etc/kubernetes/admin.conf ~/admin-renewed.conf && export KUBECONFIG=~/admin-renewed.conf',
     },
   ];
 }
@@ -47,7 +45,7 @@ function showDates(master: Machine | undefined, install: Install): Omit<FixStep,
   const command = isRancher(install)
     ? `sudo openssl x509 -noout -dates -in ${served}`
     : `${kubeadmCerts(install)} check-expiration`;
-  return { on: master?.name, command: `date -u; ${command}` };
+  return { on: master?.name, command: `date -u && ${command}` };
 }
 
 function describe(expiries: NonEmpty<Expiry>, { install }: Topology): Problem {

@@ -8,7 +8,8 @@ import { agree, list, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from './etcdctl';
 import { founderProblems } from './founders';
 import { conclude, machineOf } from './members';
-import { replaceMember, setDataAside, startAsJoiner } from './service';
+import { copyData, setDataAside } from './installation';
+import { replaceMember, startAsJoiner } from './replace';
 
 function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
   const member = topology.etcd.members.find((each) => each.machine === machine);
@@ -26,7 +27,8 @@ function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
     `--peer-urls=${peers}`,
   ]);
   return [
-    ...setDataAside(topology, machine),
+    copyData(topology, machine),
+    setDataAside(topology, machine),
     ...(member ? [] : [announce]),
     startAsJoiner(topology, machine),
   ];

@@ -4,73 +4,56 @@ import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { quoteEvent } from '@/lib/checks/quote';
 import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
 import { eventsOn, isLater } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
+import { isLost, votersOf } from '@/lib/topology/etcd-health';
 import { isMaster } from '@/lib/topology/machines';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
-import { confirmHealth, etcdctl } from './etcdctl';
-import { authorOf, conclude, machineOf, onePerMember } from './members';
-import { replaceMember, serviceOn, serviceStep, setDataAside } from './service';
+import { confirmHealth, etcdctl, listMembers } from './etcdctl';
+import { authorOf, conclude, machineOf, memberOn, onePerMember } from './members';
+import { carryOnAlone } from './one-member';
+import { replaceMember } from './replace';
+import { restoreSnapshot } from './restore';
 
-function restoreSnapshot(topology: Topology, member: EtcdMemberView, when: string): FixStep {
-  const { machine } = member;
-  const { install } = topology;
-  const { dataDir = 'DATA_DIR' } = serviceOn(topology, machine);
-  const restored = `${dataDir}.restored`;
-  const text = `${when} restore the last good snapshot`;
-  if (isRancher(install)) {
-    const command = sh`sudo ${install.installer ?? ''} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT`;
-    return { text: `${text}.`, on: machine, command };
-  }
-  // Without these, the restored member gets a peer URL on localhost, and no other can ever join it.
-  const name = member.name || machine;
-  const url = member.peerUrls[0] ?? 'PEER_URL';
-  const identity = [
-    '--name',
-    name,
-    '--initial-cluster',
-    `${name}=${url}`,
-    '--initial-advertise-peer-urls',
-    url,
-  ];
-  return {
-    text: `${text} (with etcdctl before 3.5).`,
-    on: machine,
-    command: sh`sudo etcdutl snapshot restore SNAPSHOT --data-dir ${restored} ${identity} && sudo mv ${`${restored}/member`} ${dataDir}`,
-  };
+/** Empty when there may be more than are known. */
+function allVoters(topology: Topology): EtcdMemberView[] {
+  const { etcd, facts, machines } = topology;
+  if (etcd.quorum) return votersOf(etcd.members);
+  const masters =
+    facts.wholeListing('node') && etcd.layout !== 'external' ? machines.nodes.filter(isMaster) : [];
+  return masters.map(({ name, origin }) => memberOn(topology, name, origin));
 }
 
-const restore = (topology: Topology, member: EtcdMemberView): FixStep[] => [
-  ...setDataAside(topology, member.machine),
-  restoreSnapshot(topology, member, 'No sound majority is left to copy from:'),
-  serviceStep(topology, member.machine, 'start', 'Start it, and add any other member anew.'),
-];
-
-/** The data of a member that still runs is not moved while it may be the only copy. */
 function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = false } = {}): FixStep[] {
-  const { etcd, facts, machines } = topology;
   const [first] = damaged;
-  if (!first) return [{ text: 'Remove the odd member, empty its data directory, and add it again.' }];
-  const masters = facts.wholeListing('node') && machines.nodes.filter(isMaster).length;
-  const voters = etcd.quorum?.voters ?? masters;
-  if (voters && damaged.length * 2 >= voters) {
-    const everywhere = {
-      text: 'Too few sound members are left to copy from: restore every member from the last good snapshot.',
-    };
-    return isStopped ? restore(topology, first) : [everywhere];
-  }
-  const replaced = replaceMember(topology, first);
-  if (voters) return replaced;
-  const ifAlone =
-    'If it is the only member, there is nothing to copy from. With its data moved aside, and before you start it,';
-  return [
-    { text: 'These steps need a healthy majority. For a single member, see the last one.' },
-    ...replaced,
-    restoreSnapshot(topology, first, ifAlone),
-  ];
+  if (!first)
+    return [
+      listMembers(topology, 'Add this list to the evidence, to get the steps that replace the odd member.'),
+    ];
+  const voters = allVoters(topology);
+  if (damaged.length * 2 < voters.length) return replaceMember(topology, first);
+  const others = voters.filter(({ machine }) => !damaged.some((each) => each.machine === machine));
+  if (others.length + damaged.length !== voters.length)
+    return [
+      etcdctl(
+        topology,
+        'If etcd has other members, go no further: run this on the host of one, and add its output to the evidence, to get the steps that lose nothing.',
+        ['member', 'list', '-w', 'table'],
+        { at: first, onAnother: true },
+      ),
+      ...restoreSnapshot(topology, [first], 'If it is the only member, restore a snapshot.'),
+    ];
+  // An alarm does not prove which of two members is right. Files that cannot be opened do.
+  const sound = others.find((member) => !isLost(member));
+  if (!isStopped || !sound)
+    return restoreSnapshot(
+      topology,
+      [first, ...damaged.slice(1), ...others],
+      'No sound majority is left to copy from, so restore a snapshot.',
+    );
+  const when = `Too few members are left for quorum, so carry on from ${sound.machine}, whose data is newer than any snapshot. If its files are damaged too, add its log to the evidence to get the steps of a restore.`;
+  return carryOnAlone(topology, sound.machine, when);
 }
 
 function damageLogged(topology: Topology): LogEvent[] {

@@ -1,13 +1,15 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Compared, FixStep } from '@/lib/checks/finding';
+import { saveSnapshot } from '@/lib/checks/fixes/backup';
 import { quoteValue } from '@/lib/checks/quote';
 import { DEFAULT_QUOTA } from '@/lib/topology/etcd';
 import { isLost } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { formatBytes, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
-import { etcdctl } from './etcdctl';
+import { etcdctl, workingMember, type Aim } from './etcdctl';
 import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
 import { serviceOn } from './service';
 
@@ -31,30 +33,58 @@ function sizeRows(members: EtcdMemberView[]): Compared[] {
   });
 }
 
-function freeSpace(topology: Topology): FixStep[] {
+function compact(topology: Topology, aim: Aim): FixStep {
   const { facts, etcd } = topology;
-  const running = etcd.members.filter((member) => !isLost(member) && !member.learner);
   const revision = facts
     .all('etcdEndpoint')
     .find((each) => each.revision && each.clusterId === etcd.clusterId)?.revision;
-  const source = revision ? '' : ' "endpoint status -w json" gives the revision.';
-  const { settings } = serviceOn(topology, running[0]?.machine ?? '');
+  const status = etcdctl(topology, '', ['endpoint', 'status', '-w', 'fields'], aim);
+  const text = 'Drop old revisions. If it says that they have been compacted already, go on.';
+  const step = etcdctl(topology, text, ['compact', '--physical', ...(revision ? [revision] : [])], aim);
+  const newest = ` "$(${status.command} | sed -n 's/^"Revision" : //p')"`;
+  return { ...step, command: `${step.command}${revision ? '' : newest}`, harm: 'data-loss' };
+}
+
+function raiseQuota(topology: Topology, host: string): FixStep {
+  const { settings } = serviceOn(topology, host);
+  const change = isRancher(topology.install)
+    ? 'add quota-backend-bytes=8589934592 to the list etcd-arg'
+    : 'set quota-backend-bytes to 8589934592';
+  return {
+    text: `If it is still nearly full, raise the quota to 8 GiB, the most that etcd advises: ${change} in ${settings}, and restart it. Do that on each member, one at a time.`,
+  };
+}
+
+/** The members that may work. One that only its own log tells of is in no list. */
+const runningMembers = ({ etcd }: Topology, named: EtcdMemberView[]) =>
+  (etcd.members.length > 0 ? etcd.members : named).filter((member) => !isLost(member) && !member.learner);
+
+function freeSpace(topology: Topology, running: EtcdMemberView[], aim: Aim): FixStep[] {
   const leaderLast = running.toSorted((a, b) => Number(a.leader) - Number(b.leader));
   const defragment = ['defrag', '--command-timeout=120s'];
+  const defragments =
+    topology.etcd.members.length > 0
+      ? leaderLast.map((at) => etcdctl(topology, `Give back the space on ${at.machine}.`, defragment, { at }))
+      : [
+          etcdctl(
+            topology,
+            'Give back the space, on one member after another.',
+            [...defragment, '--cluster'],
+            aim,
+          ),
+        ];
   return [
-    etcdctl(topology, `Drop old revisions.${source}`, ['compact', '--physical', revision ?? 'REVISION']),
-    ...leaderLast.map((at) => etcdctl(topology, `Give back the space on ${at.machine}.`, defragment, { at })),
-    ...(running.length === 0
-      ? [etcdctl(topology, 'Give back the space.', [...defragment, '--cluster'])]
-      : []),
-    {
-      text: `If it is still nearly full, raise quota-backend-bytes in ${settings} on each member, to 8 GiB at most.`,
-    },
+    ...saveSnapshot(topology, aim),
+    compact(topology, aim),
+    ...defragments.map((step): FixStep => (running.length > 1 ? step : { ...step, harm: 'outage' })),
+    raiseQuota(topology, running[0]?.machine ?? ''),
   ];
 }
 
 function full(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
   const nodes = members.map(machineOf);
+  const running = runningMembers(topology, members);
+  const aim = { at: workingMember(topology) ?? running[0] };
   return {
     subject: 'cluster',
     severity: 'error',
@@ -67,11 +97,11 @@ function full(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
     evidence,
     fix: {
       steps: [
-        ...freeSpace(topology),
-        etcdctl(topology, 'Clear the alarm, which stays until then.', ['alarm', 'disarm']),
+        ...freeSpace(topology, running, aim),
+        etcdctl(topology, 'Clear the alarm, which stays until then.', ['alarm', 'disarm'], aim),
       ],
       warning: WARNING,
-      confirm: etcdctl(topology, 'It should print nothing.', ['alarm', 'list']),
+      confirm: etcdctl(topology, 'It should print nothing.', ['alarm', 'list'], aim),
     },
   };
 }
@@ -95,7 +125,7 @@ function nearlyFull(topology: Topology, members: EtcdMemberView[]): Problem {
       quoteValue(origin, `etcd member ${name}`, 'dbSize', String(dbSize)),
     ),
     fix: {
-      steps: freeSpace(topology),
+      steps: freeSpace(topology, runningMembers(topology, members), {}),
       warning: WARNING,
       confirm: etcdctl(topology, 'DB SIZE should have fallen.', [
         'endpoint',
@@ -116,7 +146,7 @@ export const etcdNospace: Check = {
     "When a member's database file reaches its quota, etcd raises an alarm and refuses writes. Deleting objects does not shrink the file, and the alarm does not clear itself.",
   proof: 'The NOSPACE alarm, or "database space exceeded". A database past 80% of its quota is a warning.',
   quietOn: ['A large database under a raised quota'],
-  remedy: 'Compact, defragment each member, and disarm the alarm.',
+  remedy: 'Save a snapshot, compact, defragment each member, and disarm the alarm.',
   run(topology) {
     const alarm = raisedAlarm(topology, 'NOSPACE');
     if (alarm) return [full(topology, alarm)];

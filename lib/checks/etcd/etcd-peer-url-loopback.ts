@@ -7,6 +7,7 @@ import { groupBy } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { listMembers, updatePeerUrls } from './etcdctl';
 import { conclude, machineOf, MEMBER_LIST, memberOn, quoteMember } from './members';
+import { forceOneMember } from './one-member';
 import { serviceOn, serviceStep } from './service';
 
 const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;
@@ -27,10 +28,11 @@ function problemOf(
   const url = reachableUrl(topology, member);
   const { settings } = serviceOn(topology, machine);
   const listen = `In ${settings}, set listen-peer-urls and initial-advertise-peer-urls to ${url}, and restart it.`;
-  const regain = {
-    on: machine,
-    text: `An update needs quorum. Copy the data directory, then start this member once with --force-new-cluster in ${settings}, which drops the others. Add them again at the end.`,
-  };
+  const regain = forceOneMember(
+    topology,
+    machine,
+    `An update needs quorum, so cut etcd down to ${machine} first, and add the others anew at the end.`,
+  );
   const certificate = url.startsWith('https') ? ` Its peer certificate must cover ${url}.` : '';
   const steps = [
     updatePeerUrls(topology, 'Give it a peer URL that the others can reach.', member, [url]),
@@ -52,7 +54,7 @@ function problemOf(
       ...remote.map((each) => quoteMember(topology, each)),
     ],
     fix: {
-      steps: topology.etcd.quorum?.held === false ? [regain, ...steps] : steps,
+      steps: topology.etcd.quorum?.held === false ? [...regain, ...steps] : steps,
       warning: `While it is the only working member, the API is down as it restarts.${certificate}`,
       confirm: listMembers(topology, 'No peer URL should be on loopback.'),
     },

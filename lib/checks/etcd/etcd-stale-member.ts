@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { backUpCluster } from '@/lib/checks/fixes/backup';
 import type { Origin } from '@/lib/evidence/evidence';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import { etcdPrograms } from '@/lib/topology/etcd-settings';
@@ -8,6 +9,7 @@ import { isMaster } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
 import { etcdctl, listMembers, removeMember } from './etcdctl';
+import { openWith } from './installation';
 import { conclude, machineOf, marginOf, MEMBER_LIST, quoteMember, quoteState } from './members';
 
 /** Only where the installer runs each member on a Node does a missing Node mean anything. */
@@ -54,8 +56,11 @@ function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin)
       { origin: nodeList, subject: 'Nodes', text: `None has the name or the address of ${name}.` },
     ],
     fix: {
-      steps: [removeMember(topology, 'Remove the member: deleting a Node does not.', member)],
-      warning: `A removed member cannot come back with its old data. If ${machine} is only switched off, start it instead.`,
+      steps: [
+        ...openWith(`If ${machine} is only switched off, start it instead.`, backUpCluster(topology, member)),
+        removeMember(topology, 'Remove the member: deleting a Node does not.', member),
+      ],
+      warning: 'A removed member cannot come back with its old data.',
       confirm: listMembers(topology, `${name} should be gone.`, member),
     },
   };

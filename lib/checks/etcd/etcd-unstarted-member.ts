@@ -1,10 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLater } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from './etcdctl';
+import { openWith } from './installation';
 import { conclude, isJoining, machineOf, marginOf, MEMBER_LIST, quoteMember, stateRow } from './members';
 import { carryOnAlone, serviceStep } from './service';
 
@@ -27,7 +29,10 @@ function giveUp(topology: Topology, member: EtcdMemberView): FixStep[] {
     ({ state, learner }) => state !== 'unstarted' && state !== 'down' && !learner,
   );
   if (quorum?.held === false && survivor) return carryOnAlone(topology, survivor.machine);
-  return [removeMember(topology, 'Or, if it is not coming, remove it.', member)];
+  return openWith('Or, if it is not coming, remove it.', [
+    ...backUpCluster(topology, member),
+    removeMember(topology, 'Remove the member.', member),
+  ]);
 }
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {

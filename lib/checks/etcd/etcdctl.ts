@@ -1,9 +1,12 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { Fix, FixStep } from '@/lib/checks/finding';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { clientFilesOn, clientUrlOf } from '@/lib/topology/etcd-access';
 import { etcdProgramOn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
+import { serviceOn } from './installation';
 
 export function endpointOf({ machines }: Topology, member: EtcdMemberView): string | undefined {
   return clientUrlOf(member.clientUrls, machines.named(member.machine)?.addresses ?? []);
@@ -19,53 +22,115 @@ export function workingMember({ etcd }: Topology, avoid?: EtcdMemberView): EtcdM
   );
 }
 
-interface Aim {
+export interface Aim {
   /** The member to ask, where it matters. */
   at?: EtcdMemberView;
   /** The member that the command is about, and which cannot be relied on. */
   avoid?: EtcdMemberView;
+  /** It is run once the cluster works again. */
+  afterFix?: true;
+  /** It is for some other member's host, which is set up alike but not known. */
+  onAnother?: true;
 }
 
-/** A step that runs etcdctl with this cluster's endpoint and its installer's credentials. */
-export function etcdctl(topology: Topology, text: string, args: string[], { at, avoid }: Aim = {}): FixStep {
-  const { facts, install, etcd } = topology;
+const LOCAL_ENDPOINT = 'https://127.0.0.1:2379';
+const RKE2_CRICTL =
+  'sudo CRI_CONFIG_FILE=/var/lib/rancher/rke2/agent/etc/crictl.yaml /var/lib/rancher/rke2/bin/crictl';
+
+/** Any etcdctl of 3.5 can ask any etcd from 3.4 on. */
+const USUAL_RELEASE = '3.5.21';
+
+/** The host of the member to ask. With no member known, a master will do where the installer runs etcd on those. */
+export function etcdHost(topology: Topology, { at, avoid }: Aim = {}): string | undefined {
   const member = at ?? workingMember(topology, avoid);
-  const endpoint = member && endpointOf(topology, member);
-  if (!member || !endpoint) return { text, command: sh`etcdctl ${args}` };
+  if (member) return member.machine;
+  const master = topology.machines.all.find(isMaster)?.name;
+  return master && serviceOn(topology, master).dataDir && topology.etcd.layout !== 'external'
+    ? master
+    : undefined;
+}
+
+function credentialsOn(topology: Topology, host: string): string[] | undefined {
+  const { facts, install } = topology;
+  // Only kubeadm writes that manifest.
+  const installer = install.installer ?? (serviceOn(topology, host).inPod ? 'kubeadm' : null);
+  const files = clientFilesOn(host, facts, { ...install, installer });
+  // RKE2 mounts only the member's own certificate in its pod.
+  const own = (file: string) => (installer === 'rke2' ? file.replace('/client.', '/server-client.') : file);
+  return files && ['--cacert', files.caFile, '--cert', own(files.certFile), '--key', own(files.keyFile)];
+}
+
+const apiAnswers = ({ etcd, facts }: Topology) =>
+  etcd.quorum?.held !== false &&
+  !facts.one('apiContact')?.failure &&
+  !etcd.members.some(({ alarms }) => alarms.includes('CORRUPT'));
+
+/** A step that runs etcdctl with this cluster's endpoint and its installer's credentials. */
+export function etcdctl(topology: Topology, text: string, args: string[], aim: Aim = {}): FixStep {
+  const { facts, install } = topology;
+  const on = etcdHost(topology, aim);
+  if (!on) return { text, command: sh`etcdctl ${args}` };
+  const member = aim.at ?? workingMember(topology, aim.avoid);
+  const advertised = member && !aim.onAnother ? endpointOf(topology, member) : undefined;
+  const endpoint = advertised ?? LOCAL_ENDPOINT;
 
   // Before 3.4, etcdctl speaks v2 unless told otherwise.
-  const api = /^v?3\.[0-3]\./.test(member.version ?? '') ? ['ETCDCTL_API=3'] : [];
-  const files = endpoint.startsWith('https:') ? clientFilesOn(member.machine, facts, install) : undefined;
+  const api = /^v?3\.[0-3]\./.test(member?.version ?? '') ? ['ETCDCTL_API=3'] : [];
+  const credentials = endpoint.startsWith('https:') ? credentialsOn(topology, on) : undefined;
+  if (!credentials && !advertised) return { text, command: sh`etcdctl ${args}` };
   // etcdctl refuses a flag whose variable is also set, as it is for whoever already uses it.
-  if (!files) return { text, command: sh`env ${[...api, `ETCDCTL_ENDPOINTS=${endpoint}`]} etcdctl ${args}` };
+  if (!credentials)
+    return { text, command: sh`env ${[...api, `ETCDCTL_ENDPOINTS=${endpoint}`]} etcdctl ${args}` };
 
-  const flags = [
-    '--endpoints',
-    endpoint,
-    '--cacert',
-    files.caFile,
-    '--cert',
-    files.certFile,
-    '--key',
-    files.keyFile,
-  ];
-  // kubeadm installs no etcdctl on the host, but etcd's image has one.
-  const pod = etcd.quorum?.held === false ? undefined : etcdProgramOn(facts, member.machine)?.pod;
-  if (pod && install.installer !== 'rke2' && api.length === 0) {
-    return { text, command: sh`kubectl -n ${pod.namespace} exec ${pod.name} -- etcdctl ${flags} ${args}` };
-  }
-  return { text, on: member.machine, command: sh`sudo ${[...api, 'etcdctl', ...flags, ...args]}` };
+  const words = ['etcdctl', '--endpoints', endpoint, ...credentials, ...args];
+  const there = { text, on: aim.onAnother ? undefined : on };
+  if (!serviceOn(topology, on).inPod) return { ...there, command: sh`sudo ${[...api, ...words]}` };
+
+  // kubeadm and RKE2 install no etcdctl on the host, but etcd's image has one.
+  const inImage = sh`${api.length > 0 ? ['env', ...api, ...words] : words}`;
+  const mirror =
+    aim.afterFix && on !== UNNAMED_HOST ? { namespace: 'kube-system', name: `etcd-${on}` } : undefined;
+  const pod =
+    aim.afterFix || (apiAnswers(topology) && !aim.onAnother)
+      ? (etcdProgramOn(facts, on)?.pod ?? mirror)
+      : undefined;
+  if (pod) return { text, command: `${sh`kubectl -n ${pod.namespace} exec ${pod.name}`} -- ${inImage}` };
+  const crictl = install.installer === 'rke2' ? RKE2_CRICTL : 'sudo crictl';
+  const container = `"$(${crictl} ps -q --name '^etcd$' --label io.kubernetes.pod.namespace=kube-system)"`;
+  return { ...there, command: `${crictl} exec ${container} ${inImage}` };
+}
+
+/** k3s and k0s run etcd without any etcdctl, so a fix that needs one fetches it before its first use on a host. */
+export function withEtcdctl(topology: Topology, { steps, ...fix }: Fix): Fix {
+  const { installer } = topology.install;
+  if (installer !== 'k3s' && installer !== 'k0s') return { ...fix, steps };
+  const known = topology.etcd.members.map(({ version }) => /^v?(3\.\d+\.\d+)/.exec(version ?? '')?.[1]);
+  const release = `v${known.find(Boolean) ?? USUAL_RELEASE}`;
+  const archive = `https://github.com/etcd-io/etcd/releases/download/${release}/etcd-${release}-linux-$(uname -m | sed -e s/x86_64/amd64/ -e s/aarch64/arm64/).tar.gz`;
+  const equipped = new Set<string>();
+  const fetchFor = ({ on, command }: Partial<FixStep> = {}): FixStep[] => {
+    if (!on || equipped.has(on) || !command?.startsWith('sudo etcdctl ')) return [];
+    equipped.add(on);
+    const unpack =
+      "sudo tar -xzC /usr/local/bin --no-same-owner --strip-components=1 --wildcards '*/etcdctl'";
+    const text = `Fetch etcdctl unless it is there: ${installer} comes without it.`;
+    return [{ text, on, command: `command -v etcdctl || curl -fsSL "${archive}" | ${unpack}` }];
+  };
+  return { ...fix, steps: [...steps.flatMap((step) => [...fetchFor(step), step]), ...fetchFor(fix.confirm)] };
 }
 
 export const confirmHealth = (topology: Topology): FixStep =>
-  etcdctl(topology, 'Every member should be healthy.', ['endpoint', 'health', '--cluster']);
+  etcdctl(topology, 'Every member should be healthy.', ['endpoint', 'health', '--cluster'], {
+    afterFix: true,
+  });
 
 export const listMembers = (topology: Topology, text: string, avoid?: EtcdMemberView): FixStep =>
   etcdctl(topology, text, ['member', 'list', '-w', 'table'], { avoid });
 
 export function removeMember(topology: Topology, text: string, member: EtcdMemberView): FixStep {
   const where = member.id ? '' : ' Its id is in "member list".';
-  return etcdctl(topology, text + where, ['member', 'remove', member.id ?? 'MEMBER_ID'], { avoid: member });
+  const args = ['member', 'remove', member.id ?? 'MEMBER_ID'];
+  return { ...etcdctl(topology, text + where, args, { avoid: member }), harm: 'data-loss' };
 }
 
 export function updatePeerUrls(

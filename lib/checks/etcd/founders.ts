@@ -10,7 +10,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { confirmHealth, etcdctl } from './etcdctl';
 import { authorOf, machineOf, memberWithId, quoteMember, quoteSetting } from './members';
-import { setDataAside, startAsJoiner } from './service';
+import { copyData, setDataAside } from './installation';
+import { startAsJoiner } from './replace';
 
 interface Sign {
   /** Absent when the log of a sound member does not say who calls it. */
@@ -126,7 +127,9 @@ function problemOf(topology: Topology, signs: NonEmpty<Sign>): Problem {
     compared: signs.flatMap(({ compared = [] }) => compared).slice(0, 4),
     evidence: signs.flatMap(({ evidence }) => evidence),
     fix: {
-      steps: machine ? [...setDataAside(topology, machine), startAsJoiner(topology, machine)] : [stranger],
+      steps: machine
+        ? [copyData(topology, machine), setDataAside(topology, machine), startAsJoiner(topology, machine)]
+        : [stranger],
       warning: `Move the data on ${machine ?? 'that host'} only: the other members hold the cluster's. One that has been a member before must also be removed and added again.`,
       confirm: confirmHealth(topology),
     },

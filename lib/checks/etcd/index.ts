@@ -14,6 +14,17 @@ import { etcdSlowDisk } from './etcd-slow-disk';
 import { etcdStaleMember } from './etcd-stale-member';
 import { etcdUnstartedMember } from './etcd-unstarted-member';
 import { etcdWithoutTls } from './etcd-without-tls';
+import { withEtcdctl } from './etcdctl';
+
+const withTools = (check: Check): Check => ({
+  ...check,
+  run(topology, context) {
+    const outcome = check.run(topology, context);
+    return Array.isArray(outcome)
+      ? outcome.map((problem) => ({ ...problem, fix: withEtcdctl(topology, problem.fix) }))
+      : outcome;
+  },
+});
 
 /** The most urgent first. */
 export const ETCD_CHECKS: Check[] = [
@@ -32,4 +43,4 @@ export const ETCD_CHECKS: Check[] = [
   etcdMemberUnreachable,
   etcdWithoutTls,
   etcdEvenMemberCount,
-];
+].map(withTools);

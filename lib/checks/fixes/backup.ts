@@ -1,5 +1,5 @@
-import { etcdctl, workingMember } from '@/lib/checks/etcd/etcdctl';
-import { copyData, serviceOn } from '@/lib/checks/etcd/service';
+import { etcdctl, etcdHost, workingMember, type Aim } from '@/lib/checks/etcd/etcdctl';
+import { copyData, serviceOn } from '@/lib/checks/etcd/installation';
 import type { FixStep } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isRancher } from '@/lib/topology/install';
@@ -11,17 +11,20 @@ import { copyDatabase, datastoreOn, findDatastore, NOW } from './datastore';
 const PRIVATE = 'It holds every Secret, so keep it private.';
 
 /** Works while etcd is full, and while the API is down. */
-export function saveSnapshot(topology: Topology, avoid?: EtcdMemberView): FixStep[] {
-  const on = workingMember(topology, avoid)?.machine;
+export function saveSnapshot(topology: Topology, aim: Aim): FixStep[] {
+  const on = etcdHost(topology, aim);
   const { dataDir, inPod } = serviceOn(topology, on ?? '');
+  const saveTo = (file: string) =>
+    etcdctl(topology, 'Save a snapshot of etcd.', ['snapshot', 'save', file], aim);
   // etcd's pod can write only to its data directory.
-  const file = inPod ? `${dataDir}/snapshot.db` : 'snapshot.db';
-  const save = etcdctl(topology, 'Save a snapshot of etcd.', ['snapshot', 'save', file], { avoid });
+  const isFromPod = inPod && saveTo('').command?.includes(' exec ');
+  const file = isFromPod ? `${dataDir}/snapshot.db` : 'snapshot.db';
+  const save = saveTo(file);
   return [
     { ...save, backup: true },
     {
       text: `Move it to where the next one does not overwrite it, and copy it to another machine. ${PRIVATE}`,
-      on: inPod ? on : save.on,
+      on: isFromPod ? on : save.on,
       command: `${sh`sudo mv ${file}`} /var/lib/etcd-snapshot-${NOW}.db`,
     },
   ];
@@ -68,6 +71,6 @@ export function backUpCluster(topology: Topology, avoid?: EtcdMemberView): FixSt
     return [copyData(topology, member.machine)];
   if (install.installer === 'k0s') return own('sudo k0s backup --save-path /root', on);
   if (isRancher(install)) return backUpRancher(topology, on);
-  const isKnown = member !== undefined || serviceOn(topology, on ?? '').inPod;
-  return [...(isKnown ? [] : [findInstaller(on)]), ...saveSnapshot(topology, avoid)];
+  const isKnown = etcdHost(topology, { avoid }) !== undefined;
+  return [...(isKnown ? [] : [findInstaller(on)]), ...saveSnapshot(topology, { avoid })];
 }

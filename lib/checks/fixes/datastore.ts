@@ -12,8 +12,11 @@ export const NOW = '$(date +%Y%m%d-%H%M%S)';
 export const serverSetting = (topology: Topology, host: string, name: string): string | undefined =>
   rancherSetting(topology, host, name)?.value ?? topology.machines.named(host)?.node?.rancher?.flags[name];
 
+export const serverFolder = (topology: Topology, host: string): string =>
+  `${serverSetting(topology, host, 'data-dir') ?? `/var/lib/rancher/${distributionOn(topology, host)}`}/server`;
+
 export const databaseFolder = (topology: Topology, host: string): string =>
-  `${serverSetting(topology, host, 'data-dir') ?? `/var/lib/rancher/${distributionOn(topology, host)}`}/server/db`;
+  `${serverFolder(topology, host)}/db`;
 
 export function datastoreOn(topology: Topology, host: string): 'etcd' | 'sqlite' | 'external' | undefined {
   const { facts, machines, etcd } = topology;

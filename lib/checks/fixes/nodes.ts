@@ -4,6 +4,8 @@ import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
+import { backUpCluster } from './backup';
+import { otherServers, pointAtServer } from './servers';
 import { listPodsOn, nodeName, onEach, restartKubelet } from './services';
 
 export const SHOW_POD_CIDRS =
@@ -42,22 +44,30 @@ function restoreMasterRole({ name }: Machine): FixStep {
     command: [
       sh`kubectl label node ${name} ${role}=`,
       sh`kubectl taint node ${name} ${role}:NoSchedule`,
-    ].join('\n'),
+    ].join(' &&\n'),
+  };
+}
+
+/** Deleting the Node of a k3s or RKE2 server removes its etcd member too. */
+const takesMemberAlong = ({ install }: Topology, { roles }: Machine) =>
+  isRancher(install) && roles.has('etcd');
+
+function keepOnlyServer({ install }: Topology, { name }: Machine): FixStep {
+  return {
+    text: `Do not delete the Node of ${name}: ${install.installer} would remove the only member of etcd with it. Set the cluster's ranges back to ones that fit this Node, or join two more servers and look here again.`,
   };
 }
 
 /** A podCIDR cannot be edited: the Node object has to be made anew. */
-export function reRegister(
-  machines: readonly Machine[],
-  { install, network }: Topology,
-  between: FixStep[] = [],
-): Fix {
+export function reRegister(machines: readonly Machine[], topology: Topology, between: FixStep[] = []): Fix {
+  const { install, network } = topology;
   const bridged = network.cni === 'flannel';
-  const steps = onEach(machines, (machine) => [
+  const anew = (machine: Machine): FixStep[] => [
     drain(machine),
     {
       text: 'Delete the Node, since its podCIDR cannot be edited.',
       command: sh`kubectl delete node ${nodeName(machine.name)}`,
+      ...(takesMemberAlong(topology, machine) && { harm: 'data-loss' }),
     },
     ...between,
     ...(bridged
@@ -65,17 +75,25 @@ export function reRegister(
           {
             text: 'Remove the devices that hold the old range.',
             on: machine.name,
-            command: 'sudo ip link delete cni0; sudo ip link delete flannel.1',
+            command: 'sudo ip link delete cni0\nsudo ip link delete flannel.1',
           },
         ]
       : []),
     restartKubelet(machine, install, 'Restart the kubelet. It registers again and gets a free range.'),
     ...(isMaster(machine) && !isRancher(install) ? [restoreMasterRole(machine)] : []),
     recreatePods(machine),
-  ]);
-  const dropsEtcdMember = isRancher(install) && machines.some((machine) => machine.roles.has('etcd'));
+  ];
+  const asServer = (server: Machine): FixStep[] => {
+    const [other] = otherServers(topology, server.name);
+    if (!other) return [keepOnlyServer(topology, server)];
+    return [...backUpCluster(topology), pointAtServer(topology, server.name, other), ...anew(server)];
+  };
+  const servers = machines.filter((machine) => takesMemberAlong(topology, machine));
+  const others = machines.filter((machine) => !servers.includes(machine));
+  const dropsEtcdMember = servers.some(({ name }) => otherServers(topology, name).length > 0);
   return {
-    steps,
+    // Each server is pointed at another, so its steps cannot stand for the rest.
+    steps: [...onEach(others, anew), ...servers.flatMap(asServer)],
     warning:
       'This evicts the pods, and drops labels and taints that were set by hand.' +
       (dropsEtcdMember

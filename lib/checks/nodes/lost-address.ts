@@ -1,9 +1,11 @@
 import type { Quote } from '@/lib/checks/finding';
+import { isServer } from '@/lib/checks/joining/rancher';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopback, isPublic } from '@/lib/net/scope';
 import { ownAddresses, physicalLinks, runs, settingOn } from '@/lib/topology/host';
+import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import type { Fault } from './faults';
@@ -42,7 +44,13 @@ const addressesIn = (value: string): string[] =>
     .flatMap((item) => canonicalIp(item) ?? canonicalIp(hostOf(item) ?? '') ?? [])
     .filter((ip) => !isLoopback(ip) && ip !== '0.0.0.0' && ip !== '::');
 
-function configuredOn({ name: host, roles }: Machine, { facts }: Topology): Configured[] {
+/** On a k3s or RKE2 server, node-ip is also the address of the API server and of etcd. */
+const isRancherServer = (topology: Topology, machine: Machine) =>
+  isRancher(topology.install) && isServer(topology, machine);
+
+function configuredOn(machine: Machine, topology: Topology): Configured[] {
+  const { name: host, roles } = machine;
+  const { facts } = topology;
   const programs =
     roles.has('control-plane') || roles.has('etcd')
       ? facts.all('program').filter((shown) => shown.host === host)
@@ -53,11 +61,10 @@ function configuredOn({ name: host, roles }: Machine, { facts }: Topology): Conf
     const given =
       settingOn(facts, host, area, name) ?? (flag ? { value: flag, origin: program.origin } : undefined);
     if (!given) return [];
-    const isServer = name !== 'node-ip';
     return addressesIn(given.value).map((ip) => ({
       ip,
       isBound,
-      isServer,
+      isServer: name !== 'node-ip' || isRancherServer(topology, machine),
       quote: quoteHost(given.origin, `${area} --${name}=${given.value}`, ip),
     }));
   });
@@ -135,7 +142,8 @@ function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'prese
     configured.every(({ ip, quote }) => ip !== old && isNewerThanLog(quote.origin, event.origin));
   const isBack = held?.is && !event.values?.now;
   if (isBack || wasRewritten || mayBeNat(old, machine, topology)) return undefined;
-  return { old, isServer: event.values?.kubelet === undefined, quotes: [quoteEvent(event)] };
+  const isOwnServer = event.values?.kubelet === undefined || isRancherServer(topology, machine);
+  return { old, isServer: isOwnServer, quotes: [quoteEvent(event)] };
 }
 
 export function lostAddressOn(machine: Machine, topology: Topology): LostAddress | undefined {

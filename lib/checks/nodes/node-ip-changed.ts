@@ -1,6 +1,10 @@
 import type { Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
-import { restartKubelet } from '@/lib/checks/fixes/services';
+import { backUpCluster } from '@/lib/checks/fixes/backup';
+import { copyDatabase, copyFolder, datastoreOn, findDatastore } from '@/lib/checks/fixes/datastore';
+import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
+import { nodeName, restartKubelet } from '@/lib/checks/fixes/services';
+import { unitOn } from '@/lib/checks/joining/rancher';
 import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -8,10 +12,60 @@ import { list } from '@/lib/util/words';
 import { findFaults, type OnMachine } from './faults';
 import { lostAddressOn, type LostAddress } from './lost-address';
 
-function moveTo(
-  { name: on, machine, old, present, isServer }: OnMachine<LostAddress>,
-  { install }: Topology,
+function moveServer(
+  { name: on, machine, old }: OnMachine<LostAddress>,
+  now: string,
+  topology: Topology,
 ): FixStep[] {
+  const datastore = datastoreOn(topology, on);
+  const [other] = otherServers(topology, on);
+  const unit = unitOn(topology, machine, true);
+  const restart = sh`sudo systemctl daemon-reload && sudo systemctl restart ${unit}`;
+  const edit = {
+    text: `Or keep the new address: put ${now} wherever this finds the old one, as in node-ip and bind-address.`,
+    on,
+    command: sh`sudo grep -rsnwF ${old} /etc/rancher /etc/systemd/system`,
+  };
+  const others = { text: `Then replace ${old} in the server URL of every other node, and in kubeconfigs.` };
+  if (datastore !== 'etcd') {
+    const ifEtcd =
+      ' If it is etcd, k3s then logs that it is not a member: add that log to the evidence, to get the steps for etcd.';
+    const text = `Restart it. Do not reset the cluster: on SQLite, that starts an empty etcd in its place.${datastore ? '' : ifEtcd}`;
+    return [
+      edit,
+      ...(datastore ? [] : [findDatastore(topology, on)]),
+      { text, on, command: restart },
+      others,
+    ];
+  }
+  const copy = copyDatabase(topology, on);
+  const reload = { text: 'Have systemd read the unit again.', on, command: 'sudo systemctl daemon-reload' };
+  if (other) {
+    const remove: FixStep = {
+      text: 'Delete its Node, which removes the member with the old address.',
+      command: sh`kubectl delete node ${nodeName(on)}`,
+      harm: 'data-loss',
+    };
+    const backUp = backUpCluster(
+      topology,
+      topology.etcd.members.find((member) => member.machine === on),
+    );
+    return [edit, reload, ...backUp, remove, ...rejoinServer(topology, on, other), others];
+  }
+  const ifAlone = `etcd knows this server by ${old}. The steps from here on are for an only server. If there are others, add "kubectl get nodes" from one of them to the evidence instead.`;
+  const isAlone = topology.facts.wholeListing('node') !== undefined;
+  return [
+    edit,
+    reload,
+    { ...copy, text: isAlone ? copy.text : `${ifAlone} ${copy.text}` },
+    ...resetServer(topology, on, { changed: { 'node-ip': now } }),
+    others,
+  ];
+}
+
+function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
+  const { name: on, machine, old, present, isServer } = fault;
+  const { install } = topology;
   const now = present[0] ?? 'NEW-ADDRESS';
   if (!isServer)
     return [
@@ -22,28 +76,26 @@ function moveTo(
       },
       restartKubelet(machine, install, 'Then restart the kubelet.'),
     ];
-  if (isRancher(install))
-    return [
-      {
-        text: `Or keep the new address. On an only server, stop ${install.installer}, run this, and start it again. With other servers running, delete this Node and join it again instead.`,
-        on,
-        command: sh`sudo ${install.installer ?? 'k3s'} server --cluster-reset`,
-      },
-    ];
+  if (isRancher(install)) return moveServer(fault, now, topology);
   const replace = String.raw`s/\b${old.replaceAll('.', '\\.')}\b/${now}/g`;
   return [
     {
-      text: `Or, on an only master, move to ${now}: rewrite the manifests and kubeconfigs, and issue the certificates again. Give the last command your --service-cidr and extra names if they are not the defaults. With other masters running, reset this one and join it again instead.`,
+      text: `Or, on an only master, move to ${now}. With other masters running, reset this one and join it again instead. First copy what the move changes.`,
       on,
-      command: [
-        'sudo cp -a /etc/kubernetes /etc/kubernetes.bak',
-        sh`sudo sed -i ${replace} /etc/kubernetes/*.conf /etc/kubernetes/manifests/*.yaml ~/.kube/config`,
-        'sudo rm /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /etc/kubernetes/pki/etcd/peer.crt /etc/kubernetes/pki/etcd/peer.key /etc/kubernetes/pki/etcd/server.crt /etc/kubernetes/pki/etcd/server.key',
-        sh`sudo kubeadm init phase certs all --apiserver-advertise-address ${now} && sudo systemctl restart kubelet`,
-      ].join('\n'),
+      command: copyFolder('/etc/kubernetes'),
+      backup: true,
     },
     {
-      text: `After a move, also replace ${old} in the ConfigMaps kube-proxy, kubeadm-config and cluster-info, and in each worker's kubelet.conf.`,
+      text: 'Rewrite the manifests and kubeconfigs, and issue the certificates again. Give kubeadm your --service-cidr and extra names if they are not the defaults.',
+      on,
+      command: [
+        sh`sudo find /etc/kubernetes /etc/kubernetes/manifests -maxdepth 1 -type f -exec sed -i ${replace} {} +`,
+        'sudo rm /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /etc/kubernetes/pki/etcd/peer.crt /etc/kubernetes/pki/etcd/peer.key /etc/kubernetes/pki/etcd/server.crt /etc/kubernetes/pki/etcd/server.key',
+        sh`sudo kubeadm init phase certs all --apiserver-advertise-address ${now} && sudo systemctl restart kubelet`,
+      ].join(' &&\n'),
+    },
+    {
+      text: `After a move, also replace ${old} in the ConfigMaps kube-proxy, kubeadm-config and cluster-info, in each worker's kubelet.conf, and in your own kubeconfig.`,
     },
   ];
 }

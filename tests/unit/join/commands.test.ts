@@ -212,10 +212,14 @@ describe("k3s's and RKE2's commands", () => {
 
   it.each([
     ['worker', 'agent', ''],
-    ['control-plane', 'server', ' --cluster-cidr=10.50.0.0/16'],
+    ['control-plane', 'server', " 'cluster-cidr: 10.50.0.0/16'"],
   ])('join a k3s %s', (role, mode, critical) => {
     expect(rancher('k3s', role, 'v1.30.4+k3s1')).toBe(
-      `curl -sfL https://get.k3s.io | sudo env INSTALL_K3S_VERSION=v1.30.4+k3s1 sh -s - ${mode} --server=https://192.168.56.11:6443 --token-file=/etc/rancher/k3s/join-token --node-name=new-1 --node-ip=192.168.56.40${critical}`,
+      [
+        'sudo mkdir -p /etc/rancher/k3s/config.yaml.d &&',
+        `printf '%s\\n' 'server: https://192.168.56.11:6443' 'token-file: /etc/rancher/k3s/join-token' 'node-name: new-1' 'node-ip: 192.168.56.40'${critical} | sudo tee /etc/rancher/k3s/config.yaml.d/50-join.yaml &&`,
+        `curl -sfL https://get.k3s.io | sudo env INSTALL_K3S_VERSION=v1.30.4+k3s1 sh -s - ${mode}`,
+      ].join('\n'),
     );
   });
 

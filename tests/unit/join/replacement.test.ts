@@ -142,9 +142,9 @@ describe('replacing a master', () => {
   });
 
   it('shows recovery without quorum', () => {
-    expect(stepsIn({ more: LOST })[0].steps.at(-1)).toMatchObject({
+    expect(stepsIn({ more: LOST })[0].steps.find(({ harm }) => harm === 'data-loss')).toMatchObject({
       on: 'cp-1',
-      text: expect.stringContaining('--force-new-cluster'),
+      command: expect.stringContaining('--force-new-cluster'),
     });
   });
 });

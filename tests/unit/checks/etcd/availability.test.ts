@@ -109,7 +109,7 @@ describe('etcd-quorum-lost', () => {
     const list = members(member(1, { name: 'cp-1-5f2a9c1b' }), member(2, { name: 'cp-2-5f2a9c1b' }));
     const report = diagnose(toK3s, { masters: 2 }, list, endpoints(leaderless(1), failing(2)));
     expect(etcdAlarms(report)).toEqual(['error etcd-quorum-lost cp-2', 'warning etcd-even-member-count']);
-    expect(report.findings[0]?.fix.steps.at(-1)).toMatchObject({
+    expect(report.findings[0]?.fix.steps.find(({ harm }) => harm)).toMatchObject({
       on: 'cp-1',
       command: expect.stringContaining('k3s server --cluster-reset'),
     });

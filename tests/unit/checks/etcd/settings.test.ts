@@ -157,9 +157,15 @@ describe('etcd-nospace', () => {
     );
     expect(alarms(report)).toEqual(['error etcd-nospace cp-2']);
     expect(commandsOf(report, 'etcd-nospace').split('\n')).toEqual(
-      [/compact --physical 912$/, /cp-2 .* defrag/, /cp-3 .* defrag/, /cp-1 .* defrag/, /alarm disarm$/].map(
-        (step) => expect.stringMatching(step),
-      ),
+      [
+        /snapshot save/,
+        /^sudo mv /,
+        /compact --physical 912$/,
+        /cp-2 .* defrag/,
+        /cp-3 .* defrag/,
+        /cp-1 .* defrag/,
+        /alarm disarm$/,
+      ].map((step) => expect.stringMatching(step)),
     );
   });
 
@@ -180,14 +186,14 @@ describe('etcd-data-corrupt', () => {
   test('replaces the member that the alarm names, through another', () => {
     const report = diagnose(unchanged, {}, ...ALL_UP, corrupt('a1'));
     expect(alarms(report)).toEqual(['error etcd-data-corrupt cp-1']);
-    expect(commandsOf(report, 'etcd-data-corrupt')).toMatch(/exec etcd-cp-2 .* member remove a1/);
+    expect(commandsOf(report, 'etcd-data-corrupt')).toMatch(/crictl exec .*56\.12:2379 .* member remove a1/);
   });
 
   test('removes nothing when the alarm names no member, or the only one', () => {
     const unnamed = reportOn([], ...ALL_UP, corrupt('0'));
     expect(alarms(unnamed)).toEqual(['error etcd-data-corrupt']);
     for (const report of [unnamed, reportOn([], members(1), corrupt('a1'))]) {
-      expect(commandsOf(report, 'etcd-data-corrupt')).not.toMatch(/member remove|mv /);
+      expect(commandsOf(report, 'etcd-data-corrupt')).not.toMatch(/member remove/);
     }
   });
 });

@@ -1,0 +1,132 @@
+import type { FixStep } from '@/lib/checks/finding';
+import { copyDatabase, copyFolder, databaseFolder, NOW } from '@/lib/checks/fixes/datastore';
+import { SERVERS } from '@/lib/checks/fixes/servers';
+import { MANIFESTS, startStaticPods, stopStaticPods } from '@/lib/checks/fixes/static-pods';
+import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
+import { exists } from '@/lib/topology/host';
+import { isRancher, type Installer } from '@/lib/topology/install';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+
+/** How etcd is run on a machine. All but `settings` and `dataDir` are commands. */
+interface Service {
+  settings: string;
+  dataDir?: string;
+  inPod?: true;
+  logs: string;
+  stop: string;
+  start: string;
+  restart: string;
+}
+
+const MANIFEST = `${MANIFESTS}/etcd.yaml`;
+const READS_CONTAINERS = /crictl|kubectl|\/var\/log\/(pods|containers)\//;
+
+const STATIC_POD: Service = {
+  settings: MANIFEST,
+  inPod: true,
+  dataDir: '/var/lib/etcd',
+  logs: `sudo crictl logs --tail 50 "$(sudo crictl ps -aq --name '^etcd$' | head -n 1)"`,
+  stop: stopStaticPods('etcd'),
+  start: startStaticPods('etcd'),
+  restart: `sudo systemctl start kubelet && sudo crictl ps -q --name '^etcd$' | xargs -r sudo crictl stop`,
+};
+
+const unit = (name: string, settings: string, dataDir?: string): Service => ({
+  settings,
+  dataDir,
+  logs: sh`sudo journalctl -u ${name} -n 50 --no-pager`,
+  stop: sh`sudo systemctl stop ${name}`,
+  start: sh`sudo systemctl start ${name}`,
+  restart: sh`sudo systemctl restart ${name}`,
+});
+
+const EMBEDDED: Partial<Record<Installer, Service>> = {
+  k3s: unit(SERVERS.k3s.unit, '/etc/rancher/k3s/config.yaml'),
+  rke2: {
+    ...unit(SERVERS.rke2.unit, '/etc/rancher/rke2/config.yaml'),
+    stop: SERVERS.rke2.stop,
+    logs: "sudo sh -c 'tail -n 50 /var/log/pods/kube-system_etcd-*/etcd/*.log'",
+    inPod: true,
+  },
+  k0s: unit('k0scontroller', '/etc/k0s/k0s.yaml', '/var/lib/k0s/etcd'),
+};
+
+export function serviceOn(topology: Topology, machine: string): Service {
+  const { facts, install } = topology;
+  const { installer } = install;
+  const embedded = installer && EMBEDDED[installer];
+  if (embedded && isRancher(install))
+    return { ...embedded, dataDir: `${databaseFolder(topology, machine)}/etcd` };
+  if (embedded) return embedded;
+  const program = etcdProgramOn(facts, machine);
+  const file = facts
+    .on(machine, 'setting')
+    .find((setting) => setting.area === 'etcd' && setting.file?.startsWith('/'))?.file;
+  const inPod =
+    program?.pod !== undefined ||
+    facts.one('kubeadmConfig')?.externalEtcd === null ||
+    exists(facts, machine, MANIFEST)?.is ||
+    file === MANIFEST ||
+    facts.on(machine, 'container').some((container) => container.program === 'etcd') ||
+    facts
+      .on(machine, 'logTail')
+      .some((tail) => tail.program === 'etcd' && READS_CONTAINERS.test(tail.origin.locator));
+  const onHost =
+    installer === 'kubespray'
+      ? unit('etcd', '/etc/etcd.env', '/var/lib/etcd')
+      : unit('etcd', file ?? "etcd's settings");
+  const service = inPod ? STATIC_POD : onHost;
+  return { ...service, dataDir: etcdSetting(facts, machine, 'data-dir')?.value ?? service.dataDir };
+}
+
+export function serviceStep(
+  topology: Topology,
+  machine: string,
+  action: 'logs' | 'stop' | 'start' | 'restart',
+  text: string,
+): FixStep {
+  return { text, on: machine, command: serviceOn(topology, machine)[action] };
+}
+
+/** The backup of an etcd that cannot give a snapshot. */
+export function copyData(topology: Topology, on: string): FixStep {
+  if (isRancher(topology.install)) return copyDatabase(topology, on);
+  const { dataDir } = serviceOn(topology, on);
+  const text = dataDir ? "Copy etcd's data." : "Copy etcd's data. DATA_DIR is its --data-dir.";
+  return { text, on, command: copyFolder(dataDir ?? 'DATA_DIR'), backup: true };
+}
+
+/** Where the evidence does not show how etcd is run, the steps are for a unit called etcd. */
+export function findEtcd(topology: Topology, on: string): FixStep[] {
+  if (serviceOn(topology, on).dataDir) return [];
+  const text =
+    'See how etcd is run. The steps below are for a unit called etcd. If it is run in another way, add this output to the evidence to get the steps for that.';
+  return [{ text, on, command: sh`ls ${MANIFESTS}\nsystemctl cat etcd` }];
+}
+
+/** Of a member that is stopped. The data can be put back. */
+export function moveDataAside(topology: Topology, on: string): FixStep {
+  const { dataDir = 'DATA_DIR' } = serviceOn(topology, on);
+  // The directory may be a mount, or one that etcd's user cannot make again. Only k3s and RKE2 keep more in it.
+  const data = isRancher(topology.install) ? dataDir : `${dataDir}/member`;
+  return {
+    text: `Move its data aside.${dataDir === 'DATA_DIR' ? ' DATA_DIR is its --data-dir.' : ''}`,
+    on,
+    command: `${sh`sudo mv -T ${data} ${data}`}-old-${NOW}`,
+    harm: 'data-loss',
+  };
+}
+
+export function setDataAside(topology: Topology, on: string): FixStep {
+  const move = moveDataAside(topology, on);
+  return {
+    ...move,
+    text: `Stop it. ${move.text}`,
+    command: `${serviceOn(topology, on).stop} &&\n${move.command}`,
+  };
+}
+
+/** Says in the first of some steps when they apply. */
+export const openWith = (when: string, steps: FixStep[]): FixStep[] =>
+  steps.map((step, index) => (index === 0 ? { ...step, text: `${when} ${step.text}` } : step));

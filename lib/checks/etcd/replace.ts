@@ -1,0 +1,44 @@
+/** Gives one member a fresh copy of the data, from the others. */
+import type { FixStep } from '@/lib/checks/finding';
+import { backUpCluster } from '@/lib/checks/fixes/backup';
+import { PARKED } from '@/lib/checks/fixes/static-pods';
+import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isRancher } from '@/lib/topology/install';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
+import { etcdctl, removeMember } from './etcdctl';
+import { serviceOn, serviceStep, setDataAside } from './installation';
+
+/** Starts a member that has no data, so that it copies the cluster's. */
+export function startAsJoiner(topology: Topology, machine: string): FixStep {
+  const { settings, inPod } = serviceOn(topology, machine);
+  const text = isRancher(topology.install)
+    ? `In ${settings}, remove cluster-init, point "server:" at a working server, and set "token:" to that server's.`
+    : `In ${inPod ? `${PARKED}/etcd.yaml` : settings}, set initial-cluster-state to "existing", and list every member in initial-cluster.`;
+  return serviceStep(topology, machine, 'start', `${text} Then start it.`);
+}
+
+export function replaceMember(topology: Topology, member: EtcdMemberView): FixStep[] {
+  const { name, machine, peerUrls } = member;
+  const add = ['member', 'add', name || machine, `--peer-urls=${peerUrls.join() || 'PEER_URL'}`];
+  const readmit: FixStep[] = isRancher(topology.install)
+    ? [
+        {
+          text: 'Delete its Node, which removes the member.',
+          command: sh`kubectl delete node ${machine}`,
+          harm: 'data-loss',
+        },
+      ]
+    : [
+        removeMember(topology, 'Remove it from the cluster.', member),
+        etcdctl(topology, 'Add it again. This prints the initial-cluster that it needs.', add, {
+          avoid: member,
+        }),
+      ];
+  return [
+    ...backUpCluster(topology, member),
+    setDataAside(topology, machine),
+    ...readmit,
+    startAsJoiner(topology, machine),
+  ];
+}
