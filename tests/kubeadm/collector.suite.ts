@@ -143,5 +143,11 @@ describe('the collector, over ssh on a real kubeadm cluster', () => {
       PATIENTLY,
     );
     for (const finding of findings) expect(JSON.stringify(finding)).toContain('--no-such-flag');
+    await lab.on(
+      'cp1',
+      'sh',
+      '-ec',
+      `sed /--no-such-flag/d ${manifest} >/etc/mended; mv /etc/mended ${manifest}`,
+    );
   });
 });

@@ -170,7 +170,7 @@ cmd_shell() {
   (($# == 2)) || die "usage: shell HOST SCRIPT"
   on "$1" id alex &>/dev/null || add_operator "$1"
   # The copy of admin.conf is the one that kubeadm tells an operator to make.
-  on "$1" sh -ec '[ ! -e /etc/kubernetes/admin.conf ] ||
+  on "$1" sh -ec '[ ! -e /etc/kubernetes/admin.conf ] || [ -e ~alex/.kube/config ] ||
     { install -d -o alex ~alex/.kube; install -m 600 -o alex /etc/kubernetes/admin.conf ~alex/.kube/config; }'
   cmd_exec "$1" env -C /var/lib/alex HOME=/var/lib/alex setpriv --reuid alex --regid alex --init-groups sh -ec "$2"
 }

@@ -7,7 +7,7 @@ cmd_prepare_master() {
   on "$1" sh -c 'mkdir -p /etc/kubeadm-patches; cat >/etc/kubeadm-patches/etcd.yaml' <<END
 spec:
   containers:
-  - {name: etcd, livenessProbe: &p {httpGet: {path: /health}}, readinessProbe: *p, startupProbe: *p}
+  - {name: etcd, livenessProbe: &p {httpGet: {path: '/health?exclude=NOSPACE'}}, readinessProbe: *p, startupProbe: *p}
 END
 }
 
