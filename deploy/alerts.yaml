@@ -8,6 +8,18 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'Plumbline finds {{ $labels.check }} in {{ $labels.cluster }}'
+      - alert: PlumblineWarning
+        expr: plumbline_findings{severity="warning"} > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Plumbline warns of {{ $labels.check }} in {{ $labels.cluster }}'
+      - alert: PlumblineWebhookStuck
+        expr: plumbline_webhook_waiting > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Plumbline's webhook is not taking its messages
       - alert: PlumblineSourceDown
         expr: plumbline_source_up == 0
         for: 5m

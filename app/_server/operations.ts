@@ -5,7 +5,7 @@ import { NewJoin } from '@/lib/join/newcomer';
 export interface Operation {
   summary: string;
   /** 200 unless it is given; 204 for a deletion. */
-  status?: 201 | 303;
+  status?: 201 | 204 | 303;
   query?: z.ZodObject;
   /** JSON by a schema, or `upload`: one text, or files in a form. */
   body?: z.ZodType | 'upload' | 'file' | 'login';
@@ -29,6 +29,12 @@ export const OPERATIONS: Record<string, Operation> = {
   'POST /clusters/{name}/evidence': { summary: 'Add evidence', status: 201, body: 'upload' },
   'DELETE /clusters/{name}/evidence/{id}': { summary: 'Remove added evidence' },
   'PUT /clusters/{name}/inventory': { summary: 'Set the expected hosts', status: 201, body: 'upload' },
+  'DELETE /clusters/{name}/monitoring': { summary: 'Stop reading a cluster until it is opened again' },
+  'POST /clusters/{name}/dismissals': {
+    summary: 'Dismiss an unconfirmed finding',
+    status: 204,
+    body: takes.NewDismissal,
+  },
   'GET /clusters/{name}/mutes': { summary: 'List mutes' },
   'POST /clusters/{name}/mutes': { summary: 'Mute a check', status: 201, body: takes.NewMute },
   'DELETE /clusters/{name}/mutes/{id}': { summary: 'Remove a mute' },

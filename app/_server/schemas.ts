@@ -58,6 +58,8 @@ const End = z
   .transform((time) => new Date(time).toISOString())
   .refine((time) => Date.parse(time) > Date.now(), 'That time has passed');
 
+export const NewDismissal = z.strictObject({ finding: z.string().max(1000) });
+
 export const NewMute = z.strictObject({
   check: z.string(),
   node: z.string().trim().min(1).max(253).nullable().default(null),

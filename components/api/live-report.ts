@@ -7,6 +7,12 @@ import type { LiveReport } from '@/lib/server/api-types';
 /** Asking goes on while events arrive, because a stream can die without a word. */
 const POLL_MS = { pushed: 30_000, unpushed: 5000 };
 
+/** The server announces its report every three seconds, changed or not. */
+const SILENCE_MS = 7000;
+
+/** It answers from memory once it has a report, so one that takes longer is frozen or cut off. */
+const ANSWER_MS = 8000;
+
 interface Versioned {
   version: string | null;
   report: LiveReport;
@@ -22,7 +28,11 @@ export const liveReportQuery = (name: string) =>
     async queryFn({ client, queryKey }): Promise<Versioned> {
       const held = client.getQueryData<Versioned>(queryKey);
       const headers = held?.version ? { 'If-None-Match': held.version } : undefined;
-      const response = await request(`${pagePath('clusters', name)}/report?packed`, { headers });
+      const response = await request(
+        `${pagePath('clusters', name)}/report?packed`,
+        { headers },
+        held && ANSWER_MS,
+      );
       return held && response.status === 304 ? held : versioned(response);
     },
     // Comparing two large reports costs more than drawing the new one.
@@ -40,14 +50,23 @@ function useAnnouncedVersion(name: string, onBreak: () => void): string | null {
   const broke = useEffectEvent(onBreak);
   useEffect(() => {
     let events: EventSource | undefined;
+    let silence: ReturnType<typeof setTimeout> | undefined;
+    function lose() {
+      setVersion(null);
+      broke();
+    }
     function follow() {
       events?.close();
+      clearTimeout(silence);
       if (document.hidden) return;
       events = new EventSource(`/api/v1${pagePath('clusters', name)}/events`);
-      events.addEventListener('report', ({ data }: MessageEvent<string>) => setVersion(data));
+      events.addEventListener('report', ({ data }: MessageEvent<string>) => {
+        setVersion(data);
+        clearTimeout(silence);
+        silence = setTimeout(lose, SILENCE_MS);
+      });
       events.addEventListener('error', () => {
-        setVersion(null);
-        broke();
+        lose();
         // The browser tries again by itself only when nothing answered, and a proxy does.
         if (events?.readyState === EventSource.CLOSED) retry = setTimeout(follow, POLL_MS.unpushed);
       });
@@ -57,6 +76,7 @@ function useAnnouncedVersion(name: string, onBreak: () => void): string | null {
     return () => {
       document.removeEventListener('visibilitychange', follow);
       clearTimeout(retry);
+      clearTimeout(silence);
       events?.close();
     };
   }, [name]);

@@ -24,12 +24,18 @@ async function errorOf(response: Response): Promise<RequestError> {
 }
 
 /** Calls the HTTP API. When the session has ended, it goes to the login page, which comes back here. */
-export async function request(path: string, init?: RequestInit): Promise<Response> {
+export async function request(path: string, init?: RequestInit, answerMs = DEADLINE_MS): Promise<Response> {
+  const unanswered = new AbortController();
+  const timer = setTimeout(() => unanswered.abort(), answerMs);
   // An upload takes as long as the line needs.
-  const signal = init?.body ? init.signal : AbortSignal.timeout(DEADLINE_MS);
-  const response = await fetch(`/api/v1${path}`, { ...init, signal }).catch(() => {
-    throw new RequestError('The Plumbline server does not answer.', null);
-  });
+  const signal = init?.body
+    ? init.signal
+    : AbortSignal.any([unanswered.signal, AbortSignal.timeout(DEADLINE_MS)]);
+  const response = await fetch(`/api/v1${path}`, { ...init, signal })
+    .catch(() => {
+      throw new RequestError('The Plumbline server does not answer.', null);
+    })
+    .finally(() => clearTimeout(timer));
   if (response.status === 401) {
     location.replace(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }

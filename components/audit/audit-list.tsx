@@ -5,6 +5,8 @@ import type { AuditAction, AuditPage } from '@/lib/store/audit-store';
 const DEEDS: Record<AuditAction, string> = {
   'share-created': 'made a share link',
   'share-revoked': 'revoked a share link',
+  'finding-dismissed': 'dismissed an unconfirmed finding',
+  'monitoring-stopped': 'stopped monitoring a cluster',
   'mute-created': 'muted a check',
   'mute-removed': 'removed a mute',
   'snapshot-deleted': 'deleted a snapshot',

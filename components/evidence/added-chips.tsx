@@ -3,7 +3,9 @@
 import type { ReactNode } from 'react';
 import { useAdded, useEvidenceTab, type Tab } from './destination';
 import { useReport } from '@/components/report/report-context';
+import { Age } from '@/components/ui/age';
 import { StateLabel, type Tone } from '@/components/ui/tone';
+import type { AddedSummary } from '@/lib/server/api-types';
 import { count, formatNumber } from '@/lib/util/words';
 
 function Chip({ tone, opens, children }: { tone: Tone; opens: Tab; children: ReactNode }) {
@@ -18,6 +20,18 @@ function Chip({ tone, opens, children }: { tone: Tone; opens: Tab; children: Rea
         <StateLabel tone={tone}>{children}</StateLabel>
       </button>
     </li>
+  );
+}
+
+/** The list has the oldest first. */
+function Oldest({ among, kind }: { among: AddedSummary[]; kind: AddedSummary['kind'] }) {
+  const oldest = among.find((piece) => piece.kind === kind);
+  return (
+    oldest && (
+      <>
+        , <Age time={oldest.addedAt} />
+      </>
+    )
   );
 }
 
@@ -37,15 +51,18 @@ export function AddedChips({ cluster }: { cluster: string }) {
       <Chip tone={reports > 0 ? 'ok' : 'unknown'} opens={reports > 0 ? 'added' : 'collect'}>
         <span className="text-ink">Host reports</span>{' '}
         {reports > 0 ? `${formatNumber(reports)} of ${formatNumber(machines)}` : 'none'}
+        <Oldest among={inUse} kind="host-report" />
       </Chip>
       {added.some(({ kind }) => kind === 'agent-report') && (
         <Chip tone={agents > 0 ? 'ok' : 'warning'} opens="added">
           <span className="text-ink">Agents</span> {formatNumber(agents)} of {formatNumber(registered)}
+          <Oldest among={inUse} kind="agent-report" />
         </Chip>
       )}
       {pastes > 0 && (
         <Chip tone="ok" opens="added">
           <span className="text-ink">{count(pastes, 'paste')}</span> added
+          <Oldest among={inUse} kind="paste" />
         </Chip>
       )}
       {stale > 0 && (

@@ -6,6 +6,7 @@ import { useEffect, useRef, useState } from 'react';
 import { Certainty, FindingBody } from './finding-body';
 import { chainOf, NONE_OPEN, openFindingOf, rootsOf, symptomsOf } from './finding-tree';
 import { MuteNotes } from './mute-notes';
+import { UnconfirmedNote } from './unconfirmed-note';
 import { useSelection } from '@/components/report/view-state';
 import { ToneIcon } from '@/components/ui/tone';
 import type { Finding } from '@/lib/checks/finding';
@@ -59,6 +60,7 @@ function FindingCard({ finding, findings, opened }: CardProps) {
         </span>
         <ChevronDown className={clsx('mt-0.5 size-4 shrink-0 text-muted', isOpen && 'rotate-180')} />
       </button>
+      <UnconfirmedNote finding={finding} />
       {isOpen && <FindingBody finding={finding} />}
       <MuteNotes finding={finding} />
       {symptoms.length > 0 && (

@@ -4,17 +4,16 @@ import { FindingList } from './finding-list';
 import { NextSteps } from './next-steps';
 import { useReport } from '@/components/report/report-context';
 import { Notice } from '@/components/ui/notice';
+import { examinedIn } from '@/lib/report/outline';
 import type { Report } from '@/lib/report/report';
-import { count, formatNumber } from '@/lib/util/words';
+import { list } from '@/lib/util/words';
 
-/** How far an all-clear reaches: a host's fault can leave every Node Ready. */
-function basisOf({ nodes, links }: Report): string {
-  const reported = nodes.filter(({ hostEvidence }) => hostEvidence).length;
-  if (reported === 0)
-    return 'No host has reported, so firewalls, routes and kernel settings are unseen, and no link is measured.';
-  const isMeasured = links?.measurements.some(({ outcome }) => outcome === 'passed');
-  const hosts = `Evidence came from ${formatNumber(reported)} of ${count(nodes.length, 'host')}`;
-  return `${hosts}, ${isMeasured ? 'with pings between them' : 'but no link is measured'}.`;
+/** How far a quiet report reaches: a host's fault can leave every Node Ready. */
+function basisOf(report: Report): string {
+  const unseen = report.coverage?.notExamined ?? [];
+  const gaps =
+    unseen.length > 0 ? ` Not examined, so a fault there may be unseen: ${list(unseen, Infinity)}.` : '';
+  return examinedIn(report) + gaps;
 }
 
 export function FindingsPanel() {
@@ -28,14 +27,14 @@ export function FindingsPanel() {
     nodes.every(({ hostEvidence }) => !hostEvidence);
   return (
     <>
-      {unmuted.length === 0 &&
-        (verdict.level === 'ok' ? (
-          <Notice tone="ok">
-            <strong className="font-semibold">{none}.</strong> {basisOf(report)}
-          </Notice>
-        ) : (
-          <Notice tone="unknown">{none}, but not everything could be read, so a fault may be unseen.</Notice>
-        ))}
+      {unmuted.length === 0 && (
+        <Notice tone={verdict.level === 'ok' ? 'ok' : 'unknown'}>
+          <strong className="font-semibold">
+            {verdict.level === 'ok' ? `${none}.` : `${none}, but this is too little to call it healthy.`}
+          </strong>{' '}
+          {basisOf(report)}
+        </Notice>
+      )}
       {isBlind && <NextSteps />}
       <FindingList findings={findings} />
       {!isBlind && <NextSteps />}

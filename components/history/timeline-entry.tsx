@@ -14,6 +14,13 @@ import { ToneIcon, TONES } from '@/components/ui/tone';
 import type { FindingEvent, SnapshotSummary } from '@/lib/server/history-types';
 
 const MOST_EVENTS = 4;
+/** One that appears has the tone of its severity. */
+const EVENT_TONES = {
+  Appeared: undefined,
+  Unconfirmed: 'unknown',
+  Cleared: 'ok',
+  Dismissed: 'unknown',
+} as const;
 const TAG = 'inline-flex items-center gap-1 rounded-full bg-inset px-2 text-xs [&>svg]:size-3';
 
 interface Props {
@@ -31,18 +38,18 @@ function Events({
   events,
   pathTo,
 }: {
-  word: 'Appeared' | 'Cleared';
+  word: keyof typeof EVENT_TONES;
   events: FindingEvent[];
   pathTo: (finding: string) => string;
 }) {
   return (
     <CappedList items={events} most={MOST_EVENTS} className="space-y-0.5 empty:hidden">
       {({ id, severity, title }) => {
-        const tone = word === 'Cleared' ? 'ok' : severity;
+        const tone = EVENT_TONES[word] ?? severity;
         return (
           <p key={id} data-event={word} className="flex gap-1.5">
             <ToneIcon tone={tone} className="mt-[3px] size-3.5" />
-            <span className={clsx('w-16 shrink-0 font-medium', TONES[tone].text)}>{word}</span>
+            <span className={clsx('w-22 shrink-0 font-medium', TONES[tone].text)}>{word}</span>
             <Link href={pathTo(id)} prefetch={false} className="min-w-0 wrap-anywhere hover:underline">
               {title}
             </Link>
@@ -54,7 +61,8 @@ function Events({
 }
 
 export function TimelineEntry({ snapshot, newest, previous, chosen, onChoose, onDeleted }: Props) {
-  const { id, createdAt, label, pinned, shared, verdict, appeared, cleared } = snapshot;
+  const { id, createdAt, label, pinned, shared, verdict, appeared, unconfirmed, cleared, dismissed } =
+    snapshot;
   const path = pagePath('snapshots', id);
   const pathTo = (finding: string) =>
     `${path}?${new URLSearchParams({ ...(previous && { since: previous.id }), finding })}`;
@@ -116,10 +124,12 @@ export function TimelineEntry({ snapshot, newest, previous, chosen, onChoose, on
           </div>
         </div>
         <Events word="Appeared" events={appeared} pathTo={pathTo} />
+        <Events word="Unconfirmed" events={unconfirmed} pathTo={pathTo} />
         <Events word="Cleared" events={cleared} pathTo={pathTo} />
+        <Events word="Dismissed" events={dismissed} pathTo={pathTo} />
         {previous && (
           <p className="text-xs text-muted">
-            {appeared.length + cleared.length === 0 && 'No finding appeared or cleared. '}
+            {appeared.length + cleared.length + dismissed.length === 0 && 'No finding appeared or cleared. '}
             <Link href={comparisonPath(previous.id, id)} prefetch={false} className="text-link">
               Compare with the one before
             </Link>

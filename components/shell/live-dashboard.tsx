@@ -23,13 +23,14 @@ function LiveAge({ report, outdated }: { report: LiveReport; outdated: boolean }
       </strong>
     );
   }
-  const answered = sources.some(
-    ({ kind, state }) =>
-      (kind === 'kubernetes' || kind === 'etcd') && (state === 'ok' || state === 'partial'),
-  );
+  // A report is as old as its oldest source, however lately a watch made it anew.
+  const [answered] = sources
+    .filter(({ kind, state }) => (kind === 'kubernetes' || kind === 'etcd') && state !== 'failed')
+    .flatMap(({ readAt }) => readAt ?? [])
+    .sort();
   return (
     <>
-      {answered ? 'live, read' : 'last tried'} <Age time={createdAt} />
+      {answered ? 'live, read' : 'last tried'} <Age time={answered ?? createdAt} />
       {answered && snapshot && (
         <>
           , changed <Age time={snapshot.createdAt} />

@@ -13,9 +13,10 @@ import { NodesView } from '@/components/nodes/nodes-view';
 import { etcdStaleSince, staleSince } from '@/components/report/freshness';
 import { useComparison, useReport } from '@/components/report/report-context';
 import { useView } from '@/components/report/view-state';
-import { Placeholder } from '@/components/ui/notice';
+import { Notice, Placeholder } from '@/components/ui/notice';
 import { ToneIcon } from '@/components/ui/tone';
-import type { Report } from '@/lib/report/report';
+import { OUTDATED } from '@/lib/report/outline';
+import { isOutdated, type Report } from '@/lib/report/report';
 
 /** What the page around a report knows of it. */
 export interface Provenance {
@@ -61,6 +62,11 @@ function Heading({ age, notice, action, outdated = false }: Provenance) {
         {action}
       </div>
       {notice}
+      {isOutdated(report) && (
+        <Notice tone="warning">
+          <strong className="font-semibold">{OUTDATED.heading}.</strong> {OUTDATED.message}
+        </Notice>
+      )}
       <SourceNotices />
     </div>
   );

@@ -22,7 +22,10 @@ const MOST_FILES = 2;
 
 const isTroubled = ({ state }: SourceState) => state === 'failed' || state === 'partial';
 
-function chipsOf({ sources, etcd }: Report, isLive: boolean): Pick<SourceState, 'id' | 'label' | 'state'>[] {
+function chipsOf(
+  { sources, etcd }: Report,
+  isLive: boolean,
+): Pick<SourceState, 'id' | 'label' | 'state' | 'readAt'>[] {
   const hasEtcd = etcd.layout !== 'none' && etcd.layout !== 'managed';
   const shown = sources.filter(
     (source) => isTroubled(source) || (source.kind !== 'settings' && (source.kind !== 'etcd' || hasEtcd)),
@@ -33,17 +36,23 @@ function chipsOf({ sources, etcd }: Report, isLive: boolean): Pick<SourceState, 
   if (isLive) return others;
   if (files.length <= MOST_FILES) return shown;
   const state = files.some(isTroubled) ? 'partial' : 'ok';
-  return [...others, { id: '', label: count(files.length, 'file'), state }];
+  return [...others, { id: '', label: count(files.length, 'file'), state, readAt: null }];
 }
 
 export function SourceChips() {
   const { cluster } = useDestination();
   return (
     <ul aria-label="Sources" className="flex flex-wrap gap-1.5 text-xs">
-      {chipsOf(useReport(), cluster !== undefined).map(({ id, label, state }) => (
+      {chipsOf(useReport(), cluster !== undefined).map(({ id, label, state, readAt }) => (
         <li key={id} data-source={id} data-state={state} className="flex rounded-full bg-inset px-2.5 py-1">
           <StateLabel tone={STATES[state].tone}>
             <span className="max-w-44 truncate text-ink">{label}</span> {STATES[state].word}
+            {cluster && readAt && state !== 'failed' && (
+              <>
+                {' '}
+                <Age time={readAt} />
+              </>
+            )}
           </StateLabel>
         </li>
       ))}

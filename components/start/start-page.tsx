@@ -1,8 +1,7 @@
-import Link from 'next/link';
+import { Clusters } from './clusters';
 import { Diagnoses } from './diagnoses';
 import { Examples } from './examples';
 import { ImportSnapshot } from './import-snapshot';
-import { pagePath } from '@/components/api/queries';
 import { CollectOptions } from '@/components/evidence/collect-options';
 import { EvidenceForm } from '@/components/evidence/evidence-form';
 import { TextPage } from '@/components/shell/top-bar';
@@ -25,26 +24,6 @@ function Connect() {
         From an installed package: <code>plumbline serve --kubeconfig FILE</code>. kubeadm keeps its file in{' '}
         <code>/etc/kubernetes/admin.conf</code>, and k3s in <code>/etc/rancher/k3s/k3s.yaml</code>.
       </p>
-    </Card>
-  );
-}
-
-function Clusters({ clusters }: { clusters: ClusterSummary[] }) {
-  return (
-    <Card title="Open a cluster">
-      <ul className="-mx-2 max-h-72 overflow-y-auto">
-        {clusters.map(({ name }) => (
-          <li key={name}>
-            <Link
-              href={pagePath('clusters', name)}
-              prefetch={false}
-              className="block rounded-md px-2 py-1.5 font-medium wrap-anywhere hover:bg-inset"
-            >
-              {name}
-            </Link>
-          </li>
-        ))}
-      </ul>
     </Card>
   );
 }

@@ -73,6 +73,8 @@ export interface Check {
   remedy: string;
   /** A page of the dashboard that gives the background. */
   reading?: Reading;
+  /** Its warning becomes an outage by itself, and so is worth a message. */
+  countsDown?: true;
   /** What it finds is usually the result of another fault. */
   symptom?: true;
   /** Checks whose findings can explain this one's, the most direct cause first. */

@@ -65,6 +65,14 @@ export interface Muted {
   until: string | null;
 }
 
+/** Why a finding stands that today's evidence does not show. */
+export interface Unconfirmed {
+  /** When it was last seen. */
+  since: string;
+  /** `lapsed`: its evidence aged out or is missing. `hidden`: by a worse fault. `unread`: its source does not answer. */
+  why: 'lapsed' | 'hidden' | 'unread';
+}
+
 export interface Finding {
   /** From the check and its subject, never from wording. */
   id: string;
@@ -87,6 +95,8 @@ export interface Finding {
   evidence: Quote[];
   fix: Fix;
   links: LinkEffect[];
+  /** Of a live cluster: nothing shows that it is still there, and nothing that it is gone. */
+  unconfirmed?: Unconfirmed;
   /** Set on reading, never stored. */
   muted?: Muted;
   /** A page of the dashboard that gives the background. */

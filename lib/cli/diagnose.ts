@@ -2,7 +2,6 @@ import { Option, type Command } from 'commander';
 import { addClusterOptions } from './cluster-options';
 import { gather, targetFor } from './load';
 import type { ClusterOptions } from '@/lib/config/settings';
-import type { Evidence } from '@/lib/evidence/evidence';
 import { renderMarkdown } from '@/lib/report/markdown';
 import type { Mute } from '@/lib/report/mutes';
 import { printableJson } from '@/lib/report/printable';
@@ -26,16 +25,8 @@ async function mutesIn(config: string | undefined): Promise<Mute[]> {
   return (await loadSettingsFile(config, process.env)).mutes;
 }
 
-function exitCodeOf(
-  { findings, sources }: Report,
-  evidence: Evidence,
-  failOn: DiagnoseOptions['failOn'],
-): number {
-  if (findings.some(({ severity, muted }) => !muted && FAILING_SEVERITIES[failOn].includes(severity)))
-    return EXIT.finding;
-  const isUnusable = evidence.observations.length === 0 || sources.some(({ state }) => state === 'failed');
-  return isUnusable ? EXIT.unusable : EXIT.clean;
-}
+const fails = ({ findings }: Report, failOn: DiagnoseOptions['failOn']): boolean =>
+  findings.some(({ severity, muted }) => !muted && FAILING_SEVERITIES[failOn].includes(severity));
 
 async function diagnose(
   paths: string[],
@@ -43,14 +34,16 @@ async function diagnose(
 ): Promise<void> {
   const target = await targetFor(paths, clusterOptions);
   const mutes = target?.mutes ?? (await mutesIn(clusterOptions.config));
-  const [evidence, { analyse }, { applyMutes }] = await Promise.all([
+  const [evidence, { analyse }, { applyMutes }, { isCutShort }] = await Promise.all([
     gather(paths, target),
     import('@/lib/report/analyse'),
     import('@/lib/report/mutes'),
+    import('@/lib/report/coverage'),
   ]);
   const now = new Date();
   const report = applyMutes(analyse(evidence, { now, name: target?.name, standalone: true }), mutes, now);
-  process.exitCode = exitCodeOf(report, evidence, failOn);
+  const isUnusable = evidence.observations.length === 0 || isCutShort(report);
+  process.exitCode = fails(report, failOn) ? EXIT.finding : isUnusable ? EXIT.unusable : EXIT.clean;
   process.stdout.write(RENDERERS[format](report));
 }
 

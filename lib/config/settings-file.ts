@@ -12,6 +12,7 @@ import { readNamedFile } from '@/lib/sources/local-file';
 
 const REFRESH_SECONDS = { least: 5, most: 86_400 };
 const STALE_AFTER_SECONDS = { least: 5, most: 30 * 86_400 };
+const HOLD_SECONDS = { least: 0, most: 3600 };
 const ROLES = ['control-plane', 'worker', 'etcd', 'load-balancer'] as const;
 
 function seconds({ least, most }: { least: number; most: number }) {
@@ -85,6 +86,7 @@ function settingsIn(folder: string, home: string | undefined) {
   return section({
     refreshSeconds: seconds(REFRESH_SECONDS),
     staleAfterSeconds: seconds(STALE_AFTER_SECONDS),
+    holdSeconds: seconds(HOLD_SECONDS),
     retention: maybe(section({ days: positive, snapshots: positive })),
     mutes: listOf(mute),
     clusters: listOf(cluster),
@@ -101,6 +103,7 @@ export type ConfiguredCluster = FileContent['clusters'][number] & { place: strin
 export interface SettingsFile {
   refreshSeconds?: number;
   staleAfterSeconds?: number;
+  holdSeconds?: number;
   retention?: { days?: number; snapshots?: number };
   /** For every cluster. */
   mutes: Mute[];

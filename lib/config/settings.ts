@@ -8,6 +8,7 @@ import type { ClusterTarget, KubernetesTarget } from '@/lib/sources/target';
 const SETTINGS_FILE = 'plumbline.yaml';
 const DEFAULT_REFRESH_SECONDS = 30;
 const DEFAULT_STALE_AFTER_SECONDS = 3600;
+const DEFAULT_HOLD_SECONDS = 30;
 const DEFAULT_RETENTION = { days: 90, snapshots: 10_000 };
 const ETCD_ALONE = 'etcd';
 
@@ -28,6 +29,8 @@ export interface Settings extends Pick<SettingsFile, 'oidc' | 'webhook'> {
   refreshSeconds: number;
   /** How long evidence that was added to a live cluster counts. */
   staleAfterSeconds: number;
+  /** How long a fault must stay away before it counts as over, and not as flapping. */
+  holdSeconds: number;
   /** How much of each cluster's history is kept, besides pinned and shared snapshots. */
   retention: { days: number; snapshots: number };
   /** Only a flag of `serve` sets it. */
@@ -138,6 +141,7 @@ export async function loadSettings(options: ClusterOptions, env: Env): Promise<S
     webhook: file.webhook,
     refreshSeconds: file.refreshSeconds ?? DEFAULT_REFRESH_SECONDS,
     staleAfterSeconds: file.staleAfterSeconds ?? DEFAULT_STALE_AFTER_SECONDS,
+    holdSeconds: file.holdSeconds ?? DEFAULT_HOLD_SECONDS,
     retention: {
       days: file.retention?.days ?? DEFAULT_RETENTION.days,
       snapshots: file.retention?.snapshots ?? DEFAULT_RETENTION.snapshots,

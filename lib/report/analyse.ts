@@ -1,14 +1,16 @@
 import { CHECKS } from '@/lib/checks/catalogue';
+import type { CheckResult, Finding } from '@/lib/checks/finding';
 import { runChecks } from '@/lib/checks/run';
 import type { Evidence, SourceState } from '@/lib/evidence/evidence';
 import type { Spread } from '@/lib/topology/comparison';
 import { buildTopology, type Topology } from '@/lib/topology/topology';
+import { coverageOf } from './coverage';
 import { describeLinks } from './link-evidence';
 import { describeNetwork } from './network';
 import { nextSteps } from './next-steps';
 import { describeLabels } from './node-labels';
 import { describeNodes } from './nodes';
-import { REPORT_FORMAT, type ComparedSetting, type Report } from './report';
+import { CHECKS_REVISION, REPORT_FORMAT, type ComparedSetting, type Report } from './report';
 import { verdictOf } from './verdict';
 
 /** A live cluster that has an etcd, and no settings for it, says so. */
@@ -31,7 +33,7 @@ function describeSpread({ group, name, sides, odd }: Spread): ComparedSetting {
   return { group, name, values };
 }
 
-interface Occasion {
+export interface Occasion {
   /** It only dates the report: evidence is judged at its own time. */
   now: Date;
   name?: string;
@@ -39,21 +41,40 @@ interface Occasion {
   standalone?: boolean;
 }
 
-export function analyse(evidence: Evidence, { now, name, standalone }: Occasion): Report {
+/** What the checks make of some evidence. */
+export interface Judgement {
+  evidence: Evidence;
+  topology: Topology;
+  findings: Finding[];
+  results: CheckResult[];
+}
+
+export function judge(evidence: Evidence): Judgement {
   const topology = buildTopology(evidence);
-  const { findings, results } = runChecks(CHECKS, topology);
+  return { evidence, topology, ...runChecks(CHECKS, topology) };
+}
+
+export const analyse = (evidence: Evidence, occasion: Occasion): Report =>
+  reportOf(judge(evidence), occasion);
+
+export function reportOf(judgement: Judgement, { now, name, standalone }: Occasion): Report {
+  const { evidence, topology, findings, results } = judgement;
   const nodes = describeNodes(topology, findings);
   const sources = withUnreadEtcd(evidence.sources, topology);
+  const links = describeLinks(topology);
+  const coverage = coverageOf({ sources, nodes, links, etcd: topology.etcd }, topology);
   return {
     format: REPORT_FORMAT,
+    checksRevision: CHECKS_REVISION,
     createdAt: now.toISOString(),
     cluster: { name: name ?? null, uid: topology.facts.one('cluster')?.uid ?? null, ...topology.install },
-    verdict: verdictOf({ nodes, findings, sources, checks: results }),
+    verdict: verdictOf({ nodes, findings, sources, coverage }),
+    coverage,
     sources,
     nodes,
     labels: describeLabels(topology.machines.all),
     network: describeNetwork(topology),
-    links: describeLinks(topology),
+    links,
     etcd: topology.etcd,
     findings,
     checks: results,

@@ -1,5 +1,5 @@
-import type { Report, ReportNode } from './report';
-import type { Finding, FixStep, Quote } from '@/lib/checks/finding';
+import { isOutdated, type Report, type ReportNode } from './report';
+import type { Finding, FixStep, Quote, Unconfirmed } from '@/lib/checks/finding';
 import type { SourceState } from '@/lib/evidence/evidence';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { agree, count, list } from '@/lib/util/words';
@@ -35,14 +35,22 @@ function causesOf({ problems }: SourceState): SourceNote['causes'] {
   }));
 }
 
+export const OUTDATED = {
+  heading: 'The fixes and the verdict of this report are out of date',
+  message:
+    'An earlier Plumbline made it. Some of its fixes could lose data, and it called too much healthy. Run today’s checks on the snapshot before you follow one.',
+};
+
 export function sourceNotes(report: Report): SourceNote[] {
-  return report.sources
+  const outdated = isOutdated(report) ? [{ heading: OUTDATED.heading, causes: [OUTDATED] }] : [];
+  const troubled = report.sources
     .filter(({ state, problems }) => state !== 'ok' || problems.length > 0)
     .map((source) => ({
       heading: `${source.label} ${SOURCE_STATES[source.state]}`,
       causes:
         source.state === 'not-configured' && source.kind === 'etcd' ? howToAddEtcd(report) : causesOf(source),
     }));
+  return [...outdated, ...troubled];
 }
 
 export function clusterSummary({ cluster, network, etcd }: Report): string {
@@ -84,11 +92,25 @@ export const mutedLines = ({ findings }: Report): string[] =>
 const MOST_NAMED_NODES = 8;
 
 /** "vtep-mac-duplicate · w1 and w2 · likely". */
-export const bylineOf = ({ check, nodes, certainty }: Finding): string =>
-  [check, list(nodes, MOST_NAMED_NODES), certainty === 'likely' && 'likely'].filter(Boolean).join(' · ');
+export const bylineOf = ({ check, nodes, certainty, unconfirmed }: Finding): string =>
+  [
+    check,
+    list(nodes, MOST_NAMED_NODES),
+    certainty === 'likely' && 'likely',
+    unconfirmed && `unconfirmed since ${unconfirmed.since}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+
+const UNCONFIRMED: Record<Unconfirmed['why'], string> = {
+  lapsed: 'Its evidence is too old or missing, and nothing has shown a repair.',
+  hidden: 'A worse fault hides it, and nothing has shown a repair.',
+  unread: 'Its source cannot be read now.',
+};
 
 /** What is said of a finding below its effect. */
-export const remarksOn = ({ inCommon, symptom, causedBy }: Finding): string[] => [
+export const remarksOn = ({ inCommon, symptom, causedBy, unconfirmed }: Finding): string[] => [
+  ...(unconfirmed ? [UNCONFIRMED[unconfirmed.why]] : []),
   ...(inCommon ? [inCommon] : []),
   ...(symptom && causedBy === null ? ['This is a symptom: no check found its cause in this evidence.'] : []),
 ];
@@ -126,8 +148,11 @@ export function machineTable({ nodes }: Report): { header: string[]; rows: strin
   };
 }
 
-export function checksSummary({ checks }: Report): string {
-  const having = (outcome: string) => checks.filter((check) => check.outcome === outcome);
+export const examinedIn = ({ coverage }: Report): string =>
+  coverage ? `Examined: ${list(coverage.examined, Infinity) || 'only the text that was given'}.` : '';
+
+export function checksSummary(report: Report): string {
+  const having = (outcome: string) => report.checks.filter((check) => check.outcome === outcome);
   const [waiting, unused] = [having('needs-evidence'), having('not-applicable')];
   const totals = [
     `${count(having('passed').length, 'check')} passed`,
@@ -135,7 +160,7 @@ export function checksSummary({ checks }: Report): string {
     `${waiting.length} ${agree(waiting, 'needs', 'need')} more evidence`,
     `${unused.length} ${agree(unused, 'does', 'do')} not apply`,
   ];
-  return `${totals.join(', ')}.`;
+  return `${examinedIn(report)} ${totals.join(', ')}.`.trim();
 }
 
 export const nextStepsIn = ({ next }: Report): FixStep[] =>

@@ -10,6 +10,12 @@ import type { Attachment, DataPath } from '@/lib/topology/cni/pod-network';
 
 export const REPORT_FORMAT = 1;
 
+/** Raise it when a fix or an all-clear that earlier releases gave has proved unsafe. */
+export const CHECKS_REVISION = 2;
+
+export const isOutdated = ({ checksRevision = 1 }: Pick<Report, 'checksRevision'>): boolean =>
+  checksRevision < CHECKS_REVISION;
+
 export interface NodeDetail {
   label: string;
   value: string;
@@ -106,14 +112,25 @@ export interface NextStep {
   why: string;
 }
 
+/** How far the evidence reaches. */
+export interface Coverage {
+  /** It has every Node and every pod, as objects. Nothing less earns the verdict `ok`. */
+  whole: boolean;
+  /** Among Nodes, pods, hosts, etcd and links. */
+  examined: string[];
+  notExamined: string[];
+}
+
 export interface Verdict {
-  /** `unknown`: nothing is wrong in what was read, but something could not be read. */
+  /** `unknown`: nothing is wrong in what was read, but that is too little for an all-clear. */
   level: 'error' | 'warning' | 'unknown' | 'ok';
   text: string;
 }
 
 export interface Report {
   format: typeof REPORT_FORMAT;
+  /** Absent, as is `coverage`, from what the first release stored. */
+  checksRevision?: number;
   createdAt: string;
   cluster: {
     name: string | null;
@@ -125,6 +142,7 @@ export interface Report {
     apiEndpoint: string | null;
   };
   verdict: Verdict;
+  coverage?: Coverage;
   sources: SourceState[];
   /** Control plane first, then by name. */
   nodes: ReportNode[];
@@ -136,6 +154,8 @@ export interface Report {
   etcd: EtcdView;
   /** Most important first; a symptom follows its cause. */
   findings: Finding[];
+  /** The faults that an operator dismissed since the snapshot before: see `faultsOf`. */
+  dismissed?: string[];
   checks: CheckResult[];
   /** The few that matter most, in order. */
   next: NextStep[];

@@ -1,12 +1,12 @@
 import type { Finding } from '@/lib/checks/finding';
 import { agree, count, formatNumber, list } from '@/lib/util/words';
-import type { Report, Verdict } from './report';
+import type { Coverage, Report, Verdict } from './report';
 
-type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'checks'>;
+type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'coverage' | 'dismissed'>;
 
 export type BriefFinding = Pick<
   Finding,
-  'id' | 'check' | 'severity' | 'title' | 'nodes' | 'causedBy' | 'muted'
+  'id' | 'check' | 'severity' | 'title' | 'nodes' | 'causedBy' | 'muted' | 'unconfirmed'
 >;
 
 /** The little of a report that decides its verdict, unless it has nothing to remark on. */
@@ -15,20 +15,21 @@ export interface Gist {
   findings: BriefFinding[];
   /** Those that were not fully read. */
   sources: Pick<Report['sources'][number], 'label' | 'state'>[];
+  coverage?: Coverage;
+  dismissed?: string[];
 }
 
-export const gistOf = ({ nodes, findings, sources }: Judged): Gist => ({
+export const briefOf = (finding: BriefFinding): BriefFinding => {
+  const { id, check, severity, title, nodes, causedBy, muted, unconfirmed } = finding;
+  return { id, check, severity, title, nodes, causedBy, muted, unconfirmed };
+};
+
+export const gistOf = ({ nodes, findings, sources, coverage, dismissed }: Judged): Gist => ({
   machines: nodes.length,
-  findings: findings.map(({ id, check, severity, title, nodes: named, causedBy, muted }) => ({
-    id,
-    check,
-    severity,
-    title,
-    nodes: named,
-    causedBy,
-    muted,
-  })),
+  findings: findings.map(briefOf),
   sources: sources.flatMap(({ label, state }) => (state === 'ok' ? [] : { label, state })),
+  coverage,
+  dismissed,
 });
 
 function alarmed({ machines, findings }: Gist, badged: string[]): Verdict | undefined {
@@ -38,6 +39,7 @@ function alarmed({ machines, findings }: Gist, badged: string[]): Verdict | unde
   const [first] = causes;
   if (!first) return undefined;
   const level = first.severity === 'error' ? 'error' : 'warning';
+  if (first.unconfirmed) return { level, text: `Unconfirmed: ${first.title}` };
   // A fault of the whole cluster is no matter of how many nodes.
   if (first.nodes.length === 0 || machines === 1) return { level, text: first.title };
   const named = new Set(causes.flatMap((cause) => (cause.severity === level ? cause.nodes : [])));
@@ -51,31 +53,34 @@ function alarmed({ machines, findings }: Gist, badged: string[]): Verdict | unde
   return { level, text: `${share} ${state}` };
 }
 
-function unread({ machines, sources }: Gist): Verdict | undefined {
-  const failed = sources.filter(({ state }) => state === 'failed');
-  const partial = sources.filter(({ state }) => state === 'partial');
-  const labels = (some: typeof sources) => list(some.map(({ label }) => label));
-  if (failed.length > 0) return { level: 'unknown', text: `${labels(failed)} could not be read` };
-  if (partial.length > 0)
-    return { level: 'unknown', text: `No fault found, but ${labels(partial)} could be read only in part` };
-  return machines === 0 ? { level: 'unknown', text: 'The evidence shows no nodes' } : undefined;
+const withGaps = (text: string, coverage: Coverage | undefined): string =>
+  coverage?.notExamined.length ? `${text}. Not examined: ${list(coverage.notExamined, Infinity)}` : text;
+
+function unread({ machines, sources, coverage }: Gist): Verdict | undefined {
+  const labels = (state: string) => list(sources.flatMap((each) => (each.state === state ? each.label : [])));
+  const [failed, partial] = [labels('failed'), labels('partial')];
+  const unknown = (text: string): Verdict => ({ level: 'unknown', text: withGaps(text, coverage) });
+  if (failed) return unknown(`${failed} could not be read`);
+  if (partial) return unknown(`No cause found, but ${partial} could be read only in part`);
+  if (coverage?.whole === false) return unknown('No cause found, which is no all-clear');
+  return machines === 0 ? unknown('The evidence shows no nodes') : undefined;
 }
 
-function silenced({ findings }: Gist): Verdict | undefined {
+function silenced({ findings, coverage }: Gist): Verdict | undefined {
   const muted = findings.filter((finding) => finding.muted && finding.causedBy === null);
   if (muted.length === 0) return undefined;
-  return { level: 'ok', text: `No fault found, apart from ${count(muted.length, 'muted finding')}` };
+  const text = `No fault found, apart from ${count(muted.length, 'muted finding')}`;
+  return { level: 'ok', text: withGaps(text, coverage) };
 }
 
-function quiet({ nodes, checks }: Judged): Verdict {
-  const having = (outcome: string) => checks.filter((check) => check.outcome === outcome).length;
-  // The API alone decides about half of the checks, and that is an ordinary read.
-  if (having('needs-evidence') > 2 * having('passed'))
-    return { level: 'ok', text: 'No fault found in this evidence, though most checks need more' };
+function quiet({ nodes, coverage }: Judged): Verdict {
   const starting = nodes.filter(({ status }) => status === 'starting');
-  const text = `No fault found on ${count(nodes.length, 'node')}`;
-  if (starting.length === 0) return { level: 'ok', text };
-  return { level: 'ok', text: `${text}; ${starting.length} ${agree(starting, 'is', 'are')} still starting` };
+  const waiting =
+    starting.length > 0 ? `; ${starting.length} ${agree(starting, 'is', 'are')} still starting` : '';
+  return {
+    level: 'ok',
+    text: withGaps(`No fault found on ${count(nodes.length, 'node')}${waiting}`, coverage),
+  };
 }
 
 /** `badged` names the machines that have a badge. */

@@ -1,7 +1,7 @@
 import type { AddedSummary } from './api-types';
 import { dated } from './join-added';
 import { lifetimeSeconds } from '@/lib/agent/settings';
-import { combine, type Evidence } from '@/lib/evidence/evidence';
+import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { AddedStore, Piece } from '@/lib/store/added-store';
 import { extend } from '@/lib/util/collections';
@@ -50,15 +50,14 @@ export class AddedEvidence {
     );
   }
 
-  /** The evidence of those pieces that still count. */
-  async evidenceOf(addresses: string[], pieces: AddedSummary[]): Promise<Evidence> {
+  /** The evidence of these pieces, by their ids. */
+  async unpack(addresses: string[], pieces: AddedSummary[]): Promise<Map<string, Evidence>> {
     const unpacked = new Map<string, Evidence>();
-    for (const piece of pieces.filter(({ stale }) => !stale)) {
-      const evidence = this.#unpacked.get(piece.id) ?? (await this.#unpack(addresses, piece));
+    for (const piece of pieces) {
+      const evidence = this.#unpacked.get(piece.id) ?? (await this.read(addresses, piece));
       if (evidence) unpacked.set(piece.id, evidence);
     }
-    this.#unpacked = unpacked;
-    return combine([...unpacked.values()]);
+    return (this.#unpacked = unpacked);
   }
 
   /** Age counts from the adding: a host's clock may be the very thing that is wrong. */
@@ -68,7 +67,7 @@ export class AddedEvidence {
     return Date.parse(addedAt) + seconds * 1000;
   }
 
-  async #unpack(addresses: string[], piece: AddedSummary): Promise<Evidence | null> {
+  async read(addresses: string[], piece: AddedSummary): Promise<Evidence | null> {
     const stored = await this.store.evidence(addresses, piece);
     return stored && dated(stored, piece.addedAt);
   }

@@ -1,98 +1,108 @@
+import { faultsIn } from './alarms';
 import type { LiveReport } from './api-types';
-import type { Monitors } from './cluster-monitor';
+import type { ClusterMonitor, Monitors } from './cluster-monitor';
+import { Damper, type News } from './damper';
 import { causeOf } from './errors';
 import { log } from './log';
 import type { Mutes } from './mutes';
+import { oneAtATime } from './one-at-a-time';
+import { Paced } from './paced';
 import type { Webhook } from './webhook';
-import type { Finding } from '@/lib/checks/finding';
-import { faultsOf, regrouped, without, type Fault } from '@/lib/report/faults';
+import { regrouped } from '@/lib/report/faults';
 import type { BriefFinding } from '@/lib/report/verdict';
-import type { Store } from '@/lib/store/store';
+import type { AlertStore } from '@/lib/store/alert-store';
 
 const MOST_LINES = 10;
 
-const isError = ({ severity }: Finding) => severity === 'error';
+interface Context {
+  store: AlertStore;
+  monitors: Monitors;
+  mutes: Mutes;
+  holdSeconds: number;
+  dashboardUrl: string;
+  webhook?: Webhook;
+}
 
-const alarmsIn = (findings: Finding[]): Fault[] =>
-  findings
-    .filter((finding) => isError(finding) && finding.causedBy === null && !finding.muted)
-    .flatMap(faultsOf);
-
-const brief = ({ id, check, title, nodes }: BriefFinding) => ({ id, check, title, nodes });
+const brief = ({ id, check, severity, title, nodes }: BriefFinding) => ({
+  id,
+  check,
+  severity,
+  title,
+  nodes,
+});
 
 /** Chat services read these three as markup, as in "<!channel>". */
 const asText = (text: string) =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
-/** Says when an error appears or clears: in the log, and to the webhook. */
-export class Alerts {
-  /** By cluster: the errors that were announced, or were there at the start, and have not cleared. */
-  readonly #open = new Map<string, Fault[]>();
-  /** By cluster: the first report that had its newest snapshot. */
-  readonly #stored = new Map<string, LiveReport>();
-  readonly #startedAt = new Date().toISOString();
+/** Undefined when there is no news. */
+function messageOf(cluster: string, news: News, report: LiveReport, dashboardUrl: string) {
+  const appeared = regrouped(news.appeared, 'new').map(brief);
+  const cleared = regrouped(news.cleared, 'only').map(brief);
+  const dismissed = regrouped(news.dismissed, 'only').map(brief);
+  const lines = [
+    ...appeared.map(
+      ({ severity, title }) => `${severity === 'error' ? 'Error' : 'Warning'} in ${cluster}: ${title}`,
+    ),
+    ...cleared.map(({ title }) => `Cleared in ${cluster}: ${title}`),
+    ...dismissed.map(({ title }) => `Dismissed in ${cluster}: ${title}`),
+  ];
+  if (lines.length === 0) return undefined;
+  const snapshot = report.storeError ? null : (report.snapshot?.id ?? null);
+  const url = `${dashboardUrl}/${snapshot ? `snapshots/${snapshot}` : `clusters/${encodeURIComponent(cluster)}`}`;
+  for (const line of lines) log.info({ cluster, snapshot }, line);
+  const rest = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [];
+  const text = asText([...lines.slice(0, MOST_LINES), ...rest, url].join('\n'));
+  return { text, at: new Date().toISOString(), cluster, snapshot, url, appeared, cleared, dismissed };
+}
 
-  constructor(
-    private readonly sources: { store: Store; monitors: Monitors; mutes: Mutes },
-    private readonly dashboardUrl: string,
-    private readonly webhook?: Webhook,
-  ) {}
+/** Says when an error appears or ends: in the log, and to the webhook. */
+export class Alerts {
+  readonly #announcers = new WeakMap<ClusterMonitor, () => Promise<void>>();
+
+  constructor(private readonly context: Context) {}
 
   /** Never rejects. */
   async consider(cluster: string): Promise<void> {
-    try {
-      const newest = await this.sources.monitors.get(cluster)?.report();
-      if (!newest) return;
-      // A large cluster is shown before it is stored, and the link must lead to the snapshot that has the change.
-      // The stored one is still looked at again, since a mute may have ended.
-      const stored = this.#stored.get(cluster);
-      const isSame = !newest.storeError && stored?.snapshot?.id === newest.snapshot?.id;
-      const report = isSame ? stored : newest;
-      if (!report) return;
-      this.#stored.set(cluster, report);
-      const { findings } = await this.sources.mutes.applied(cluster, report);
-      const atStart = this.#open.has(cluster) ? [] : await this.#openAtStart(cluster);
-      this.#announce(cluster, report, findings, this.#open.get(cluster) ?? atStart);
-    } catch (error) {
-      log.error({ cluster }, `Its changes could not be announced: ${causeOf(error)}`);
+    const monitor = this.context.monitors.get(cluster);
+    if (!monitor) return;
+    if (!this.#announcers.has(monitor)) this.#announcers.set(monitor, this.#announcerOf(monitor));
+    await this.#announcers.get(monitor)?.();
+  }
+
+  #announcerOf(monitor: ClusterMonitor): () => Promise<void> {
+    const { store, monitors, mutes, holdSeconds, dashboardUrl, webhook } = this.context;
+    const { name } = monitor.target;
+    let damper: Damper | undefined;
+    let isSaved = false;
+
+    async function announce(): Promise<void> {
+      // The link must lead to a snapshot that has the change.
+      const report = monitor.recorded;
+      if (!report || monitors.get(name) !== monitor) return;
+      const address = await monitor.address();
+      damper ??= new Damper((await store.announced(name, address)) ?? [], holdSeconds * 1000);
+      const news = damper.see(
+        faultsIn(await mutes.applied(name, report)),
+        report.dismissed ?? [],
+        Date.now(),
+      );
+      later.by(damper.dueAt);
+      const message = messageOf(name, news, report, dashboardUrl);
+      if (isSaved && !message) return;
+      isSaved = false;
+      // In this order, a crash between the two repeats a message, and loses none.
+      if (message) await webhook?.send(message);
+      await store.monitor(name, address, damper.announced);
+      isSaved = true;
     }
-  }
 
-  async #openAtStart(cluster: string): Promise<Fault[]> {
-    const { store, monitors, mutes } = this.sources;
-    const identity = await monitors.get(cluster)?.identity();
-    const last = identity && (await store.clusters.lastReportBefore(identity, this.#startedAt));
-    return last ? alarmsIn((await mutes.applied(cluster, last)).findings) : [];
-  }
-
-  #announce(cluster: string, report: LiveReport, findings: Finding[], open: Fault[]): void {
-    // An error that is now muted, explained by another, or no longer to be judged has not cleared.
-    const unjudged = new Set(
-      report.checks.flatMap(({ id, outcome }) => (outcome === 'needs-evidence' ? id : [])),
+    const inTurn = oneAtATime(() =>
+      announce().catch((error) =>
+        log.error({ cluster: name }, `Its alerts could not be kept: ${causeOf(error)}`),
+      ),
     );
-    const present = findings.filter(isError).flatMap(faultsOf);
-    const begun = without(alarmsIn(findings), open);
-    const ended = without(open, present).filter(({ finding }) => !unjudged.has(finding.check));
-    this.#open.set(cluster, [...without(open, ended), ...begun]);
-    if (begun.length + ended.length === 0) return;
-    const [appeared, cleared] = [regrouped(begun, 'new'), regrouped(ended, 'only')];
-
-    const snapshot = report.storeError ? null : (report.snapshot?.id ?? null);
-    const url = `${this.dashboardUrl}/${snapshot ? `snapshots/${snapshot}` : `clusters/${encodeURIComponent(cluster)}`}`;
-    const lines = [
-      ...appeared.map(({ title }) => `Error in ${cluster}: ${title}`),
-      ...cleared.map(({ title }) => `Cleared in ${cluster}: ${title}`),
-    ];
-    for (const line of lines) log.info({ cluster, snapshot }, line);
-    const rest = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [];
-    const text = asText([...lines.slice(0, MOST_LINES), ...rest, url].join('\n'));
-    this.webhook?.send({
-      text,
-      cluster,
-      snapshot,
-      url,
-      appeared: appeared.map(brief),
-      cleared: cleared.map(brief),
-    });
+    const later: Paced = new Paced(inTurn);
+    return inTurn;
   }
 }

@@ -11,13 +11,15 @@ export interface ClusterSummary {
   name: string;
   /** The one that the dashboard opens on. */
   current: boolean;
+  /** Any other is monitored from when it is opened until an operator stops that. */
+  alwaysMonitored: boolean;
   /** Null until the cluster has been opened and read. */
   verdict: Verdict | null;
 }
 
 /** GET /api/v1/clusters/:name/report and POST /api/v1/clusters/:name/refresh. */
 export interface LiveReport extends Report {
-  /** The newest stored snapshot, and so when the cluster last changed. Null if none could be stored. */
+  /** The snapshot that shows this state: the newest, unless the cluster is flapping. Null if none could be stored. */
   snapshot: { id: string; createdAt: string } | null;
   /** Why the newest change could not be stored. */
   storeError?: string;

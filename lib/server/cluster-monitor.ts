@@ -12,7 +12,6 @@ import { withStaleAgents } from './stale-agents';
 import { clusterUidIn, unanswered } from './stand-in';
 import type { ServedCluster, Settings } from '@/lib/config/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
-import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { LiveKubernetes, type Current } from '@/lib/sources/kubernetes/live-kubernetes';
 import type { Change } from '@/lib/sources/kubernetes/watches';
@@ -67,6 +66,8 @@ function logSourceChanges(cluster: string, before: Report | null, after: Report 
 export class ClusterMonitor {
   /** Null until the cluster has been read, and after a read that failed. */
   latest: Report | null = null;
+  /** The newest report that its snapshot shows. A large cluster's is a little behind `latest`. */
+  recorded: LiveReport | null = null;
   readonly #added: AddedEvidence;
   readonly #kubernetes?: LiveKubernetes;
   readonly #schedule: ReadSchedule;
@@ -75,6 +76,7 @@ export class ClusterMonitor {
   #last?: Promise<Reading>;
   #current?: Promise<Judged>;
   #firstRead?: Promise<Judged>;
+  #isStopped = false;
   #unstored?: { known: KnownCluster; save: () => Promise<void> };
   /** When the last read ended; null while one is under way. */
   #idleSince: number | null = null;
@@ -87,11 +89,17 @@ export class ClusterMonitor {
   constructor(
     readonly target: ServedCluster,
     private readonly store: Store,
-    private readonly settings: Pick<Settings, 'refreshSeconds' | 'staleAfterSeconds' | 'retention'>,
+    private readonly settings: Pick<
+      Settings,
+      'refreshSeconds' | 'staleAfterSeconds' | 'retention' | 'holdSeconds'
+    >,
     private readonly onReport: () => Promise<unknown>,
   ) {
     this.#added = new AddedEvidence(store.added, settings.staleAfterSeconds);
-    this.#schedule = new ReadSchedule(() => this.#read(), settings.refreshSeconds * 1000);
+    this.#schedule = new ReadSchedule(
+      async () => (this.#isStopped ? this.stop() : this.#read()),
+      settings.refreshSeconds * 1000,
+    );
     this.#kubernetes =
       target.kubernetes && new LiveKubernetes(target.kubernetes, (change) => this.#on(change));
   }
@@ -194,10 +202,37 @@ export class ClusterMonitor {
     this.#atLeisure.by(Date.now());
   }
 
+  /** Taking evidence back also dismisses what was found in it. */
   async remove(id: string): Promise<boolean> {
-    const existed = await this.store.added.remove(await this.addresses(), id);
-    if (existed && this.#current) await this.#judge();
+    const addresses = await this.addresses();
+    const piece = (await this.added()).find((each) => each.id === id);
+    const sources = (piece && (await this.#added.read(addresses, piece)))?.sources.map((source) => source.id);
+    const existed = await this.store.added.remove(addresses, id);
+    if (!existed || !this.#current) return existed;
+    const isOwn = (node: string | undefined) => node !== undefined && node === piece?.host;
+    await this.#dismissing(({ finding, node }) =>
+      finding.evidence.some(({ origin: { source, host } }) => {
+        const isAnothers = host !== undefined && host !== node && finding.nodes.includes(host);
+        return isAnothers ? isOwn(node) : sources?.includes(source);
+      }),
+    );
     return existed;
+  }
+
+  /** Ends an unconfirmed finding, and its symptoms with it. */
+  dismiss(id: string): Promise<unknown> {
+    return this.#dismissing(({ finding }) => finding.id === id || finding.causedBy === id);
+  }
+
+  #dismissing(isMeant: Parameters<KnownCluster['dismiss']>[0]): Promise<unknown> {
+    this.#known?.dismiss(isMeant);
+    return this.#judge();
+  }
+
+  /** It contacts the cluster no more, and cannot be started again. */
+  stop(): void {
+    this.#isStopped = true;
+    this.#kubernetes?.stop();
   }
 
   /** An agent whose token was revoked is meant to be silent, so its reports go too. */
@@ -234,7 +269,7 @@ export class ClusterMonitor {
     if (this.#last) logSourceChanges(this.target.name, before, this.latest);
     // A failure replaces the last report too, which would otherwise pass for a current one.
     this.#current = judging;
-    await this.onReport();
+    if (!this.#isStopped) await this.onReport();
     if (this.#unstored) this.#storeLater.by(Date.now() + STORED_AFTER_MS);
     return judging;
   });
@@ -246,15 +281,29 @@ export class ClusterMonitor {
     const live = known.takeIn(fresh);
     const added = await this.added();
     this.#atLeisure.by(this.#added.nextStaleAt(added));
-    const evidence = joinAdded(live, fresh, await this.#added.evidenceOf(await this.addresses(), added));
-    const report = withStaleAgents(analyse(evidence, { now: new Date(), name: this.target.name }), added);
+    // What has aged out can still tell whether a fault that is no longer found is gone.
+    const wanted = added.filter(({ stale }) => !stale || known.hasFaults);
+    const unpacked = await this.#added.unpack(await this.addresses(), wanted);
+    const joined = (pieces: AddedSummary[]) =>
+      joinAdded(live, fresh, combine(pieces.flatMap(({ id }) => unpacked.get(id) ?? [])));
+    const counting = wanted.filter(({ stale }) => !stale);
+    const evidence = joined(counting);
+    const withLapsed = counting.length < wanted.length ? joined(wanted) : undefined;
+    const report = withStaleAgents(known.report(evidence, withLapsed), added);
+    const shown = () => ({ evidence, report: { ...report, ...storedIn(known), added } });
 
     // A read that is still under way is no state of the cluster.
-    const save = last && (() => known.save(evidence, report, this.settings.retention));
+    const save =
+      last &&
+      (async () => {
+        await known.save(evidence, report);
+        this.recorded = shown().report;
+        this.#atLeisure.by(known.storeAt);
+      });
     const isLarge = report.nodes.length > SHOWN_BEFORE_STORED;
     this.#unstored = isLarge && save ? { known, save } : undefined;
     if (!isLarge) await save?.();
-    return { evidence, report: { ...report, ...storedIn(known), added } };
+    return shown();
   }
 
   /** Stores a large cluster's newest state, and then says so in its report. */
@@ -284,6 +333,6 @@ export class ClusterMonitor {
     const address = await this.address();
     const last = this.#known;
     if (last?.identity.address === address && (!uid || uid === last.identity.uid)) return last;
-    return KnownCluster.recall({ uid, address }, this.target.name, this.store);
+    return KnownCluster.recall({ uid, address }, this.target.name, this.store, this.settings);
   }
 }

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { proxy, type ProxyMarked } from 'comlink';
 import { Agents } from './agents';
-import { Alerts } from './alerts';
 import type {
   AddedSummary,
   ClusterSummary,
@@ -10,7 +9,7 @@ import type {
   Receipt,
   UploadToken,
 } from './api-types';
-import { ClusterMonitor } from './cluster-monitor';
+import type { ClusterMonitor } from './cluster-monitor';
 import { databaseIn, inDataDir } from './data-dir';
 import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
@@ -18,6 +17,7 @@ import { History } from './history';
 import type { SharedReport } from './history-types';
 import { Joins } from './joins/joins';
 import { metricsOf } from './metrics';
+import { Monitoring } from './monitoring';
 import { Mutes } from './mutes';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
@@ -28,7 +28,6 @@ import { Snapshots } from './snapshots';
 import { whyBeyondToken } from './token-limits';
 import { Traces } from './traces';
 import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './upload';
-import { Webhook } from './webhook';
 import type { Settings } from '@/lib/config/settings';
 import type { Report } from '@/lib/report/report';
 import { lock } from '@/lib/store/lock';
@@ -63,13 +62,13 @@ export class Engine {
   readonly feed: ReportFeed & ProxyMarked;
   readonly history;
   readonly joins;
+  readonly monitoring;
   readonly mutes;
   readonly sharing;
   readonly snapshots;
   readonly traces;
   readonly #claim;
   readonly #store: Store;
-  readonly #webhook?: Webhook;
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
 
@@ -92,25 +91,19 @@ export class Engine {
     this.traces = proxy(new Traces(store, this.#monitors, EXAMPLES));
     this.joins = proxy(new Joins({ store, monitors: this.#monitors, mintsTokens: allowJoinTokens }));
     keepPruned(store, settings.retention);
-    this.#webhook = settings.webhook && new Webhook(settings.webhook);
-    const alerts = new Alerts(
-      { store, monitors: this.#monitors, mutes: this.mutes },
-      dashboardUrl,
-      this.#webhook,
+    const { mutes, feed } = this;
+    this.monitoring = proxy(
+      new Monitoring({ store, monitors: this.#monitors, mutes, feed, settings, dashboardUrl }),
     );
-    for (const target of clusters) {
-      const onReport = () => this.feed.publish(target.name).then(() => alerts.consider(target.name));
-      const monitor = new ClusterMonitor(target, store, settings, onReport);
-      this.#monitors.set(target.name, monitor);
-      if (target.eager) void Promise.allSettled([monitor.report()]);
-    }
+    for (const target of clusters) this.monitoring.serve(target);
     void this.joins.resume();
   }
 
   clusters(): Promise<ClusterSummary[]> {
-    const summaries = [...this.#monitors].map(async ([name, { latest }]) => ({
+    const summaries = [...this.#monitors].map(async ([name, { latest, target }]) => ({
       name,
       current: name === this.#current,
+      alwaysMonitored: target.eager,
       verdict: latest && (await this.mutes.applied(name, latest)).verdict,
     }));
     return Promise.all(summaries);
@@ -122,7 +115,7 @@ export class Engine {
       const report = await monitor.report().catch(() => null);
       return [name, report && (await this.mutes.applied(name, report))] as const;
     });
-    return metricsOf(new Map(await Promise.all(reports)), new Date());
+    return metricsOf(new Map(await Promise.all(reports)), new Date(), this.monitoring.waitingMessages);
   }
 
   async refresh(cluster: string): Promise<void> {
@@ -199,7 +192,6 @@ export class Engine {
 
   async close(): Promise<void> {
     this.joins.stop();
-    this.#webhook?.close();
     await this.#store.close();
     this.#claim.release();
   }

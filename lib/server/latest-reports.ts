@@ -3,8 +3,8 @@ import { proxy, type Remote } from 'comlink';
 import type { Engine } from './engine';
 import type { EncodedReport } from './report-feed';
 
-/** Proxies close a stream that is silent for a minute. */
-const HEARTBEAT_MS = 20_000;
+/** A page that misses two of these asks whether the server is still there. */
+const HEARTBEAT_MS = 3000;
 
 const topicOf = (cluster: string) => `report of ${cluster}`;
 

@@ -2,7 +2,11 @@ import { Gauge, Registry } from 'prom-client';
 import type { LiveReport } from './api-types';
 
 /** `reports` has each cluster that is being read, with null when no report could be made of it. */
-export function metricsOf(reports: Map<string, LiveReport | null>, now: Date): Promise<string> {
+export function metricsOf(
+  reports: Map<string, LiveReport | null>,
+  now: Date,
+  waitingMessages: number,
+): Promise<string> {
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labels: string[]) =>
     new Gauge({ name: `plumbline_${name}`, help, labelNames: ['cluster', ...labels], registers: [registry] });
@@ -15,6 +19,12 @@ export function metricsOf(reports: Map<string, LiveReport | null>, now: Date): P
     'check',
     'severity',
   );
+  const unconfirmed = gauge(
+    'findings_unconfirmed',
+    'Those of the findings that fresh evidence does not show.',
+  );
+  const help = 'Messages that the webhook has not taken yet.';
+  new Gauge({ name: 'plumbline_webhook_waiting', help, registers: [registry] }).set(waitingMessages);
   const up = gauge('source_up', 'Whether the source could be read, at least in part.', 'source');
   const errors = gauge('source_errors', "Problems of the source's last read.", 'source');
   const age = gauge('source_age_seconds', 'Age of the oldest facts in use from the source.', 'source');
@@ -24,8 +34,9 @@ export function metricsOf(reports: Map<string, LiveReport | null>, now: Date): P
     if (!report) continue;
     stored.set({ cluster }, Number(!report.storeError));
     nodes.set({ cluster }, report.nodes.length);
-    for (const { check, severity, muted, causedBy } of report.findings)
-      if (!muted && causedBy === null) findings.inc({ cluster, check, severity });
+    const causes = report.findings.filter(({ muted, causedBy }) => !muted && causedBy === null);
+    for (const { check, severity } of causes) findings.inc({ cluster, check, severity });
+    unconfirmed.set({ cluster }, causes.filter((finding) => finding.unconfirmed).length);
     for (const { kind: source, state, problems, staleSince, readAt } of report.sources) {
       if ((source !== 'kubernetes' && source !== 'etcd') || state === 'not-configured') continue;
       up.set({ cluster, source }, Number(state !== 'failed'));

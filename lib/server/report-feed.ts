@@ -69,6 +69,11 @@ export class ReportFeed {
     await this.#listener?.(cluster, newest?.packed ?? null);
   }
 
+  async withdraw(cluster: string): Promise<void> {
+    this.#latest.delete(cluster);
+    await this.#listener?.(cluster, null);
+  }
+
   /** Two names of one cluster share its mutes. */
   async publishAll(): Promise<void> {
     await Promise.all([...this.#latest.keys()].map((cluster) => this.publish(cluster)));

@@ -9,6 +9,7 @@ import { combine, type Evidence } from '@/lib/evidence/evidence';
 import { analyse } from '@/lib/report/analyse';
 import { readExport } from '@/lib/report/export-file';
 import type { Report } from '@/lib/report/report';
+import { analyseAgain, heldIn } from '@/lib/report/standing';
 import { digestOf } from '@/lib/store/digest';
 import type { About, Provenance, SnapshotNotes } from '@/lib/store/snapshot-store';
 import type { Store } from '@/lib/store/store';
@@ -68,12 +69,16 @@ export class Snapshots {
 
   /** The result is a diagnosis: in the cluster's history, old evidence would pass for its newest state. */
   async recheck(id: string): Promise<Created | null> {
-    const [about, evidence] = await Promise.all([
+    const [about, evidence, original] = await Promise.all([
       this.store.snapshots.about(id),
       this.store.snapshots.evidence(id),
+      this.store.snapshots.report(id),
     ]);
-    if (!about || !evidence) return null;
-    const report = analyse(evidence, { now: new Date(), name: about.name ?? undefined });
+    if (!about || !evidence || !original) return null;
+    const report = analyseAgain(evidence, heldIn(original), {
+      now: new Date(),
+      name: about.name ?? undefined,
+    });
     return this.#keep(evidence, report, { recheckOf: id });
   }
 

@@ -5,6 +5,8 @@ const PAGE_SIZE = 100;
 export type AuditAction =
   | 'share-created'
   | 'share-revoked'
+  | 'finding-dismissed'
+  | 'monitoring-stopped'
   | 'mute-created'
   | 'mute-removed'
   | 'snapshot-deleted'

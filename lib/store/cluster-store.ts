@@ -1,8 +1,6 @@
 import { STORED_FORMAT } from './rows';
 import { REF, toRef, type NewSnapshot, type SnapshotRef, type SnapshotStore } from './snapshot-store';
-import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
-import type { Report } from '@/lib/report/report';
 import { unique } from '@/lib/util/collections';
 
 export interface ClusterIdentity {
@@ -29,18 +27,12 @@ export class ClusterStore {
     return write;
   }
 
-  async newestEvidence(identity: ClusterIdentity, name: string): Promise<Evidence | null> {
+  async newest(identity: ClusterIdentity, name: string): Promise<Omit<NewSnapshot, 'digest'> | null> {
     const clusterId = await this.idOf(identity);
-    const newest = clusterId === null ? null : await this.#newest(clusterId, name);
-    return newest && this.snapshots.evidence(newest.id);
-  }
-
-  async lastReportBefore(identity: ClusterIdentity, time: string): Promise<Report | null> {
-    const clusterId = await this.idOf(identity);
-    if (clusterId === null) return null;
-    const where = { clusterId, format: STORED_FORMAT, createdAt: { lt: time } };
-    const last = await this.prisma.snapshot.findFirst({ where, orderBy: { sequence: 'desc' }, select: REF });
-    return last && this.snapshots.report(last.id);
+    const id = clusterId === null ? undefined : (await this.#newest(clusterId, name))?.id;
+    if (!id) return null;
+    const [evidence, report] = await Promise.all([this.snapshots.evidence(id), this.snapshots.report(id)]);
+    return evidence && report && { evidence, report };
   }
 
   /** Every address at which this cluster has been reached, or is now sought. */

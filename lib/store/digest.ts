@@ -112,11 +112,12 @@ function linkStatesOf(report: Report): string[] {
 /** Changes with topology, settings, findings, and the states of sources and links; not with times, counters or ordinary pods. */
 export function digestOf(evidence: Evidence, report: Report): string {
   // Wording is left out, because it holds ages and counts.
-  const findings = report.findings.map(({ id, severity, nodes, causedBy }) => [
+  const findings = report.findings.map(({ id, severity, nodes, causedBy, unconfirmed }) => [
     id,
     severity,
     nodes,
     causedBy,
+    unconfirmed?.why,
   ]);
   const sources = report.sources.map(({ id, state, problems }) => [
     id,
@@ -124,7 +125,7 @@ export function digestOf(evidence: Evidence, report: Report): string {
     asSet(problems.map(({ code, subject }) => [code, subject])),
   ]);
   const settings = evidence.observations.flatMap((observation) => settingsIn<FactKind>(observation));
-  const state = [topologyOf(report), asSet(settings), asSet(findings), asSet(sources)];
+  const state = [report.checksRevision, topologyOf(report), asSet(settings), asSet(findings), asSet(sources)];
   if (report.links) state.push(linkStatesOf(report));
   return createHash('sha256').update(JSON.stringify(state)).digest('hex');
 }

@@ -1,4 +1,4 @@
-import { eventsBetween, type FindingEvent } from './finding-events';
+import { eventsBetween, type FindingEvents } from './finding-events';
 import { inForce, STORED_FORMAT } from './rows';
 import { summaryOf, WITHOUT_BLOBS, type About, type SnapshotStore } from './snapshot-store';
 import type { Settings } from '@/lib/config/settings';
@@ -7,7 +7,7 @@ import { mutedVerdict, type Mute } from '@/lib/report/mutes';
 import type { Verdict } from '@/lib/report/report';
 import { gistOf, type Gist } from '@/lib/report/verdict';
 
-export interface SnapshotSummary {
+export interface SnapshotSummary extends FindingEvents {
   id: string;
   createdAt: string;
   /** The name that an operator gave it. */
@@ -17,8 +17,6 @@ export interface SnapshotSummary {
   shared: boolean;
   verdict: Verdict;
   machines: number;
-  appeared: FindingEvent[];
-  cleared: FindingEvent[];
 }
 
 /** GET /api/v1/clusters/:name/snapshots?before=ID, newest first. `more` says that older ones exist. */
@@ -56,22 +54,27 @@ export class HistoryStore {
         verdict: mutedVerdict(gist, mutes, new Date()) ?? summary.verdict,
         pinned: row.pinned,
         shared: shared.has(row.id),
-        ...eventsBetween(previous.findings, gist.findings),
+        ...eventsBetween(previous, gist),
       });
     }
     const total = await this.prisma.snapshot.count({ where: { clusterId } });
     return { snapshots, total, more: rows.length > PAGE_SIZE };
   }
 
-  /** Deletes what is too old or too many, unless it is pinned, shared, or the newest that a context stored. */
+  /** Deletes what is too old or too many, unless it is pinned, shared, the newest that a context stored, or the last with no error. */
   async prune({ days, snapshots: most }: Settings['retention']): Promise<void> {
     const { cluster, snapshot } = this.prisma;
     const tooOld = { createdAt: { lt: new Date(Math.max(0, Date.now() - days * DAY_MS)) } };
     for (const { id: clusterId } of await cluster.findMany()) {
       const newest = await snapshot.groupBy({ by: ['name'], where: { clusterId }, _max: { sequence: true } });
       const surplus = await snapshot.findFirst({ ...NEWEST_FIRST, where: { clusterId }, skip: most });
+      const lastHealthy = await snapshot.findFirst({
+        ...NEWEST_FIRST,
+        where: { clusterId, verdictLevel: { in: ['ok', 'warning'] } },
+      });
       const where: Prisma.SnapshotWhereInput = {
         clusterId,
+        id: { not: lastHealthy?.id },
         pinned: false,
         shares: { none: inForce() },
         AND: [

@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { AddedStore } from './added-store';
+import { AlertStore } from './alert-store';
 import { AuditStore } from './audit-store';
 import { ClusterStore } from './cluster-store';
 import { HistoryStore } from './history-store';
@@ -14,6 +15,7 @@ import { PrismaClient } from '@/lib/generated/prisma/client';
 
 export class Store {
   readonly added: AddedStore;
+  readonly alerts: AlertStore;
   readonly audit: AuditStore;
   readonly clusters: ClusterStore;
   readonly history: HistoryStore;
@@ -34,6 +36,7 @@ export class Store {
     const prisma = new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
     this.#prisma = prisma;
     this.added = new AddedStore(prisma);
+    this.alerts = new AlertStore(prisma);
     this.audit = new AuditStore(prisma);
     this.snapshots = new SnapshotStore(prisma);
     this.clusters = new ClusterStore(prisma, this.snapshots);

@@ -6,6 +6,7 @@ import { scratchFolder } from '@/tests/lab/kubeconfigs';
 import { buildCluster } from '@/tests/support/cluster';
 import { diagnose } from '@/tests/support/diagnose';
 import { duplicatePodCidr } from '@/tests/support/faults';
+import { hostReport } from '@/tests/support/host-inputs';
 
 const exitCodeOn = async (input: string, ...args: string[]) =>
   (await plumbline(['diagnose', '-', ...args], { input })).code;
@@ -14,6 +15,26 @@ it('exits with 0 on a healthy dump, and with 2 when another path fails', async (
   const dump = buildCluster().dump();
   expect(await exitCodeOn(dump, '--fail-on', 'warning')).toBe(0);
   expect(await exitCodeOn(dump, 'missing.json')).toBe(2);
+});
+
+it('exits with 2 on a dump that is cut short before its fault, and with 0 on an excerpt', async () => {
+  const cluster = buildCluster();
+  duplicatePodCidr(cluster, 'worker-1', 'worker-5');
+  const nodes = JSON.stringify({ apiVersion: 'v1', items: cluster.nodes, kind: 'List' }, null, 4);
+  const cut = nodes.slice(0, nodes.length * 0.8);
+  expect(await exitCodeOn(nodes)).toBe(1);
+  expect(await exitCodeOn(cut)).toBe(2);
+  expect(await exitCodeOn(`Pods cannot talk since Monday. Here are some of my nodes:\n\n${cut}`)).toBe(0);
+});
+
+it('exits with 2 on a host report that is cut short, and with 0 beside an unrelated file', async () => {
+  const { folder, write } = scratchFolder();
+  write('dump.json', buildCluster().dump());
+  write('notes.txt', 'Ask about the racks.');
+  write('package.json', '{ "name": ');
+  expect((await plumbline(['diagnose', folder])).code).toBe(0);
+  write('worker-1.txt', hostReport('worker-1', { address: '192.168.56.21' }).replace(/==== end.*/, ''));
+  expect((await plumbline(['diagnose', folder])).code).toBe(2);
 });
 
 it('exits with 1 on an error, even when another path fails', async () => {
@@ -65,7 +86,10 @@ it("reads paths alone, whatever the state of the machine's own settings", async 
     env,
     cwd: folder,
   });
-  expect([code, stdout.split('\n')[0]]).toEqual([0, '# No fault found on 8 nodes']);
+  expect([code, stdout.split('\n')[0]]).toEqual([
+    0,
+    '# No fault found on 8 nodes. Not examined: hosts, etcd and links',
+  ]);
 });
 
 it('does not fail on a muted finding, and still reports it', async () => {

@@ -191,7 +191,7 @@ describe('plumbline diagnose', () => {
     const scratch = scratchFolder();
     scratch.write('plumbline.yaml', `clusters:\n  - { name: prod, kubeconfig: ${lab.kubeconfig} }\n`);
     const { code, stdout } = await plumbline(['diagnose'], { cwd: scratch.folder });
-    expect(stdout).toMatch(/^No fault found on 3 nodes\nprod · Kubernetes v1/);
+    expect(stdout).toMatch(/^No fault found on 3 nodes\. Not examined: .*\nprod · Kubernetes v1/);
     expect(code).toBe(0);
   });
 

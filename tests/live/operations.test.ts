@@ -79,8 +79,9 @@ test('/metrics follows the findings, fires the example rules, and opens to its t
     .toContain('plumbline_findings{cluster="lab",check="flannel-wrong-interface",severity="error"} 1');
   const text = await scrape();
   await expectAlerts(text, ['PlumblineError']);
+  await expectAlerts(text.replace('severity="error"', 'severity="warning"'), ['PlumblineWarning']);
   for (const name of readFileSync('deploy/alerts.yaml', 'utf8').match(/plumbline_\w+/g))
-    expect(text).toContain(`\n${name}{`);
+    expect(text).toContain(`# TYPE ${name} gauge`);
 
   const body = JSON.stringify({ check: 'flannel-wrong-interface', reason: 'Known' });
   await server.fetch(`${CLUSTER}/mutes`, { method: 'POST', body });
@@ -99,7 +100,12 @@ test('the webhook hears once of an error and once of its end, through a failure 
   });
   const { folder, write } = scratchFolder();
   write('hook', `http://${await listenForTest(receiver)}/secret-path\r\n`);
-  const args = ['--data-dir', folder, '--config', write('p.yaml', 'webhook: { urlFile: hook }')];
+  const args = [
+    '--data-dir',
+    folder,
+    '--config',
+    write('p.yaml', 'holdSeconds: 0\nwebhook: { urlFile: hook }'),
+  ];
   const first = await serve(args);
   await breakWorker();
   await expect.poll(() => messages.length, PATIENCE).toBe(1);
@@ -133,7 +139,7 @@ async function serveWithWebhook() {
     messages.push(await json(request));
     response.end();
   });
-  const settings = `webhook: { url: "http://${await listenForTest(receiver)}" }`;
+  const settings = `holdSeconds: 0\nwebhook: { url: "http://${await listenForTest(receiver)}" }`;
   const server = await serve(['--config', scratchFolder().write('p.yaml', settings)]);
   return { server, messages };
 }

@@ -105,6 +105,7 @@ export const controlPlaneCertsExpired: Check = {
     'Errors from before a renewal',
   ],
   remedy: 'Renew them, and restart the static pods.',
+  countsDown: true,
   explainedBy: ['clock-skew'],
   run(topology, context) {
     if (topology.install.managedBy) return NOT_APPLICABLE;

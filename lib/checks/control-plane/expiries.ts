@@ -28,8 +28,11 @@ export interface Expiry {
 
 const DAY = 86_400;
 export const WARNING_SECONDS = 30 * DAY;
-/** A certificate that is made to last less is renewed by something, as a gateway's is. */
+/** A certificate that is made to last less is usually renewed by something, and well before its last days. */
 const LONG_LIFE_SECONDS = 180 * DAY;
+const LAST_DAYS_SECONDS = 5 * DAY;
+/** One that lasts only this long is surely renewed, as a gateway's is. */
+const FLEETING_SECONDS = 3 * DAY;
 
 const OF_CONTROL_PLANE =
   /kubernetes|rancher|etcd|apiserver|admin|controller-manager|scheduler|front-proxy|^ca(?:\.crt|\.pem)?$/;
@@ -51,8 +54,9 @@ function secondsLeftOf(
   now: string | undefined,
 ): number | undefined {
   const left = secondsLeft ?? (now && notAfter ? Math.max(secondsBetween(now, notAfter), 0) : undefined);
-  const isShortLived = notBefore && notAfter && secondsBetween(notBefore, notAfter) < LONG_LIFE_SECONDS;
-  return left && isShortLived ? Infinity : left;
+  const life = notBefore && notAfter ? secondsBetween(notBefore, notAfter) : Infinity;
+  if (!left || life >= LONG_LIFE_SECONDS) return left;
+  return life < FLEETING_SECONDS || left > LAST_DAYS_SECONDS ? Infinity : left;
 }
 
 const renewedSince = (facts: FactIndex, { origin }: Pick<Known<'event'>, 'origin'>) =>

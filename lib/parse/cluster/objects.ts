@@ -61,8 +61,10 @@ function linesUsed(used: Document[], text: string): [number, number][] | 'all' {
   return ranges;
 }
 
+export const OBJECTS_FORMAT = 'Kubernetes objects';
+
 export const objects: Format = {
-  name: 'Kubernetes objects',
+  name: OBJECTS_FORMAT,
   read(section, found) {
     if (lostLines(section)) return;
     const text = withoutIndent(section.raw);

@@ -43,6 +43,7 @@ describe('contexts', () => {
       current: null,
       refreshSeconds: 30,
       staleAfterSeconds: 3600,
+      holdSeconds: 30,
       retention: { days: 90, snapshots: 10_000 },
     });
     expect(await namesOf({}, inPod)).toEqual(['in-cluster*']);

@@ -78,7 +78,10 @@ describe('mutes', () => {
     expect(report.findings.map((finding) => finding.muted?.reason)).toEqual(['known', 'known']);
     expect([badged(report), report.verdict]).toEqual([
       [],
-      { level: 'ok', text: 'No fault found, apart from 1 muted finding' },
+      {
+        level: 'ok',
+        text: 'No fault found, apart from 1 muted finding. Not examined: hosts, etcd and links',
+      },
     ]);
     expect(linkBetween(report, report.nodes[3], report.nodes[4])).toMatchObject({
       state: 'unknown',

@@ -20,6 +20,12 @@ test('the export opens, and its evidence can be checked again', () => {
   expect(alarms(analyse(evidence, { now: new Date() }))).toEqual(ALARMS);
 });
 
+test('its report says that its fixes are out of date, and a recheck does not', () => {
+  const { evidence, report } = readFixture();
+  expect(renderMarkdown(report)).toMatch(/fixes .* are out of date/);
+  expect(renderMarkdown(analyse(evidence, { now: new Date() }))).not.toContain('out of date');
+});
+
 test('the database opens, with the same snapshot, its link and a mute', { timeout: 30_000 }, async () => {
   const { store } = testStore(`${FOLDER}/plumbline.db`);
   const { evidence, report, label } = readFixture();

@@ -32,7 +32,7 @@ function snapshot(findings: string[], { name = 'prod', daysOld = 0 } = {}) {
     cluster: { ...REPORT.cluster, name },
     findings: findings.map((finding) => {
       const [id, causedBy = null] = finding.split('<');
-      return { ...REPORT.findings[0], id, causedBy };
+      return { ...REPORT.findings[0], id, check: id, causedBy };
     }),
   };
   return { report, evidence: { sources: [], observations: [] }, digest: crypto.randomUUID() };
@@ -108,6 +108,15 @@ describe('the timeline', () => {
 });
 
 describe('retention', () => {
+  test('keeps the last snapshot that had no error, however many follow', async () => {
+    const healthy = { ...snapshot([]), report: diagnose(() => {}) };
+    await store.clusters.addIfChanged({ address: 'api' }, healthy);
+    const { id } = await store.clusters.addIfChanged({ address: 'api' }, { ...healthy, digest: 'later' });
+    const later = [await add(['a'], { name: null }), await add(['b'], { name: null })];
+    await store.history.prune({ days: 90, snapshots: 1 });
+    expect(await ids()).toEqual([id, later[1]]);
+  });
+
   test('keeps the newest of each cluster by number', async () => {
     const other = await add([], { address: 'other' });
     const own = [await add(), await add(), await add()];

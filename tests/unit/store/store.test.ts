@@ -25,7 +25,7 @@ function snapshot(digest: string, name: string | null = null) {
 const add = (identity, digest: string, name = 'prod') =>
   store.clusters.addIfChanged(identity, snapshot(digest, name));
 const newest = async (identity, name = 'prod') =>
-  (await store.clusters.newestEvidence(identity, name))?.sources[0]?.id;
+  (await store.clusters.newest(identity, name))?.evidence.sources[0]?.id;
 
 test('a report comes back as it was stored, with its list columns beside it', async () => {
   const { id } = await store.snapshots.add(snapshot('one'));

@@ -1,0 +1,69 @@
+import type { Origin, SourceState } from '@/lib/evidence/evidence';
+import { OBJECTS_FORMAT } from '@/lib/parse/cluster/objects';
+import type { Topology } from '@/lib/topology/topology';
+import { count, formatNumber } from '@/lib/util/words';
+import type { Coverage, Report } from './report';
+
+type Covered = Pick<Report, 'sources' | 'nodes' | 'links' | 'etcd'>;
+
+/** What was examined of one thing, and what was not. */
+type Share = { seen?: string; unseen?: string };
+
+/** A table lists every Node too, but leaves out nearly all that can be wrong with one. */
+function holdsObjects({ source, line = 1 }: Origin, sources: SourceState[]): boolean {
+  const { kind, parts } = sources.find(({ id }) => id === source) ?? {};
+  const part = parts?.findLast((each) => each.line <= line) ?? parts?.[0];
+  return kind === 'kubernetes' || part?.formats.includes(OBJECTS_FORMAT) === true;
+}
+
+function hostsOf({ nodes }: Covered): Share {
+  const reported = nodes.filter(({ hostEvidence }) => hostEvidence?.time).length;
+  if (reported === 0) return { unseen: 'hosts' };
+  const rest = nodes.length - reported;
+  return rest === 0
+    ? { seen: 'hosts' }
+    : { seen: count(reported, 'host'), unseen: `${formatNumber(rest)} of ${count(nodes.length, 'host')}` };
+}
+
+function etcdOf({ etcd }: Covered): Share {
+  if (etcd.layout === 'none' || etcd.layout === 'managed') return {};
+  return etcd.seenThrough === 'etcd' ? { seen: 'etcd' } : { unseen: 'etcd' };
+}
+
+function linksOf({ nodes, links }: Covered): Share {
+  const ends = nodes.filter(({ registered }) => registered !== false);
+  const passed = links?.measurements.filter(({ outcome }) => outcome === 'passed') ?? [];
+  const measured = new Set(passed.flatMap(({ from, to }) => [from, to]));
+  const rest = ends.filter(({ name }) => !measured.has(name)).length;
+  if (measured.size === 0) return { unseen: 'links' };
+  return rest === 0
+    ? { seen: 'links' }
+    : { seen: `the links of ${count(measured.size, 'node')}`, unseen: `the links of ${count(rest, 'node')}` };
+}
+
+export function coverageOf(report: Covered, { facts }: Topology): Coverage {
+  const listed = (kind: 'node' | 'pod', word: string): Share => {
+    const origin = facts.wholeListing(kind);
+    if (origin && holdsObjects(origin, report.sources)) return { seen: word };
+    return { unseen: facts.one(kind) ? `all ${word} in full` : word };
+  };
+  const objects = [listed('node', 'Nodes'), listed('pod', 'pods')];
+  const shares = [...objects, hostsOf(report), etcdOf(report), linksOf(report)];
+  return {
+    whole: objects.every(({ seen }) => seen),
+    examined: shares.flatMap(({ seen }) => seen ?? []),
+    notExamined: shares.flatMap(({ unseen }) => unseen ?? []),
+  };
+}
+
+/** A dump holds nothing but objects. Beside prose or other commands, a broken document is an excerpt. */
+function isExcerpt({ parts = [], problems }: SourceState): boolean {
+  const isDump = parts.every(
+    ({ formats, unread }) => unread.length === 0 && formats.every((name) => name === OBJECTS_FORMAT),
+  );
+  return !isDump && problems.every(({ code, subject }) => code === 'malformed' && subject === undefined);
+}
+
+/** Whether something that should have been read was not. */
+export const isCutShort = ({ sources }: Pick<Report, 'sources'>): boolean =>
+  sources.some((source) => source.state === 'failed' || (source.state === 'partial' && !isExcerpt(source)));

@@ -1,0 +1,98 @@
+/** Whether a fault that the checks no longer find is gone, or merely out of sight. */
+import { CHECKS } from '@/lib/checks/catalogue';
+import type { Finding, Unconfirmed } from '@/lib/checks/finding';
+import type { Origin } from '@/lib/evidence/evidence';
+import { measurementsIn } from '@/lib/topology/links/measurements';
+import { groupBy } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+import type { Judgement } from './analyse';
+import { faultsOf, type Fault } from './faults';
+
+const indexOf = memoise(({ evidence, topology, findings }: Judgement) => ({
+  keys: new Set(findings.flatMap(faultsOf).map(({ key }) => key)),
+  sources: new Map(evidence.sources.map((source) => [source.id, source])),
+  bySource: groupBy(evidence.observations, ({ origin }) => origin.source),
+  byMachine: groupBy(
+    evidence.observations,
+    ({ origin }) => origin.host && topology.machines.find(origin.host)?.name,
+  ),
+}));
+
+/** It comes from an earlier read of a live source that fails now. */
+export function isStandIn({ source, time }: Origin, judgement: Judgement): boolean {
+  const { staleSince, readAt } = indexOf(judgement).sources.get(source) ?? {};
+  return staleSince !== undefined && (!readAt || (time ?? '') < readAt);
+}
+
+/** Whether the place that a quote came from has been read again: all of its source, or that very part. */
+function isReadAgain(quoted: Origin, judgement: Judgement): boolean {
+  const { sources, bySource } = indexOf(judgement);
+  const state = sources.get(quoted.source)?.state;
+  const isFresh = ({ origin }: { origin: Origin }) =>
+    origin.locator === quoted.locator && !isStandIn(origin, judgement);
+  return state === 'ok' || (state === 'partial' && (bySource.get(quoted.source) ?? []).some(isFresh));
+}
+
+/** The same of a host, whose newer report may be of another form, and so be another source. */
+function isReportedAgain(quoted: Origin, host: string, judgement: Judgement): boolean {
+  const { sources, byMachine } = indexOf(judgement);
+  // A finding quotes only some of its machines, so the time of another's report says nothing.
+  const isOwn = host === quoted.host;
+  const own = byMachine.get(host) ?? [];
+  const since = isOwn ? own.filter(({ origin }) => (origin.time ?? '') >= (quoted.time ?? '')) : own;
+  const isIntact = ({ origin }: { origin: Origin }) => sources.get(origin.source)?.state === 'ok';
+  if (since.some(({ origin }) => origin.locator === quoted.locator)) return true;
+  if (!isOwn) return own.length > 0 && own.every(isIntact);
+  return isReadAgain(quoted, judgement) || since.some((seen) => seen.kind === 'process' && isIntact(seen));
+}
+
+function isSeenAgain({ finding, node }: Fault<Finding>, judgement: Judgement): boolean {
+  const { machines } = judgement.topology;
+  const origins = finding.evidence.map(({ origin }) => origin);
+  const isQuoted = origins.some(({ host }) => host === node);
+  const isProbed = () =>
+    measurementsIn(judgement.topology).all.some(
+      ({ from, to }) => node === undefined || from === node || to === node,
+    );
+  return origins.every((origin) => {
+    const { host, locator } = origin;
+    if (host === undefined) return isReadAgain(origin, judgement);
+    // Pings of either end will do, and a report need not have any.
+    if (locator.startsWith('ping ')) return isProbed();
+    if (node === undefined || host === node || !finding.nodes.includes(host))
+      return !machines.named(host) || isReportedAgain(origin, host, judgement);
+    return isQuoted || isReportedAgain(origin, node, judgement);
+  });
+}
+
+/** A fault that was seen beside an error is not hidden by it, so only `newErrors` count. */
+function isHidden({ finding, node }: Fault<Finding>, newErrors: Fault[], { results }: Judgement): boolean {
+  // Most checks pass over a Node that is down, since what the API says of it is old.
+  const causes = ['node-not-ready', ...(CHECKS.find(({ id }) => id === finding.check)?.explainedBy ?? [])];
+  const outcome = results.find(({ id }) => id === finding.check)?.outcome;
+  const isUndecided = outcome === 'needs-evidence' || outcome === 'not-applicable';
+  return newErrors.some(
+    (error) =>
+      (node === undefined || error.node === undefined || error.node === node) &&
+      (isUndecided || causes.includes(error.finding.check)),
+  );
+}
+
+export interface Sight {
+  now: Judgement;
+  /** The same, had no added evidence aged out. */
+  withLapsed(): Judgement;
+  errors: Fault[];
+  /** Those of `errors` that the report before did not have. */
+  newErrors: Fault[];
+}
+
+/** Undefined when fresh evidence shows that the fault is gone. */
+export function doubtAbout(fault: Fault<Finding>, sight: Sight): Unconfirmed['why'] | undefined {
+  const wasHidden = fault.finding.unconfirmed?.why === 'hidden';
+  if (isHidden(fault, wasHidden ? sight.errors : sight.newErrors, sight.now)) return 'hidden';
+  const isLive = (source: string) => (indexOf(sight.now).sources.get(source)?.kind ?? 'file') !== 'file';
+  const restsOnAdded = fault.finding.evidence.some(({ origin }) => !isLive(origin.source));
+  const judgement = restsOnAdded ? sight.withLapsed() : sight.now;
+  return indexOf(judgement).keys.has(fault.key) || !isSeenAgain(fault, judgement) ? 'lapsed' : undefined;
+}
