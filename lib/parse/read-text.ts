@@ -1,4 +1,5 @@
 import type { Observation, SourcePart, SourceProblem } from '@/lib/evidence/evidence';
+import { isHostKind } from '@/lib/evidence/subjects';
 import { isNonEmpty, unique } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { Found } from './format';
@@ -18,6 +19,7 @@ export interface TextReading {
 
 const REPORT_FORMAT = 1;
 const LONGEST_LOCATOR = 120;
+const TIMED_OUT = /^timed out/;
 /** Programs whose arguments say what was read. Any other's might be anything, a password included. */
 const QUOTABLE =
   /^(kubectl|kubeadm|etcdctl|calicoctl|crictl|ip|ifconfig|route|bridge|cat|tail|head|ls|ps|ss|netstat|systemctl|journalctl|sysctl|df|scp|blkid|hostname|openssl|ip6?tables[\w-]*|nft|ufw|firewall-cmd|tcpdump|ethtool|ping|nc|nmcli|lsmod)$/;
@@ -71,7 +73,7 @@ function reportProblems(
 ): SourceProblem[] {
   const because = (pattern: RegExp) =>
     skipped.flatMap(([{ typed = '' }, note]) => (pattern.test(note) ? typed : []));
-  const [denied, slow] = [because(/^needs root/), because(/^timed out/)];
+  const [denied, slow] = [because(/^needs root/), because(TIMED_OUT)];
   const problems: SourceProblem[] = [];
   if (isNonEmpty(denied)) {
     const message = `Without root, the collector on ${host} could not run ${list(denied, 3)}.`;
@@ -91,6 +93,22 @@ function reportProblems(
       hint: 'Copy it again, down to its last line.',
     });
   return problems;
+}
+
+/** These ask a server or a peer, whose silence leaves no gap in what is known of the host. */
+const ASKS_ANOTHER = /^(?:\w+=\S+ )*(?:curl|connect|api_endpoint|etcdctl|calicoctl|crictl|ping|probes)\b/;
+
+/**
+ * What was not read may hold what the rest lacks, such as another folder of plugins. So only what is there counts.
+ * The list of processes is whole by itself, and marks the report as one that replaces older ones.
+ */
+function withoutAbsence(reading: TextReading): TextReading {
+  const observations = reading.observations.map((seen): Observation => {
+    if (seen.kind === 'file')
+      return { ...seen, whole: false, facts: seen.facts.filter(({ exists }) => exists) };
+    return isHostKind(seen.kind) && seen.kind !== 'process' ? { ...seen, whole: false } : seen;
+  });
+  return { ...reading, observations };
 }
 
 function readStretch(
@@ -114,10 +132,13 @@ function readStretch(
   const answered = noted.flatMap(([section, note]) =>
     note ? [] : readSection(section, source, report.time),
   );
+  const hasGaps =
+    !report.complete ||
+    noted.some(([{ typed = '' }, note]) => TIMED_OUT.test(note) && !ASKS_ANOTHER.test(typed));
   const origin = { source, locator: 'network report', host: report.host, line: firstLine, time: report.time };
   const mark: Observation = { kind: 'host', origin, whole: false, facts: [{ networkOnly: true }] };
   return [
-    ...answered,
+    ...(hasGaps ? answered.map(withoutAbsence) : answered),
     { ...only(reportProblems(report, noted)), observations: report.networkOnly ? [mark] : [] },
   ];
 }

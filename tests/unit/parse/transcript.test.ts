@@ -196,9 +196,9 @@ describe('host reports', () => {
     });
   });
 
-  it('does not trust the last listing of one that is cut short', () => {
+  it('trusts no listing of one that is cut short', () => {
     const text = report('oak', `${ROUTES}\nplumbline$ ls /etc/cni/net.d`, '');
-    expect([isWhole(text, 'route', '4'), isWhole(text, 'file', '/etc/cni/net.d')]).toEqual([true, false]);
+    expect([isWhole(text, 'route', '4'), isWhole(text, 'file', '/etc/cni/net.d')]).toEqual([false, false]);
     expect(evidenceOf(text).sources[0].problems[0].message).toContain('cut short');
   });
 
