@@ -4,6 +4,7 @@ import { countLinks } from '@/lib/report/link-counts';
 import { linkBetween, measurementOf, type Link } from '@/lib/report/links';
 import type { Report } from '@/lib/report/report';
 import type { PingFigures } from '@/lib/topology/links/link-evidence';
+import { isAnswered } from '@/lib/topology/links/measure-outcomes';
 import { only } from '@/lib/util/collections';
 import { formatNumber } from '@/lib/util/words';
 
@@ -12,7 +13,7 @@ export interface PairCell {
   from: string;
   to: string;
   link: Link;
-  /** Of the source's own probe. */
+  /** Of the source's own probe, unless the other end's overrules it. */
   pings: PingFigures | undefined;
 }
 
@@ -27,16 +28,31 @@ export function tallyOf(report: Report, rows: Band['nodes'], columns: Band['node
   return WORST_FIRST.map((state) => ({ state, links: counts[state] })).filter(({ links }) => links > 0);
 }
 
+function pingsBehind(report: Report, { state }: Link, from: string, to: string): PingFigures | undefined {
+  const own = measurementOf(report, from, to);
+  // A ping is a round trip, so the one that overrules the source's own speaks for it.
+  const isOverruled =
+    own?.outcome === 'contradicted' || (own && state === 'measured' && own.outcome !== 'passed');
+  const probe = isOverruled ? measurementOf(report, to, from) : own;
+  if (state === 'measured' || state === 'agrees')
+    return [probe?.overlay, probe?.fullSize, probe?.underlay].find(isAnswered);
+  // The small pings pass where only large packets are lost.
+  return probe?.outcome === 'full-size-lost' ? probe.fullSize : (probe?.overlay ?? probe?.underlay);
+}
+
 export function cellOf(report: Report, row: Band, column: Band): Cell {
   const [from, to] = [only(row.nodes), only(column.nodes)];
   if (!from || !to) return { kind: 'group', tally: tallyOf(report, row.nodes, column.nodes) };
   if (from === to) return { kind: 'self', name: from.name };
   const link = linkBetween(report, from, to);
   if (!link) return { kind: 'unlinked' };
-  const probe = measurementOf(report, from.name, to.name);
-  // The small pings pass where only large packets are lost.
-  const pings = probe?.outcome === 'full-size-lost' ? probe.fullSize : (probe?.overlay ?? probe?.underlay);
-  return { kind: 'pair', from: from.name, to: to.name, link, pings };
+  return {
+    kind: 'pair',
+    from: from.name,
+    to: to.name,
+    link,
+    pings: pingsBehind(report, link, from.name, to.name),
+  };
 }
 
 export const formatRtt = (ms: number): string =>

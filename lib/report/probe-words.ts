@@ -23,7 +23,10 @@ export const OUTCOME_WORDS: Record<ProbeOutcome, { label: string; meaning: strin
   'full-size-lost': { label: 'Full size lost', meaning: 'small pings pass and full-size ones are lost' },
   lossy: { label: 'Lossy', meaning: 'many pings over the pod network are lost' },
   'icmp-filtered': { label: 'ICMP filtered', meaning: 'ICMP seems to be filtered, so pings prove nothing' },
-  'peer-down': { label: 'Node away', meaning: 'one end was down or starting when it was probed' },
+  'peer-down': {
+    label: 'Node away',
+    meaning: 'one end was down or starting when it was probed, or has fallen silent since',
+  },
   contradicted: { label: 'Contradicted', meaning: "the other end's probes show the opposite" },
   'not-run': { label: 'Not run', meaning: 'ping is missing on the host, or may not run there' },
 };

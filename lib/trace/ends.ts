@@ -4,6 +4,7 @@ import { podName } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp, contains } from '@/lib/net/range';
 import { isLoopback } from '@/lib/net/scope';
+import { hasDeparted } from '@/lib/topology/departed';
 import { ownAddresses } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -112,5 +113,9 @@ export function findPlace(topology: Topology, typed: string): Found {
   const text = typed.trim();
   if (!text) return { problem: 'Name a node, a pod or an address for each end.' };
   const ip = canonicalIp(text);
-  return ip ? byAddress(topology, ip) : byName(topology, text);
+  const found = ip ? byAddress(topology, ip) : byName(topology, text);
+  if ('problem' in found || !hasDeparted(topology.facts, found.machine)) return found;
+  return {
+    problem: `${found.machine.name} has left the cluster: its Node was deleted after its last report.`,
+  };
 }

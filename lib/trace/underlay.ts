@@ -56,7 +56,9 @@ export function underlay(leg: Leg, isExplained: boolean): Judgement {
 
   const pasted = [...pastedPings(leg, sender, receiver), ...pastedPings(leg, receiver, sender)];
   if (pasted.length > 0) return passes(`A ping between ${hosts} was answered.`, pasted);
-  const hostsAnswer = measurements.some(({ underlay }) => isAnswered(underlay));
+  const hostsAnswer = measurements.some(
+    ({ underlay, outcome }) => isAnswered(underlay) && outcome !== 'peer-down',
+  );
   if (hostsAnswer && (!overPodNetwork || hasFailed))
     return passes(`${hosts} reach each other's own addresses.`, evidence);
 

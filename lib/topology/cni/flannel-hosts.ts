@@ -3,6 +3,7 @@ import type { EventType } from '@/lib/evidence/facts';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
+import { hasDeparted } from '@/lib/topology/departed';
 import { flannelDeviceOn, openEvent } from '@/lib/topology/host';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
@@ -121,7 +122,7 @@ export function withHostEvidence(
 ): Omit<CniFacts, 'dataPath'> {
   const { facts, machines } = input;
   const attachments = new Map(network.attachments);
-  for (const { name, node } of machines.all) {
+  for (const { name, node } of machines.all.filter((machine) => !hasDeparted(facts, machine))) {
     const known = attachments.get(name);
     const [device, logged] = [endOfDevice(facts, name), endOfLog(facts, name)];
     // A device outlives a change of backend.
@@ -142,7 +143,9 @@ export function withHostEvidence(
       origin: env.origin,
       blockSize: null,
     })) ?? [];
-  const held = hostBlocks(input, network.blocks);
+  const held = hostBlocks(input, network.blocks).filter(
+    ({ machine }) => !machine || !hasDeparted(facts, machine),
+  );
   return {
     ...network,
     pools: network.pools.length > 0 ? network.pools : stated,

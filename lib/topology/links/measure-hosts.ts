@@ -7,7 +7,7 @@ import { ruleFit, type Device, type Packet } from '@/lib/topology/firewall/packe
 import { isVirtualDevice } from '@/lib/topology/host';
 import { sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import { blockingCondition, conditionOf, isStarting } from '@/lib/topology/node-status';
+import { blockingCondition, conditionOf, isSilent, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { tunnelOn } from './devices';
 import { overlayAddressOf } from './overlay-address';
@@ -28,6 +28,13 @@ export function wasAway(machine: Machine, at: number | undefined): boolean {
   if (blockingCondition(machine) ?? isStarting(machine)) return true;
   const arrivals = [machine.node?.createdAt, conditionOf(machine, 'Ready')?.since];
   return at !== undefined && arrivals.some((time) => Date.parse(time ?? '') > at);
+}
+
+/** It has stopped reporting since, so it may be off. */
+export function fellSilentAfter(machine: Machine, at: number | undefined): boolean {
+  return (
+    at !== undefined && isSilent(machine) && !(Date.parse(conditionOf(machine, 'Ready')?.since ?? '') < at)
+  );
 }
 
 /** The host's rules that name ICMP, and may apply to this ping. */

@@ -2,6 +2,7 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { Pings } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
+import { hasDeparted } from '@/lib/topology/departed';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, only, unique } from '@/lib/util/collections';
@@ -33,6 +34,7 @@ function collected(topology: Topology, probe: Known<'peerProbe'>): Sample | unde
   const { peer, underlay, overlay, fullSize, origin } = probe;
   const [from, to] = [topology.machines.named(origin.host), topology.machines.named(peer)];
   if (!from || !to || from === to) return undefined;
+  if (hasDeparted(topology.facts, from) || hasDeparted(topology.facts, to)) return undefined;
   if (to.addresses.length > 0 && !holds(topology, to, underlay.target)) return undefined;
   const address = overlayAddressOf(topology, to);
   const hasMoved = address !== undefined && address !== overlay?.target;

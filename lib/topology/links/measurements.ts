@@ -8,7 +8,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import type { Measurement, ProbeOutcome } from './link-evidence';
-import { filtersPings, forwardsOn, limitsPings, wasAway } from './measure-hosts';
+import { fellSilentAfter, filtersPings, forwardsOn, limitsPings, wasAway } from './measure-hosts';
 import { isAnswered, isDown, isFailure, isLost, type Failure } from './measure-outcomes';
 import { samplesIn, type Sample } from './measure-samples';
 
@@ -122,6 +122,7 @@ export const measurementsIn = memoise((topology: Topology): Measurements => {
     const back = between(to, from);
     const failure = failureIn(sample);
     if (!failure) {
+      if (fellSilentAfter(from, at) || fellSilentAfter(to, at)) return 'peer-down';
       const isOver = back && isClearlyOlder(sample, back) && disproves(sample, back);
       return isOver && isFailure(outcomeOf(back)) ? 'contradicted' : passOf(topology, sample, staleHosts);
     }
