@@ -48,6 +48,9 @@ function QuorumCard({ quorum, etcd }: { quorum: Quorum; etcd: Etcd }) {
 }
 
 function HowToConnect({ seenThrough, suggested }: Etcd) {
+  const { cluster, sources } = useReport();
+  // Without it, the flags would be for the kubeconfig's current context.
+  const context = sources.some(({ kind }) => kind === 'kubernetes') ? cluster.name : null;
   const connected = seenThrough === 'etcd';
   return (
     <Card title={connected ? 'Read every member' : 'Read etcd itself'}>
@@ -60,7 +63,7 @@ function HowToConnect({ seenThrough, suggested }: Etcd) {
         They go after <code>npm start --</code> or <code>plumbline serve</code>, and the three files must be
         on the machine where it runs.
       </p>
-      <Command text={etcdFlags(suggested)} />
+      <Command text={etcdFlags(suggested, context)} />
     </Card>
   );
 }

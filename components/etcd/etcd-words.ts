@@ -32,8 +32,9 @@ export function quorumState({ voters, needed, healthy, held, survives }: Quorum)
 }
 
 /** Upper-case words stand for what the evidence did not give. */
-export function etcdFlags(suggested: EtcdView['suggested']): string {
+export function etcdFlags(suggested: EtcdView['suggested'], context?: string | null): string {
   return [
+    ...(context ? [sh`--context ${context}`] : []),
     sh`--etcd-endpoints ${suggested?.endpoints.join(',') || 'https://HOST:2379'}`,
     sh`--etcd-cacert ${suggested?.caFile ?? 'CA_FILE'}`,
     sh`--etcd-cert ${suggested?.certFile ?? 'CERT_FILE'}`,

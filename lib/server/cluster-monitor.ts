@@ -158,7 +158,10 @@ export class ClusterMonitor {
   });
 
   async #readSources(): Promise<Reading> {
-    const [api, others] = await Promise.all([this.#kubernetes?.read(), readOtherSources(this.target)]);
+    const reading = this.#kubernetes?.read();
+    const earlier = async (fresh: Evidence) => (await this.#recall(fresh)).evidence;
+    const beside = { api: reading?.then((current) => current()), earlier };
+    const [api, others] = await Promise.all([reading, readOtherSources(this.target, beside)]);
     const current = () => (api ? combine([api(), others]) : others);
     return { known: await this.#recall(current()), current };
   }

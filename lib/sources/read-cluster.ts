@@ -1,8 +1,10 @@
 import type { ClusterTarget } from './target';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import type { ExpectedHostFact } from '@/lib/evidence/facts';
-import { readEtcd } from '@/lib/sources/etcd/read-etcd';
+import { ownEtcdOnly, refusalsIn } from '@/lib/sources/etcd/ownership';
+import { readAndCompare, readEtcd } from '@/lib/sources/etcd/read-etcd';
 import { readKubernetes } from '@/lib/sources/kubernetes/read-kubernetes';
+import { storageRevision } from '@/lib/sources/kubernetes/revision';
 import { isPresent } from '@/lib/util/collections';
 
 function settingsEvidence(hosts: ExpectedHostFact[]): Evidence {
@@ -16,10 +18,29 @@ function settingsEvidence(hosts: ExpectedHostFact[]): Evidence {
   };
 }
 
+interface Beside {
+  /** The same cluster's read of the Kubernetes API, which runs meanwhile. */
+  api?: Promise<Evidence>;
+  /** What its sources said last time. */
+  earlier?: (api: Evidence) => Promise<Evidence | null>;
+  callMs?: number;
+}
+
+/** Never throws. An etcd that is another cluster's gives a failed source, and no facts. */
+export async function readOwnEtcd(target: ClusterTarget, beside: Beside): Promise<Evidence | undefined> {
+  const { etcd, kubernetes } = target;
+  if (!etcd) return undefined;
+  if (!kubernetes) return readEtcd(etcd, beside.callMs);
+  const read = await readAndCompare(etcd, () => storageRevision(target), beside.callMs);
+  const api = (await beside.api) ?? combine([]);
+  return ownEtcdOnly(read, api, async () => (await beside.earlier?.(api))?.sources.flatMap(refusalsIn) ?? []);
+}
+
 /** All but the Kubernetes API. Never throws. */
-export async function readOtherSources({ etcd, expectedHosts }: ClusterTarget): Promise<Evidence> {
+export async function readOtherSources(target: ClusterTarget, beside: Beside): Promise<Evidence> {
+  const { expectedHosts } = target;
   const parts = [
-    etcd && (await readEtcd(etcd)),
+    await readOwnEtcd(target, beside),
     expectedHosts.length > 0 ? settingsEvidence(expectedHosts) : null,
   ];
   return combine(parts.filter(isPresent));
@@ -27,7 +48,7 @@ export async function readOtherSources({ etcd, expectedHosts }: ClusterTarget): 
 
 /** Never throws: a source that cannot be read says why in its state, and the others still count. */
 export async function readCluster(target: ClusterTarget): Promise<Evidence> {
-  const { kubernetes } = target;
-  const parts = await Promise.all([kubernetes && readKubernetes(kubernetes), readOtherSources(target)]);
+  const api = target.kubernetes && readKubernetes(target.kubernetes);
+  const parts = await Promise.all([api, readOtherSources(target, { api })]);
   return combine(parts.filter(isPresent));
 }

@@ -18,6 +18,7 @@ export type FailureCode =
   | 'unavailable'
   // Our own side.
   | 'configuration'
+  | 'other-cluster'
   | 'malformed'
   | 'unrecognised'
   | 'too-large'
@@ -51,6 +52,6 @@ export interface ApiContactFact {
   validity?: Validity;
   /** Of a pasted error: the host where kubectl was typed. */
   askedFrom?: string;
-  /** The API server's own verdict on its storage, from /readyz/etcd. */
+  /** The API server's own verdict on its storage, from /readyz/etcd. False only if no object could be read either. */
   etcdReady?: boolean;
 }

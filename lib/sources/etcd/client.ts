@@ -22,6 +22,8 @@ export interface KeyStore {
 export interface EtcdClient extends KeyStore {
   store: 'etcd-v2' | 'etcd-v3';
   status(): Promise<Status>;
+  /** Ends once the member has applied all that its cluster has agreed on. It needs quorum. */
+  catchUp(): Promise<void>;
   members(): Promise<EtcdMemberFact[]>;
   alarms(): Promise<EtcdAlarmFact[]>;
 }

@@ -3,6 +3,7 @@ import { afterElection } from './election';
 import { contact, isAnswering, type Answering, type Contact } from './endpoint';
 import { readFlannel } from './flannel';
 import { Reading, SOURCE_ID } from './reading';
+import { compareRevisions, type AskApi, type Comparison } from './revision';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { EtcdEndpointFact } from '@/lib/evidence/facts';
 import type { EtcdTarget } from '@/lib/sources/target';
@@ -10,6 +11,14 @@ import { groupBy, unique } from '@/lib/util/collections';
 
 const CALL_MS = 5000;
 const DEADLINE_MS = 15_000;
+
+export interface EtcdRead {
+  evidence: Evidence;
+  /** By cluster id, for those that could be compared with the API server's storage. */
+  comparisons: Map<string, Comparison | undefined>;
+  /** The id of the cluster whose keys were read. */
+  keysFrom?: string;
+}
 
 function endpointUrls(reading: Reading, target: EtcdTarget): URL[] {
   const complain = (message: string) =>
@@ -79,7 +88,15 @@ async function readMembership(reading: Reading, { endpoint, client, status }: An
   if (alarms) reading.observations.push({ kind: 'etcdAlarm', ...from('alarm list'), facts: alarms });
 }
 
-async function readContacts(reading: Reading, contacts: Contact[], target: EtcdTarget): Promise<void> {
+async function compareAll(clusters: Answering[], askApi?: AskApi): Promise<EtcdRead['comparisons']> {
+  const api = clusters.length > 0 ? await askApi?.() : undefined;
+  if (api === undefined) return new Map();
+  const compare = async (one: Answering) =>
+    [one.status.clusterId ?? '', await compareRevisions(one, api)] as const;
+  return new Map(await Promise.all(clusters.map(compare)));
+}
+
+async function readContacts(reading: Reading, contacts: Contact[], target: EtcdTarget, askApi?: AskApi) {
   for (const fact of await Promise.all(contacts.map(endpointFact))) {
     const origin = reading.origin(`status of ${fact.endpoint}`);
     reading.observations.push({ kind: 'etcdEndpoint', origin, whole: false, facts: [fact] });
@@ -88,21 +105,28 @@ async function readContacts(reading: Reading, contacts: Contact[], target: EtcdT
   const clusters = spokesmen(contacts.filter(isAnswering));
   for (const spokesman of clusters) await readMembership(reading, spokesman);
   if (clusters[0]) await readFlannel(reading, clusters[0], target.flannelPrefix);
+  return { comparisons: await compareAll(clusters, askApi), keysFrom: clusters[0]?.status.clusterId };
 }
 
 /** Reads the configured endpoints, and no others. It never throws: what failed is in the source's state. */
-export async function readEtcd(target: EtcdTarget, callMs = CALL_MS): Promise<Evidence> {
+export async function readAndCompare(
+  target: EtcdTarget,
+  askApi?: AskApi,
+  callMs = CALL_MS,
+): Promise<EtcdRead> {
   const reading = new Reading();
   const contacts =
     (await reading.attempt('settings', 'etcd', () => contactAll(reading, target, callMs))) ?? [];
-  await readContacts(reading, contacts, target);
+  const compared = await readContacts(reading, contacts, target, askApi);
   for (const each of contacts) each.close();
 
   const { observations, problems, time } = reading;
   const answered = problems.length > 0 ? 'partial' : 'ok';
   const state = contacts.some(isAnswering) ? answered : 'failed';
-  return {
-    sources: [{ id: SOURCE_ID, kind: 'etcd', label: 'etcd', state, readAt: time, problems }],
-    observations,
-  };
+  const source = { id: SOURCE_ID, kind: 'etcd', label: 'etcd', state, readAt: time, problems } as const;
+  return { evidence: { sources: [source], observations }, ...compared };
 }
+
+/** For an etcd that is all there is to a cluster. */
+export const readEtcd = async (target: EtcdTarget, callMs?: number): Promise<Evidence> =>
+  (await readAndCompare(target, undefined, callMs)).evidence;

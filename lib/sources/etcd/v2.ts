@@ -54,6 +54,8 @@ export function v2Client(connection: Connection): EtcdClient {
         leaderId: id.safeParse(json.leaderInfo.leader).data ?? null,
       };
     },
+    // Only revisions are compared, and etcd 2 has none.
+    catchUp: async () => {},
     async members() {
       const { members } = (await get('members', memberList)).json;
       return members.map(({ peerURLs, clientURLs, ...member }) => ({

@@ -50,6 +50,8 @@ const REPLIES = {
   Entries: z.object({ entries: z.array(z.object({ key: text, value: text })) }),
 };
 
+const UNUSED_KEY = '/plumbline';
+
 const ALARM_TYPES = [undefined, 'NOSPACE', 'CORRUPT'] as const;
 
 /** A status lists each alarm as "memberID:123 alarm:NOSPACE", and leaves out an id of zero. */
@@ -75,14 +77,15 @@ export function v3Client(channel: GrpcChannel): EtcdClient {
     const answer = await channel.call(`/etcdserverpb.${method}`, request);
     return type.toObject(type.decode(answer), { longs: String, defaults: true });
   }
-  async function range(key: string, end = '') {
-    const request = { key: Buffer.from(key), end: Buffer.from(end), serializable: true };
+  async function range(key: string, end = '', serializable = true) {
+    const request = { key: Buffer.from(key), end: Buffer.from(end), serializable };
     const answer = await call('KV/Range', 'Entries', root.lookupType('Range').encode(request).finish());
     return REPLIES.Entries.parse(answer).entries;
   }
   return {
     store: 'etcd-v3',
     status: async () => toStatus(REPLIES.Status.parse(await call('Maintenance/Status', 'Status'))),
+    catchUp: async () => void (await range(UNUSED_KEY, '', false)),
     members: async () => REPLIES.Members.parse(await call('Cluster/MemberList', 'Members')).members,
     async alarms() {
       // An empty request is the GET action; the other actions write.

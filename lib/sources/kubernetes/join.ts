@@ -7,8 +7,8 @@ import { readKubeletConfig } from './kubelet-config';
 import { Reads, SOURCE_ID } from './reads';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import type { JoinSetup, Newcomer, Sighting } from '@/lib/join/types';
-import { readEtcd } from '@/lib/sources/etcd/read-etcd';
 import { SourceError } from '@/lib/sources/failure';
+import { readOwnEtcd } from '@/lib/sources/read-cluster';
 import type { ClusterTarget } from '@/lib/sources/target';
 import { isPresent } from '@/lib/util/collections';
 
@@ -102,9 +102,7 @@ export async function sightJoin(target: ClusterTarget, watched: Watched): Promis
   });
   const [api, etcd] = await Promise.all([
     withApi(target, BRIEF, (session) => sightApi(session, watched, time)).catch(failed),
-    target.etcd && watched.newcomer.role === 'control-plane'
-      ? readEtcd(target.etcd, ETCD_CALL_MS)
-      : undefined,
+    watched.newcomer.role === 'control-plane' ? readOwnEtcd(target, { callMs: ETCD_CALL_MS }) : undefined,
   ]);
   return { sighting: api.sighting, evidence: combine([api.evidence, etcd].filter(isPresent)) };
 }
