@@ -5,10 +5,10 @@ import { answers, isPasted, isSilent, type Endpoint } from './etcd-endpoints';
 import type { Seat } from './etcd-roster';
 import { etcdProgramOn, remoteHosts } from './etcd-settings';
 import { etcdEvents, peerTroubles, speakerOf } from './etcd-log';
-import { commits, isGone, isOutageConfirmed, isStalled, storageReady } from './etcd-outage';
+import { commits, isGone, isOutageConfirmed, isStalled, isVouchedFor, storageReady } from './etcd-outage';
 import { serviceOn } from './host';
 import type { EtcdMemberView, Quorum } from './etcd-view';
-import { conditionOf, isSilent as isNodeSilent, isStarting } from './node-status';
+import { conditionOf, isOlderBy, isSilent as isNodeSilent, isStarting, NOTICED_MS } from './node-status';
 
 export type Health = Pick<EtcdMemberView, 'state' | 'reason' | 'origin'>;
 
@@ -64,8 +64,14 @@ function healthFromApi(facts: FactIndex, { machine }: Seat): Health | undefined 
       conditions,
     );
   }
-  if (program?.ready === true) return health('healthy', 'Its static pod is ready.', program);
   if (program?.ready === false) return health('down', 'Its static pod is not ready.', program);
+  if (storageReady(facts) === false)
+    return health(
+      'unknown',
+      'The API server cannot use etcd, so what it last said is out of date.',
+      conditions,
+    );
+  if (program?.ready === true) return health('healthy', 'Its static pod is ready.', program);
   return voter?.status === 'True'
     ? health('healthy', 'Its Node has EtcdIsVoter=True.', conditions)
     : undefined;
@@ -106,6 +112,19 @@ function healthOfFailure(seat: Seat, endpoint: Endpoint, situation: Situation): 
     : health('down', message, endpoint);
 }
 
+/** What the API says of a member, where that is newer than what its host said. */
+function healthSince(endpoint: Endpoint, seat: Seat, facts: FactIndex): Health | undefined {
+  const now = isPasted(endpoint) ? healthFromApi(facts, seat) : undefined;
+  if (now?.origin.source !== 'kubernetes') return undefined;
+  if (now.state !== 'healthy')
+    return answers(endpoint) && isOlderBy(endpoint.origin, now.origin, now.state === 'down' ? 0 : NOTICED_MS)
+      ? now
+      : undefined;
+  // A pod stays ready for a while after its member has stopped.
+  const wasWell = answers(endpoint) && !endpoint.leaderless;
+  return !wasWell && isOlderBy(endpoint.origin, now.origin, NOTICED_MS) ? now : undefined;
+}
+
 export function healthOf(seat: Seat, endpoint: Endpoint | undefined, situation: Situation): Health {
   if (seat.name === '')
     return health('unstarted', 'It was added to the cluster, and has never started.', seat);
@@ -119,7 +138,10 @@ export function healthOf(seat: Seat, endpoint: Endpoint | undefined, situation: 
     const fromHosts = isAlive ? undefined : healthFromHosts(facts, seat);
     return fromHosts ?? fromApi ?? health('unknown', 'No endpoint is configured for it.', seat);
   }
-  return answers(endpoint) ? healthOfAnswer(endpoint, situation) : healthOfFailure(seat, endpoint, situation);
+  return (
+    healthSince(endpoint, seat, situation.facts) ??
+    (answers(endpoint) ? healthOfAnswer(endpoint, situation) : healthOfFailure(seat, endpoint, situation))
+  );
 }
 
 export const isLost = ({ state }: Health): boolean => state === 'down' || state === 'unstarted';
@@ -139,7 +161,8 @@ export function withoutContradiction(members: EtcdMemberView[], situation: Situa
   const knowLeader = answering.some((each) => each.leaderId !== undefined);
   const isWitnessed =
     isOutageConfirmed(facts) || isStalled(facts) || peerTroubles(facts, 'etcd-peer-silent').length > 0;
-  const working = knowLeader ? leaderId !== undefined : commits(facts) || !isWitnessed;
+  const working =
+    isVouchedFor(facts) || (knowLeader ? leaderId !== undefined : commits(facts) || !isWitnessed);
   if (!working || !tooManyLost(votersOf(members))) return members;
   return members.map((member) =>
     member.state === 'down'

@@ -22,20 +22,22 @@ function isApiFailing(facts: FactIndex): boolean {
 export const isGone = ({ failure }: Endpoint) => failure?.code === 'refused' || failure?.code === 'no-route';
 
 /**
- * With no endpoint answering, silence may be our own lack of access. It is etcd's only when its hosts
- * can be reached, as a refusal shows, and the API server is failing too.
+ * With no endpoint answering, silence may be our own lack of access. It is etcd's only when the API
+ * server blames etcd, or is failing too while etcd's hosts can be reached, as a refusal shows.
  */
 export function isOutageConfirmed(facts: FactIndex): boolean {
   const endpoints = endpointsIn(facts);
-  return (
-    isApiFailing(facts) &&
-    endpoints.every(isSilent) &&
-    endpoints.some(({ failure }) => failure?.code === 'refused')
-  );
+  const isWitnessed = ({ failure }: Endpoint) => failure?.code === 'refused' || storageReady(facts) === false;
+  return isApiFailing(facts) && endpoints.every(isSilent) && endpoints.some(isWitnessed);
 }
+
+/** The live API works on etcd, and only older words of its members can say otherwise. */
+export const isVouchedFor = (facts: FactIndex): boolean =>
+  storageReady(facts) === true && endpointsIn(facts).every(isPasted);
 
 /** Whether something shows that etcd agrees on writes now. */
 export const commits = (facts: FactIndex): boolean =>
+  isVouchedFor(facts) ||
   etcdEvents(facts, 'etcd-component-healthy').length > 0 ||
   endpointsIn(facts).some((each) => answers(each) && (each.committed ?? typeof each.leaderId === 'string'));
 

@@ -53,13 +53,19 @@ export function lacksCniConfig(machine: Machine): boolean {
 }
 
 /** A Node takes this long to notice that something on its host has broken. */
-const NOTICED_MS = 2 * 60_000;
+export const NOTICED_MS = 2 * 60_000;
+
+/** kubeadm adds the member before its image is pulled, and gives the join up to four minutes. */
+export const JOINING_MS = 5 * 60_000;
+
+/** False when either has no time. */
+export const isOlderBy = (a: Origin, b: Origin, milliseconds = 0): boolean =>
+  Date.parse(b.time ?? '') - Date.parse(a.time ?? '') > milliseconds;
 
 /** A host's evidence of a fault that would make it NotReady is over when its Node was Ready well after. */
 export function isOutdated(seen: Origin, machine: Machine): boolean {
-  const readAt = machine.node?.origin.time;
-  if (!readAt || !seen.time || conditionOf(machine, 'Ready')?.status !== 'True') return false;
-  return Date.parse(readAt) - Date.parse(seen.time) > NOTICED_MS;
+  const isReady = conditionOf(machine, 'Ready')?.status === 'True';
+  return isReady && !!machine.node && isOlderBy(seen, machine.node.origin, NOTICED_MS);
 }
 
 /** For a node's peers to hear that it is up, and add their entries for it. */

@@ -5,6 +5,7 @@ import { buildPodNetwork } from './cni/build';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import { compareMachines, type Spread } from './comparison';
 import { buildEtcd } from './etcd';
+import { withoutOutdatedEtcd } from './etcd-outdated';
 import type { EtcdView } from './etcd-view';
 import { placeHosts } from './host-names';
 import { detectInstall } from './install';
@@ -38,7 +39,7 @@ export function buildTopology(given: Evidence): Topology {
   const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.
   placeExpectedHosts(asGiven, machines);
-  const placed = withNewestNetwork(placeHosts(evidence, machines));
+  const placed = withNewestNetwork(placeHosts(withoutOutdatedEtcd(evidence, asGiven, machines), machines));
   const facts = FactIndex.of(placed);
   const install = detectInstall(facts);
   placeApiServerPods(facts, machines);

@@ -41,6 +41,7 @@ export async function startApiLab({ members = 1 } = {}) {
         },
       }),
     stop: (name: string) => lab('stop', name),
+    freeze: (name: string) => lab('freeze', name),
     start: (name: string) => lab('start', name),
     down: () => lab('down'),
   };

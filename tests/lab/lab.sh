@@ -16,6 +16,7 @@
 #   fault NAME [HOST [PEER]]   drop-vxlan | mtu | stale-vtep | no-route | no-forward | no-cni |
 #                              kubelet-down | clear   (HOST defaults to w1, PEER to cp1)
 #   stop NAME, start NAME      tier 1: end or restart etcd1..3, apiserver or controller-manager
+#   freeze NAME                tier 1: have one of them hang until it is stopped
 #   yield HOST                 tier 2: give it a quarter of a host's share of busy cores
 #   kill HOST                  tier 2: end a host for good, as a power failure would
 #   down                       stop everything and delete the lab's state

@@ -1,4 +1,6 @@
 /** The attempts to reach the API that got no answer, and that nothing later has made good. */
+import { hasNoEtcd } from '@/lib/checks/etcd/members';
+import { holdsQuorum, storageComplaint } from '@/lib/checks/etcd/quorum';
 import type { Quote } from '@/lib/checks/finding';
 import { unreachableJoins } from '@/lib/checks/joining/attempts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
@@ -21,6 +23,8 @@ export interface ApiFailure {
   from?: Machine;
   /** Plumbline itself asked. */
   live?: boolean;
+  /** It answered, and blamed its storage. */
+  storage?: boolean;
   quote: Quote;
 }
 
@@ -57,6 +61,21 @@ function contacts({ facts, machines }: Topology): ApiFailure[] {
       quote: { origin, subject: server, text: failure.message },
     };
   });
+}
+
+/** Unless etcd is seen to work, or there is none to look at, etcd-quorum-lost reports this. */
+function storage(topology: Topology): ApiFailure[] {
+  const quote = storageComplaint(topology);
+  if (!quote || !(hasNoEtcd(topology) || holdsQuorum(topology))) return [];
+  return [
+    {
+      endpoint: quote.subject.replace(/^https:\/\//, ''),
+      code: 'unavailable',
+      live: true,
+      storage: true,
+      quote,
+    },
+  ];
 }
 
 /** Every kubelet logs refusals while a master boots, so a log counts only when nothing shows the API at work. */
@@ -106,4 +125,4 @@ function probes(topology: Topology): ApiFailure[] {
 
 /** The most direct first. */
 export const apiFailuresOf = (topology: Topology): ApiFailure[] =>
-  [contacts, joins, logged, probes].flatMap((source) => source(topology));
+  [contacts, storage, joins, logged, probes].flatMap((source) => source(topology));

@@ -12,7 +12,7 @@ import { sh } from '@/lib/util/shell';
 import { only } from '@/lib/util/collections';
 import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
 import { apiPortOn, MANIFESTS, masterAt, mastersOf, servesApi } from './api-servers';
-import { BELOW_THE_API } from './causes';
+import { BELOW_THE_API, causeOfOutage } from './causes';
 import { bypassesOf } from './kubelet-bypasses-load-balancer';
 
 type Advice = Pick<Problem, 'nodes' | 'title' | 'settle'> & { steps: FixStep[] };
@@ -100,10 +100,23 @@ function onEndpoint({ code, endpoint }: ApiFailure, host: string, topology: Topo
   return { nodes: [], title, settle: askMaster(master?.name), steps };
 }
 
+function onStorage({ endpoint }: ApiFailure, master: Machine | undefined, topology: Topology): Advice {
+  const { managedBy } = topology.install;
+  const text = managedBy
+    ? `Check the cluster's state at ${managedBy}.`
+    : "The API server's log says why: the endpoints that it is given, its client certificate, or a firewall on the way.";
+  return {
+    nodes: master ? [master] : [],
+    title: `The API server ${master ? `on ${master.name}` : `at ${endpoint}`} cannot use its datastore`,
+    steps: [{ text }, ...(managedBy ? [] : inspectMaster(master ?? mastersOf(topology)[0], topology))],
+  };
+}
+
 function adviceOn(failure: ApiFailure, topology: Topology, { isExplained }: CheckContext): Advice {
   const { endpoint, code, from, live } = failure;
   const host = hostOf(endpoint ?? '') ?? '';
   const master = endpoint ? masterAt(topology, endpoint, from) : only(mastersOf(topology));
+  if (failure.storage) return onStorage(failure, master, topology);
   const isOnTheWay = code === 'dns' || code === 'proxy' || (code === 'no-route' && (live || !master));
   if (isOnTheWay) return onTheWay(failure, host);
   if (!master) return onEndpoint(failure, host, topology);
@@ -179,6 +192,8 @@ export const apiserverUnreachable: Check = {
     return [
       {
         ...advice,
+        // One that blames its storage does suffer from a member that hangs.
+        causedBy: failure.storage ? undefined : causeOfOutage(topology, advice.nodes, context.causes),
         subject: 'cluster',
         severity: 'error',
         effect: `${who}. If the nodes cannot reach it either, running pods carry on, but nothing is scheduled or repaired.`,

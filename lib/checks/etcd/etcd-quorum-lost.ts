@@ -1,12 +1,13 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep, Quote } from '@/lib/checks/finding';
 import { quoteEvent } from '@/lib/checks/quote';
-import { hostOf } from '@/lib/net/scope';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLost, votersOf } from '@/lib/topology/etcd-health';
 import { failedElections } from '@/lib/topology/etcd-log';
 import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
 import type { Topology } from '@/lib/topology/topology';
+import { only } from '@/lib/util/collections';
 import { agree, count, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from './etcdctl';
 import {
@@ -14,12 +15,13 @@ import {
   conclude,
   ENDPOINT_STATUS,
   ETCD_LOG,
+  hasNoEtcd,
   machineOf,
   onePerMember,
   quoteState,
   stateRow,
 } from './members';
-import { MEMBER_STOPPERS, missingMajority, type Majority } from './quorum';
+import { holdsQuorum, MEMBER_STOPPERS, missingMajority, storageComplaint, type Majority } from './quorum';
 import { carryOnAlone, serviceStep } from './service';
 
 const OUTAGE = {
@@ -108,6 +110,41 @@ function noLeader(topology: Topology): Problem {
   };
 }
 
+const findEtcd = (on: string | undefined): FixStep => ({
+  text: `Read why etcd does not answer on ${on ?? 'each of its hosts'}, as a service or as a static pod, and start it again.`,
+  on,
+  command: "sudo journalctl -u etcd -n 50 --no-pager && sudo crictl ps -a --name '^etcd$'",
+});
+
+const KEEP_DATA = 'Delete no data directory: it may hold the only copy of the cluster.';
+const CONFIRM_STORAGE = { text: 'It should print "ok".', command: 'kubectl get --raw /readyz/etcd' };
+
+/** Only the API server tells of it, and it may use one member of several. */
+function apiCannotUse(topology: Topology, complaint: Quote): Problem {
+  const voters = votersOf(topology.etcd.members);
+  const sole = topology.etcd.quorum ? only(voters) : undefined;
+  const read = voters.map(({ machine }) =>
+    serviceStep(topology, machine, 'logs', `Check that ${machine} is up, and read what its etcd last said.`),
+  );
+  const restart =
+    sole && serviceStep(topology, sole.machine, 'restart', 'If it has stopped or hangs, start it again.');
+  return {
+    ...OUTAGE,
+    nodes: sole ? [machineOf(sole)] : [],
+    title: `etcd${sole ? ` on ${sole.machine}` : ''} does not answer the API server`,
+    settle: etcdctl(topology, 'Ask etcd itself, on one of its hosts: the fault may lie between the two.', [
+      'endpoint',
+      'health',
+    ]),
+    evidence: [complaint],
+    fix: {
+      steps: read.length > 0 ? [...read, ...(restart ? [restart] : [])] : [findEtcd(undefined)],
+      warning: KEEP_DATA,
+      confirm: CONFIRM_STORAGE,
+    },
+  };
+}
+
 /** Neither etcd nor the API could list the members, so only the endpoints are known. */
 function nothingListens(topology: Topology): Problem {
   const endpoints = topology.facts.all('etcdEndpoint');
@@ -125,13 +162,9 @@ function nothingListens(topology: Topology): Problem {
       text: failure?.message ?? '',
     })),
     fix: {
-      steps: [...names].map((name) => ({
-        text: `Read why etcd is not running on ${name}, as a service or as a static pod, and start it again.`,
-        on: name,
-        command: "sudo journalctl -u etcd -n 50 --no-pager; sudo crictl ps -a --name '^etcd$'",
-      })),
-      warning: 'Delete no data directory: it may hold the only copy of the cluster.',
-      confirm: { text: 'It should print "ok".', command: 'kubectl get --raw /readyz/etcd' },
+      steps: [...names].map((name) => findEtcd(isLoopbackHost(name) ? undefined : name)),
+      warning: KEEP_DATA,
+      confirm: CONFIRM_STORAGE,
     },
   };
 }
@@ -139,7 +172,11 @@ function nothingListens(topology: Topology): Problem {
 function problemsOf(topology: Topology): Problem[] {
   const { quorum, members } = topology.etcd;
   const majority = missingMajority(topology);
-  if (!majority) return !quorum && isOutageConfirmed(topology.facts) ? [nothingListens(topology)] : [];
+  if (!majority) {
+    if (!quorum && isOutageConfirmed(topology.facts)) return [nothingListens(topology)];
+    const complaint = hasNoEtcd(topology) || holdsQuorum(topology) ? undefined : storageComplaint(topology);
+    return complaint ? [apiCannotUse(topology, complaint)] : [];
+  }
   const possible = majority.voters - votersOf(members).filter(isLost).length;
   return [possible < majority.needed ? tooFewVoters(topology, majority) : noLeader(topology)];
 }
@@ -150,7 +187,8 @@ export const etcdQuorumLost: Check = {
   title: 'etcd has lost quorum',
   explanation:
     'etcd needs more than half of its voters to agree on anything. Without them it elects no leader, and the Kubernetes API stops.',
-  proof: 'Half or more of the voters are down or never started, or members stay without a leader.',
+  proof:
+    'Half or more of the voters are down or never started, members stay without a leader, or the API server reads nothing and blames etcd.',
   quietOn: ['One member of three down', 'One election', "Plumbline's own lack of access or credentials"],
   remedy: 'Start enough members again. If they are gone, carry on from a survivor or restore a snapshot.',
   symptom: true,

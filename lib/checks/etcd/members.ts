@@ -2,7 +2,7 @@ import { needs, NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/
 import type { Compared, Quote } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isMaster } from '@/lib/topology/machines';
-import { isStarting } from '@/lib/topology/node-status';
+import { isStarting, JOINING_MS } from '@/lib/topology/node-status';
 import { quoteValue } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Origin } from '@/lib/evidence/evidence';
@@ -14,13 +14,10 @@ import { count } from '@/lib/util/words';
 export const MEMBER_LIST = 'etcdctl member list -w table';
 export const ENDPOINT_STATUS = 'etcdctl endpoint status --cluster -w table';
 export const ETCD_LOG =
-  "sudo sh -c 'journalctl -u etcd -n 200; tail -n 200 /var/log/pods/kube-system_etcd-*/etcd/*.log'";
+  "sudo sh -c 'journalctl -u etcd -n 200 && tail -n 200 /var/log/pods/kube-system_etcd-*/etcd/*.log'";
 export const ETCD_COMMAND_LINE = 'ps -ww -o args= -C etcd';
 
-/** kubeadm adds the member before its image is pulled, and gives the join up to four minutes. */
-const JOINING_MS = 5 * 60_000;
-
-const hasNoEtcd = ({ etcd }: Topology): boolean => etcd.layout === 'none' || etcd.layout === 'managed';
+export const hasNoEtcd = ({ etcd }: Topology): boolean => etcd.layout === 'none' || etcd.layout === 'managed';
 
 /** With no problem found, the check has passed only if the evidence was `enough`. */
 export function conclude(topology: Topology, problems: Problem[], enough: boolean, command: string): Outcome {

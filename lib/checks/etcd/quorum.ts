@@ -1,6 +1,7 @@
+import type { Quote } from '@/lib/checks/finding';
 import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd-health';
 import { votersAsked } from '@/lib/topology/etcd-log';
-import { commits, isStalled } from '@/lib/topology/etcd-outage';
+import { commits, isStalled, storageReady } from '@/lib/topology/etcd-outage';
 import { declaredOn } from '@/lib/topology/etcd-settings';
 import type { Quorum } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
@@ -25,6 +26,18 @@ export const MEMBER_STOPPERS = [
   'stray-static-pod-manifest',
   'host-disk-full',
 ];
+
+/** Whether something shows that etcd has a majority. */
+export const holdsQuorum = ({ facts, etcd }: Topology): boolean => etcd.quorum?.held ?? commits(facts);
+
+/** The API server's word that it cannot use its storage, if it gave that. */
+export function storageComplaint({ facts }: Topology): Quote | undefined {
+  const contact = facts.one('apiContact');
+  if (!contact || storageReady(facts) !== false) return undefined;
+  if (facts.wholeListing('node')?.time === contact.origin.time) return undefined;
+  const text = 'It answers, but reads no object, and its own check of etcd fails.';
+  return { origin: contact.origin, subject: contact.server, text };
+}
 
 export type Majority = Pick<Quorum, 'voters' | 'needed'>;
 

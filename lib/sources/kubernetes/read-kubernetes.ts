@@ -6,7 +6,7 @@ import { readResources } from './resources';
 import { routeTo, type Route } from './route';
 import type { Watches } from './watches';
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
-import type { ApiContactFact } from '@/lib/evidence/facts';
+import type { ApiContactFact, Failure } from '@/lib/evidence/facts';
 import type { Parsed } from '@/lib/parse/kubernetes/objects';
 import { fewProblems } from '@/lib/parse/problems';
 import { failureOf } from '@/lib/sources/failure';
@@ -32,6 +32,27 @@ async function etcdReadiness(client: ApiClient): Promise<boolean | undefined> {
   return response?.status === 500 ? false : undefined;
 }
 
+/** /readyz/etcd may repeat its last answer, and may be closed to us. /readyz is open to all, and lists what fails. */
+async function blamesEtcd(client: ApiClient): Promise<boolean> {
+  const response = await client.get('/readyz').catch(() => undefined);
+  return /^\[-\]etcd\b/m.test(response?.body ?? '');
+}
+
+const storageFailure = (server: string): Failure => ({
+  code: 'unavailable',
+  message: `${server} answers, but reports that it cannot use its etcd.`,
+  hint: 'Look at etcd on the masters, or on the hosts that the API server names in --etcd-servers.',
+});
+
+/** One slow health check is no outage while objects can be read. */
+async function readStorage(access: Access, client: ApiClient, manner: Manner) {
+  const [parts, ready] = await Promise.all([readObjects(access, client, manner), etcdReadiness(client)]);
+  if (parts.some(({ observations }) => observations.length > 0))
+    return { parts, etcdReady: ready || undefined };
+  if (ready !== false && !(await blamesEtcd(client))) return { parts, etcdReady: ready };
+  return { parts: [{ observations: [], problems: [storageFailure(client.server)] }], etcdReady: false };
+}
+
 function contactAt(time: string, fact: ApiContactFact): Observation {
   return { kind: 'apiContact', origin: originAt(fact.server, time), whole: true, facts: [fact] };
 }
@@ -51,7 +72,7 @@ async function readObjects(access: Access, client: ApiClient, { time, watchesOf 
 
 async function readConnected(access: Access, connection: Connection, manner: Manner): Promise<Part[]> {
   const { client, version, validity } = connection;
-  const [parts, etcdReady] = await Promise.all([readObjects(access, client, manner), etcdReadiness(client)]);
+  const { parts, etcdReady } = await readStorage(access, client, manner);
   const observations = [contactAt(manner.time, { server: client.server, etcdReady, validity })];
   const origin = originAt('/version', manner.time);
   if (version) observations.push({ kind: 'cluster', origin, whole: false, facts: [{ version }] });

@@ -48,3 +48,8 @@ cmd_start() {
   mapfile -d '' command <"$LAB_DIR/command/$1"
   cd "$LAB_DIR/api"; spawn "$1" "${command[@]}"
 }
+cmd_freeze() {
+  local pid
+  pid=$(pid_of "${1:?usage: freeze NAME}") || die "$1 is not running"
+  kill -STOP "$pid"
+}

@@ -16,6 +16,7 @@ import {
   unchanged,
   unstarted,
   up,
+  urlOf,
 } from './evidence';
 
 const etcdAlarms = (report) => alarms(report).filter((line) => line.includes('etcd-'));
@@ -141,7 +142,7 @@ describe('etcd-quorum-lost', () => {
     ['refusals with no word from the API', [allFail('refused')]],
     ['time-outs everywhere', [apiFails('timeout'), allFail('timeout')]],
     ['a firewalled etcd beside a stopped API server', [apiFails('refused'), allFail('timeout')]],
-    ['a wrong CA', [apiSays(false), allFail('wrong-ca')]],
+    ['a wrong CA', [apiFails('refused'), allFail('wrong-ca')]],
   ])('is not raised by our own lack of access: %s', (_name, evidence) => {
     expect(etcdAlarms(diagnose(unchanged, {}, ...evidence))).toEqual([]);
     expect(etcdAlarms(reportOn([], ...evidence))).toEqual([]);
@@ -150,6 +151,64 @@ describe('etcd-quorum-lost', () => {
   test('is not raised by the only etcd pod being unready in an API that answered', () => {
     const report = diagnose((cluster) => crashLoop(cluster.get('Pod', 'etcd-cp-1')), { masters: 1 });
     expect(etcdAlarms(report)).toEqual([]);
+  });
+});
+
+describe('an API server that fails', () => {
+  const later = (seen) => ({ ...seen, origin: { ...seen.origin, time: '2099-01-01T00:00:00.000Z' } });
+  const blamesEtcd = later(apiSays(false));
+  const oneDown = [members(1, 2, 3), endpoints(up(1), failing(2), up(3))];
+  const refusesAt = (n: number) =>
+    observed('apiContact', { server: urlOf(n, 6443), failure: { code: 'refused', message: 'refused' } });
+
+  test('and blames etcd names the only member, whose pod was last seen ready', () => {
+    const report = diagnose(unchanged, { masters: 1 }, blamesEtcd);
+    expect(alarms(report)).toEqual(['error etcd-quorum-lost cp-1']);
+    expect(report.findings[0]).toMatchObject({
+      title: 'etcd on cp-1 does not answer the API server',
+      certainty: 'likely',
+    });
+    expect(report.etcd.members).toMatchObject([{ state: 'unknown' }]);
+    const frozen = diagnose(
+      unchanged,
+      { masters: 1 },
+      blamesEtcd,
+      members(1),
+      endpoints(failing(1, 'timeout')),
+    );
+    expect(frozen.findings[0]?.title).toBe('etcd has lost quorum: cp-1 is down');
+  });
+
+  test('and blames an etcd that works, or SQLite, is itself the fault', () => {
+    expect(alarms(diagnose(unchanged, {}, blamesEtcd, ...ALL_UP.map(later)))).toEqual([
+      'error apiserver-unreachable',
+    ]);
+    const sqlite = diagnose((cluster) => toK3s(cluster, { etcd: false }), { masters: 1 }, blamesEtcd);
+    expect(sqlite.findings[0]?.title).toContain('cannot use its datastore');
+    expect(etcdAlarms(sqlite)).toEqual([]);
+  });
+
+  test('is no symptom of one member while quorum holds, unless it uses only that one', () => {
+    const behindVip = alarms(diagnose(unchanged, {}, apiFails('refused'), ...oneDown));
+    expect(behindVip.toSorted()).toEqual([
+      'error apiserver-unreachable',
+      'error etcd-member-unreachable cp-2',
+    ]);
+    expect(alarms(diagnose(unchanged, {}, refusesAt(1), ...oneDown))).toContain(
+      'error apiserver-unreachable cp-1',
+    );
+    expect(alarms(diagnose(unchanged, {}, refusesAt(2), ...oneDown))).toEqual([
+      'error etcd-member-unreachable cp-2',
+      '  error apiserver-unreachable cp-2',
+    ]);
+  });
+
+  test('is a symptom of lost quorum', () => {
+    const lost = [members(1, 2, 3), endpoints(leaderless(1), failing(2), failing(3))];
+    expect(alarms(diagnose(unchanged, {}, apiFails('refused'), ...lost))).toEqual([
+      'error etcd-quorum-lost cp-2 cp-3',
+      '  error apiserver-unreachable',
+    ]);
   });
 });
 
