@@ -1,7 +1,8 @@
-import { access, constants, mkdir, rename, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { connectDashboard, type DashboardOptions } from './dashboard';
 import { causeOf } from '@/lib/server/errors';
+import { writeWhole } from '@/lib/sources/whole-file';
 import { sh } from '@/lib/util/shell';
 
 /** Where `collect` puts reports. Opening one checks it, so that no host is asked in vain. */
@@ -23,10 +24,8 @@ export async function openFolder(folder: string): Promise<Destination> {
   return {
     nextStep: `Next: ${sh`plumbline diagnose ${folder}`}`,
     async keep(host, report) {
-      const draft = path.join(folder, host, `.report.${process.pid}`);
-      await mkdir(path.dirname(draft), { recursive: true, mode: 0o700 });
-      await writeFile(draft, report, { mode: 0o600, flag: 'wx' });
-      await rename(draft, path.join(folder, host, 'report.txt'));
+      await mkdir(path.join(folder, host), { recursive: true, mode: 0o700 });
+      writeWhole(path.join(folder, host, 'report.txt'), report);
     },
   };
 }

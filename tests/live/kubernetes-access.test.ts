@@ -1,5 +1,15 @@
 import { sign } from 'node:crypto';
-import { copyFileSync, readFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
@@ -308,24 +318,33 @@ describe('exec plugins', () => {
 });
 
 describe('OIDC', () => {
+  const LAB_ISSUER = 'https://kubernetes.default.svc';
+
   /** An issuer that rotates refresh tokens. The lab takes its service account's token as the ID token. */
   async function withIssuer(idToken: string, refreshToken: string) {
     const grants: string[] = [];
     const issuer = https.createServer(labTls('apiserver'), async (request, response) => {
       if (request.url === '/dex/.well-known/openid-configuration') {
-        return response.end(JSON.stringify({ token_endpoint: `https://${request.headers.host}/dex/token` }));
+        return response.end(
+          JSON.stringify({ issuer: LAB_ISSUER, token_endpoint: `https://${request.headers.host}/dex/token` }),
+        );
       }
       const offered = new URLSearchParams(await text(request)).get('refresh_token') ?? '';
       grants.push(offered);
-      const isValid = offered === 'first' && request.headers.authorization === `Basic ${btoa('cli:hush')}`;
-      response
-        .writeHead(isValid ? 200 : 400)
-        .end(isValid ? JSON.stringify({ id_token: token, refresh_token: 'second' }) : '{}');
+      const isValid =
+        offered.startsWith('first') && request.headers.authorization === `Basic ${btoa('my-cli:hush')}`;
+      const granted = {
+        id_token: tokenWith({ aud: [LAB_ISSUER, 'my-cli'], azp: 'my-cli' }),
+        refresh_token: 'second',
+        access_token: 'a',
+        token_type: 'Bearer',
+      };
+      response.writeHead(isValid ? 200 : 400).end(isValid ? JSON.stringify(granted) : '{}');
     });
     const config = {
       'idp-issuer-url': `https://${await listenForTest(issuer)}/dex`,
       'idp-certificate-authority': lab.file('ca.crt'),
-      'client-id': 'cli',
+      'client-id': 'my-cli',
       'client-secret': 'hush',
       'id-token': idToken,
       'refresh-token': refreshToken,
@@ -347,6 +366,23 @@ describe('OIDC', () => {
       'viewer',
     );
     expect(grants).toEqual(['first']);
+  });
+
+  it("saves them under kubectl's lock, and keeps the file's symlink, mode and comments", async () => {
+    const { grants, target } = await withIssuer(expiredToken(), 'first-again');
+    const [file] = target.kubeconfigFiles;
+    const [link, before] = [`${file}-link`, `# Mine\n${readFileSync(file, 'utf8')}`];
+    symlinkSync(file, link);
+    chmodSync(file, 0o640);
+    writeFileSync(`${link}.lock`, '');
+    const reading = stateOf(readKubernetes({ ...target, kubeconfigFiles: [link] }));
+    await expect.poll(() => grants).toEqual(['first-again']);
+    writeFileSync(file, before);
+    rmSync(`${link}.lock`);
+    expect(await reading).toEqual(OK);
+    expect(readFileSync(file, 'utf8')).toMatch(/^# Mine\n.*refresh-token: second/s);
+    expect([lstatSync(link).isSymbolicLink(), statSync(file).mode & 0o777]).toEqual([true, 0o640]);
+    expect(readdirSync(path.dirname(file))).toEqual(['config', 'config-link']);
   });
 
   it('says when the issuer will not renew it', async () => {

@@ -1,28 +1,29 @@
-import { readFile, writeFile } from 'node:fs/promises';
-import http, { type IncomingMessage } from 'node:http';
-import https, { type RequestOptions } from 'node:https';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import * as oidc from 'openid-client';
+import { lock } from 'proper-lockfile';
 import { isMap, isSeq, parseDocument } from 'yaml';
-import { z } from 'zod';
 import type { Access } from './access';
 import { EXPIRY_MARGIN_MS, tokenExpiry } from './expiry';
 import { routeTo } from './route';
-import { jsonText, maybe } from '@/lib/parse/kubernetes/values';
 import { decodeText } from '@/lib/parse/text';
-import { failureOf, SourceError, timedOut } from '@/lib/sources/failure';
-import { readCapped } from '@/lib/sources/http';
-import { guardFor } from '@/lib/sources/http-guard';
+import { failureOf, SourceError } from '@/lib/sources/failure';
+import { request, type HttpOptions } from '@/lib/sources/http';
 import { readNamedFile } from '@/lib/sources/local-file';
+import { rewriteWhole } from '@/lib/sources/whole-file';
 
 type User = Access['user'];
 type OidcConfig = Record<string, string>;
 
 const MAX_ANSWER_BYTES = 2 ** 20;
 
-const discovery = jsonText.pipe(z.object({ token_endpoint: z.url({ protocol: /^https?$/ }) }));
-const grant = jsonText.pipe(z.object({ id_token: z.string(), refresh_token: maybe(z.string()) }));
+/** kubectl holds its lock only while it writes. */
+const LOCK_RETRIES = { retries: 20, minTimeout: 20, maxTimeout: 200 };
 
-type Grant = z.infer<typeof grant>;
+interface Grant {
+  id_token: string;
+  refresh_token: string;
+}
 
 const isFresh = (token: string | undefined): token is string =>
   Number(tokenExpiry(token)) > Date.now() + EXPIRY_MARGIN_MS;
@@ -34,33 +35,28 @@ const notRenewed = (cause: string) =>
     hint: 'Log in to your identity provider again, and put the new tokens in the kubeconfig.',
   });
 
-/** A GET, or a POST of `form`. */
-async function ask<T>(
-  url: URL,
-  schema: z.ZodType<T>,
-  options: RequestOptions,
-  form?: URLSearchParams,
-): Promise<T> {
-  const route = await routeTo(url);
-  try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const sent = { ...options, ...guardFor(url), agent: route.agent, method: form ? 'POST' : 'GET' };
-      const outgoing = (url.protocol === 'http:' ? http : https)
-        .request(url, sent, resolve)
-        .on('error', reject);
-      if (form) outgoing.setHeader('content-type', 'application/x-www-form-urlencoded');
-      outgoing.end(form?.toString());
-    });
-    const { data } = schema.safeParse((await readCapped(response, MAX_ANSWER_BYTES, url.origin)).toString());
-    if (data) return data;
-    const message = `${url.origin} gave no token (HTTP ${response.statusCode}).`;
-    throw new SourceError({ code: 'credential-refused', message });
-  } catch (error) {
-    throw options.signal?.aborted ? timedOut(url.origin) : new SourceError(failureOf(error, url.origin));
-  } finally {
-    route.close();
-  }
+/** Through the proxy, with the issuer's CA, and never to a metadata address. */
+function fetchWith(options: Pick<HttpOptions, 'ca'>, endsAt: number): oidc.CustomFetch {
+  return async (url, { method, headers, body }) => {
+    const route = await routeTo(new URL(url));
+    try {
+      const limits = { timeoutMs: Math.max(endsAt - Date.now(), 1), maxBytes: MAX_ANSWER_BYTES };
+      const sent = { ...options, ...limits, agent: route.agent, method, headers, body: body?.toString() };
+      const { status, body: answer } = await request(url, sent);
+      if (status === 200) return new Response(answer, { headers: { 'content-type': 'application/json' } });
+      const message = `${new URL(url).origin} gave no token (HTTP ${status}).`;
+      throw new SourceError({ code: 'credential-refused', message });
+    } finally {
+      route.close();
+    }
+  };
 }
+
+/** openid-client's own also escapes "-" and "_", which kubectl leaves alone and some issuers do not decode. */
+const basicAuth =
+  (id: string, secret: string): oidc.ClientAuth =>
+  (_issuer, _client, _body, headers) =>
+    headers.set('authorization', `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}`);
 
 async function issuerCa(config: OidcConfig, { file = '' }: User): Promise<Buffer | undefined> {
   const { 'idp-certificate-authority-data': data, 'idp-certificate-authority': caFile } = config;
@@ -75,17 +71,20 @@ async function refresh(
   timeoutMs: number,
 ): Promise<Grant> {
   const { 'idp-issuer-url': issuer = '', 'client-id': id = '', 'client-secret': secret } = config;
-  const options = { ca: await issuerCa(config, user), signal: AbortSignal.timeout(timeoutMs) };
-  const wellKnown = new URL(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
-  const { token_endpoint: endpoint } = await ask(wellKnown, discovery, options);
-  const form = new URLSearchParams({ grant_type: 'refresh_token', refresh_token: refreshToken });
-  if (!secret) form.set('client_id', id);
-  const auth = secret ? `${encodeURIComponent(id)}:${encodeURIComponent(secret)}` : undefined;
-  return ask(new URL(endpoint), grant, { ...options, auth }, form);
+  // Given the document's own URL, openid-client lets the issuer spell its name otherwise, as kubectl does.
+  const url = new URL(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
+  const authentication = secret ? basicAuth(id, secret) : oidc.None();
+  const provider = await oidc.discovery(url, id, undefined, authentication, {
+    execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
+    [oidc.customFetch]: fetchWith({ ca: await issuerCa(config, user) }, Date.now() + timeoutMs),
+  });
+  const { id_token, refresh_token = refreshToken } = await oidc.refreshTokenGrant(provider, refreshToken);
+  if (id_token) return { id_token, refresh_token };
+  throw new SourceError({ code: 'credential-refused', message: `${url.origin} gave no ID token.` });
 }
 
-/** An issuer that hands out a new refresh token voids the old one, which kubectl would go on using. */
-async function saveTokens({ file = '', name }: User, tokens: Grant): Promise<void> {
+/** The file is read anew, since kubectl may have changed it meanwhile. */
+async function writeTokens({ file = '', name }: User, tokens: Grant): Promise<void> {
   const document = parseDocument(decodeText(await readFile(file)), { uniqueKeys: false });
   const users = document.get('users');
   const entry = isSeq(users)
@@ -94,7 +93,14 @@ async function saveTokens({ file = '', name }: User, tokens: Grant): Promise<voi
   if (!isMap(entry)) return;
   entry.setIn(['user', 'auth-provider', 'config', 'id-token'], tokens.id_token);
   entry.setIn(['user', 'auth-provider', 'config', 'refresh-token'], tokens.refresh_token);
-  await writeFile(file, document.toString({ lineWidth: 0 }));
+  rewriteWhole(file, document.toString({ lineWidth: 0 }));
+}
+
+/** An issuer that hands out a new refresh token voids the old one, which kubectl would go on using. */
+async function saveTokens(user: User, tokens: Grant): Promise<void> {
+  // kubectl's lock is FILE.lock too, by the name that it was given, so a symlink is not followed.
+  const release = await lock(user.file ?? '', { realpath: false, retries: LOCK_RETRIES, onCompromised() {} });
+  await writeTokens(user, tokens).finally(release);
 }
 
 /** By the refresh token that is in the kubeconfig. Each renewal waits for the one before, and builds on it. */
@@ -111,7 +117,7 @@ export async function oidcToken(
   const renewal = earlier.then(async (last) => {
     if (last && isFresh(last.id_token)) return last;
     const used = last?.refresh_token ?? savedRefresh;
-    const { id_token, refresh_token = used } = await refresh(config, user, used, timeoutMs);
+    const { id_token, refresh_token } = await refresh(config, user, used, timeoutMs);
     // A read-only kubeconfig still works: the new tokens stay in memory.
     if (refresh_token !== used) await saveTokens(user, { id_token, refresh_token }).catch(() => {});
     return { id_token, refresh_token };
@@ -123,6 +129,7 @@ export async function oidcToken(
   try {
     return (await renewal).id_token;
   } catch (error) {
-    throw notRenewed(failureOf(error, 'The issuer').message);
+    const cause = error instanceof oidc.ClientError && error.cause instanceof Error ? error.cause : error;
+    throw notRenewed(failureOf(cause, 'The issuer').message);
   }
 }
