@@ -1,10 +1,11 @@
 import { engine } from './engine';
 import { bearerToken } from './login';
-import { publicRoute, Refusal } from './route';
-import type { UploadToken } from '@/lib/server/api-types';
+import { accepted, publicRoute, Refusal } from './route';
+import { PROOF_HEADER } from '@/lib/agent/settings';
+import type { Agent } from '@/lib/server/agents';
 
 /** A route for the agents of the cluster that it names, and for nobody else. */
-export function agentRoute(handler: (request: Request, token: UploadToken) => Promise<Response>) {
+export function agentRoute(handler: (request: Request, agent: Agent) => Promise<Response>) {
   return publicRoute<{ name: string }>(async (request, { name }) => {
     const secret = await bearerToken();
     const token = secret && (await engine().uploadToken(secret, { agent: true }));
@@ -16,6 +17,8 @@ export function agentRoute(handler: (request: Request, token: UploadToken) => Pr
       );
     if (token.cluster !== name)
       throw new Refusal(403, 'forbidden', 'This agent token is for another cluster.');
-    return handler(request, token);
+    const proof = request.headers.get(PROOF_HEADER) ?? undefined;
+    const { node } = accepted(await engine().agents.provenNode(token, proof), `cluster named "${name}"`);
+    return handler(request, { token, node });
   });
 }

@@ -7,10 +7,8 @@ import {
   localPath,
   REQUESTED_PATH,
   sameSecret,
-  seal,
   SESSION_SECONDS,
   TOKEN_USER,
-  unseal,
   User,
 } from '@/lib/server/login/session';
 
@@ -39,7 +37,7 @@ export async function checkToken(
 
 export async function sealedCookie(purpose: string): Promise<unknown> {
   const cookie = (await cookies()).get(cookieName(purpose));
-  return cookie && unseal(cookie.value, { purpose, token: serverHandle().token, now: new Date() });
+  return cookie && serverHandle().sessions.unseal(purpose, cookie.value);
 }
 
 export const sessionUser = async (): Promise<User | undefined> =>
@@ -76,7 +74,7 @@ async function cameOverHttps(): Promise<boolean> {
 }
 
 export async function setSealedCookie(purpose: string, value: object, seconds: number): Promise<void> {
-  const sealed = seal(value, seconds, { purpose, token: serverHandle().token, now: new Date() });
+  const sealed = await serverHandle().sessions.seal(purpose, value, seconds);
   (await cookies()).set(cookieName(purpose), sealed, {
     httpOnly: true,
     // A strict cookie would be withheld after a click on the link in another site's page.
@@ -90,6 +88,12 @@ export async function dropCookie(purpose: string): Promise<void> {
   (await cookies()).delete(cookieName(purpose));
 }
 
+/** A copy of the cookie is then worth nothing. */
+export async function endSession(): Promise<void> {
+  const cookie = (await cookies()).get(cookieName('session'));
+  if (cookie) await serverHandle().sessions.end('session', cookie.value);
+}
+
 export function backToForm(failure: LoginFailure, next: string): Response {
   const destination = localPath(next);
   const retry = destination === '/' ? '' : `&next=${encodeURIComponent(destination)}`;
@@ -97,6 +101,8 @@ export function backToForm(failure: LoginFailure, next: string): Response {
 }
 
 export async function startSession(user: User, seconds: number, next: string): Promise<Response> {
+  // The browser is about to forget its old session, and could never log out of it.
+  await Promise.allSettled([endSession()]);
   await setSealedCookie('session', user, seconds);
   serverHandle().log.info({ user: user.name, role: user.role }, 'Logged in');
   return seeOther(localPath(next));

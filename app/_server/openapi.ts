@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { OPERATIONS, type Operation } from './operations';
+import { PROOF_HEADER } from '@/lib/agent/settings';
 import manifest from '@/package.json';
 
 const schemaOf = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
@@ -29,7 +30,7 @@ const REFUSAL = {
   },
 };
 
-function parametersOf(path: string, { query, body }: Operation) {
+function parametersOf(path: string, { query, body, proof }: Operation) {
   const { properties = {}, required = [] } = query ? schemaOf(query) : {};
   const ofUpload = body === 'upload' ? { host: TEXT } : {};
   return [
@@ -45,6 +46,7 @@ function parametersOf(path: string, { query, body }: Operation) {
       required: required.includes(name),
       schema,
     })),
+    ...(proof ? [{ name: PROOF_HEADER, in: 'header', required: true, schema: TEXT }] : []),
   ];
 }
 

@@ -11,6 +11,8 @@ export interface Operation {
   body?: z.ZodType | 'upload' | 'file' | 'login';
   /** Of the answer, unless it is JSON. */
   type?: string;
+  /** It is called by an agent, which proves its node. */
+  proof?: true;
 }
 
 const traces = (of: string): Record<string, Operation> => ({
@@ -47,12 +49,14 @@ export const OPERATIONS: Record<string, Operation> = {
   'DELETE /clusters/{name}/upload-tokens/{id}': { summary: 'Revoke such a token' },
   'GET /clusters/{name}/peers': {
     summary: "With an agent token, get a Node's peers",
+    proof: true,
     query: takes.PeersQuery,
     type: 'text/plain',
   },
   'POST /clusters/{name}/agent-reports': {
     summary: 'With an agent token, report',
     status: 201,
+    proof: true,
     query: takes.AgentReportQuery,
     body: 'upload',
   },

@@ -16,7 +16,8 @@ const urlFor = ({ publicUrl }: Site) => publicUrl ?? location.origin;
 function uploadCommand(url: string, cluster: string, token: string): string {
   const header = `Authorization: Bearer ${token}`;
   const [script, evidence] = [`${url}/api/v1/collector`, `${url}/api/v1${evidencePath(cluster)}`];
-  return sh`curl -fsS -H ${header} ${script} | sudo sh | curl -fsS -H ${header} --data-binary @- ${evidence}`;
+  // With -f, curl would hide why a report was refused.
+  return sh`curl -fsS -H ${header} ${script} | sudo sh | curl -sS -H ${header} --data-binary @- ${evidence}`;
 }
 
 /** What stands between a host and this dashboard. */
@@ -49,7 +50,8 @@ export function OneLineUpload({ name, site }: LiveCluster) {
     <>
       <p>
         The line holds a token that lasts an hour. It can fetch the script, which lists the Nodes to ping, and
-        send this cluster a host report, and nothing else.
+        send this cluster a host report, and nothing else. It cannot replace evidence that you or another line
+        added: remove that first.
       </p>
       <Reach site={site} />
       {made ? (

@@ -22,7 +22,8 @@ export function TokenList({ cluster, agent }: { cluster: string; agent: boolean 
       <ul aria-label={agent ? 'Agent tokens' : 'Upload tokens'} className="text-xs text-muted empty:hidden">
         {shown.map(({ id, createdAt, expiresAt }) => (
           <li key={id} className="py-0.5">
-            Token made <Age time={createdAt} />, valid until {new Date(expiresAt).toLocaleString()} ·{' '}
+            Token <code>{id.slice(0, 8)}</code>, made <Age time={createdAt} />, valid until{' '}
+            {new Date(expiresAt).toLocaleString()} ·{' '}
             <button type="button" className="text-link text-ink" onClick={() => revoking.mutate(id)}>
               Revoke
             </button>

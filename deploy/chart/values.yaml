@@ -9,7 +9,7 @@ publicUrl: ''
 settings: null
 
 # A Secret of yours. Its keys become files in /secret, for the settings to name. The keys "token" and
-# "metrics-token" set PLUMBLINE_TOKEN and PLUMBLINE_METRICS_TOKEN.
+# "metrics-token" set PLUMBLINE_TOKEN, which needs 16 characters or more, and PLUMBLINE_METRICS_TOKEN.
 secretName: ''
 
 # Besides the usual ones, ConfigMaps that hold the CNI's config.

@@ -3,19 +3,25 @@
 # The list is data, which the collector checks. Nothing that the server sends is ever run.
 set -u
 FILES=${0%/*}
-: "${PLUMBLINE_URL:?}" "${NODE_NAME:?}" "${PLUMBLINE_INTERVAL:?}" "${PLUMBLINE_HEADER_FILE:?}"
+: "${PLUMBLINE_URL:?}" "${NODE_NAME:?}" "${PLUMBLINE_INTERVAL:?}" "${PLUMBLINE_HEADER_FILE:?}" "${PLUMBLINE_POD_TOKEN_FILE:?}"
 
 log() { printf '%s %s\n' "$(date -u +%Y-%m-%dT%H:%M:%SZ)" "$(printf %s "$1" | tr -cs '!-~' ' ' | cut -c-300)"; }
 read_clock() { IFS=. read -r NOW _ </proc/uptime; }
 random_below() { echo $(($(od -An -N2 -tu2 /dev/urandom) % $1)); }
 
-# ask ROUTE [OPTION...]: the server's answer, or why there is none. curl reads the token from its file.
+# with_proof COMMAND...: gives it a header on descriptor 3, since other users can read a command line.
+# The pod's token says which Node this is. The kubelet renews it, so it is read each time.
+with_proof() {
+  { printf 'Plumbline-Pod-Token: %s\n' "$(cat "$PLUMBLINE_POD_TOKEN_FILE")" | "$@" 3<&0 <&4; } 4<&0
+}
+
+# ask ROUTE [OPTION...]: the server's answer, or why there is none. curl reads the tokens from files.
 ask() {
   route=$1
   shift
   if [ -e "$FILES/ca.crt" ]; then set -- --cacert "$FILES/ca.crt" "$@"; fi
-  answer=$(curl -sSg --connect-timeout 5 --max-time 20 --max-filesize 65536 -w '\n%{http_code}' \
-    -H "@$PLUMBLINE_HEADER_FILE" "$@" "$PLUMBLINE_URL/$route" 2>&1) || { echo "${answer%???}"; return 1; }
+  answer=$(with_proof curl -sSg --connect-timeout 5 --max-time 20 --max-filesize 65536 -w '\n%{http_code}' \
+    -H "@$PLUMBLINE_HEADER_FILE" -H @/dev/fd/3 "$@" "$PLUMBLINE_URL/$route" 2>&1) || { echo "${answer%???}"; return 1; }
   body=${answer%????}
   case ${answer#"$body"} in
     ?2??) printf '%s\n' "$body" ;;

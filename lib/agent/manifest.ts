@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import type { AgentSettings } from './settings';
+import { PROOF_AUDIENCE, PROOF_SECONDS, type AgentSettings } from './settings';
 import { collectorScript } from '@/lib/collector/script';
 
 const NAME = 'plumbline-agent';
 const LABELS = { 'app.kubernetes.io/name': NAME };
 const SCRIPTS = '/plumbline/scripts';
 const SECRET = '/plumbline/secret';
+const POD = '/plumbline/pod';
 
 /** kubectl reads YAML 1.1, in which a bare "no" is false. */
 const YAML_STYLE = { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
@@ -30,6 +31,7 @@ function container({ server, cluster, image, interval }: AgentSettings) {
       { name: 'PLUMBLINE_URL', value: literal(`${server}/api/v1/clusters/${encodeURIComponent(cluster)}`) },
       { name: 'PLUMBLINE_INTERVAL', value: String(interval) },
       { name: 'PLUMBLINE_HEADER_FILE', value: `${SECRET}/header` },
+      { name: 'PLUMBLINE_POD_TOKEN_FILE', value: `${POD}/token` },
       { name: 'NODE_NAME', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
     ],
     resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '1', memory: '128Mi' } },
@@ -44,11 +46,13 @@ function container({ server, cluster, image, interval }: AgentSettings) {
     volumeMounts: [
       { name: 'scripts', mountPath: SCRIPTS, readOnly: true },
       { name: 'secret', mountPath: SECRET, readOnly: true },
+      { name: 'pod', mountPath: POD, readOnly: true },
     ],
   };
 }
 
 function daemonSetSpec(settings: AgentSettings, checksum: string) {
+  const serviceAccountToken = { audience: PROOF_AUDIENCE, expirationSeconds: PROOF_SECONDS, path: 'token' };
   return {
     selector: { matchLabels: LABELS },
     // One at a time would stall at the first node that is down.
@@ -59,6 +63,7 @@ function daemonSetSpec(settings: AgentSettings, checksum: string) {
         hostNetwork: true,
         // The node's own resolver: cluster DNS lies behind the overlay.
         dnsPolicy: 'Default',
+        serviceAccountName: NAME,
         automountServiceAccountToken: false,
         enableServiceLinks: false,
         nodeSelector: { 'kubernetes.io/os': 'linux' },
@@ -67,6 +72,7 @@ function daemonSetSpec(settings: AgentSettings, checksum: string) {
         volumes: [
           { name: 'scripts', configMap: { name: NAME } },
           { name: 'secret', secret: { secretName: NAME, defaultMode: 0o400 } },
+          { name: 'pod', projected: { defaultMode: 0o400, sources: [{ serviceAccountToken }] } },
         ],
       },
     },
@@ -87,6 +93,7 @@ export function agentManifest(settings: AgentSettings): string {
     ...(isBuiltIn(namespace)
       ? []
       : [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } }]),
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
     { apiVersion: 'v1', kind: 'Secret', metadata, stringData: { header: `Authorization: Bearer ${token}` } },
     { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: files },
     { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata, spec: daemonSetSpec(settings, checksum) },

@@ -1,6 +1,13 @@
 export const DEFAULT_IMAGE = 'docker.io/nicolaka/netshoot:v0.14';
 export const DEFAULT_NAMESPACE = 'plumbline-agent';
 
+/** An agent proves its node by its pod's token for this audience, which the API server itself does not accept. */
+export const PROOF_AUDIENCE = 'plumbline-agent';
+export const PROOF_HEADER = 'Plumbline-Pod-Token';
+
+/** The kubelet renews that token daily, so an agent outlasts six days without the API. */
+export const PROOF_SECONDS = 7 * 86_400;
+
 /** The seconds between an agent's reports. */
 export const INTERVAL = { least: 5, usual: 30, most: 3600 };
 

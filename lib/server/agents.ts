@@ -1,14 +1,14 @@
 import type { UploadToken } from './api-types';
 import type { Monitors } from './cluster-monitor';
 import { isRefused, type Refused } from './errors';
+import type { Intake } from './intake';
+import type { NodeProofs } from './node-proofs';
 import { agentReportIn } from './pieces';
-import { whyBeyondToken } from './token-limits';
 import { parseUpload, problemsIn, whyUnusable, type Upload } from './upload';
 import { peerListFor } from '@/lib/collector/peer-list';
 import { planPeers, type PeerPlan } from '@/lib/collector/peer-plan';
 import { collectorScript } from '@/lib/collector/script';
 import type { Evidence } from '@/lib/evidence/evidence';
-import type { AddedStore } from '@/lib/store/added-store';
 
 /** A large cluster's evidence changes with every pod, so a plan is kept this many times as long as it took to make. */
 const KEPT_TIMES = 30;
@@ -19,14 +19,29 @@ interface Planned {
   keptUntil: number;
 }
 
+export interface Agent {
+  token: UploadToken;
+  /** The one that it has proved to run on. */
+  node: string;
+}
+
 /** Tells hosts whom to probe, and takes in what their agents saw. */
 export class Agents {
   readonly #plans = new Map<string, Planned>();
 
   constructor(
-    private readonly store: AddedStore,
+    private readonly intake: Intake,
+    private readonly proofs: NodeProofs,
     private readonly monitors: Monitors,
   ) {}
+
+  async provenNode(
+    token: UploadToken,
+    proof: string | undefined,
+  ): Promise<{ node: string } | Refused | null> {
+    const monitor = this.monitors.get(token.cluster);
+    return monitor ? this.proofs.provenNode(monitor, token, proof) : null;
+  }
 
   /** Null for a name that is no Node's. */
   async peers(cluster: string, node: string): Promise<string | null> {
@@ -42,7 +57,7 @@ export class Agents {
 
   async receive(
     upload: Upload,
-    token: UploadToken,
+    { token, node }: Agent,
     intervalSeconds: number,
   ): Promise<{ problems: string[] } | Refused | null> {
     const monitor = this.monitors.get(token.cluster);
@@ -50,10 +65,9 @@ export class Agents {
     const evidence = await parseUpload(upload);
     const piece = whyUnusable(evidence) ?? agentReportIn(evidence, intervalSeconds);
     if (isRefused(piece)) return piece;
-    const refused = await whyBeyondToken([piece], token, this.store);
-    if (refused) return refused;
-    await monitor.addLater(piece, token.id);
-    return { problems: problemsIn(evidence) };
+    if (piece.host !== node)
+      return { refused: 'forbidden', message: `The agent on ${node} cannot report for ${piece.host}.` };
+    return (await this.intake.fromAgent(monitor, piece, token)) ?? { problems: problemsIn(evidence) };
   }
 
   #planFrom(cluster: string, live: Evidence): Planned['plan'] {

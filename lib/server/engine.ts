@@ -15,21 +15,24 @@ import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { History } from './history';
 import type { SharedReport } from './history-types';
+import { Intake } from './intake';
 import { Joins } from './joins/joins';
+import { log } from './log';
 import { metricsOf } from './metrics';
 import { Monitoring } from './monitoring';
 import { Mutes } from './mutes';
+import { NodeProofs } from './node-proofs';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
 import { ReportFeed } from './report-feed';
 import { keepPruned } from './retention';
 import { Sharing } from './sharing';
 import { Snapshots } from './snapshots';
-import { whyBeyondToken } from './token-limits';
 import { Traces } from './traces';
 import { parseUpload, previewOf, problemsIn, whyUnusable, type Upload } from './upload';
 import type { Settings } from '@/lib/config/settings';
 import type { Report } from '@/lib/report/report';
+import { isDamage, RECOVERY } from '@/lib/store/damage';
 import { lock } from '@/lib/store/lock';
 import { Store } from '@/lib/store/store';
 
@@ -48,7 +51,8 @@ function openStore(dataDir: string): Store {
   try {
     return new Store(file, path.join(PACKAGE_ROOT, 'prisma', 'migrations'));
   } catch (error) {
-    throw new Error(`The database ${file} cannot be used: ${causeOf(error)}.`);
+    const advice = isDamage(error) ? ` ${RECOVERY}.` : '';
+    throw new Error(`The database ${file} cannot be used: ${causeOf(error)}.${advice}`);
   }
 }
 
@@ -68,6 +72,7 @@ export class Engine {
   readonly snapshots;
   readonly traces;
   readonly #claim;
+  readonly #intake: Intake;
   readonly #store: Store;
   readonly #monitors = new Map<string, ClusterMonitor>();
   readonly #current: string | null;
@@ -80,8 +85,10 @@ export class Engine {
     this.#claim = claim(dataDir);
     const store = openStore(dataDir);
     this.#store = store;
+    store.damage.start((message) => log.error(message));
     this.#current = current;
-    this.agents = proxy(new Agents(store.added, this.#monitors));
+    this.#intake = new Intake(store);
+    this.agents = proxy(new Agents(this.#intake, new NodeProofs(store), this.#monitors));
     this.audit = proxy(store.audit);
     this.mutes = proxy(new Mutes(store, this.#monitors, () => this.feed.publishAll()));
     this.feed = proxy(new ReportFeed(this.#monitors, this.mutes));
@@ -115,7 +122,8 @@ export class Engine {
       const report = await monitor.report().catch(() => null);
       return [name, report && (await this.mutes.applied(name, report))] as const;
     });
-    return metricsOf(new Map(await Promise.all(reports)), new Date(), this.monitoring.waitingMessages);
+    const [judged, isSound] = [new Map(await Promise.all(reports)), !(await this.#store.damage.known())];
+    return metricsOf(judged, new Date(), this.monitoring.waitingMessages, isSound);
   }
 
   async refresh(cluster: string): Promise<void> {
@@ -139,9 +147,12 @@ export class Engine {
     if (!monitor) return null;
     const evidence = await parseUpload(upload);
     const pieces = piecesOf(evidence);
-    const refused =
-      whyUnusable(evidence) ?? (token && (await whyBeyondToken(pieces, token, this.#store.added)));
-    return refused ?? { evidence: await monitor.add(pieces, token?.id), problems: problemsIn(evidence) };
+    const taken =
+      whyUnusable(evidence) ??
+      (await (token
+        ? this.#intake.fromToken(monitor, pieces, token)
+        : this.#intake.fromOperator(monitor, pieces)));
+    return isRefused(taken) ? taken : { ...taken, problems: [...problemsIn(evidence), ...taken.problems] };
   }
 
   async setInventory(cluster: string, upload: Upload): Promise<Receipt | Refused | null> {

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Engine } from './engine';
 import type { LatestReports } from './latest-reports';
 import type { Guesses } from './login/guesses';
+import type { Sessions } from './login/sessions';
 import type { TeamLogin } from './login/team-login';
 import type { Site } from '@/lib/net/site';
 
@@ -16,6 +17,7 @@ export interface ServerHandle {
   metricsToken?: string;
   teamLogin?: TeamLogin;
   guesses: Guesses;
+  sessions: Sessions;
   log: Logger;
   /** Absolute; absent when it is the default one. */
   chosenDataDir?: string;

@@ -6,6 +6,7 @@ export function metricsOf(
   reports: Map<string, LiveReport | null>,
   now: Date,
   waitingMessages: number,
+  isStoreSound: boolean,
 ): Promise<string> {
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labels: string[]) =>
@@ -31,8 +32,8 @@ export function metricsOf(
 
   for (const [cluster, report] of reports) {
     reported.set({ cluster }, Number(report !== null));
+    stored.set({ cluster }, Number(isStoreSound && !report?.storeError));
     if (!report) continue;
-    stored.set({ cluster }, Number(!report.storeError));
     nodes.set({ cluster }, report.nodes.length);
     const causes = report.findings.filter(({ muted, causedBy }) => !muted && causedBy === null);
     for (const { check, severity } of causes) findings.inc({ cluster, check, severity });

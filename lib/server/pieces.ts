@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { splitRuns, type Run } from './collector-runs';
 import type { Refused } from './errors';
-import { combine, type Evidence, type SourceState } from '@/lib/evidence/evidence';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { combine, type Evidence, type Observation, type SourceState } from '@/lib/evidence/evidence';
+import type { FactKind } from '@/lib/evidence/facts';
 import { isNetworkReport } from '@/lib/evidence/supersede';
 import type { Piece } from '@/lib/store/added-store';
 import { only } from '@/lib/util/collections';
@@ -61,6 +61,31 @@ export function piecesOf(evidence: Evidence): Piece[] {
   return observations.length > 0 ? [...reports, paste({ sources, observations })] : reports;
 }
 
+/** What the network-only collector sees. More, such as processes, could displace the host's full report. */
+const AGENT_KINDS: FactKind[] = [
+  'host',
+  'module',
+  'link',
+  'offload',
+  'route',
+  'routingRule',
+  'neighbour',
+  'fdb',
+  'tableDigest',
+  'firewallChain',
+  'firewalldZone',
+  'iptables',
+  'iptablesRules',
+  'probe',
+  'peerProbe',
+  'event',
+];
+
+const isOfNetwork = (seen: Observation): boolean =>
+  seen.kind === 'setting'
+    ? seen.facts.every(({ area }) => area === 'sysctl')
+    : AGENT_KINDS.includes(seen.kind);
+
 /** An agent speaks for one host's network, and says nothing of the cluster. */
 export function agentReportIn(evidence: Evidence, intervalSeconds: number): Piece | Refused {
   const run = only(splitRuns(evidence).runs);
@@ -69,9 +94,7 @@ export function agentReportIn(evidence: Evidence, intervalSeconds: number): Piec
       refused: 'forbidden',
       message: "An agent token can send one host's network report, and nothing else.",
     };
-  const observations = run.observations.filter(
-    ({ kind, origin }) => isHostKind(kind) && origin.host === run.host,
-  );
+  const observations = run.observations.filter((seen) => isOfNetwork(seen) && seen.origin.host === run.host);
   return {
     ...hostReport({ ...run, observations }, evidence.sources[0], `Agent on ${run.host}`),
     key: `agent ${run.host}`,

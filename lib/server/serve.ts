@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Remote } from 'comlink';
-import { loginToken, prepareDataDir, recordUrl } from './data-dir';
+import { endedSessions, loginToken, prepareDataDir, recordUrl } from './data-dir';
 import type { Engine } from './engine';
 import { publishHandle } from './handle';
 import { listen } from './http-server';
 import { LatestReports } from './latest-reports';
 import { log } from './log';
 import { Guesses } from './login/guesses';
+import { Sessions } from './login/sessions';
 import { TeamLogin } from './login/team-login';
 import { loadNextApp } from './next-app';
 import { ownCommand } from './own-command';
@@ -70,6 +71,7 @@ export async function serve(
       metricsToken: process.env.PLUMBLINE_METRICS_TOKEN?.trim(),
       teamLogin,
       guesses: new Guesses(),
+      sessions: new Sessions(token, endedSessions(dataDir)),
     };
     const forCommands = {
       chosenDataDir: chosenDataDir && dataDir,
@@ -78,7 +80,11 @@ export async function serve(
     publishHandle({ ...logins, ...forCommands, engine, reports, site, log });
     stopOnSignals(server, engine, reports);
     serveApp(await loadNextApp(server, site));
-    recordUrl(dataDir, directUrlOf(site));
+    try {
+      recordUrl(dataDir, directUrlOf(site));
+    } catch (err) {
+      log.warn({ err }, 'The data folder cannot say where this dashboard is, so commands will need --url');
+    }
     announce(site, token, dataDir);
   } catch (error) {
     // The port and the worker thread would keep the process alive. By then the caller has set its exit code.

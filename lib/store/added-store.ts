@@ -1,3 +1,4 @@
+import type { Revocations } from './revocations';
 import { newId, toBlob, STORED_FORMAT, fromBlob } from './rows';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
@@ -29,7 +30,10 @@ export const sizeOf = ({ evidence }: Piece): number => Buffer.byteLength(JSON.st
 
 /** Evidence added to live clusters. A cluster is given as its addresses, of which the first is in use. */
 export class AddedStore {
-  constructor(private readonly prisma: PrismaClient) {}
+  constructor(
+    private readonly prisma: PrismaClient,
+    private readonly revoked: Revocations,
+  ) {}
 
   /** Stores all of the pieces or none, and gives their ids. */
   async put(addresses: string[], pieces: Piece[], tokenId?: string): Promise<string[]> {
@@ -70,6 +74,7 @@ export class AddedStore {
     const newest = new Map(rows.map((row) => [row.key, row]));
     return rows
       .filter((row) => newest.get(row.key) === row)
+      .filter(({ kind, tokenId }) => kind !== 'agent-report' || !this.revoked.has(tokenId ?? ''))
       .map(({ id, key, kind, label, host, takenAt, addedAt, intervalSeconds }) => ({
         id,
         key,
@@ -91,6 +96,32 @@ export class AddedStore {
     return row && fromBlob<Evidence>(row.evidence);
   }
 
+  async evidenceById(id: string): Promise<Evidence | null> {
+    const row = await this.prisma.addedEvidence.findUnique({ where: { id }, select: { evidence: true } });
+    return row && fromBlob<Evidence>(row.evidence);
+  }
+
+  /** The token that sent each piece, by the piece's id. An operator's pieces are not in it. */
+  async senders(addresses: string[]): Promise<Map<string, string>> {
+    const where = { address: { in: addresses } };
+    const rows = await this.prisma.addedEvidence.findMany({ where, select: { id: true, tokenId: true } });
+    return new Map(rows.flatMap(({ id, tokenId }) => (tokenId ? [[id, tokenId]] : [])));
+  }
+
+  /** The reports from upload tokens that claim to have been taken after this time. */
+  async uploadedAfter(addresses: string[], time: string): Promise<{ id: string; takenAt: string }[]> {
+    const rows = await this.prisma.addedEvidence.findMany({
+      where: {
+        address: { in: addresses },
+        kind: 'host-report',
+        tokenId: { not: null },
+        takenAt: { gt: time },
+      },
+      select: { id: true, takenAt: true },
+    });
+    return rows.map(({ id, takenAt }) => ({ id, takenAt: takenAt?.toISOString() ?? time }));
+  }
+
   async remove(addresses: string[], id: string): Promise<boolean> {
     const address = { in: addresses };
     const row = await this.prisma.addedEvidence.findFirst({ where: { id, address }, select: { key: true } });
@@ -98,9 +129,12 @@ export class AddedStore {
     return row !== null;
   }
 
+  /** Those of a revoked token are no longer listed, even if they cannot be deleted. */
   async removeAgentReports(tokenId: string): Promise<boolean> {
-    return (
-      (await this.prisma.addedEvidence.deleteMany({ where: { tokenId, kind: 'agent-report' } })).count > 0
+    const deletion = this.prisma.addedEvidence.deleteMany({ where: { tokenId, kind: 'agent-report' } });
+    return deletion.then(
+      ({ count }) => count > 0,
+      () => true,
     );
   }
 

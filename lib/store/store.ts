@@ -4,11 +4,15 @@ import { AddedStore } from './added-store';
 import { AlertStore } from './alert-store';
 import { AuditStore } from './audit-store';
 import { ClusterStore } from './cluster-store';
+import { DamageWatch } from './damage';
 import { HistoryStore } from './history-store';
 import { JoinStore } from './join-store';
 import { BUSY_TIMEOUT_MS, migrate } from './migrate';
 import { MuteStore } from './mute-store';
-import { ShareStore } from './share-store';
+import { makeRoomToOpen } from './reserve';
+import { RevocableShares } from './revocable-shares';
+import { Revocations, revocationsOf } from './revocations';
+import type { ShareStore } from './share-store';
 import { SnapshotStore } from './snapshot-store';
 import { TokenStore } from './token-store';
 import { PrismaClient } from '@/lib/generated/prisma/client';
@@ -18,6 +22,7 @@ export class Store {
   readonly alerts: AlertStore;
   readonly audit: AuditStore;
   readonly clusters: ClusterStore;
+  readonly damage: DamageWatch;
   readonly history: HistoryStore;
   readonly joins: JoinStore;
   readonly mutes: MuteStore;
@@ -30,12 +35,15 @@ export class Store {
   constructor(file: string, migrationsFolder: string) {
     // SQLite gives its journal the same permissions.
     closeSync(openSync(file, 'a', 0o600));
+    makeRoomToOpen(file);
     migrate(file, migrationsFolder);
     // libsql reads this as a URL, so a "%", "?" or "#" in the path must be escaped.
     const url = `file:${encodeURIComponent(file)}`;
-    const prisma = new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
-    this.#prisma = prisma;
-    this.added = new AddedStore(prisma);
+    this.#prisma = new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
+    this.damage = new DamageWatch(file);
+    const prisma = this.damage.guarding(this.#prisma);
+    const revoked = new Revocations(revocationsOf(file));
+    this.added = new AddedStore(prisma, revoked);
     this.alerts = new AlertStore(prisma);
     this.audit = new AuditStore(prisma);
     this.snapshots = new SnapshotStore(prisma);
@@ -43,11 +51,12 @@ export class Store {
     this.history = new HistoryStore(prisma, this.snapshots);
     this.joins = new JoinStore(prisma);
     this.mutes = new MuteStore(prisma);
-    this.shares = new ShareStore(prisma);
-    this.tokens = new TokenStore(prisma);
+    this.shares = new RevocableShares(prisma, revoked);
+    this.tokens = new TokenStore(prisma, revoked);
   }
 
   close(): Promise<void> {
+    this.damage.stop();
     return this.#prisma.$disconnect();
   }
 }

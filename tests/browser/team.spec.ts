@@ -124,6 +124,17 @@ test('behind a TLS proxy, an operator logs in, comes back to the page, and is na
   await page.screenshot({ path: test.info().outputPath('audit.png') });
 });
 
+test('after logging out, a copy of the cookie opens nothing', async ({ page, context }) => {
+  await logIn(page, 'operator');
+  await expect(page).toHaveURL(/snapshots/);
+  const copy = await context.cookies(site);
+  await page.getByRole('button', { name: /^Switch cluster/ }).click();
+  await page.getByRole('menuitem', { name: 'Log out' }).click();
+  await expect(page).toHaveURL(/\/login$/);
+  await context.addCookies(copy);
+  expect((await share(page)).status).toBe(401);
+});
+
 test('a viewer reads, and is told why nothing else is allowed', async ({ page }) => {
   await logIn(page, 'viewer');
   await expect(page).toHaveURL(/snapshots/);

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { writeFile } from 'node:fs/promises';
+import type { ApiLab } from './api-lab';
 import { plumblineOn, type HostsLab } from './hosts-lab';
+import { clientFor } from './seed';
 import type { SwitchServer } from './switch-server';
+import { PROOF_AUDIENCE } from '@/lib/agent/settings';
 
 /** Applies the manifest that the built command prints, with a token that the dashboard makes. */
 export async function installAgent(lab: HostsLab, server: SwitchServer, interval: number): Promise<void> {
@@ -16,6 +19,20 @@ export async function installAgent(lab: HostsLab, server: SwitchServer, interval
   const file = path.join(lab.dir, 'agent.yaml');
   await writeFile(file, stdout);
   await lab.kubectl('apply', '--warnings-as-errors', '-f', file);
+}
+
+/** Gives a function that has the API server issue a token as it does for a kubelet, bound to a pod or a Node. */
+export function tokenIssuer(lab: ApiLab) {
+  const api = clientFor(lab);
+  return async (
+    kind: 'Pod' | 'Node',
+    name: string,
+    { account = 'default', audience = PROOF_AUDIENCE } = {},
+  ) => {
+    const spec = { audiences: [audience], boundObjectRef: { apiVersion: 'v1', kind, name } };
+    const answer = await api('POST', `/api/v1/namespaces/default/serviceaccounts/${account}/token`, { spec });
+    return JSON.parse(answer).status.token as string;
+  };
 }
 
 export interface WebPod {

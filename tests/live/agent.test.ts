@@ -61,8 +61,10 @@ test.each(['dash', 'busybox sh'])(
       '/opt/agent.sh': data['agent.sh'],
       '/opt/collector.sh': data['collector.sh'],
       '/opt/header': 'A: b',
+      '/opt/token': 'c',
     });
     const input = `export PLUMBLINE_URL=http://127.0.0.1:9 NODE_NAME=box PLUMBLINE_INTERVAL=1 PLUMBLINE_HEADER_FILE=/opt/header
+    export PLUMBLINE_POD_TOKEN_FILE=/opt/token
     ${shell} /opt/agent.sh >log 2>&1 &
     until [ "$(grep -c 'Could not' log)" = 2 ] || ! kill -0 $!; do sleep 0.1; done
     kill $!; wait $!; echo "exit $?"; cut -d' ' -f2- log`;

@@ -74,18 +74,18 @@ test('as its service account, from a read-only package, it diagnoses fully and c
     env: {
       KUBERNETES_SERVICE_HOST: '127.0.0.1',
       KUBERNETES_SERVICE_PORT: new URL(lab.server).port,
-      PLUMBLINE_TOKEN: 'from-the-secret',
+      PLUMBLINE_TOKEN: 'from-the-kubernetes-secret',
     },
   });
   onTestFinished(async () => void (await server.stop()));
   const probe = () => fetch(server.url + container.readinessProbe.httpGet.path).then(({ status }) => status);
   await expect.poll(probe, PATIENCE).toBe(200);
-  const headers = { Authorization: 'Bearer from-the-secret' };
+  const headers = { Authorization: 'Bearer from-the-kubernetes-secret' };
   const report = await (await fetch(`${server.url}/api/v1/clusters/in-cluster/report`, { headers })).json();
   expect(report.sources[0]).toMatchObject({ id: 'kubernetes', state: 'ok', problems: [] });
   expect(alarms(report)).toEqual(['error vtep-mac-duplicate worker-1 worker-2']);
   expect(report.snapshot).not.toBeNull();
-  expect(server.output()).not.toContain('from-the-secret');
+  expect(server.output()).not.toContain('from-the-kubernetes-secret');
 
   const asAccount = [
     '--kubeconfig=/dev/null',

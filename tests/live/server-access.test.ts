@@ -116,7 +116,7 @@ describe.each([
 
   test.each(ROUTES.filter(([, route]) => !PUBLIC.includes(route)))('%s %s', async (method, route) => {
     const { status } = await asHost(method, route);
-    expect(allowed.includes(`${method} ${route}`) ? [200, 400, 422] : [401]).toContain(status);
+    expect(allowed.includes(`${method} ${route}`) ? [200, 400, 403, 422] : [401]).toContain(status);
   });
 
   test.each(PAGES.filter((page) => !PUBLIC.includes(page)))('the page %s leads to the form', async (page) => {
@@ -245,16 +245,21 @@ describe('logging in', () => {
     }
   });
 
-  test('logging out removes the cookie', async () => {
-    const response = await anonymous('/api/v1/session', { method: 'DELETE' });
+  test('logging out removes the cookie, and ends that session alone', async () => {
+    const logIn = async () => cookieFrom(await submit({ token: server.token }));
+    const [headers, other] = [await logIn(), await logIn()];
+    const response = await anonymous('/api/v1/session', { method: 'DELETE', headers });
     expect(response.status).toBe(204);
     expect(response.headers.get('set-cookie')).toMatch(/^plumbline_session_\d+=; Path=\/;.*1970/);
+    expect((await anonymous('/api/v1/clusters', { headers })).status).toBe(401);
+    expect((await anonymous('/checks', { headers })).headers.get('location')).toMatch(/^\/login\b/);
+    expect((await anonymous('/api/v1/clusters', { headers: other })).status).toBe(200);
   });
 
   test('PLUMBLINE_TOKEN sets the token, and is not written down', async () => {
-    const chosen = await startServer({ env: { PLUMBLINE_TOKEN: 'a+b/c= &d\n' } });
+    const chosen = await startServer({ env: { PLUMBLINE_TOKEN: 'a+b/c= &d-and-so-on\n' } });
     onTestFinished(async () => void (await chosen.stop()));
-    expect(chosen.token).toBe('a+b/c= &d');
+    expect(chosen.token).toBe('a+b/c= &d-and-so-on');
     expect((await chosen.fetch('/api/v1/clusters')).status).toBe(200);
     expect((await fetch(chosen.loginUrl, { redirect: 'manual' })).headers.get('location')).toBe('/');
     expect(readdirSync(chosen.dataDir)).not.toContain('token');

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
@@ -6,11 +7,14 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
+import { decodeJwt, decodeProtectedHeader, SignJWT } from 'jose';
 import Database from 'libsql';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { PROOF_HEADER } from '@/lib/agent/settings';
 import { COLLECTOR_SCRIPT } from '@/lib/collector/script';
 import type { AddedSummary, LiveReport } from '@/lib/server/api-types';
+import { tokenIssuer } from '@/tests/lab/agent-lab';
 import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { scratchFolder } from '@/tests/lab/kubeconfigs';
 import { seed } from '@/tests/lab/seed';
@@ -45,6 +49,15 @@ const listed = async (cluster = 'lab'): Promise<AddedSummary[]> =>
   (await get(`clusters/${cluster}/evidence`)).evidence;
 const machine = async (name: string, cluster = 'lab') =>
   (await report(cluster)).nodes.find((node) => node.name === name);
+
+const forwarding = (value: number) => `plumbline$ sysctl net.ipv4.ip_forward\nnet.ipv4.ip_forward = ${value}`;
+const notForwarding = async () =>
+  (await report()).findings
+    .filter(({ check }) => check === 'ip-forward-disabled')
+    .flatMap(({ nodes }) => nodes);
+const audited = async () =>
+  (await get('audit')).entries.map(({ user, action, subject }) => `${user}: ${action}: ${subject}`);
+const NEXT_YEAR = new Date(Date.now() + 365 * 86_400_000);
 
 async function add(body: BodyInit, route = 'clusters/lab/evidence', method = 'POST') {
   const response = await send(method, route, body);
@@ -160,6 +173,9 @@ describe('evidence in a live cluster', () => {
       ['inventory', false],
     ]);
     expect((await machine('lost-1'))?.status).toBe('never-joined');
+    const headers = { authorization: `Bearer ${(await add('', 'clusters/lab/upload-tokens')).token}` };
+    const overStale = { method: 'POST', headers, body: hostReport('worker-1') };
+    expect((await fetch(`${server.url}/api/v1/clusters/lab/evidence`, overStale)).status).toBe(201);
     await restart();
   });
 });
@@ -193,6 +209,69 @@ describe('an upload token', () => {
   ])('cannot send %s', async (_, body, cluster, status) => {
     expect((await post((await make()).token, body, cluster)).status).toBe(status);
     expect(await listed()).toEqual([]);
+  });
+
+  const BROKEN = { address: '192.168.56.21', more: forwarding(0) };
+  const MENDED = { address: '192.168.56.21', more: forwarding(1), time: NEXT_YEAR };
+
+  test("cannot replace or outvote the operator's report, under any of the host's names", async () => {
+    await add(hostReport('worker-1', BROKEN));
+    const { token } = await make();
+    const elsewhere = { ...MENDED, address: '10.9.9.9' };
+    for (const body of [
+      hostReport('worker-1', MENDED),
+      networkReport('worker-1', MENDED),
+      hostReport('WORKER-1.example.org', elsewhere),
+      hostReport('other', elsewhere).replace(
+        'kubelet --config',
+        'kubelet --hostname-override=worker-1 --config',
+      ),
+      hostReport('192.168.56.21', elsewhere),
+    ]) {
+      const response = await post(token, body);
+      expect(await response.json(), body).toMatchObject({
+        error: {
+          code: 'evidence-held',
+          message: expect.stringMatching(/"Report of worker-1".*operator.*Remove/),
+        },
+      });
+    }
+    expect((await post(token, hostReport('worker-2'))).status).toBe(201);
+    expect(await notForwarding()).toEqual(['worker-1']);
+  });
+
+  test("cannot outvote the operator's paste, nor a later report by dating its own ahead", async () => {
+    const { token } = await make();
+    const { evidence } = await add(session('worker-1'));
+    expect((await post(token, hostReport('worker-1', MENDED))).status).toBe(409);
+    await send('DELETE', `clusters/lab/evidence/${evidence[0].id}`);
+    expect((await post(token, hostReport('worker-1.example.org', MENDED))).status).toBe(201);
+    await add(hostReport('worker-1', BROKEN));
+    expect(await notForwarding()).toEqual(['worker-1']);
+  });
+
+  test("replaces its own report, and another token's only as its successor, and is audited", async () => {
+    const [first, rival] = [await make(), await make()];
+    const sent = async ({ token }, options) => (await post(token, hostReport('worker-1', options))).status;
+    expect([await sent(first, BROKEN), await sent(first, BROKEN), await sent(rival, MENDED)]).toEqual([
+      201, 201, 409,
+    ]);
+    await send('DELETE', `clusters/lab/upload-tokens/${first.id}`);
+    expect(await sent(rival, MENDED)).toBe(409);
+    const successor = await make();
+    expect(await sent(successor, MENDED)).toBe(201);
+    expect(await notForwarding()).toEqual([]);
+    expect((await audited()).filter((line) => line.startsWith('upload token')).slice(0, 3)).toEqual([
+      `upload token ${successor.id}: evidence-replaced: Report of worker-1 in lab`,
+      `upload token ${first.id}: evidence-replaced: Report of worker-1 in lab`,
+      `upload token ${first.id}: evidence-added: Report of worker-1 in lab`,
+    ]);
+  });
+
+  test('of two that send the same host at once, one is refused', async () => {
+    const tokens = [await make(), await make()];
+    const answers = await Promise.all(tokens.map(({ token }) => post(token, hostReport('worker-1'))));
+    expect(answers.map(({ status }) => status).sort()).toEqual([201, 409]);
   });
 
   test('is listed without its secret, and ends when revoked or expired', async () => {
@@ -291,37 +370,128 @@ test('secrets in pastes, files and archives reach no answer, output or database 
 });
 
 describe('an agent token', () => {
-  async function newAgent() {
-    const { id, token } = await (await send('POST', 'clusters/lab/upload-tokens?for=agent')).json();
-    const ask = (route: string, body?: string) =>
-      fetch(`${server.url}/api/v1/clusters/${route}`, {
-        method: body ? 'POST' : 'GET',
-        headers: { authorization: `Bearer ${token}` },
-        body,
-      });
-    return { id, ask };
-  }
+  let issue: ReturnType<typeof tokenIssuer>;
+  let proof: string;
 
-  test("reads one Node's peers, which added evidence cannot name", async () => {
-    const { ask } = await newAgent();
-    await add(nodeTable(['pasted', 'Ready']));
-    expect(await (await ask('lab/peers?node=worker-1')).text()).toMatch(/^node worker-2 \d/m);
-    expect((await ask('lab/peers?node=pasted')).status).toBe(404);
-    expect((await ask('silent/peers?node=worker-1')).status).toBe(403);
+  beforeAll(async () => {
+    issue = tokenIssuer(lab);
+    await lab.kubectl(['run', 'agent', '--image=none', '--overrides={"spec":{"nodeName":"worker-1"}}']);
+    await lab.kubectl(['create', 'serviceaccount', 'tenant']);
+    proof = await issue('Pod', 'agent');
   });
 
-  test("adds a Node's network beside its full report, until it is revoked", async () => {
-    const { id, ask } = await newAgent();
-    const post = async (text: string) => (await ask('lab/agent-reports?interval=60', text)).status;
+  async function newAgent() {
+    const { id, token } = await (await send('POST', 'clusters/lab/upload-tokens?for=agent')).json();
+    const ask = (route: string, body?: string, given = proof) =>
+      fetch(`${server.url}/api/v1/clusters/${route}`, {
+        method: body ? 'POST' : 'GET',
+        headers: { authorization: `Bearer ${token}`, ...(given && { [PROOF_HEADER]: given }) },
+        body,
+      });
+    const post = async (text: string, given = proof) =>
+      (await ask('lab/agent-reports?interval=60', text, given)).status;
+    return { id, ask, post };
+  }
+
+  /** The pod's token as this API server cannot be made to issue it, with its key. */
+  function reissued(change: (claims) => unknown, key = createPrivateKey(readFileSync(lab.file('sa.key')))) {
+    const claims = decodeJwt(proof);
+    change(claims);
+    return new SignJWT(claims)
+      .setProtectedHeader({ alg: 'RS256', ...decodeProtectedHeader(proof) })
+      .sign(key);
+  }
+
+  const kinds = async () => (await report()).added.map(({ kind, host }) => `${kind} ${host}`);
+
+  test("reads its own Node's peers, and reports for it alone", async () => {
+    const { ask, post } = await newAgent();
+    expect(await (await ask('lab/peers?node=worker-1')).text()).toMatch(/^node worker-2 \d/m);
+    expect((await ask('lab/peers?node=worker-2')).status).toBe(403);
+    expect((await ask('silent/peers?node=worker-1')).status).toBe(403);
+    for (const text of [networkReport('worker-2'), hostReport('worker-1'), nodeTable(['x', 'Ready'])])
+      expect(await post(text)).toBe(403);
+
+    await add(hostReport('worker-2', { address: '192.168.56.22', more: forwarding(0) }));
+    const more = `${forwarding(1)}\nplumbline$ ps -eo args\nCOMMAND\nkubelet --hostname-override=worker-2`;
+    expect(await post(networkReport('worker-1', { more, time: NEXT_YEAR }))).toBe(201);
+    await expect.poll(kinds, POLL).toContain('agent-report worker-1');
+    expect(await notForwarding()).toEqual(['worker-2']);
+  });
+
+  test("is refused without its pod's token, or with any other", async () => {
+    const { ask, post } = await newAgent();
+    expect(await post(networkReport('worker-1'))).toBe(201);
+    const stranger = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey;
+    for (const [given, message] of [
+      ['', /Apply the new manifest/],
+      ['nonsense', /not one that lab issued/],
+      [await issue('Pod', 'agent', { audience: 'https://kubernetes.default.svc' }), /"aud"/],
+      [
+        await issue('Node', 'worker-1', { account: 'tenant' }),
+        /in use by system:serviceaccount:default:default/,
+      ],
+      [await reissued(() => {}, stranger), /signature/],
+      [await reissued((claims) => (claims.exp = claims.iat - 1)), /expired/],
+    ] as const) {
+      const response = await ask('lab/agent-reports', networkReport('worker-1'), given);
+      expect([response.status, (await response.json()).error.message]).toEqual([
+        403,
+        expect.stringMatching(message),
+      ]);
+    }
+  });
+
+  test('before Kubernetes 1.30, its node is that of the pod', async () => {
+    const { post } = await newAgent();
+    const older = (age: number) =>
+      reissued((claims) => {
+        delete claims['kubernetes.io'].node;
+        claims.iat -= age;
+      });
+    expect(await post(networkReport('worker-1'), await older(0))).toBe(201);
+    expect(await post(networkReport('worker-2'), await older(0))).toBe(403);
+    expect(await post(networkReport('worker-1'), await older(3600))).toBe(403);
+  });
+
+  test('an upload adds to what the agent sees, and cannot outvote it, whichever comes first', async () => {
+    const { post } = await newAgent();
+    const { token } = await add('', 'clusters/lab/upload-tokens');
+    const upload = () =>
+      fetch(`${server.url}/api/v1/clusters/lab/evidence`, {
+        method: 'POST',
+        headers: { authorization: `Bearer ${token}` },
+        body: hostReport('worker-1', { more: forwarding(1), time: NEXT_YEAR }),
+      });
+    expect((await upload()).status).toBe(201);
+    expect(await post(networkReport('worker-1', { more: forwarding(0) }))).toBe(201);
+    await expect.poll(notForwarding, POLL).toEqual(['worker-1']);
+    expect((await upload()).status).toBe(201);
+    expect(await kinds()).toEqual(['agent-report worker-1', 'host-report worker-1']);
+    expect(await notForwarding()).toEqual(['worker-1']);
+  });
+
+  test("adds a Node's network beside its full report, takes over after a reinstall, and ends when revoked", async () => {
     await add(hostReport('worker-1'));
-    expect([await post(hostReport('worker-2')), await post(nodeTable(['x', 'Ready']))]).toEqual([403, 403]);
-    expect([await post(networkReport('deleted')), await post(networkReport('worker-1'))]).toEqual([201, 201]);
-    const kinds = async () => (await report()).added.map(({ kind, host }) => `${kind} ${host}`);
+    expect(await (await newAgent()).post(networkReport('worker-1'))).toBe(201);
+    const { id, post } = await newAgent();
+    expect([await post(networkReport('worker-1')), await post(networkReport('worker-1'))]).toEqual([
+      201, 201,
+    ]);
     await expect.poll(kinds, POLL).toEqual(['host-report worker-1', 'agent-report worker-1']);
-    expect(await machine('deleted')).toBeUndefined();
+    expect((await audited()).filter((line) => line.startsWith(`agent token ${id}`))).toHaveLength(1);
 
     await send('DELETE', `clusters/lab/upload-tokens/${id}`);
     expect(await kinds()).toEqual(['host-report worker-1']);
     expect(await post(networkReport('worker-1'))).toBe(401);
+  });
+
+  test('goes on while the API is down, also after a restart', async () => {
+    await lab.stop('apiserver');
+    await restart();
+    const { post } = await newAgent();
+    expect([await post(networkReport('worker-1')), await post(networkReport('worker-2'))]).toEqual([
+      201, 403,
+    ]);
   });
 });

@@ -12,8 +12,8 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(folder, { recursive: true }));
 
-async function expectRefusal(args: string[], message: RegExp) {
-  const server = await spawnServer({ args });
+async function expectRefusal(args: string[], message: RegExp, env = {}) {
+  const server = await spawnServer({ args, env });
   onTestFinished(async () => void (await server.stop()));
   expect(await server.exited).toBe(2);
   expect(server.output().trim().split('\n')).toEqual([expect.stringMatching(message)]);
@@ -25,7 +25,13 @@ test.each([
   [['--public-url', 'https://example.com/plumbline'], /without a path/],
   [['--config', 'missing.yaml'], /missing\.yaml/],
   [['--data-dir', '/dev/null/data'], /data folder \/dev\/null\/data cannot be used/],
-])('%j is refused in one line', expectRefusal);
+])('%j is refused in one line', (args, message) => expectRefusal(args, message));
+
+test('a short login token is refused, wherever it comes from', async () => {
+  await expectRefusal([], /PLUMBLINE_TOKEN is short.*at least 16 characters/, { PLUMBLINE_TOKEN: 'admin' });
+  writeFileSync(path.join(folder, 'token'), 'admin\n');
+  await expectRefusal(['--data-dir', folder], /login token in \S+token is short/);
+});
 
 test('a busy port is refused in one line', async () => {
   const first = await startServer();

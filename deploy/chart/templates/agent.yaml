@@ -21,6 +21,10 @@ metadata:
 ---
 {{- end }}
 apiVersion: v1
+kind: ServiceAccount
+metadata: {{ $metadata }}
+---
+apiVersion: v1
 kind: Secret
 metadata: {{ $metadata }}
 stringData:
@@ -47,6 +51,7 @@ spec:
     spec:
       hostNetwork: true
       dnsPolicy: Default
+      serviceAccountName: plumbline-agent
       automountServiceAccountToken: false
       enableServiceLinks: false
       nodeSelector: { kubernetes.io/os: linux }
@@ -60,6 +65,7 @@ spec:
               value: {{ printf "%s/api/v1/clusters/%s" $server (urlquery $agent.cluster | replace "+" "%20") | quote }}
             - { name: PLUMBLINE_INTERVAL, value: {{ quote $agent.interval }} }
             - { name: PLUMBLINE_HEADER_FILE, value: /plumbline/secret/header }
+            - { name: PLUMBLINE_POD_TOKEN_FILE, value: /plumbline/pod/token }
             - name: NODE_NAME
               valueFrom:
                 fieldRef: { fieldPath: spec.nodeName }
@@ -75,9 +81,15 @@ spec:
           volumeMounts:
             - { name: scripts, mountPath: /plumbline/scripts, readOnly: true }
             - { name: secret, mountPath: /plumbline/secret, readOnly: true }
+            - { name: pod, mountPath: /plumbline/pod, readOnly: true }
       volumes:
         - name: scripts
           configMap: { name: plumbline-agent }
         - name: secret
           secret: { secretName: plumbline-agent, defaultMode: 256 }
+        - name: pod
+          projected:
+            defaultMode: 256
+            sources:
+              - serviceAccountToken: { audience: plumbline-agent, expirationSeconds: 604800, path: token }
 {{- end }}

@@ -1,4 +1,4 @@
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHash, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
 
 /** Groups are read at the login, so a team member's session is short. */
@@ -23,29 +23,6 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest();
 /** Takes the same time wherever the two differ. */
 export const sameSecret = (given: string, secret: string): boolean =>
   timingSafeEqual(sha256(given), sha256(secret));
-
-interface Sealing {
-  /** A value that was sealed for one purpose serves no other. */
-  purpose: string;
-  token: string;
-  now: Date;
-}
-
-const signed = (content: string, { purpose, token }: Sealing) =>
-  `${content}.${createHmac('sha256', token).update(`${purpose} ${content}`).digest('base64url')}`;
-
-/** A cookie's value. It does not reveal the token, and a new token ends it. */
-export function seal(value: object, seconds: number, how: Sealing): string {
-  const encoded = Buffer.from(JSON.stringify(value)).toString('base64url');
-  return signed(`${how.now.getTime() + seconds * 1000}.${encoded}`, how);
-}
-
-export function unseal(cookie: string, how: Sealing): unknown {
-  const [expires = '', encoded = ''] = cookie.split('.');
-  const isGood =
-    Number(expires) > how.now.getTime() && sameSecret(cookie, signed(`${expires}.${encoded}`, how));
-  return isGood ? JSON.parse(Buffer.from(encoded, 'base64url').toString()) : undefined;
-}
 
 /** `next` if it is a path on this site, else the first page. */
 export function localPath(next: string): string {

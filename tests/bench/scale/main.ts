@@ -36,7 +36,7 @@ async function benchDashboard(lab: LargeLab) {
     await benchViewers(lab, server);
     await benchChurn(lab, server, minutes);
     console.log('\n── With an agent on every node ──');
-    await benchAgents(server, nodes);
+    await benchAgents(lab, server, nodes);
     await benchPage();
   } finally {
     await Promise.all([browser.close(), server.stop()]);

@@ -4,7 +4,9 @@ import { get } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { PROOF_HEADER } from '@/lib/agent/settings';
 import { sum } from '@/lib/util/collections';
+import { tokenIssuer } from '@/tests/lab/agent-lab';
 import { startServer, type TestServer } from '@/tests/lab/server';
 import { pod } from '@/tests/support/objects';
 import { bulkyPod } from './bulk';
@@ -124,20 +126,30 @@ export async function benchChurn(lab: LargeLab, server: TestServer, minutes: num
   console.log(`  each minute: ${sizes.map(Math.round).join(' ')}`);
 }
 
-export async function benchAgents(server: TestServer, nodes: number) {
+export async function benchAgents(lab: LargeLab, server: TestServer, nodes: number) {
   const reports = faultyHostReports(faultyCluster(nodes), new Date().toISOString());
+  const issue = tokenIssuer(lab);
+  const proofs = await Promise.all(
+    reports.map(({ text }) => issue('Node', /host=(\S+)/.exec(text)?.[1] ?? '')),
+  );
   // Meanwhile the server has closed idle connections, which fetch must first notice.
   await sleep(1000);
   const { token } = await (
     await server.fetch(`${CLUSTER}/upload-tokens?for=agent`, { method: 'POST' })
   ).json();
-  const send = async (body: string) => {
-    const init = { method: 'POST', body, headers: { Authorization: `Bearer ${token}` } };
+  const send = async (body: string, proof: string) => {
+    const init = {
+      method: 'POST',
+      body,
+      headers: { Authorization: `Bearer ${token}`, [PROOF_HEADER]: proof },
+    };
     const response = await fetch(`${server.url}${CLUSTER}/agent-reports?interval=3600`, init);
     assert(response.ok, await response.text());
   };
   const limit = pLimit(8);
-  const seconds = await secondsFor(() => Promise.all(reports.map(({ text }) => limit(() => send(text)))));
+  const seconds = await secondsFor(() =>
+    Promise.all(reports.map(({ text }, at) => limit(() => send(text, proofs[at])))),
+  );
   assertFound(await (await server.fetch(`${CLUSTER}/refresh`, { method: 'POST' })).json(), {
     withHosts: true,
   });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { readForm } from '@/app/_server/body';
-import { dropCookie, logIn } from '@/app/_server/login';
+import { dropCookie, endSession, logIn } from '@/app/_server/login';
 import { publicRoute } from '@/app/_server/route';
 
 const FORM_LIMIT = 16 * 1024;
@@ -13,6 +13,7 @@ export const POST = publicRoute(async (request) => {
 });
 
 export const DELETE = publicRoute(async () => {
+  await endSession();
   await dropCookie('session');
   return new Response(null, { status: 204 });
 });
