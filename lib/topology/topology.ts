@@ -1,5 +1,6 @@
 import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
+import { withoutFalseWholes } from '@/lib/evidence/selections';
 import { withNewestNetwork, withoutSuperseded } from '@/lib/evidence/supersede';
 import { buildPodNetwork } from './cni/build';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
@@ -34,7 +35,7 @@ function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
 }
 
 export function buildTopology(given: Evidence): Topology {
-  const evidence = withoutSuperseded(given);
+  const evidence = withoutSuperseded(withoutFalseWholes(given));
   const asGiven = FactIndex.of(evidence);
   const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.

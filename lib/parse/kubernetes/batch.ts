@@ -44,6 +44,9 @@ export class Batch {
   /** The newest among its Nodes. */
   heartbeat = '';
   readonly #namespaces = new Set<string>();
+  /** Those that every pod so far has. */
+  #podLabels?: [string, unknown][];
+  #hasRunningPod = false;
 
   constructor(readonly itemType?: ObjectType) {
     this.reducer = new ObjectReducer(itemType);
@@ -54,9 +57,25 @@ export class Batch {
     this.reducer.add(item, line);
     const namespace = metadataOf(item, 'namespace');
     if (namespace !== undefined) this.#namespaces.add(namespace);
-    if (!isRecord(item) || (item.kind ?? this.itemType?.kind) !== 'Node') return;
+    if (!isRecord(item)) return;
+    const kind = item.kind ?? this.itemType?.kind;
+    if (kind === 'Pod') this.#addPod(item);
+    if (kind !== 'Node') return;
     for (const { lastHeartbeatTime = '' } of heartbeats.safeParse(item).data?.status.conditions ?? [])
       if (lastHeartbeatTime > this.heartbeat) this.heartbeat = lastHeartbeatTime;
+  }
+
+  #addPod({ metadata, status }: Record<string, unknown>): void {
+    const labels = isRecord(metadata) && isRecord(metadata.labels) ? metadata.labels : {};
+    this.#podLabels = (this.#podLabels ?? Object.entries(labels)).filter(
+      ([key, value]) => labels[key] === value,
+    );
+    this.#hasRunningPod ||= isRecord(status) && status.phase === 'Running';
+  }
+
+  /** Its pods look as if they were chosen by a label, or by their phase. */
+  get hasChosenPods(): boolean {
+    return this.#podLabels !== undefined && (this.#podLabels.length > 0 || !this.#hasRunningPod);
   }
 
   /** Several namespaces mean `-A`. A list that shows none, as an empty one, vouches for none. */

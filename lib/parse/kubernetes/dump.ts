@@ -101,7 +101,7 @@ export function parseDump(
   const results = lists.flatMap(({ batch, whole, scope }) => {
     const listing = {
       origin,
-      whole: whole && !context.narrowed,
+      whole: whole && !context.narrowed && (context.asked !== undefined || !batch?.hasChosenPods),
       scope: context.asked ? context.asked.namespace : scope,
     };
     return batch?.reducer.hasKnownKind || (whole && batch?.size === 0) ? [batch.reducer.result(listing)] : [];

@@ -76,7 +76,8 @@ describe('a dump', () => {
   });
 
   it('of one namespace is whole only there, and an empty one nowhere', () => {
-    const facts = indexOf(json(listOf([...cluster.nodes, ...cluster.all('Pod', 'kube-proxy')])));
+    const system = cluster.all('Pod').filter(({ metadata }) => metadata.namespace === 'kube-system');
+    const facts = indexOf(json(listOf([...cluster.nodes, ...system])));
     const wholeIn = [
       facts.wholeListing('node'),
       facts.wholeListing('pod', 'kube-system'),

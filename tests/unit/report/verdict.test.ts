@@ -3,7 +3,7 @@ import { applyMutes } from '@/lib/report/mutes';
 import { renderText } from '@/lib/report/text';
 import { CASES, diagnoseFiles } from '@/tests/support/cases';
 import { buildCluster } from '@/tests/support/cluster';
-import { diagnose } from '@/tests/support/diagnose';
+import { alarms, diagnose } from '@/tests/support/diagnose';
 import { duplicateVtepMac } from '@/tests/support/faults';
 import { nodeTable } from '@/tests/support/host-inputs';
 import { diagnosePaste } from '@/tests/support/paste';
@@ -44,6 +44,22 @@ test.each([
     level: 'unknown',
     text: expect.stringMatching(/Not examined: .*(Nodes|pods).*hosts, etcd and links/),
   });
+});
+
+const labelled = (pods) =>
+  pods.map((pod) => ({ ...pod, metadata: { ...pod.metadata, labels: { app: 'one' } } }));
+
+test.each([
+  ['some Nodes', [cluster.nodes.slice(3), cluster.all('Pod'), cluster.all('DaemonSet')]],
+  ["one node's pods", [cluster.nodes, cluster.podsOn('worker-1')]],
+  ['the pods with a label', [cluster.nodes, labelled(cluster.all('Pod', 'kube-proxy'))]],
+  [
+    'fewer pods than a DaemonSet has ready',
+    [cluster.nodes, cluster.all('Pod').slice(0, 22), cluster.all('DaemonSet')],
+  ],
+])('a dump of %s, saved without its command, raises nothing and is not green', (_, lists) => {
+  const report = diagnosePaste(...lists.map(listOf));
+  expect([alarms(report), report.verdict.level]).toEqual([[], 'unknown']);
 });
 
 test('nor does a mute of the only finding in a paste', () => {

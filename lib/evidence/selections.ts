@@ -1,0 +1,50 @@
+/** kubectl prints a selection just as it prints a whole list. The rest of a dump tells them apart. */
+import type { Evidence, Observation, ObservationOf } from './evidence';
+import type { FactKind } from './facts';
+import { groupBy } from '@/lib/util/collections';
+
+function factsOf<K extends FactKind>(kind: K, observations: Observation[]) {
+  return observations.flatMap((seen) => (seen.kind === kind ? (seen as ObservationOf<K>).facts : []));
+}
+
+function lacksNodes({ facts }: ObservationOf<'node'>, dumped: Observation[]): boolean {
+  const listed = new Set(facts.map(({ name }) => name));
+  return factsOf('pod', dumped).some(({ node, ready }) => ready && node !== undefined && !listed.has(node));
+}
+
+function lacksPods({ facts, scope }: ObservationOf<'pod'>, dumped: Observation[]): boolean {
+  const owned = groupBy(facts, ({ namespace, daemonSet }) => `${namespace}/${daemonSet}`);
+  const readyNodes = factsOf('node', dumped).filter(({ conditions }) =>
+    conditions?.some(({ type, status }) => type === 'Ready' && status === 'True'),
+  );
+  const isOfOneNode = readyNodes.length > 1 && new Set(facts.map(({ node }) => node)).size === 1;
+  return (
+    isOfOneNode ||
+    factsOf('daemonSet', dumped).some(
+      ({ namespace, name, ready = 0 }) =>
+        (scope ?? namespace) === namespace && ready > (owned.get(`${namespace}/${name}`)?.length ?? 0),
+    )
+  );
+}
+
+/** A saved list that the others contradict proves no absence. One below its command has said what it is. */
+export function withoutFalseWholes(evidence: Evidence): Evidence {
+  const files = new Set(evidence.sources.flatMap(({ id, kind }) => (kind === 'file' ? id : [])));
+  const dumped = evidence.observations.filter(
+    ({ kind, origin }) =>
+      (kind === 'node' || kind === 'pod' || kind === 'daemonSet') && files.has(origin.source),
+  );
+  const selections = new Set(
+    dumped.filter(
+      (seen) =>
+        seen.whole &&
+        !seen.origin.locator.startsWith('kubectl ') &&
+        (seen.kind === 'node' ? lacksNodes(seen, dumped) : seen.kind === 'pod' && lacksPods(seen, dumped)),
+    ),
+  );
+  if (selections.size === 0) return evidence;
+  const observations = evidence.observations.map((seen) =>
+    selections.has(seen) ? { ...seen, whole: false } : seen,
+  );
+  return { ...evidence, observations };
+}
