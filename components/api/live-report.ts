@@ -93,7 +93,7 @@ export function useLiveReport(name: string) {
   );
   const { data, error, isFetching, refetch } = useQuery({
     ...query,
-    refetchInterval: announced ? POLL_MS.pushed : POLL_MS.unpushed,
+    refetchInterval: ({ state }) => (announced && !state.error ? POLL_MS.pushed : POLL_MS.unpushed),
   });
   // One fetch at a time, and one for each announcement, since a fetch may bring a later report than was announced.
   const asked = useRef<string | null>(null);

@@ -155,7 +155,7 @@ export function FindingBody({ finding }: { finding: Finding }) {
   return (
     <div className="space-y-3.5 px-3 pb-3 text-[13px]">
       <div className="flex items-baseline gap-3 pl-6 text-xs">
-        <Certainty certainty={certainty} />
+        {!finding.unconfirmed && <Certainty certainty={certainty} />}
         <CappedList items={nodes} most={6} className="flex min-w-0 flex-wrap items-baseline gap-x-3">
           {(name) => <NodeLink key={name} name={name} />}
         </CappedList>

@@ -71,6 +71,8 @@ export interface Unconfirmed {
   since: string;
   /** `lapsed`: its evidence aged out or is missing. `hidden`: by a worse fault. `unread`: its source does not answer. */
   why: 'lapsed' | 'hidden' | 'unread';
+  /** The machines that it quotes, and that it blamed too when it was found. */
+  alsoOn?: string[];
 }
 
 export interface Finding {

@@ -46,7 +46,14 @@ function isReportedAgain(quoted: Origin, host: string, judgement: Judgement): bo
   return isReadAgain(quoted, judgement) || since.some((seen) => seen.kind === 'process' && isIntact(seen));
 }
 
-function isSeenAgain({ finding, node }: Fault<Finding>, judgement: Judgement): boolean {
+/** Whether a host that the finding quotes had the fault itself, and so is no witness to that of another. */
+export const isFellow = ({ finding, node }: Fault<Finding>, host: string | undefined): boolean =>
+  host !== undefined &&
+  host !== node &&
+  [finding.nodes, finding.unconfirmed?.alsoOn].some((names) => names?.includes(host));
+
+function isSeenAgain(fault: Fault<Finding>, judgement: Judgement): boolean {
+  const { finding, node } = fault;
   const { machines } = judgement.topology;
   const origins = finding.evidence.map(({ origin }) => origin);
   const isQuoted = origins.some(({ host }) => host === node);
@@ -59,7 +66,7 @@ function isSeenAgain({ finding, node }: Fault<Finding>, judgement: Judgement): b
     if (host === undefined) return isReadAgain(origin, judgement);
     // Pings of either end will do, and a report need not have any.
     if (locator.startsWith('ping ')) return isProbed();
-    if (node === undefined || host === node || !finding.nodes.includes(host))
+    if (node === undefined || !isFellow(fault, host))
       return !machines.named(host) || isReportedAgain(origin, host, judgement);
     return isQuoted || isReportedAgain(origin, node, judgement);
   });

@@ -2,10 +2,10 @@
 import type { Finding, Unconfirmed } from '@/lib/checks/finding';
 import { rank } from '@/lib/checks/rank';
 import type { Evidence } from '@/lib/evidence/evidence';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { judge, reportOf, type Judgement, type Occasion } from './analyse';
 import { endedAmong, faultsOf, PART_MARK, regrouped, without, type Fault } from './faults';
-import { doubtAbout, isStandIn, type Sight } from './proof';
+import { doubtAbout, isFellow, isStandIn, type Sight } from './proof';
 import type { Report } from './report';
 
 /** What is remembered from one report to the next. */
@@ -34,10 +34,13 @@ function isRemoved({ node }: Fault, earlier: Earlier, sight: Sight): boolean {
 }
 
 /** The part of a finding that is on some of its machines, under an id that gives its faults the same keys. */
-function partOf(faults: Fault<Finding>[], unconfirmed: Unconfirmed, taken: Set<string>): Finding[] {
+function partOf(faults: NonEmpty<Fault<Finding>>, doubt: Unconfirmed, taken: Set<string>): Finding[] {
   return regrouped(faults, 'only').map((part) => {
+    const quoted = unique(part.evidence.flatMap(({ origin }) => origin.host ?? []));
+    const alsoOn = quoted.filter((host) => !part.nodes.includes(host) && isFellow(faults[0], host));
+    const unconfirmed = alsoOn.length > 0 ? { ...doubt, alsoOn } : doubt;
     const [base = ''] = part.id.split(PART_MARK);
-    let id = `${base}:`.replace(`:${faults[0]?.finding.nodes[0]}:`, `:${part.nodes[0]}:`).slice(0, -1);
+    let id = `${base}:`.replace(`:${faults[0].finding.nodes[0]}:`, `:${part.nodes[0]}:`).slice(0, -1);
     while (taken.has(id)) id += PART_MARK;
     taken.add(id);
     const links = part.links.map((link) => ({

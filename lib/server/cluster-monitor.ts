@@ -12,6 +12,7 @@ import { withStaleAgents } from './stale-agents';
 import { clusterUidIn, unanswered } from './stand-in';
 import type { ServedCluster, Settings } from '@/lib/config/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
+import { isFellow } from '@/lib/report/proof';
 import type { Report } from '@/lib/report/report';
 import { LiveKubernetes, type Current } from '@/lib/sources/kubernetes/live-kubernetes';
 import type { Change } from '@/lib/sources/kubernetes/watches';
@@ -212,12 +213,10 @@ export class ClusterMonitor {
     const sources = (piece && (await this.#added.read(addresses, piece)))?.sources.map((source) => source.id);
     const existed = await this.store.added.remove(addresses, id);
     if (!existed || !this.#current) return existed;
-    const isOwn = (node: string | undefined) => node !== undefined && node === piece?.host;
-    await this.#dismissing(({ finding, node }) =>
-      finding.evidence.some(({ origin: { source, host } }) => {
-        const isAnothers = host !== undefined && host !== node && finding.nodes.includes(host);
-        return isAnothers ? isOwn(node) : sources?.includes(source);
-      }),
+    await this.#dismissing((fault) =>
+      fault.finding.evidence.some(({ origin: { source, host } }) =>
+        isFellow(fault, host) ? fault.node === piece?.host : sources?.includes(source),
+      ),
     );
     return existed;
   }

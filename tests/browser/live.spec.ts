@@ -9,6 +9,7 @@ import { startApiLab, type ApiLab } from '@/tests/lab/api-lab';
 import { seed } from '@/tests/lab/seed';
 import { startServer, type TestServer } from '@/tests/lab/server';
 import { buildCluster } from '@/tests/support/cluster';
+import { networkReport } from '@/tests/support/host-inputs';
 import { FLANNEL } from '@/tests/support/objects';
 
 const CURRENT = 'admin@arn:aws:eks:cluster/100% lab';
@@ -117,6 +118,40 @@ test('when Plumbline itself stops, the page says so and keeps what it had', asyn
   await expect(verdict(page)).toContainText('Last known');
   await expect(page.getByText(/^stale, read .* ago$/)).toBeVisible();
   await expect(machine(page, 'worker-5')).toBeVisible();
+});
+
+test('a frozen Plumbline does not pass for a live one, and each source shows its own age', async ({
+  page,
+}) => {
+  for (const id of ['kubernetes', 'etcd']) await expect(source(page, id)).toContainText(/read \d+ s ago/);
+  server.child.kill('SIGSTOP');
+  try {
+    await expect(verdict(page)).toContainText('Last known', { timeout: 45_000 });
+  } finally {
+    server.child.kill('SIGCONT');
+  }
+  await expect(page.getByText(/^live, read/)).toBeVisible();
+});
+
+test('a finding whose evidence is gone stays as unconfirmed, until it is dismissed', async ({ page }) => {
+  const add = (more: string) =>
+    server.fetch(`/api/v1/clusters/${encodeURIComponent(CURRENT)}/evidence`, {
+      method: 'POST',
+      body: networkReport('worker-1', {
+        address: '192.168.56.21',
+        more: `plumbline$ sysctl net.ipv4.ip_forward\n${more}`,
+      }),
+    });
+  await add('net.ipv4.ip_forward = 0');
+  await add('plumbline: timed out');
+  await expect(verdict(page)).toContainText('Unconfirmed');
+  await expect(machine(page, 'worker-1')).toHaveAttribute('data-badge', 'error');
+  await expect(page.locator('[data-finding="ip-forward-disabled"]')).toContainText('Unconfirmed since');
+  await passesAxe(page, 'an unconfirmed finding');
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await expect(machine(page, 'worker-1')).toHaveAttribute('data-badge', 'none');
+  await openView(page, 'History');
+  await expect(page.locator('[data-event]')).toHaveText([/^Dismissed/, /^Unconfirmed/, /^Appeared/]);
 });
 
 test('when the API server stops, the last map stays, with the cause and its age and no green', async ({
