@@ -1,42 +1,90 @@
+import { vendorTokensIn, type Span } from './vendor-tokens';
+
 /** A plain word, so that masked YAML, TOML and JSON still parse. */
 export const MASKED = 'MASKED';
 
-const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)?|secret|token|credentials?|(?:api|access|private|certificate|encryption|auth|secret)[-_]?key(?:[-_]?id)?|key-data|datastore[-_]endpoint)`;
-const TOKEN_ID = String.raw`(?![a-z\d]{6}\.${MASKED})`;
-const VALUE = String.raw`(?:\\?"${TOKEN_ID}[^"\n]{1,4096}"|'${TOKEN_ID}[^'\n]{1,4096}'|${TOKEN_ID}[^\s"',;&]+)`;
+const KEY_KINDS =
+  'api|access|account|private|certificate|encryption|auth|secret|shared|client|licen[sc]e|signing|master|session|subscription';
+const SECRET_NAME = String.raw`(?:(?<!by|com|sur)pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:${KEY_KINDS})[-_]?key(?:[-_]?id)?|key-data|datastore[-_]endpoint|[-_]psk|(?:amz-|goog-|access|[?&])signature|[?&]sig|cookie|dockerconfigjson|\bauth(?=\\*")|\b_auth)`;
 
-/** Keeps the quotes, and with them the syntax around the value. */
-const maskValue = (value: string) =>
-  /^\\?["']/.test(value) ? value.replace(/^(\\?["']).*?(\\?["'])$/s, `$1${MASKED}$2`) : MASKED;
+/** A bootstrap token keeps its public id. */
+const TOKEN_ID = String.raw`(?:(?<=token\W{1,40})[a-z\d]{6}\.)?`;
+/** Switches, the working folder, and an error that goes on after "failed to get token: ". */
+const HARMLESS = String.raw`(?:true|false|null|<nil>|<none>)(?![^\s,;}])|(?<=\b(?:old)?pwd=)[/~]|(?<= \w+: )(?:failed|error|unable|cannot|could|context|open|invalid|no|not|the|token|get|post|rpc|dial|unexpected|secrets?|timed|connection|permission) `;
+const VALUES = [
+  String.raw`\\{1,7}"${TOKEN_ID}((?:(?!\\+")[^\n]){1,4096})`,
+  String.raw`"${TOKEN_ID}((?:[^"\\\n]|\\.){1,4096})(?=")`,
+  String.raw`'${TOKEN_ID}([^'\n]{1,4096})(?=')`,
+  // A value whose line was cut.
+  String.raw`["']${TOKEN_ID}(\w.*)`,
+  String.raw`(?!${HARMLESS}|\\+")${TOKEN_ID}((?:(?!\\+")[^\s"',;&])+)`,
+];
+const VALUE = `(?:${VALUES.join('|')})`;
 
-const RULES: [pattern: RegExp, replace: (...groups: string[]) => string][] = [
-  // A bootstrap token keeps its public id.
-  [/\.(?<=\b[a-z\d]{6}\.)[a-z\d]{16}\b(?![.-]\w)/g, () => `.${MASKED}`],
-  [/\bK10[\da-f]{8,64}::\S+/g, () => MASKED],
-  [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, () => MASKED],
-  [/(:\/\/)[^\s/]{1,512}@/g, (_, scheme) => `${scheme}${MASKED}@`],
-  [/(_proxy["']?\s?[=:]\s?["']?)[^\s/:]{1,256}:[^\s/]{1,256}@/gi, (_, name) => `${name}${MASKED}@`],
-  [/\b(Bearer|Authorization: \w+) [\w.~+/=-]{8,}/gi, (_, scheme) => `${scheme} ${MASKED}`],
-  [
-    new RegExp(String.raw`(${SECRET_NAME}\\?["']?[ \t]{0,8}[=:][ \t]{0,32})(${VALUE})`, 'gi'),
-    (_, name, value) => name + maskValue(value),
-  ],
-  [
-    new RegExp(String.raw`(--[\w-]{0,40}?${SECRET_NAME}[ \t]{1,8})(?!-)(${VALUE})`, 'gi'),
-    (_, name, value) => name + maskValue(value),
-  ],
-  [/((?:--user[= ]|\s-u )["']?[^\s:]{1,64}:)[^\s"']+/g, (_, user) => user + MASKED],
-  // kubeadm prints a certificate key alone on its line.
-  [/^([ \t]{0,16})[\da-f]{64}$/gm, (_, indent) => indent + MASKED],
+/** The rest of a URL, which a password may have put any character in. */
+const IN_URL = String.raw`(?:(?!://)[^\s"])`;
+
+/** In each pattern, the group that matches is the secret. These know one by its own look. */
+const SHAPES = [
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----([\w+/=\s\\:,]+)/dg,
+  // The same in base64, as in a kubeconfig or a Secret.
+  /(LS0tLS1CRUdJTiB(?:SU0EgUFJJ|FQyBQUklW|QUklWQVRF|PUEVOU1NI)[\w+/=]*)/dg,
+  /\.(?<=\b[a-z\d]{6}\.)([a-z\d]{16})\b(?![.-]\w)/dg,
+  // A bootstrap token that was mistyped is still most of the real one.
+  /token\b.{0,40}?[ "'][a-z\d]{4,8}\.((?=[a-z]{0,23}\d|[a-z]{14})[a-z\d]{10,24})\b(?![.-]\w)/dgi,
+  /\b(K10[\da-f]{8,64}::[^\s"]+)/dg,
+  /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)/dg,
+  // At any length, since a key that was cut short is nearly as good.
+  /\b((?:gh[pousr]_|github_pat_|glpat-|hv[sb]\.|dop_v1_|tskey-|AIza)[\w-]{12,}|A[KS]IA[A-Z\d]{12,})/dg,
+  /:\/\/([^\s/"]{1,512})@/dg,
+  // A password may hold a slash. A port that a path follows, or an image's digest, is none.
+  new RegExp(
+    String.raw`://(?!(?:[\w-]*\.[\w.-]*|localhost):\d{1,5}/)([^\s/:"[]{0,256}:${IN_URL}{1,512})@(?!sha\d+:)`,
+    'dg',
+  ),
+  // Go quotes the start of such a password again.
+  /invalid port \\*":([^\s"\\]{1,256})\\*" after host/dg,
+  /@(?=(?:tcp[46]?|unix)\()(?<=(?:^|[\s"'=]|:\/\/)([\w.-]{1,64}:(?!\/\/)[^\s"]{1,256})@)/dg,
 ];
 
-const KEY_BLOCK = /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----)([\w+/=\s\\:,]*)/g;
+/** These know a secret by what stands before it. */
+const NAMED = [
+  new RegExp(String.raw`_proxy["']?\s?[=:]\s?["']?([^\s/:"']{1,256}:(?!//)${IN_URL}{1,256})@`, 'dgi'),
+  /\b(?:Bearer|Authorization: \w+) (?!authentication|authorization)([\w.~+/=-]{8,})/dgi,
+  new RegExp(String.raw`${SECRET_NAME}(?:\\{0,7}["'])?[ \t]{0,8}[=:][ \t]{0,32}${VALUE}`, 'dgi'),
+  new RegExp(String.raw`--[\w-]{0,40}?${SECRET_NAME}[ \t]{1,8}(?!-)${VALUE}`, 'dgi'),
+  // Not the user and group of `docker run`, nor the format of `date -u`.
+  /(?:--user[= ]|\s-u )["']?(?!\d+:\d+(?!\S))[\w.@\\-]{1,64}:([^\s"']+)/dg,
+  // kubeadm prints a certificate key alone on its line.
+  /^[ \t]{0,16}([\da-f]{64})$/dgm,
+];
+
+function spansOf(patterns: RegExp[], text: string): Span[] {
+  const spans: Span[] = [];
+  for (const pattern of patterns)
+    for (const { indices } of text.matchAll(pattern)) spans.push(indices?.findLast(Boolean) ?? [0, 0]);
+  return spans;
+}
+
+const shapesIn = (text: string) => [...spansOf(SHAPES, text), ...vendorTokensIn(text)];
+
+/** Where the secrets in a text are. Spans may overlap. */
+export const secretsIn = (text: string): Span[] => [...shapesIn(text), ...spansOf(NAMED, text)];
+
+function without(spans: Span[], text: string): string {
+  const pieces: string[] = [];
+  let at = 0;
+  for (const [from, to] of spans.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
+    if (from >= at) pieces.push(text.slice(at, from), text.slice(from, to).replace(/[^\n]+/g, MASKED));
+    else if (to > at)
+      pieces.push(text.slice(at, to).replace(/^[^\n]+|([^\n]+)/g, (_, line) => (line ? MASKED : '')));
+    at = Math.max(at, to);
+  }
+  return pieces.join('') + text.slice(at);
+}
 
 /** Replaces secrets in text, and keeps every line where it was. Parsers see only what has been through here. */
-export function mask(text: string): string {
-  const withoutKeys = text.replace(
-    KEY_BLOCK,
-    (_, begin: string, body: string) => begin + body.replace(/[^\n]+/g, MASKED),
-  );
-  return RULES.reduce((masked, [pattern, replace]) => masked.replace(pattern, replace), withoutKeys);
-}
+export const mask = (text: string): string => without(secretsIn(text), text);
+
+/** For Plumbline's own sentences and commands, in which `--token` is followed by a placeholder. */
+export const maskByShape = (text: string): string => without(shapesIn(text), text);

@@ -1,5 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '@/lib/util/collections';
+import { printable } from './printable';
 import type { Report } from './report';
 
 const COLUMNS = [
@@ -43,6 +44,6 @@ export function renderCsv({ nodes, findings }: Report): string {
   return stringify([COLUMNS, ...rows], {
     escape_formulas: true,
     record_delimiter: 'windows',
-    quoted_match: /[\r\n]/,
+    cast: { string: printable },
   });
 }

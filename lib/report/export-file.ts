@@ -5,6 +5,7 @@ import type { Evidence } from '@/lib/evidence/evidence';
 import { decodeText } from '@/lib/parse/text';
 import { diffReports } from './diff';
 import { renderMarkdown } from './markdown';
+import { maskedSnapshot } from './masked-snapshot';
 import type { Report } from './report';
 
 /** Raise it when an export can no longer be read as today's types, and go on reading the older ones. */
@@ -86,7 +87,7 @@ function isReadable({ report }: Exported): boolean {
   }
 }
 
-/** Throws an Error that names the cause. */
+/** Throws an Error that names the cause. An earlier version may have written the file, so it is masked again. */
 export function readExport(bytes: Uint8Array): Exported {
   const { data } = envelope.safeParse(jsonIn(decodeText(bytes)));
   if (!data) throw new Error(NOT_AN_EXPORT);
@@ -100,5 +101,5 @@ export function readExport(bytes: Uint8Array): Exported {
   const snapshot = data.snapshot as Exported;
   if (!outline.safeParse(snapshot).success || !isReadable(snapshot))
     throw new Error('The snapshot file is damaged: a part of its report is missing.');
-  return snapshot;
+  return maskedSnapshot(snapshot);
 }

@@ -6,6 +6,7 @@ import { analyse } from '@/lib/report/analyse';
 import { renderCsv } from '@/lib/report/csv';
 import { writeExport, type Exported } from '@/lib/report/export-file';
 import { renderMarkdown } from '@/lib/report/markdown';
+import { maskedSnapshot } from '@/lib/report/masked-snapshot';
 import { pseudonymise } from '@/lib/report/pseudonyms/pseudonymise';
 import type { Report } from '@/lib/report/report';
 import type { Store } from '@/lib/store/store';
@@ -33,7 +34,7 @@ const within = ({ nodes, findings }: Report, { node, finding }: Selection): Sele
   finding: findings.find(({ id }) => id === finding)?.id,
 });
 
-/** Every way in which a snapshot leaves the dashboard: links and files. */
+/** Every way in which a snapshot leaves the dashboard: links and files. Whatever its source, it is masked on the way. */
 export class Sharing {
   constructor(
     private readonly store: Store,
@@ -83,7 +84,7 @@ export class Sharing {
     const found = await this.snapshots.read(id);
     if (!found) return null;
     const { stored, ...report } = found;
-    return { report, label: stored.label };
+    return maskedSnapshot({ evidence: null, report, label: stored.label });
   }
 
   async #asStored(id: string): Promise<Exported | null> {
@@ -93,7 +94,7 @@ export class Sharing {
       snapshots.evidence(id),
       snapshots.report(id),
     ]);
-    return about && evidence && report && { evidence, report, label: about.label };
+    return about && evidence && report && maskedSnapshot({ evidence, report, label: about.label });
   }
 
   /** Made from the evidence alone, so the cluster's name, the label and the mutes cannot get into it. */
