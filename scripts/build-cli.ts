@@ -1,13 +1,23 @@
 import { cpSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { buildOffline } from './build-offline';
 import { fingerprint } from './fingerprint';
 import { runOrExit } from './run';
+import { SOURCE_WORDS } from './source-words';
 
 // Bundled CommonJS packages still call require() for Node's own modules.
 const DEFINE_REQUIRE = `import { createRequire as createBundleRequire } from 'node:module';
 const require = createBundleRequire(import.meta.url);`;
+
+/** The package has no source to read the words from. */
+const withSourceWords: Plugin = {
+  name: 'source-words',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /scripts.source-words\.ts$/ }, () => ({
+      contents: `export const SOURCE_WORDS = ${JSON.stringify(SOURCE_WORDS)};`,
+    })),
+};
 
 function generatePrismaClient(): void {
   const schema = fingerprint('lib/generated/.stamp', ['prisma/schema.prisma', 'package-lock.json']);
@@ -29,6 +39,7 @@ export async function buildCli(folder: string, { dev }: { dev: boolean }): Promi
     platform: 'node',
     target: 'node20',
     external: ['libsql'],
+    plugins: [withSourceWords],
     banner: { js: DEFINE_REQUIRE },
     define: { NEXT_IN_DEV_MODE: String(dev) },
   });

@@ -12,6 +12,7 @@ import { comparisonPath, historyPath, recheckSnapshot } from '@/components/api/h
 import { pagePath, snapshotQuery } from '@/components/api/queries';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import { PSEUDONYMS_NOTICE } from '@/lib/report/pseudonyms/notice';
 import type { StoredReport } from '@/lib/server/history-types';
 
 export function kindOf({ stored, cluster }: StoredReport): string {
@@ -71,6 +72,11 @@ export function SnapshotBar({ report }: { report: StoredReport }) {
         </ForOperators>
         <SnapshotActions snapshot={{ ...stored, createdAt }} onDeleted={leave} />
       </div>
+      {report.pseudonyms && (
+        <Notice tone="info" className="basis-full">
+          {PSEUDONYMS_NOTICE}
+        </Notice>
+      )}
       {recheck.error && (
         <Notice tone="error" className="basis-full">
           {recheck.error.message}

@@ -39,8 +39,8 @@ export function PseudonymPreview({ report: { nodes, findings } }: { report: Repo
         )}
       </section>
       <Notice tone="info">
-        <strong className="font-semibold">Not replaced:</strong> private addresses, versions, and names in
-        quoted log lines that Plumbline does not know as hosts.
+        <strong className="font-semibold">Kept:</strong> private addresses, numbers, versions and programs’
+        own words. Everything else is replaced, in quoted lines too.
       </Notice>
     </>
   );

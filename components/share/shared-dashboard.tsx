@@ -5,6 +5,7 @@ import { useEffect, useEffectEvent } from 'react';
 import { ReadOnlyDashboard } from '@/components/shell/read-only-dashboard';
 import { Moment } from '@/components/ui/moment';
 import { Notice } from '@/components/ui/notice';
+import { PSEUDONYMS_NOTICE } from '@/lib/report/pseudonyms/notice';
 import type { Selection, SharedReport } from '@/lib/server/history-types';
 
 const SELECTION = { node: parseAsString, finding: parseAsString };
@@ -33,7 +34,7 @@ export function SharedDashboard({ report, selection, pseudonyms, expiresAt }: Sh
       notice={
         <Notice tone="info">
           <strong className="font-semibold">A shared, read-only snapshot of {name ?? 'a cluster'}.</strong>{' '}
-          {pseudonyms && 'Names, public addresses, MACs and ids are pseudonyms, in commands too. '}
+          {(pseudonyms || report.pseudonyms) && `${PSEUDONYMS_NOTICE} `}
           {expiresAt && (
             <>
               This link expires on <Moment time={expiresAt} />.

@@ -58,9 +58,12 @@ export interface SourceState {
 export interface Evidence {
   sources: SourceState[];
   observations: Observation[];
+  /** Its names, public addresses and ids are not the real ones. */
+  pseudonyms?: true;
 }
 
 export const combine = (parts: readonly Evidence[]): Evidence => ({
   sources: parts.flatMap((part) => part.sources),
   observations: parts.flatMap((part) => part.observations),
+  ...(parts.some((part) => part.pseudonyms) && { pseudonyms: true }),
 });

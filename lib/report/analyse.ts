@@ -67,6 +67,7 @@ export function reportOf(judgement: Judgement, { now, name, standalone }: Occasi
     format: REPORT_FORMAT,
     checksRevision: CHECKS_REVISION,
     createdAt: now.toISOString(),
+    ...(evidence.pseudonyms && { pseudonyms: true }),
     cluster: { name: name ?? null, uid: topology.facts.one('cluster')?.uid ?? null, ...topology.install },
     verdict: verdictOf({ nodes, findings, sources, coverage }),
     coverage,

@@ -14,6 +14,7 @@ import {
   type SourceNote,
 } from './outline';
 import { printable, printableLines } from './printable';
+import { PSEUDONYMS_NOTICE } from './pseudonyms/notice';
 import type { Report } from './report';
 import type { Compared, Fix, FixStep, Severity } from '@/lib/checks/finding';
 
@@ -91,6 +92,7 @@ export function renderMarkdown(report: Report): string {
   const { header, rows, note = '' } = machineTable(report);
   const blocks = [
     `# ${plain(report.verdict.text)}`,
+    report.pseudonyms ? `**${PSEUDONYMS_NOTICE}**` : '',
     plain(clusterSummary(report)),
     plain(linksSummary(report) ?? ''),
     ...sourceNotes(report).flatMap(sourceBlocks),

@@ -132,6 +132,8 @@ export interface Report {
   /** Absent, as is `coverage`, from what the first release stored. */
   checksRevision?: number;
   createdAt: string;
+  /** Its names, public addresses and ids are not the real ones. */
+  pseudonyms?: true;
   cluster: {
     name: string | null;
     uid: string | null;

@@ -1,14 +1,25 @@
 import { canonicalIp, formatAddress, formatRange, parseRange, toRange, type Family } from '@/lib/net/range';
 import { isPublic, NOT_PUBLIC } from '@/lib/net/scope';
 import type { Keyed } from './keyed';
+import { matching, type Finder } from './rewrite';
 
 /** These keep their meaning too: "any address", multicast, and IPv6's unassigned space. */
 const RESERVED = ['0.0.0.0/8', '224.0.0.0/4', '::/3', 'ff00::/8'].map(toRange);
 const FIXED = [...NOT_PUBLIC, ...RESERVED];
 
-const IPV4 = String.raw`(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)`;
-const IPV6 = String.raw`(?<![\w:])[23][\da-f]{3}:[\da-f:]{1,34}(?<!\w:)`;
-const ADDRESS = new RegExp(`(${IPV4}|${IPV6})(/\\d{1,3}\\b)?`, 'gi');
+const LENGTH = String.raw`(?:/\d{1,3}\b)?`;
+/** tcpdump puts a port after one more dot. */
+const IPV4 = new RegExp(String.raw`(?<!\d)\d{1,3}(?:\.\d{1,3}){3}(?!\d)${LENGTH}`, 'g');
+const IPV6 = new RegExp(
+  String.raw`(?<![\da-z])(?:[\da-f]{1,4}|(?=::))(?:::?[\da-f]{1,4}(?![\da-z])){0,7}(?:::)?(?<=:.{0,4})${LENGTH}`,
+  'gi',
+);
+/** MACs, which would also do as an address. */
+const ROW_OF_BYTES = /^(?:\w\w:)+\w\w$/;
+/** In a name that a cloud or a provider made from it. */
+const DASHED = /(?<!\d)\d{1,3}([-_])\d{1,3}\1\d{1,3}\1\d{1,3}(?!\d|\1\d{1,3}(?![\da-z]))/g;
+/** The end of an IPv6 address that was made from a MAC. */
+const FROM_MAC = /[\da-f]{1,4}:[\da-f]{0,2}ff:fe[\da-f]{2}:[\da-f]{1,4}(?=\/|$)/i;
 
 /**
  * Each bit is flipped or kept by a keyed choice that depends only on the bits before it, so two addresses share
@@ -35,17 +46,44 @@ function scramble(family: Family, value: bigint, keyed: Keyed): bigint {
   return result;
 }
 
-/** Gives a function that replaces the public addresses and ranges in a text. Private ones tell nothing, and stay. */
-export function addressReplacer(keyed: Keyed): (text: string) => string {
+/** Gives a function that replaces a public address or range. Private ones tell nothing, and stay. */
+export function addressReplacer(keyed: Keyed): (written: string) => string | undefined {
   const known = new Map<string, string>();
-  function replace(written: string, host: string, length = ''): string {
-    const ip = canonicalIp(host);
-    if (!ip || !isPublic(ip)) return written;
+  return (written) => {
+    const [host = '', bits] = written.split('/');
+    const length = bits === undefined ? '' : `/${bits}`;
+    const ip = canonicalIp(host.includes(':') ? host : host.replace(/\b0+(?=\d)/g, ''));
+    if (!ip) return undefined;
+    if (!isPublic(ip)) return written;
     const { family, first } = toRange(ip);
     const other = known.get(ip) ?? formatAddress(family, scramble(family, first, keyed));
     known.set(ip, other);
+    if (other === ip) return written;
     const range = length ? parseRange(ip + length) : undefined;
     return range?.first === first ? formatRange(toRange(other + length)) : other + length;
-  }
-  return (text) => text.replace(ADDRESS, replace);
+  };
+}
+
+const reversed = (ip: string) => ip.split('.').reverse().join('.');
+
+export function addressFinders(keyed: Keyed, replaceId: (id: string) => string) {
+  const replace = addressReplacer(keyed);
+  const ipv4 = matching(IPV4, (found, at, text) =>
+    text.startsWith('.in-addr', at + found.length)
+      ? reversed(replace(reversed(found)) ?? found)
+      : replace(found),
+  );
+  const ipv6 = matching(IPV6, (found) => {
+    if (ROW_OF_BYTES.test(found)) return undefined;
+    const other = replace(found);
+    if (other === found) return found.replace(FROM_MAC, (end) => replaceId(end).replace(/:0/g, ':1'));
+    // One that was cut short still names its network.
+    return (
+      other ?? (/^[23][\da-f]{3}:(?=.*[a-f])|^2[a-f]|^2001:/i.test(found) ? replaceId(found) : undefined)
+    );
+  });
+  const dashed = matching(DASHED, (found) =>
+    replace(found.replace(/\D/g, '.'))?.replaceAll('.', found.includes('-') ? '-' : '_'),
+  );
+  return { ipv4, ipv6, dashed } satisfies Record<string, Finder>;
 }

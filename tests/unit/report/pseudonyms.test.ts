@@ -8,6 +8,7 @@ import { analyse } from '@/lib/report/analyse';
 import { addressReplacer } from '@/lib/report/pseudonyms/addresses';
 import { keyedBy } from '@/lib/report/pseudonyms/keyed';
 import { pseudonymise } from '@/lib/report/pseudonyms/pseudonymise';
+import { isOwnName } from '@/lib/report/pseudonyms/vocabulary';
 import { CASES, evidenceOfFiles } from '@/tests/support/cases';
 import { buildCluster } from '@/tests/support/cluster';
 import { advertise, duplicatePodCidr, duplicateVtepMac, loseCniConfig } from '@/tests/support/faults';
@@ -15,8 +16,6 @@ import { NOW } from '@/tests/support/objects';
 import { evidenceOf } from '@/tests/support/paste';
 import broken from '@/examples/all-ready-but-broken/recorded.json';
 
-/** Hosts named by a word that pseudonyms keep, or that reports use themselves. */
-const COMMON_WORD = /^(master|worker|node|etcd|lb|jump|default|alarm)$/;
 const reportOf = (evidence: Evidence) => analyse(evidence, { now: new Date(NOW) });
 const shapeOf = ({ findings, nodes }) => ({
   findings: findings.map((f) => [
@@ -42,7 +41,7 @@ function expectSameFindingsAndNoOriginals(evidence: Evidence) {
   const [original, shared] = [JSON.stringify(evidence), JSON.stringify([hidden, after])];
   const names = before.nodes
     .map(({ name }) => name)
-    .filter((name) => name !== UNNAMED_HOST && !canonicalIp(name) && !COMMON_WORD.test(name));
+    .filter((name) => name !== UNNAMED_HOST && !canonicalIp(name) && !isOwnName(name));
   expect(names.filter((name) => new RegExp(`(?<![a-z\\d])${name}(?![a-z\\d])`).test(shared))).toEqual([]);
   const addresses = [...wordsIn(original, /\b\d{1,3}(\.\d{1,3}){3}\b/g)].filter(
     (ip) => canonicalIp(ip) && isPublic(ip) && ip !== '0.0.0.0',
@@ -97,10 +96,10 @@ describe('a pseudonymised snapshot', () => {
 
   it('hides names in quoted log lines and in fixes', () => {
     const log =
-      'Mar 10 09:00:01 larch kubelet[4]: E0310 09:00:01.1 4 run.go:7] failed to run Kubelet: larch cannot reach vault.acmecorp.com (51.15.7.9) for /home/jo/a';
+      'Mar 10 09:00:01 larch kubelet[4]: E0310 09:00:01.1 4 run.go:7] failed to run Kubelet: larch cannot reach quuxdb.acmecorp.com (51.15.7.9) for /home/jo/a';
     const shared = expectSameFindingsAndNoOriginals(evidenceOf(log));
     expect(shared).toContain('failed to run Kubelet: host1 cannot reach');
-    expect(shared).not.toMatch(/vault|acmecorp|\/jo\//);
+    expect(shared).not.toMatch(/quuxdb|acmecorp|\/jo\//);
   });
 
   it('depends on the key, and on nothing else', () => {

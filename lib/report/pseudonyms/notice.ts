@@ -1,0 +1,1 @@
+export const PSEUDONYMS_NOTICE = 'Names, public addresses, MACs and ids are pseudonyms, in commands too.';

@@ -1,0 +1,36 @@
+/** A stretch of a text, and what is to stand there. */
+export type Edit = [from: number, to: number, text: string];
+
+/** Finds one kind of thing in a text. Its edits come in order, and do not overlap. */
+export type Finder = (text: string) => Edit[];
+
+/** A match for which `replace` gives nothing is left to later finders. */
+export const matching =
+  (pattern: RegExp, replace: (found: string, at: number, text: string) => string | undefined): Finder =>
+  (text) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: found, index }): Edit[] => {
+      const other = replace(found, index, text);
+      return other === undefined ? [] : [[index, index + found.length, other]];
+    });
+
+function edited(text: string, edits: Edit[]): string {
+  const pieces = edits.map(([from, , other], at) => text.slice(edits[at - 1]?.[1] ?? 0, from) + other);
+  return pieces.join('') + text.slice(edits.at(-1)?.[1] ?? 0);
+}
+
+/** Each finder sees the text with what earlier ones found blanked out, so no pseudonym is replaced again. */
+export function rewrite(text: string, finders: Finder[]): string {
+  let open = text;
+  const edits = finders.flatMap((find) => {
+    const found = find(open);
+    open = edited(
+      open,
+      found.map(([from, to]) => [from, to, '\0'.repeat(to - from)]),
+    );
+    return found;
+  });
+  return edited(
+    text,
+    edits.sort((a, b) => a[0] - b[0]),
+  );
+}
