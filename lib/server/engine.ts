@@ -24,6 +24,7 @@ import { Mutes } from './mutes';
 import { NodeProofs } from './node-proofs';
 import { PACKAGE_ROOT } from './paths';
 import { inventoryIn, piecesOf } from './pieces';
+import { remaskData } from './remask-data';
 import { ReportFeed } from './report-feed';
 import { keepPruned } from './retention';
 import { Sharing } from './sharing';
@@ -84,6 +85,7 @@ export class Engine {
   ) {
     this.#claim = claim(dataDir);
     const store = openStore(dataDir);
+    remaskData(dataDir);
     this.#store = store;
     store.damage.start((message) => log.error(message));
     this.#current = current;

@@ -26,7 +26,7 @@ export interface ShareSummary {
   expiresAt: string;
 }
 
-type Content = Pick<SharedReport, 'report' | 'selection'>;
+export type SharedContent = Pick<SharedReport, 'report' | 'selection'>;
 
 const SECRET = /^[\da-f]{48}$/;
 
@@ -37,7 +37,7 @@ export class ShareStore {
   async create(snapshotId: string, shown: Omit<SharedReport, 'expiresAt'>, seconds: number) {
     const { pseudonyms, report, selection } = shown;
     const [id, secret] = [newId(), newSecret()];
-    const content = await toBlob({ report, selection } satisfies Content);
+    const content = await toBlob({ report, selection } satisfies SharedContent);
     const createdAt = new Date();
     const expiresAt = new Date(createdAt.getTime() + seconds * 1000);
     const data = { id, hash: hashOf(secret), snapshotId, pseudonyms, createdAt, expiresAt, content };
@@ -49,7 +49,7 @@ export class ShareStore {
     if (!SECRET.test(secret)) return null;
     const row = await this.prisma.share.findFirst({ where: { hash: hashOf(secret), ...inForce() } });
     if (!row) return null;
-    const content = await fromBlobOfFormat<Content>(row.format, row.content);
+    const content = await fromBlobOfFormat<SharedContent>(row.format, row.content);
     return { ...content, pseudonyms: row.pseudonyms, expiresAt: row.expiresAt.toISOString() };
   }
 
