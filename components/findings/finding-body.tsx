@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import { BellOff } from 'lucide-react';
+import { BellOff, Save, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { CheckLink, useIsLoggedIn } from './check-link';
 import { MuteForm } from './mute-form';
@@ -16,7 +16,15 @@ import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
 import { ForOperators } from '@/components/ui/role';
 import { Section } from '@/components/ui/section';
-import type { Compared, Finding, Fix, FixStep, Quote } from '@/lib/checks/finding';
+import {
+  HARMS,
+  settleApart,
+  type Compared,
+  type Finding,
+  type Fix,
+  type FixStep,
+  type Quote,
+} from '@/lib/checks/finding';
 
 export function Certainty({ certainty }: Pick<Finding, 'certainty'>) {
   return (
@@ -38,10 +46,27 @@ const withWholeFlags = (text: string) =>
     ),
   );
 
-export function Step({ text, command, on }: FixStep) {
+function Mark({ harm }: Pick<FixStep, 'harm'>) {
+  const Icon = harm ? TriangleAlert : Save;
+  return (
+    <strong
+      className={clsx(
+        'mr-1 rounded px-1.5 py-0.5 text-xs font-semibold whitespace-nowrap',
+        harm ? 'bg-error-soft text-error' : 'bg-inset',
+      )}
+    >
+      <Icon aria-hidden className="mr-1 inline size-3.5 align-text-bottom" />
+      {harm ? HARMS[harm] : 'Backup'}
+    </strong>
+  );
+}
+
+export function Step({ text, command, on, harm, backup }: FixStep) {
   return (
     <div className="space-y-1">
-      <p>{withWholeFlags(text)}</p>
+      <p>
+        {(harm ?? backup) && <Mark harm={harm} />} {withWholeFlags(text)}
+      </p>
       {on && <p className="text-xs text-muted">Run on {on}</p>}
       {command && <Command text={command} />}
     </div>
@@ -121,7 +146,9 @@ function Remedy({ steps, warning, confirm }: Fix) {
 }
 
 /** The proof and the fix. */
-export function FindingDetails({ finding: { compared, evidence, settle, fix } }: { finding: Finding }) {
+export function FindingDetails({ finding }: { finding: Finding }) {
+  const { compared, evidence, fix } = finding;
+  const settle = settleApart(finding);
   return (
     <>
       {compared.length > 0 && (

@@ -22,3 +22,6 @@ export function rangesCommand(ipam: string): string {
   };
   return commands[ipam] ?? GET.controlPlane;
 }
+
+/** Lines that are pasted together run one after another whatever fails, unless they are chained. */
+export const chain = (...commands: string[]): string => commands.join(' &&\n');

@@ -22,6 +22,8 @@ export interface Quote {
 /** `outage`: the API, or every pod's network, stops until the fix is through. */
 export type Harm = 'data-loss' | 'outage';
 
+export const HARMS: Record<Harm, string> = { 'data-loss': 'Loses data', outage: 'Causes an outage' };
+
 export interface FixStep {
   text: string;
   /** Built with `sh`. */
@@ -32,6 +34,8 @@ export interface FixStep {
   harm?: Harm;
   /** It saves what a later step destroys. */
   backup?: true;
+  /** It is the finding's `settle`, repeated because a later step does harm. */
+  settles?: true;
 }
 
 export interface Fix {
@@ -111,3 +115,7 @@ export interface CheckResult {
   /** With `needs-evidence`: the command whose output would decide it. */
   needs?: string;
 }
+
+/** What would settle a finding, unless its fix already opens with that. */
+export const settleApart = ({ settle, fix }: Finding): FixStep | undefined =>
+  fix.steps[0]?.settles ? undefined : settle;

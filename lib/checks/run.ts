@@ -3,7 +3,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
-import type { CheckResult, Finding, Quote } from './finding';
+import type { CheckResult, Finding, Fix, Quote } from './finding';
 import { inCommonOn } from './in-common';
 import { rank } from './rank';
 
@@ -32,6 +32,13 @@ const distinct = (quotes: Quote[]): Quote[] => [
 const withArticle = (title: string): string =>
   title.replaceAll(UNNAMED_HOST, (name, at) => `${at === 0 ? 'An' : 'an'} ${name}`);
 
+/** Nothing harmful is done on a guess. */
+export function settledFirst({ settle, fix }: Pick<Problem, 'settle' | 'fix'>): Fix {
+  if (!settle || !fix.steps.some(({ harm }) => harm)) return fix;
+  const text = `${settle.text} Go on only if that proves this finding right.`;
+  return { ...fix, steps: [{ ...settle, text, settles: true }, ...fix.steps] };
+}
+
 function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
   const nodes = unique(problem.nodes.map(({ name }) => name)).sort(compareNames);
   const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
@@ -51,7 +58,7 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
       settle: problem.settle,
       compared: shorten(problem.compared ?? [], MOST_ROWS),
       evidence: shorten(distinct(problem.evidence), MOST_QUOTES),
-      fix: problem.fix,
+      fix: settledFirst(problem),
       links: problem.links ?? [],
       reading: check.reading,
     },

@@ -6,6 +6,7 @@ import {
   citationOf,
   clusterSummary,
   machineTable,
+  markOf,
   mutedLines,
   nextStepsIn,
   remarksOn,
@@ -16,7 +17,7 @@ import {
 import { printable, printableLines } from './printable';
 import { PSEUDONYMS_NOTICE } from './pseudonyms/notice';
 import type { Report } from './report';
-import type { Compared, Fix, FixStep, Severity } from '@/lib/checks/finding';
+import { settleApart, type Compared, type Fix, type FixStep, type Severity } from '@/lib/checks/finding';
 
 const SEVERITIES: Record<Severity, string> = { error: 'Error', warning: 'Warning', info: 'Note' };
 
@@ -56,10 +57,14 @@ const comparedTable = (rows: Compared[]): string[] =>
     rows.map(({ label, value, note = '', wrong }) => [wrong ? '✗' : '', label, value, note]),
   );
 
-const stepBlocks = (lead: string, { text, command, on }: FixStep): string[] => [
-  `**${lead}** ${plain(on ? `${text} (on ${on})` : text)}`,
-  ...(command ? [fenced(command, 'sh')] : []),
-];
+function stepBlocks(lead: string, step: FixStep): string[] {
+  const { text, command, on } = step;
+  const mark = markOf(step);
+  return [
+    `**${lead}${mark ? ` ${mark}:` : ''}** ${plain(on ? `${text} (on ${on})` : text)}`,
+    ...(command ? [fenced(command, 'sh')] : []),
+  ];
+}
 
 const fixBlocks = ({ steps, warning, confirm }: Fix): string[] => [
   ...(warning ? [`**Careful:** ${plain(warning)}`] : []),
@@ -68,6 +73,7 @@ const fixBlocks = ({ steps, warning, confirm }: Fix): string[] => [
 ];
 
 function causeBlocks({ finding, symptoms }: Cause): string[] {
+  const settle = settleApart(finding);
   const quotes = finding.evidence.flatMap((quote) => [
     `${plain(citationOf(quote))}:`,
     fenced(quote.text, 'text'),
@@ -79,7 +85,7 @@ function causeBlocks({ finding, symptoms }: Cause): string[] {
     ...remarksOn(finding).map(plain),
     ...titled('### Seen and expected', comparedTable(finding.compared)),
     ...titled('### Evidence', quotes),
-    ...(finding.settle ? stepBlocks('To be sure:', finding.settle) : []),
+    ...(settle ? stepBlocks('To be sure:', settle) : []),
     ...titled('### Fix', fixBlocks(finding.fix)),
     ...titled(
       '### This explains',

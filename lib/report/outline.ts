@@ -1,5 +1,5 @@
 import { isOutdated, type Report, type ReportNode } from './report';
-import type { Finding, FixStep, Quote, Unconfirmed } from '@/lib/checks/finding';
+import { HARMS, type Finding, type FixStep, type Quote, type Unconfirmed } from '@/lib/checks/finding';
 import type { SourceState } from '@/lib/evidence/evidence';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { agree, count, list } from '@/lib/util/words';
@@ -114,6 +114,10 @@ export const remarksOn = ({ inCommon, symptom, causedBy, unconfirmed }: Finding)
   ...(inCommon ? [inCommon] : []),
   ...(symptom && causedBy === null ? ['This is a symptom: no check found its cause in this evidence.'] : []),
 ];
+
+/** What is said before a step that does harm, or that saves from it. */
+export const markOf = ({ harm, backup }: FixStep): string | undefined =>
+  harm ? HARMS[harm] : backup && 'Backup';
 
 export function citationOf({ subject, origin: { host, locator, line } }: Quote): string {
   const elsewhere = host && host !== subject ? ` on ${host}` : '';

@@ -6,6 +6,7 @@ import {
   citationOf,
   clusterSummary,
   machineTable,
+  markOf,
   mutedLines,
   nextStepsIn,
   remarksOn,
@@ -15,7 +16,7 @@ import {
 } from './outline';
 import { printable, printableLines } from './printable';
 import type { Report } from './report';
-import type { Compared, Fix, FixStep, Quote } from '@/lib/checks/finding';
+import { settleApart, type Compared, type Fix, type FixStep, type Quote } from '@/lib/checks/finding';
 
 const indented = (lines: string[], by = 2) => lines.map((line) => ' '.repeat(by) + line);
 
@@ -44,10 +45,14 @@ const quoteLines = (quote: Quote): string[] => [
 ];
 
 /** Commands stand alone on their lines, so that they can be copied. */
-const stepLines = (lead: string, { text, command, on }: FixStep): string[] => [
-  `${lead} ${text}${on ? ` (on ${on})` : ''}`,
-  ...(command ? indented(printableLines(command), 5) : []),
-];
+function stepLines(lead: string, step: FixStep): string[] {
+  const { text, command, on } = step;
+  const mark = markOf(step);
+  return [
+    `${lead} ${mark ? `[${mark.toUpperCase()}] ` : ''}${text}${on ? ` (on ${on})` : ''}`,
+    ...(command ? indented(printableLines(command), 5) : []),
+  ];
+}
 
 const fixLines = ({ steps, warning, confirm }: Fix): string[] => [
   ...(warning ? [`Careful: ${warning}`] : []),
@@ -56,13 +61,14 @@ const fixLines = ({ steps, warning, confirm }: Fix): string[] => [
 ];
 
 function causeLines({ finding, symptoms }: Cause): string[] {
+  const settle = settleApart(finding);
   return titled(`${finding.severity.toUpperCase()}: ${finding.title}`, [
     bylineOf(finding),
     finding.effect,
     ...remarksOn(finding),
     ...titled('Seen and expected', comparedLines(finding.compared)),
     ...titled('Evidence', finding.evidence.flatMap(quoteLines)),
-    ...(finding.settle ? ['', ...stepLines('To be sure:', finding.settle)] : []),
+    ...(settle ? ['', ...stepLines('To be sure:', settle)] : []),
     ...titled('Fix', fixLines(finding.fix)),
     ...titled(
       'This explains',

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { parseFiles } from '@/lib/parse/files';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
+import { withSafeFixes } from './fix-rules';
 import { NOW } from './objects';
 
 const FOLDER = path.join(import.meta.dirname, '../fixtures/cases');
@@ -36,7 +37,7 @@ export const evidenceOfFiles = (files: CaseFile[]) =>
   parseFiles(files.map(({ name, text }) => ({ name, bytes: new TextEncoder().encode(text) })));
 
 export const diagnoseFiles = async (files: CaseFile[]) =>
-  analyse(await evidenceOfFiles(files), { now: new Date(NOW) });
+  withSafeFixes(analyse(await evidenceOfFiles(files), { now: new Date(NOW) }));
 
 const asSet = (names: string[]) => [...new Set(names)].sort().join(', ');
 
@@ -52,8 +53,25 @@ function mistakeAbout({ check, nodes, severity }, { findings }: Report): string[
     : [`${check} is on [${blamed}], not [${asSet(nodes)}]`];
 }
 
+/** What `mentions` and `neverMentions` are matched against, in any letter case. */
+const wordsOf = ({ findings }: Report) =>
+  findings
+    .flatMap(({ title, effect, fix, evidence }) => [
+      title,
+      effect,
+      fix.warning,
+      ...fix.steps.flatMap(({ text, command }) => [text, command]),
+      ...evidence.map(({ text }) => text),
+    ])
+    .filter(Boolean)
+    .join('\n');
+
 /** Where a report departs from a case's label. */
-export function mistakesIn(report: Report, { first, also = [], never = [], shows = {} }): string[] {
+export function mistakesIn(
+  report: Report,
+  { first, also = [], never = [], shows = {}, mentions = [], neverMentions = [] },
+): string[] {
+  const isMentioned = (pattern: string) => new RegExp(pattern, 'i').test(wordsOf(report));
   const top = report.findings.find(({ severity }) => severity !== 'info')?.check;
   const drawn = report.nodes.map(({ name }) => name);
   const leader = report.etcd.members.find((member) => member.leader)?.name;
@@ -65,6 +83,8 @@ export function mistakesIn(report: Report, { first, also = [], never = [], shows
       : [`${top ?? 'nothing'} is first, not ${first?.check ?? 'nothing'}`]),
     ...also.flatMap((label) => mistakeAbout(label, report)),
     ...report.findings.flatMap(({ check }) => (never.includes(check) ? `${check} was raised` : [])),
+    ...mentions.flatMap((pattern) => (isMentioned(pattern) ? [] : `/${pattern}/ is not mentioned`)),
+    ...neverMentions.flatMap((pattern) => (isMentioned(pattern) ? `/${pattern}/ is mentioned` : [])),
     ...(shows.nodes ?? []).flatMap((name) => (drawn.includes(name) ? [] : `${name} is not drawn`)),
     ...(shows.etcdLeader && shows.etcdLeader !== leader ? [`etcd's leader is ${leader}`] : []),
     ...(shows.podRange && !report.network.podRanges.includes(shows.podRange)

@@ -4,6 +4,7 @@ import { parseObjects } from '@/lib/parse/kubernetes/objects';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { buildCluster, type ClusterShape, type TestCluster } from './cluster';
+import { withSafeFixes } from './fix-rules';
 import { NOW, type KubeObject } from './objects';
 
 const origin = { source: 'kubernetes', locator: 'test', time: NOW };
@@ -26,7 +27,9 @@ export function reportOn(objects: KubeObject[], ...more: Observation[]): Report 
     readAt: NOW,
     problems,
   } as const;
-  return analyse({ sources: [source], observations: [...observations, ...more] }, { now: new Date(NOW) });
+  return withSafeFixes(
+    analyse({ sources: [source], observations: [...observations, ...more] }, { now: new Date(NOW) }),
+  );
 }
 
 /** A healthy cluster with one change. */

@@ -3,6 +3,7 @@ import { FactIndex } from '@/lib/evidence/fact-index';
 import type { FactKind } from '@/lib/evidence/facts';
 import { parseFile } from '@/lib/parse/file';
 import { analyse } from '@/lib/report/analyse';
+import { withSafeFixes } from './fix-rules';
 import { NOW } from './objects';
 
 export const evidenceOf = (text: string, name = 'paste.txt') =>
@@ -22,6 +23,8 @@ export const isWhole = (text: string, kind: FactKind, scope?: string) =>
 
 /** The report on some pastes, each a file of its own. */
 export const diagnosePaste = (...texts: string[]) =>
-  analyse(combine(texts.map((text, index) => evidenceOf(text, `paste-${index + 1}.txt`))), {
-    now: new Date(NOW),
-  });
+  withSafeFixes(
+    analyse(combine(texts.map((text, index) => evidenceOf(text, `paste-${index + 1}.txt`))), {
+      now: new Date(NOW),
+    }),
+  );

@@ -1,5 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
+import { chain, GET } from '@/lib/checks/commands';
 import { podName, quotePodIp } from '@/lib/checks/quote';
 import { contains, familyOf, inAny, likelySubnet, ofFamily } from '@/lib/net/range';
 import { networkedPods } from '@/lib/topology/node-status';
@@ -89,10 +89,11 @@ export const duplicatePodIp: Check = {
           steps: [
             {
               text: 'Once the cause is gone, recreate one pod of each pair.',
-              command: extras
-                .slice(0, 5)
-                .map(({ namespace = 'default', name }) => sh`kubectl -n ${namespace} delete pod ${name}`)
-                .join('\n'),
+              command: chain(
+                ...extras
+                  .slice(0, 5)
+                  .map(({ namespace = 'default', name }) => sh`kubectl -n ${namespace} delete pod ${name}`),
+              ),
             },
           ],
           warning: 'A pod that no controller owns does not come back.',

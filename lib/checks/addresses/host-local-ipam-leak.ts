@@ -1,13 +1,17 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { sandboxFailures } from '@/lib/checks/cni/failures';
+import { chain } from '@/lib/checks/commands';
 import type { FixStep, Quote } from '@/lib/checks/finding';
+import { rebooting } from '@/lib/checks/fixes/hosts';
 import { drain } from '@/lib/checks/fixes/nodes';
-import { kubeletUnit, onEach } from '@/lib/checks/fixes/services';
+import { crictl } from '@/lib/checks/fixes/runtime';
+import { kubeletUnit, nodeName, onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { blockCount, familyOf, parseRange } from '@/lib/net/range';
 import { isLater, settingOn } from '@/lib/topology/host';
+import { runtimeOn } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -16,6 +20,7 @@ import { sh } from '@/lib/util/shell';
 import { count, formatNumber, who } from '@/lib/util/words';
 
 const STORE = '/var/lib/cni/networks';
+const ASIDE = '/var/lib/cni/leaked';
 const DEFAULT_MAX_PODS = 110;
 /** A /24, less the network's, the gateway's and the broadcast address. */
 const USUAL_SIZE = 253;
@@ -67,20 +72,44 @@ function leakOn(
   return [{ name, machine, network: store?.network, reserved, size, pods, quotes }];
 }
 
-function clear({ name: on, machine, network = '*' }: Leak, { install }: Topology): FixStep[] {
-  const unit = kubeletUnit(machine, install);
-  const remove = network === '*' ? `sudo sh -c 'rm -r ${STORE}/*'` : sh`sudo rm -r ${`${STORE}/${network}`}`;
+/** Each file is named after an address, and holds the id of the sandbox that has it. */
+function releaseLeaked({ name: on, machine }: Leak, folder: string, { facts, install }: Topology): FixStep {
+  const listSandboxes =
+    runtimeOn(facts, machine) === 'docker' ? 'sudo docker ps -aq --no-trunc' : `${crictl(install)} pods -q`;
+  return {
+    text: `Move the reservations of pods that are gone to ${ASIDE}. Running pods keep theirs, and so do those of the last five minutes, which may still be starting.`,
+    on,
+    command: chain(
+      `live=$(${listSandboxes}) && [ -n "$live" ]`,
+      `sudo mkdir -p ${ASIDE}`,
+      sh`sudo find ${folder} -type f -name '[0-9a-f]*' -mmin +5 ! -exec grep -qF "$live" {} ';' -exec mv -t ${ASIDE} {} +`,
+    ),
+  };
+}
+
+function clear(leak: Leak, topology: Topology): FixStep[] {
+  const { name: on, machine, network } = leak;
+  const folder = `${STORE}/${network ?? 'NETWORK'}`;
+  const findFolder = {
+    text: 'See which folder is full: its name is NETWORK below.',
+    on,
+    command: `sudo du --inodes ${STORE}`,
+  };
   return [
+    ...(network ? [] : [findFolder]),
+    releaseLeaked(leak, folder, topology),
+    { text: 'That is all, unless new pods still get no address. Only then go on.' },
     drain(machine),
-    {
-      text: 'Delete the reservations and reboot, so that no pod keeps an address that is now free.',
+    ...rebooting([machine], topology, {
+      text: 'Set all the reservations aside and reboot, so that no pod keeps an address that is now free.',
       on,
-      command: `${sh`sudo systemctl stop ${unit}`} && ${remove} && sudo reboot`,
-    },
-    {
-      text: 'Let pods return. If the count climbs again, upgrade the container runtime.',
-      command: sh`kubectl uncordon ${on}`,
-    },
+      command: chain(
+        sh`sudo systemctl stop ${kubeletUnit(machine, topology.install)}`,
+        sh`sudo mv -T --backup=numbered ${folder} ${ASIDE}`,
+        'sudo reboot',
+      ),
+    }),
+    { text: 'Let pods return.', command: sh`kubectl uncordon ${nodeName(on)}` },
   ];
 }
 
@@ -110,7 +139,7 @@ function describe(leaks: NonEmpty<Leak>, topology: Topology): Problem {
     fix: {
       steps: onEach(leaks, (leak) => clear(leak, topology)),
       warning:
-        'The pods there are evicted. Deleting the reservations under running pods would give their addresses to others.',
+        'Never delete all the reservations under running pods: their addresses would go to others. If the count climbs again, upgrade the container runtime.',
       confirm: { text: 'There is about one file for each pod.', on: name, command: sh`sudo ls -R ${STORE}` },
     },
   };
@@ -123,7 +152,7 @@ export const hostLocalIpamLeak: Check = {
   explanation: `The host-local plugin keeps one file in ${STORE} for each address that it hands out, and deletes it when the runtime tears the pod down. A crash, a power cut or a runtime's bug skips that, until the node's range is full of pods that no longer exist.`,
   proof: `The node's range is full, or three quarters reserved, and it runs far fewer pods than that.`,
   quietOn: ['A node that is really full', 'Reservations that have been cleared since'],
-  remedy: 'Clear the reservations with the pods stopped.',
+  remedy: 'Release the reservations of pods that are gone.',
   run(topology) {
     const { facts, machines } = topology;
     const failures = groupBy(

@@ -1,5 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET, rangesCommand } from '@/lib/checks/commands';
+import { chain, GET, rangesCommand } from '@/lib/checks/commands';
 import type { Fix, LinkEffect, Quote } from '@/lib/checks/finding';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { onEach } from '@/lib/checks/fixes/services';
@@ -91,7 +91,7 @@ function withRouteRemoval(moving: Fix, collisions: Collision[]): Fix {
     {
       text: 'If no real machine is needed at those addresses, remove the route, here and wherever it is set at boot.',
       on: name,
-      command: own.map(({ subnet, via = '' }) => sh`sudo ip route del ${subnet} via ${via}`).join('\n'),
+      command: chain(...own.map(({ subnet, via = '' }) => sh`sudo ip route del ${subnet} via ${via}`)),
     },
   ]);
   const steps = [

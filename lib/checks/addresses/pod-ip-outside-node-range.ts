@@ -1,6 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/checks/commands';
-import { recreatePods, showPods } from '@/lib/checks/fixes/nodes';
+import { showPods } from '@/lib/checks/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteBlock, quotePodIp } from '@/lib/checks/quote';
 import { cniTitle } from '@/lib/topology/cni/titles';
@@ -60,7 +61,7 @@ export const podIpOutsideNodeRange: Check = {
               on: machine.name,
               command: 'sudo ls /etc/cni/net.d',
             },
-            recreatePods(machine),
+            ...saveAndRecreatePods(machine),
           ]),
           warning: 'The pods there restart.',
           confirm: showPods(first, `Its pods have addresses in ${list(expected)}.`),

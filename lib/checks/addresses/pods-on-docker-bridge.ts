@@ -1,7 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import type { FixStep, Quote } from '@/lib/checks/finding';
-import { recreatePods, showPods } from '@/lib/checks/fixes/nodes';
+import { showPods } from '@/lib/checks/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteHost, quotePodIp } from '@/lib/checks/quote';
@@ -126,7 +127,10 @@ export const podsOnDockerBridge: Check = {
         ],
         evidence: [...strays.map(({ pod, ip }) => quotePodIp(pod, ip)), ...unset.map(({ quote }) => quote)],
         fix: {
-          steps: onEach(nodes, (machine) => [...handOverToCni(machine, topology), recreatePods(machine)]),
+          steps: onEach(nodes, (machine) => [
+            ...handOverToCni(machine, topology),
+            ...saveAndRecreatePods(machine),
+          ]),
           warning: 'The pods there restart.',
           confirm: showPods(nodes[0], `Its pods have addresses in ${expected}.`),
         },

@@ -8,8 +8,6 @@ import { absentCnis, isCniCertain, isPartOf } from '@/lib/topology/cni/deploymen
 import { isNonEmpty, unique } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 
-const RESTART = 'kubectl delete pods -A -l k8s-app=calico-node';
-
 export const calicoCniTokenInvalid: Check = {
   id: 'calico-cni-token-invalid',
   family: 'calico',
@@ -46,7 +44,7 @@ export const calicoCniTokenInvalid: Check = {
           steps: [
             {
               text: `${restart.text} It writes a new token as it starts.`,
-              command: restart.command ?? RESTART,
+              command: restart.command,
             },
             {
               text: "If this returns after a day or so, upgrade Calico, applying the whole manifest so that its roles change too. Check the nodes' clocks as well.",

@@ -1,4 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
@@ -17,11 +18,11 @@ function installReferencePlugins(on: string, folder: string): FixStep {
   return {
     text: `Unpack the reference plugins into ${folder}.`,
     on,
-    command: [
+    command: chain(
       "arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/; s/armv.*/arm/')",
       sh`sudo mkdir -p ${folder}`,
       `curl -fsSL "${ARCHIVE}" | ${sh`sudo tar -xz -C ${folder}`}`,
-    ].join('\n'),
+    ),
   };
 }
 

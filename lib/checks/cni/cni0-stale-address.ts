@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
-import { recreatePods } from '@/lib/checks/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteHost } from '@/lib/checks/quote';
@@ -117,7 +117,7 @@ function describe(group: NonEmpty<Stale>): Problem {
           on: name,
           command: sh`sudo ip link delete ${bridge}`,
         },
-        recreatePods(machine),
+        ...saveAndRecreatePods(machine),
       ]),
       warning: 'Running pods there lose their network until they are recreated.',
       confirm: {

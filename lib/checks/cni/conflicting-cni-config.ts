@@ -1,7 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
+import { chain, GET } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
-import { recreatePods, showPods } from '@/lib/checks/fixes/nodes';
+import { rebooting } from '@/lib/checks/fixes/hosts';
+import { showPods } from '@/lib/checks/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteValue } from '@/lib/checks/quote';
 import { agentPodOn } from '@/lib/topology/cni/agents';
@@ -25,7 +27,7 @@ function removal([{ machine, path, pattern }]: NonEmpty<Foreign>, cni: string): 
       on,
       command: 'sudo ip link delete cni0',
     },
-    recreatePods(machine),
+    ...saveAndRecreatePods(machine),
   ];
 }
 
@@ -75,7 +77,8 @@ function otherConfigWins(topology: Topology): Problem[] {
   ];
 }
 
-function twoCnis({ facts, machines, network }: Topology): Problem[] {
+function twoCnis(topology: Topology): Problem[] {
+  const { facts, machines, network } = topology;
   if (facts.all('daemonSet').some(({ name }) => name.includes('multus'))) return [];
   const rivals = [...deployedNetworks(facts)].filter(
     ([, agents]) => !agents.some(({ name }) => network.agents.some((own) => own.name === name)),
@@ -112,17 +115,28 @@ function twoCnis({ facts, machines, network }: Topology): Problem[] {
         fix: {
           steps: [
             {
-              text: `Choose one. To keep ${cniTitle(network.cni)}, uninstall ${cniTitle(rival)} the way it was installed, or at least:`,
-              command: agents
-                .map(
+              text: `Choose one. To keep ${cniTitle(network.cni)}, first save ${cniTitle(rival)}'s DaemonSet.`,
+              command: chain(
+                ...agents.map(
                   ({ namespace = 'kube-system', name }) =>
-                    sh`kubectl -n ${namespace} delete daemonset ${name}`,
-                )
-                .join('\n'),
+                    sh`kubectl -n ${namespace} get daemonset ${name} -o yaml >${`${name}.yaml`}`,
+                ),
+              ),
+              backup: true,
             },
             {
-              text: "On each node, delete the other one's file from /etc/cni/net.d, and reboot to clear its devices and rules.",
+              text: `Uninstall ${cniTitle(rival)} the way it was installed, or at least:`,
+              command: chain(
+                ...agents.map(
+                  ({ namespace = 'kube-system', name }) =>
+                    sh`kubectl -n ${namespace} delete daemonset ${name}`,
+                ),
+              ),
+              harm: 'outage',
             },
+            ...rebooting(machines.all, topology, {
+              text: "One node at a time, move the other one's file out of /etc/cni/net.d, and reboot to clear its devices and rules.",
+            }),
           ],
           warning:
             'Pods on the removed network lose it until their node is rebooted. If you are migrating on purpose, finish the migration instead.',

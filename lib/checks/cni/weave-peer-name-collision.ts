@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { rebooting } from '@/lib/checks/fixes/hosts';
 import { newMachineId } from '@/lib/checks/fixes/nodes';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
@@ -66,11 +67,11 @@ export const weavePeerNameCollision: Check = {
         fix: {
           steps: onEach(nodes.length > 1 ? nodes.slice(1) : nodes, (node) => [
             newMachineId(node),
-            {
-              text: 'Remove the name and the addresses that Weave has stored, and reboot.',
+            ...rebooting([node], topology, {
+              text: 'Set aside the name and the addresses that Weave has stored, and reboot.',
               on: node.name,
-              command: 'sudo rm /var/lib/weave/weave-netdata.db && sudo reboot',
-            },
+              command: 'sudo mv --backup=numbered /var/lib/weave/weave-netdata.db /root/ && sudo reboot',
+            }),
           ]),
           warning: 'Its pods restart with new addresses.',
           confirm: { text: 'Every connection to another node is established.', command: SHOW_CONNECTIONS },

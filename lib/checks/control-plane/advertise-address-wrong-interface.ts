@@ -1,6 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
+import { leaveToInstaller, reinstallKubespray, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
@@ -82,9 +83,10 @@ function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[
 }
 
 function readdress(
-  { name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong,
-  { install, machines }: Topology,
+  { name: on, machine, ip, right = 'SHARED-ADDRESS', program }: Wrong,
+  topology: Topology,
 ): FixStep[] {
+  const { install, machines } = topology;
   if (isRancher(install)) {
     const file = `/etc/rancher/${install.installer}/config.yaml`;
     return [
@@ -98,14 +100,30 @@ function readdress(
   if (install.installer === 'kubespray')
     return [
       {
-        text: `Give ${on} "ip=${right}" in the inventory, drop any access_ip, and run reset.yml and cluster.yml.`,
+        text: `Give ${on} "ip=${right}" in the inventory, and drop any access_ip. If the cluster is in use, replace one node at a time, and stop here.`,
       },
+      ...reinstallKubespray(topology),
     ];
-  const reinstall = {
-    text: 'If this master is new, it is quickest to reset it, and run the same init or join again with this flag added.',
-    on,
-    command: `sudo kubeadm reset -f\n${sh`sudo kubeadm init --apiserver-advertise-address=${right} YOUR-OTHER-FLAGS`}`,
-  };
+  if (install.installer !== 'kubeadm')
+    return [
+      {
+        text: `Have ${program} advertise ${right} in the place of ${ip}, and issue its certificate again with that address.`,
+        on,
+      },
+      ...leaveToInstaller('do that', install, on),
+    ];
+  const reinstall = [
+    ...resetKubeadm(
+      machine,
+      topology,
+      'Or, only if this master is new and holds nothing you need, reset it instead. With a single master, that erases the cluster.',
+    ),
+    {
+      text: 'After a reset, run the same init or join again with this flag added.',
+      on,
+      command: sh`sudo kubeadm init --apiserver-advertise-address=${right} YOUR-OTHER-FLAGS`,
+    },
+  ];
   const isEtcd = program === 'etcd';
   const edit = {
     text: `To keep what the cluster holds, put ${right} in the place of ${ip} in the manifest.`,
@@ -115,7 +133,7 @@ function readdress(
   const rest = isEtcd
     ? 'Then issue its server and peer certificates again, and run "etcdctl member update" with the new peer URL.'
     : `Then issue ${pkiFolder(install)}/apiserver.crt again with ${right} among its names, and change the server in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps.`;
-  return [...(machines.nodes.length > 1 ? [] : [reinstall]), edit, { text: rest }];
+  return [edit, { text: rest }, ...(machines.nodes.length > 1 ? [] : reinstall)];
 }
 
 function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
@@ -147,8 +165,7 @@ function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
     evidence: unique([...all.map(({ quote }) => quote), ...failures]),
     fix: {
       steps: onEach(masters, (wrong) => readdress(wrong, topology)),
-      warning:
-        'The control plane there restarts. If you reset the master, that deletes its etcd data, and with a single master the whole cluster.',
+      warning: 'The control plane there restarts.',
       confirm: {
         text: `It lists ${name}'s address on the shared network.`,
         command: 'kubectl get endpoints kubernetes',

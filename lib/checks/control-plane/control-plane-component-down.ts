@@ -1,5 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteLogTail } from '@/lib/checks/quote';
@@ -72,6 +73,11 @@ function repair(down: Down, topology: Topology): FixStep[] {
   if (how === 'unreadable')
     return [
       { text: 'Correct the line that the error names. The kubelet then starts the pod.', on, command: edit },
+    ];
+  if (how === 'missing' && !hasKubeadm(topology.install))
+    return [
+      { text: 'Put its manifest back, if you have a copy. Otherwise:', on },
+      ...leaveToInstaller('write it again', topology.install, on),
     ];
   if (how === 'missing') {
     const phase = program.replace('kube-', '');

@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
@@ -85,15 +86,17 @@ function describe(group: NonEmpty<Bypass>, topology: Topology): Problem {
       {
         text: 'Point the kubelet at the balancer.',
         on: name,
-        command: sh`sudo sed -i ${`s#server: .*#server: ${url}#`} ${path}`,
+        command: sh`sudo sed -i.bak ${`s#server: .*#server: ${url}#`} ${path}`,
       },
       restartKubelet(machine, topology.install, 'Restart it. Its pods keep running.'),
     ];
   });
   const forOthers = {
     text: `Set "server" to ${url} for kube-proxy and for later joins too.`,
-    command:
-      'kubectl -n kube-system edit configmap kube-proxy\nkubectl -n kube-public edit configmap cluster-info',
+    command: chain(
+      'kubectl -n kube-system edit configmap kube-proxy',
+      'kubectl -n kube-public edit configmap cluster-info',
+    ),
   };
   return {
     severity: 'warning',

@@ -7,6 +7,8 @@ import { isRancher } from '@/lib/topology/install';
 import { podSpace } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
+import { backUpCluster } from './backup';
+import { findInstaller } from './hosts';
 import { SHOW_POD_CIDRS } from './nodes';
 import { restartAllAgents } from './services';
 
@@ -124,49 +126,87 @@ function newCalicoPool(topology: Topology, from: string, to: string): FixStep[] 
       command: pool && sh`calicoctl patch ippool ${pool.name} -p '{"spec":{"disabled":true}}'`,
     },
     {
-      text: `Recreate every pod that has an address in ${from}, then delete the old pool and set kube-proxy's clusterCIDR to ${to}.`,
+      text: `Restart the workloads that have addresses in ${from} one at a time, with kubectl rollout restart. Once no pod has one, delete the old pool and set kube-proxy's clusterCIDR to ${to}.`,
     },
   ];
 }
 
-function moveSteps(topology: Topology, from: string, to: string): FixStep[] {
+/** k3s and RKE2 remove the etcd member of a server whose Node is deleted, so they are installed again. */
+function renewPodCidrs(topology: Topology, to: string): FixStep[] {
+  const { install, machines } = topology;
+  if (install.managedBy) return [];
+  if (isRancher(install))
+    return [
+      ...backUpCluster(topology),
+      {
+        text: `Also export your workloads and copy their volumes, those under /var/lib/rancher too. A snapshot brings the old range back, so it serves only to undo this.`,
+        backup: true,
+      },
+      {
+        text: `Uninstall ${install.installer} on every node, install it again with "cluster-cidr: ${to}" in /etc/rancher/${install.installer}/config.yaml on every server, and bring the workloads back. Never delete the servers' Nodes instead: that removes their etcd members.`,
+        harm: 'data-loss',
+      },
+    ];
+  if (!install.installer && machines.nodes.length === 0) return findInstaller('move this one');
+  return [
+    ...backUpCluster(topology),
+    {
+      text: "Save the Nodes' labels and taints.",
+      command: 'kubectl get nodes -o yaml >nodes.yaml',
+      backup: true,
+    },
+    {
+      text: 'Drain and delete every Node: the controller manager does not start while one holds a range outside its own.',
+      harm: 'outage',
+    },
+    ...setClusterCidr(topology, to),
+    ...setFlannelNetwork(topology, to),
+    {
+      text: 'Reboot each node, masters first. It registers again with a new podCIDR; then restore its labels and taints from nodes.yaml.',
+      harm: 'outage',
+    },
+  ];
+}
+
+function moveInPlace(topology: Topology, from: string, to: string): FixStep[] {
+  const asOutage = (steps: FixStep[]): FixStep[] => [
+    ...backUpCluster(topology),
+    ...steps.map((step) => ({ ...step, harm: 'outage' as const })),
+  ];
   const recreateAll = { text: 'Recreate every pod that is not on the host network.' };
   switch (topology.network.ipam) {
-    case 'calico':
-      return newCalicoPool(topology, from, to);
     case 'cilium':
-      return [
+      return asOutage([
         {
-          text: `Set the Helm value ipam.operator.clusterPoolIPv${toRange(from).family}PodCIDRList to ${to}, and restart cilium-operator.`,
+          text: `Cilium does not support changing a pool that is in use, and pods may have no network until every node is done. Set the Helm value ipam.operator.clusterPoolIPv${toRange(from).family}PodCIDRList to ${to}, and restart cilium-operator.`,
         },
-        { text: 'One node at a time: drain it, delete its CiliumNode, and reboot it.' },
-      ];
+        { text: 'One node at a time: drain it, delete its CiliumNode, reboot it, and uncordon it.' },
+      ]);
     case 'flannel-etcd':
-      return [
+      return asOutage([
         ...setFlannelNetwork(topology, to),
         { text: 'On each node, restart the container runtime, so that its bridge takes the new subnet.' },
         recreateAll,
-      ];
+      ]);
     case 'own':
-      return [
-        { text: `Change the CNI's own range to ${to}, and clear its address records on each node.` },
+      return asOutage([
+        { text: `Change the CNI's own range to ${to}, and move its address records aside on each node.` },
         recreateAll,
-      ];
+      ]);
     default:
-      return [
-        {
-          text: `Plan to move the pods to ${to}. On a new cluster, it is quicker to install again with that range.`,
-        },
-        {
-          text: 'Drain and delete every Node: the controller manager does not start while one holds a range outside its own.',
-        },
-        ...setClusterCidr(topology, to),
-        ...setFlannelNetwork(topology, to),
-        {
-          text: 'Reboot each node. It registers again with a new podCIDR; then restore its labels and taints.',
-        },
-      ];
+      return renewPodCidrs(topology, to);
   }
+}
+
+/** Only Calico can change its range while pods run. */
+function moveSteps(topology: Topology, from: string, to: string): FixStep[] {
+  if (topology.network.ipam === 'calico') return newCalicoPool(topology, from, to);
+  const inPlace = moveInPlace(topology, from, to);
+  const text = `The safe way is to build a new cluster with the pod range ${to}, and move the workloads to it.`;
+  return [
+    { text: inPlace.length > 0 ? `${text} Go on only if you must move this one instead.` : text },
+    ...inPlace,
+  ];
 }
 
 export function movePodRange(topology: Topology, from: string): Fix {

@@ -1,3 +1,4 @@
+import { chain } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { agentPodOn } from '@/lib/topology/cni/agents';
@@ -76,7 +77,7 @@ export function restartAllAgents(topology: Topology): FixStep {
   const commands = agents.map(
     ({ namespace = 'kube-system', name }) => sh`kubectl -n ${namespace} rollout restart daemonset/${name}`,
   );
-  if (commands.length > 0) return { text, command: commands.join('\n') };
+  if (commands.length > 0) return { text, command: chain(...commands) };
   const { installer } = topology.install;
   return { text: isRancher(topology.install) ? `Restart ${installer} on every node, servers first.` : text };
 }

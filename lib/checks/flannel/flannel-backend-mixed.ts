@@ -94,7 +94,7 @@ export const flannelBackendMixed: Check = {
             },
             restartAllAgents(topology),
             {
-              text: "Reboot the nodes that change sides, or delete the old backend's device and routes there.",
+              text: "On the nodes that change sides, delete the old backend's device and routes.",
             },
           ],
           warning: WARNING,

@@ -1,3 +1,4 @@
+import { chain } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
 import { familyOf, ofFamily } from '@/lib/net/range';
@@ -56,7 +57,7 @@ function pinByPattern(end: End, { network, machines }: Topology): FixStep[] {
   if (pinned || prefixes.length === 0 || !betterAddress(end)) {
     const edit = {
       text: "Name that interface in flanneld's --iface flag. Its pods restart one by one.",
-      command: editable.map((target) => sh`kubectl edit ${target}`).join('\n'),
+      command: chain(...editable.map((target) => sh`kubectl edit ${target}`)),
     };
     return [findInterface(end, 'Its name may differ between nodes: --iface can be repeated.'), edit];
   }
@@ -64,7 +65,7 @@ function pinByPattern(end: End, { network, machines }: Topology): FixStep[] {
   return [
     {
       text: "Make flannel choose the interface on the nodes' own network. Its pods restart one by one.",
-      command: editable.map((target) => sh`kubectl set env ${target} -c '*flannel*' ${setting}`).join('\n'),
+      command: chain(...editable.map((target) => sh`kubectl set env ${target} -c '*flannel*' ${setting}`)),
     },
   ];
 }
@@ -80,12 +81,12 @@ export function pinInterface(ends: End[], topology: Topology): FixStep[] {
     ]);
   }
   if (install.installer === 'rke2') {
-    return [
-      findInterface(
-        first,
-        `Set it as flannel.iface in a HelmChartConfig for rke2-${network.cni}, and restart that DaemonSet.`,
-      ),
-    ];
+    // A list in a HelmChartConfig replaces the chart's own.
+    const setting =
+      network.cni === 'canal'
+        ? 'Set it as flannel.iface in a HelmChartConfig for rke2-canal'
+        : 'Set flannel.args to ["--ip-masq", "--kube-subnet-mgr", "--iface=ITS-NAME"] in a HelmChartConfig for rke2-flannel';
+    return [findInterface(first, `${setting}, and restart that DaemonSet.`)];
   }
   if (install.installer === 'kubespray') {
     return [

@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import { quoteEvent } from '@/lib/checks/quote';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
@@ -35,10 +36,10 @@ function describe(joins: NonEmpty<Stalled>): Problem {
       steps: [
         {
           text: 'On a working master, upload the certificates again, and print a join command with the new key. Add your --config to the upload if the cluster was made with one.',
-          command: [
-            'KEY=$(sudo kubeadm init phase upload-certs --upload-certs | tail -n 1)',
+          command: chain(
+            'KEY=$(sudo kubeadm init phase upload-certs --upload-certs | tail -n 1 | grep -xE "[0-9a-f]{64}")',
             'sudo kubeadm token create --print-join-command --certificate-key "$KEY"',
-          ].join('\n'),
+          ),
         },
         { text: 'Run that command with sudo, within two hours.', on: joins[0].name },
       ],

@@ -1,5 +1,6 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
+import { reinstallKubespray } from '@/lib/checks/fixes/hosts';
 import { quoteHost, quoteNode, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
 import { canonicalIp, familyOf, inAny } from '@/lib/net/range';
@@ -127,13 +128,10 @@ export const inventoryIpCommentedOut: Check = {
           steps: [
             { text: 'In the inventory, remove the # before ip= for each of those hosts.' },
             {
-              text: 'Certificates and etcd hold the old addresses, so reset the cluster and install it again.',
-              command:
-                'ansible-playbook -i INVENTORY -b reset.yml\nansible-playbook -i INVENTORY -b cluster.yml',
+              text: 'Certificates and etcd hold the old addresses. If the cluster is in use, replace one node at a time, and stop here.',
             },
+            ...reinstallKubespray(topology),
           ],
-          warning:
-            'reset.yml erases the cluster. If it is in use, remove and add one node at a time instead.',
           confirm: {
             text: 'Each INTERNAL-IP is the one from the inventory.',
             command: 'kubectl get nodes -o wide',

@@ -1,5 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteReady } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
@@ -10,7 +11,7 @@ import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { isReady } from './attempts';
-import { distributionOn, rancherSetting } from './rancher';
+import { distributionOn, isServer, rancherSetting } from './rancher';
 
 interface Rejected {
   name: string;
@@ -43,13 +44,19 @@ function forget({ name, events }: Rejected, topology: Topology): FixStep[] {
   const distribution = distributionOn(topology, events[0].origin.host ?? name);
   const given = rancherSetting(topology, name, 'node-name')?.value;
   const node = given ?? (name === UNNAMED_HOST ? 'NAME' : name.toLowerCase());
+  const forgetPassword = {
+    text: 'Delete the old password. The host keeps retrying, and registers within a minute.',
+    command: sh`kubectl -n kube-system delete secret ${node}.node-password.${distribution} --ignore-not-found`,
+  };
+  const machine = topology.machines.named(name);
+  if (!machine || !isServer(topology, machine)) return [forgetPassword];
   return [
+    forgetPassword,
+    ...backUpCluster(topology),
     {
-      text: 'Delete the old Node and its password. The host keeps retrying, and registers within a minute.',
-      command: [
-        sh`kubectl delete node ${node} --ignore-not-found`,
-        sh`kubectl -n kube-system delete secret ${node}.node-password.${distribution} --ignore-not-found`,
-      ].join('\n'),
+      text: 'Only if it is still refused, and another server runs: delete the old Node, with its labels, its taints and its etcd member.',
+      command: sh`kubectl delete node ${node} --ignore-not-found`,
+      harm: 'data-loss',
     },
   ];
 }
@@ -69,8 +76,7 @@ function describe(hosts: NonEmpty<Rejected>, topology: Topology): Problem {
     evidence: [...hosts.flatMap(({ events }) => events.map(quoteEvent)), ...nodes.flatMap(quoteReady)],
     fix: {
       steps: onEach(hosts, (host) => forget(host, topology)),
-      warning:
-        "Deleting a Node drops its labels and taints, and a server's etcd membership. If another live host has the name, rename this one instead.",
+      warning: 'If another live host has the name, rename this one instead.',
       confirm: { text: 'It is Ready.', command: 'kubectl get nodes' },
     },
   };

@@ -98,10 +98,9 @@ function describe(seen: NonEmpty<Ignored>): Problem {
               command: 'kubeadm config print init-defaults',
             },
         {
-          text: 'If kubeadm has already run with this file, it must run again: kubeadm reset on a new cluster, or the matching "kubeadm init phase" on one in use.',
+          text: 'If kubeadm has already run with this file, run the matching "kubeadm init phase" again with it.',
         },
       ],
-      warning: 'kubeadm reset erases the cluster on that host.',
     },
   };
 }

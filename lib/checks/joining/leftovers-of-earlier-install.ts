@@ -1,5 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
+import { hasKubeadm, KUBEADM_STATE, saveFolders } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import type { Topology } from '@/lib/topology/topology';
@@ -18,36 +19,64 @@ interface Littered {
 }
 
 /** Other distributions hold the same ports, and kubeadm reset does not touch them. */
-const REMOVERS: [program: RegExp, name: string, command: string][] = [
-  [/^k3s/, 'k3s', 'sudo /usr/local/bin/k3s-uninstall.sh || sudo /usr/local/bin/k3s-agent-uninstall.sh'],
-  [/^rke2/, 'RKE2', 'sudo rke2-uninstall.sh'],
-  [/^kubelite/, 'MicroK8s', 'sudo snap remove microk8s'],
+const REMOVERS: { program: RegExp; title: string; command: string; state: string[] }[] = [
+  {
+    program: /^k3s/,
+    title: 'k3s',
+    command: 'sudo /usr/local/bin/k3s-uninstall.sh || sudo /usr/local/bin/k3s-agent-uninstall.sh',
+    state: ['/etc/rancher', '/var/lib/rancher/k3s/server', '/var/lib/rancher/k3s/storage'],
+  },
+  {
+    program: /^rke2/,
+    title: 'RKE2',
+    command: 'sudo rke2-uninstall.sh',
+    state: ['/etc/rancher', '/var/lib/rancher/rke2/server'],
+  },
+  {
+    program: /^kubelite/,
+    title: 'MicroK8s',
+    command: 'sudo snap remove microk8s',
+    state: ['/var/snap/microk8s/current/.', '/var/snap/microk8s/common/default-storage'],
+  },
 ];
 
-function cleanUp({ name, leftovers }: Littered, { facts }: Topology): FixStep[] {
+function cleanUp({ name, leftovers }: Littered, { facts, install }: Topology): FixStep[] {
   const programs = [...facts.on(name, 'listener'), ...facts.on(name, 'process')].map(
     ({ program }) => program ?? '',
   );
-  const [, other, command] = REMOVERS.find(([pattern]) => programs.some((one) => pattern.test(one))) ?? [];
+  const other = REMOVERS.find(({ program }) => programs.some((one) => program.test(one)));
   const ports = leftovers.flatMap(({ what }) => /^port (\d+)/.exec(what)?.[1] ?? []);
-  const steps: FixStep[] = [
+  const steps: FixStep[] = [];
+  if (ports.length > 0 && !other)
+    steps.push({
+      text: 'See what holds the ports. If it is no kubelet or part of its control plane, add this output to the evidence before you go on, or just stop that program.',
+      command: sh`sudo ss -ltnp | grep -E ${`:(${ports.join('|')}) `}`,
+    });
+  steps.push(
+    saveFolders([...KUBEADM_STATE, ...(other?.state ?? [])]),
     other
-      ? { text: `Remove ${other}, which runs there.`, command }
-      : { text: 'Undo the earlier install.', command: 'sudo kubeadm reset -f' },
+      ? {
+          text: `Remove ${other.title}, which runs there, with its data and its local volumes.`,
+          command: other.command,
+          harm: 'data-loss',
+        }
+      : {
+          text: 'Undo the earlier install.',
+          command: hasKubeadm(install)
+            ? 'sudo kubeadm reset -f'
+            : 'sudo rm -rf /etc/kubernetes /var/lib/kubelet/pki',
+          harm: 'data-loss',
+        },
     {
       text: 'That leaves the old CNI config behind. Remove it, and reboot to clear its devices and rules.',
-      command: 'sudo rm -f /etc/cni/net.d/*.conf /etc/cni/net.d/*.conflist && sudo reboot',
+      command: 'sudo rm -rf /etc/cni/net.d && sudo reboot',
+      harm: 'data-loss',
     },
-  ];
+  );
   if (leftovers.some(({ what }) => what.startsWith('/var/lib/etcd')))
     steps.push({
       text: 'If /var/lib/etcd is still not empty, move its content away.',
       command: 'sudo ls -A /var/lib/etcd',
-    });
-  if (ports.length > 0)
-    steps.push({
-      text: 'If a port is still held, stop the program that this names.',
-      command: sh`sudo ss -ltnp | grep -E ${`:(${ports.join('|')}) `}`,
     });
   return [...steps, { text: 'Run the init or join again.' }].map((step) => ({ ...step, on: name }));
 }
@@ -98,7 +127,7 @@ export const leftoversOfEarlierInstall: Check = {
     'Certificates copied by hand to a new master',
     'A balancer on port 6443',
   ],
-  remedy: 'Run kubeadm reset, then join again.',
+  remedy: 'Copy what is there, run kubeadm reset, then join again.',
   explainedBy: ['load-balancer-port-conflict'],
   run(topology) {
     const hosts = describedHosts(topology);

@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import type { Fix, Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
 import { eventsOn } from '@/lib/topology/host';
@@ -20,23 +21,32 @@ export const FIX: Fix = {
       command: 'kubectl -n kube-system edit configmap kubeadm-config',
     },
     {
-      text: "On the first master, reissue the API server's certificate, so that it has that name, and restart the API server.",
-      command: [
+      text: "On the first master, save that config, and set the API server's certificate aside.",
+      command: chain(
         "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' >cluster.yaml",
-        'sudo mv /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
+        'sudo mv --backup=numbered /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
+      ),
+      backup: true,
+    },
+    {
+      text: 'Issue the certificate again, so that it has that name, and restart the API server.',
+      command: chain(
         'sudo kubeadm init phase certs apiserver --config cluster.yaml',
         'sudo crictl stop $(sudo crictl ps -q --name kube-apiserver)',
-      ].join('\n'),
+      ),
+      harm: 'outage',
     },
     {
       text: "Put the endpoint in the server: line of these two, and of each node's /etc/kubernetes/kubelet.conf.",
-      command:
-        'kubectl -n kube-public edit configmap cluster-info\nkubectl -n kube-system edit configmap kube-proxy',
+      command: chain(
+        'kubectl -n kube-public edit configmap cluster-info',
+        'kubectl -n kube-system edit configmap kube-proxy',
+      ),
     },
     { text: 'Join the new master again, through the endpoint.' },
   ],
   warning:
-    'The API is away while it restarts. If the first master advertises another address than that of its default route, add an InitConfiguration with it to cluster.yaml. For a cluster that holds nothing yet, a reset and kubeadm init --control-plane-endpoint is simpler.',
+    'The API is away while it restarts. If the first master advertises another address than that of its default route, add an InitConfiguration with it to cluster.yaml.',
   confirm: HOST_IS_LISTED,
 };
 

@@ -1,31 +1,69 @@
 import type { Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
+import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { mismatchOn } from './cgroup-drivers';
 import { findFaults, resume } from './faults';
 
-const TO_SYSTEMD: Record<Runtime | 'kubelet', FixStep> = {
-  kubelet: {
-    text: "Set cgroupDriver: systemd in /var/lib/kubelet/config.yaml, and delete any --cgroup-driver flag that this finds. Under kubeadm, set it in kube-system's kubelet-config ConfigMap too, or the next upgrade undoes it.",
-    command:
-      'sudo grep -rsiE "cgroup-?driver" /var/lib/kubelet/config.yaml /var/lib/kubelet/kubeadm-flags.env /etc/default/kubelet /etc/sysconfig/kubelet /etc/systemd/system/kubelet.service.d',
-  },
-  containerd: {
-    text: "Set SystemdCgroup = true under runc's options in /etc/containerd/config.toml. If the file has no such line, start from the output of containerd config default.",
-    command:
-      "sudo sed -i.bak 's/SystemdCgroup = false/SystemdCgroup = true/' /etc/containerd/config.toml\nsudo systemctl restart containerd",
-  },
-  docker: {
-    text: 'Add "exec-opts": ["native.cgroupdriver=systemd"] to /etc/docker/daemon.json, then restart Docker.',
-    command: 'sudo systemctl restart docker',
-  },
-  crio: {
-    text: 'Set cgroup_manager = "systemd" under [crio.runtime] in /etc/crio, then restart CRI-O.',
-    command: 'sudo systemctl restart crio',
-  },
+const TO_SYSTEMD: Record<Runtime, FixStep[]> = {
+  containerd: PUT_CONTAINERD_ON_SYSTEMD,
+  docker: [
+    {
+      text: 'Add "exec-opts": ["native.cgroupdriver=systemd"] to /etc/docker/daemon.json, then restart Docker.',
+      command: 'sudo systemctl restart docker',
+    },
+  ],
+  crio: [
+    {
+      text: 'Set cgroup_manager = "systemd" under [crio.runtime] in /etc/crio, then restart CRI-O.',
+      command: 'sudo systemctl restart crio',
+    },
+  ],
 };
+
+const USUAL_CONFIGS: Partial<Record<string, string>> = {
+  kubeadm: '/var/lib/kubelet/config.yaml',
+  kubespray: '/etc/kubernetes/kubelet-config.yaml',
+};
+
+const FLAG_FILES = [
+  '/var/lib/kubelet/kubeadm-flags.env',
+  '/etc/kubernetes/kubelet.env',
+  '/etc/default/kubelet',
+  '/etc/sysconfig/kubelet',
+  '/etc/systemd/system/kubelet.service.d',
+];
+
+const KEEP_IT: Partial<Record<string, string>> = {
+  kubeadm: " Set it in kube-system's kubelet-config ConfigMap too, or the next upgrade undoes it.",
+  kubespray: ' Set kubelet_cgroup_driver: systemd in the inventory too, or the next run undoes it.',
+};
+
+function kubeletConfigOn(host: string, { facts, install }: Topology): string | undefined {
+  const quoted = kubeletSetting(facts, host, 'cgroup-driver')?.file;
+  return (
+    kubeletSetting(facts, host, 'config')?.value ??
+    (quoted && /^\/.*\.ya?ml$/.test(quoted) ? quoted : USUAL_CONFIGS[install.installer ?? ''])
+  );
+}
+
+const SHOW_KUBELET_FLAGS = 'systemctl cat kubelet; pgrep -a kubelet';
+
+function kubeletToSystemd(host: string, topology: Topology): FixStep[] {
+  const config = kubeletConfigOn(host, topology);
+  const keepIt = KEEP_IT[topology.install.installer ?? ''] ?? '';
+  return [
+    ...(config ? [] : [{ text: "Find the kubelet's --config.", command: SHOW_KUBELET_FLAGS }]),
+    {
+      text: `Set cgroupDriver: systemd in ${config ?? 'that file'}, and delete any --cgroup-driver flag that this finds.${keepIt}`,
+      command: sh`sudo grep -rsiE 'cgroup-?driver' ${[...(config ? [config] : []), ...FLAG_FILES]}`,
+    },
+  ];
+}
 
 const SHOW_DRIVER: Record<Runtime, string> = {
   containerd: 'sudo crictl info | grep SystemdCgroup',
@@ -55,7 +93,8 @@ export const cgroupDriverMismatch: Check = {
         const [{ runtime, runtimeDriver, name }] = group;
         const kubeletDriver = runtimeDriver === 'systemd' ? 'cgroupfs' : 'systemd';
         const odd = runtimeDriver === 'systemd' ? 'kubelet' : runtime;
-        const showBoth = `sudo grep cgroupDriver /var/lib/kubelet/config.yaml; ${SHOW_DRIVER[runtime]}`;
+        const config = kubeletConfigOn(name, topology) ?? Object.values(USUAL_CONFIGS).map(String);
+        const showBoth = `${sh`sudo grep -s cgroupDriver ${config}`}; ${SHOW_DRIVER[runtime]}`;
         const isLatent = group.every((fault) => fault.isLatent);
         return {
           severity: isLatent ? 'warning' : 'error',
@@ -71,11 +110,13 @@ export const cgroupDriverMismatch: Check = {
           ],
           fix: {
             steps: onEach(group, ({ name: on, machine }) => [
-              { ...TO_SYSTEMD[odd], on },
-              resume(machine, topology),
+              ...(odd === 'kubelet' ? kubeletToSystemd(on, topology) : TO_SYSTEMD[odd]).map((step) => ({
+                ...step,
+                on,
+              })),
+              ...resume(machine, topology),
             ]),
-            warning:
-              'Every container on that host is restarted. Drain it first if it runs pods, and reboot it if any do not come back.',
+            warning: 'Every container on that host is restarted. Drain it first if it runs pods.',
             confirm: { text: 'Both say systemd, and restarts stop.', on: name, command: showBoth },
           },
         };

@@ -30,7 +30,13 @@ function attachConfigDrive({ facts }: Topology, on: string): FixStep[] {
   const order = settingOn(facts, on, 'cloud', 'search-order')?.value;
   return [
     {
+      text: "Only if neither will do, the server needs a config drive. Save an image of the server's disk first.",
+      command: 'openstack server image create --wait SERVER',
+      backup: true,
+    },
+    {
       text: 'Give the server a config drive: a small read-only volume with the same data. It is chosen when the server is created, so create it again with --use-config-drive (or config_drive in its template). Some OpenStack clouds offer no metadata service at all, only this.',
+      harm: 'data-loss',
     },
     {
       text: 'Check that the host sees it. By default the provider looks there first, so nothing else needs setting.',
@@ -75,7 +81,6 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
     evidence: [...(noDrive ? [noDrive] : []), ...group.map((each) => quoteEvent(each.failure))],
     fix: {
       steps: [
-        ...(isOpenStack ? attachConfigDrive(topology, name) : []),
         {
           text: `If your cloud does offer the service, look for a missing route, a firewall rule, or a proxy whose NO_PROXY lacks ${address}.`,
           on: name,
@@ -84,6 +89,7 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
         {
           text: "Or do without the cloud's volumes and balancers: take --cloud-provider and --cloud-config off the kubelet, and out of kubeadm's config.",
         },
+        ...(isOpenStack ? attachConfigDrive(topology, name) : []),
       ],
       warning: isOpenStack ? 'A server that is created again starts with an empty disk.' : undefined,
       confirm: isController

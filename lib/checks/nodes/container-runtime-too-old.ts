@@ -52,7 +52,7 @@ export const containerRuntimeTooOld: Check = {
             { label: 'needed', value: `${FIRST_WITH_V1[kind]} or later` },
           ],
           fix: {
-            steps: onEach(group, (fault) => [upgrade(fault), resume(fault.machine, topology)]),
+            steps: onEach(group, (fault) => [upgrade(fault), ...resume(fault.machine, topology)]),
             warning: 'Upgrading the runtime may restart the containers on that host.',
             confirm: staysUp(machine, topology),
           },

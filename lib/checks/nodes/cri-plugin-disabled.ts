@@ -1,4 +1,5 @@
 import type { Check } from '@/lib/checks/check';
+import { USE_CONTAINERD_DEFAULTS } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import { settingOn } from '@/lib/topology/host';
 import { who } from '@/lib/util/words';
@@ -33,16 +34,8 @@ export const criPluginDisabled: Check = {
         },
         fix: {
           steps: onEach(group, ({ name: on, machine }) => [
-            {
-              text: "Replace the config with containerd's defaults, on the systemd cgroup driver that kubeadm expects. The old file is kept as config.toml.bak: carry over any settings of your own.",
-              on,
-              command: [
-                'sudo mv /etc/containerd/config.toml /etc/containerd/config.toml.bak',
-                "containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/' | sudo tee /etc/containerd/config.toml >/dev/null",
-                'sudo systemctl restart containerd',
-              ].join('\n'),
-            },
-            resume(machine, topology),
+            { ...USE_CONTAINERD_DEFAULTS, on },
+            ...resume(machine, topology),
           ]),
           confirm: {
             text: 'The cri plugin is listed as ok.',

@@ -1,5 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
+import { hasKubeadm, leaveToInstaller, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
@@ -68,7 +69,8 @@ function clashOn(machine: Machine, topology: Topology): Clash[] {
     : [];
 }
 
-function rename({ install }: Topology): FixStep[] {
+function rename(topology: Topology): FixStep[] {
+  const { install } = topology;
   const steps = [
     {
       text: 'On the machine that came second, set a name of its own. Change it in /etc/hosts too.',
@@ -77,9 +79,14 @@ function rename({ install }: Topology): FixStep[] {
   ];
   if (isRancher(install))
     return [...steps, { text: `Restart ${install.installer} there. It registers under the new name.` }];
+  if (!hasKubeadm(install)) return [...steps, ...leaveToInstaller('join it as a new node', install)];
   return [
     ...steps,
-    { text: 'On that same machine, clear what it got under the old name.', command: 'sudo kubeadm reset' },
+    ...resetKubeadm(
+      undefined,
+      topology,
+      'On that same machine, clear what it got under the old name: its pods, and on a master its etcd data.',
+    ),
     {
       text: 'Print a join command on a master, and run what it prints on the renamed machine.',
       command: 'sudo kubeadm token create --print-join-command',
@@ -108,7 +115,7 @@ function describe(clashes: Clash[], name: string, topology: Topology): Problem {
     fix: {
       steps: rename(topology),
       warning:
-        "kubeadm reset removes that machine's pods, and on a master its etcd data. Be sure which of the two you are on, and do not delete the Node that the other still uses.",
+        'Be sure which of the two machines you are on, and do not delete the Node that the other still uses.',
       confirm: {
         text: 'Each machine is listed, with its own address.',
         command: 'kubectl get nodes -o wide',

@@ -1,6 +1,7 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import type { Quote } from '@/lib/checks/finding';
+import { rebooting } from '@/lib/checks/fixes/hosts';
 import { newMachineId } from '@/lib/checks/fixes/nodes';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteValue } from '@/lib/checks/quote';
@@ -77,7 +78,7 @@ function sameMachineId(nodes: NonEmpty<Holder>, install: Install): Problem {
   };
 }
 
-function sameUuid(nodes: NonEmpty<Holder>): Problem {
+function sameUuid(nodes: NonEmpty<Holder>, topology: Topology): Problem {
   return {
     severity: 'warning',
     nodes,
@@ -86,7 +87,9 @@ function sameUuid(nodes: NonEmpty<Holder>): Problem {
       'Cloud controllers, storage drivers and Weave Net tell machines apart by it, and would take these for one.',
     evidence: nodes.map(({ quote }) => quote),
     fix: {
-      steps: [{ text: 'Give each machine its own UUID in the hypervisor or the firmware, and restart it.' }],
+      steps: rebooting(nodes, topology, {
+        text: 'One at a time, give each machine its own UUID in the hypervisor or the firmware, and reboot it.',
+      }),
       confirm: SHOW_IDS,
     },
   };
@@ -111,7 +114,7 @@ export const duplicateMachineId: Check = {
     const byUuid = clonesAmong(uuids, topology).filter(([uuid]) => !byMachineId.has(uuid));
     return [
       ...[...byMachineId.values()].map((nodes) => sameMachineId(nodes, topology.install)),
-      ...byUuid.map(([, nodes]) => sameUuid(nodes)),
+      ...byUuid.map(([, nodes]) => sameUuid(nodes, topology)),
     ];
   },
 };

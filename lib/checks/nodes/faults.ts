@@ -1,5 +1,6 @@
 import type { Outcome, Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
+import { resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { kubeletUnit, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
@@ -57,20 +58,21 @@ export function findFaults<T extends Fault>(
 export const quoteStated = (label: string, { origin, value }: Stated): Quote =>
   quoteHost(origin, `${label}: ${value}`, value);
 
-/** The last step of a repair: a host that kubeadm never finished with has no kubelet to restart. */
-export function resume(machine: Machine, { facts, install }: Topology): FixStep {
+/** The end of a repair: a host that kubeadm never finished with has no kubelet to restart. */
+export function resume(machine: Machine, topology: Topology): FixStep[] {
+  const { facts, install } = topology;
   const wasTyped = facts.on(machine.name, 'kubeadmRun').length > 0;
   const wasCutShort = wasTyped && eventsOn(facts, machine.name, 'kubeadm-kubelet-silent').length > 0;
   if (wasCutShort && !machine.node)
-    return {
-      text: 'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
-      on: machine.name,
-      command: 'sudo kubeadm reset',
-    };
+    return resetKubeadm(
+      machine,
+      topology,
+      'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
+    );
   const hasRun = hasJoined(facts, machine) ?? !wasTyped;
   return hasRun || isRancher(install)
-    ? restartKubelet(machine, install, 'Restart the kubelet.')
-    : { text: 'Run the same kubeadm init or join again.', on: machine.name };
+    ? [restartKubelet(machine, install, 'Restart the kubelet.')]
+    : [{ text: 'Run the same kubeadm init or join again.', on: machine.name }];
 }
 
 export const staysUp = (machine: Machine, { install }: Topology): FixStep => ({

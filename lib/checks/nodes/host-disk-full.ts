@@ -1,5 +1,6 @@
 import type { Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { crictl } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import { isRancher } from '@/lib/topology/install';
 import { runtimeOn } from '@/lib/topology/kubelet';
@@ -22,7 +23,9 @@ function freeSpace(
 ): FixStep[] {
   const folders = foldersOf(topology);
   const prune =
-    runtimeOn(topology.facts, machine) === 'docker' ? 'docker image prune -a' : 'crictl rmi --prune';
+    runtimeOn(topology.facts, machine) === 'docker'
+      ? 'sudo docker image prune -a'
+      : `${crictl(topology.install)} rmi --prune`;
   return [
     mount
       ? {
@@ -36,9 +39,14 @@ function freeSpace(
           command: sh`df -h ${folders}; df -i ${folders}`,
         },
     {
-      text: 'Delete unused images and old logs, or grow the disk. Never delete files under /var/lib/etcd.',
+      text: 'Grow the disk, or delete the images that no container uses. Never delete files under /var/lib/etcd or /var/lib/rancher.',
       on,
-      command: `sudo ${prune}; sudo journalctl --vacuum-size=200M`,
+      command: prune,
+    },
+    {
+      text: 'If that is not enough, have the journal drop its oldest entries.',
+      on,
+      command: 'sudo journalctl --vacuum-size=200M',
     },
   ];
 }

@@ -1,5 +1,6 @@
 import type { Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
@@ -77,12 +78,13 @@ function renew(machine: Machine, { install, machines }: Topology): FixStep[] {
       ),
     ];
   const { name: on } = machine;
+  if (!hasKubeadm(install)) return leaveToInstaller('give the kubelet a new credential', install, on);
   const master = isMaster(machine) ? machine : machines.all.find(isMaster);
   return [
     {
       text: `On a master, make a new kubeconfig for ${on}. Check that its server: line is the cluster's endpoint. If it asks for --config, give it the ClusterConfiguration of the kubeadm-config ConfigMap. Before 1.20 the command is kubeadm alpha kubeconfig user.`,
       on: master?.name,
-      command: sh`(umask 077; sudo kubeadm kubeconfig user --org system:nodes --client-name ${`system:node:${on}`} >kubelet.conf)`,
+      command: sh`(umask 077 && sudo kubeadm kubeconfig user --org system:nodes --client-name ${`system:node:${on}`} >kubelet.conf)`,
     },
     {
       text: 'Bring that file here, put it in place, and set the expired certificate aside.',

@@ -110,7 +110,7 @@ export const kubeletFlagRemoved: Check = {
             steps: onEach(group, (fault) => [
               remove(fault, topology),
               ...(releases.includes('1.24') ? [LEAVE_DOCKERSHIM] : []),
-              resume(fault.machine, topology),
+              ...resume(fault.machine, topology),
             ]),
             confirm: staysUp(machine, topology),
           },

@@ -1,5 +1,8 @@
 import type { Check } from '@/lib/checks/check';
+import type { FixStep } from '@/lib/checks/finding';
+import { hasKubeadm, leaveToInstaller, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
+import { PRINT_JOIN_COMMAND } from '@/lib/checks/joining/steps';
 import { quoteEvent } from '@/lib/checks/quote';
 import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -31,6 +34,18 @@ function renamedOn(machine: Machine, { facts, machines }: Topology): Renamed | u
     : { kind: wanted, wanted, granted, quotes: [quoteEvent(event)] };
 }
 
+function replaceCredential(machine: Machine, granted: string, topology: Topology): FixStep[] {
+  const why = `${granted} is Ready, so this host holds a copy of its credential, and needs its own.`;
+  const { install } = topology;
+  if (!hasKubeadm(install))
+    return [{ text: why }, ...leaveToInstaller('join it as a new node', install, machine.name)];
+  return [
+    ...resetKubeadm(machine, topology, `${why} Clear it, with its pods and any etcd data.`),
+    PRINT_JOIN_COMMAND,
+    { text: 'Run that command with sudo.', on: machine.name },
+  ];
+}
+
 export const nodeNameDiffersFromCredential: Check = {
   id: 'node-name-differs-from-credential',
   family: 'nodes',
@@ -40,7 +55,7 @@ export const nodeNameDiffersFromCredential: Check = {
   proof:
     'The API server refuses the kubelet because the Node, lease or CSINode is not the one in its credential.',
   quietOn: ['"node not found" while a kubelet registers', 'Refusals that a later registration has ended'],
-  remedy: 'Restore the name, or join again under the new one.',
+  remedy: 'Restore the name. A clone must join again under its own.',
   run: (topology) =>
     findFaults(
       topology,
@@ -58,7 +73,6 @@ export const nodeNameDiffersFromCredential: Check = {
               text: 'Give the host its old name back. If cloud-init renamed it, set preserve_hostname: true in /etc/cloud/cloud.cfg.',
               command: sh`sudo hostnamectl set-hostname ${granted}`,
             };
-        const joinAgain = `run kubeadm reset on it, and join again with the command that this prints on a master`;
         return {
           severity: 'error',
           affects: [...group, { name: granted }, { name: wanted }],
@@ -69,19 +83,11 @@ export const nodeNameDiffersFromCredential: Check = {
             { label: 'certificate', value: `system:node:${granted}` },
           ],
           fix: {
-            steps: onEach(group, ({ name: on, machine }) => [
-              ...(isClone
-                ? []
-                : [{ ...restore, on }, restartKubelet(machine, topology.install, 'Restart the kubelet.')]),
-              {
-                text: isClone
-                  ? `${granted} is Ready, so this host holds a copy of its credential: ${joinAgain}.`
-                  : `Or, to keep the new name: delete the Node ${granted}, ${joinAgain}.`,
-                command: 'sudo kubeadm token create --print-join-command',
-              },
-            ]),
-            warning:
-              "kubeadm reset removes the host's pods, and on a master its etcd data. On an only master, restore the name.",
+            steps: onEach(group, ({ name: on, machine }) =>
+              isClone
+                ? replaceCredential(machine, granted, topology)
+                : [{ ...restore, on }, restartKubelet(machine, topology.install, 'Restart the kubelet.')],
+            ),
             confirm: { text: 'The node is Ready.', command: 'kubectl get nodes' },
           },
         };

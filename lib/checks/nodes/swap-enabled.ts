@@ -85,7 +85,7 @@ export const swapEnabled: Check = {
               on,
               command: "systemctl list-units --all --no-legend '*.swap' 'dphys-swapfile*' '*zram*'",
             },
-            resume(machine, topology),
+            ...resume(machine, topology),
           ]),
           warning: 'swapoff moves what is in swap back to memory. Check with free -h that it fits.',
           confirm: staysUp(group[0].machine, topology),

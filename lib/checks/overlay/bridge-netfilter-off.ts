@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
@@ -95,7 +96,10 @@ export const bridgeNetfilterOff: Check = {
             {
               text: 'Load the module, now and at every boot.',
               on: name,
-              command: sh`sudo modprobe ${MODULE}\necho ${MODULE} | sudo tee /etc/modules-load.d/br_netfilter.conf`,
+              command: chain(
+                sh`sudo modprobe ${MODULE}`,
+                sh`echo ${MODULE} | sudo tee /etc/modules-load.d/br_netfilter.conf`,
+              ),
             },
             persistSysctl(name, KEY, 'bridge'),
           ]),

@@ -1,3 +1,4 @@
+import { chain } from '@/lib/checks/commands';
 import type { FixStep, Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
@@ -53,6 +54,6 @@ export function persistSysctl(on: string, key: string, name: string): FixStep {
   return {
     text: 'Turn it on, now and at every boot.',
     on,
-    command: sh`echo ${`${key} = 1`} | sudo tee ${file}\nsudo sysctl -p ${file}`,
+    command: chain(sh`echo ${`${key} = 1`} | sudo tee ${file}`, sh`sudo sysctl -p ${file}`),
   };
 }

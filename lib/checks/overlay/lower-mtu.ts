@@ -24,7 +24,7 @@ export function lowerMtu(topology: Topology, room: number, overhead: number): Fi
       };
     default:
       return {
-        text: `Give pods an MTU of ${room}, on all nodes. flannel derives it from its interface when it starts, or from "MTU": ${room + overhead} under Backend in net-conf.json (0.21.3 and later). Remove any larger "mtu" from the CNI config, and delete flannel's device and cni0, which keep the old value.`,
+        text: `Give pods an MTU of ${room}, on all nodes. flannel derives it from its interface when it starts, or from "MTU": ${room + overhead} under Backend in net-conf.json (0.21.3 and later). Remove any larger "mtu" from the CNI config, and, one node at a time, delete flannel's device and cni0, which keep the old value.`,
       };
   }
 }

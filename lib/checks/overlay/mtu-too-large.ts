@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
-import { recreatePods } from '@/lib/checks/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach, restartAllAgents } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { underlayOn } from '@/lib/topology/links/devices';
@@ -51,10 +51,10 @@ function loweringSteps(topology: Topology, hosts: NonEmpty<Excess>): FixStep[] {
   return [
     lowerMtu(topology, room, overhead),
     restartAllAgents(topology),
-    {
-      ...recreatePods(machine),
-      text: `Recreate the pods on ${machine.name}, and on every other node where their MTU is over ${room}: each keeps the one that it started with.`,
-    },
+    ...saveAndRecreatePods(
+      machine,
+      `Recreate the pods on ${machine.name}, and on every other node where their MTU is over ${room}: each keeps the one that it started with.`,
+    ),
   ];
 }
 

@@ -62,7 +62,9 @@ function describe(topology: Topology, { links, nodes, subject, between }: LinkGr
         { text: 'That is all, unless the path cannot carry so much. Only then go on.' },
         lowerMtu(topology, room, overhead),
         restartAllAgents(topology),
-        { text: 'Recreate all pods: each keeps the MTU that it started with.' },
+        {
+          text: 'Restart the workloads one at a time, with kubectl rollout restart: each pod keeps the MTU that it started with.',
+        },
       ],
       warning: RECREATION_WARNING,
       confirm: {

@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { eventsOn, isLater } from '@/lib/topology/host';
@@ -79,7 +80,10 @@ export const networkManagerManagesCniDevices: Check = {
             {
               text: 'Tell NetworkManager to leave them alone.',
               on: name,
-              command: sh`printf '%s\\n' '[keyfile]' ${UNMANAGED} | sudo tee ${FILE}\nsudo systemctl reload NetworkManager`,
+              command: chain(
+                sh`printf '%s\\n' '[keyfile]' ${UNMANAGED} | sudo tee ${FILE}`,
+                'sudo systemctl reload NetworkManager',
+              ),
             },
             restartAgent(machine, topology),
           ]),

@@ -1,4 +1,5 @@
 import type { Check } from '@/lib/checks/check';
+import { rebooting } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
@@ -42,7 +43,7 @@ export const nmCloudSetupPolicyRoute: Check = {
     "On RHEL's cloud images, nm-cloud-setup adds a rule that sends everything from the host's own address to a table with only a default route. The CNI's routes are in the main table, so the host's replies to pods leave for the cloud's gateway instead.",
   proof: 'A rule for table 30400 comes before the main table.',
   quietOn: ["Cilium's or a VPN's rules", 'Versions that consult the main table first'],
-  remedy: 'Disable the unit and its timer, and reboot.',
+  remedy: 'Disable the unit and its timer, and remove the rule.',
   run(topology) {
     const hosts = faultsOnHosts(topology, divertedOn);
     if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('routingRule') !== undefined);
@@ -59,16 +60,26 @@ export const nmCloudSetupPolicyRoute: Check = {
           : { ...show, text: 'See whether rule 30400 is there.' },
         evidence: hosts.map(({ quote }) => quote),
         fix: {
-          steps: onEach(hosts, ({ name: on }) => [
-            {
-              text: 'Turn the unit and its timer off.',
-              on,
-              command: 'sudo systemctl disable --now nm-cloud-setup.service nm-cloud-setup.timer',
-            },
-            { text: 'Reboot: the rule outlives the unit.', on, command: 'sudo reboot' },
-          ]),
+          steps: [
+            ...onEach(hosts, ({ name: on }) => [
+              {
+                text: 'Turn the unit and its timer off.',
+                on,
+                command: 'sudo systemctl disable --now nm-cloud-setup.service nm-cloud-setup.timer',
+              },
+              {
+                text: 'Remove the rule, which outlives the unit.',
+                on,
+                command: 'sudo ip rule del pref 30400',
+              },
+            ]),
+            ...rebooting(hosts, topology, {
+              text: 'Only where NetworkManager puts the rule back, reboot, one host at a time.',
+              command: 'sudo reboot',
+            }),
+          ],
           warning:
-            "The reboot stops that node's pods. Secondary addresses that the unit configured must then be set by hand.",
+            "A reboot stops that node's pods. Secondary addresses that the unit configured must then be set by hand.",
           confirm: { ...show, text: 'Rule 30400 is gone.' },
         },
         links: [

@@ -1,5 +1,6 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { rebooting } from '@/lib/checks/fixes/hosts';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
@@ -33,18 +34,25 @@ function missingOn(machine: Machine, topology: Topology) {
   return { quotes, certain: failure ? !!(notInstalled ?? vxlan) : network.dataPath !== null };
 }
 
-function installModule({ name: on, node }: Machine, { facts }: Topology): FixStep {
-  const [host] = facts.on(on, 'host');
+function installModule(machine: Machine, topology: Topology): FixStep[] {
+  const { name: on, node } = machine;
+  const [host] = topology.facts.on(on, 'host');
   const system = `${host?.kernel ?? node?.kernel} ${host?.os ?? node?.os}`;
   const text = "Install the kernel's extra modules.";
-  if (system.includes('-raspi')) return { text, on, command: 'sudo apt install linux-modules-extra-raspi' };
+  if (system.includes('-raspi')) return [{ text, on, command: 'sudo apt install linux-modules-extra-raspi' }];
   if (/Ubuntu|-generic/.test(system))
-    return { text, on, command: 'sudo apt install "linux-modules-extra-$(uname -r)"' };
-  return {
-    text: 'Install the package that holds vxlan.ko for the running kernel, or boot a kernel built with CONFIG_VXLAN. If the kernel was upgraded since the last boot, a reboot is enough.',
-    on,
-    command: 'uname -r; ls /lib/modules',
-  };
+    return [{ text, on, command: 'sudo apt install "linux-modules-extra-$(uname -r)"' }];
+  return [
+    {
+      text: 'Install the package that holds vxlan.ko for the running kernel.',
+      on,
+      command: 'uname -r; ls /lib/modules',
+    },
+    ...rebooting([machine], topology, {
+      text: 'Only if there is none, or the kernel was upgraded since the last boot: reboot, into a kernel built with CONFIG_VXLAN.',
+      on,
+    }),
+  ];
 }
 
 export const vxlanModuleMissing: Check = {
@@ -84,7 +92,7 @@ export const vxlanModuleMissing: Check = {
         evidence: hosts.flatMap(({ quotes }) => quotes),
         fix: {
           steps: onEach(hosts, ({ machine }) => [
-            installModule(machine, topology),
+            ...installModule(machine, topology),
             restartAgent(machine, topology),
           ]),
           warning: 'If the package brings a newer kernel, the host needs a reboot.',

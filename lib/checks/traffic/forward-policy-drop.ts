@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { chain } from '@/lib/checks/commands';
 import type { FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { namesOf } from '@/lib/checks/overlay/hosts';
@@ -13,7 +14,7 @@ import { who } from '@/lib/util/words';
 import { firewallName, machinesOf, stepsByHost } from './blocked';
 import { blockOf, dropIn, loggedBlock, sawFirewall, withOtherTables, type Block } from './blocks';
 import { dropsBetweenBlocks, podPacket, podRangeOf } from './forwarded-packets';
-import { iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
+import { firewallCmd, iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
 import { podsAnswer, podTrouble } from './symptoms';
 import { POD_DEVICE, podRanges } from './tunnel';
 
@@ -65,10 +66,7 @@ function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): 
 function acceptingStep({ tool, drop, machine }: Block, range: string): FixStep {
   const commands: Partial<Record<Block['tool'], string[]>> = {
     ufw: [sh`sudo ufw route allow from ${range}`, sh`sudo ufw route allow to ${range}`],
-    firewalld: [
-      sh`sudo firewall-cmd --permanent --zone=trusted --add-source=${range}`,
-      'sudo firewall-cmd --reload',
-    ],
+    firewalld: firewallCmd(['--zone=trusted', `--add-source=${range}`]),
     nft:
       drop &&
       ['saddr', 'daddr'].map((end) => sh`sudo nft insert rule ${nftPlaceOf(drop)} ip ${end} ${range} accept`),
@@ -81,7 +79,7 @@ function acceptingStep({ tool, drop, machine }: Block, range: string): FixStep {
   return {
     text: `Accept what is forwarded from and to the pods.${KEEP_IT[tool] ?? ''}`,
     on: machine?.name,
-    command: (commands[tool] ?? plain).join('\n'),
+    command: chain(...(commands[tool] ?? plain)),
   };
 }
 

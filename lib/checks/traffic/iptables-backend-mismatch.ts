@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep, Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
+import { rebooting } from '@/lib/checks/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { IptablesBackend } from '@/lib/evidence/facts';
@@ -86,9 +86,11 @@ function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
           command: sh`sudo ${`iptables-${other}-save`} | grep '^:'`,
         },
         ...calicoStep(topology, own),
-        ...onEach(splits, ({ name }) => [
-          { text: 'Drain the node and reboot it, which clears both sets.', on: name, command: 'sudo reboot' },
-        ]),
+        ...rebooting(splits, topology, {
+          text: `Drain ${splits.length > 1 ? `${who(splits)} one at a time, and reboot each` : 'the node and reboot it'}, which clears both sets. Uncordon it afterwards.`,
+          on: splits.length > 1 ? undefined : on,
+          command: 'sudo reboot',
+        }),
       ],
       warning: "The reboot stops that node's pods. Do one node at a time.",
       confirm: { text: 'One of the two counts is 0.', on, command: COUNT_BOTH },

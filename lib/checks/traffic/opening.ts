@@ -1,4 +1,5 @@
 /** How to let traffic through each kind of firewall. */
+import { chain } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/checks/finding';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
@@ -47,6 +48,12 @@ function zoneOption(drop: Drop | undefined): string[] {
   return drop?.ruleset.base.name === 'zones' ? [`--zone=${drop.chain.name}`] : [];
 }
 
+/** Now and for good. A reload would drop every rule that was never made permanent. */
+export const firewallCmd = (options: string[]): string[] => [
+  sh`sudo firewall-cmd ${options}`,
+  sh`sudo firewall-cmd --permanent ${options}`,
+];
+
 function hostCommands(
   { tool, drop, isOutgoing }: Block,
   { protocol, port }: Traffic,
@@ -54,10 +61,7 @@ function hostCommands(
 ): string[] {
   if (tool === 'firewalld') {
     const opening = port ? `--add-port=${port}/${protocol}` : '--add-protocol=4';
-    return [
-      sh`sudo firewall-cmd --permanent ${[...zoneOption(drop), opening]}`,
-      'sudo firewall-cmd --reload',
-    ];
+    return firewallCmd([...zoneOption(drop), opening]);
   }
   return sources.map((source) => {
     if (tool === 'ufw') {
@@ -96,7 +100,7 @@ export function openingStep(topology: Topology, block: Block, traffic: Traffic):
     const commands = sources.flatMap((source) => cloudCommand(block, traffic, source) ?? []);
     return {
       text: `Allow ${what} between the nodes in their security group.`,
-      command: commands.join('\n') || undefined,
+      command: chain(...commands) || undefined,
     };
   }
   const removal =
@@ -106,7 +110,7 @@ export function openingStep(topology: Topology, block: Block, traffic: Traffic):
   return {
     text: `${removal} ${what} ${block.isOutgoing ? 'to' : 'from'} the other nodes.${KEEP_IT[block.tool] ?? ''}`,
     on: block.machine.name,
-    command: unique(hostCommands(block, traffic, sources)).join('\n'),
+    command: chain(...unique(hostCommands(block, traffic, sources))),
   };
 }
 

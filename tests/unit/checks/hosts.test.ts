@@ -86,7 +86,7 @@ describe('cloud-metadata-unreachable', () => {
     ]);
     expect(report.findings[0].title).toContain('no config drive');
     expect(report.findings[0].effect).toMatch(/169\.254\.169\.254 .* tell each machine its own name/);
-    expect(report.findings[0].fix.steps[0].text).toContain('--use-config-drive');
+    expect(report.findings[0].fix.steps.find(({ harm }) => harm).text).toContain('--use-config-drive');
   });
 
   it('stays quiet on one failed try before a start', () => {

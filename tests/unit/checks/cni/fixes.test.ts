@@ -34,7 +34,8 @@ test("moves flannel's Network with the pod range, though its ConfigMap was not s
     '    - --cluster-cidr=10.96.0.0/16',
     '    - --service-cluster-ip-range=10.96.0.0/12',
   );
-  expect(commandsOf(reportOf([FLANNEL, flags]), 'pod-cidr-overlaps-service-cidr')).toContain(
+  const kubeadm = on('m1', 'ls /var/lib/kubelet/kubeadm-flags.env', '/var/lib/kubelet/kubeadm-flags.env');
+  expect(commandsOf(reportOf([FLANNEL, flags, kubeadm]), 'pod-cidr-overlaps-service-cidr')).toContain(
     'edit configmap kube-flannel-cfg',
   );
 });

@@ -79,10 +79,18 @@ describe('advertise-address-wrong-interface', () => {
     ['quiet: a node with only a public address', PUBLIC + addresses('elm', '198.51.100.7/24')],
   ]);
 
-  it('names the shared address in the fix', () => {
+  it('names the shared address in the fix, and resets only after the edit that keeps the cluster', () => {
+    const kubeadm = typed(
+      'oak',
+      'ls /var/lib/kubelet/kubeadm-flags.env',
+      '/var/lib/kubelet/kubeadm-flags.env',
+    );
     expect(
-      commandsOf(diagnosePaste(OAK + ELM + advertises('10.0.2.15')), 'advertise-address-wrong-interface'),
-    ).toContain('--apiserver-advertise-address=10.5.0.12');
+      commandsOf(
+        diagnosePaste(OAK + ELM + advertises('10.0.2.15') + kubeadm),
+        'advertise-address-wrong-interface',
+      ),
+    ).toMatch(/^sudoedit .*kubeadm reset.*--apiserver-advertise-address=10\.5\.0\.12/s);
   });
 });
 

@@ -3,6 +3,7 @@ import { parseObjects } from '@/lib/parse/kubernetes/objects';
 import { analyse } from '@/lib/report/analyse';
 import { linkBetween } from '@/lib/report/links';
 import { buildCluster } from '../../../support/cluster';
+import { withSafeFixes } from '../../../support/fix-rules';
 import { addressOf, NOW } from '../../../support/objects';
 import { evidenceOf } from '../../../support/paste';
 
@@ -78,7 +79,7 @@ export function probedEvidence({
   ]);
 }
 
-export const reportOf = (evidence) => analyse(evidence, { now: new Date(NOW) });
+export const reportOf = (evidence) => withSafeFixes(analyse(evidence, { now: new Date(NOW) }));
 
 export const probed = (scene?: object) => reportOf(probedEvidence(scene));
 
