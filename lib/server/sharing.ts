@@ -2,12 +2,11 @@ import { exportName, type ExportFormat } from './export-formats';
 import type { Selection, SharedReport, ShareSummary } from './history-types';
 import { offlinePage } from './offline-page';
 import type { Snapshots } from './snapshots';
-import { analyse } from '@/lib/report/analyse';
 import { renderCsv } from '@/lib/report/csv';
 import { writeExport, type Exported } from '@/lib/report/export-file';
 import { renderMarkdown } from '@/lib/report/markdown';
 import { maskedSnapshot } from '@/lib/report/masked-snapshot';
-import { pseudonymise } from '@/lib/report/pseudonyms/pseudonymise';
+import { pseudonymisedSnapshot } from '@/lib/report/pseudonyms/snapshot';
 import type { Report } from '@/lib/report/report';
 import type { Store } from '@/lib/store/store';
 
@@ -97,14 +96,8 @@ export class Sharing {
     return about && evidence && report && maskedSnapshot({ evidence, report, label: about.label });
   }
 
-  /** Made from the evidence alone, so the cluster's name, the label and the mutes cannot get into it. */
   async #pseudonymised(id: string): Promise<Exported | null> {
-    const [about, original] = await Promise.all([
-      this.store.snapshots.about(id),
-      this.store.snapshots.evidence(id),
-    ]);
-    if (!about || !original) return null;
-    const evidence = pseudonymise(original, about.pseudonymKey);
-    return { evidence, report: analyse(evidence, { now: about.createdAt }), label: null };
+    const [about, stored] = await Promise.all([this.store.snapshots.about(id), this.#asStored(id)]);
+    return about && stored && { ...pseudonymisedSnapshot(stored, about.pseudonymKey), label: null };
   }
 }

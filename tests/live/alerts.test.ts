@@ -88,7 +88,7 @@ test('a fault whose report ages out stands everywhere, also after a restart, unt
 
   const { snapshot } = await get('clusters/lab/report');
   const recheck = await (await send('POST', `snapshots/${snapshot.id}/rechecks`)).json();
-  const copies = [`snapshots/${recheck.id}`];
+  const copies = [`snapshots/${recheck.id}`, `snapshots/${snapshot.id}/export?format=report&pseudonyms=true`];
   for (const { verdict, findings, nodes } of await Promise.all(copies.map(get))) {
     expect([verdict.level, findings[0].check]).toEqual(['error', 'ip-forward-disabled']);
     expect(nodes.filter(({ badge }) => badge).map(({ name }) => name)).toEqual(findings[0].nodes);

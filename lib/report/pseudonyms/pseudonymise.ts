@@ -23,6 +23,7 @@ function withoutFileNames(evidence: Evidence): Evidence {
     ...evidence,
     sources: sources.map(({ parts, ...source }) => ({
       ...source,
+      parts: parts?.map(({ line, formats }) => ({ line, formats, unread: [] })),
       id: rename(source.id),
       label: source.kind === 'file' ? rename(source.id) : source.label,
       problems: source.problems.map((problem) => ({
@@ -68,7 +69,7 @@ function textReplacer(evidence: Evidence, keyed: Keyed): (text: string) => strin
  * report is rendered from facts, so the report of the result has the same findings, in the new names. One key always
  * gives the same pseudonyms.
  */
-export function pseudonymise(original: Evidence, key: string): Evidence {
+export function pseudonymsOf(original: Evidence, key: string) {
   const keyed = keyedBy(key);
   const evidence = withoutFileNames(maskedAgain({ evidence: original }).evidence);
   const replace = textReplacer(evidence, keyed);
@@ -78,5 +79,8 @@ export function pseudonymise(original: Evidence, key: string): Evidence {
     (text, field) => (field === 'sketch' ? replaceSketch : replace)(text),
     replace,
   );
-  return { ...replaced, pseudonyms: true };
+  return { evidence: { ...replaced, pseudonyms: true } satisfies Evidence, replace };
 }
+
+export const pseudonymise = (original: Evidence, key: string): Evidence =>
+  pseudonymsOf(original, key).evidence;

@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
+import { analyse } from '@/lib/report/analyse';
 import { applyMutes } from '@/lib/report/mutes';
+import { pseudonymise } from '@/lib/report/pseudonyms/pseudonymise';
 import { renderText } from '@/lib/report/text';
 import { CASES, diagnoseFiles } from '@/tests/support/cases';
 import { buildCluster } from '@/tests/support/cluster';
 import { alarms, diagnose } from '@/tests/support/diagnose';
 import { duplicateVtepMac } from '@/tests/support/faults';
 import { nodeTable } from '@/tests/support/host-inputs';
-import { diagnosePaste } from '@/tests/support/paste';
+import { diagnosePaste, evidenceOf } from '@/tests/support/paste';
 import { probedHosts } from '@/tests/support/probed-hosts';
 
 const listOf = (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
@@ -20,6 +22,7 @@ default       web-1       1/1     Running   0          9d    10.244.0.3   cp-1
 test.each([
   ['a live read', diagnose(() => {})],
   ['a dump', diagnosePaste(cluster.dump())],
+  ['a dump with pseudonyms', analyse(pseudonymise(evidenceOf(cluster.dump()), 'key'), { now: new Date() })],
   ['a dump in two files', diagnosePaste(listOf(cluster.nodes), listOf(cluster.all('Pod')))],
 ])('%s earns green, and says what it left out', (_, report) => {
   expect(report.verdict).toEqual({
