@@ -30,9 +30,10 @@ function refusalFor({ label, tokenId }: Held): Refused {
   return { refused: 'evidence-held', message };
 }
 
-/** The analysis takes a host's network from its newest report, which must stay the agent's. */
-function behind({ takenAt }: Held, evidence: Evidence): Evidence {
-  const latest = new Date(Date.parse(takenAt ?? '') - 1).toISOString();
+const justBefore = (time: string | null) => new Date(Date.parse(time ?? '') - 1).toISOString();
+
+/** The analysis believes a host's newest report, so one that must yield is dated no later than this. */
+function datedBy(latest: string, evidence: Evidence): Evidence {
   const observations = evidence.observations.map((seen) =>
     (seen.origin.time ?? '') > latest ? { ...seen, origin: { ...seen.origin, time: latest } } : seen,
   );
@@ -53,16 +54,16 @@ export class Intake {
       const timeOf = ({ takenAt }: Piece) => takenAt ?? now;
       const [earliest = now] = pieces.map(timeOf).sort();
       const later = await this.store.added.uploadedAfter(await monitor.addresses(), earliest);
-      const evidence = await monitor.add(pieces);
-      if (later.length === 0) return { evidence, problems: [] };
       const parts = [...(await this.#evidenceOf(later)), ...pieces.map((piece) => piece.evidence)];
-      const machines = machinesOf(parts, await monitor.live());
+      const machines = later.length > 0 ? machinesOf(parts, await monitor.live()) : [];
       for (const [at, { id, takenAt }] of later.entries()) {
-        const outvotes = (piece: Piece, position: number) =>
-          timeOf(piece) < takenAt && overlap(machines[at], machines[later.length + position]);
-        if (pieces.some(outvotes)) await monitor.remove(id);
+        const alike = pieces.filter((_, position) =>
+          overlap(machines[at], machines[later.length + position]),
+        );
+        const [time] = alike.map(timeOf).sort();
+        if (time && time < takenAt) await this.#putBefore(time, id);
       }
-      return { evidence, problems: [] };
+      return { evidence: await monitor.add(pieces), problems: [] };
     });
   }
 
@@ -97,7 +98,8 @@ export class Intake {
       const machines = machinesOf(await this.#evidenceOf(unplaced), await monitor.live());
       unplaced.forEach(({ id }, at) => this.#placed.set(id, machines[at]));
     }
-    for (const { id } of ahead) if (this.#placed.get(id)?.has(piece.host ?? '')) await monitor.remove(id);
+    for (const { id } of ahead)
+      if (this.#placed.get(id)?.has(piece.host ?? '')) await this.#putBefore(piece.takenAt, id);
     await monitor.addLater(piece, token.id);
     return undefined;
   }
@@ -123,7 +125,12 @@ export class Intake {
       const message = `This report passes for both ${list([agent.host ?? '', second.host ?? ''])}.`;
       return { refused: 'forbidden', message } satisfies Refused;
     }
-    return withoutTold(agent ? behind(agent, sent) : sent, others);
+    return withoutTold(agent ? datedBy(justBefore(agent.takenAt), sent) : sent, others);
+  }
+
+  async #putBefore(time: string | null, id: string): Promise<void> {
+    const [latest, evidence] = [justBefore(time), await this.store.added.evidenceById(id)];
+    if (evidence) await this.store.added.redate(id, latest, datedBy(latest, evidence));
   }
 
   async #held(monitor: ClusterMonitor): Promise<Held[]> {

@@ -122,6 +122,12 @@ export class AddedStore {
     return rows.map(({ id, takenAt }) => ({ id, takenAt: takenAt?.toISOString() ?? time }));
   }
 
+  /** It gets a new id, since the evidence of an id never changes. */
+  async redate(id: string, takenAt: string, evidence: Evidence): Promise<void> {
+    const data = { id: newId(), takenAt, evidence: await toBlob(evidence) };
+    await this.prisma.addedEvidence.updateMany({ where: { id }, data });
+  }
+
   async remove(addresses: string[], id: string): Promise<boolean> {
     const address = { in: addresses };
     const row = await this.prisma.addedEvidence.findFirst({ where: { id, address }, select: { key: true } });

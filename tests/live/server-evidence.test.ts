@@ -248,6 +248,7 @@ describe('an upload token', () => {
     expect((await post(token, hostReport('worker-1.example.org', MENDED))).status).toBe(201);
     await add(hostReport('worker-1', BROKEN));
     expect(await notForwarding()).toEqual(['worker-1']);
+    expect(await listed()).toHaveLength(2);
   });
 
   test("replaces its own report, and another token's only as its successor, and is audited", async () => {
