@@ -103,7 +103,7 @@ test.describe('a diagnosis with two faults', () => {
     await expect(preview).toContainText('192.168.56.23');
     await expect(preview.getByRole('heading', { name: 'Fix' })).toBeVisible();
     await expect(preview).not.toContainText(REAL);
-    await expect(dialog(page)).toContainText('Not replaced: private addresses');
+    await expect(dialog(page)).toContainText('Kept: private addresses');
     await expect(button(page, 'PNG picture')).toHaveCount(0);
     for (const name of ['Download HTML file', 'Snapshot file', 'Markdown file', 'CSV file']) {
       const text = await readFile(await download(page, name), 'utf8');
