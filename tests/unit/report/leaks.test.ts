@@ -81,7 +81,7 @@ describe('whatever is planted', () => {
       const kinds = all[index].sources.flatMap(({ parts = [] }) => parts.flatMap(({ formats }) => formats));
       const known = seen.size;
       for (const kind of [...kinds, ...all[index].observations.map((each) => each.kind)]) seen.add(kind);
-      if (seen.size === known && index < CASES.length && !process.env.ALL) continue;
+      if (seen.size === known && index < CASES.length) continue;
       // A plant after one word in nine leaves most lines readable to their parser.
       let at = index;
       for (const place of [/(?<=[a-z]{3})(?=[\s"/])/gi, /(?<=\S.{40})$/gm]) {
