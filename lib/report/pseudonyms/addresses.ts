@@ -7,7 +7,7 @@ import { matching, type Finder } from './rewrite';
 const RESERVED = ['0.0.0.0/8', '224.0.0.0/4', '::/3', 'ff00::/8'].map(toRange);
 const FIXED = [...NOT_PUBLIC, ...RESERVED];
 
-const LENGTH = String.raw`(?:/\d{1,3}\b)?`;
+const LENGTH = String.raw`(?:/\d{1,3}\b(?![.-]\d))?`;
 /** tcpdump puts a port after one more dot. */
 const IPV4 = new RegExp(String.raw`(?<!\d)\d{1,3}(?:\.\d{1,3}){3}(?!\d)${LENGTH}`, 'g');
 const IPV6 = new RegExp(

@@ -143,6 +143,7 @@ describe('a quote under pseudonyms', () => {
     '2a01:4f8:c0c:1::7.8472',
     '00-e0-4c-68-a1-b7',
     '10.44.24.24.in-addr.arpa',
+    'http://10.0.0.1/24.44.24.7',
   ])('hides what %s tells', (words) => expect(quoted(words)).not.toMatch(/a1-?b7|4f8|44\.24/));
 });
 
