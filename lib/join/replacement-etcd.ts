@@ -106,9 +106,10 @@ function wasRemoved({ observations }: Evidence, id: string): boolean {
 
 function removal(replacing: Replacing, id: string) {
   const { topology, dead } = replacing;
-  const aim = { avoid: deadMember(replacing) };
+  const args = ['member', 'remove', id];
+  const remove = etcdctl(topology, `Remove the member of ${dead}.`, args, { avoid: deadMember(replacing) });
   return {
-    steps: [etcdctl(topology, `Remove the member of ${dead}.`, ['member', 'remove', id], aim)],
+    steps: [{ ...remove, harm: 'data-loss' as const }],
     warning: `${dead} must not come back with its old data. Wipe it before it is started again.`,
   };
 }

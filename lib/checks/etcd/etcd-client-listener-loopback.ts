@@ -120,7 +120,7 @@ function problemOf(topology: Topology, members: NonEmpty<Unreachable>): Problem 
   const probe = {
     text: `See whether ${first.call.host} is this host, and who listens there.`,
     on: first.name,
-    command: "ip -br addr; sudo ss -ltnp | grep ':2379'",
+    command: "ip -br addr && sudo ss -ltnp | grep ':2379'",
   };
   return {
     severity: 'error',

@@ -74,7 +74,7 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
         {
           text: 'See what else keeps that disk busy, and move it away.',
           on: name,
-          command: 'iostat -x 1 5\nsudo pidstat -d 1 5',
+          command: 'iostat -x 1 5; sudo pidstat -d 1 5',
         },
         {
           text: `Put ${dataDir} on an SSD of its own: stop the member, copy the folder, mount the new disk there, and start it.`,

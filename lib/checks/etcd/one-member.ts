@@ -48,7 +48,7 @@ function forceStaticPod({ facts }: Topology, on: string): FixStep[] {
       on,
       command: [
         stopStaticPods('etcd'),
-        sh`sudo sed -i /--force-new-cluster/d ${manifest}`,
+        sh`sudo sed -i /force-new-cluster/d ${manifest}`,
         startStaticPods(),
       ].join(' &&\n'),
     },

@@ -95,8 +95,9 @@ function unpack(topology: Topology, members: EtcdMemberView[]): FixStep[] {
           : 'etcd --version && systemctl cat etcd',
       })),
     ...identities.flatMap(({ on, name, url, version }) =>
-      restorers(version).map(({ program, flags, when }) => ({
-        text: `Unpack the last good snapshot beside the data. ${SNAPSHOT} is its full path${members.length > 1 ? ', and every member needs the same one' : ''}.${when}`,
+      restorers(version).map(({ program, flags, when }): FixStep => ({
+        harm: 'data-loss',
+        text: `Unpack the last good snapshot, to take the data's place below. ${SNAPSHOT} is its full path${members.length > 1 ? ', and every member needs the same one' : ''}.${when}`,
         on,
         command: runTool(topology, on, program, (snapshot, dataDir) => [
           ...['snapshot', 'restore', snapshot, '--data-dir', `${dataDir}/restored`, '--name', name],

@@ -70,15 +70,12 @@ export function reRegister(machines: readonly Machine[], topology: Topology, bet
       ...(takesMemberAlong(topology, machine) && { harm: 'data-loss' }),
     },
     ...between,
-    ...(bridged
-      ? [
-          {
-            text: 'Remove the devices that hold the old range.',
-            on: machine.name,
-            command: 'sudo ip link delete cni0\nsudo ip link delete flannel.1',
-          },
-        ]
-      : []),
+    // Each is a step, since either may be missing.
+    ...(bridged ? ['cni0', 'flannel.1'] : []).map((device) => ({
+      text: `Remove ${device}, if it is there: it holds the old range.`,
+      on: machine.name,
+      command: sh`sudo ip link delete ${device}`,
+    })),
     restartKubelet(machine, install, 'Restart the kubelet. It registers again and gets a free range.'),
     ...(isMaster(machine) && !isRancher(install) ? [restoreMasterRole(machine)] : []),
     recreatePods(machine),

@@ -30,7 +30,7 @@ function moveServer(
   if (datastore !== 'etcd') {
     const ifEtcd =
       ' If it is etcd, k3s then logs that it is not a member: add that log to the evidence, to get the steps for etcd.';
-    const text = `Restart it. Do not reset the cluster: on SQLite, that starts an empty etcd in its place.${datastore ? '' : ifEtcd}`;
+    const text = `Restart it. On SQLite that is all, and a reset would put an empty etcd in its place.${datastore ? '' : ifEtcd}`;
     return [
       edit,
       ...(datastore ? [] : [findDatastore(topology, on)]),
@@ -80,7 +80,7 @@ function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
   const replace = String.raw`s/\b${old.replaceAll('.', '\\.')}\b/${now}/g`;
   return [
     {
-      text: `Or, on an only master, move to ${now}. With other masters running, reset this one and join it again instead. First copy what the move changes.`,
+      text: `Or, on an only master, move to ${now}. With other masters running, replace this one with a new master instead. First copy what the move changes.`,
       on,
       command: copyFolder('/etc/kubernetes'),
       backup: true,
@@ -139,7 +139,7 @@ export const nodeIpChanged: Check = {
           fix: {
             steps: [
               {
-                text: `Give the host ${old} again, as a static address or a DHCP reservation, and reboot it. Nothing else then needs to change.`,
+                text: `Give the host ${old} again, as a static address or a DHCP reservation. What failed for lack of it starts again by itself, and nothing else needs to change.`,
                 on: name,
               },
               ...moveTo(fault, topology),
