@@ -1,5 +1,6 @@
 import type { FixStep } from '@/lib/checks/finding';
 import { copyFolder } from '@/lib/checks/fixes/datastore';
+import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { startStaticPods, stopStaticPods } from '@/lib/checks/fixes/static-pods';
 import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
@@ -56,6 +57,7 @@ export function reissue(master: Machine | undefined, wanted: string[], install: 
       ...restart,
     ];
   }
+  if (!hasKubeadm(install)) return leaveToInstaller(`add ${list(wanted)} to the certificate`, install, on);
   const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
   return [
     {
@@ -75,7 +77,7 @@ export function reissue(master: Machine | undefined, wanted: string[], install: 
 }
 
 export function keepName(master: Machine | undefined, wanted: string[], install: Install): FixStep[] {
-  if (isRancher(install)) return [];
+  if (!hasKubeadm(install)) return [];
   if (install.installer === 'kubespray')
     return [
       {

@@ -1,5 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { isRancher, type Install } from '@/lib/topology/install';
@@ -8,7 +9,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { formatDuration, who } from '@/lib/util/words';
-import { copyCertificates, kubeadmCerts, placeOf, restartControlPlane } from './certificate-fixes';
+import { copyCertificates, kubeadmCerts, restartControlPlane } from './certificate-fixes';
 import { loggedExpiries, servedLives, shownLives, WARNING_SECONDS, type Expiry } from './expiries';
 
 const IS_CA = /(?:^|[/-])ca(?:\.crt|\.pem)?$|^CA of /;
@@ -26,10 +27,10 @@ function renew(master: Machine | undefined, install: Install): FixStep[] {
           'sudo microk8s refresh-certs -e server.crt &&\nsudo microk8s refresh-certs -e front-proxy-client.crt',
       },
     ];
-  const text = `Renew them on ${placeOf(master)}. If kubeadm did not make them, issue them again with the tool that did.`;
+  if (!hasKubeadm(install)) return leaveToInstaller('renew the certificates', install, on);
   return [
     copyCertificates(master),
-    { text, on, command: `${kubeadmCerts(install)} renew all` },
+    { text: 'Renew them.', on, command: `${kubeadmCerts(install)} renew all` },
     ...restart,
     {
       text: 'Take the renewed admin credential, as a file of its own. Put it in place of ~/.kube/config, or of any other copy, only if that holds no other cluster.',
@@ -40,20 +41,26 @@ function renew(master: Machine | undefined, install: Install): FixStep[] {
   ];
 }
 
-function showDates(master: Machine | undefined, install: Install): Omit<FixStep, 'text'> {
-  const served = sh`/var/lib/rancher/${install.installer ?? ''}/server/tls/serving-kube-apiserver.crt`;
-  const command = isRancher(install)
-    ? `sudo openssl x509 -noout -dates -in ${served}`
-    : `${kubeadmCerts(install)} check-expiration`;
-  return { on: master?.name, command: `date -u && ${command}` };
+function readDates(install: Install): string {
+  if (hasKubeadm(install)) return `${kubeadmCerts(install)} check-expiration`;
+  if (!isRancher(install))
+    return 'openssl s_client -connect 127.0.0.1:6443 </dev/null 2>/dev/null | openssl x509 -noout -dates';
+  return sh`sudo openssl x509 -noout -dates -in /var/lib/rancher/${install.installer ?? ''}/server/tls/serving-kube-apiserver.crt`;
 }
 
-function describe(expiries: NonEmpty<Expiry>, { install }: Topology): Problem {
+/** kubeadm's own listing of the certificates shows who made them. */
+function installOf(expiries: Expiry[], { install }: Topology): Install {
+  const isListed = expiries.some(({ quote }) => quote.origin.locator.includes('kubeadm'));
+  return !install.installer && isListed ? { ...install, installer: 'kubeadm' } : install;
+}
+
+function describe(expiries: NonEmpty<Expiry>, topology: Topology): Problem {
+  const install = installOf(expiries, topology);
   const masters = unique(expiries.map(({ machine }) => machine).filter(isPresent));
   const soonest = expiries.reduce((a, b) => (b.secondsLeft < a.secondsLeft ? b : a));
   const isExpired = soonest.secondsLeft === 0;
   const when = isExpired ? 'have expired' : `expire in ${formatDuration(soonest.secondsLeft * 1000)}`;
-  const dates = showDates(masters[0], install);
+  const dates = { on: masters[0]?.name, command: `date -u && ${readDates(install)}` };
   const replaceCa = {
     text: 'A CA is among them, and renewing does not replace a CA. Issue it again from its own key first, and copy it to every node.',
   };

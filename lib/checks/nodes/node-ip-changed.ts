@@ -1,7 +1,9 @@
 import type { Check } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/checks/finding';
+import { openWith } from '@/lib/checks/etcd/installation';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { copyDatabase, copyFolder, datastoreOn, findDatastore } from '@/lib/checks/fixes/datastore';
+import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
 import { nodeName, restartKubelet } from '@/lib/checks/fixes/services';
 import { unitOn } from '@/lib/checks/joining/rancher';
@@ -77,6 +79,8 @@ function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
       restartKubelet(machine, install, 'Then restart the kubelet.'),
     ];
   if (isRancher(install)) return moveServer(fault, now, topology);
+  if (!hasKubeadm(install))
+    return openWith('Or keep the new address.', leaveToInstaller(`move a master to ${now}`, install, on));
   const replace = String.raw`s/\b${old.replaceAll('.', '\\.')}\b/${now}/g`;
   return [
     {
@@ -93,6 +97,7 @@ function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
         'sudo rm /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /etc/kubernetes/pki/etcd/peer.crt /etc/kubernetes/pki/etcd/peer.key /etc/kubernetes/pki/etcd/server.crt /etc/kubernetes/pki/etcd/server.key',
         sh`sudo kubeadm init phase certs all --apiserver-advertise-address ${now} && sudo systemctl restart kubelet`,
       ].join(' &&\n'),
+      harm: 'outage',
     },
     {
       text: `After a move, also replace ${old} in the ConfigMaps kube-proxy, kubeadm-config and cluster-info, in each worker's kubelet.conf, and in your own kubeconfig.`,

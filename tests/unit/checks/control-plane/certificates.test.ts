@@ -128,6 +128,17 @@ describe('control-plane-certs-expired', () => {
     );
     expect(commandsOf(report, 'control-plane-certs-expired')).toContain(command);
   });
+
+  it("copies the certificates first, and leaves the operator's kubeconfig alone", () =>
+    expect(commandsOf(diagnosePaste(listing('3d')), 'control-plane-certs-expired')).toMatch(
+      /^sudo cp -a \/etc\/kubernetes(?![^]*\.kube\/config)[^]*renew all/,
+    ));
+
+  it('asks for the installer rather than guess it', () => {
+    const commands = commandsOf(diagnosePaste(kubectl(EXPIRED)), 'control-plane-certs-expired');
+    expect(commands).toContain('kubeadm-flags.env');
+    expect(commands).not.toContain('renew all');
+  });
 });
 
 describe('apiserver-cert-missing-san', () => {
