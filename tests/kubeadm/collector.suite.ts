@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { follow, lab, reportOf, untilAlarms } from './cluster';
 import { plumbline } from '@/tests/lab/cli';
 import { diagnoseOn, plumblineOn } from '@/tests/lab/hosts-lab';
@@ -134,7 +134,9 @@ describe('the collector, over ssh on a real kubeadm cluster', () => {
   it('names the master whose API server dies on a bad flag, with the API down', async () => {
     const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';
     const addFlag = `sed 's/^    - kube-apiserver$/&\\n    - --no-such-flag=1/' ${manifest} >/etc/broken; mv /etc/broken ${manifest}`;
+    const dropFlag = `sed /--no-such-flag/d ${manifest} >/etc/mended; mv /etc/mended ${manifest}`;
     await lab.on('cp1', 'sh', '-ec', addFlag);
+    onTestFinished(async () => void (await lab.on('cp1', 'sh', '-ec', dropFlag)));
     const hasDied = 'grep -rqs no-such-flag /var/log/pods && ! pgrep -x kube-apiserver';
     await expect.poll(() => lab.on('cp1', 'sh', '-c', hasDied), PATIENTLY).toBe('');
     // A report may catch it alive, in the moment between a restart and its error.
@@ -143,11 +145,5 @@ describe('the collector, over ssh on a real kubeadm cluster', () => {
       PATIENTLY,
     );
     for (const finding of findings) expect(JSON.stringify(finding)).toContain('--no-such-flag');
-    await lab.on(
-      'cp1',
-      'sh',
-      '-ec',
-      `sed /--no-such-flag/d ${manifest} >/etc/mended; mv /etc/mended ${manifest}`,
-    );
   });
 });
