@@ -1,13 +1,14 @@
 'use client';
 
 import { Cloud, Database } from 'lucide-react';
-import { etcdFlags, quorumState } from './etcd-words';
+import { quorumState } from './etcd-words';
 import { MemberCard } from './member-card';
 import { useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
 import { Placeholder } from '@/components/ui/notice';
 import { Card } from '@/components/ui/section';
 import { ToneIcon } from '@/components/ui/tone';
+import { etcdFlags } from '@/lib/report/etcd-flags';
 import type { EtcdView as Etcd, Quorum } from '@/lib/topology/etcd-view';
 
 const LAYOUTS: Partial<Record<Etcd['layout'], string>> = {
@@ -48,9 +49,7 @@ function QuorumCard({ quorum, etcd }: { quorum: Quorum; etcd: Etcd }) {
 }
 
 function HowToConnect({ seenThrough, suggested }: Etcd) {
-  const { cluster, sources } = useReport();
-  // Without it, the flags would be for the kubeconfig's current context.
-  const context = sources.some(({ kind }) => kind === 'kubernetes') ? cluster.name : null;
+  const report = useReport();
   const connected = seenThrough === 'etcd';
   return (
     <Card title={connected ? 'Read every member' : 'Read etcd itself'}>
@@ -63,7 +62,7 @@ function HowToConnect({ seenThrough, suggested }: Etcd) {
         They go after <code>npm start --</code> or <code>plumbline serve</code>, and the three files must be
         on the machine where it runs.
       </p>
-      <Command text={etcdFlags(suggested, context)} />
+      <Command text={etcdFlags(report).join(' \\\n')} />
     </Card>
   );
 }

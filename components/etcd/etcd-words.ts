@@ -1,6 +1,5 @@
 import type { Tone } from '@/components/ui/tone';
-import type { EtcdMemberView, EtcdView, Quorum } from '@/lib/topology/etcd-view';
-import { sh } from '@/lib/util/shell';
+import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd-view';
 import { count } from '@/lib/util/words';
 
 export function memberRole({ id, leader, learner, state }: EtcdMemberView): string {
@@ -29,15 +28,4 @@ export function quorumState({ voters, needed, healthy, held, survives }: Quorum)
   if (survives === null) return { tone: 'unknown', text: `quorum held, ${healthy} of ${voters} seen up` };
   const margin = survives === 0 ? 'no failure' : count(survives, 'failure');
   return { tone: healthy < voters ? 'warning' : 'ok', text: `${up}, survives ${margin}` };
-}
-
-/** Upper-case words stand for what the evidence did not give. */
-export function etcdFlags(suggested: EtcdView['suggested'], context?: string | null): string {
-  return [
-    ...(context ? [sh`--context ${context}`] : []),
-    sh`--etcd-endpoints ${suggested?.endpoints.join(',') || 'https://HOST:2379'}`,
-    sh`--etcd-cacert ${suggested?.caFile ?? 'CA_FILE'}`,
-    sh`--etcd-cert ${suggested?.certFile ?? 'CERT_FILE'}`,
-    sh`--etcd-key ${suggested?.keyFile ?? 'KEY_FILE'}`,
-  ].join(' \\\n');
 }

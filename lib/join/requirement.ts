@@ -1,5 +1,6 @@
 import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
+import { settledFirst } from '@/lib/checks/run';
 import { isNonEmpty } from '@/lib/util/collections';
 import type { Requirement } from './types';
 
@@ -22,7 +23,7 @@ type Obstacle = Omit<Problem, 'nodes' | 'evidence'> & Partial<Pick<Problem, 'nod
 
 /** A finding that holds only because a host is about to join. Where no check's id fits, `check` starts with "join-". */
 export function obstacle(check: string, problem: Obstacle): Finding {
-  const { severity, title, effect, settle, fix, compared = [], evidence = [] } = problem;
+  const { severity, title, effect, settle, compared = [], evidence = [] } = problem;
   const nodes = problem.nodes?.map(({ name }) => name) ?? [];
   const id = `${check}:${problem.subject ?? nodes[0] ?? 'cluster'}`;
   const certainty = settle ? 'likely' : 'certain';
@@ -38,7 +39,7 @@ export function obstacle(check: string, problem: Obstacle): Finding {
     settle,
     compared,
     evidence,
-    fix,
+    fix: settledFirst(problem),
     links: [],
   };
 }

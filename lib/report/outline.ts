@@ -1,3 +1,4 @@
+import { etcdFlags } from './etcd-flags';
 import { isOutdated, type Report, type ReportNode } from './report';
 import { HARMS, type Finding, type FixStep, type Quote, type Unconfirmed } from '@/lib/checks/finding';
 import type { SourceState } from '@/lib/evidence/evidence';
@@ -16,15 +17,9 @@ export interface SourceNote {
   causes: { message: string; hint?: string }[];
 }
 
-function howToAddEtcd({ etcd: { suggested } }: Report): SourceNote['causes'] {
+function howToAddEtcd(report: Report): SourceNote['causes'] {
   const message = 'Its members, quorum and alarms are known only as far as the Kubernetes API shows them.';
-  const flags = [
-    `--etcd-endpoints ${suggested?.endpoints.join(',') || 'URLS'}`,
-    `--etcd-cacert ${suggested?.caFile ?? 'FILE'}`,
-    `--etcd-cert ${suggested?.certFile ?? 'FILE'}`,
-    `--etcd-key ${suggested?.keyFile ?? 'FILE'}`,
-  ];
-  return [{ message, hint: `To read it, add ${flags.join(' ')}` }];
+  return [{ message, hint: `To read it, add ${etcdFlags(report).join(' ')}` }];
 }
 
 /** Each hint is given once, after the last problem that it is for. */

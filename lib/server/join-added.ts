@@ -1,7 +1,6 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import type { FactKind } from '@/lib/evidence/facts';
 import { isHostKind } from '@/lib/evidence/subjects';
-import { refusalsIn } from '@/lib/sources/etcd/ownership';
 import { isPresent } from '@/lib/util/collections';
 
 /** Once a live source lists these, one that only a paste shows has been deleted since. */
@@ -36,17 +35,6 @@ export function dated({ sources, observations }: Evidence, addedAt: string): Evi
   };
 }
 
-/** What a refused source said earlier may be of the other cluster too, so it stands in for nothing. */
-function withoutRefused(live: Evidence, fresh: Evidence): Evidence {
-  const refused = fresh.sources.find((source) => refusalsIn(source).length > 0);
-  if (!refused) return live;
-  const isOwn = ({ origin }: Observation) => origin.source === refused.id;
-  return {
-    sources: live.sources.map((source) => (source.id === refused.id ? refused : source)),
-    observations: [...live.observations.filter((seen) => !isOwn(seen)), ...fresh.observations.filter(isOwn)],
-  };
-}
-
 /**
  * `fresh` is what the live sources say now, and `live` is that with its stand-ins. Added facts about the
  * cluster yield to the former, however recently they were added.
@@ -66,10 +54,9 @@ export function joinAdded(live: Evidence, fresh: Evidence, added: Evidence): Evi
   const open = added.observations.filter(
     (seen) => isHostKind(seen.kind) || !isSettled(seen, fresh.observations),
   );
-  const { sources, observations } = withoutRefused(live, fresh);
   // Of two facts with the same time, the later in the list wins.
   return {
-    sources: [...sources, ...added.sources],
-    observations: [...open.map(beneath), ...observations],
+    sources: [...live.sources, ...added.sources],
+    observations: [...open.map(beneath), ...live.observations],
   };
 }

@@ -100,7 +100,7 @@ export class KnownCluster {
       }
       [this.snapshot, this.storeAt] = waits ? [twin.snapshot, twin.until] : [this.#newest, Infinity];
       this.#dismissed = this.#dismissed.filter(({ key }) => !report.dismissed?.includes(key));
-      this.storeError = undefined;
+      this.storeError = await store.damage.known();
     } catch (error) {
       this.storeError = `The snapshot could not be stored: ${causeOf(error)}`;
     }

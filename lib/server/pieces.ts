@@ -132,7 +132,7 @@ function withoutReports(evidence: Evidence, keys: Set<string>): Evidence {
   const observations = evidence.observations.filter((seen) => !outdated.has(seen));
   const emptied = new Set(replaced.map(({ source }) => source));
   for (const { origin } of observations) emptied.delete(origin.source);
-  return { sources: evidence.sources.filter(({ id }) => !emptied.has(id)), observations };
+  return { ...evidence, sources: evidence.sources.filter(({ id }) => !emptied.has(id)), observations };
 }
 
 /** A diagnosis with more evidence. A host's new report replaces its earlier one. */

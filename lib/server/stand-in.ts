@@ -1,6 +1,7 @@
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { FactKind } from '@/lib/evidence/facts';
+import { refusalsIn } from '@/lib/sources/etcd/ownership';
 import type { ClusterTarget } from '@/lib/sources/target';
 import { isPresent } from '@/lib/util/collections';
 
@@ -31,6 +32,8 @@ function hasNewProblem(source: SourceState, before: SourceState): boolean {
 function standInsFor(source: SourceState, fresh: Evidence, earlier: Evidence): Observation[] {
   const before = earlier.sources.find(({ id }) => id === source.id);
   if (!before || (source.state !== 'failed' && source.state !== 'partial')) return [];
+  // What was read of an etcd before it proved to be another cluster's is not this one's either.
+  if (refusalsIn(source).length > 0) return [];
   const readNow = observationsOf(fresh, source);
   const missing = observationsOf(earlier, source).filter(
     (seen) => !CONTACTS.includes(seen.kind) && !readNow.some((now) => replaces(now, seen)),

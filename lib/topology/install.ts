@@ -55,6 +55,7 @@ function installerOf(facts: FactIndex, version: string): Installer | null {
   if (hasLabel(nodes, 'microk8s.io/')) return 'microk8s';
   const ranKubeadm =
     facts.all('kubeadmRun').length > 0 ||
+    facts.all('bootstrapToken').length > 0 ||
     facts.all('event').some(({ type }) => /^(join|kubeadm)-/.test(type)) ||
     facts.all('file').some(({ path, exists }) => exists && path.endsWith('/kubeadm-flags.env'));
   if (ranKubeadm) return 'kubeadm';

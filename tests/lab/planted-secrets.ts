@@ -51,6 +51,9 @@ spec:
   - name: extra
     args:
     - --password=hunter2
+    - --source=postgres://me:hunter2/x@db.test/k
+    - --sink=me:hunter2@tcp(db:3306)/k
+    - --hub=ghp_hunter2aaaaaaaaaaaaaaaaaaaaaaaaaaaaa
     - --api-key
     - hunter2
     env:

@@ -75,7 +75,8 @@ function sql(statement: string) {
   return rows;
 }
 
-const snapshotIds = () => sql('SELECT id FROM Snapshot').map(({ id }) => id);
+/** Another context of the cluster stays monitored, and stores its own. */
+const snapshotIds = () => sql(`SELECT id FROM Snapshot WHERE name = 'lab'`).map(({ id }) => id);
 
 beforeAll(async () => {
   await once(unopened.listen(0, '127.0.0.1'), 'listening');

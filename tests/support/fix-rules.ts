@@ -2,20 +2,6 @@
 import type { Finding, FixStep } from '@/lib/checks/finding';
 import type { Report } from '@/lib/report/report';
 
-/** Checks whose fixes still break a rule, each with the start of its breach. */
-const NOT_YET_HELD_TO_THE_RULES = [
-  'apiserver-cert-missing-san guesses at kubeadm',
-  'control-plane-certs-expired guesses at kubeadm',
-  'node-ip-changed guesses at kubeadm',
-  'node-ip-changed does harm, and is not marked',
-  ...[
-    'dual-stack-node-missing-ipv6-cidr',
-    'duplicate-node-pod-cidr',
-    'flannel-network-mismatch',
-    'pod-cidr-outside-cluster-cidr',
-  ].map((check) => `${check} is not chained with &&: sudo ip link delete cni0`),
-];
-
 const HARMFUL_COMMANDS = [
   /kubeadm reset|reset\.yml|remove-node\.yml|uninstall|killall|snap remove|talosctl .*reset|k0s reset/,
   // flannel writes subnet.env at each start, and kubelet.conf here is the operator's own copy.
@@ -102,9 +88,7 @@ export function breachesOf(finding: Finding, report: Report): string[] {
 
 /** Every report that a test's helper makes passes through here. */
 export function withSafeFixes(report: Report): Report {
-  const breaches = report.findings
-    .flatMap((finding) => breachesOf(finding, report))
-    .filter((breach) => !NOT_YET_HELD_TO_THE_RULES.some((known) => breach.startsWith(known)));
+  const breaches = report.findings.flatMap((finding) => breachesOf(finding, report));
   if (breaches.length > 0) throw new Error(`A fix is not safe to follow:\n${breaches.join('\n')}`);
   return report;
 }

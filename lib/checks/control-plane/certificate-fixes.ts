@@ -57,7 +57,13 @@ export function reissue(master: Machine | undefined, wanted: string[], install: 
       ...restart,
     ];
   }
-  if (!hasKubeadm(install)) return leaveToInstaller(`add ${list(wanted)} to the certificate`, install, on);
+  if (!hasKubeadm(install))
+    return leaveToInstaller(
+      `add ${list(wanted)} to the certificate`,
+      install,
+      on,
+      'On each master, kubeadm takes it in apiServer.certSANs, and must issue the certificate again. k3s and RKE2 take it as tls-san, at a restart.',
+    );
   const old = ['crt', 'key'].map((end) => `${pkiFolder(install)}/apiserver.${end}`);
   return [
     {

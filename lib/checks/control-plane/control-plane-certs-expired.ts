@@ -27,7 +27,13 @@ function renew(master: Machine | undefined, install: Install): FixStep[] {
           'sudo microk8s refresh-certs -e server.crt &&\nsudo microk8s refresh-certs -e front-proxy-client.crt',
       },
     ];
-  if (!hasKubeadm(install)) return leaveToInstaller('renew the certificates', install, on);
+  if (!hasKubeadm(install))
+    return leaveToInstaller(
+      'renew the certificates',
+      install,
+      on,
+      'With kubeadm, copy /etc/kubernetes, run "kubeadm certs renew all" and restart the static pods. k3s and RKE2 renew theirs when they restart.',
+    );
   return [
     copyCertificates(master),
     { text: 'Renew them.', on, command: `${kubeadmCerts(install)} renew all` },

@@ -9,7 +9,7 @@ import { list } from '@/lib/util/words';
 import { certificateGaps, type Gap } from './certificate-gaps';
 import { confirmHealth, listMembers } from './etcdctl';
 import { conclude, ENDPOINT_STATUS } from './members';
-import { serviceStep } from './service';
+import { serviceStep } from './installation';
 
 function reissue({ install, etcd }: Topology, machine: string, { host, side }: Gap): FixStep {
   if (install.installer === 'kubespray') {

@@ -15,7 +15,7 @@ import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { conclude, ETCD_COMMAND_LINE, quoteSetting } from './members';
-import { serviceOn, serviceStep } from './service';
+import { serviceOn, serviceStep } from './installation';
 
 /** A client's attempt to reach etcd at an address other than loopback. */
 interface Call {

@@ -11,7 +11,7 @@ import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { confirmHealth, listMembers } from './etcdctl';
 import { authorOf, conclude, ETCD_COMMAND_LINE, quoteSetting } from './members';
-import { serviceOn, serviceStep } from './service';
+import { serviceOn, serviceStep } from './installation';
 
 const FAULTS = {
   name: 'its name is not in initial-cluster',

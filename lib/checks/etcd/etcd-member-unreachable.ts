@@ -6,7 +6,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from './etcdctl';
 import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
 import { MEMBER_STOPPERS, missingMajority } from './quorum';
-import { serviceStep } from './service';
+import { serviceStep } from './installation';
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {
   const { machine, learner } = member;

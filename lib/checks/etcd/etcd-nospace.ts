@@ -11,7 +11,7 @@ import { formatBytes, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
 import { etcdctl, workingMember, type Aim } from './etcdctl';
 import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
-import { serviceOn } from './service';
+import { serviceOn } from './installation';
 
 const NEARLY_FULL = 0.8;
 

@@ -11,7 +11,7 @@ import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { confirmHealth, updatePeerUrls } from './etcdctl';
 import { authorOf, conclude, ETCD_COMMAND_LINE, memberWithId, quoteMember, quoteSetting } from './members';
-import { serviceOn } from './service';
+import { serviceOn } from './installation';
 
 interface Mismatch {
   member: EtcdMemberView;

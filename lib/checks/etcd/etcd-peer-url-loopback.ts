@@ -8,7 +8,7 @@ import { list } from '@/lib/util/words';
 import { listMembers, updatePeerUrls } from './etcdctl';
 import { conclude, machineOf, MEMBER_LIST, memberOn, quoteMember } from './members';
 import { forceOneMember } from './one-member';
-import { serviceOn, serviceStep } from './service';
+import { serviceOn, serviceStep } from './installation';
 
 const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;
 

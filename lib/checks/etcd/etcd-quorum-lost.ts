@@ -22,7 +22,8 @@ import {
   stateRow,
 } from './members';
 import { holdsQuorum, MEMBER_STOPPERS, missingMajority, storageComplaint, type Majority } from './quorum';
-import { carryOnAlone, serviceStep } from './service';
+import { carryOnAlone } from './one-member';
+import { serviceStep } from './installation';
 
 const OUTAGE = {
   subject: 'cluster',

@@ -7,7 +7,7 @@ import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { authorOf, conclude, ETCD_LOG } from './members';
-import { serviceOn } from './service';
+import { serviceOn } from './installation';
 
 /** etcd reports a sync only when it takes over a second, which any disk may do once. */
 const REPEATED = 3;

@@ -6,9 +6,9 @@ import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLater } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from './etcdctl';
-import { openWith } from './installation';
+import { openWith, serviceStep } from './installation';
 import { conclude, isJoining, machineOf, marginOf, MEMBER_LIST, quoteMember, stateRow } from './members';
-import { carryOnAlone, serviceStep } from './service';
+import { carryOnAlone } from './one-member';
 
 /** What `member add` prints, with its empty lines, and the next prompt. */
 const LINES_TO_NEXT_LIST = 9;

@@ -9,7 +9,7 @@ import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { endpointOf, updatePeerUrls } from './etcdctl';
 import { conclude, machineOf, MEMBER_LIST, quoteMember, quoteSetting } from './members';
-import { serviceOn } from './service';
+import { serviceOn } from './installation';
 
 interface Exposure {
   member: EtcdMemberView;

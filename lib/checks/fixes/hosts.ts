@@ -26,10 +26,16 @@ export const findInstaller = (purpose: string, on?: string): FixStep[] => [
   },
 ];
 
-/** For a host that kubeadm is not known to have set up. */
-export function leaveToInstaller(purpose: string, { installer, managedBy }: Install, on?: string): FixStep[] {
+/** For a host that kubeadm is not known to have set up. `outlook` says what the usual installers would do. */
+export function leaveToInstaller(
+  purpose: string,
+  { installer, managedBy }: Install,
+  on?: string,
+  outlook?: string,
+): FixStep[] {
   const name = installer ?? managedBy;
-  return name ? [{ text: `Use ${name}'s own way to ${purpose}.`, on }] : findInstaller(purpose, on);
+  if (name) return [{ text: `Use ${name}'s own way to ${purpose}.`, on }];
+  return [...findInstaller(purpose, on), ...(outlook ? [{ text: outlook, on }] : [])];
 }
 
 /** Needs neither the API nor etcd, and never overwrites an earlier copy. */

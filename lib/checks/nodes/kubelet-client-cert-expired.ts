@@ -78,7 +78,13 @@ function renew(machine: Machine, { install, machines }: Topology): FixStep[] {
       ),
     ];
   const { name: on } = machine;
-  if (!hasKubeadm(install)) return leaveToInstaller('give the kubelet a new credential', install, on);
+  if (!hasKubeadm(install))
+    return leaveToInstaller(
+      'give the kubelet a new credential',
+      install,
+      on,
+      'With kubeadm, make a new kubelet.conf on a master with "kubeadm kubeconfig user". k3s and RKE2 renew theirs when they restart.',
+    );
   const master = isMaster(machine) ? machine : machines.all.find(isMaster);
   return [
     {

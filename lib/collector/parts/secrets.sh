@@ -2,7 +2,7 @@
 
 mask() {
   secret='(pass(word|wd|phrase)?|secret|token|credentials?|key-data|datastore[-_]endpoint|auth|identity'
-  secret="$secret|(api|access|private|certificate|encryption|auth|secret|etcd)[-_]?key([-_]?id)?|psk)"
+  secret="$secret|(api|access|private|certificate|encryption|auth|secret|etcd)[-_]?key([-_]?id)?|psk|pwd|accountkey|signature)"
   is="$secret(\\\\?[\"']?[[:blank:]]*[=:][[:blank:]]*)"
   # A bootstrap token keeps its public id: "@@" shields it from the later rules, as it does a switch.
   sed -E "
@@ -11,9 +11,11 @@ mask() {
     /^-----BEGIN CERTIFICATE-----\$/,/^(-----END|plumbline)/ { /^[A-Za-z0-9+\/=]+\$/ b
     }
     s/(^|[[:blank:]])[A-Za-z0-9+\/]{64,}={0,2}\$/\1MASKED/
-    s/(^|[^[:alnum:]])([a-z0-9]{6})\.[a-z0-9]{16}(\$|[^[:alnum:].-]|\.\$|\. )/\1\2.MASKED\3/g
+    s/(^|[^[:alnum:]])([a-z0-9]{6})\.[a-z0-9]{14,18}(\$|[^[:alnum:].-]|\.\$|\. )/\1\2.MASKED\3/g
     s/K10[0-9a-f]{8,}::[^[:blank:]\"']+|eyJ[[:alnum:]_-]{8,}\.[[:alnum:]_.-]{8,}/MASKED/g
-    s#://[^[:blank:]/]+@#://MASKED@#g
+    s/(gh[pousr]_|github_pat_|glpat-|xox[abprs]-)[[:alnum:]_-]{16,}|A[KS]IA[A-Z0-9]{16}/MASKED/g
+    s#://[^[:blank:]/]+@|://[^[:blank:]/:@]+:[0-9]*[^[:blank:]0-9/][^[:blank:]]*@#://MASKED@#g
+    s/:[^[:blank:]:]+(@(tcp|unix)\()/:MASKED\1/g
     s#(_proxy[\"']?[[:blank:]]?[=:][[:blank:]]?[\"']?(https?://)?)[^[:blank:]]+@#\1MASKED@#Ig
     s/(Bearer|Authorization: [a-z]+) [[:alnum:]._~+\/=-]{8,}/\1 MASKED/Ig
     s/EnvVar\{.*,Resources:/MASKED,Resources:/

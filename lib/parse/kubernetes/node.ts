@@ -9,7 +9,7 @@ import {
 import { taints } from './scheduling';
 import { cidr, ip, listOf, maybe, text, time, toggle } from './values';
 import type { NodeCondition, NodeFact, Role } from '@/lib/evidence/facts';
-import { withoutUserinfo } from '@/lib/parse/flags';
+import { mask } from '@/lib/evidence/mask';
 import { isPresent, unique } from '@/lib/util/collections';
 
 const ROLE_LABELS: [suffix: string, role: Role][] = [
@@ -35,7 +35,7 @@ const condition = z
     type,
     status,
     reason,
-    message: message?.replace(/\w+:\/\/\S+/g, withoutUserinfo).slice(0, MESSAGE_CHARACTERS),
+    message: message && mask(message).slice(0, MESSAGE_CHARACTERS),
     since: lastTransitionTime,
   }));
 

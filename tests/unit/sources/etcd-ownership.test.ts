@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { etcdFlags } from '@/components/etcd/etcd-words';
+import { etcdFlags } from '@/lib/report/etcd-flags';
 import { parseObjects } from '@/lib/parse/kubernetes/objects';
-import { joinAdded } from '@/lib/server/join-added';
+import { withStandIns } from '@/lib/server/stand-in';
 import { ownEtcdOnly } from '@/lib/sources/etcd/ownership';
 import { buildCluster } from '@/tests/support/cluster';
 import { observed } from '@/tests/support/diagnose';
@@ -85,9 +85,10 @@ test('what a refused etcd said before it was found out stands in for nothing', a
     sources: [{ ...fresh.sources[0], staleSince: NOW }],
     observations: etcdAt(70, 'c1').map((seen) => ({ ...seen, origin })),
   };
-  expect(joinAdded(live, fresh, NO_API)).toEqual(fresh);
+  expect(withStandIns(fresh, live)).toEqual(fresh);
 });
 
 test('the suggested flags name their cluster', () => {
-  expect(etcdFlags(null, 'my lab')).toMatch(/^--context 'my lab' \\\n--etcd-endpoints /);
+  const report = { cluster: { name: 'my lab' }, sources: [{ kind: 'kubernetes' }], etcd: {} };
+  expect(etcdFlags(report).join(' ')).toMatch(/^--context 'my lab' --etcd-endpoints /);
 });

@@ -4,9 +4,10 @@ import { tmpdir } from 'node:os';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { reRegister } from '@/lib/checks/fixes/nodes';
-import { carryOnAlone, serviceStep } from '@/lib/checks/etcd/service';
 import { buildTopology } from '@/lib/topology/topology';
 import { diagnosePaste, evidenceOf } from '@/tests/support/paste';
+import { carryOnAlone } from '@/lib/checks/etcd/one-member';
+import { serviceStep } from '@/lib/checks/etcd/installation';
 
 const on = (host: string, command: string, ...output: string[]) =>
   `root@${host}:~# ${command}\n${output.join('\n')}\n`;

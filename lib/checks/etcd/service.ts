@@ -1,2 +1,0 @@
-export { serviceOn, serviceStep } from './installation';
-export { carryOnAlone } from './one-member';
