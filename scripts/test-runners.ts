@@ -61,6 +61,9 @@ export const PLAYWRIGHT: Runner = {
     })),
 };
 
+/** It writes no results: its exit code tells. */
+export const LINT: Runner = { command: () => 'npm run --silent lint', Results: z.never() };
+
 const FOLDER = 'test-results';
 
 /** Tiers run side by side, so each writes to a log, which is printed whole when the tier ends. */

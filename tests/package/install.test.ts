@@ -38,8 +38,8 @@ async function packed(): Promise<string> {
 
 describe.each([
   ['npm pack', packed],
-  // What is committed, as a user gets it.
-  ['a git URL', async () => `git+file://${process.cwd()}`],
+  // What is committed, as a user gets it. That is a second whole install and build.
+  ...(process.env.RELEASE_CHECK ? [['a git URL', async () => `git+file://${process.cwd()}`]] : []),
 ])('installed from %s', (way, source) => {
   const folder = path.join(scratch, way.replaceAll(' ', '-'));
   const bin = path.join(folder, 'node_modules/.bin');

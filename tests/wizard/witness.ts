@@ -94,6 +94,7 @@ export async function witness(page: Page, lab: HostsLab, host: Host) {
     const description = stages.map((stage) => `${stage} ${delayOf(stage)}`).join(', ');
     test.info().annotations.push({ type: 'delays in ms', description });
     console.log(`${host.name}: ms until shown: ${description}`);
+    if (!process.env.TIMED) return;
     for (const stage of stages) {
       expect.soft(delayOf(stage), `ms until ${stage} showed`).toBeLessThanOrEqual(MOST_DELAY_MS);
       expect.soft(delayOf(stage), `ms until ${stage} showed`).toBeGreaterThan(-MOST_LEAD_MS);
