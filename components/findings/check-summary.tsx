@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { CheckLink } from './check-link';
 import { useCheckTitles, useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
+import { Notice } from '@/components/ui/notice';
 import type { CheckResult } from '@/lib/checks/finding';
 import { groupBy } from '@/lib/util/collections';
 import { agree, count } from '@/lib/util/words';
@@ -38,6 +39,11 @@ export function CheckSummary() {
   const skipped = byOutcome.get('not-applicable');
   return (
     <div className="px-1 text-[13px] text-muted">
+      {byOutcome.get('crashed')?.map(({ id, error }) => (
+        <Notice key={id} tone="warning" className="mb-2">
+          The check {id} crashed ({error}), so its fault may be unseen. Please report this.
+        </Notice>
+      ))}
       {passed && (
         <Disclosure summary={`${count(passed.length, 'check')} passed`}>
           <p className="text-xs">None of these faults was found:</p>

@@ -1,4 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
+import type { EventFact } from '@/lib/evidence/facts';
 
 export type Severity = 'error' | 'warning' | 'info';
 
@@ -17,6 +18,8 @@ export interface Quote {
   text: string;
   /** The part of `text` that proves the point. */
   mark?: string;
+  /** Of a logged message: why it may not stand, or null. */
+  doubt?: EventFact['doubt'] | null;
 }
 
 /** `outage`: the API, or every pod's network, stops until the fix is through. */
@@ -111,7 +114,9 @@ export interface Finding {
 
 export interface CheckResult {
   id: string;
-  outcome: 'passed' | 'failed' | 'not-applicable' | 'needs-evidence';
+  outcome: 'passed' | 'failed' | 'not-applicable' | 'needs-evidence' | 'crashed';
+  /** With `crashed`, which is a fault of Plumbline's: what was thrown. */
+  error?: string;
   /** With `needs-evidence`: the command whose output would decide it. */
   needs?: string;
 }

@@ -72,8 +72,11 @@ export const quoteHost = (origin: Origin, text: string, mark?: string): Quote =>
   mark,
 });
 
-export function quoteEvent({ origin, text, subject, count: times }: Known<'event'>): Quote {
-  return quoteHost(origin, times > 1 ? `${text}\n(${count(times, 'time')})` : text, subject);
+export function quoteEvent({ origin, text, subject, count: times, doubt }: Known<'event'>): Quote {
+  return {
+    ...quoteHost(origin, times > 1 ? `${text}\n(${count(times, 'time')})` : text, subject),
+    doubt: doubt ?? null,
+  };
 }
 
 /** A program's last words on a host, if the evidence has them. */

@@ -1,6 +1,7 @@
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
+import { kindOf } from '@/lib/util/thrown';
 import { compareNames } from '@/lib/util/words';
 import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
 import type { CheckResult, Finding, Fix, Quote } from './finding';
@@ -39,6 +40,21 @@ export function settledFirst({ settle, fix }: Pick<Problem, 'settle' | 'fix'>): 
   return { ...fix, steps: [{ ...settle, text, settles: true }, ...fix.steps] };
 }
 
+const DOUBTS = {
+  prose: 'The message stands outside any log or command. Add the output that it came from, with its command.',
+  order:
+    'It may be from before a recovery that the evidence also shows. Add the newest lines of that log, with their times.',
+};
+
+/** A problem is only likely while every message that it quotes is in doubt. */
+function withDoubts(problem: Problem): Problem {
+  const doubts = problem.evidence.flatMap(({ doubt }) => (doubt === undefined ? [] : [doubt]));
+  const [doubt] = doubts;
+  return !problem.settle && doubt && !doubts.includes(null)
+    ? { ...problem, settle: { text: DOUBTS[doubt] } }
+    : problem;
+}
+
 function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
   const nodes = unique(problem.nodes.map(({ name }) => name)).sort(compareNames);
   const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
@@ -57,7 +73,7 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
       certainty: problem.settle ? 'likely' : 'certain',
       settle: problem.settle,
       compared: shorten(problem.compared ?? [], MOST_ROWS),
-      evidence: shorten(distinct(problem.evidence), MOST_QUOTES),
+      evidence: shorten(distinct(problem.evidence), MOST_QUOTES).map(({ doubt, ...quote }) => quote),
       fix: settledFirst(problem),
       links: problem.links ?? [],
       reading: check.reading,
@@ -78,27 +94,43 @@ function resultOf(id: string, outcome: Outcome): CheckResult {
   return { id, outcome: outcome.length > 0 ? 'failed' : 'passed' };
 }
 
+interface Ran {
+  raised: Raised[];
+  result: CheckResult;
+}
+
+/** A check that throws costs its own result, and no other. */
+function runAlone(check: Check, causes: Raised[], topology: Topology): Ran {
+  const causeOn = ({ name }: { name: string }) => causes.find((cause) => explains(cause, [name])) ?? 'none';
+  try {
+    const outcome = check.run(topology, {
+      causes: causes.map(({ finding }) => finding).filter(({ severity }) => severity !== 'info'),
+      byCause: (machines) => [...groupBy(machines, causeOn).values()],
+      isExplained: (machine) => causeOn(machine) !== 'none',
+    });
+    const raised = Array.isArray(outcome)
+      ? outcome.map((problem) => raise(check, withDoubts(problem), causes))
+      : [];
+    numberRepeatedIds(raised);
+    return { raised, result: resultOf(check.id, outcome) };
+  } catch (error) {
+    return { raised: [], result: { id: check.id, outcome: 'crashed', error: kindOf(error) } };
+  }
+}
+
 /** Runs each check after those that can explain it. Among equals, `checks` gives the order of findings. */
 export function runChecks(
   checks: Check[],
   topology: Topology,
 ): { findings: Finding[]; results: CheckResult[] } {
-  const done = new Map<Check, { raised: Raised[]; result: CheckResult }>();
+  const done = new Map<Check, Ran>();
 
   function run(check: Check) {
     const earlier = done.get(check);
     if (earlier) return earlier;
     const explainers = (check.explainedBy ?? []).flatMap((id) => checks.filter((other) => other.id === id));
     const causes: Raised[] = explainers.flatMap((explainer) => run(explainer).raised);
-    const causeOn = ({ name }: { name: string }) => causes.find((cause) => explains(cause, [name])) ?? 'none';
-    const outcome = check.run(topology, {
-      causes: causes.map(({ finding }) => finding).filter(({ severity }) => severity !== 'info'),
-      byCause: (machines) => [...groupBy(machines, causeOn).values()],
-      isExplained: (machine) => causeOn(machine) !== 'none',
-    });
-    const raised = Array.isArray(outcome) ? outcome.map((problem) => raise(check, problem, causes)) : [];
-    numberRepeatedIds(raised);
-    const ran = { raised, result: resultOf(check.id, outcome) };
+    const ran = runAlone(check, causes, topology);
     done.set(check, ran);
     return ran;
   }

@@ -9,6 +9,10 @@ export interface Origin {
   line?: number;
   /** When this was true; null when the evidence does not say. */
   time: string | null;
+  /** Of a log's line: its own stamp in ISO 8601, which may lack the year or the zone. */
+  loggedAt?: string;
+  /** That log has its newest line at the top. */
+  newestFirst?: true;
 }
 
 export interface ObservationOf<K extends FactKind> {

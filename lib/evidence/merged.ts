@@ -1,6 +1,7 @@
-import type { Observation, ObservationOf } from './evidence';
+import type { Observation, ObservationOf, Origin } from './evidence';
 import type { FactKind } from './facts';
 import { merge, type Known } from './known';
+import { isLater } from './order';
 import { subjectOf } from './subjects';
 import { extend } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
@@ -18,20 +19,27 @@ export interface Merged<K extends FactKind> {
   ends: number[];
 }
 
+function placed(
+  origin: Origin,
+  { line, loggedAt, newestFirst }: Partial<Pick<Origin, 'line' | 'loggedAt' | 'newestFirst'>>,
+): Origin {
+  if (loggedAt || newestFirst) return extend(origin, { line, loggedAt, newestFirst });
+  return line ? extend(origin, { line }) : origin;
+}
+
 /** One fact for each subject, in the order in which the subjects were first seen. */
 export function mergeFacts<K extends FactKind>(observations: readonly ObservationOf<K>[]): Merged<K> {
   const places = new Map<string, number>();
   const facts: Known<K>[] = [];
   const ends = observations.map(({ kind, origin, facts: seen }) => {
     for (const fact of seen) {
-      const known: Known<K> = extend(fact, {
-        origin: fact.line ? extend(origin, { line: fact.line }) : origin,
-      });
+      const known: Known<K> = extend(fact, { origin: placed(origin, fact) });
       const subject = subjectOf(kind, fact);
       const place = places.get(subject) ?? facts.length;
       const older = facts[place];
       if (!older) places.set(subject, place);
-      facts[place] = older ? merge(older, known) : known;
+      const isStale = older && known.origin.loggedAt && isLater(older.origin, known.origin);
+      facts[place] = isStale ? older : older ? merge(older, known) : known;
     }
     return facts.length;
   });

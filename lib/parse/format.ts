@@ -6,7 +6,7 @@ import type { Line, Section } from './transcript/section';
 
 /**
  * A reader for one kind of output or file. It is offered every section, with or without a command, so it
- * goes by the shape of the lines, and takes the command or path as a hint. It never throws.
+ * goes by the shape of the lines, and takes the command or path as a hint. One that throws costs only its own facts.
  */
 export interface Format {
   /** As the user is told: "ip addr", "kubectl get nodes". */

@@ -1,6 +1,7 @@
 import type { Observation, SourcePart, SourceProblem } from '@/lib/evidence/evidence';
 import { isHostKind } from '@/lib/evidence/subjects';
 import { isNonEmpty, unique } from '@/lib/util/collections';
+import { kindOf } from '@/lib/util/thrown';
 import { list } from '@/lib/util/words';
 import { Found } from './format';
 import { FORMATS } from './formats';
@@ -54,7 +55,12 @@ function readSection(section: Section, source: string, time: string | null): Tex
   const found = new Found(section, { source, locator, time });
   const formats = FORMATS.filter((format) => {
     const before = found.reports;
-    if (!found.isDone) format.read(section, found);
+    try {
+      if (!found.isDone) format.read(section, found);
+    } catch (error) {
+      const message = `${source}, line ${section.line}: Plumbline's reader of ${format.name} crashed (${kindOf(error)}).`;
+      found.problems.push({ code: 'other', message, hint: 'The rest was read. Please report this.' });
+    }
     return found.reports > before;
   });
   const part = {

@@ -62,7 +62,7 @@ export function reportOf(judgement: Judgement, { now, name, standalone }: Occasi
   const nodes = describeNodes(topology, findings);
   const sources = withUnreadEtcd(evidence.sources, topology);
   const links = describeLinks(topology);
-  const coverage = coverageOf({ sources, nodes, links, etcd: topology.etcd }, topology);
+  const coverage = coverageOf({ sources, nodes, links, etcd: topology.etcd, checks: results }, topology);
   return {
     format: REPORT_FORMAT,
     checksRevision: CHECKS_REVISION,

@@ -4,7 +4,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { count, formatNumber } from '@/lib/util/words';
 import type { Coverage, Report } from './report';
 
-type Covered = Pick<Report, 'sources' | 'nodes' | 'links' | 'etcd'>;
+type Covered = Pick<Report, 'sources' | 'nodes' | 'links' | 'etcd' | 'checks'>;
 
 /** What was examined of one thing, and what was not. */
 type Share = { seen?: string; unseen?: string };
@@ -48,9 +48,12 @@ export function coverageOf(report: Covered, { facts }: Topology): Coverage {
     return { unseen: facts.one(kind) ? `all ${word} in full` : word };
   };
   const objects = [listed('node', 'Nodes'), listed('pod', 'pods')];
-  const shares = [...objects, hostsOf(report), etcdOf(report), linksOf(report)];
+  const crashed = report.checks.flatMap(({ id, error }) =>
+    error ? { unseen: `the check ${id}, which crashed` } : [],
+  );
+  const shares: Share[] = [...objects, ...crashed, hostsOf(report), etcdOf(report), linksOf(report)];
   return {
-    whole: objects.every(({ seen }) => seen),
+    whole: objects.every(({ seen }) => seen) && crashed.length === 0,
     examined: shares.flatMap(({ seen }) => seen ?? []),
     notExamined: shares.flatMap(({ unseen }) => unseen ?? []),
   };
@@ -65,5 +68,6 @@ function isExcerpt({ parts = [], problems }: SourceState): boolean {
 }
 
 /** Whether something that should have been read was not. */
-export const isCutShort = ({ sources }: Pick<Report, 'sources'>): boolean =>
+export const isCutShort = ({ sources, checks }: Pick<Report, 'sources' | 'checks'>): boolean =>
+  checks.some(({ error }) => error) ||
   sources.some((source) => source.state === 'failed' || (source.state === 'partial' && !isExcerpt(source)));

@@ -156,6 +156,7 @@ export function checksSummary(report: Report): string {
   const totals = [
     `${count(having('passed').length, 'check')} passed`,
     `${having('failed').length} failed`,
+    ...having('crashed').map(({ id, error }) => `${id} crashed (${error})`),
     `${waiting.length} ${agree(waiting, 'needs', 'need')} more evidence`,
     `${unused.length} ${agree(unused, 'does', 'do')} not apply`,
   ];

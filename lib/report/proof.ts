@@ -98,6 +98,7 @@ export interface Sight {
 export function doubtAbout(fault: Fault<Finding>, sight: Sight): Unconfirmed['why'] | undefined {
   const wasHidden = fault.finding.unconfirmed?.why === 'hidden';
   if (isHidden(fault, wasHidden ? sight.errors : sight.newErrors, sight.now)) return 'hidden';
+  if (sight.now.results.some(({ id, error }) => error && id === fault.finding.check)) return 'lapsed';
   const isLive = (source: string) => (indexOf(sight.now).sources.get(source)?.kind ?? 'file') !== 'file';
   const restsOnAdded = fault.finding.evidence.some(({ origin }) => !isLive(origin.source));
   const judgement = restsOnAdded ? sight.withLapsed() : sight.now;

@@ -114,7 +114,7 @@ export interface NextStep {
 
 /** How far the evidence reaches. */
 export interface Coverage {
-  /** It has every Node and every pod, as objects. Nothing less earns the verdict `ok`. */
+  /** It has every Node and every pod, as objects, and no check crashed. Nothing less earns the verdict `ok`. */
   whole: boolean;
   /** Among Nodes, pods, hosts, etcd and links. */
   examined: string[];

@@ -25,7 +25,8 @@ function lostAccess({ id, label, problems }: SourceState, { findings }: Report):
 
 const isLost = ({ kind, state }: SourceState, { coverage }: Report) =>
   (kind === 'kubernetes' || kind === 'etcd') &&
-  (state === 'failed' || (kind === 'kubernetes' && state === 'partial' && !coverage?.whole));
+  (state === 'failed' ||
+    (kind === 'kubernetes' && state === 'partial' && coverage?.examined.includes('pods') === false));
 
 export const faultsIn = (report: Report): Fault[] =>
   [

@@ -4,7 +4,9 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
-import { eventsOn, isLater } from './host';
+import { eventsOn } from './host';
+import { allStanding } from './standing';
+import { isLater } from '@/lib/evidence/order';
 
 export type LogEvent = Known<'event'>;
 
@@ -15,10 +17,7 @@ export const etcdEvents = (facts: FactIndex, ...types: EventType[]): LogEvent[] 
 
 /** Those after which their member did not go on to serve. */
 export const unrecovered = (facts: FactIndex, ...types: EventType[]): LogEvent[] =>
-  etcdEvents(facts, ...types).filter(
-    (event) =>
-      !eventsOn(facts, speakerOf(event), 'etcd-serving').some(({ origin }) => isLater(origin, event.origin)),
-  );
+  allStanding(facts, types, 'etcd-serving');
 
 function hasLeft(facts: FactIndex, peer: string, since: Origin): boolean {
   if (etcdEvents(facts, 'etcd-member-removed').some(({ subject }) => subject === peer)) return true;

@@ -7,7 +7,7 @@ import { endpointsIn, isPasted, type Endpoint } from './etcd-endpoints';
 import { etcdEvents, ownIdOn, peerTroubles, speakerOf } from './etcd-log';
 import type { Roster, Seat } from './etcd-roster';
 import { configuredHosts, declaredName, etcdSetting, remoteHosts, urlsIn } from './etcd-settings';
-import { isLater } from './host';
+import { isLater } from '@/lib/evidence/order';
 import type { Machines } from './machines';
 
 type Sighting = Pick<Seat, 'origin'> & Partial<Pick<Seat, 'id' | 'peerUrls' | 'clientUrls' | 'learner'>>;

@@ -13,7 +13,7 @@ import {
   type Endpoint,
 } from './etcd-endpoints';
 import { etcdEvents } from './etcd-log';
-import { isLater } from './host';
+import { isLater } from '@/lib/evidence/order';
 import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
 import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './etcd-roster';
 import { etcdProgramOn, etcdSetting, showsAllSettings, remoteHosts } from './etcd-settings';

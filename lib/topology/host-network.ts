@@ -3,7 +3,8 @@ import type { Origin } from '@/lib/evidence/evidence';
 import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { memoise } from '@/lib/util/memoise';
-import { eventsOn, isLater } from './host';
+import { eventsOn } from './host';
+import { isLater } from '@/lib/evidence/order';
 
 /** Where the evidence last shows that a device is not there, unless the device is seen after that. */
 export function absenceOf(facts: FactIndex, host: string, device: string): Origin | undefined {

@@ -91,22 +91,3 @@ export const filesIn = oncePerHost(
 
 export const eventsOn = (facts: FactIndex, host: string, ...types: EventType[]): Known<'event'>[] =>
   facts.on(host, 'event').filter(({ type }) => types.includes(type));
-
-export const isLater = (a: Origin, b: Origin): boolean =>
-  a.source === b.source && (a.line ?? 0) > (b.line ?? 0);
-
-/** The newest event of a type, unless one of `endedBy` came after it. */
-export function openEvent(
-  facts: FactIndex,
-  host: string,
-  type: EventType,
-  ...endedBy: EventType[]
-): Known<'event'> | undefined {
-  const last = eventsOn(facts, host, type).reduce<Known<'event'> | undefined>(
-    (a, b) => (a && isLater(a.origin, b.origin) ? a : b),
-    undefined,
-  );
-  return last && !eventsOn(facts, host, ...endedBy).some(({ origin }) => isLater(origin, last.origin))
-    ? last
-    : undefined;
-}

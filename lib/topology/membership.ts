@@ -1,7 +1,8 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { canonicalIp } from '@/lib/net/range';
-import { eventsOn, exists, openEvent, runs, serviceOn } from './host';
+import { eventsOn, exists, runs, serviceOn } from './host';
+import { standing } from './standing';
 import type { Machine, Machines } from './machines';
 
 export const RANCHER_UNITS = ['k3s', 'k3s-agent', 'rke2-server', 'rke2-agent'];
@@ -21,7 +22,7 @@ export function hasJoined(facts: FactIndex, { name, node }: Machine): boolean | 
   );
   if (credentials.includes(true)) return true;
   const setUp = ['join-completed', 'node-registering', 'kubeadm-kubelet-silent'] as const;
-  if (credentials[0] !== false && setUp.some((type) => openEvent(facts, name, type, 'kubeadm-reset')))
+  if (credentials[0] !== false && setUp.some((type) => standing(facts, name, type, 'kubeadm-reset')))
     return true;
   if (
     runs(facts, name, 'kubelet')?.is &&

@@ -1,12 +1,12 @@
 /** The nodes that have no pod range, by their Node or by their CNI's own word. */
-import { isSince } from '@/lib/checks/cni/failures';
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteNode } from '@/lib/checks/quote';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { agentPodOn } from '@/lib/topology/cni/agents';
-import { eventsOn, isLater } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
@@ -24,7 +24,7 @@ function isOver(event: Known<'event'>, machine: Machine | undefined, { facts, ne
   const pod = machine && agentPodOn(machine, network.agents);
   return (
     started.some(({ origin }) => isLater(origin, event.origin)) ||
-    (pod?.ready === true && isSince(originOf(pod, 'ready'), event))
+    (pod?.ready === true && isSince(originOf(pod, 'ready'), event.origin))
   );
 }
 

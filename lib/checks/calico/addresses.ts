@@ -5,7 +5,8 @@ import { originOf, type Known } from '@/lib/evidence/known';
 import { canonicalCidr, canonicalIp, contains, familyOf, likelySubnet, ofFamily } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { agentPodOn } from '@/lib/topology/cni/agents';
-import { NAT_ADDRESS, openEvent } from '@/lib/topology/host';
+import { NAT_ADDRESS } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
@@ -53,7 +54,7 @@ function annotated(machine: Machine): Detected | undefined {
 }
 
 function logged(machine: Machine, { facts }: Topology): Detected | undefined {
-  const event = openEvent(facts, machine.name, 'calico-address-detected');
+  const event = standing(facts, machine.name, 'calico-address-detected');
   const { address = '', device } = event?.values ?? {};
   const [ip, subnet] = [canonicalIp(address.replace(/\/.*/, '')), canonicalCidr(address)];
   return event && ip && subnet ? { machine, ip, subnet, device, quote: quoteEvent(event) } : undefined;
@@ -155,7 +156,7 @@ function clusterOf(detected: Detected[], down: DownSession[], topology: Topology
 /** calico-node exits when the address that it detected is another node's. Unless that is the holder's own, both are wrong. */
 function clashes({ facts, machines, network }: Topology): WrongAddress[] {
   return machines.all.flatMap((machine) => {
-    const event = openEvent(facts, machine.name, 'calico-address-taken', 'calico-started');
+    const event = standing(facts, machine.name, 'calico-address-taken', 'calico-started');
     const { holder = '', address = '' } = event?.values ?? {};
     const ip = canonicalIp(address);
     if (!event || !ip || agentPodOn(machine, network.agents)?.ready) return [];

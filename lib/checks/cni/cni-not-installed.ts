@@ -6,17 +6,27 @@ import { podName, quoteValue } from '@/lib/checks/quote';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { conditionOf, isSilent, lacksCniConfig } from '@/lib/topology/node-status';
+import { allStanding } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
 import { uninitialised } from './failures';
 
-/** Messages that a kubelet which is otherwise well logs too. */
-const HARMLESS = /^(cni-|own-node|pod-started|kubelet-started|kubeadm-initialised|join-completed)/;
+/** What a kubelet says when it does not run, or has no API server. */
+const WITHOUT_API = [
+  'api-request-failed',
+  'kubelet-exited',
+  'kubelet-unauthorized',
+  'kubeadm-kubelet-silent',
+  'node-registering',
+  'join-api-unreachable',
+] as const;
 
 /** A kubelet that cannot reach its API has no network either, so its word alone counts only where nothing else fails. */
 function hasOtherTrouble({ facts, machines }: Topology): boolean {
   if (machines.nodes.some((machine) => conditionOf(machine, 'Ready')) || facts.one('pod')) return false;
-  return facts.one('apiContact') !== undefined || facts.all('event').some(({ type }) => !HARMLESS.test(type));
+  return (
+    facts.one('apiContact') !== undefined || allStanding(facts, WITHOUT_API, 'node-registered').length > 0
+  );
 }
 
 /** `kubectl get nodes` gives no reason, but beside it the whole list of pods shows that none is a CNI's. */

@@ -9,7 +9,7 @@ import { canonicalCidr, familyOf } from '@/lib/net/range';
 import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import { configsOn } from '@/lib/topology/cni/configs';
 import type { Block } from '@/lib/topology/cni/pod-network';
-import { isLater } from '@/lib/topology/host';
+import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
@@ -54,7 +54,7 @@ function fromLog({ name, machine, event }: Failure, topology: Topology): Stale[]
   const wanted = canonicalCidr(event.values?.wanted ?? '');
   const held = subnetsOf(bridge, name, topology);
   const listing = topology.facts.wholeOn(name, 'link');
-  const isGone = held.length === 0 && listing && (listing.time ?? isLater(listing, event.origin));
+  const isGone = held.length === 0 && listing && isSince(listing, event.origin);
   const isRight = held.some(
     ({ subnet, quote }) => subnet === wanted && (quote.origin.time ?? !isLater(event.origin, quote.origin)),
   );

@@ -1,12 +1,13 @@
 /** What runtimes and kubelets log of the pod network, with the machine that each message is about. */
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteReady } from '@/lib/checks/quote';
-import type { Origin } from '@/lib/evidence/evidence';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { contains, parseRange } from '@/lib/net/range';
-import { eventsOn, isLater, openEvent } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { isLater, isSince } from '@/lib/evidence/order';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf, lacksCniConfig } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -20,10 +21,6 @@ export interface Failure {
 
 export const waitsForSandbox = ({ stuckOn }: Known<'pod'>): boolean => stuckOn === 'ContainerCreating';
 
-/** Seen after the event: further down in its text, or read from the API beside a paste. */
-export const isSince = (seen: Origin, { origin }: Known<'event'>): boolean =>
-  isLater(seen, origin) || (!!seen.time && seen.source !== origin.source && seen.time >= (origin.time ?? ''));
-
 export function podsStartAgain({ facts }: Topology, event: Known<'event'>): boolean {
   const { host = '', locator } = event.origin;
   const started = eventsOn(facts, host, 'pod-started');
@@ -31,9 +28,9 @@ export function podsStartAgain({ facts }: Topology, event: Known<'event'>): bool
   const pods = facts.all('pod');
   if (pods.some(waitsForSandbox)) return false;
   const listing = facts.wholeListing('pod');
-  if (listing && isSince(listing, event)) return pods.every(({ phase }) => phase !== 'Pending');
+  if (listing && isSince(listing, event.origin)) return pods.every(({ phase }) => phase !== 'Pending');
   const described = pods.find(({ name }) => locator.split(/[ /]/).includes(name));
-  return described?.ready === true && isSince(originOf(described, 'ready'), event);
+  return described?.ready === true && isSince(originOf(described, 'ready'), event.origin);
 }
 
 /** A message with no host is of the node whose range it names, of the one where pods wait, or of the only one. */
@@ -70,7 +67,7 @@ export function uninitialised(machine: Machine, { facts, machines }: Topology): 
     return [];
   const hosts = ready ? [machine.name, UNNAMED_HOST] : [machine.name];
   const event = hosts
-    .map((host) => openEvent(facts, host, 'cni-uninitialised', 'cni-initialised'))
+    .map((host) => standing(facts, host, 'cni-uninitialised', 'cni-initialised'))
     .find(Boolean);
   return event ? [quoteEvent(event)] : [];
 }

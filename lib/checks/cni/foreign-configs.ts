@@ -6,7 +6,7 @@ import { CONFIG_FOLDER, cniOfName, configsOn, type ConfigFile } from '@/lib/topo
 import { absentCnis, isCniCertain, isPartOf } from '@/lib/topology/cni/deployment';
 import { cniOfPluginEvent } from '@/lib/topology/cni/host-marks';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';

@@ -5,7 +5,7 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';

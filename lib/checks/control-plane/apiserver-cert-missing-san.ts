@@ -9,7 +9,7 @@ import { isApiPort } from '@/lib/evidence/messages/control-plane';
 import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
-import { isLater } from '@/lib/topology/host';
+import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
@@ -50,9 +50,7 @@ function isAboutApi(
 /** Another command may have dialled another name, so only the same one shows a repair. */
 function isOver(event: Known<'event'>, wanted: string, facts: FactIndex): boolean {
   const { origin } = event;
-  const reissued = servingCertificates(facts).filter(
-    (certificate) => origin.time ?? isLater(certificate.origin, origin),
-  );
+  const reissued = servingCertificates(facts).filter((certificate) => isSince(certificate.origin, origin));
   return (
     (reissued.length > 0 && reissued.every(({ names }) => names?.includes(wanted))) ||
     answersOf(facts).some((answer) => isLater(answer, origin) && answer.locator === origin.locator) ||

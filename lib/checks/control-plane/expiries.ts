@@ -7,7 +7,8 @@ import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/evidence/messages/control-plane';
 import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { eventsOn, isLater } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
@@ -165,9 +166,7 @@ function machineIn(
 
 function isOver(event: Known<'event'>, facts: FactIndex, isValidOnDisk: boolean): boolean {
   const { origin, type } = event;
-  const hasAnswered = answersOf(facts).some(
-    (answer) => isLater(answer, origin) || (answer.time ?? '') > (origin.time ?? 'never'),
-  );
+  const hasAnswered = answersOf(facts).some((answer) => isLater(answer, origin));
   // Only a fresh error with its times outweighs the files: they were renewed, and the server not restarted.
   const isOutweighed = isValidOnDisk && (origin.time !== null || type !== 'x509-expired');
   return hasAnswered || isOutweighed || reachedSince(facts, event) || renewedSince(facts, event);

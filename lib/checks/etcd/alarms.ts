@@ -3,7 +3,7 @@ import { quoteEvent } from '@/lib/checks/quote';
 import type { EtcdAlarmFact, EventType } from '@/lib/evidence/facts';
 import { etcdEvents, type LogEvent } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { authorOf, memberOn, memberWithId, onePerMember } from './members';

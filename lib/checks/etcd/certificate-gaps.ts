@@ -8,7 +8,7 @@ import { etcdEvents, peerTroubles, speakerOf, type LogEvent } from '@/lib/topolo
 import { storageUrls } from '@/lib/topology/etcd-roster';
 import { declaredName, etcdSetting, hostsOf, remoteHosts } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isLater } from '@/lib/topology/host';
+import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { memberWithId } from './members';
 
@@ -111,7 +111,7 @@ export function certificateGaps(topology: Topology): Gap[] {
         member.machine === machine &&
         member.endpoint &&
         member.state === 'healthy' &&
-        (member.origin.time !== null || isLater(member.origin, quote.origin)),
+        isSince(member.origin, quote.origin),
     );
   return [
     ...etcd.members.flatMap((member) => fromFiles(topology, member)),

@@ -1,5 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteEvent } from '@/lib/checks/quote';
+import { instantOf } from '@/lib/evidence/order';
 import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';
 import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
@@ -15,8 +16,8 @@ const MANY_SECONDS = /^(?:\d+m\d|[2-9][.s]|\d\d+(?:\.\d+)?s)/;
 const RECENT_MS = 30 * 60_000;
 
 /** A host report holds its logs however old they are. A paste has no time, and was chosen for what it shows. */
-const isRecent = ({ loggedAt, origin }: LogEvent): boolean =>
-  !loggedAt || !origin.time || Date.parse(origin.time) - Date.parse(loggedAt) < RECENT_MS;
+const isRecent = ({ origin }: LogEvent): boolean =>
+  !origin.time || Date.parse(origin.time) - (instantOf(origin) ?? Infinity) < RECENT_MS;
 
 /** Go prints a duration to the nanosecond. */
 const rounded = (took = '') => took.replace(/(\.\d)\d+s$/, '$1s');

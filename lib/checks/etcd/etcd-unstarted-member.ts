@@ -3,7 +3,7 @@ import type { FixStep } from '@/lib/checks/finding';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from './etcdctl';
 import { openWith, serviceStep } from './installation';

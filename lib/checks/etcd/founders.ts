@@ -5,7 +5,8 @@ import { quoteEvent } from '@/lib/checks/quote';
 import { peerTroubles, speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
 import { etcdSetting } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { eventsOn, isLater } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { confirmHealth, etcdctl } from './etcdctl';
@@ -86,10 +87,7 @@ function signsIn(topology: Topology): Sign[] {
   const { facts, etcd } = topology;
   const isRepaired = ({ origin }: LogEvent) =>
     etcd.members.length > 1 &&
-    etcd.members.every(
-      (member) =>
-        member.state === 'healthy' && (member.origin.time !== null || isLater(member.origin, origin)),
-    );
+    etcd.members.every((member) => member.state === 'healthy' && isSince(member.origin, origin));
   const complaints = peerTroubles(facts, 'etcd-other-cluster').filter((event) => !isRepaired(event));
   return [
     ...etcd.members.flatMap((member) => fromSettings(topology, member)),

@@ -2,7 +2,8 @@ import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { flannelDeviceOn, openEvent, serviceOn } from '@/lib/topology/host';
+import { flannelDeviceOn, serviceOn } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
@@ -19,7 +20,7 @@ import {
 function pointedAtLoopback(machine: Machine, topology: Topology) {
   const { facts } = topology;
   const setting = etcdEndpointsOn(topology, machine);
-  const complaint = openEvent(facts, machine.name, 'flannel-etcd-unreachable', 'flannel-started');
+  const complaint = standing(facts, machine.name, 'flannel-etcd-unreachable', 'flannel-started');
   const endpoints = setting?.value ?? complaint?.subject;
   return endpoints && isLoopbackOnly(endpoints)
     ? [{ name: machine.name, machine, endpoints, setting, complaint }]

@@ -9,7 +9,7 @@ import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/ra
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -5,7 +5,8 @@ import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
-import { exists, openEvent } from '@/lib/topology/host';
+import { exists } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { isStarting } from '@/lib/topology/node-status';
@@ -26,7 +27,7 @@ function missingOn(machine: Machine, topology: Topology) {
   const wasCopied = subnetEnvCopies(facts, machines).some(({ to }) => to === machine);
   if (file?.is || subnetEnvOn(facts, machine) || wasCopied || justBooted || isStarting(machine))
     return undefined;
-  const logged = openEvent(facts, name, 'subnet-env-missing', 'flannel-started');
+  const logged = standing(facts, name, 'subnet-env-missing', 'flannel-started');
   const complaint = logged && !podsStartAgain(topology, logged) ? logged : undefined;
   const isRead =
     hasJoined(facts, machine) &&

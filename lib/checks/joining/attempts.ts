@@ -1,7 +1,8 @@
 import { describedHosts } from '@/lib/checks/hosts';
 import type { EventType } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
-import { eventsOn, isLater, openEvent } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -37,11 +38,7 @@ export function stalledAt(topology: Topology, ...types: EventType[]): Stalled[] 
   const endedBy = DISCOVERY_RESULTS.filter((type) => !types.includes(type));
   return describedHosts(topology).flatMap((machine) => {
     const { name } = machine;
-    const open = types.flatMap(
-      (type) =>
-        openEvent(topology.facts, name, type, 'join-completed', 'join-certs-downloaded', ...endedBy) ?? [],
-    );
-    const event = open.find((one) => !open.some((other) => isLater(other.origin, one.origin)));
+    const event = standing(topology.facts, name, types, 'join-completed', 'join-certs-downloaded', endedBy);
     return event && !isReady(machine) ? { name, machine, event } : [];
   });
 }

@@ -5,7 +5,7 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteReady } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
-import { openEvent } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -33,7 +33,7 @@ function rejectedHosts(topology: Topology): Rejected[] {
     const machine = machines.named(name);
     const isOver = own.some(
       ({ subject, origin }) =>
-        !subject && !openEvent(facts, origin.host ?? name, 'rancher-password-rejected', 'rancher-up'),
+        !subject && !standing(facts, origin.host ?? name, 'rancher-password-rejected', 'rancher-up'),
     );
     // A Ready Node of that name is this host after a repair, or another live host.
     return isOver || sharedNames.has(name) || (machine && isReady(machine)) ? [] : { name, events: own };

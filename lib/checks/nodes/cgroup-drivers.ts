@@ -1,5 +1,6 @@
 import { quoteEvent } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
+import { isSince } from '@/lib/evidence/order';
 import { eventsOn, exists, settingOn } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
 import {
@@ -17,7 +18,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { quoteStated, type Fault } from './faults';
 import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
-import { isNewerThanLog, newestEvent } from './lasting';
+import { standing } from '@/lib/topology/standing';
 
 export interface Mismatch extends Fault {
   runtime: Runtime;
@@ -59,7 +60,7 @@ function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
   const { facts } = topology;
   const event =
     startFailure(topology, machine, 'cgroup-drivers-differ') ??
-    newestEvent(
+    standing(
       facts,
       machine.name,
       ['cgroup-parent-not-slice', 'cgroup-parent-is-slice'],
@@ -71,10 +72,10 @@ function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
     settingOn(facts, machine.name, runtime, 'cgroup-driver'),
     kubeletSetting(facts, machine.name, 'cgroup-driver'),
   ];
-  const runtimeChanged = own?.running && own.value !== driver && isNewerThanLog(own.origin, event.origin);
+  const runtimeChanged = own?.running && own.value !== driver && isSince(own.origin, event.origin);
   const kubeletChanged =
     kubelets?.value === driver &&
-    isNewerThanLog(kubelets.origin, event.origin) &&
+    isSince(kubelets.origin, event.origin) &&
     runsDespite(topology, machine, kubelets.origin);
   return runtimeChanged || kubeletChanged
     ? undefined

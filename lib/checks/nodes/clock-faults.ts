@@ -1,5 +1,6 @@
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
+import { isSince } from '@/lib/evidence/order';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -8,7 +9,7 @@ import { secondsIn } from '@/lib/util/duration';
 import { clockOf, FAR_MS, isBefore, isPast, outliers, statedClocks, type Clock } from './clocks';
 import type { Fault } from './faults';
 import { RECOVERIES } from './kubelet-state';
-import { isNewerThanLog, newestEvent } from './lasting';
+import { standing } from '@/lib/topology/standing';
 
 export interface Skew extends Fault {
   /** In milliseconds; negative when it is behind. */
@@ -48,7 +49,7 @@ function behindPeer(clock: Clock, clocks: Clock[]): Skew | undefined {
 
 /** Before Go 1.14, the error does not say on which side of a certificate's life the clock is. */
 function explainOldWording(clock: Clock, clocks: Clock[], { facts }: Topology): Skew | undefined {
-  const event = newestEvent(facts, clock.name, ['x509-time-invalid'], ENDINGS);
+  const event = standing(facts, clock.name, ['x509-time-invalid'], ENDINGS);
   if (!event) return undefined;
   const certificates = facts.all('certificate');
   if (certificates.some(({ notAfter }) => notAfter && isPast(clock, notAfter))) return undefined;
@@ -60,10 +61,10 @@ function explainOldWording(clock: Clock, clocks: Clock[], { facts }: Topology): 
 function refusalOn({ name }: Machine, clocks: Clock[], topology: Topology): Skew | undefined {
   const { facts } = topology;
   const clock = clockOf(facts, name);
-  const event = newestEvent(facts, name, ['x509-not-yet-valid'], [...ENDINGS, 'node-registered']);
+  const event = standing(facts, name, ['x509-not-yet-valid'], [...ENDINGS, 'node-registered']);
   if (event) {
     const { notBefore = '', clock: then = '' } = event.values ?? {};
-    const hasCaughtUp = clock && isPast(clock, notBefore) && isNewerThanLog(clock.origin, event.origin);
+    const hasCaughtUp = clock && isPast(clock, notBefore) && isSince(clock.origin, event.origin);
     const gap = Date.parse(then) - Date.parse(notBefore);
     return hasCaughtUp ? undefined : { gap, breaks: true, quotes: [quoteEvent(event)] };
   }
@@ -71,7 +72,7 @@ function refusalOn({ name }: Machine, clocks: Clock[], topology: Topology): Skew
     clock &&
     (explainOldWording(clock, clocks, topology) ?? beforeCertificate(clock, facts.on(name, 'certificate')));
   if (early) return early;
-  const token = newestEvent(facts, name, ['token-from-future'], ENDINGS);
+  const token = standing(facts, name, ['token-from-future'], ENDINGS);
   return token && token.count > 1 ? { breaks: true, likely: true, quotes: [quoteEvent(token)] } : undefined;
 }
 
@@ -105,7 +106,7 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
       (byPeer.get(event.subject ?? '')?.length ?? 0) > 1 || (peer && (bySpeaker.get(peer)?.length ?? 0) > 1);
     const blamed = differsFromAll ? speaker : (isPeerOdd && peer) || (unkept ?? peer ?? speaker);
     const isOver =
-      isKept(blamed) && facts.on(blamed, 'host').some(({ origin }) => isNewerThanLog(origin, event.origin));
+      isKept(blamed) && facts.on(blamed, 'host').some(({ origin }) => isSince(origin, event.origin));
     const isLarge = secondsIn(event.values?.drift ?? '') >= 1;
     return isOver || !isLarge
       ? []

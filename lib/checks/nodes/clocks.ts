@@ -1,7 +1,8 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf } from '@/lib/evidence/known';
-import { eventsOn, isLater } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 

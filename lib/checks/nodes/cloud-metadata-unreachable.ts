@@ -4,7 +4,8 @@ import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
-import { eventsOn, openEvent, runs, settingOn } from '@/lib/topology/host';
+import { eventsOn, runs, settingOn } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -59,7 +60,7 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
   const noDrive = noConfigDrive(topology, name);
   const provider = settingOn(topology.facts, name, 'kubelet', 'cloud-provider')?.value;
   const isOpenStack = provider === 'openstack' || failure.values?.openstack !== undefined;
-  const exited = openEvent(topology.facts, name, 'kubelet-exited', 'kubelet-started');
+  const exited = standing(topology.facts, name, 'kubelet-exited', 'kubelet-started');
   const isController = controllerExited(topology.facts, name);
   const loss = isController
     ? 'the cloud controller exits, and initialises no node'
@@ -101,8 +102,8 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
 
 function failingOn(machine: Machine, { facts }: Topology): Failing[] {
   const { name } = machine;
-  const failure = openEvent(facts, name, 'cloud-metadata-failed', 'kubelet-started');
-  const exited = openEvent(facts, name, 'kubelet-exited', 'kubelet-started');
+  const failure = standing(facts, name, 'cloud-metadata-failed', 'kubelet-started');
+  const exited = standing(facts, name, 'kubelet-exited', 'kubelet-started');
   const isProvider = eventsOn(facts, name, 'cloud-provider-asked-metadata').length > 0;
   if (failure && controllerExited(facts, name)) return [{ name, failure }];
   const persists = exited ?? ((failure?.count ?? 0) > 1 && !runs(facts, name, 'kubelet')?.is);

@@ -9,11 +9,11 @@ import {
   type Stated,
 } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
+import { isReadySince } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { quoteStated, type Fault } from './faults';
 import { runsDespite, startFailure } from './kubelet-state';
-import { isReadySince } from './lasting';
 
 /** The first release of each that serves CRI v1. */
 export const FIRST_WITH_V1 = { containerd: '1.6', 'cri-dockerd': '0.3', crio: '1.20' } as const;

@@ -12,7 +12,7 @@ import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { newestEvent } from './lasting';
+import { standing } from '@/lib/topology/standing';
 
 interface Clash {
   name: string;
@@ -47,7 +47,7 @@ function clashOn(machine: Machine, topology: Topology): Clash[] {
   const { facts, machines } = topology;
   const { name } = machine;
   const other = againstItsNode(machine, topology);
-  const refused = newestEvent(facts, name, ['kubeadm-node-exists'], ['join-completed']);
+  const refused = standing(facts, name, ['kubeadm-node-exists'], ['join-completed']);
   const differences = other?.quotes ?? [];
   if (other && differences.length === 0) return [];
   if (refused) return [{ name, quotes: [quoteEvent(refused), ...differences], certain: other !== undefined }];

@@ -1,14 +1,14 @@
 import { quoteCondition, quoteEvent, quoteHost, quoteNode } from '@/lib/checks/quote';
 import type { Quote } from '@/lib/checks/finding';
 import type { Known } from '@/lib/evidence/known';
-import { isLater } from '@/lib/topology/host';
+import { isLater, isSince } from '@/lib/evidence/order';
+import { standing } from '@/lib/topology/standing';
 import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import type { Fault } from './faults';
-import { isNewerThanLog, newestEvent } from './lasting';
 
 export interface FullDisk extends Fault {
   mount?: string;
@@ -45,13 +45,13 @@ function reportedBy(machine: Machine, { machines }: Topology): Quote[] {
 function loggedOn(machine: Machine, { facts }: Topology, disks: Known<'disk'>[]): Quote[] {
   const isCalm = conditionOf(machine, 'DiskPressure')?.status === 'False';
   const events = [
-    newestEvent(facts, machine.name, ['disk-write-failed'], ['join-completed', 'kubeadm-initialised']),
-    newestEvent(facts, machine.name, ['disk-pressure'], ['disk-pressure-ended']),
+    standing(facts, machine.name, ['disk-write-failed'], ['join-completed', 'kubeadm-initialised']),
+    standing(facts, machine.name, ['disk-pressure'], ['disk-pressure-ended']),
   ];
   return events.flatMap((event) => {
     if (!event) return [];
     const hasRoom = ({ origin, usedPercent = 100, inodesUsedPercent = 0 }: Known<'disk'>) =>
-      isNewerThanLog(origin, event.origin) && Math.max(usedPercent, inodesUsedPercent) < ROOMY_BELOW;
+      isSince(origin, event.origin) && Math.max(usedPercent, inodesUsedPercent) < ROOMY_BELOW;
     const isCalmSince = isCalm && event.type === 'disk-pressure' && !isLater(event.origin, machine.origin);
     return isCalmSince || (disks.length > 0 && disks.every(hasRoom)) ? [] : quoteEvent(event);
   });

@@ -3,7 +3,7 @@ import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import type { Topology } from '@/lib/topology/topology';
-import { newestEvent } from './lasting';
+import { standing } from '@/lib/topology/standing';
 
 const REFUSALS = [
   'kubeadm-kubelet-newer',
@@ -25,7 +25,7 @@ function titleOf({ type, values: { own, cluster } = {} }: Known<'event'>, host: 
 export function kubeadmRefusals(topology: Topology): Problem[] {
   return describedHosts(topology).flatMap((machine): Problem[] => {
     const { name } = machine;
-    const event = newestEvent(topology.facts, name, REFUSALS, ['join-completed', 'kubeadm-initialised']);
+    const event = standing(topology.facts, name, REFUSALS, ['join-completed', 'kubeadm-initialised']);
     if (!event) return [];
     const wanted =
       event.values?.cluster ?? topology.facts.one('cluster')?.version ?? "the control plane's release";

@@ -4,6 +4,7 @@ import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
+import { isSince } from '@/lib/evidence/order';
 import { exists } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
@@ -13,7 +14,7 @@ import { who } from '@/lib/util/words';
 import { clockOf, isPast } from './clocks';
 import { findFaults, type Fault } from './faults';
 import { hasRecovered, startFailure } from './kubelet-state';
-import { isNewerThanLog, isReadySince, newestEvent } from './lasting';
+import { isReadySince, standing } from '@/lib/topology/standing';
 
 const CURRENT = '/var/lib/kubelet/pki/kubelet-client-current.pem';
 const KUBECONFIG = '/etc/kubernetes/kubelet.conf';
@@ -36,7 +37,7 @@ function datedOn(name: string, topology: Topology) {
 
 /** A kubelet that says so as it starts goes no further. One that was already up goes on running its pods. */
 function complaintOn(machine: Machine, topology: Topology): Known<'event'> | undefined {
-  const said = newestEvent(
+  const said = standing(
     topology.facts,
     machine.name,
     ['kubelet-cert-expired'],
@@ -57,11 +58,11 @@ function expiredOn(machine: Machine, topology: Topology): Fault | undefined {
   const said = complaintOn(machine, topology);
   // The bootstrap file is sought only when the kubelet's own credential is of no use.
   const fallback = startFailure(topology, machine, 'kubelet-bootstrap-missing');
-  const wasRenewed = said && !fallback && valid.some(({ origin }) => isNewerThanLog(origin, said.origin));
+  const wasRenewed = said && !fallback && valid.some(({ origin }) => isSince(origin, said.origin));
   const proof = [...(said && !wasRenewed ? [quoteEvent(said)] : []), ...expired.map(({ quote }) => quote)];
   if (proof.length > 0) return { quotes: [...proof, ...(fallback ? [quoteEvent(fallback)] : [])] };
   if (valid.length > 0) return undefined;
-  const refused = newestEvent(facts, machine.name, ['kubelet-unauthorized'], ['node-registered']);
+  const refused = standing(facts, machine.name, ['kubelet-unauthorized'], ['node-registered']);
   const sign =
     dated.length > 0 ? (fallback ?? refused) : exists(facts, machine.name, KUBECONFIG)?.is && fallback;
   if (!sign || isReadySince(machine, sign.origin)) return undefined;

@@ -4,12 +4,13 @@ import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { EventType } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
-import { eventsOn, isLater, openEvent, runs, serviceOn } from '@/lib/topology/host';
+import { eventsOn, runs, serviceOn } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
+import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined, RANCHER_UNITS } from '@/lib/topology/membership';
 import { conditionOf, isOutdated } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { isReadySince, newestEvent } from './lasting';
 
 const UNITS = ['kubelet', ...RANCHER_UNITS];
 
@@ -35,7 +36,7 @@ function lastFailure({ facts }: Topology, name: string): Known<'event'> | undefi
     ({ subject = '', origin }) =>
       UNITS.includes(subject) && !starts.some((start) => isLater(start.origin, origin)),
   );
-  const open = (type: EventType) => openEvent(facts, name, type, ...RECOVERIES, 'kubeadm-reset');
+  const open = (type: EventType) => standing(facts, name, type, ...RECOVERIES, 'kubeadm-reset');
   return open('kubelet-exited') ?? failed ?? open('kubeadm-kubelet-silent');
 }
 
@@ -110,7 +111,7 @@ export function startFailure(
   machine: Machine,
   ...types: EventType[]
 ): Known<'event'> | undefined {
-  const last = newestEvent(topology.facts, machine.name, types, ['kubelet-gave-reason']);
+  const last = standing(topology.facts, machine.name, types, 'kubelet-gave-reason', RECOVERIES);
   return last && !hasRecovered(topology, machine, last.origin) ? last : undefined;
 }
 

@@ -2,6 +2,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { isServer } from '@/lib/checks/joining/rancher';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
+import { isSince } from '@/lib/evidence/order';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopback, isPublic } from '@/lib/net/scope';
 import { ownAddresses, physicalLinks, runs, settingOn } from '@/lib/topology/host';
@@ -9,7 +10,7 @@ import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import type { Fault } from './faults';
-import { isNewerThanLog, isReadySince, newestEvent } from './lasting';
+import { isReadySince, standing } from '@/lib/topology/standing';
 
 export interface LostAddress extends Fault {
   old: string;
@@ -127,7 +128,7 @@ function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, '
 }
 
 function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
-  const event = newestEvent(
+  const event = standing(
     topology.facts,
     machine.name,
     ['own-address-missing', 'rancher-peer-url-changed'],
@@ -139,7 +140,7 @@ function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'prese
   const configured = configuredOn(machine, topology);
   const wasRewritten =
     configured.length > 0 &&
-    configured.every(({ ip, quote }) => ip !== old && isNewerThanLog(quote.origin, event.origin));
+    configured.every(({ ip, quote }) => ip !== old && isSince(quote.origin, event.origin));
   const isBack = held?.is && !event.values?.now;
   if (isBack || wasRewritten || mayBeNat(old, machine, topology)) return undefined;
   const isOwnServer = event.values?.kubelet === undefined || isRancherServer(topology, machine);

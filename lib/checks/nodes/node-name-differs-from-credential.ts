@@ -10,7 +10,7 @@ import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { findFaults, type Fault } from './faults';
-import { isReadySince, newestEvent } from './lasting';
+import { isReadySince, standing } from '@/lib/topology/standing';
 
 interface Renamed extends Fault {
   /** What the kubelet calls itself, and the name in its certificate. */
@@ -19,12 +19,7 @@ interface Renamed extends Fault {
 }
 
 function renamedOn(machine: Machine, { facts, machines }: Topology): Renamed | undefined {
-  const event = newestEvent(
-    facts,
-    machine.name,
-    ['node-name-refused'],
-    ['node-registered', 'join-completed'],
-  );
+  const event = standing(facts, machine.name, ['node-name-refused'], ['node-registered', 'join-completed']);
   const { wanted, granted } = event?.values ?? {};
   if (!event || !wanted || !granted || wanted === granted) return undefined;
   // A Ready Node of the certificate's name may be another machine, from which this one was cloned.

@@ -1,7 +1,8 @@
 import type { Check } from '@/lib/checks/check';
 import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { eventsOn, isLater } from '@/lib/topology/host';
+import { eventsOn } from '@/lib/topology/host';
+import { isLater, isSince } from '@/lib/evidence/order';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
@@ -9,7 +10,6 @@ import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
 import { findFaults, quoteStated, resume, staysUp, type Fault } from './faults';
 import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
-import { isNewerThanLog } from './lasting';
 
 /** These start their kubelets with failSwapOn off. */
 const TOLERANT = ['k3s', 'rke2', 'k0s', 'microk8s'];
@@ -18,7 +18,10 @@ const TOLERANT = ['k3s', 'rke2', 'k0s', 'microk8s'];
 function isUnexplainedSilence(machine: Machine, { facts }: Topology): boolean {
   const ready = conditionOf(machine, 'Ready');
   const isMute = ready?.status === 'Unknown' || (ready?.status === 'False' && !ready.reason);
-  return isMute && facts.on(machine.name, 'event').length === 0;
+  return (
+    isMute &&
+    eventsOn(facts, machine.name, 'kubelet-started', 'kubelet-exited', 'api-request-failed').length === 0
+  );
 }
 
 function swapOn(machine: Machine, topology: Topology): Fault | undefined {
@@ -28,7 +31,7 @@ function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   const state = swap?.active ? [quoteHost(swap.origin, 'Swap is on.')] : [];
   const refusal = startFailure(topology, machine, 'swap-refused');
   if (refusal) {
-    const isOff = swap?.active === false && isNewerThanLog(swap.origin, refusal.origin);
+    const isOff = swap?.active === false && isSince(swap.origin, refusal.origin);
     return isOff ? undefined : { quotes: [quoteEvent(refusal), ...state] };
   }
   const [warning] = eventsOn(facts, machine.name, 'kubeadm-swap-warning');

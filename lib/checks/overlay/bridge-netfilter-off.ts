@@ -3,7 +3,7 @@ import { chain } from '@/lib/checks/commands';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import { sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

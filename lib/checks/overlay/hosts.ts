@@ -5,7 +5,7 @@ import { quoteHost } from '@/lib/checks/quote';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
-import { openEvent } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
@@ -36,7 +36,7 @@ export const complaintOn = (
   { facts }: Topology,
   { name }: Machine,
   type: EventType,
-): Known<'event'> | undefined => openEvent(facts, name, type, 'flannel-started', 'join-completed');
+): Known<'event'> | undefined => standing(facts, name, type, 'flannel-started', 'join-completed');
 
 /** A log whose host is not known may be that of any node, and an unnamed host may be one of these. */
 export const reachOf = (hosts: { name: string }[]): { name: string }[] | 'all' =>

@@ -2,7 +2,7 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import { linksOn, restartedBetween, routesOn } from '@/lib/topology/host-network';
 import { largest, mtuOf, overheadOn, tunnelOn, type Mtu } from '@/lib/topology/links/devices';
 import type { Machine } from '@/lib/topology/machines';

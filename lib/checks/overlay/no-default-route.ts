@@ -3,7 +3,7 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { contains, familyOf } from '@/lib/net/range';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import { routesOn } from '@/lib/topology/host-network';
 import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';

@@ -1,7 +1,7 @@
 /** The MACs that hosts' neighbour and forwarding entries give for each address. */
 import type { Origin } from '@/lib/evidence/evidence';
 import { NO_MAC } from '@/lib/evidence/facts/host-network';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import {
   foldedTablesIn,
   foldedTablesOn,

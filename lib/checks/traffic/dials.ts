@@ -2,7 +2,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { unreachableJoins } from '@/lib/checks/joining/attempts';
 import { quoteEvent } from '@/lib/checks/quote';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { isUnanswered, quoteProbe } from './symptoms';
 

@@ -2,7 +2,7 @@ import type { EventType } from '@/lib/evidence/messages';
 
 export type { EventType };
 
-/** One kind of message on one host, however often it was repeated. Its line is the last that said it. */
+/** One kind of message on one host, however often it was repeated. Its line is the newest that said it. */
 export interface EventFact {
   type: EventType;
   /** What the message is about: a token's id, an address, a unit, a key. */
@@ -12,8 +12,11 @@ export interface EventFact {
   /** The line, masked and shortened. */
   text: string;
   count: number;
-  /** When it was last logged. Only in dated evidence, which can tell how long ago that was. */
+  /** These two go into its origin. */
   loggedAt?: string;
+  newestFirst?: true;
+  /** `prose`: its line is neither a log's nor a command's. `order`: it may be from before a recovery. */
+  doubt?: 'prose' | 'order';
 }
 
 /** The end of a control-plane program's own log, masked and shortened. */

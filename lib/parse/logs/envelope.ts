@@ -33,11 +33,6 @@ const OWN_FORMAT = new RegExp(
     .join('|'),
 );
 
-const ZONED_STAMP = /^\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)/;
-
-/** The time that journald or the runtime put before a line, if it has a year and a zone. */
-export const stampOf = (text: string): string | undefined => ZONED_STAMP.exec(text)?.[0];
-
 /** Undefined for a line that nothing marks as a log line. */
 export function logLineOf(text: string): LogLine | undefined {
   const [prefix = '', host, tag] = SYSLOG.exec(text) ?? [];

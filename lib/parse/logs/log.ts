@@ -1,10 +1,12 @@
 import type { EventFact } from '@/lib/evidence/facts';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { gapBetween } from '@/lib/evidence/order';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
-import { logLineOf, stampOf } from './envelope';
+import { logLineOf } from './envelope';
 import { eventsIn } from './messages';
 import { speakerOf, type Speaker } from './speaker';
+import { runsBackwards, stampOf } from './stamps';
 
 const LONGEST_QUOTE = 400;
 const MOST_EVENTS = 500;
@@ -22,9 +24,28 @@ const shortened = (text: string) =>
 
 const isUnplaced = (host = UNNAMED_HOST) => host === UNNAMED_HOST || host.startsWith(POD_HOST_PREFIX);
 
-type Said = Pick<EventFact, 'type' | 'subject' | 'values'>;
+type Said = Pick<EventFact, 'type' | 'subject' | 'values' | 'loggedAt' | 'newestFirst' | 'doubt'>;
 
-/** A message that a log repeats thousands of times is one event, at its last line. */
+/** A log's own line counts before a sentence about it, and a newer line before an older. */
+const outweighs = (kept: Said, next: Said): boolean =>
+  kept.doubt === next.doubt
+    ? !!kept.loggedAt && !!next.loggedAt && gapBetween(kept.loggedAt, next.loggedAt) > 0
+    : !kept.doubt;
+
+/** The stamps of a log's two ends tell which way it runs. */
+const SAMPLED_LINES = 100;
+
+function isNewestFirst(section: Section, lines: Line[]): boolean {
+  if (section.command('journalctl')?.args.some((word) => /^(--reverse|-[xekbaq]*r[xekbaqu]*)$/.test(word)))
+    return true;
+  const ends =
+    lines.length > 2 * SAMPLED_LINES
+      ? [...lines.slice(0, SAMPLED_LINES), ...lines.slice(-SAMPLED_LINES)]
+      : lines;
+  return runsBackwards(ends.flatMap(({ text }) => stampOf(text.trimStart()) ?? []));
+}
+
+/** A message that a log repeats thousands of times is one event, at its newest line. */
 class Events {
   readonly #seen = new Map<string, { event: EventFact; line: Line; host: string | undefined }>();
   #firstNode?: string;
@@ -47,21 +68,16 @@ class Events {
 
   #note(event: Said, message: string, line: Line, host: string | undefined): void {
     const key = `${host} ${event.type} ${event.subject}`;
-    const count = (this.#seen.get(key)?.event.count ?? 0) + 1;
-    if (count > 1 || this.#seen.size < MOST_EVENTS)
+    const earlier = this.#seen.get(key);
+    const count = (earlier?.event.count ?? 0) + 1;
+    if (earlier && outweighs(earlier.event, event)) earlier.event.count = count;
+    else if (earlier || this.#seen.size < MOST_EVENTS)
       this.#seen.set(key, { event: { ...event, text: shortened(message), count }, line, host });
   }
 
   addTo(found: Found): void {
-    for (const { event, line, host } of this.#seen.values()) {
-      const loggedAt = found.where.time && stampOf(line.text);
-      found.add(
-        'event',
-        loggedAt ? { ...event, loggedAt } : event,
-        line,
-        isUnplaced(host) ? (this.#firstNode ?? host) : host,
-      );
-    }
+    for (const { event, line, host } of this.#seen.values())
+      found.add('event', event, line, isUnplaced(host) ? (this.#firstNode ?? host) : host);
   }
 }
 
@@ -99,6 +115,9 @@ export const log: Format = {
   read(section, found) {
     const speaker = speakerOf(section);
     const lines = found.unread.filter(({ text }) => text !== '');
+    const newestFirst = isNewestFirst(section, lines) || undefined;
+    if (newestFirst) lines.reverse();
+    const isOutput = section.commands.length > 0 || /\.log(\.\d+)?$|^\/var\/log\//.test(section.path ?? '');
     const events = new Events();
     const hosts = new Set<string>();
     const logged: Line[] = [];
@@ -112,7 +131,17 @@ export const log: Format = {
       const said = eventsIn(message, program);
       if (said.length === 0) continue;
       const from = host ?? reporterIn(message) ?? (isKubectlsOwn(message) ? section.host : speaker.host);
-      events.noteAll(said, message, line, from);
+      const how = {
+        loggedAt: stampOf(text),
+        newestFirst,
+        doubt: parsed || isOutput ? undefined : ('prose' as const),
+      };
+      events.noteAll(
+        said.map((event) => ({ ...event, ...how })),
+        message,
+        line,
+        from,
+      );
     }
     events.addTo(found);
     addTail(speaker.isLog && section.promptless ? logged : lines, speaker, found);

@@ -1,7 +1,7 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import type { Flags, FlannelLeaseFact } from '@/lib/evidence/facts';
-import { openEvent } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import { commonest, unique } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';
 import { flannelVersion } from './agents';
@@ -29,7 +29,7 @@ const COMPLAINTS = ['flannel-no-v2-config', 'flannel-no-v3-config', 'flannel-no-
 function complaintsIn(facts: FactIndex): Known<'event'>[] {
   const hosts = unique(facts.all('event').flatMap(({ origin }) => origin.host ?? []));
   return hosts.flatMap((host) =>
-    COMPLAINTS.flatMap((type) => openEvent(facts, host, type, 'flannel-started') ?? []),
+    COMPLAINTS.flatMap((type) => standing(facts, host, type, 'flannel-started') ?? []),
   );
 }
 

@@ -4,7 +4,8 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
 import { hasDeparted } from '@/lib/topology/departed';
-import { flannelDeviceOn, openEvent } from '@/lib/topology/host';
+import { flannelDeviceOn } from '@/lib/topology/host';
+import { standing } from '@/lib/topology/standing';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
 import type { Attachment, Block, CniFacts, NetworkInput } from './pod-network';
@@ -94,7 +95,7 @@ function endOfDevice(facts: FactIndex, host: string): SeenEnd | undefined {
 
 /** What flanneld said when it last started. */
 function endOfLog(facts: FactIndex, host: string): SeenEnd | undefined {
-  const last = (type: EventType) => openEvent(facts, host, type);
+  const last = (type: EventType) => standing(facts, host, type);
   const [chosen, external, vxlan] = [
     last('flannel-interface'),
     last('flannel-endpoint'),

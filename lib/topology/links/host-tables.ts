@@ -3,7 +3,7 @@ import type { PeerTable } from '@/lib/evidence/facts';
 import { NO_MAC, OWN_ADDRESS } from '@/lib/evidence/facts/host-network';
 import type { Known, Sourced } from '@/lib/evidence/known';
 import { familyOf, toRange, widen } from '@/lib/net/range';
-import { isLater } from '@/lib/topology/host';
+import { isLater } from '@/lib/evidence/order';
 import { routesOn } from '@/lib/topology/host-network';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, sum, unique } from '@/lib/util/collections';
@@ -37,7 +37,7 @@ const keysByValue = memoise((rows: Rows) => groupBy(rows.keys(), (key) => rows.g
 function newerOf<T extends Sourced>(listed: T | undefined, folded: T | undefined): T | undefined {
   if (!listed || !folded) return listed ?? folded;
   const [a, b] = [listed.origin, folded.origin];
-  return isLater(b, a) || (b.time ?? '') > (a.time ?? '') ? folded : listed;
+  return isLater(b, a) ? folded : listed;
 }
 
 /** One host's routes, neighbours and forwarding entries, folded or not, looked up as its kernel would. */
