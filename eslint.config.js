@@ -2,7 +2,18 @@ import next from 'eslint-config-next';
 import tseslint from 'typescript-eslint';
 
 /** A folder of lib/ may import only those listed before it. */
-const PURE = ['util', 'net', 'evidence', 'parse', 'topology', 'checks', 'report', 'trace', 'join'];
+const PURE = [
+  'util',
+  'net',
+  'knowledge',
+  'evidence',
+  'parse',
+  'topology',
+  'checks',
+  'report',
+  'trace',
+  'join',
+];
 const LAYERS = [...PURE, 'collector', 'agent', 'sources', 'config', 'store', 'server', 'cli'];
 
 const forbid = (files, patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });

@@ -1,4 +1,5 @@
-import type { Compared, Finding, Fix, FixStep, LinkEffect, Quote, Reading, Severity } from './finding';
+import type { Compared, Finding, LinkEffect, Quote, Reading, Severity } from './finding';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 

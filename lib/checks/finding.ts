@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { EventFact } from '@/lib/evidence/facts';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 
 export type Severity = 'error' | 'warning' | 'info';
 
@@ -20,33 +21,6 @@ export interface Quote {
   mark?: string;
   /** Of a logged message: why it may not stand, or null. */
   doubt?: EventFact['doubt'] | null;
-}
-
-/** `outage`: the API, or every pod's network, stops until the fix is through. */
-export type Harm = 'data-loss' | 'outage';
-
-export const HARMS: Record<Harm, string> = { 'data-loss': 'Loses data', outage: 'Causes an outage' };
-
-export interface FixStep {
-  text: string;
-  /** Built with `sh`. */
-  command?: string;
-  /** The host to run it on; absent for wherever kubectl or etcdctl works. */
-  on?: string;
-  /** What following it costs, even when it works. */
-  harm?: Harm;
-  /** It saves what a later step destroys. */
-  backup?: true;
-  /** It is the finding's `settle`, repeated because a later step does harm. */
-  settles?: true;
-}
-
-export interface Fix {
-  steps: FixStep[];
-  /** What the fix disrupts or destroys. */
-  warning?: string;
-  /** How to see that it worked. */
-  confirm?: FixStep;
 }
 
 /** What a finding does to overlay links. It holds for each pair of one of `nodes` and one of `peers`. */

@@ -4,7 +4,8 @@ import { groupBy, unique } from '@/lib/util/collections';
 import { kindOf } from '@/lib/util/thrown';
 import { compareNames } from '@/lib/util/words';
 import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
-import type { CheckResult, Finding, Fix, Quote } from './finding';
+import type { CheckResult, Finding, Quote } from './finding';
+import type { Fix } from '@/lib/knowledge/fix';
 import { inCommonOn } from './in-common';
 import { rank } from './rank';
 

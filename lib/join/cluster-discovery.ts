@@ -1,5 +1,6 @@
 /** What kubeadm needs to find the cluster, to trust it, and to be given a certificate. */
-import type { Finding, FixStep } from '@/lib/checks/finding';
+import type { Finding } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isMaster } from '@/lib/topology/machines';

@@ -1,9 +1,10 @@
 /** Whether the cluster has room for the newcomer: its name, its address and a pod range. */
 import { capacityOf } from '@/lib/checks/addresses/capacity';
 import { makeRoom } from '@/lib/checks/addresses/cluster-cidr-exhausted';
-import type { Finding, Fix } from '@/lib/checks/finding';
+import type { Finding } from '@/lib/checks/finding';
 import { isReady } from '@/lib/checks/joining/attempts';
 import { quoteNode, quoteRange } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { freeBlocks } from '@/lib/net/blocks';
 import { contains } from '@/lib/net/range';
 import { cniTitle } from '@/lib/topology/cni/titles';

@@ -1,5 +1,5 @@
-import type { FixStep } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { workingMaster, type JoinInput } from './endpoint';

@@ -1,8 +1,8 @@
 /** Whether the host reaches the API endpoint, from the collector's try. */
-import type { FixStep } from '@/lib/checks/finding';
 import { LIST_RULES } from '@/lib/checks/traffic/opening';
 import { quoteProbe } from '@/lib/checks/traffic/symptoms';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';

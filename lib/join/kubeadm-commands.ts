@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT } from '@/lib/net/ports';
 import { familyOf } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';

@@ -1,4 +1,4 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import type { FixStep } from '@/lib/checks/finding';
 import { DEFAULTS, givenValue, OF_RKE2 } from '@/lib/checks/joining/critical-flags';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { sh } from '@/lib/util/shell';
 import { joinEndpoint, joinsAsMaster, workingMaster, type JoinInput } from './endpoint';

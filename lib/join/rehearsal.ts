@@ -3,12 +3,13 @@
  * join: with a Node for the newcomer, whose kubelet has the cluster's settings.
  */
 import { CHECKS } from '@/lib/checks/catalogue';
-import type { Finding, Fix } from '@/lib/checks/finding';
+import type { Finding } from '@/lib/checks/finding';
 import { restartKubelet } from '@/lib/checks/fixes/services';
 import { runChecks } from '@/lib/checks/run';
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import type { NodeFact, SettingFact } from '@/lib/evidence/facts';
 import { isHostKind } from '@/lib/evidence/subjects';
+import type { Fix } from '@/lib/knowledge/fix';
 import { settingOn } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import { isMaster, type Machine, type NodeMachine } from '@/lib/topology/machines';

@@ -1,9 +1,9 @@
 /** What is likely when a stage is late and the evidence does not say, each with how to tell. */
 import { awaitsHost, newNode, type Progress } from './stage-progress';
 import type { Newcomer, StageName } from './types';
-import type { FixStep } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
 import { readAgentLog } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { hostOf } from '@/lib/net/scope';
 import { agentPodOn } from '@/lib/topology/cni/agents';

@@ -1,4 +1,5 @@
-import type { Finding, FixStep } from '@/lib/checks/finding';
+import type { Finding } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Quorum } from '@/lib/topology/etcd-view';
 
 export const JOIN_ROLES = ['worker', 'control-plane'] as const;

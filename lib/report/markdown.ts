@@ -17,7 +17,8 @@ import {
 import { printable, printableLines } from './printable';
 import { PSEUDONYMS_NOTICE } from './pseudonyms/notice';
 import type { Report } from './report';
-import { settleApart, type Compared, type Fix, type FixStep, type Severity } from '@/lib/checks/finding';
+import { settleApart, type Compared, type Severity } from '@/lib/checks/finding';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 
 const SEVERITIES: Record<Severity, string> = { error: 'Error', warning: 'Warning', info: 'Note' };
 

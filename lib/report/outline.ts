@@ -1,6 +1,7 @@
 import { etcdFlags } from './etcd-flags';
 import { isOutdated, type Report, type ReportNode } from './report';
-import { HARMS, type Finding, type FixStep, type Quote, type Unconfirmed } from '@/lib/checks/finding';
+import type { Finding, Quote, Unconfirmed } from '@/lib/checks/finding';
+import { HARMS, type FixStep } from '@/lib/knowledge/fix';
 import type { SourceState } from '@/lib/evidence/evidence';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { agree, count, list } from '@/lib/util/words';

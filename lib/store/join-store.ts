@@ -1,9 +1,9 @@
 import type { ClusterIdentity } from './cluster-store';
 import { toBlob, STORED_FORMAT, fromBlob } from './rows';
-import type { FixStep } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
 import type { Join, Newcomer, ReplacementStep, TokenRef } from '@/lib/join/types';
+import type { FixStep } from '@/lib/knowledge/fix';
 
 export interface StoredToken extends TokenRef {
   /** Plumbline has nothing more to do for it. A lost signature alone does not prove that its Secret is gone. */

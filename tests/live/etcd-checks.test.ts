@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { analyse } from '@/lib/report/analyse';
 import type { Report } from '@/lib/report/report';
 import { readEtcd } from '@/lib/sources/etcd/read-etcd';

@@ -1,5 +1,6 @@
 /** The rules of docs/checks.md for a fix. Harm is known here by a step's own words, whatever its marks say. */
-import type { Finding, FixStep } from '@/lib/checks/finding';
+import type { Finding } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Report } from '@/lib/report/report';
 
 const HARMFUL_COMMANDS = [

@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/checks/commands';
-import type { Compared, Fix } from '@/lib/checks/finding';
+import type { Compared } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
 import {
   freeRange,
@@ -10,6 +10,7 @@ import {
   widerRange,
 } from '@/lib/checks/fixes/ranges';
 import { quoteEvent, quoteNode, quoteRange } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { isMaster } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';

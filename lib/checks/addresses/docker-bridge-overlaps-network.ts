@@ -1,8 +1,9 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, overlaps, toRange } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import type { Machine } from '@/lib/topology/machines';

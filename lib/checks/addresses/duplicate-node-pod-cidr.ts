@@ -1,9 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/checks/commands';
-import type { Fix } from '@/lib/checks/finding';
 import { drain, recreatePods, reRegister, showPods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteBlock } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { contains, toRange } from '@/lib/net/range';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { isMaster, type Machine } from '@/lib/topology/machines';

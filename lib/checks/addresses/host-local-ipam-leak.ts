@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { sandboxFailures } from '@/lib/checks/cni/failures';
 import { chain } from '@/lib/checks/commands';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { rebooting } from '@/lib/checks/fixes/hosts';
 import { drain } from '@/lib/checks/fixes/nodes';
 import { crictl } from '@/lib/checks/fixes/runtime';
@@ -9,6 +9,7 @@ import { kubeletUnit, nodeName, onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { blockCount, familyOf, parseRange } from '@/lib/net/range';
 import { isLater } from '@/lib/evidence/order';
 import { settingOn } from '@/lib/topology/host';

@@ -1,10 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { Fix, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
 import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
 import { quoteValue } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
 import { typedInit } from '@/lib/topology/range-settings';

@@ -1,8 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { Fix, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { quoteBlock, quoteEvent, quoteRange } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { podCidrBlocks } from '@/lib/topology/cni/pod-cidr';
 import type { Machine } from '@/lib/topology/machines';

@@ -1,10 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { chain, GET, rangesCommand } from '@/lib/checks/commands';
-import type { Fix, LinkEffect, Quote } from '@/lib/checks/finding';
+import type { LinkEffect, Quote } from '@/lib/checks/finding';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteRange, quoteValue } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, likelySubnet, overlaps, toRange } from '@/lib/net/range';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import type { Machine } from '@/lib/topology/machines';

@@ -1,8 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { rangesCommand } from '@/lib/checks/commands';
-import type { Fix } from '@/lib/checks/finding';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { quoteRange } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import type { RangeSetting } from '@/lib/topology/range-settings';

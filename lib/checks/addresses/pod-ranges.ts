@@ -1,4 +1,4 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, familyOf, inAny, toRange } from '@/lib/net/range';
 import { isRancher } from '@/lib/topology/install';
 import { podSpace } from '@/lib/topology/overlaps';

@@ -1,11 +1,12 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteHost, quotePodIp } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, overlaps, toRange } from '@/lib/net/range';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { settingOn } from '@/lib/topology/host';

@@ -1,8 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { readAgentLog } from '@/lib/checks/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';

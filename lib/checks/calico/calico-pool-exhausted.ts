@@ -1,10 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { sandboxFailures, waitsForSandbox } from '@/lib/checks/cni/failures';
 import { GET } from '@/lib/checks/commands';
-import type { Compared, Fix } from '@/lib/checks/finding';
+import type { Compared } from '@/lib/checks/finding';
 import { addCalicoPool, freeRange } from '@/lib/checks/fixes/ranges';
 import { quoteEvent, quoteRange } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Fix } from '@/lib/knowledge/fix';
 import { freeBlocks } from '@/lib/net/blocks';
 import { blockCount, contains, familyOf, toRange } from '@/lib/net/range';
 import { agentPodOn } from '@/lib/topology/cni/agents';

@@ -1,8 +1,9 @@
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { readAgentLog } from '@/lib/checks/fixes/services';
 import { podName, quoteNode, quoteValue } from '@/lib/checks/quote';
 import type { Taint } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isMaster, type Machine, type NodeMachine } from '@/lib/topology/machines';
 import { conditionOf, lacksCniConfig, networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';

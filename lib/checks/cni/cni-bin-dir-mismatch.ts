@@ -1,8 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { runtimeSetting } from '@/lib/topology/cni/configs';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';

@@ -1,9 +1,9 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { chain } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { cniOfName } from '@/lib/topology/cni/configs';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';

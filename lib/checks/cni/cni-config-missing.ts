@@ -1,8 +1,8 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteHost } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { CONFIG_FOLDER, IS_CONFIG } from '@/lib/topology/cni/configs';
 import { isCniCertain } from '@/lib/topology/cni/deployment';
 import { filesIn } from '@/lib/topology/host';

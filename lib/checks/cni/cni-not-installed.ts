@@ -1,8 +1,9 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
 import { podName, quoteValue } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { conditionOf, isSilent, lacksCniConfig } from '@/lib/topology/node-status';

@@ -1,11 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { chain, GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { rebooting } from '@/lib/checks/fixes/hosts';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteValue } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { CONFIG_FOLDER } from '@/lib/topology/cni/configs';
 import { absentCnis } from '@/lib/topology/cni/deployment';

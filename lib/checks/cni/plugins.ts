@@ -1,7 +1,8 @@
 /** The plugins that a host's runtime needs and does not find. */
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { cniOfName, configsOn, runtimeSetting } from '@/lib/topology/cni/configs';
 import { absentCnis } from '@/lib/topology/cni/deployment';
 import { exists, filesIn } from '@/lib/topology/host';

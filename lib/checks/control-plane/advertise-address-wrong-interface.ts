@@ -1,9 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { leaveToInstaller, reinstallKubespray, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isPrivate, isPublic } from '@/lib/net/scope';
 import { NAT_ADDRESS, physicalLinks } from '@/lib/topology/host';

@@ -1,8 +1,8 @@
 import { needs, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { readKubeletLog } from '@/lib/checks/fixes/services';
 import { quoteHost } from '@/lib/checks/quote';
 import type { FailureCode } from '@/lib/evidence/facts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { exists } from '@/lib/topology/host';

@@ -1,8 +1,8 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,5 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { answers } from '@/lib/topology/etcd-endpoints';
 import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';

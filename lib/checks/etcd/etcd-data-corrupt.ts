@@ -1,5 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { quoteEvent } from '@/lib/checks/quote';
 import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';

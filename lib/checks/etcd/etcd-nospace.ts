@@ -1,7 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Compared, FixStep } from '@/lib/checks/finding';
+import type { Compared } from '@/lib/checks/finding';
 import { saveSnapshot } from '@/lib/checks/fixes/backup';
 import { quoteValue } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { DEFAULT_QUOTA } from '@/lib/topology/etcd';
 import { isLost } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';

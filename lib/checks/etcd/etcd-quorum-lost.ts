@@ -1,6 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLost, votersOf } from '@/lib/topology/etcd-health';

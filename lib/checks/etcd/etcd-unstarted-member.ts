@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLater } from '@/lib/evidence/order';

@@ -1,5 +1,5 @@
-import type { Fix, FixStep } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { clientFilesOn, clientUrlOf } from '@/lib/topology/etcd-access';
 import { etcdProgramOn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';

@@ -1,7 +1,7 @@
-import type { FixStep } from '@/lib/checks/finding';
 import { copyDatabase, copyFolder, databaseFolder, NOW } from '@/lib/checks/fixes/datastore';
 import { SERVERS } from '@/lib/checks/fixes/servers';
 import { MANIFESTS, startStaticPods, stopStaticPods } from '@/lib/checks/fixes/static-pods';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
 import { exists } from '@/lib/topology/host';
 import { isRancher, type Installer } from '@/lib/topology/install';

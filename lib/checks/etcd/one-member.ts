@@ -1,5 +1,4 @@
 /** Cuts etcd down to one member, which keeps the data that it has. */
-import type { FixStep } from '@/lib/checks/finding';
 import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
 import {
   PARKED,
@@ -8,6 +7,7 @@ import {
   WAIT_FOR_API,
   waitUntil,
 } from '@/lib/checks/fixes/static-pods';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isLost } from '@/lib/topology/etcd-health';
 import { etcdSetting, urlsIn } from '@/lib/topology/etcd-settings';
 import { isRancher } from '@/lib/topology/install';

@@ -1,7 +1,7 @@
 /** Gives one member a fresh copy of the data, from the others. */
-import type { FixStep } from '@/lib/checks/finding';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { PARKED } from '@/lib/checks/fixes/static-pods';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';

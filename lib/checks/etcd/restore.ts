@@ -1,8 +1,8 @@
 /** Puts the whole cluster back to a snapshot. */
-import type { FixStep } from '@/lib/checks/finding';
 import { databaseFolder, NOW } from '@/lib/checks/fixes/datastore';
 import { otherServers, rejoinServer, resetServer, stopServer } from '@/lib/checks/fixes/servers';
 import { MANIFESTS, startStaticPods, stopStaticPods, WAIT_FOR_API } from '@/lib/checks/fixes/static-pods';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { runs } from '@/lib/topology/host';

@@ -1,6 +1,6 @@
 import { etcdctl, etcdHost, workingMember, type Aim } from '@/lib/checks/etcd/etcdctl';
 import { copyData, serviceOn } from '@/lib/checks/etcd/installation';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';

@@ -1,6 +1,6 @@
 /** Where a k3s or RKE2 server keeps the cluster's data. */
-import type { FixStep } from '@/lib/checks/finding';
 import { distributionOn, rancherSetting } from '@/lib/checks/joining/rancher';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn, exists } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

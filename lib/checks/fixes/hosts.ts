@@ -1,5 +1,5 @@
 /** Steps that stop or erase a host, each after what saves it. */
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Install } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,4 +1,4 @@
-import type { Fix, FixStep } from '@/lib/checks/finding';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

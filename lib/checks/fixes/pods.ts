@@ -1,4 +1,4 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Machine } from '@/lib/topology/machines';
 import { sh } from '@/lib/util/shell';
 import { recreatePods } from './nodes';

@@ -1,4 +1,4 @@
-import type { Fix, FixStep } from '@/lib/checks/finding';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
 import { flannelConfigMap, isInCluster } from '@/lib/topology/cni/flannel';

@@ -1,5 +1,5 @@
 import { chain } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Install } from '@/lib/topology/install';
 
 /** k3s and RKE2 bring their own, and have their socket elsewhere. */

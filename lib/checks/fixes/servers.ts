@@ -1,6 +1,6 @@
 /** Steps that change which k3s or RKE2 servers make up the embedded etcd. */
-import type { FixStep } from '@/lib/checks/finding';
 import { distributionOn, rancherSetting } from '@/lib/checks/joining/rancher';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { urlAt } from '@/lib/topology/etcd-access';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,6 +1,6 @@
 import { chain } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
 import { isRancher, type Install } from '@/lib/topology/install';

@@ -1,8 +1,9 @@
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FlannelAnnotations } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';

@@ -1,8 +1,9 @@
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { FlannelConfigFact, FlannelLookupFact } from '@/lib/evidence/facts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { ofFamily } from '@/lib/net/range';
 import { sh } from '@/lib/util/shell';
 

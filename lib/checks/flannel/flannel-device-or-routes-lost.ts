@@ -1,8 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import type { FixStep, LinkEffect } from '@/lib/checks/finding';
+import type { LinkEffect } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { complaintOn, faultsOnHosts } from '@/lib/checks/overlay/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { exists, flannelDeviceOn } from '@/lib/topology/host';
 import { routesOn } from '@/lib/topology/host-network';

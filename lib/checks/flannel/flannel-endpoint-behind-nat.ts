@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';

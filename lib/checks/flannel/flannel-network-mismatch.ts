@@ -1,10 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { Fix, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { reRegister } from '@/lib/checks/fixes/nodes';
 import { setFlannelNetwork } from '@/lib/checks/fixes/ranges';
 import { complaintOn, faultsOnHosts, reachOf } from '@/lib/checks/overlay/hosts';
 import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';

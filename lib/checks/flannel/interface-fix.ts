@@ -1,6 +1,6 @@
 import { chain } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { NAT_ADDRESS } from '@/lib/topology/host';

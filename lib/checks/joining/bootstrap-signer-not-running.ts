@@ -1,7 +1,8 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteValue } from '@/lib/checks/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
 import { sawJoin, type Stalled } from './attempts';

@@ -1,10 +1,10 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteReady } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';

@@ -1,7 +1,8 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { chain } from '@/lib/checks/commands';
-import type { Fix, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import type { Fix } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';

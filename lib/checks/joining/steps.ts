@@ -1,4 +1,4 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 
 export const PRINT_JOIN_COMMAND: FixStep = {
   text: 'On a master, make a new token and print its join command.',

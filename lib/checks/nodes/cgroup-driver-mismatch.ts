@@ -1,7 +1,7 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

@@ -1,9 +1,10 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn, runs, settingOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';

@@ -1,7 +1,7 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { quoteEvent, quoteNode } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

@@ -1,6 +1,6 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { containerdVersionOn } from '@/lib/topology/kubelet';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

@@ -1,9 +1,10 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { hasKubeadm, leaveToInstaller, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, likelySubnet } from '@/lib/net/range';
 import { eventsOn, ownAddresses } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';

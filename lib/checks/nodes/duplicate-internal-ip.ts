@@ -1,8 +1,8 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteNode } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isRancher, type Install } from '@/lib/topology/install';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';

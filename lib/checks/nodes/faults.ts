@@ -1,10 +1,11 @@
 import type { Outcome, Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { kubeletUnit, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import type { Stated } from '@/lib/topology/kubelet';
 import { isRancher } from '@/lib/topology/install';

@@ -1,7 +1,7 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { crictl } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isRancher } from '@/lib/topology/install';
 import { runtimeOn } from '@/lib/topology/kubelet';
 import { conditionOf } from '@/lib/topology/node-status';

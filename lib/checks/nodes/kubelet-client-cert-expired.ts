@@ -1,10 +1,10 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { exists } from '@/lib/topology/host';
 import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';

@@ -1,8 +1,8 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isRancher } from '@/lib/topology/install';
 import { kubeletVersionOn } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';

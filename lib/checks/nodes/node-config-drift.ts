@@ -1,8 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Holder, Spread } from '@/lib/topology/comparison';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';

@@ -1,9 +1,9 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { hasKubeadm, leaveToInstaller, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { PRINT_JOIN_COMMAND } from '@/lib/checks/joining/steps';
 import { quoteEvent } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';

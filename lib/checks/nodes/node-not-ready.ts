@@ -1,9 +1,9 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { readAgentLog, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteCondition } from '@/lib/checks/quote';
 import type { NodeCondition } from '@/lib/evidence/facts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';

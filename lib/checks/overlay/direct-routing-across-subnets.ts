@@ -1,8 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { flannelConfigMapName } from '@/lib/checks/fixes/ranges';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

@@ -1,10 +1,11 @@
 import { chain } from '@/lib/checks/commands';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';

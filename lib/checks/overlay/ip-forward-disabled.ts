@@ -1,9 +1,10 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep, LinkEffect } from '@/lib/checks/finding';
+import type { LinkEffect } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,7 +1,7 @@
 /** What to say of failed pings, and what to run next, by the layer that fails. */
-import type { FixStep } from '@/lib/checks/finding';
 import { LIST_RULES } from '@/lib/checks/traffic/opening';
 import { trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Failure } from '@/lib/topology/links/measure-outcomes';
 import type { Measured } from '@/lib/topology/links/measurements';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,4 +1,4 @@
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 

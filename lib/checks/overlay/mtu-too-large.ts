@@ -1,8 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach, restartAllAgents } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { underlayOn } from '@/lib/topology/links/devices';
 import type { Machine } from '@/lib/topology/machines';
 import { networkedPods } from '@/lib/topology/node-status';

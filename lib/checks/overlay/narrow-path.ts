@@ -1,7 +1,7 @@
 /** Full-size pings that are lost although both hosts' own interfaces have room for them. */
 import type { Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { overheadOn } from '@/lib/topology/links/devices';
 import type { Measured } from '@/lib/topology/links/measurements';

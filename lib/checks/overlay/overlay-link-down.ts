@@ -1,8 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { Compared, Finding, FixStep } from '@/lib/checks/finding';
+import type { Compared, Finding } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { isSingleNode } from '@/lib/checks/traffic/peers';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { hostComparisons } from '@/lib/topology/links/differences';
 import { describePings, isAnswered, isFailure } from '@/lib/topology/links/measure-outcomes';
 import type { Measured } from '@/lib/topology/links/measurements';

@@ -1,8 +1,8 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { linksOn, routesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

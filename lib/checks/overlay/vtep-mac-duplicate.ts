@@ -1,11 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
 import { newMachineId } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { contains } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,9 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { rebooting } from '@/lib/checks/fixes/hosts';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
 import { vxlanPortOf } from '@/lib/topology/links/tunnels';

@@ -1,9 +1,9 @@
 import type { Check } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { linksOn } from '@/lib/topology/host-network';
 import { tunnelKindOf, vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';

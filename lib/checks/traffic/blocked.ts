@@ -1,6 +1,7 @@
 import type { Problem } from '@/lib/checks/check';
-import type { Compared, FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
+import type { Compared, LinkEffect, Quote } from '@/lib/checks/finding';
 import { namesOf } from '@/lib/checks/overlay/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { letsOut, type Traffic } from '@/lib/topology/firewall/firewall';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,8 +1,9 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { chain } from '@/lib/checks/commands';
-import type { FixStep, LinkEffect, Quote } from '@/lib/checks/finding';
+import type { LinkEffect, Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { namesOf } from '@/lib/checks/overlay/hosts';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
 import { eventsOn } from '@/lib/topology/host';

@@ -1,10 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep, Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/checks/finding';
 import { rebooting } from '@/lib/checks/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { IptablesBackend } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';

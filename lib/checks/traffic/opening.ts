@@ -1,6 +1,6 @@
 /** How to let traffic through each kind of firewall. */
 import { chain } from '@/lib/checks/commands';
-import type { FixStep } from '@/lib/checks/finding';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
 import type { Traffic } from '@/lib/topology/firewall/firewall';

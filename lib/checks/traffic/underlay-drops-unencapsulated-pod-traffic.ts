@@ -1,9 +1,9 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/checks/finding';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Flow } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';

@@ -1,7 +1,7 @@
-import type { FixStep } from '@/lib/checks/finding';
 import { combine } from '@/lib/evidence/evidence';
 import { cleanUpSteps } from '@/lib/join/commands';
 import type { Join, TokenRef } from '@/lib/join/types';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { ClusterMonitor } from '@/lib/server/cluster-monitor';
 import type { JoinRecord, StoredToken } from '@/lib/store/join-store';
 import { buildTopology, type Topology } from '@/lib/topology/topology';
