@@ -2,6 +2,7 @@ import Link from 'next/link';
 import { FLANNEL_GUIDE } from '@/components/guides/flannel-guide';
 import { ReadingLink } from '@/components/guides/reading-link';
 import { Card } from '@/components/ui/section';
+import { explainersOf } from '@/lib/checks/causes';
 import { FAMILIES, type Check } from '@/lib/checks/check';
 
 export function CheckList({ title, checks }: { title: string; checks: Check[] }) {
@@ -26,8 +27,8 @@ export function CheckList({ title, checks }: { title: string; checks: Check[] })
 }
 
 export function CheckPage({ check, catalogue }: { check: Check; catalogue: Check[] }) {
-  const causes = (check.explainedBy ?? []).flatMap((id) => catalogue.filter((other) => other.id === id));
-  const symptoms = catalogue.filter(({ explainedBy }) => explainedBy?.includes(check.id));
+  const causes = explainersOf(check, catalogue);
+  const symptoms = catalogue.filter((other) => explainersOf(other, catalogue).includes(check));
   return (
     <>
       <header className="space-y-2">

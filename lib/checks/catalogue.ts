@@ -1,3 +1,5 @@
+import type { Capability } from '@/lib/knowledge/capabilities';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import { ADDRESS_CHECKS } from './addresses';
 import { CALICO_CHECKS } from './calico';
 import { CNI_CHECKS } from './cni';
@@ -11,10 +13,10 @@ import { TRAFFIC_CHECKS } from './traffic';
 import type { Check } from './check';
 
 /** While the API is down, no other fix can be applied. */
-const FIRST = ['apiserver-unreachable'];
+const FIRST: string[] = ['apiserver-unreachable'] satisfies CheckId[];
 
 /** States that usually have a cause elsewhere, so any setting that is wrong ranks before them. */
-const LAST = [
+const LAST: string[] = [
   // A stall comes and goes, while a wrong setting breaks things all the time.
   'etcd-slow-disk',
   'duplicate-internal-ip',
@@ -32,7 +34,7 @@ const LAST = [
   'overlay-link-down',
   'pod-ip-outside-node-range',
   'duplicate-pod-ip',
-];
+] satisfies CheckId[];
 
 const placeOf = ({ id }: Check) => (FIRST.includes(id) ? -1 : LAST.indexOf(id) + 1);
 
@@ -49,3 +51,10 @@ export const CHECKS: Check[] = [
   ...CALICO_CHECKS,
   ...TRAFFIC_CHECKS,
 ].sort((a, b) => placeOf(a) - placeOf(b));
+
+const BY_ID = new Map(CHECKS.map((check) => [check.id, check]));
+
+export const checkOf = ({ check }: { check: string }): Check | undefined => BY_ID.get(check);
+
+export const breaksAny = (finding: { check: string }, lost: readonly Capability[]): boolean =>
+  checkOf(finding)?.breaks?.some((broken) => lost.includes(broken)) ?? false;

@@ -1,4 +1,6 @@
 import type { Compared, Finding, LinkEffect, Quote, Reading, Severity } from './finding';
+import type { Capability } from '@/lib/knowledge/capabilities';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
@@ -50,12 +52,14 @@ export const needs = (command: string) => ({ needs: command });
 /** No problems means that the check passed. */
 export type Outcome = Problem[] | typeof NOT_APPLICABLE | ReturnType<typeof needs>;
 
+export type Cause = Finding & { breaks: readonly Capability[] };
+
 export interface CheckContext {
-  /** The errors and warnings of `explainedBy`, in its order. */
-  causes: Finding[];
+  /** The errors and warnings that could explain this check's, the most direct first. */
+  causes: Cause[];
   /** Splits machines by the finding that explains each, so that every group can sit under its own cause. */
   byCause<T extends Named>(machines: readonly T[]): NonEmpty<T>[];
-  /** Whether a finding of one of `explainedBy` affects this machine. */
+  /** Whether one of `causes` affects this machine. */
   isExplained(machine: Named): boolean;
 }
 
@@ -78,7 +82,11 @@ export interface Check {
   countsDown?: true;
   /** What it finds is usually the result of another fault. */
   symptom?: true;
-  /** Checks whose findings can explain this one's, the most direct cause first. */
-  explainedBy?: string[];
+  /** What stops working on the machines that its findings affect. For a trace, the likeliest hop comes first. */
+  breaks?: readonly Capability[];
+  /** A finding that breaks one of these can explain this one's. The most direct comes first. */
+  showsLossOf?: readonly Capability[];
+  /** Causes that no capability describes, or that are more direct than the others. */
+  explainedBy?: readonly CheckId[];
   run(topology: Topology, context: CheckContext): Outcome;
 }

@@ -1,5 +1,6 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { EventFact } from '@/lib/evidence/facts';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 
 export type Severity = 'error' | 'warning' | 'info';
@@ -59,7 +60,8 @@ export interface Unconfirmed {
 export interface Finding {
   /** From the check and its subject, never from wording. */
   id: string;
-  check: string;
+  /** The join wizard has requirements of its own. */
+  check: CheckId | `join-${string}`;
   severity: Severity;
   /** The machines to blame. Empty when the fault is in a setting of the whole cluster. */
   nodes: string[];

@@ -3,8 +3,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
 import { kindOf } from '@/lib/util/thrown';
 import { compareNames } from '@/lib/util/words';
-import { NOT_APPLICABLE, type Check, type Outcome, type Problem } from './check';
+import { explainersOf } from './causes';
+import { NOT_APPLICABLE, type Cause, type Check, type Outcome, type Problem } from './check';
 import type { CheckResult, Finding, Quote } from './finding';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Fix } from '@/lib/knowledge/fix';
 import { inCommonOn } from './in-common';
 import { rank } from './rank';
@@ -14,6 +16,7 @@ const MOST_QUOTES = 6;
 
 interface Raised {
   finding: Finding;
+  breaks: Cause['breaks'];
   affects: Set<string> | 'all';
 }
 
@@ -61,10 +64,12 @@ function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
   const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
   const { causedBy = causes.find((cause) => explains(cause, nodes))?.finding.id ?? null } = problem;
   return {
+    breaks: check.breaks ?? [],
     affects: affected === 'all' ? affected : new Set(affected.map(({ name }) => name)),
     finding: {
       id: `${check.id}:${problem.subject ?? nodes[0] ?? 'cluster'}`,
-      check: check.id,
+      // The catalogue's test holds the list of ids to the checks.
+      check: check.id as CheckId,
       severity: problem.severity,
       nodes,
       causedBy,
@@ -105,7 +110,9 @@ function runAlone(check: Check, causes: Raised[], topology: Topology): Ran {
   const causeOn = ({ name }: { name: string }) => causes.find((cause) => explains(cause, [name])) ?? 'none';
   try {
     const outcome = check.run(topology, {
-      causes: causes.map(({ finding }) => finding).filter(({ severity }) => severity !== 'info'),
+      causes: causes
+        .map(({ finding, breaks }) => ({ ...finding, breaks }))
+        .filter(({ severity }) => severity !== 'info'),
       byCause: (machines) => [...groupBy(machines, causeOn).values()],
       isExplained: (machine) => causeOn(machine) !== 'none',
     });
@@ -129,8 +136,7 @@ export function runChecks(
   function run(check: Check) {
     const earlier = done.get(check);
     if (earlier) return earlier;
-    const explainers = (check.explainedBy ?? []).flatMap((id) => checks.filter((other) => other.id === id));
-    const causes: Raised[] = explainers.flatMap((explainer) => run(explainer).raised);
+    const causes: Raised[] = explainersOf(check, checks).flatMap((explainer) => run(explainer).raised);
     const ran = runAlone(check, causes, topology);
     done.set(check, ran);
     return ran;

@@ -1,5 +1,6 @@
 /** What a new master needs of etcd. */
 import type { Finding } from '@/lib/checks/finding';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import { majorityOf } from '@/lib/topology/etcd-health';
 import type { Quorum } from '@/lib/topology/etcd-view';
 import { count, list } from '@/lib/util/words';
@@ -7,8 +8,8 @@ import { workingMaster, type JoinInput } from './endpoint';
 import { asError, judge, met, ofChecks, unknown, unmet, type Verdict } from './requirement';
 import type { ClusterReadiness } from './types';
 
-const LEFT_BEHIND = ['etcd-stale-member', 'etcd-unstarted-member'];
-const UNHEALTHY = [
+const LEFT_BEHIND: CheckId[] = ['etcd-stale-member', 'etcd-unstarted-member'];
+const UNHEALTHY: CheckId[] = [
   'etcd-quorum-lost',
   'etcd-member-unreachable',
   'etcd-nospace',

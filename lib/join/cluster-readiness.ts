@@ -1,6 +1,7 @@
 import type { Finding } from '@/lib/checks/finding';
 import { FIX as SET_ENDPOINT } from '@/lib/checks/joining/no-control-plane-endpoint';
 import { quoteValue } from '@/lib/checks/quote';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import { isAtLeast } from '@/lib/util/version';
 import { bindingsExist, clusterInfoIsUsable, endpointIsCurrent } from './cluster-discovery';
 import { etcdIsHealthy, quorumChange, votersAreOdd } from './cluster-etcd';
@@ -10,7 +11,7 @@ import { methodOf } from './newcomer';
 import { asWarning, judge, met, obstacle, ofChecks, unknown, unmet, type Verdict } from './requirement';
 import type { ClusterReadiness, Requirement } from './types';
 
-const CONTROL_PLANE_TROUBLES = [
+const CONTROL_PLANE_TROUBLES: CheckId[] = [
   'apiserver-unreachable',
   'control-plane-component-down',
   'control-plane-certs-expired',

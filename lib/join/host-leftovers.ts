@@ -1,7 +1,7 @@
 /** On a host that is about to join, every file and port that kubeadm's preflight refuses is a leftover. */
 import type { Finding } from '@/lib/checks/finding';
 import { inTheWayOn, type Leftover } from '@/lib/checks/joining/leftovers';
-import { describe, leftoversOfEarlierInstall } from '@/lib/checks/joining/leftovers-of-earlier-install';
+import { describe } from '@/lib/checks/joining/leftovers-of-earlier-install';
 import { quoteHost } from '@/lib/checks/quote';
 import { exists, filesIn } from '@/lib/topology/host';
 import { isRancherJoin, joinsAsMaster } from './endpoint';
@@ -56,7 +56,10 @@ function findingOf(leftovers: Leftover[], { newcomer: { name }, topology }: Rehe
   const { fix, ...problem } = describe([{ name, leftovers, signs: [], refused: true }], topology);
   // Its last step is to join again.
   const steps = fix.steps.slice(0, -1);
-  return obstacle(leftoversOfEarlierInstall.id, { ...problem, fix: { ...fix, steps, confirm: CHECK_AGAIN } });
+  return obstacle('leftovers-of-earlier-install', {
+    ...problem,
+    fix: { ...fix, steps, confirm: CHECK_AGAIN },
+  });
 }
 
 /** kubeadm reset leaves the bridge, and the preflight does not look for it. */

@@ -6,6 +6,7 @@ import { CHECKS } from '@/lib/checks/catalogue';
 import type { Finding } from '@/lib/checks/finding';
 import { restartKubelet } from '@/lib/checks/fixes/services';
 import { runChecks } from '@/lib/checks/run';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import type { NodeFact, SettingFact } from '@/lib/evidence/facts';
 import { isHostKind } from '@/lib/evidence/subjects';
@@ -140,9 +141,9 @@ function beforeJoin({ steps, warning }: Fix, { machine, topology }: Rehearsal): 
 }
 
 /** What these checks would find on the newcomer. */
-export function foreseen(rehearsal: Rehearsal, ...ids: string[]): Finding[] {
+export function foreseen(rehearsal: Rehearsal, ...ids: CheckId[]): Finding[] {
   const { topology, newcomer } = rehearsal;
-  const checks = CHECKS.filter(({ id }) => ids.includes(id));
+  const checks = CHECKS.filter(({ id }) => ids.some((wanted) => wanted === id));
   const concernsIt = ({ nodes, evidence }: Finding) =>
     nodes.includes(newcomer.name) || evidence.some(({ origin }) => origin.host === newcomer.name);
   return runChecks(checks, topology)

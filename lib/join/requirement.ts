@@ -22,7 +22,7 @@ export function judge(all: Finding[], otherwise: Verdict): Verdict {
 type Obstacle = Omit<Problem, 'nodes' | 'evidence'> & Partial<Pick<Problem, 'nodes' | 'evidence'>>;
 
 /** A finding that holds only because a host is about to join. Where no check's id fits, `check` starts with "join-". */
-export function obstacle(check: string, problem: Obstacle): Finding {
+export function obstacle(check: Finding['check'], problem: Obstacle): Finding {
   const { severity, title, effect, settle, compared = [], evidence = [] } = problem;
   const nodes = problem.nodes?.map(({ name }) => name) ?? [];
   const id = `${check}:${problem.subject ?? nodes[0] ?? 'cluster'}`;
@@ -44,12 +44,12 @@ export function obstacle(check: string, problem: Obstacle): Finding {
   };
 }
 
-export function unmet(check: string, problem: Obstacle): Verdict {
+export function unmet(check: Finding['check'], problem: Obstacle): Verdict {
   const state = problem.severity === 'error' ? 'failed' : 'warning';
   return { state, detail: `${problem.title}.`, findings: [obstacle(check, problem)] };
 }
 
-export const ofChecks = (findings: Finding[], ...checks: string[]): Finding[] =>
+export const ofChecks = (findings: Finding[], ...checks: Finding['check'][]): Finding[] =>
   findings.filter(({ check }) => checks.includes(check));
 
 /** For what a running cluster lives with, and a join does not. */

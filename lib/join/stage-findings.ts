@@ -1,75 +1,40 @@
 /** Which findings belong to which stage of a join. */
 import { awaitsHost, type Progress } from './stage-progress';
 import type { StageName } from './types';
+import { breaksAny } from '@/lib/checks/catalogue';
 import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
 import { bootstrapTokenExpired } from '@/lib/checks/joining/bootstrap-token-expired';
 import { HOST_IS_LISTED } from '@/lib/checks/joining/steps';
-import { API_BLOCKERS, KUBELET_STOPPERS } from '@/lib/checks/nodes/causes';
 import { quoteValue } from '@/lib/checks/quote';
 import { runChecks } from '@/lib/checks/run';
+import type { Capability } from '@/lib/knowledge/capabilities';
 import { isMaster } from '@/lib/topology/machines';
 
-/** These stop the installer before the cluster hears from the host. */
-const STOP_INSTALLER = [
-  ...API_BLOCKERS,
-  'bootstrap-token-expired',
-  'ca-hash-mismatch',
-  'leftovers-of-earlier-install',
-  'duplicate-hostname',
-  'proxy-intercepts-api-traffic',
-  'apiserver-unreachable',
-  'ip-forward-disabled',
-  'bridge-netfilter-off',
-  'version-skew-unsupported',
-  'k3s-node-password-rejected',
-  'k3s-server-config-mismatch',
-  'rke2-wrong-join-port',
-];
+/** The installer needs these before the cluster hears from the host. */
+const OF_INSTALLER: Capability[] = ['preflight', 'api-path', 'api-trust'];
+const OF_KUBELET: Capability[] = ['kubelet', 'registration'];
+const OF_ETCD: Capability[] = ['etcd', 'etcd-member'];
 
-const ETCD_FAULTS = [
-  'etcd-quorum-lost',
-  'etcd-member-unreachable',
-  'etcd-stale-member',
-  'etcd-unstarted-member',
-  'etcd-cert-missing-san',
-  'etcd-cluster-id-mismatch',
-  'etcd-initial-cluster-mismatch',
-  'etcd-peer-scheme-mismatch',
-  'etcd-peer-url-loopback',
-  'etcd-client-listener-loopback',
-];
-
-const STOP_MASTER = ['certificate-key-invalid', 'no-control-plane-endpoint', ...ETCD_FAULTS];
-const STOP_KUBELET = [...KUBELET_STOPPERS, 'kubelet-not-running'].filter(
-  (id) => !STOP_INSTALLER.includes(id),
-);
-const NO_RANGE = ['cluster-cidr-exhausted', 'pod-cidr-not-assigned'];
-
-const STOPPED_BY: Record<StageName, string[]> = {
-  'token-signed': ['bootstrap-signer-not-running', 'bootstrap-token-expired', 'control-plane-component-down'],
-  'certificate-issued': ['control-plane-component-down'],
-  registered: STOP_KUBELET,
-  'pod-cidr': [...NO_RANGE, 'control-plane-component-down'],
-  'cni-ready': [
-    ...NO_RANGE,
-    'cni-not-installed',
-    'cni-agent-not-running',
-    'cni-config-missing',
-    'cni-binary-missing',
-    'cni-bin-dir-mismatch',
-    'calico-bgp-peer-down',
-    'flannel-lease-missing',
-    'flannel-subnet-env-missing',
-  ],
-  ready: [...STOP_KUBELET, 'node-not-ready'],
-  'etcd-voting': ETCD_FAULTS,
+const NEEDED_BY: Record<StageName, Capability[]> = {
+  'token-signed': ['join-token', 'controllers'],
+  'certificate-issued': ['controllers'],
+  registered: OF_KUBELET,
+  'pod-cidr': ['pod-range', 'controllers'],
+  'cni-ready': ['pod-range', 'cni-plugin', 'node-network'],
+  ready: [...OF_KUBELET, 'node-ready'],
+  'etcd-voting': OF_ETCD,
 };
 
-function checksStopping(stage: StageName, progress: Progress): string[] {
-  if (!awaitsHost(stage, progress)) return STOPPED_BY[stage];
-  const asMaster = progress.newcomer.role === 'control-plane' ? STOP_MASTER : [];
-  return [...STOP_INSTALLER, ...asMaster, ...STOP_KUBELET, ...STOPPED_BY[stage]];
+function wouldStop(finding: Finding, stage: StageName, progress: Progress): boolean {
+  // Once the cluster has heard from the host, the installer has got past its own checks.
+  if (!awaitsHost(stage, progress))
+    return (
+      breaksAny(finding, NEEDED_BY[stage]) && (stage === 'token-signed' || !breaksAny(finding, ['preflight']))
+    );
+  const asMaster: Capability[] =
+    progress.newcomer.role === 'control-plane' ? ['join-settings', ...OF_ETCD] : [];
+  return breaksAny(finding, [...OF_INSTALLER, ...asMaster, ...OF_KUBELET, ...NEEDED_BY[stage]]);
 }
 
 const quotesFrom = ({ evidence }: Finding, host: string) =>
@@ -100,13 +65,12 @@ const isNormalBeforeJoin = (finding: Finding, progress: Progress): boolean =>
 /** The errors that would stop this stage, each after its causes. */
 export function findingsOn(stage: StageName, progress: Progress): Finding[] {
   const { findings } = progress;
-  const checks = checksStopping(stage, progress);
   const withCauses = (finding: Finding): Finding[] => [
     finding,
     ...findings.filter(({ id }) => id === finding.causedBy).flatMap(withCauses),
   ];
   const stopping = findings
-    .filter(({ check, severity }) => severity === 'error' && checks.includes(check))
+    .filter((finding) => finding.severity === 'error' && wouldStop(finding, stage, progress))
     .filter((finding) => concernsJoin(finding, progress) && !isNormalBeforeJoin(finding, progress))
     .flatMap(withCauses);
   return findings.filter((finding) => stopping.includes(finding));
@@ -118,7 +82,7 @@ export function findingsOn(stage: StageName, progress: Progress): Finding[] {
  */
 export function isDecisive(finding: Finding, stage: StageName, progress: Progress): boolean {
   const { newcomer } = progress;
-  if (stage === 'pod-cidr') return NO_RANGE.includes(finding.check) && finding.nodes.includes(newcomer.name);
+  if (stage === 'pod-cidr') return breaksAny(finding, ['pod-range']) && finding.nodes.includes(newcomer.name);
   // A paste has no time, so once the host has got further it may be of an earlier try.
   return awaitsHost(stage, progress) && isSeenSinceCommand(finding, progress);
 }

@@ -1,5 +1,6 @@
 /** Whether a fault that the checks no longer find is gone, or merely out of sight. */
-import { CHECKS } from '@/lib/checks/catalogue';
+import { checkOf, CHECKS } from '@/lib/checks/catalogue';
+import { explainersOf } from '@/lib/checks/causes';
 import type { Finding, Unconfirmed } from '@/lib/checks/finding';
 import type { Origin } from '@/lib/evidence/evidence';
 import { measurementsIn } from '@/lib/topology/links/measurements';
@@ -75,7 +76,8 @@ function isSeenAgain(fault: Fault<Finding>, judgement: Judgement): boolean {
 /** A fault that was seen beside an error is not hidden by it, so only `newErrors` count. */
 function isHidden({ finding, node }: Fault<Finding>, newErrors: Fault[], { results }: Judgement): boolean {
   // Most checks pass over a Node that is down, since what the API says of it is old.
-  const causes = ['node-not-ready', ...(CHECKS.find(({ id }) => id === finding.check)?.explainedBy ?? [])];
+  const check = checkOf(finding);
+  const causes = ['node-not-ready', ...(check ? explainersOf(check, CHECKS) : []).map(({ id }) => id)];
   const outcome = results.find(({ id }) => id === finding.check)?.outcome;
   const isUndecided = outcome === 'needs-evidence' || outcome === 'not-applicable';
   return newErrors.some(

@@ -6,8 +6,8 @@ type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'coverage' | 'dism
 
 export type BriefFinding = Pick<
   Finding,
-  'id' | 'check' | 'severity' | 'title' | 'nodes' | 'causedBy' | 'muted' | 'unconfirmed'
->;
+  'id' | 'severity' | 'title' | 'nodes' | 'causedBy' | 'muted' | 'unconfirmed'
+> & { check: string };
 
 /** The little of a report that decides its verdict, unless it has nothing to remark on. */
 export interface Gist {

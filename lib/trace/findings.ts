@@ -1,48 +1,35 @@
 /** Ties hops to findings, so that a trace and the report never disagree. */
+import { breaksAny, checkOf } from '@/lib/checks/catalogue';
 import type { Finding } from '@/lib/checks/finding';
+import type { Capability } from '@/lib/knowledge/capabilities';
 import { effectsOf } from '@/lib/report/links';
 import { unique } from '@/lib/util/collections';
 import type { End, Leg } from './leg';
 import type { Hop } from './trace';
 
-/** Where the fault of each check stops a packet. The first is where it is shown if no hop saw it. */
-const STEPS: Record<string, Hop['step'][]> = {
-  'ip-forward-disabled': ['forwarding'],
-  'forward-policy-drop': ['firewall'],
-  'overlay-port-blocked': ['firewall'],
-  'ipip-blocked': ['firewall'],
-  'bgp-port-blocked': ['route'],
-  'calico-bgp-peer-down': ['route'],
-  'cni-agent-not-running': ['route', 'encapsulation'],
-  'duplicate-node-pod-cidr': ['route'],
-  'direct-routing-across-subnets': ['route'],
-  'nm-cloud-setup-policy-route': ['route'],
-  'policy-route-diverts-pods': ['route'],
-  'pod-cidr-overlaps-host-network': ['route'],
-  'pod-bridge-down': ['bridge', 'delivery'],
-  'flannel-lease-missing': ['route'],
-  'flannel-device-or-routes-lost': ['route', 'encapsulation'],
-  'networkmanager-manages-cni-devices': ['route', 'encapsulation'],
-  'mtu-too-large': ['encapsulation', 'route'],
-  'vtep-mac-stale': ['encapsulation'],
-  'vtep-mac-duplicate': ['encapsulation'],
-  'vxlan-module-missing': ['encapsulation'],
-  'vxlan-port-in-use': ['encapsulation'],
-  'flannel-backend-mixed': ['encapsulation'],
-  'flannel-wrong-interface': ['encapsulation', 'route'],
-  'flannel-endpoint-behind-nat': ['encapsulation', 'route'],
-  'calico-wrong-autodetected-ip': ['encapsulation', 'route'],
+/** Where each loss stops a packet. The first is where it is shown if no hop saw it. */
+const STEPS: Partial<Record<Capability, Hop['step'][]>> = {
+  route: ['route'],
+  encapsulation: ['encapsulation'],
+  'tunnel-firewall': ['firewall'],
+  'packet-size': ['encapsulation', 'route'],
+  forwarding: ['forwarding'],
+  'forward-firewall': ['firewall'],
+  'pod-route': ['route'],
+  'pod-bridge': ['bridge', 'delivery'],
 };
 
-/** These stop only what a host forwards, which its own packets are not. */
-const OF_FORWARDING = [
-  'ip-forward-disabled',
-  'forward-policy-drop',
-  'pod-bridge-down',
-  'policy-route-diverts-pods',
-];
+/** It stops only what a host forwards, which its own packets are not. */
+const isOfForwarding = (finding: Finding) =>
+  breaksAny(finding, ['forwarding', 'forward-firewall', 'pod-route', 'pod-bridge']);
 
-const stepsOf = ({ check }: Finding) => STEPS[check] ?? ['underlay'];
+const knownStepsOf = (finding: Finding) =>
+  (checkOf(finding)?.breaks ?? []).flatMap((lost) => STEPS[lost] ?? []);
+
+function stepsOf(finding: Finding): Hop['step'][] {
+  const known = knownStepsOf(finding);
+  return known.length > 0 ? known : ['underlay'];
+}
 
 /** The findings that call the link between two machines broken, most important first. */
 export function findingsBreaking(findings: Finding[], { topology, sender, receiver }: Leg): Finding[] {
@@ -53,8 +40,7 @@ export function findingsBreaking(findings: Finding[], { topology, sender, receiv
 
 /** The hops at which a finding's fault may show, the likeliest first. */
 function hopsOf(finding: Finding, hops: Hop[]): Hop[] {
-  const isItsHook = ({ hook }: Hop) =>
-    !hook || (hook === 'forward') === OF_FORWARDING.includes(finding.check);
+  const isItsHook = ({ hook }: Hop) => !hook || (hook === 'forward') === isOfForwarding(finding);
   const alike = stepsOf(finding).flatMap((step) => hops.filter((hop) => hop.step === step && isItsHook(hop)));
   const isBlamed = ({ node }: Hop) => node === null || finding.nodes.includes(node);
   return [...alike.filter(isBlamed), ...alike.filter((hop) => !isBlamed(hop))];
@@ -62,8 +48,8 @@ function hopsOf(finding: Finding, hops: Hop[]): Hop[] {
 
 /** A finding may rest on evidence that no hop reads: a log, a capture, an annotation. */
 function overruled(finding: Finding, forwarders: string[]): Partial<Hop> {
-  const { id, check, nodes, title, evidence } = finding;
-  const isSpared = OF_FORWARDING.includes(check) && !forwarders.some((host) => nodes.includes(host));
+  const { id, nodes, title, evidence } = finding;
+  const isSpared = isOfForwarding(finding) && !forwarders.some((host) => nodes.includes(host));
   if (!isSpared) return { state: 'fails', text: `${title}.`, evidence, finding: id, needs: undefined };
   const text = `${title}. That breaks this link for pods, though it may spare the host's own packets.`;
   return { state: 'unknown', text, evidence, finding: id, needs: 'ping -c 3 POD_ADDRESS' };
@@ -80,7 +66,7 @@ export function withFindings(judged: Hop[], breaking: Finding[], forwarders: str
     const failing = candidates.filter(({ state }) => state === 'fails');
     for (const hop of failing) hop.finding ??= finding.id;
     // A finding that knows no step only says that the link is down, which a failing hop says better.
-    const addsNothing = !STEPS[finding.check] && hops.some(({ state }) => state === 'fails');
+    const addsNothing = knownStepsOf(finding).length === 0 && hops.some(({ state }) => state === 'fails');
     if (failing.length > 0 || addsNothing) continue;
     const blamed = hops.find(({ node }) => node !== null && finding.nodes.includes(node));
     const hop = candidates.find(({ state }) => state === 'unknown') ?? candidates[0];
@@ -95,7 +81,7 @@ export function withFindings(judged: Hop[], breaking: Finding[], forwarders: str
 export const pointedToOwnFindings = (hops: Hop[], findings: Finding[]): Hop[] =>
   hops.map((hop) => {
     const explains = (finding: Finding) =>
-      OF_FORWARDING.includes(finding.check) &&
+      isOfForwarding(finding) &&
       stepsOf(finding).includes(hop.step) &&
       finding.nodes.some((name) => name === hop.node);
     return hop.state === 'fails' ? { ...hop, finding: findings.find(explains)?.id } : hop;

@@ -145,6 +145,7 @@ export const clusterCidrExhausted: Check = {
     'No block is free and a node has none, or the controller manager reports CIDRNotAvailable. A warning from 90% in use.',
   quietOn: ['A full cluster CIDR under a CNI that ignores podCIDR'],
   remedy: 'Delete Nodes that are gone, or widen the range.',
+  breaks: ['pod-range'],
   explainedBy: ['pod-cidr-overlaps-service-cidr'],
   run(topology) {
     const { ipam } = topology.network;

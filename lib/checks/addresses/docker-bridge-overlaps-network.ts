@@ -171,6 +171,7 @@ export const dockerBridgeOverlapsNetwork: Check = {
     "Nodes that are containers on that bridge, as kind's",
   ],
   remedy: "Change Docker's bip and address pools.",
+  breaks: ['api-path', 'underlay'],
   run(topology) {
     const { facts } = topology;
     // Most hosts have the same few bridges.

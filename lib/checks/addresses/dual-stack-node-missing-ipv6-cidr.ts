@@ -99,6 +99,7 @@ export const dualStackNodeMissingIpv6Cidr: Check = {
     'The cluster has IPv4 and IPv6 pod ranges, and a node has a podCIDR of only one, or its CNI says so.',
   quietOn: ['Single-stack clusters', 'CNIs with their own address management'],
   remedy: 'Register the node again.',
+  breaks: ['registration', 'cni-agent-start'],
   run(topology) {
     const { network, machines } = topology;
     const families = new Set([...network.pools, ...network.blocks].map(({ cidr }) => familyOf(cidr)));

@@ -148,6 +148,7 @@ export const duplicateNodePodCidr: Check = {
     "The ranges that the CNI gave two nodes overlap: podCIDRs, flannel leases, Calico blocks or CiliumNodes' ranges.",
   quietOn: ['podCIDRs that the CNI ignores', 'hostNetwork or finished pods that share an address'],
   remedy: 'Register all but one of the nodes again, so that each gets a range of its own.',
+  breaks: ['route'],
   explainedBy: ['flannel-subnet-env-copied'],
   run(topology) {
     const { ipam, blocks } = topology.network;

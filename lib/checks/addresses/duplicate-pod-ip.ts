@@ -47,17 +47,8 @@ export const duplicatePodIp: Check = {
   ],
   remedy: 'Repair the cause, then recreate the pods.',
   symptom: true,
-  explainedBy: [
-    'duplicate-node-pod-cidr',
-    'pods-on-docker-bridge',
-    'conflicting-cni-config',
-    'flannel-subnet-env-copied',
-    'flannel-subnet-env-stale',
-    'cni0-stale-address',
-    'weave-peer-name-collision',
-    'duplicate-hostname',
-    'pod-ip-outside-node-range',
-  ],
+  showsLossOf: ['pod-addresses'],
+  explainedBy: ['duplicate-node-pod-cidr', 'weave-peer-name-collision', 'duplicate-hostname'],
   run(topology, { byCause }) {
     const { podAddresses, facts, network } = topology;
     if (network.cni.includes('ovn')) return NOT_APPLICABLE;

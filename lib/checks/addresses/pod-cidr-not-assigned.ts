@@ -61,6 +61,7 @@ export const podCidrNotAssigned: Check = {
     'A full range, which has its own check',
   ],
   remedy: 'Run the controller manager with --allocate-node-cidrs and --cluster-cidr.',
+  breaks: ['pod-range'],
   explainedBy: ['pod-cidr-outside-cluster-cidr', 'kubeadm-config-key-ignored'],
   run(topology) {
     const { network, machines } = topology;

@@ -110,6 +110,7 @@ export const podCidrOutsideClusterCidr: Check = {
   proof: "A node's spec.podCIDR lies outside --cluster-cidr, or the controller manager exits saying so.",
   quietOn: ['CNIs that give pods cloud addresses', 'A controller manager that assigns no ranges'],
   remedy: 'Register the node again, or put the old range back.',
+  breaks: ['pod-range'],
   run(topology) {
     const { ranges, network } = topology;
     const refused = refusals(topology);

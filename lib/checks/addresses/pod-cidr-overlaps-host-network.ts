@@ -169,6 +169,7 @@ export const podCidrOverlapsHostNetwork: Check = {
     "Cilium's pool is only a warning until a node's block collides",
   ],
   remedy: 'Move the pods to a range that nothing else uses.',
+  breaks: ['api-path', 'underlay', 'route'],
   run(topology) {
     const { network, machines, facts } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;

@@ -19,6 +19,7 @@ export const podCidrOverlapsServiceCidr: Check = {
     "Cilium's default 10.0.0.0/8 is only noted until a node's block collides",
   ],
   remedy: 'Move the pods to a range that nothing else uses.',
+  breaks: ['cni-agent-ready'],
   run(topology) {
     const { network } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;

@@ -22,13 +22,8 @@ export const podIpOutsideNodeRange: Check = {
   ],
   remedy: 'Remove what handed out the address, then recreate the pods.',
   symptom: true,
-  explainedBy: [
-    'pods-on-docker-bridge',
-    'conflicting-cni-config',
-    'flannel-subnet-env-copied',
-    'flannel-subnet-env-stale',
-    'cni0-stale-address',
-  ],
+  breaks: ['pod-addresses'],
+  showsLossOf: ['pod-addresses'],
   run({ podAddresses, network, facts }, { byCause }) {
     if (network.ipam === 'cloud' || network.ipam === 'unknown') return NOT_APPLICABLE;
     if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);

@@ -93,6 +93,7 @@ export const podsOnDockerBridge: Check = {
     'A pod range that really is in 172.17.0.0/16',
   ],
   remedy: 'Start the kubelet or cri-dockerd with --network-plugin=cni, then recreate the pods.',
+  breaks: ['pod-addresses'],
   run(topology) {
     const { network, facts } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;

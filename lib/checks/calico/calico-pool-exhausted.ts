@@ -93,6 +93,7 @@ export const calicoPoolExhausted: Check = {
     'No enabled pool has a free address, or none has a free block for a node that needs one, or Calico logs that it could assign none. A warning while nodes borrow.',
   quietOn: ['A full pool beside one that has room', 'Every block taken, while each node has room in its own'],
   remedy: 'Release leaked addresses, or add a pool.',
+  breaks: ['cni-agent-ready'],
   run(topology) {
     const { network, facts, machines } = topology;
     const failures = sandboxFailures(topology, (type) => type === 'calico-pool-full');

@@ -50,6 +50,7 @@ export const calicoWrongAutodetectedIp: Check = {
     "A node's Calico address is another node's too, is on a local bridge, is a virtual address, or is off the nodes' network while its sessions are not established.",
   quietOn: ['A data network whose sessions are established', 'Tunnel addresses', 'A single node'],
   remedy: 'Pin the autodetection method.',
+  breaks: ['cni-agent-ready', 'encapsulation', 'route'],
   explainedBy: ['duplicate-internal-ip', 'duplicate-hostname'],
   run(topology) {
     const { network, machines } = topology;

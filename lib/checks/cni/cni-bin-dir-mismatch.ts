@@ -92,6 +92,7 @@ export const cniBinDirMismatch: Check = {
   proof: 'The folder that the runtime searches lacks a plugin that another folder has.',
   quietOn: ["k3s's and RKE2's own folders, when they have the plugins", 'Plugins that both folders have'],
   remedy: "Point the runtime's bin_dir at the folder that has the plugins.",
+  breaks: ['cni-plugin'],
   run(topology) {
     const groups = unfoundPlugins(topology).filter(([{ elsewhere }]) => elsewhere);
     return unlessUnseen(

@@ -74,6 +74,7 @@ export const cniBinaryMissing: Check = {
     'A plugin that has been installed since',
   ],
   remedy: "Install the reference plugins, or restart the CNI's pod.",
+  breaks: ['cni-plugin'],
   run(topology) {
     const groups = unfoundPlugins(topology).filter(([{ elsewhere }]) => !elsewhere);
     return unlessUnseen(

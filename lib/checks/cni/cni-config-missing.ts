@@ -64,20 +64,9 @@ export const cniConfigMissing: Check = {
   quietOn: ["A new node's first two minutes", 'A host that has not joined'],
   remedy: 'Restart the CNI on that node.',
   symptom: true,
-  explainedBy: [
-    'cni-agent-not-running',
-    'pod-cidr-not-assigned',
-    'cluster-cidr-exhausted',
-    'pod-cidr-outside-cluster-cidr',
-    'flannel-network-mismatch',
-    'vxlan-module-missing',
-    'vxlan-port-in-use',
-    'no-default-route',
-    'cni-bin-dir-mismatch',
-    'cni-binary-missing',
-    'host-disk-full',
-    'cloud-provider-uninitialized-taint',
-  ],
+  breaks: ['node-network'],
+  showsLossOf: ['pod-range', 'cni-agent-start', 'cni-plugin'],
+  explainedBy: ['cni-agent-not-running', 'host-disk-full'],
   run(topology, { byCause }) {
     const { machines } = topology;
     const judged = machines.all.flatMap((machine) => judge(machine, topology) ?? []);

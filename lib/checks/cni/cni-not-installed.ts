@@ -81,6 +81,7 @@ export const cniNotInstalled: Check = {
   proof: 'Every node reports an uninitialised network, and no CNI is deployed.',
   quietOn: ["k3s's built-in flannel", 'A kubelet that has not joined yet'],
   remedy: 'Install one CNI, with the pod range that the cluster was given.',
+  breaks: ['node-network'],
   run(topology) {
     const { machines, facts } = topology;
     const evidence = signsOfNoCni(topology);

@@ -142,6 +142,7 @@ export const cni0StaleAddress: Check = {
     'An idle cni0 under a CNI that uses no bridge',
   ],
   remedy: 'Delete cni0, and recreate the pods.',
+  breaks: ['pod-addresses', 'overlay'],
   explainedBy: ['conflicting-cni-config', 'flannel-subnet-env-copied', 'flannel-subnet-env-stale'],
   run(topology, { byCause }) {
     const { network, facts } = topology;

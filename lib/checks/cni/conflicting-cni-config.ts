@@ -162,6 +162,7 @@ export const conflictingCniConfig: Check = {
     'Two CNIs on separate nodes',
   ],
   remedy: 'Remove the other config, delete cni0 and recreate the pods.',
+  breaks: ['cni-plugin', 'pod-addresses'],
   run(topology) {
     const { facts, network } = topology;
     const problems = [...twoCnis(topology), ...otherConfigWins(topology)];

@@ -39,6 +39,7 @@ export const weavePeerNameCollision: Check = {
   proof: 'Weave logs "peer names collision".',
   quietOn: ['"cannot connect to ourself" for its own address', 'Peers that have connected since'],
   remedy: "Give each machine its own identity, and clear Weave's stored name.",
+  breaks: ['cni-agent-ready'],
   run(topology) {
     const { facts, network } = topology;
     const events = facts

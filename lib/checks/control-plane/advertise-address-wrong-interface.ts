@@ -187,6 +187,7 @@ export const advertiseAddressWrongInterface: Check = {
     'Nodes that have only public addresses',
   ],
   remedy: 'Set the advertise address.',
+  breaks: ['api-path', 'etcd-member'],
   explainedBy: ['node-ip-changed', 'inventory-ip-commented-out', 'kubeadm-config-key-ignored'],
   run(topology) {
     if (topology.install.managedBy) return NOT_APPLICABLE;

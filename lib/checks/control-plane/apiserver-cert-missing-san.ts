@@ -154,6 +154,7 @@ export const apiserverCertMissingSan: Check = {
     'An error from before the certificate was issued again',
   ],
   remedy: 'Add the name, and issue the certificate again.',
+  breaks: ['api-trust'],
   explainedBy: [
     'node-ip-changed',
     'kubeadm-config-key-ignored',

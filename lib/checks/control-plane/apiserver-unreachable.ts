@@ -12,7 +12,7 @@ import { sh } from '@/lib/util/shell';
 import { only } from '@/lib/util/collections';
 import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
 import { apiPortOn, MANIFESTS, masterAt, mastersOf, servesApi } from './api-servers';
-import { BELOW_THE_API, causeOfOutage } from './causes';
+import { causeOfOutage } from './causes';
 import { bypassesOf } from './kubelet-bypasses-load-balancer';
 
 type Advice = Pick<Problem, 'nodes' | 'title' | 'settle'> & { steps: FixStep[] };
@@ -158,6 +158,8 @@ export const apiserverUnreachable: Check = {
     'Refusals that a kubelet logged before the API server came up',
   ],
   remedy: 'Ask each master locally, then work outwards.',
+  breaks: ['preflight'],
+  showsLossOf: ['api-path', 'etcd', 'etcd-member', 'kubelet'],
   explainedBy: [
     'node-ip-changed',
     'advertise-address-wrong-interface',
@@ -165,12 +167,6 @@ export const apiserverUnreachable: Check = {
     'proxy-intercepts-api-traffic',
     'firewall-blocks-api-port',
     'control-plane-component-down',
-    'load-balancer-backend-mismatch',
-    ...BELOW_THE_API,
-    'k3s-server-config-mismatch',
-    'no-default-route',
-    'docker-bridge-overlaps-network',
-    'pod-cidr-overlaps-host-network',
   ],
   run(topology, context) {
     const { facts } = topology;

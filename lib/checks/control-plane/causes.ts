@@ -1,41 +1,10 @@
+import type { Cause } from '@/lib/checks/check';
 import { holdsQuorum } from '@/lib/checks/etcd/quorum';
-import type { Finding } from '@/lib/checks/finding';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { urlsIn } from '@/lib/topology/etcd-settings';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { flagOn, mastersOf } from './api-servers';
-
-/** What keeps a master's programs from running, the most direct first. */
-export const BELOW_THE_API = [
-  'load-balancer-port-conflict',
-  'stray-static-pod-manifest',
-  'control-plane-certs-expired',
-  'etcd-quorum-lost',
-  'etcd-member-unreachable',
-  'etcd-data-corrupt',
-  'etcd-initial-cluster-mismatch',
-  'etcd-client-listener-loopback',
-  'etcd-cert-missing-san',
-  'etcd-cluster-id-mismatch',
-  'etcd-peer-url-loopback',
-  'etcd-peer-scheme-mismatch',
-  'etcd-unstarted-member',
-  'etcd-stale-member',
-  'etcd-slow-disk',
-  'etcd-nospace',
-  'kubelet-not-running',
-  'host-disk-full',
-  'cgroup-driver-mismatch',
-  'cri-plugin-disabled',
-  'container-runtime-too-old',
-  'swap-enabled',
-  'kubelet-flag-removed',
-  'kubelet-client-cert-expired',
-  'cloud-metadata-unreachable',
-  'clock-skew',
-  'leftovers-of-earlier-install',
-];
 
 /** The machines whose members an API server uses. Unless told otherwise, it uses the one beside it. */
 function storageOf(topology: Topology, server: Machine): (string | undefined)[] {
@@ -51,13 +20,15 @@ function storageOf(topology: Topology, server: Machine): (string | undefined)[] 
 function isBystander(
   topology: Topology,
   blamed: readonly { name: string }[],
-  { check, nodes }: Finding,
+  { check, nodes, breaks }: Cause,
 ): boolean {
   const members = topology.etcd.members.map(({ machine }) => machine);
-  const stopsMembers = check.startsWith('etcd-') || (blamed.length === 0 && BELOW_THE_API.includes(check));
+  const stopsMembers =
+    check.startsWith('etcd-') ||
+    (blamed.length === 0 && (breaks.includes('etcd-member') || breaks.includes('kubelet')));
   const isOfSome =
     nodes.some((name) => members.includes(name)) && members.some((name) => !nodes.includes(name));
-  if (!stopsMembers || !isOfSome || check === 'load-balancer-port-conflict') return false;
+  if (!stopsMembers || !isOfSome || breaks.includes('api-path')) return false;
   const servers = mastersOf(topology).filter((master) => blamed.length === 0 || blamed.includes(master));
   const isStopped = (server: Machine) =>
     storageOf(topology, server).every((name = '') => nodes.includes(name));
@@ -68,13 +39,12 @@ function isBystander(
 export function causeOfOutage(
   topology: Topology,
   blamed: readonly { name: string }[],
-  causes: Finding[],
+  causes: Cause[],
 ): string | null | undefined {
   const able = holdsQuorum(topology)
     ? causes.filter((cause) => !isBystander(topology, blamed, cause))
     : causes;
   if (able.length === causes.length) return undefined;
-  const covers = ({ nodes }: Finding) =>
-    nodes.length === 0 || blamed.every(({ name }) => nodes.includes(name));
+  const covers = ({ nodes }: Cause) => nodes.length === 0 || blamed.every(({ name }) => nodes.includes(name));
   return able.find(covers)?.id ?? null;
 }

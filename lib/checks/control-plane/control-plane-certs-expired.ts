@@ -119,6 +119,7 @@ export const controlPlaneCertsExpired: Check = {
   ],
   remedy: 'Renew them, and restart the static pods.',
   countsDown: true,
+  breaks: ['kubelet', 'etcd-member'],
   explainedBy: ['clock-skew'],
   run(topology, context) {
     if (topology.install.managedBy) return NOT_APPLICABLE;

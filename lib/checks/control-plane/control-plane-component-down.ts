@@ -12,7 +12,6 @@ import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { mastersOf } from './api-servers';
-import { BELOW_THE_API } from './causes';
 import { BAD_FLAG, faultOf, manifestOf, namesOwnFault, type Fault } from './component-state';
 
 /** Each needs those before it, so only the first that is down on a master is reported. */
@@ -174,12 +173,13 @@ export const controlPlaneComponentDown: Check = {
     'Components that fail only because an earlier one has',
   ],
   remedy: 'Repair what its last log lines name.',
+  breaks: ['controllers'],
+  showsLossOf: ['etcd', 'etcd-member', 'kubelet'],
   explainedBy: [
     'node-ip-changed',
-    ...BELOW_THE_API,
-    'advertise-address-wrong-interface',
+    'load-balancer-port-conflict',
+    'stray-static-pod-manifest',
     'pod-cidr-outside-cluster-cidr',
-    'proxy-intercepts-api-traffic',
   ],
   run(topology, { byCause }) {
     const { install, facts } = topology;

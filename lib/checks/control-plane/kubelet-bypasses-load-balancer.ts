@@ -128,6 +128,7 @@ export const kubeletBypassesLoadBalancer: Check = {
   proof: "The cluster has several masters, and a worker's kubelet.conf names one of them.",
   quietOn: ["Kubespray's and k3s's local proxies", "A master's own kubelet", 'A VIP that a master holds'],
   remedy: 'Point the kubelets at the balancer.',
+  breaks: ['api-trust'],
   run(topology) {
     const { facts, install } = topology;
     if (

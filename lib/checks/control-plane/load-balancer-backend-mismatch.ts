@@ -153,6 +153,7 @@ export const loadBalancerBackendMismatch: Check = {
     "An ingress's frontend",
   ],
   remedy: 'List each master, and nothing else.',
+  breaks: ['api-path'],
   run(topology) {
     const balancers = apiBalancersOf(topology);
     if (balancers.length === 0) return NOT_APPLICABLE;

@@ -149,6 +149,7 @@ export const loadBalancerPortConflict: Check = {
     'An API server that is bound to another address',
   ],
   remedy: 'Give the frontend another port.',
+  breaks: ['api-path'],
   run(topology) {
     if (topology.install.managedBy) return NOT_APPLICABLE;
     const { facts } = topology;

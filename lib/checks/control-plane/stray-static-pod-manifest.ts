@@ -120,6 +120,7 @@ export const strayStaticPodManifest: Check = {
   proof: "Two files in the kubelet's manifest folder define one pod, or one is named as a copy of the other.",
   quietOn: ['Names that start with a dot, as swap files have', 'Backups in another folder'],
   remedy: 'Move the copy out of the folder.',
+  breaks: ['etcd-member'],
   run(topology) {
     const { facts, install } = topology;
     if (install.managedBy) return NOT_APPLICABLE;

@@ -80,6 +80,7 @@ export const etcdCertMissingSan: Check = {
     '"rejected connection" with EOF, from a port probe',
   ],
   remedy: 'Issue the certificate again with that address.',
+  breaks: ['etcd-member'],
   explainedBy: ['node-ip-changed', 'advertise-address-wrong-interface', 'inventory-ip-commented-out'],
   run(topology) {
     const endpoints = topology.facts.all('etcdEndpoint');

@@ -155,6 +155,7 @@ export const etcdClientListenerLoopback: Check = {
   proof: 'All of its client listeners are on loopback, and a client calls it at another address.',
   quietOn: ['A stacked API server, which calls it on loopback'],
   remedy: "Add the node's address to listen-client-urls.",
+  breaks: ['etcd-member'],
   run(topology) {
     const calls = callsIn(topology);
     const { all } = topology.machines;

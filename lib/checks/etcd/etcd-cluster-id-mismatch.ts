@@ -80,6 +80,7 @@ export const etcdClusterIdMismatch: Check = {
     'Endpoints or logs report different cluster ids, or a member that was added later has initial-cluster-state "new".',
   quietOn: ['"new" on the members that founded the cluster'],
   remedy: 'Empty the data directory of the odd member, and start it with initial-cluster-state "existing".',
+  breaks: ['etcd-member'],
   run(topology) {
     const { members, outsiders = [] } = topology.etcd;
     const apart = [...groupBy(outsiders, ({ clusterId }) => clusterId)];

@@ -130,6 +130,7 @@ export const etcdDataCorrupt: Check = {
   proof: 'The CORRUPT alarm, or a member that exits on its database, its write-ahead log or its snapshots.',
   quietOn: ['A normal recovery from a snapshot at start'],
   remedy: 'Replace the member, so that it copies the data from the others, and disarm the alarm.',
+  breaks: ['etcd-member'],
   explainedBy: ['host-disk-full'],
   run(topology) {
     const alarm = raisedAlarm(topology, 'CORRUPT');

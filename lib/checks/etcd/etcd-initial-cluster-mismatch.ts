@@ -146,6 +146,7 @@ export const etcdInitialClusterMismatch: Check = {
     'A proxy',
   ],
   remedy: 'Make name, initial-advertise-peer-urls and initial-cluster agree.',
+  breaks: ['etcd-member'],
   explainedBy: ['node-ip-changed', 'inventory-ip-commented-out', 'etcd-peer-url-loopback'],
   run(topology) {
     const hosts = configuredHosts(topology.facts);

@@ -5,7 +5,7 @@ import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from './etcdctl';
 import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
-import { MEMBER_STOPPERS, missingMajority } from './quorum';
+import { missingMajority } from './quorum';
 import { serviceStep } from './installation';
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {
@@ -52,7 +52,9 @@ export const etcdMemberUnreachable: Check = {
   ],
   remedy: "Read the member's log, fix what stopped it, and start it again.",
   symptom: true,
-  explainedBy: [...MEMBER_STOPPERS, 'kubelet-not-running', 'node-not-ready'],
+  breaks: ['etcd'],
+  showsLossOf: ['etcd-member', 'node-ready'],
+  explainedBy: ['kubelet-not-running'],
   run(topology) {
     const { members, quorum } = topology.etcd;
     // Without quorum, etcd-quorum-lost names the voters that are down.

@@ -148,6 +148,7 @@ export const etcdNospace: Check = {
   proof: 'The NOSPACE alarm, or "database space exceeded". A database past 80% of its quota is a warning.',
   quietOn: ['A large database under a raised quota'],
   remedy: 'Save a snapshot, compact, defragment each member, and disarm the alarm.',
+  breaks: ['etcd'],
   run(topology) {
     const alarm = raisedAlarm(topology, 'NOSPACE');
     if (alarm) return [full(topology, alarm)];

@@ -116,6 +116,7 @@ export const etcdPeerSchemeMismatch: Check = {
     'Members that differ from each other',
   ],
   remedy: 'Run "etcdctl member update" with the new URL.',
+  breaks: ['etcd-member'],
   run(topology) {
     const { members } = topology.etcd;
     const mismatches = mismatchesIn(topology);

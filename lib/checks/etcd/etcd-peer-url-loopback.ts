@@ -87,6 +87,7 @@ export const etcdPeerUrlLoopback: Check = {
   proof: 'One member has only loopback peer URLs, and another is on a different host.',
   quietOn: ['A single member that stays single', 'Members that share one host'],
   remedy: 'Run "etcdctl member update" with its real address, and make it listen there.',
+  breaks: ['etcd-member'],
   run(topology) {
     const { facts, etcd } = topology;
     // A file of settings alone may be a package's defaults, of an etcd that is no member.

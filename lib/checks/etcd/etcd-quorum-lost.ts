@@ -22,7 +22,7 @@ import {
   quoteState,
   stateRow,
 } from './members';
-import { holdsQuorum, MEMBER_STOPPERS, missingMajority, storageComplaint, type Majority } from './quorum';
+import { holdsQuorum, missingMajority, storageComplaint, type Majority } from './quorum';
 import { carryOnAlone } from './one-member';
 import { serviceStep } from './installation';
 
@@ -194,7 +194,9 @@ export const etcdQuorumLost: Check = {
   quietOn: ['One member of three down', 'One election', "Plumbline's own lack of access or credentials"],
   remedy: 'Start enough members again. If they are gone, carry on from a survivor or restore a snapshot.',
   symptom: true,
-  explainedBy: [...MEMBER_STOPPERS, 'etcd-unstarted-member'],
+  breaks: ['etcd'],
+  showsLossOf: ['etcd-member'],
+  explainedBy: ['etcd-unstarted-member'],
   run(topology) {
     const contact = topology.facts.one('apiContact');
     const held = topology.etcd.quorum?.held ?? (!contact?.failure && contact?.etcdReady);

@@ -103,6 +103,7 @@ export const etcdSlowDisk: Check = {
     'A slow moment more than half an hour before a host report',
   ],
   remedy: 'Give etcd a fast disk of its own.',
+  breaks: ['etcd-member'],
   run(topology) {
     const { facts } = topology;
     // Every start of a cluster has its election.

@@ -75,6 +75,7 @@ export const etcdStaleMember: Check = {
   proof: 'A member that does not answer has no Node, in a cluster whose members run on Nodes.',
   quietOn: ['External etcd', 'A master that is rebooting, whose Node remains', 'A partial list of Nodes'],
   remedy: 'Remove the member.',
+  breaks: ['etcd-member'],
   run(topology) {
     const { layout, members } = topology.etcd;
     if (layout === 'external') return NOT_APPLICABLE;

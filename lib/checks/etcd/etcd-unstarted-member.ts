@@ -69,6 +69,7 @@ export const etcdUnstartedMember: Check = {
   ],
   remedy: 'Start the member, or remove it.',
   symptom: true,
+  breaks: ['etcd'],
   explainedBy: [
     'etcd-cluster-id-mismatch',
     'etcd-initial-cluster-mismatch',

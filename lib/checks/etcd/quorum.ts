@@ -6,27 +6,6 @@ import { declaredOn } from '@/lib/topology/etcd-settings';
 import type { Quorum } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 
-/** The checks that find why a member is down, or cut off. */
-export const MEMBER_STOPPERS = [
-  'etcd-cluster-id-mismatch',
-  'etcd-peer-url-loopback',
-  'etcd-peer-scheme-mismatch',
-  'etcd-stale-member',
-  'etcd-data-corrupt',
-  'etcd-initial-cluster-mismatch',
-  'etcd-cert-missing-san',
-  'etcd-client-listener-loopback',
-  'etcd-slow-disk',
-  'node-ip-changed',
-  'control-plane-certs-expired',
-  'clock-skew',
-  'advertise-address-wrong-interface',
-  'inventory-ip-commented-out',
-  'firewall-blocks-api-port',
-  'stray-static-pod-manifest',
-  'host-disk-full',
-];
-
 /** Whether something shows that etcd has a majority. */
 export const holdsQuorum = ({ facts, etcd }: Topology): boolean => etcd.quorum?.held ?? commits(facts);
 

@@ -17,6 +17,7 @@ export const controlPlaneOutsideOverlay: Check = {
   proof: 'Workers take part in flannel, and a master that runs no pods does not.',
   quietOn: ['Konnectivity, and the tunnels of k3s and RKE2', 'Managed control planes'],
   remedy: 'Run flannel on the masters too, if you need those features.',
+  breaks: ['overlay'],
   run(topology) {
     const { facts, network, machines, install } = topology;
     const tunnelled =

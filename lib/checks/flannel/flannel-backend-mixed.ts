@@ -49,6 +49,7 @@ export const flannelBackendMixed: Check = {
   proof: 'Nodes advertise different backends, VNIs or ports.',
   quietOn: ['DirectRouting', 'Old flannel versions, which advertise no VNI'],
   remedy: 'Settle on one backend, and restart flannel everywhere.',
+  breaks: ['encapsulation'],
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const { facts, network, machines } = topology;

@@ -70,6 +70,7 @@ export const flannelDeviceOrRoutesLost: Check = {
     "A node holds a flannel subnet, and flannel's device is gone, or its route, neighbour or forwarding entry for a peer is missing or leads elsewhere.",
   quietOn: ['host-gw, which has no device', 'A single node', 'A filtered route listing'],
   remedy: 'Restart flannel there.',
+  breaks: ['route', 'encapsulation'],
   explainedBy: [
     'vxlan-module-missing',
     'vxlan-port-in-use',

@@ -33,6 +33,7 @@ export const flannelEndpointBehindNat: Check = {
     'A node advertises a private address, and a peer has only public ones or is in a separate private network.',
   quietOn: ['Nodes in one routed private network, with or without public addresses'],
   remedy: 'Set public-ip-overwrite on each such node.',
+  breaks: ['encapsulation', 'route'],
   run(topology) {
     if (!usesFlannel(topology) || topology.network.ipam !== 'podCIDR') return NOT_APPLICABLE;
     const all = advertisedEnds(topology);

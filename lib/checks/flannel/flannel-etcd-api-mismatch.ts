@@ -46,6 +46,7 @@ export const flannelEtcdApiMismatch: Check = {
     "The config exists only in one store, and flannel's log, version or leases show that it reads the other.",
   quietOn: ['A config in both stores', 'A wrong prefix, which has its own check'],
   remedy: 'Write the config with the API that flannel reads.',
+  breaks: ['cni-agent-start'],
   run(topology) {
     const { facts, network } = topology;
     const etcd = usesFlannel(topology) ? flannelEtcd(facts, network.agents) : undefined;

@@ -16,6 +16,7 @@ export const flannelEtcdConfigMissing: Check = {
     'flannel takes its subnets from etcd, and neither store has a config under its prefix, or flanneld says that it finds none.',
   quietOn: ['flannel with the Kubernetes subnet manager'],
   remedy: 'Write the config, or point flanneld at the prefix that has it.',
+  breaks: ['cni-agent-start'],
   run(topology) {
     const { facts, network, ranges } = topology;
     const etcd = usesFlannel(topology) ? flannelEtcd(facts, network.agents) : undefined;

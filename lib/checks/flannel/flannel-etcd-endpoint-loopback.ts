@@ -50,6 +50,7 @@ export const flannelEtcdEndpointLoopback: Check = {
   quietOn: ['A file that the running flannel never reads', 'An etcd member or proxy on that host'],
   remedy: 'Point it at the etcd members.',
   reading: FLANNEL_GUIDE,
+  breaks: ['cni-agent-start'],
   run(topology) {
     const { etcd, network } = topology;
     const pointed = describedHosts(topology).flatMap((machine) => pointedAtLoopback(machine, topology));

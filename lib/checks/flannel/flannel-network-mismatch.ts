@@ -152,6 +152,7 @@ export const flannelNetworkMismatch: Check = {
   proof: "A node's podCIDR or FLANNEL_SUBNET lies outside flannel's Network, or flanneld says so.",
   quietOn: ['flannel with its subnets in etcd, which ignores podCIDR'],
   remedy: "Set Network to the cluster's pod range, and restart flannel.",
+  breaks: ['cni-agent-start', 'overlay'],
   explainedBy: ['pod-cidr-outside-cluster-cidr'],
   run(topology, { byCause }) {
     const { facts, network, install } = topology;

@@ -129,6 +129,7 @@ export const flannelSubnetEnvCopied: Check = {
   quietOn: ['One host seen twice', 'A copy that flanneld has since overwritten'],
   remedy: 'Delete the copy, and let flanneld write the file.',
   reading: FLANNEL_GUIDE,
+  breaks: ['pod-addresses', 'overlay'],
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const byContent = copiesByContent(topology);

@@ -71,6 +71,7 @@ export const flannelSubnetEnvStale: Check = {
   ],
   remedy: 'Restart flanneld, then recreate the bridge and the pods.',
   reading: FLANNEL_GUIDE,
+  breaks: ['pod-addresses', 'overlay'],
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const hosts = staleFiles(topology);

@@ -112,6 +112,7 @@ export const flannelWrongInterface: Check = {
     'An address that an admin chose by annotation',
   ],
   remedy: 'Name the interface or the address for flannel, and restart it.',
+  breaks: ['cni-agent-ready', 'encapsulation', 'route'],
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const all = advertisedEnds(topology);

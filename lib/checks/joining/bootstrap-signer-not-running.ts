@@ -64,6 +64,7 @@ export const bootstrapSignerNotRunning: Check = {
     'A token is listed or was just made, and a join finds no signature for it, or cluster-info has no signatures at all.',
   quietOn: ["A token's first seconds", 'A join that went on to complete'],
   remedy: 'Repair the controller manager.',
+  breaks: ['join-token'],
   explainedBy: ['control-plane-component-down', 'control-plane-certs-expired'],
   run(topology) {
     const { facts } = topology;

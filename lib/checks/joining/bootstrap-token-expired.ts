@@ -75,6 +75,7 @@ export const bootstrapTokenExpired: Check = {
     'A join finds no signature for its token, and the token is not listed or has expired; or kubeadm finds the token malformed, or its secret wrong.',
   quietOn: ['A join that went on to complete', 'A token that is listed and valid, which has its own check'],
   remedy: 'Make a new token.',
+  breaks: ['preflight', 'join-token', 'registration'],
   run(topology) {
     if (!sawJoin(topology)) return NOT_APPLICABLE;
     const unsigned = unsignedJoins(topology).filter(({ token }) => !token || !isUsable(token));

@@ -62,6 +62,7 @@ export const caHashMismatch: Check = {
     "kubeadm join says that the CA's public key is not pinned, or that the hash is missing or malformed.",
   quietOn: ['Token errors, which start with the same words', 'A later try that got further'],
   remedy: 'Use the current hash.',
+  breaks: ['preflight', 'registration'],
   run(topology) {
     if (!sawJoin(topology)) return NOT_APPLICABLE;
     const joins = stalledAt(topology, 'join-hash-unpinned', 'join-hash-missing', 'join-hash-malformed');

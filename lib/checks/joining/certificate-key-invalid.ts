@@ -58,6 +58,7 @@ export const certificateKeyInvalid: Check = {
   proof: "kubeadm's download-certs phase cannot find or decrypt the Secret.",
   quietOn: ['No such Secret while no join runs', 'A later try that got further'],
   remedy: 'Upload the certificates again, and join with the new key.',
+  breaks: ['join-settings'],
   run(topology) {
     if (!sawJoin(topology)) return NOT_APPLICABLE;
     return [...groupBy(stalledAt(topology, 'join-certs-unavailable'), failureOf).values()].map(describe);

@@ -97,6 +97,7 @@ export const inventoryIpCommentedOut: Check = {
   proof: 'An inventory line has ip= only in its comment, and the host uses another address.',
   quietOn: ['Hosts with one NIC', 'A commented address that is in use anyway', "The sample's own addresses"],
   remedy: 'Remove the #, and run the playbook again.',
+  breaks: ['join-settings', 'etcd-member'],
   run(topology) {
     const commented = topology.machines.all.flatMap((machine) => commentedOn(machine, topology));
     if (commented.length === 0) return NOT_APPLICABLE;

@@ -91,6 +91,7 @@ export const k3sNodePasswordRejected: Check = {
   proof: 'An agent logs that its node password was rejected, or a server that the hash does not match.',
   quietOn: ['Two live hosts with one name, which has its own check', 'A host that has registered since'],
   remedy: 'Delete the Node and its password Secret.',
+  breaks: ['preflight', 'registration'],
   explainedBy: ['duplicate-hostname'],
   run(topology) {
     const hosts = rejectedHosts(topology);

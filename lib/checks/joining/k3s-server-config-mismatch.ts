@@ -120,6 +120,7 @@ export const k3sServerConfigMismatch: Check = {
     'Settings that may differ, such as tls-san',
   ],
   remedy: 'Give all servers the same settings.',
+  breaks: ['preflight', 'kubelet'],
   run(topology) {
     const { facts, machines } = topology;
     const hosts = machines.all.filter(

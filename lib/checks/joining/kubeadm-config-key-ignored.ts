@@ -115,6 +115,7 @@ export const kubeadmConfigKeyIgnored: Check = {
   proof: 'A kubeadm config file has a key that its kind and version lack, or kubeadm warns of one.',
   quietOn: ['Notices that a config version is deprecated'],
   remedy: 'Use the right key.',
+  breaks: ['join-settings'],
   run(topology) {
     const { facts } = topology;
     const ignored = describedHosts(topology).flatMap(({ name }): Ignored[] => [

@@ -129,6 +129,7 @@ export const leftoversOfEarlierInstall: Check = {
     'A balancer on port 6443',
   ],
   remedy: 'Copy what is there, run kubeadm reset, then join again.',
+  breaks: ['preflight', 'kubelet'],
   explainedBy: ['load-balancer-port-conflict'],
   run(topology) {
     const hosts = describedHosts(topology);

@@ -85,6 +85,7 @@ export const noControlPlaneEndpoint: Check = {
     "kubeadm join says that there is no stable controlPlaneEndpoint, or a host is joining as a master and kubeadm's config has none.",
   quietOn: ['A single master that stays single', 'Workers that join'],
   remedy: "Set controlPlaneEndpoint, and reissue the API server's certificate.",
+  breaks: ['join-settings'],
   explainedBy: ['kubeadm-config-key-ignored'],
   run(topology) {
     const unset = quoteUnset(topology);

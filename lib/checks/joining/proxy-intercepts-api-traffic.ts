@@ -68,6 +68,7 @@ export const proxyInterceptsApiTraffic: Check = {
     "kubeadm warns that a connection uses a proxy, a proxy refuses a call to the cluster, or a host has HTTPS_PROXY and its NO_PROXY lacks the cluster's addresses.",
   quietOn: ['A NO_PROXY that covers the cluster', 'A proxy that only pulls images', 'HTTP_PROXY alone'],
   remedy: 'Add the nodes, the API endpoint and the pod and service ranges to NO_PROXY.',
+  breaks: ['preflight', 'kubelet', 'api-path'],
   run(topology) {
     const hosts = describedHosts(topology);
     const cluster = clusterTargets(topology);

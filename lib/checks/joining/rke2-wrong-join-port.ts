@@ -102,6 +102,7 @@ export const rke2WrongJoinPort: Check = {
     'A balancer that passes another port on to 9345',
   ],
   remedy: 'Use port 9345.',
+  breaks: ['preflight', 'kubelet'],
   run(topology) {
     const hosts = describedHosts(topology).filter(({ name }) => distributionOn(topology, name) === 'rke2');
     if (hosts.length === 0) return NOT_APPLICABLE;

@@ -85,6 +85,7 @@ export const cgroupDriverMismatch: Check = {
     'A Docker that the kubelet does not use',
   ],
   remedy: 'Put both on systemd.',
+  breaks: ['kubelet', 'cni-agent-ready'],
   run: (topology) =>
     findFaults(
       topology,

@@ -17,6 +17,7 @@ export const clockSkew: Check = {
   proof: "A host's time is before a certificate's start, or far from its time server's or its peers'.",
   quietOn: ['Time zones', 'Outputs that were taken at different times', 'A clock that has since been set'],
   remedy: 'Set the clock, and keep it with NTP.',
+  breaks: ['kubelet', 'etcd-member', 'cni-agent-ready'],
   run(topology) {
     const skews = skewedClocks(topology);
     return findFaults(

@@ -123,6 +123,7 @@ export const cloudMetadataUnreachable: Check = {
     "The cloud provider's requests to the metadata address fail, and the kubelet exits or keeps retrying.",
   quietOn: ['One failed try before a start that succeeds', 'Other programs that ask that address'],
   remedy: 'Attach a config drive, clear the way to the address, or drop the provider.',
+  breaks: ['kubelet'],
   run(topology) {
     const { facts } = topology;
     const failing = describedHosts(topology).flatMap((machine) => failingOn(machine, topology));

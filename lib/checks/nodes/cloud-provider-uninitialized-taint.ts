@@ -34,6 +34,7 @@ export const cloudProviderUninitializedTaint: Check = {
   proof: `The taint ${TAINT} stays, and the Node has no providerID.`,
   quietOn: ["A new node's first five minutes"],
   remedy: 'Repair or install the cloud controller manager.',
+  breaks: ['cni-plugin'],
   explainedBy: ['cloud-metadata-unreachable'],
   run(topology) {
     const { machines, facts } = topology;

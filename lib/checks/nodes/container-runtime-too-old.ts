@@ -29,6 +29,7 @@ export const containerRuntimeTooOld: Check = {
     "The runtime's version is older than that, under a kubelet that needs CRI v1 or says that it is not implemented.",
   quietOn: ['containerd 1.5 under kubelet 1.25', 'The same error when the CRI plugin is switched off'],
   remedy: 'Upgrade the runtime.',
+  breaks: ['kubelet'],
   run: (topology) =>
     findFaults(
       topology,

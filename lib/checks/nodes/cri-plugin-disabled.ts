@@ -19,6 +19,7 @@ export const criPluginDisabled: Check = {
     'The containerd beneath Docker, when the kubelet uses another runtime',
   ],
   remedy: 'Enable the plugin and restart containerd.',
+  breaks: ['kubelet'],
   run: (topology) =>
     findFaults(
       topology,

@@ -139,6 +139,7 @@ export const duplicateHostname: Check = {
     'Equal hostnames with different node names',
   ],
   remedy: 'Rename one, reset it, and join again.',
+  breaks: ['preflight', 'registration'],
   run(topology) {
     const { machines, namesakes, facts } = topology;
     const hosts = describedHosts(topology);

@@ -37,6 +37,7 @@ export const duplicateInternalIp: Check = {
     'An extra address that is not the first of its family',
   ],
   remedy: 'Give each kubelet its address with --node-ip.',
+  breaks: ['underlay'],
   run({ machines, install }) {
     if (!machines.nodes.some(({ node }) => node.internalIps)) return needs(GET.nodes);
     const live = machines.nodes.filter((machine) => !isSilent(machine));

@@ -65,6 +65,7 @@ export const hostDiskFull: Check = {
     'A disk that has since been cleared',
   ],
   remedy: 'Free space, or grow the disk.',
+  breaks: ['kubelet', 'etcd-member', 'cni-agent-ready'],
   run: (topology) =>
     findFaults(
       topology,

@@ -121,6 +121,7 @@ export const kubeletClientCertExpired: Check = {
     'Files left by earlier rotations',
   ],
   remedy: 'Regenerate kubelet.conf.',
+  breaks: ['kubelet'],
   explainedBy: ['clock-skew', 'control-plane-certs-expired'],
   run: (topology) =>
     findFaults(

@@ -94,6 +94,7 @@ export const kubeletFlagRemoved: Check = {
   proof: 'The kubelet reports an unknown flag, or its files pass one that the installed release has dropped.',
   quietOn: ['Deprecation notices', 'The same flag under an older kubelet'],
   remedy: 'Remove the flag.',
+  breaks: ['kubelet'],
   run: (topology) =>
     findFaults(
       topology,

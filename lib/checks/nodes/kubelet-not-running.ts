@@ -5,7 +5,6 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { KUBELET_STOPPERS } from './causes';
 import { stateQuotes, stoppedOn, type Stopped } from './kubelet-state';
 
 function describe(group: NonEmpty<Stopped>, { install }: Topology): Problem {
@@ -63,7 +62,8 @@ export const kubeletNotRunning: Check = {
   quietOn: ['A kubelet that waits for its first init or join', 'Errors that a later start has ended'],
   remedy: 'Repair what its log names, and start it.',
   symptom: true,
-  explainedBy: [...KUBELET_STOPPERS, 'version-skew-unsupported'],
+  breaks: ['kubelet', 'underlay'],
+  showsLossOf: ['kubelet', 'registration'],
   run(topology, { byCause }) {
     const hosts = describedHosts(topology);
     const stopped = byCause(hosts.flatMap((machine) => stoppedOn(machine, topology)));

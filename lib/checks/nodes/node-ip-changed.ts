@@ -118,6 +118,7 @@ export const nodeIpChanged: Check = {
     'A public address that NAT maps to the host',
   ],
   remedy: 'Restore the address, or regenerate what names it.',
+  breaks: ['kubelet', 'etcd-member', 'underlay'],
   run: (topology) =>
     findFaults(
       topology,

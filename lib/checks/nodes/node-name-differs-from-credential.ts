@@ -51,6 +51,7 @@ export const nodeNameDiffersFromCredential: Check = {
     'The API server refuses the kubelet because the Node, lease or CSINode is not the one in its credential.',
   quietOn: ['"node not found" while a kubelet registers', 'Refusals that a later registration has ended'],
   remedy: 'Restore the name. A clone must join again under its own.',
+  breaks: ['registration'],
   run: (topology) =>
     findFaults(
       topology,

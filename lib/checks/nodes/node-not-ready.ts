@@ -10,7 +10,6 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { API_BLOCKERS, KUBELET_STOPPERS } from './causes';
 
 interface Blocked {
   name: string;
@@ -65,19 +64,9 @@ export const nodeNotReady: Check = {
   quietOn: ["A new node's first two minutes"],
   remedy: "Repair the cause. The kubelet's log names it.",
   symptom: true,
-  explainedBy: [
-    'kubelet-not-running',
-    'cni-not-installed',
-    'cni-config-missing',
-    'cni-agent-not-running',
-    ...KUBELET_STOPPERS,
-    ...API_BLOCKERS,
-    'cni-bin-dir-mismatch',
-    'cni-binary-missing',
-    'conflicting-cni-config',
-    'cloud-provider-uninitialized-taint',
-    'version-skew-unsupported',
-  ],
+  breaks: ['node-ready'],
+  showsLossOf: ['kubelet', 'registration', 'api-path', 'api-trust', 'cni-plugin'],
+  explainedBy: ['kubelet-not-running', 'cni-not-installed', 'cni-config-missing', 'cni-agent-not-running'],
   run(topology, { byCause }) {
     const { nodes } = topology.machines;
     if (!nodes.some((machine) => conditionOf(machine, 'Ready'))) return needs(GET.nodes);

@@ -14,7 +14,6 @@ import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
-import { API_BLOCKERS, KUBELET_STOPPERS } from './causes';
 
 /** Names that give away a host of a play which was never meant to be a node. */
 const HELPER_HOST =
@@ -147,18 +146,8 @@ export const nodeNotRegistered: Check = {
   ],
   remedy: "Read that kubelet's log, and join again.",
   symptom: true,
-  explainedBy: [
-    'bootstrap-token-expired',
-    'kubelet-not-running',
-    ...KUBELET_STOPPERS,
-    ...API_BLOCKERS,
-    'bootstrap-signer-not-running',
-    'certificate-key-invalid',
-    'no-control-plane-endpoint',
-    'inventory-ip-commented-out',
-    'kubeadm-config-key-ignored',
-    'version-skew-unsupported',
-  ],
+  showsLossOf: ['join-token', 'kubelet', 'registration', 'api-path', 'api-trust', 'join-settings'],
+  explainedBy: ['bootstrap-token-expired', 'kubelet-not-running'],
   run(topology, { byCause }) {
     const { facts, machines } = topology;
     const reasons = shouldBeNodes(topology);

@@ -62,6 +62,7 @@ export const swapEnabled: Check = {
     'The kubelet or kubeadm refuses swap; or swap is on, nothing allows it, and the kubelet keeps exiting.',
   quietOn: ['failSwapOn: false', 'k3s and RKE2', "kubeadm's warning before a run that succeeds"],
   remedy: 'Turn it off, in /etc/fstab too.',
+  breaks: ['kubelet'],
   run: (topology) =>
     findFaults(
       topology,

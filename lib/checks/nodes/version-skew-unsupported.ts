@@ -66,6 +66,7 @@ export const versionSkewUnsupported: Check = {
   proof: "A component's version is outside those bounds, or kubeadm stops over one.",
   quietOn: ['A supported distance, as in the middle of an upgrade', 'Different patch releases'],
   remedy: 'Install matching versions, the control plane first.',
+  breaks: ['preflight', 'registration'],
   run(topology) {
     const refusals = kubeadmRefusals(topology);
     const refused = new Set(refusals.flatMap(({ nodes }) => nodes.map(({ name }) => name)));

@@ -57,6 +57,7 @@ export const bridgeNetfilterOff: Check = {
   proof: 'bridge-nf-call-iptables is 0 or absent under a bridge CNI, or flannel or kubeadm says so.',
   quietOn: ['Calico, Canal and Cilium, which use no bridge', 'A 0 that a later file overrides'],
   remedy: 'Load the module and set the sysctl, now and at every boot.',
+  breaks: ['preflight', 'cni-agent-start'],
   run(topology) {
     const { facts, network } = topology;
     const isKnown = network.cni !== 'unknown';

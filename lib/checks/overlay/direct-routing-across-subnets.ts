@@ -81,6 +81,7 @@ export const directRoutingAcrossSubnets: Check = {
     'Pod traffic is not tunnelled and the nodes are in different subnets, or the CNI cannot add a route through a peer.',
   quietOn: ['Tunnelled peers, DirectRouting and CrossSubnet', 'BGP to the fabric', 'One wide subnet'],
   remedy: 'Use an overlay between the subnets.',
+  breaks: ['route'],
   explainedBy: ['flannel-wrong-interface', 'calico-wrong-autodetected-ip'],
   run(topology) {
     const { cni, dataPath, attachments } = topology.network;

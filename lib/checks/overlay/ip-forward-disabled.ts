@@ -92,6 +92,7 @@ export const ipForwardDisabled: Check = {
     'net.ipv4.ip_forward is 0 on a node, forwarding is off for its tunnel or bridge, or kubeadm or Docker says so.',
   quietOn: ['0 inside a pod', 'A 0 that a later file overrides', 'Hosts that run no pods'],
   remedy: 'Set it to 1, and keep it there across boots.',
+  breaks: ['preflight', 'cni-agent-ready', 'forwarding'],
   run(topology) {
     const hosts = faultsOnHosts(topology, disabledOn);
     if (!isNonEmpty(hosts))

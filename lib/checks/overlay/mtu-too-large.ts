@@ -120,6 +120,7 @@ export const mtuTooLarge: Check = {
     "The pods' MTU plus the tunnel's overhead exceeds the MTU of the host's interface, or what pings show the path to carry.",
   quietOn: ['1450 on 1500', 'An idle bridge at 1500', "Cilium's devices at the network's own MTU"],
   remedy: "Set the pods' MTU to the network's less the overhead, and recreate the pods.",
+  breaks: ['packet-size'],
   run(topology) {
     const hosts = faultsOnHosts(topology, excessOn).sort((a, b) => a.room - b.room);
     const paths = narrowPaths(topology, new Set(namesOf(hosts)));

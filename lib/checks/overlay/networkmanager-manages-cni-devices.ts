@@ -64,6 +64,7 @@ export const networkManagerManagesCniDevices: Check = {
   proof: "nmcli lists a CNI's device as managed, or NetworkManager's log shows it configuring one.",
   quietOn: ['unmanaged', '"connected (externally)", which NetworkManager only watches'],
   remedy: 'List the devices as unmanaged.',
+  breaks: ['cni-agent-ready', 'route', 'encapsulation'],
   run(topology) {
     const hosts = faultsOnHosts(topology, heldOn);
     if (!isNonEmpty(hosts))

@@ -44,6 +44,7 @@ export const nmCloudSetupPolicyRoute: Check = {
   proof: 'A rule for table 30400 comes before the main table.',
   quietOn: ["Cilium's or a VPN's rules", 'Versions that consult the main table first'],
   remedy: 'Disable the unit and its timer, and remove the rule.',
+  breaks: ['cni-agent-ready', 'route'],
   run(topology) {
     const hosts = faultsOnHosts(topology, divertedOn);
     if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('routingRule') !== undefined);

@@ -67,6 +67,7 @@ export const noDefaultRoute: Check = {
     'A program finds no default route, or a whole routing table has neither one nor a route to the service range.',
   quietOn: ['A filtered listing', "A pod's own table", 'A route for the service range'],
   remedy: 'Add a default route.',
+  breaks: ['kubelet', 'cni-agent-start', 'underlay'],
   run(topology) {
     const { facts } = topology;
     const hosts = faultsOnHosts(topology, missingOn);

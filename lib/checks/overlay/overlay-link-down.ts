@@ -19,7 +19,7 @@ import {
   TROUBLES,
   type ProbedLink,
 } from './failed-links';
-import { causeFinder, LINK_CAUSES } from './link-causes';
+import { causeFinder } from './link-causes';
 import { WORDS } from './link-down-words';
 import { groupLinks, groupOn, type LinkGroup } from './link-groups';
 import { fullSizePing } from './narrow-path';
@@ -131,7 +131,8 @@ export const overlayLinkDown: Check = {
   ],
   remedy: 'Mend its cause. If none is known, capture on both ends to see where the packets stop.',
   symptom: true,
-  explainedBy: LINK_CAUSES,
+  // Not forwarding: a ping to a host's own overlay address passes in spite of that.
+  showsLossOf: ['encapsulation', 'route', 'overlay', 'underlay', 'packet-size'],
   run(topology, { causes }) {
     if (isSingleNode(topology)) return NOT_APPLICABLE;
     const causeOf = causeFinder(topology, causes);

@@ -73,6 +73,7 @@ export const podBridgeDown: Check = {
     "Docker's veths, and those with a route of their own",
   ],
   remedy: "Bring the bridge up, and put the pods' devices back on it.",
+  breaks: ['pod-bridge'],
   explainedBy: ['networkmanager-manages-cni-devices'],
   run(topology) {
     const hosts = faultsOnHosts(topology, cutOffOn);

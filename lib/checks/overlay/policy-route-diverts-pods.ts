@@ -53,6 +53,7 @@ export const policyRouteDivertsPods: Check = {
     "A rule for the node's pod addresses comes before the main table, and peers' pings to the node are lost while its own pass.",
   quietOn: ['Such a rule where pings pass', 'A rule for the main table that comes first'],
   remedy: 'Look the pod range up in the main table first.',
+  breaks: ['pod-route'],
   run(topology) {
     const { network, facts } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;

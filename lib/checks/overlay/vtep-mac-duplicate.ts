@@ -140,6 +140,7 @@ export const vtepMacDuplicate: Check = {
   proof: 'Two nodes advertise the same VTEP MAC, or have it on their devices.',
   quietOn: [PLACEHOLDER_MAC, 'A stale Node that has stopped reporting'],
   remedy: 'Give the clone a new machine-id, and recreate its tunnel device.',
+  breaks: ['encapsulation'],
   run(topology) {
     const { cni } = topology.network;
     const vteps = vtepsOf(topology)?.flatMap(macsOf);

@@ -114,6 +114,7 @@ export const vtepMacStale: Check = {
   proof: "The device's MAC differs from the one that the node published, or from its peers' entries.",
   quietOn: ['Outputs from either side of a restart', 'An old forwarding entry beside the right one'],
   remedy: 'Restart flannel there, and set MACAddressPolicy=none for its device.',
+  breaks: ['encapsulation'],
   explainedBy: ['vtep-mac-duplicate', 'duplicate-node-pod-cidr', 'flannel-wrong-interface'],
   run(topology) {
     const vteps = vtepsOf(topology);

@@ -65,6 +65,7 @@ export const vxlanModuleMissing: Check = {
     'Creating the device fails with "operation not supported", or the overlay needs a module that is not installed.',
   quietOn: ['vxlan built into the kernel', 'A module that is installed and not yet loaded', 'Other backends'],
   remedy: "Install the kernel's extra modules.",
+  breaks: ['registration', 'cni-agent-start', 'encapsulation'],
   run(topology) {
     const { facts, network } = topology;
     if (network.dataPath && network.dataPath.backend !== 'vxlan') return NOT_APPLICABLE;

@@ -64,6 +64,7 @@ export const vxlanPortInUse: Check = {
     'The agent gets "address already in use" for its device, or that device is down while another is up on its port.',
   quietOn: ['Devices on different ports', 'A leftover device that is down'],
   remedy: 'Delete the leftover device.',
+  breaks: ['registration', 'cni-agent-start', 'encapsulation'],
   run(topology) {
     const hosts = faultsOnHosts(topology, clashOn);
     if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('link') !== undefined);

@@ -69,6 +69,7 @@ export const bgpPortBlocked: Check = {
     'VXLAN-only Calico and Canal, which run no BGP',
   ],
   remedy: 'Allow TCP 179 between all nodes.',
+  breaks: ['cni-agent-ready', 'route'],
   explainedBy: ['calico-wrong-autodetected-ip'],
   run(topology) {
     const down = downSessions(topology);

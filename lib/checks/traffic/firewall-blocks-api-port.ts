@@ -132,6 +132,7 @@ export const firewallBlocksApiPort: Check = {
     'A port that is open to the nodes only',
   ],
   remedy: 'Allow the port from the other nodes, and from wherever kubectl runs.',
+  breaks: ['api-path', 'etcd-member'],
   explainedBy: ['proxy-intercepts-api-traffic', 'advertise-address-wrong-interface', 'node-ip-changed'],
   run: (topology) =>
     unlessUnseen(

@@ -3,6 +3,7 @@ import { chain } from '@/lib/checks/commands';
 import type { LinkEffect, Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { namesOf } from '@/lib/checks/overlay/hosts';
+import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
@@ -20,7 +21,7 @@ import { podsAnswer, podTrouble } from './symptoms';
 import { POD_DEVICE, podRanges } from './tunnel';
 
 /** The same firewall often stops these too, and opening them lets nothing be forwarded. */
-const CLOSED_PORTS = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];
+const CLOSED_PORTS: CheckId[] = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];
 
 /** A host that has Docker and no pods yet drops what it forwards, and no harm is done. */
 function carriesPods({ facts, network }: Topology, { name }: Machine): boolean {
@@ -142,6 +143,7 @@ export const forwardPolicyDrop: Check = {
     'A Docker host that has no pods yet',
   ],
   remedy: 'Accept forwarded traffic from and to the pod range.',
+  breaks: ['forward-firewall'],
   explainedBy: [
     'iptables-backend-mismatch',
     'flannel-network-mismatch',
@@ -160,7 +162,8 @@ export const forwardPolicyDrop: Check = {
     if (blocks.length === 0) return unlessUnseen([], sawFirewall(topology));
     // A drop that the rules prove needs its own fix. One that is only suspected may be a closed port's symptom.
     const isOwnFault =
-      blocks.some(({ isCertain }) => isCertain) && causes.every(({ check }) => CLOSED_PORTS.includes(check));
+      blocks.some(({ isCertain }) => isCertain) &&
+      causes.every(({ check }) => CLOSED_PORTS.some((id) => id === check));
     return [{ ...describe(topology, blocks, symptoms), causedBy: isOwnFault ? null : undefined }];
   },
 };

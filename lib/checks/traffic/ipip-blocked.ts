@@ -25,6 +25,7 @@ export const ipipBlocked: Check = {
     "The pods' routes use IP-in-IP, and a firewall would drop protocol 4 from another node, or a capture shows such packets leaving and never arriving.",
   quietOn: ['tunl0 in state UNKNOWN', 'An idle tunl0 beside VXLAN pools', 'CrossSubnet pools on one subnet'],
   remedy: 'Allow IP protocol 4 between all nodes, or use VXLAN.',
+  breaks: ['underlay', 'tunnel-firewall'],
   explainedBy: ['calico-wrong-autodetected-ip', 'flannel-wrong-interface', 'flannel-endpoint-behind-nat'],
   run(topology) {
     const outcome = blockedTunnel(topology, 'ipip');

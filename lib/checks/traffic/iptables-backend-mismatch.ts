@@ -112,6 +112,7 @@ export const iptablesBackendMismatch: Check = {
     "firewalld's own nftables table",
   ],
   remedy: 'Make every program use one backend, and reboot to clear the other.',
+  breaks: ['cni-agent-ready'],
   run(topology) {
     const [first, ...others] = describedHosts(topology).flatMap(({ name }) => splitOn(topology, name));
     const isSeen = topology.facts.all('iptablesRules').some(({ backend }) => backend === 'legacy');

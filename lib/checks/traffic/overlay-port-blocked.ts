@@ -17,6 +17,7 @@ export const overlayPortBlocked: Check = {
   ],
   remedy: 'Allow the port between all nodes, and from nowhere else.',
   // Packets to a wrong address also leave and never arrive.
+  breaks: ['underlay', 'tunnel-firewall'],
   explainedBy: ['flannel-wrong-interface', 'flannel-endpoint-behind-nat', 'calico-wrong-autodetected-ip'],
   run: (topology) => blockedTunnel(topology, 'udp'),
 };

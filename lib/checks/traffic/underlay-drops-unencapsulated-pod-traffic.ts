@@ -124,6 +124,7 @@ export const underlayDropsUnencapsulatedPodTraffic: Check = {
     'Pods that take their addresses from the cloud',
   ],
   remedy: 'Lift the check on every node, or use a tunnel.',
+  breaks: ['overlay'],
   explainedBy: ['direct-routing-across-subnets', 'flannel-wrong-interface', 'calico-wrong-autodetected-ip'],
   run(topology) {
     if (topology.network.ipam === 'cloud' || isSingleNode(topology)) return NOT_APPLICABLE;

@@ -1,4 +1,4 @@
-import { CHECKS } from '@/lib/checks/catalogue';
+import { checkOf } from '@/lib/checks/catalogue';
 import type { Finding } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { Report } from '@/lib/report/report';
@@ -9,13 +9,13 @@ import { pseudonymsOf } from './pseudonymise';
 /** An unconfirmed finding has no evidence to be worded from again, so it is told in its check's general words. */
 function inGeneral(held: Finding, index: number, replace: (text: string) => string): Finding[] {
   const { severity, certainty, unconfirmed } = held;
-  const check = CHECKS.find(({ id }) => id === held.check);
+  const check = checkOf(held);
   if (!check || !unconfirmed) return [];
   const nodes = held.nodes.map(replace);
   return [
     {
       id: `${check.id}:unconfirmed-${index + 1}`,
-      check: check.id,
+      check: held.check,
       severity,
       certainty,
       nodes,

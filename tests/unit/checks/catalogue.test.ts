@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { CHECKS } from '@/lib/checks/catalogue';
+import { explainersOf } from '@/lib/checks/causes';
 import { buildCluster } from '@/tests/support/cluster';
 import { alarms, diagnose, reportOn } from '@/tests/support/diagnose';
 import { advertise, duplicatePodCidr, duplicateVtepMac, loseCniConfig } from '@/tests/support/faults';
@@ -15,13 +16,23 @@ describe('the catalogue', () => {
     expect(CHECKS.filter(({ id, family }) => !existsSync(`lib/checks/${family}/${id}.ts`))).toEqual([]);
   });
 
-  it('explains checks only by others that exist, and never in a circle', () => {
-    const visit = (id: string, path: string[]) => {
-      expect(byId.has(id), id).toBe(true);
-      expect(path).not.toContain(id);
-      for (const cause of byId.get(id)?.explainedBy ?? []) visit(cause, [...path, id]);
+  it('explains no check in a circle', () => {
+    const cleared = new Set();
+    const visit = (check, path: string[]) => {
+      expect(path).not.toContain(check.id);
+      if (cleared.has(check)) return;
+      for (const cause of explainersOf(check, CHECKS)) visit(cause, [...path, check.id]);
+      cleared.add(check);
     };
-    for (const { id } of CHECKS) visit(id, []);
+    for (const check of CHECKS) visit(check, []);
+  });
+
+  it('is what the type of ids lists', async () => {
+    const ids = [...byId.keys()].sort().map((id) => `\n  | '${id}'`);
+    const made = '// Made from the catalogue by `npx vitest run -u tests/unit/checks/catalogue`.';
+    await expect(`${made}\nexport type CheckId =${ids.join('')};\n`).toMatchFileSnapshot(
+      '../../../lib/knowledge/check-ids.ts',
+    );
   });
 
   it('passes nothing without evidence', () => {
