@@ -1,9 +1,8 @@
 import type { Evidence, Observation, Origin } from './evidence';
-import type { FactKind, HostKind } from './facts';
+import { isHostKind, kindOf, type FactKind, type HostKind } from './facts';
 import { HostFacts } from './host-facts';
-import { withNamespaces, type Known } from './known';
+import { withNamespaces, type Known, type Namespaced } from './known';
 import { memoiseByObservations, mergeFacts, oldestFirst } from './merged';
-import { isHostKind } from './subjects';
 import { groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 
@@ -14,7 +13,7 @@ const sorted = memoise(oldestFirst<Observation>);
 const clusterFacts = memoiseByObservations((observations): unknown[] => {
   const { facts } = mergeFacts<FactKind>(observations);
   const kind = observations[0]?.kind;
-  return kind === 'pod' || kind === 'daemonSet' ? withNamespaces(facts as Known<typeof kind>[]) : facts;
+  return kind && kindOf(kind).namespaced ? withNamespaces(facts as Namespaced[]) : facts;
 });
 
 /** Evidence as checks read it: one fact for each subject, with where it came from. Its lists are shared: never change one. */

@@ -1,5 +1,5 @@
 import type { Origin } from './evidence';
-import type { FactKind, FactTypes, NodeCondition, NodeFact } from './facts';
+import type { FactKind, FactTypes } from './facts';
 
 export interface Sourced {
   origin: Origin;
@@ -12,35 +12,20 @@ export type Known<K extends FactKind> = FactTypes[K] & Sourced;
 export const originOf = <T extends Sourced>(fact: T, field: keyof T & string): Origin =>
   fact.fieldOrigins?.[field] ?? fact.origin;
 
-/** What the newer fact knows overrides the older one; what it does not know stays. */
-export function merge<T extends Sourced>(older: T, newer: T): T {
-  const repeated =
-    'conditions' in newer && onlyRepeatsConditions(older as Partial<NodeFact>, newer as Partial<NodeFact>);
-  // A play recap names a host, and says nothing of its roles.
-  const isRecap = 'recap' in newer && newer.recap !== undefined;
-  const isKept = (field: string) =>
-    newer[field as keyof T] === undefined ||
-    (isRecap && field === 'roles') ||
-    (repeated && field === 'conditions');
+/** What the newer fact knows overrides the older one, apart from the fields in `stay`. */
+export function mergeKeeping<T extends Sourced>(older: T, newer: T, stay?: readonly PropertyKey[]): T {
+  const isKept = (field: string) => newer[field as keyof T] === undefined || stay?.includes(field);
   const kept = Object.entries(older).filter(([field]) => field !== 'fieldOrigins' && isKept(field));
   const fieldOrigins = kept.map(([field]) => [field, originOf(older, field as keyof T & string)] as const);
   return { ...newer, ...Object.fromEntries(kept), fieldOrigins: Object.fromEntries(fieldOrigins) };
 }
 
-/** A table shows only whether a node is Ready. The reason, and the other conditions, still hold while that agrees. */
-function onlyRepeatsConditions(
-  older: Pick<NodeFact, 'conditions'>,
-  newer: Pick<NodeFact, 'conditions'>,
-): boolean {
-  const agrees = ({ type, status, reason }: NodeCondition) =>
-    !reason &&
-    older.conditions?.some((old) => old.type === type && (old.status === 'True') === (status === 'True'));
-  return newer.conditions?.every(agrees) ?? false;
-}
+/** What the newer fact knows overrides the older one; what it does not know stays. */
+export const merge = <T extends Sourced>(older: T, newer: T): T => mergeKeeping(older, newer);
 
-type Namespaced = Known<'pod' | 'daemonSet'>;
+export type Namespaced = Sourced & { name: string; namespace?: string };
 
-/** A pasted row may lack its namespace. It then is the object of the same name that has one. */
+/** Merges each fact that lacks its namespace into the one of the same name that has one. */
 export function withNamespaces(facts: Namespaced[]): Namespaced[] {
   const loose = new Map(
     facts.filter(({ namespace }) => namespace === undefined).map((fact) => [fact.name, fact]),

@@ -1,8 +1,7 @@
 import type { Observation, ObservationOf, Origin } from './evidence';
-import type { FactKind } from './facts';
-import { merge, type Known } from './known';
+import { kindOf, type FactKind } from './facts';
+import { mergeKeeping, type Known } from './known';
 import { isLater } from './order';
-import { subjectOf } from './subjects';
 import { extend } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { millisecondsOf } from '@/lib/util/time';
@@ -32,14 +31,15 @@ export function mergeFacts<K extends FactKind>(observations: readonly Observatio
   const places = new Map<string, number>();
   const facts: Known<K>[] = [];
   const ends = observations.map(({ kind, origin, facts: seen }) => {
+    const { subject: subjectOf, keeps } = kindOf(kind);
     for (const fact of seen) {
       const known: Known<K> = extend(fact, { origin: placed(origin, fact) });
-      const subject = subjectOf(kind, fact);
+      const subject = subjectOf(fact);
       const place = places.get(subject) ?? facts.length;
       const older = facts[place];
       if (!older) places.set(subject, place);
       const isStale = older && known.origin.loggedAt && isLater(older.origin, known.origin);
-      facts[place] = isStale ? older : older ? merge(older, known) : known;
+      facts[place] = isStale ? older : older ? mergeKeeping(older, known, keeps?.(older, known)) : known;
     }
     return facts.length;
   });

@@ -1,6 +1,5 @@
 import type { Evidence, Observation, ObservationOf } from './evidence';
-import type { FactKind } from './facts';
-import { isHostKind } from './subjects';
+import { isHostKind, kindOf } from './facts';
 import { groupBy } from '@/lib/util/collections';
 
 type TimeByHost = Map<string | undefined, string>;
@@ -23,19 +22,6 @@ const isFullReport = ({ kind, whole }: Observation): boolean => kind === 'proces
 export const isNetworkReport = (seen: Observation): boolean =>
   seen.kind === 'host' && seen.facts.some(({ networkOnly }) => networkOnly);
 
-/** What such a report lists afresh. Its sysctls need no help: a newer value overrides an older one. */
-const NETWORK_KINDS: FactKind[] = [
-  'link',
-  'route',
-  'routingRule',
-  'neighbour',
-  'fdb',
-  'tableDigest',
-  'firewallChain',
-  'iptablesRules',
-  'peerProbe',
-];
-
 /** Most images cannot read the tables of iptables-legacy, so only a report that did replaces those. */
 const isLegacy = (seen: Observation): boolean =>
   (seen.kind === 'firewallChain' || seen.kind === 'iptablesRules') &&
@@ -52,7 +38,7 @@ export function withNewestNetwork(evidence: Evidence): Evidence {
   );
   const newestLegacy = newestOf(evidence.observations.filter(isLegacy));
   const observations = evidence.observations.filter(
-    (seen) => !NETWORK_KINDS.includes(seen.kind) || !isOlder(seen, isLegacy(seen) ? newestLegacy : newest),
+    (seen) => kindOf(seen.kind).agent !== 'lists' || !isOlder(seen, isLegacy(seen) ? newestLegacy : newest),
   );
   return observations.length === evidence.observations.length ? evidence : { ...evidence, observations };
 }

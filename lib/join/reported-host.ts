@@ -2,7 +2,7 @@ import type { Evidence, Origin } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind } from '@/lib/evidence/facts';
 import { withoutSuperseded } from '@/lib/evidence/supersede';
 import { familyOf } from '@/lib/net/range';
 import { physicalLinks, runs } from '@/lib/topology/host';

@@ -1,6 +1,5 @@
 import type { Observation, Origin, SourceProblem } from '@/lib/evidence/evidence';
-import type { FactKind, FactTypes } from '@/lib/evidence/facts';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind, type FactKind, type FactTypes } from '@/lib/evidence/facts';
 import { extend } from '@/lib/util/collections';
 import type { Line, Section } from './transcript/section';
 

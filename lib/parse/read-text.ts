@@ -1,5 +1,5 @@
 import type { Observation, SourcePart, SourceProblem } from '@/lib/evidence/evidence';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind } from '@/lib/evidence/facts';
 import { isNonEmpty, unique } from '@/lib/util/collections';
 import { kindOf } from '@/lib/util/thrown';
 import { list } from '@/lib/util/words';

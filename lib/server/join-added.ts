@@ -1,28 +1,13 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
-import type { FactKind } from '@/lib/evidence/facts';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind, kindOf } from '@/lib/evidence/facts';
 import { isPresent } from '@/lib/util/collections';
 
-/** Once a live source lists these, one that only a paste shows has been deleted since. */
-const LISTED: FactKind[] = [
-  'node',
-  'pod',
-  'daemonSet',
-  'apiServer',
-  'calicoPool',
-  'calicoBlock',
-  'ciliumNode',
-  'etcdMember',
-  'etcdAlarm',
-];
-
-/** An old failure would outlive a merge with a success, which has no field to override it with. */
-const CONTACTS: FactKind[] = ['apiContact', 'etcdEndpoint'];
-
 function isSettled({ kind, scope }: Observation, fresh: Observation[]): boolean {
-  if (CONTACTS.includes(kind)) return fresh.some((seen) => seen.kind === kind);
+  const { live } = kindOf(kind);
+  // An old failure would outlive a merge with a success, which has no field to override it with.
+  if (live === 'contacts') return fresh.some((seen) => seen.kind === kind);
   const covers = (seen: Observation) => seen.whole && (seen.scope === undefined || seen.scope === scope);
-  return LISTED.includes(kind) && fresh.some((seen) => seen.kind === kind && covers(seen));
+  return live === 'lists' && fresh.some((seen) => seen.kind === kind && covers(seen));
 }
 
 /** Undated facts take the time at which they were added. */
@@ -41,7 +26,7 @@ export function dated({ sources, observations }: Evidence, addedAt: string): Evi
  */
 export function joinAdded(live: Evidence, fresh: Evidence, added: Evidence): Evidence {
   const answers = fresh.observations.filter(
-    ({ kind }) => !CONTACTS.includes(kind) && kind !== 'expectedHost',
+    ({ kind }) => kindOf(kind).live !== 'contacts' && kind !== 'expectedHost',
   );
   const [readAt] = answers
     .map(({ origin }) => origin.time)

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { splitRuns, type Run } from './collector-runs';
 import type { Refused } from './errors';
-import { combine, type Evidence, type Observation, type SourceState } from '@/lib/evidence/evidence';
-import type { FactKind } from '@/lib/evidence/facts';
+import { combine, type Evidence, type ObservationOf, type SourceState } from '@/lib/evidence/evidence';
+import { kindOf, type FactKind } from '@/lib/evidence/facts';
 import { isNetworkReport } from '@/lib/evidence/supersede';
 import type { Piece } from '@/lib/store/added-store';
 import { only } from '@/lib/util/collections';
@@ -61,30 +61,10 @@ export function piecesOf(evidence: Evidence): Piece[] {
   return observations.length > 0 ? [...reports, paste({ sources, observations })] : reports;
 }
 
-/** What the network-only collector sees. More, such as processes, could displace the host's full report. */
-const AGENT_KINDS: FactKind[] = [
-  'host',
-  'module',
-  'link',
-  'offload',
-  'route',
-  'routingRule',
-  'neighbour',
-  'fdb',
-  'tableDigest',
-  'firewallChain',
-  'firewalldZone',
-  'iptables',
-  'iptablesRules',
-  'probe',
-  'peerProbe',
-  'event',
-];
-
-const isOfNetwork = (seen: Observation): boolean =>
-  seen.kind === 'setting'
-    ? seen.facts.every(({ area }) => area === 'sysctl')
-    : AGENT_KINDS.includes(seen.kind);
+function isOfNetwork<K extends FactKind>({ kind, facts }: ObservationOf<K>): boolean {
+  const { agent = 'never' } = kindOf(kind);
+  return typeof agent === 'function' ? facts.every(agent) : agent !== 'never';
+}
 
 /** An agent speaks for one host's network, and says nothing of the cluster. */
 export function agentReportIn(evidence: Evidence, intervalSeconds: number): Piece | Refused {
@@ -94,7 +74,9 @@ export function agentReportIn(evidence: Evidence, intervalSeconds: number): Piec
       refused: 'forbidden',
       message: "An agent token can send one host's network report, and nothing else.",
     };
-  const observations = run.observations.filter((seen) => isOfNetwork(seen) && seen.origin.host === run.host);
+  const observations = run.observations.filter(
+    (seen) => isOfNetwork<FactKind>(seen) && seen.origin.host === run.host,
+  );
   return {
     ...hostReport({ ...run, observations }, evidence.sources[0], `Agent on ${run.host}`),
     key: `agent ${run.host}`,

@@ -1,7 +1,7 @@
 /** Which pieces of added evidence speak of the same thing, so that the analysis would choose between them. */
 import { combine, type Evidence, type Observation } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import { isHostKind, subjectOf } from '@/lib/evidence/subjects';
+import { isHostKind, kindOf } from '@/lib/evidence/facts';
 import { placeHosts } from '@/lib/topology/host-names';
 import { Machines } from '@/lib/topology/machines';
 
@@ -35,7 +35,8 @@ export function rivalsAmong(others: Evidence[], newcomer: Evidence, live: Eviden
   });
 }
 
-const subjectsIn = ({ kind, facts }: Observation) => facts.map((fact) => `${kind} ${subjectOf(kind, fact)}`);
+const subjectsIn = ({ kind, facts }: Observation) =>
+  facts.map((fact) => `${kind} ${kindOf(kind).subject(fact)}`);
 
 /** A host's report also tells of the cluster, such as etcd's members. This leaves out what `others` have told. */
 export function withoutTold(evidence: Evidence, others: Evidence[]): Evidence {

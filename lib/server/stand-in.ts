@@ -1,12 +1,9 @@
 import type { Evidence, Observation, SourceState } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import type { FactKind } from '@/lib/evidence/facts';
+import { kindOf } from '@/lib/evidence/facts';
 import { refusalsIn } from '@/lib/sources/etcd/ownership';
 import type { ClusterTarget } from '@/lib/sources/target';
 import { isPresent } from '@/lib/util/collections';
-
-/** These say how a contact went, which only the present read can tell. */
-const CONTACTS: FactKind[] = ['apiContact', 'etcdEndpoint'];
 
 /** Judged against fresh Nodes, old pods would soon raise false alarms. */
 const BESIDE_FRESH_MS = 10 * 60_000;
@@ -36,7 +33,7 @@ function standInsFor(source: SourceState, fresh: Evidence, earlier: Evidence): O
   if (refusalsIn(source).length > 0) return [];
   const readNow = observationsOf(fresh, source);
   const missing = observationsOf(earlier, source).filter(
-    (seen) => !CONTACTS.includes(seen.kind) && !readNow.some((now) => replaces(now, seen)),
+    (seen) => kindOf(seen.kind).live !== 'contacts' && !readNow.some((now) => replaces(now, seen)),
   );
   if (source.state === 'failed') return missing;
   const recent = missing.filter(

@@ -2,7 +2,7 @@ import type { Preview } from './api-types';
 import type { Refused } from './errors';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind } from '@/lib/evidence/facts';
 import { parseFiles } from '@/lib/parse/files';
 
 export interface UploadedFile {

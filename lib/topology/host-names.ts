@@ -1,7 +1,7 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import { FactIndex, oncePerHost } from '@/lib/evidence/fact-index';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind } from '@/lib/evidence/facts';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { extend, isPresent, shared, unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';

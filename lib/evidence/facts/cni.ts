@@ -1,3 +1,5 @@
+import { named, ofCluster, single, whole } from './kind';
+
 export type FlannelStore = 'configmap' | 'etcd-v2' | 'etcd-v3';
 
 export interface FlannelConfigFact {
@@ -126,3 +128,51 @@ export interface PodCountFact {
 
 /** The scope of a pod listing that was narrowed to one CNI's pods, and leaves none of those out. */
 export const AGENT_PODS = 'the CNI';
+
+export const CNI_KINDS = {
+  flannelConfig: ofCluster<FlannelConfigFact>({
+    subject: (fact) => `${fact.store} ${fact.location}`,
+    setting: whole,
+    names: [],
+    live: 'merges',
+  }),
+  flannelLease: ofCluster<FlannelLeaseFact>({
+    subject: (fact) => `${fact.store} ${fact.prefix} ${fact.subnets.join()}`,
+    setting: whole,
+    names: [],
+    live: 'merges',
+  }),
+  flannelLookup: ofCluster<FlannelLookupFact>({
+    subject: (fact) => `${fact.store} ${fact.prefix}`,
+    setting: null,
+    names: [],
+    live: 'merges',
+  }),
+  calicoPool: ofCluster<CalicoPoolFact>({ subject: named, setting: whole, names: ['name'], live: 'lists' }),
+  calicoBlock: ofCluster<CalicoBlockFact>({
+    subject: (fact) => `${fact.cidr} ${fact.node}`,
+    setting: null,
+    names: ['node'],
+    live: 'lists',
+  }),
+  calicoSettings: ofCluster<CalicoSettingsFact>({
+    subject: single,
+    setting: whole,
+    names: [],
+    live: 'merges',
+  }),
+  ciliumConfig: ofCluster<CiliumConfigFact>({ subject: single, setting: whole, names: [], live: 'merges' }),
+  ciliumNode: ofCluster<CiliumNodeFact>({ subject: named, setting: null, names: ['name'], live: 'lists' }),
+  statedRange: ofCluster<StatedRangeFact>({
+    subject: (fact) => `${fact.type} ${fact.cidr}`,
+    setting: whole,
+    names: [],
+    live: 'merges',
+  }),
+  podCount: ofCluster<PodCountFact>({
+    subject: (fact) => fact.node,
+    setting: null,
+    names: ['node'],
+    live: 'merges',
+  }),
+};

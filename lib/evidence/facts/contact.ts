@@ -1,3 +1,5 @@
+import { ofCluster } from './kind';
+
 export type FailureCode =
   // Nothing answered.
   | 'dns'
@@ -55,3 +57,12 @@ export interface ApiContactFact {
   /** The API server's own verdict on its storage, from /readyz/etcd. False only if no object could be read either. */
   etcdReady?: boolean;
 }
+
+export const CONTACT_KINDS = {
+  apiContact: ofCluster<ApiContactFact>({
+    subject: (fact) => fact.server,
+    setting: null,
+    names: ['askedFrom'],
+    live: 'contacts',
+  }),
+};

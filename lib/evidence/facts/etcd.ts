@@ -1,4 +1,5 @@
 import type { Failure } from './contact';
+import { ofCluster } from './kind';
 
 /** Ids are unpadded lower-case hex, as etcdctl prints them. */
 export interface EtcdMemberFact {
@@ -43,3 +44,24 @@ export interface EtcdAlarmFact {
   memberId: string;
   alarm: 'NOSPACE' | 'CORRUPT';
 }
+
+export const ETCD_KINDS = {
+  etcdMember: ofCluster<EtcdMemberFact>({
+    subject: (fact) => `${fact.clusterId} ${fact.id}`,
+    setting: null,
+    names: ['name'],
+    live: 'lists',
+  }),
+  etcdEndpoint: ofCluster<EtcdEndpointFact>({
+    subject: (fact) => fact.endpoint,
+    setting: null,
+    names: [],
+    live: 'contacts',
+  }),
+  etcdAlarm: ofCluster<EtcdAlarmFact>({
+    subject: (fact) => `${fact.memberId} ${fact.alarm}`,
+    setting: null,
+    names: [],
+    live: 'lists',
+  }),
+};

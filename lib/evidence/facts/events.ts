@@ -1,3 +1,4 @@
+import { ofHost } from './kind';
 import type { EventType } from '@/lib/evidence/messages';
 
 export type { EventType };
@@ -24,3 +25,13 @@ export interface LogTailFact {
   program: string;
   lines: string[];
 }
+
+export const EVENTS_KINDS = {
+  event: ofHost<EventFact>({
+    subject: (fact) => `${fact.type} ${fact.subject}`,
+    setting: null,
+    names: [],
+    agent: 'merges',
+  }),
+  logTail: ofHost<LogTailFact>({ subject: (fact) => fact.program, setting: null, names: [], agent: 'never' }),
+};

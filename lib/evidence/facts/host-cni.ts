@@ -1,4 +1,5 @@
 /** What a CNI keeps on a host. */
+import { ofHost, whole } from './kind';
 
 export interface CniConfigFact {
   /** Its base name, when the evidence gives it. */
@@ -24,3 +25,19 @@ export interface ReservationsFact {
   network: string;
   count: number;
 }
+
+export const HOST_CNI_KINDS = {
+  cniConfig: ofHost<CniConfigFact>({
+    subject: (fact) => fact.file ?? '',
+    setting: whole,
+    names: ['network'],
+    agent: 'never',
+  }),
+  bgpPeer: ofHost<BgpPeerFact>({ subject: (fact) => fact.address, setting: null, names: [], agent: 'never' }),
+  reservations: ofHost<ReservationsFact>({
+    subject: (fact) => fact.network,
+    setting: null,
+    names: ['network'],
+    agent: 'never',
+  }),
+};

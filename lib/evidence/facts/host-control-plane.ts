@@ -1,4 +1,5 @@
 /** What a master or a balancer keeps on its host. */
+import { named, ofHost, whole } from './kind';
 
 export interface CertificateFact {
   /** Its path, or kubeadm's name for it. */
@@ -28,3 +29,14 @@ export interface ManifestFact {
   file: string;
   pod: string;
 }
+
+export const HOST_CONTROL_PLANE_KINDS = {
+  certificate: ofHost<CertificateFact>({ subject: named, setting: whole, names: ['names'], agent: 'never' }),
+  balancer: ofHost<BalancerFact>({ subject: named, setting: whole, names: ['name'], agent: 'never' }),
+  manifest: ofHost<ManifestFact>({
+    subject: (fact) => fact.file,
+    setting: whole,
+    names: ['pod'],
+    agent: 'never',
+  }),
+};

@@ -1,4 +1,5 @@
 /** How a host was told to join. */
+import { ofHost } from './kind';
 
 /** A key in a kubeadm config file that its version does not have. */
 export interface UnknownKubeadmKeyFact {
@@ -29,3 +30,18 @@ export interface KubeadmRunFact {
 
 /** The scope in which settings are whole when a k3s or RKE2 config file, or an install command, is shown in full. */
 export const RANCHER_CONFIG = 'rancher config';
+
+export const HOST_JOINING_KINDS = {
+  unknownKubeadmKey: ofHost<UnknownKubeadmKeyFact>({
+    subject: (fact) => fact.key,
+    setting: null,
+    names: [],
+    agent: 'never',
+  }),
+  kubeadmRun: ofHost<KubeadmRunFact>({
+    subject: (fact) => fact.verb,
+    setting: null,
+    names: ['nodeName'],
+    agent: 'never',
+  }),
+};

@@ -1,4 +1,5 @@
 /** A host's devices and tables. */
+import { named, ofCluster, ofHost, single, whole } from './kind';
 
 export interface InterfaceAddress {
   ip: string;
@@ -85,3 +86,40 @@ export interface SubnetEnvFact {
   subnets: string[];
   mtu?: number;
 }
+
+export const HOST_NETWORK_KINDS = {
+  podLink: ofCluster<PodLinkFact>({ subject: single, setting: null, names: [], live: 'merges' }),
+  // No setting: each pod has an interface, and may have a route and a neighbour entry.
+  link: ofHost<LinkFact>({ subject: named, setting: null, names: ['name'], agent: 'lists' }),
+  route: ofHost<RouteFact>({
+    subject: (fact) => `${fact.table} ${fact.to} ${fact.device}`,
+    setting: null,
+    names: [],
+    agent: 'lists',
+  }),
+  routingRule: ofHost<RoutingRuleFact>({
+    subject: (fact) => `${fact.priority} ${fact.from}`,
+    setting: whole,
+    names: [],
+    agent: 'lists',
+  }),
+  neighbour: ofHost<NeighbourFact>({
+    subject: (fact) => `${fact.device} ${fact.ip}`,
+    setting: null,
+    names: [],
+    agent: 'lists',
+  }),
+  fdb: ofHost<FdbFact>({
+    subject: (fact) => `${fact.device} ${fact.mac}`,
+    setting: whole,
+    names: [],
+    agent: 'lists',
+  }),
+  tableDigest: ofHost<TableDigestFact>({
+    subject: (fact) => `${fact.table} ${fact.device} ${fact.family} ${fact.bits}`,
+    setting: null,
+    names: [],
+    agent: 'lists',
+  }),
+  subnetEnv: ofHost<SubnetEnvFact>({ subject: single, setting: whole, names: [], agent: 'never' }),
+};

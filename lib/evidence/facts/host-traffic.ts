@@ -1,4 +1,5 @@
 /** What a host lets through, and what was seen to get through. */
+import { named, ofCluster, ofHost, single, whole } from './kind';
 
 /** One attempt to reach an address from the host: ping, nc, telnet or curl. */
 export interface ProbeFact {
@@ -151,3 +152,61 @@ export interface OffloadFact {
   device: string;
   enabled: boolean;
 }
+
+const probed = (fact: ProbeFact) => `${fact.protocol} ${fact.target} ${fact.port} ${fact.bytes}`;
+
+export const HOST_TRAFFIC_KINDS = {
+  /** A probe that ran in a pod or a container. */
+  podProbe: ofCluster<ProbeFact>({ subject: probed, setting: null, names: ['target'], live: 'merges' }),
+  securityGroup: ofCluster<SecurityGroupFact>({
+    subject: named,
+    setting: null,
+    names: ['name'],
+    live: 'merges',
+  }),
+  sourceCheck: ofCluster<SourceCheckFact>({
+    subject: named,
+    setting: whole,
+    names: ['name'],
+    live: 'merges',
+  }),
+  podIptables: ofCluster<IptablesFact>({
+    subject: (fact) => fact.backend,
+    setting: null,
+    names: [],
+    live: 'merges',
+  }),
+  probe: ofHost<ProbeFact>({ subject: probed, setting: null, names: ['target'], agent: 'merges' }),
+  firewallChain: ofHost<FirewallChainFact>({
+    subject: (fact) => [fact.program, fact.backend, fact.family, fact.table, fact.name, fact.complete].join(),
+    setting: null,
+    names: [],
+    agent: 'lists',
+  }),
+  firewalldZone: ofHost<FirewalldZoneFact>({
+    subject: (fact) => `${fact.name} ${fact.permanent}`,
+    setting: null,
+    names: [],
+    agent: 'merges',
+  }),
+  firewallChange: ofHost<FirewallChangeFact>({ subject: single, setting: null, names: [], agent: 'never' }),
+  iptablesRules: ofHost<IptablesRulesFact>({
+    subject: (fact) => fact.backend ?? '',
+    setting: null,
+    names: [],
+    agent: 'lists',
+  }),
+  iptables: ofHost<IptablesFact>({ subject: single, setting: whole, names: [], agent: 'merges' }),
+  capture: ofHost<CaptureFact>({
+    subject: (fact) => `${fact.device} ${fact.filter?.join()}`,
+    setting: null,
+    names: [],
+    agent: 'never',
+  }),
+  offload: ofHost<OffloadFact>({
+    subject: (fact) => fact.device,
+    setting: whole,
+    names: [],
+    agent: 'merges',
+  }),
+};

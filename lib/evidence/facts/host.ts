@@ -1,4 +1,5 @@
 /** Facts about one host: the one that their origin names. */
+import { named, ofHost, single, whole } from './kind';
 
 export interface HostFact {
   hostname?: string;
@@ -123,3 +124,43 @@ export const UNNAMED_HOST = 'unnamed host';
 
 /** A pod's log belongs to the node that the pod runs on. Until that is known, its host is this and the pod's name. */
 export const POD_HOST_PREFIX = 'pod/';
+
+export const HOST_KINDS = {
+  host: ofHost<HostFact>({
+    subject: single,
+    setting: ({ clock, uptimeSeconds, bootId, ...settings }) => settings,
+    names: ['hostname'],
+    agent: 'merges',
+  }),
+  setting: ofHost<SettingFact>({
+    subject: (fact) => `${fact.area} ${fact.name} ${fact.running || fact.file}`,
+    setting: whole,
+    names: [],
+    agent: ({ area }) => area === 'sysctl',
+  }),
+  process: ofHost<ProcessFact>({ subject: (fact) => fact.program, setting: null, names: [], agent: 'never' }),
+  service: ofHost<ServiceFact>({ subject: (fact) => fact.unit, setting: whole, names: [], agent: 'never' }),
+  container: ofHost<ContainerFact>({
+    subject: (fact) => fact.program,
+    setting: null,
+    names: [],
+    agent: 'never',
+  }),
+  file: ofHost<FileFact>({ subject: (fact) => fact.path, setting: null, names: [], agent: 'never' }),
+  fileCopy: ofHost<FileCopyFact>({
+    subject: (fact) => `${fact.file} ${fact.from} ${fact.to}`,
+    setting: null,
+    names: ['from', 'to'],
+    agent: 'never',
+  }),
+  listener: ofHost<ListenerFact>({
+    subject: (fact) => `${fact.protocol} ${fact.address} ${fact.port}`,
+    setting: null,
+    names: [],
+    agent: 'never',
+  }),
+  module: ofHost<ModuleFact>({ subject: named, setting: null, names: [], agent: 'merges' }),
+  swap: ofHost<SwapFact>({ subject: single, setting: whole, names: [], agent: 'never' }),
+  disk: ofHost<DiskFact>({ subject: (fact) => fact.mount, setting: null, names: [], agent: 'never' }),
+  configDrive: ofHost<ConfigDriveFact>({ subject: single, setting: whole, names: [], agent: 'never' }),
+};

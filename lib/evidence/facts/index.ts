@@ -2,18 +2,19 @@
  * In every fact, a missing field is unknown. A field known to be empty is null or an empty list.
  * Addresses and ranges are valid and canonical (lib/net), MACs are lower case, times are ISO 8601.
  */
-import type * as cni from './cni';
-import type * as contact from './contact';
-import type * as etcd from './etcd';
-import type * as events from './events';
-import type * as host from './host';
-import type * as hostCni from './host-cni';
-import type * as hostControlPlane from './host-control-plane';
-import type * as hostJoining from './host-joining';
-import type * as hostNetwork from './host-network';
-import type * as hostTraffic from './host-traffic';
-import type * as kubernetes from './kubernetes';
-import type * as peerProbe from './peer-probe';
+import { CNI_KINDS } from './cni';
+import { CONTACT_KINDS } from './contact';
+import { ETCD_KINDS } from './etcd';
+import { EVENTS_KINDS } from './events';
+import { HOST_KINDS } from './host';
+import { HOST_CNI_KINDS } from './host-cni';
+import { HOST_CONTROL_PLANE_KINDS } from './host-control-plane';
+import { HOST_JOINING_KINDS } from './host-joining';
+import { HOST_NETWORK_KINDS } from './host-network';
+import { HOST_TRAFFIC_KINDS } from './host-traffic';
+import { single, type ClusterKind, type HostKindOf } from './kind';
+import { KUBERNETES_KINDS } from './kubernetes';
+import { PEER_PROBE_KINDS } from './peer-probe';
 
 export type * from './cni';
 export type * from './contact';
@@ -28,83 +29,39 @@ export type * from './host-traffic';
 export type * from './kubernetes';
 export type * from './peer-probe';
 
-interface ClusterFactTypes {
-  cluster: kubernetes.ClusterFact;
-  apiContact: contact.ApiContactFact;
-  apiServer: kubernetes.ApiServerFact;
-  node: kubernetes.NodeFact;
-  pod: kubernetes.PodFact;
-  daemonSet: kubernetes.DaemonSetFact;
-  program: kubernetes.ProgramFact;
-  kubeadmConfig: kubernetes.KubeadmConfigFact;
-  serviceRange: kubernetes.ServiceRangeFact;
-  expectedHost: kubernetes.ExpectedHostFact;
-  flannelConfig: cni.FlannelConfigFact;
-  flannelLease: cni.FlannelLeaseFact;
-  flannelLookup: cni.FlannelLookupFact;
-  calicoPool: cni.CalicoPoolFact;
-  calicoBlock: cni.CalicoBlockFact;
-  calicoSettings: cni.CalicoSettingsFact;
-  ciliumConfig: cni.CiliumConfigFact;
-  ciliumNode: cni.CiliumNodeFact;
-  etcdMember: etcd.EtcdMemberFact;
-  etcdEndpoint: etcd.EtcdEndpointFact;
-  etcdAlarm: etcd.EtcdAlarmFact;
-  /** A probe that ran in a pod or a container. */
-  podProbe: hostTraffic.ProbeFact;
-  securityGroup: hostTraffic.SecurityGroupFact;
-  sourceCheck: hostTraffic.SourceCheckFact;
-  podIptables: hostTraffic.IptablesFact;
-  statedRange: cni.StatedRangeFact;
-  podCount: cni.PodCountFact;
-  podLink: hostNetwork.PodLinkFact;
-  bootstrapToken: kubernetes.BootstrapTokenFact;
-}
+const DECLARED = {
+  ...CNI_KINDS,
+  ...CONTACT_KINDS,
+  ...ETCD_KINDS,
+  ...EVENTS_KINDS,
+  ...HOST_KINDS,
+  ...HOST_CNI_KINDS,
+  ...HOST_CONTROL_PLANE_KINDS,
+  ...HOST_JOINING_KINDS,
+  ...HOST_NETWORK_KINDS,
+  ...HOST_TRAFFIC_KINDS,
+  ...KUBERNETES_KINDS,
+  ...PEER_PROBE_KINDS,
+};
 
-/** These describe the host that their origin names. */
-export interface HostFactTypes {
-  host: host.HostFact;
-  link: hostNetwork.LinkFact;
-  route: hostNetwork.RouteFact;
-  routingRule: hostNetwork.RoutingRuleFact;
-  neighbour: hostNetwork.NeighbourFact;
-  fdb: hostNetwork.FdbFact;
-  tableDigest: hostNetwork.TableDigestFact;
-  setting: host.SettingFact;
-  process: host.ProcessFact;
-  service: host.ServiceFact;
-  container: host.ContainerFact;
-  file: host.FileFact;
-  fileCopy: host.FileCopyFact;
-  listener: host.ListenerFact;
-  module: host.ModuleFact;
-  swap: host.SwapFact;
-  disk: host.DiskFact;
-  certificate: hostControlPlane.CertificateFact;
-  subnetEnv: hostNetwork.SubnetEnvFact;
-  cniConfig: hostCni.CniConfigFact;
-  configDrive: host.ConfigDriveFact;
-  balancer: hostControlPlane.BalancerFact;
-  bgpPeer: hostCni.BgpPeerFact;
-  unknownKubeadmKey: hostJoining.UnknownKubeadmKeyFact;
-  reservations: hostCni.ReservationsFact;
-  manifest: hostControlPlane.ManifestFact;
-  kubeadmRun: hostJoining.KubeadmRunFact;
-  probe: hostTraffic.ProbeFact;
-  peerProbe: peerProbe.PeerProbeFact;
-  firewallChain: hostTraffic.FirewallChainFact;
-  firewalldZone: hostTraffic.FirewalldZoneFact;
-  firewallChange: hostTraffic.FirewallChangeFact;
-  iptablesRules: hostTraffic.IptablesRulesFact;
-  iptables: hostTraffic.IptablesFact;
-  capture: hostTraffic.CaptureFact;
-  offload: hostTraffic.OffloadFact;
-  event: events.EventFact;
-  logTail: events.LogTailFact;
-}
+type Declared = typeof DECLARED;
 
-export interface FactTypes extends ClusterFactTypes, HostFactTypes {}
+export type FactKind = keyof Declared;
 
-export type HostKind = keyof HostFactTypes;
+export type HostKind = { [K in FactKind]: Declared[K]['of'] extends 'host' ? K : never }[FactKind];
 
-export type FactKind = keyof FactTypes;
+export type FactTypes = { [K in FactKind]: Parameters<Declared[K]['subject']>[0] };
+
+type KindOf<T> = (ClusterKind<T> | HostKindOf<T>) & Partial<ClusterKind<T> & HostKindOf<T>>;
+
+const KINDS: { [K in FactKind]: KindOf<FactTypes[K]> } = DECLARED;
+
+/** A later version's snapshot may hold kinds that this one lacks. They are carried along, and change nothing. */
+const UNKNOWN: ClusterKind<unknown> = { subject: single, setting: null, names: [], live: 'merges' };
+
+export const kindOf = <K extends FactKind>(kind: K): KindOf<FactTypes[K]> =>
+  Object.hasOwn(KINDS, kind) ? KINDS[kind] : (UNKNOWN as KindOf<FactTypes[K]>);
+
+const OF_HOSTS = new Set(Object.entries(DECLARED).flatMap(([kind, { of }]) => (of === 'host' ? kind : [])));
+
+export const isHostKind = (kind: FactKind): kind is HostKind => OF_HOSTS.has(kind);

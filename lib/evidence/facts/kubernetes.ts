@@ -1,3 +1,5 @@
+import { named, ofCluster, single, whole } from './kind';
+
 export type Role = 'control-plane' | 'worker' | 'etcd' | 'load-balancer';
 
 export interface Taint {
@@ -207,3 +209,71 @@ export interface BootstrapTokenFact {
   /** The evidence shows it being made. */
   created?: boolean;
 }
+
+const inNamespace = ({ namespace, name }: PodFact | DaemonSetFact) => `${namespace}/${name}`;
+
+/** A table shows only whether a node is Ready. The reason, and the other conditions, still hold while that agrees. */
+function onlyRepeatsConditions(older: NodeFact, newer: NodeFact): boolean {
+  const agrees = ({ type, status, reason }: NodeCondition) =>
+    !reason &&
+    older.conditions?.some((old) => old.type === type && (old.status === 'True') === (status === 'True'));
+  return newer.conditions?.every(agrees) ?? false;
+}
+
+export const KUBERNETES_KINDS = {
+  cluster: ofCluster<ClusterFact>({ subject: single, setting: null, names: [], live: 'merges' }),
+  apiServer: ofCluster<ApiServerFact>({
+    subject: (fact) => fact.ip,
+    setting: whole,
+    names: [],
+    live: 'lists',
+  }),
+  node: ofCluster<NodeFact>({
+    subject: named,
+    setting: ({ conditions, createdAt, bootId, labels, ...settings }) => settings,
+    names: ['name', 'hostnames'],
+    live: 'lists',
+    keeps: (older, newer) => (onlyRepeatsConditions(older, newer) ? ['conditions'] : []),
+  }),
+  pod: ofCluster<PodFact>({
+    subject: inNamespace,
+    setting: null,
+    names: ['name', 'namespace', 'node', 'daemonSet'],
+    live: 'lists',
+    namespaced: true,
+  }),
+  daemonSet: ofCluster<DaemonSetFact>({
+    subject: inNamespace,
+    setting: ({ createdAt, desired, ready, ...settings }) => settings,
+    names: ['name', 'namespace', 'configMaps'],
+    live: 'lists',
+    namespaced: true,
+  }),
+  program: ofCluster<ProgramFact>({
+    subject: (fact) => `${fact.program} ${fact.host ?? fact.pod?.name}`,
+    setting: ({ ready, pod, ...settings }) => settings,
+    names: ['host'],
+    live: 'merges',
+  }),
+  kubeadmConfig: ofCluster<KubeadmConfigFact>({ subject: single, setting: whole, names: [], live: 'merges' }),
+  serviceRange: ofCluster<ServiceRangeFact>({
+    subject: named,
+    setting: whole,
+    names: ['name'],
+    live: 'merges',
+  }),
+  expectedHost: ofCluster<ExpectedHostFact>({
+    subject: named,
+    setting: whole,
+    names: ['name'],
+    live: 'merges',
+    // A play recap names a host, and says nothing of its roles.
+    keeps: (_older, { recap }) => (recap ? ['roles'] : []),
+  }),
+  bootstrapToken: ofCluster<BootstrapTokenFact>({
+    subject: (fact) => fact.id,
+    setting: null,
+    names: [],
+    live: 'merges',
+  }),
+};

@@ -1,3 +1,5 @@
+import { ofHost } from './kind';
+
 /** A few pings of one size to one address. */
 export interface Pings {
   target: string;
@@ -25,3 +27,12 @@ export interface PeerProbeFact {
   /** When Plumbline chose the peers, by its own clock. The probes ran later, whatever the host's clock says. */
   plannedAt?: string;
 }
+
+export const PEER_PROBE_KINDS = {
+  peerProbe: ofHost<PeerProbeFact>({
+    subject: (fact) => fact.peer,
+    setting: null,
+    names: ['peer'],
+    agent: 'lists',
+  }),
+};

@@ -1,6 +1,6 @@
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import { mask } from '@/lib/evidence/mask';
-import { isHostKind } from '@/lib/evidence/subjects';
+import { isHostKind } from '@/lib/evidence/facts';
 import { recogniseReplacementOutput } from '@/lib/join/replacement-output';
 import { decodeText, plainText } from '@/lib/parse/text';
 import type { Refused } from '@/lib/server/errors';
