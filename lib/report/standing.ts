@@ -23,13 +23,17 @@ export function remembered(findings: Finding[], at: string, isNode: (name: strin
   return { at, faults, nodes: new Set(faults.flatMap(({ node }) => (node && isNode(node) ? node : []))) };
 }
 
-function isRemoved({ node }: Fault, earlier: Earlier, sight: Sight): boolean {
+function isRemoved({ node, finding }: Fault<Finding>, earlier: Earlier, sight: Sight): boolean {
   if (node === undefined) return false;
   const { machines, facts } = sight.now.topology;
   const listing = facts.wholeListing('node');
   if (earlier.nodes.has(node))
     return !machines.nodeNamed(node) && !!listing && !isStandIn(listing, sight.now);
-  const isAllRead = sight.now.evidence.sources.every(({ state }) => state !== 'failed');
+  // A member is also off the map when its etcd is no longer read.
+  const { sources } = sight.now.evidence;
+  const isAllRead =
+    sources.every(({ state }) => state !== 'failed') &&
+    finding.evidence.every(({ origin }) => origin.host ?? sources.some(({ id }) => id === origin.source));
   return isAllRead && !machines.named(node) && !sight.withLapsed().topology.machines.named(node);
 }
 

@@ -31,7 +31,8 @@ async function dashboard(settings: string, env: object = { KUBECONFIG: lab.kubec
   });
   const { folder, write } = scratchFolder();
   const config = write('p.yaml', `${settings}\nwebhook: { url: "http://${await listenForTest(receiver)}" }`);
-  const start = () => startServer({ args: ['--data-dir', folder, '--config', config], env });
+  const start = (variables = env) =>
+    startServer({ args: ['--data-dir', folder, '--config', config], env: variables });
   let server = await start();
   onTestFinished(async () => void (await server.stop()));
   const send = (method: string, route: string, body?: string) =>
@@ -43,9 +44,9 @@ async function dashboard(settings: string, env: object = { KUBECONFIG: lab.kubec
     send,
     get,
     metrics: async () => (await server.fetch('/metrics')).text(),
-    async restart() {
+    async restart(variables?: object) {
       await server.stop('SIGKILL');
-      server = await start();
+      server = await start(variables);
     },
     async states() {
       const { findings } = await (await send('POST', 'clusters/lab/refresh')).json();
@@ -177,7 +178,7 @@ test('an opened context is monitored after a restart until that is stopped, and 
 });
 
 test('a member that is down does not clear when quorum goes, nor appear again when another returns', async () => {
-  const { hook, states, history } = await dashboard('holdSeconds: 0', lab.env);
+  const { hook, states, history, restart } = await dashboard('holdSeconds: 0', lab.env);
   await lab.stop('etcd2');
   await expect.poll(states, PATIENCE).toEqual(['etcd-member-unreachable']);
   await lab.stop('etcd3');
@@ -194,6 +195,9 @@ test('a member that is down does not clear when quorum goes, nor appear again wh
   expect(
     [await ofMember('appeared'), await ofMember('cleared'), saidOfMember()].map(({ length }) => length),
   ).toEqual([1, 0, 1]);
+  await restart({ KUBECONFIG: lab.kubeconfig });
+  expect(await states()).toEqual(['etcd-member-unreachable lapsed']);
+  await restart();
   await lab.start('etcd2');
   await expect.poll(states, PATIENCE).toEqual([]);
   await expect.poll(() => saidOfMember().at(-1)).toMatch(/^Cleared/);
