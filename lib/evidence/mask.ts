@@ -35,7 +35,7 @@ const SHAPES = [
   /\b(K10[\da-f]{8,64}::[^\s"]+)/dg,
   /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)/dg,
   // At any length, since a key that was cut short is nearly as good.
-  /\b((?:gh[pousr]_|github_pat_|glpat-|hv[sb]\.|dop_v1_|tskey-|AIza)[\w-]{12,}|A[KS]IA[A-Z\d]{12,})/dg,
+  /\b((?:gh[pousr]_|github_pat_|glpat-|hv[sb]\.|dop_v1_|tskey-|AIza|[sr]k_live_|sk-ant-)[\w-]{12,}|A[KS]IA[A-Z\d]{12,})/dg,
   /:\/\/([^\s/"]{1,512})@/dg,
   // A password may hold a slash. A port that a path follows, or an image's digest, is none.
   new RegExp(
@@ -51,8 +51,10 @@ const SHAPES = [
 const NAMED = [
   new RegExp(String.raw`_proxy["']?\s?[=:]\s?["']?([^\s/:"']{1,256}:(?!//)${IN_URL}{1,256})@`, 'dgi'),
   /\b(?:Bearer|Authorization: \w+) (?!authentication|authorization)([\w.~+/=-]{8,})/dgi,
-  new RegExp(String.raw`${SECRET_NAME}(?:\\{0,7}["'])?[ \t]{0,8}[=:][ \t]{0,32}${VALUE}`, 'dgi'),
+  new RegExp(String.raw`${SECRET_NAME}(?:\\{0,7}["'])?[ \t]{0,8}(?:=>|[=:])[ \t]{0,32}${VALUE}`, 'dgi'),
   new RegExp(String.raw`--[\w-]{0,40}?${SECRET_NAME}[ \t]{1,8}(?!-)${VALUE}`, 'dgi'),
+  new RegExp(String.raw`<${SECRET_NAME}>([^<\n]{1,4096})</`, 'dgi'),
+  /\b(?:sshpass -p ?|mysql\b.{0,100}? -p)["']?([^\s"']+)/dg,
   // Not the user and group of `docker run`, nor the format of `date -u`.
   /(?:--user[= ]|\s-u )["']?(?!\d+:\d+(?!\S))[\w.@\\-]{1,64}:([^\s"']+)/dg,
   // kubeadm prints a certificate key alone on its line.

@@ -24,6 +24,8 @@ describe('the masker', () => {
     [`xoxb-12-34-${filler(24)} npm_${filler(36)}`, 'MASKED MASKED'],
     ['{"auths":{"r":{"auth":"czNjcmV0"}}}', '{"auths":{"r":{"auth":"MASKED"}}}'],
     [String.raw`{\\\"auth\\\":\\\"czNjcmV0\\\"}`, String.raw`{\\\"auth\\\":\\\"MASKED\\\"}`],
+    ['"password" => "s3cret" <token>s3cret</token>', '"password" => "MASKED" <token>MASKED</token>'],
+    ['sshpass -p s3cret ssh w1 mysql -u me -ps3cret', 'sshpass -p MASKED ssh w1 mysql -u me -pMASKED'],
     ['Server=db;Pwd=s3cret;AccountKey=s3/cret==;', 'Server=db;Pwd=MASKED;AccountKey=MASKED;'],
     ['/a?X-Amz-Signature=5ec2e7&b=1', '/a?X-Amz-Signature=MASKED&b=1'],
     ['password="cut s3', 'password="MASKED'],
