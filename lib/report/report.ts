@@ -1,12 +1,12 @@
 import type { CheckResult, Finding, Severity } from '@/lib/checks/finding';
 import type { Origin, SourceState } from '@/lib/evidence/evidence';
 import type { Role } from '@/lib/evidence/facts';
+import type { InstallerId } from '@/lib/knowledge/installers';
 import type { Gap } from '@/lib/net/blocks';
+import type { Attachment, DataPath } from '@/lib/topology/cni/pod-network';
 import type { EtcdView } from '@/lib/topology/etcd-view';
-import type { Installer } from '@/lib/topology/install';
 import type { LinkEvidence } from '@/lib/topology/links/link-evidence';
 import type { NodeStatus } from '@/lib/topology/node-status';
-import type { Attachment, DataPath } from '@/lib/topology/cni/pod-network';
 
 export const REPORT_FORMAT = 1;
 
@@ -138,7 +138,7 @@ export interface Report {
     name: string | null;
     uid: string | null;
     version: string | null;
-    installer: Installer | null;
+    installer: InstallerId | null;
     /** The provider that runs the control plane. Masters, etcd and joining do not apply then. */
     managedBy: string | null;
     apiEndpoint: string | null;

@@ -3,7 +3,7 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { unique } from '@/lib/util/collections';
 import { declaredName, etcdPrograms, remoteHosts, urlsIn } from './etcd-settings';
-import { isRancher, type Install } from './install';
+import { serversKeepEtcd, type Install } from './install';
 import type { Machine, Machines } from './machines';
 import { conditionOf } from './node-status';
 
@@ -34,7 +34,7 @@ export interface Roster {
 /** k3s and RKE2 call a member after its node, with eight random digits added. */
 function nodeInMemberName(name: string, machines: Machines, install: Install): string {
   const node = name.replace(/-[\da-f]{8}$/, '');
-  return !machines.knows(name) && (isRancher(install) || machines.knows(node)) ? node : name;
+  return !machines.knows(name) && (serversKeepEtcd(install) || machines.knows(node)) ? node : name;
 }
 
 /** `dialled` are the endpoints at which it answered: they place a member that advertises only loopback. */

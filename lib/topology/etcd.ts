@@ -1,5 +1,6 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { merge } from '@/lib/evidence/known';
+import { isLater } from '@/lib/evidence/order';
 import { hostOf } from '@/lib/net/scope';
 import { commonest, groupBy } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
@@ -12,13 +13,12 @@ import {
   matchEndpoints,
   type Endpoint,
 } from './etcd-endpoints';
-import { etcdEvents } from './etcd-log';
-import { isLater } from '@/lib/evidence/order';
 import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
+import { etcdEvents } from './etcd-log';
 import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './etcd-roster';
 import { etcdProgramOn, etcdSetting, showsAllSettings, remoteHosts } from './etcd-settings';
-import type { EtcdMemberView, EtcdOutsider, EtcdView } from './etcd-view';
 import { configuredSeats, withSightings } from './etcd-sightings';
+import type { EtcdMemberView, EtcdOutsider, EtcdView } from './etcd-view';
 import { isMaster, type Machines } from './machines';
 
 export const DEFAULT_QUOTA = 2 * 1024 ** 3;
@@ -64,8 +64,8 @@ function rosterFromEtcd(input: EtcdInput, { facts, clusterId, answering }: Situa
 
 /** k3s keeps its data in SQLite or an SQL server unless it was started with etcd. */
 function runsWithoutEtcd({ facts, machines, install }: EtcdInput): boolean {
-  if (install.installer === 'microk8s') return true;
-  if (install.installer !== 'k3s') return false;
+  const { etcd } = install.profile.datastore;
+  if (etcd !== 'optional') return etcd === 'never';
   const servers = machines.nodes.filter(isMaster);
   const onExternalEtcd = servers.some(({ node }) =>
     node.rancher?.flags['datastore-endpoint']?.startsWith('http'),

@@ -1,11 +1,15 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { ServiceFact } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
+import { INSTALLERS, type InstallerId } from '@/lib/knowledge/installers';
+import { PLAIN_UNITS, type Installer, type InstallRecord } from '@/lib/knowledge/installers/installer';
+import { unknown } from '@/lib/knowledge/installers/unknown';
 import { commonest } from '@/lib/util/collections';
 
-export type Installer = 'kubeadm' | 'kubespray' | 'k3s' | 'rke2' | 'k0s' | 'talos' | 'microk8s';
-
 export interface Install {
-  installer: Installer | null;
+  installer: InstallerId | null;
+  /** Never absent: an installer that is not known has a profile too. */
+  profile: Installer;
   version: string | null;
   /** The provider that runs the control plane. */
   managedBy: string | null;
@@ -38,30 +42,49 @@ function providerOf(nodes: Known<'node'>[], version: string): string | null {
   return provider?.name ?? null;
 }
 
-function installerOf(facts: FactIndex, version: string): Installer | null {
-  const nodes = facts.all('node');
-  const rancher = nodes.find((node) => node.rancher)?.rancher;
-  const kubeadm = facts.one('kubeadmConfig');
-  if (rancher) return rancher.distribution;
-  const suffixed = (['k3s', 'rke2', 'k0s'] as const).find((name) => version.includes(`+${name}`));
-  if (suffixed) return suffixed;
-  const running = (['k3s', 'rke2'] as const).find((name) =>
-    facts.all('process').some(({ program }) => program === name),
-  );
-  if (running) return running;
-  if (facts.all('expectedHost').some(({ kubespray }) => kubespray)) return 'kubespray';
-  if (kubeadm) return kubeadm.kubespray ? 'kubespray' : 'kubeadm';
-  if (nodes.some((node) => node.os?.startsWith('Talos'))) return 'talos';
-  if (hasLabel(nodes, 'microk8s.io/')) return 'microk8s';
-  const ranKubeadm =
+const RECORDS: Record<InstallRecord, (facts: FactIndex) => boolean | undefined> = {
+  inventory: (facts) => facts.all('expectedHost').some(({ kubespray }) => kubespray),
+  'templated-kubeadm-config': (facts) => facts.one('kubeadmConfig')?.kubespray,
+  'kubeadm-config': (facts) => facts.one('kubeadmConfig') !== undefined,
+  'kubeadm-run': (facts) =>
     facts.all('kubeadmRun').length > 0 ||
     facts.all('bootstrapToken').length > 0 ||
     facts.all('event').some(({ type }) => /^(join|kubeadm)-/.test(type)) ||
-    facts.all('file').some(({ path, exists }) => exists && path.endsWith('/kubeadm-flags.env'));
-  if (ranKubeadm) return 'kubeadm';
-  return (
-    (['k3s', 'rke2'] as const).find((name) => facts.all('setting').some(({ area }) => area === name)) ?? null
-  );
+    facts.all('file').some(({ path, exists }) => exists && path.endsWith('/kubeadm-flags.env')),
+};
+
+/** systemctl calls a unit that does not exist inactive, too. */
+export const isInstalled = ({ enabled, state }: ServiceFact): boolean =>
+  enabled === true || !['absent', 'inactive', undefined].includes(state);
+
+/** What the cluster says counts before what one host does, which may be left from an earlier install. */
+function installerOf(facts: FactIndex, version: string) {
+  const nodes = facts.all('node');
+  const hasRecord =
+    (...records: InstallRecord[]) =>
+    ({ marks }: Installer) =>
+      records.some((record) => marks.records?.includes(record) && RECORDS[record](facts));
+  const signs: ((installer: Installer) => unknown)[] = [
+    ({ id }) => nodes.some((node) => node.rancher?.distribution === id),
+    ({ marks }) => marks.version && version.includes(marks.version),
+    hasRecord('inventory', 'templated-kubeadm-config'),
+    hasRecord('kubeadm-config'),
+    ({ marks: { os } }) => os && nodes.some((node) => node.os?.startsWith(os)),
+    ({ marks }) => marks.label && hasLabel(nodes, marks.label),
+    ({ marks }) => facts.all('process').some(({ program }) => program === marks.process?.name),
+    hasRecord('kubeadm-run'),
+    ({ units }) =>
+      units !== PLAIN_UNITS &&
+      facts
+        .all('service')
+        .some((service) => Object.values(units).includes(service.unit) && isInstalled(service)),
+    ({ id }) => facts.all('setting').some(({ area }) => area === id),
+  ];
+  for (const sign of signs) {
+    const installer = INSTALLERS.find(sign);
+    if (installer) return installer;
+  }
+  return undefined;
 }
 
 export function detectInstall(facts: FactIndex): Install {
@@ -74,8 +97,10 @@ export function detectInstall(facts: FactIndex): Install {
     facts.all('setting').find(({ area, name }) => area === 'kubelet' && name === 'version')?.value ??
     null;
   const managedBy = providerOf(nodes, version ?? '');
+  const installer = managedBy ? undefined : installerOf(facts, version ?? '');
   return {
-    installer: managedBy ? null : installerOf(facts, version ?? ''),
+    installer: installer?.id ?? null,
+    profile: installer ?? unknown,
     version,
     managedBy,
     apiEndpoint:
@@ -84,3 +109,6 @@ export function detectInstall(facts: FactIndex): Install {
 }
 
 export const isRancher = ({ installer }: Install): boolean => installer === 'k3s' || installer === 'rke2';
+
+/** The installer's servers tie each member of etcd to a Node, and reset and restore etcd themselves. */
+export const serversKeepEtcd = ({ profile }: Install): boolean => profile.datastore.keptBy === 'servers';

@@ -1,11 +1,10 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { INSTALLER_UNITS, INSTALLER_PROGRAMS, SERVER_UNITS } from '@/lib/knowledge/installers';
 import { canonicalIp } from '@/lib/net/range';
 import { eventsOn, exists, runs, serviceOn } from './host';
-import { standing } from './standing';
 import type { Machine, Machines } from './machines';
-
-export const RANCHER_UNITS = ['k3s', 'k3s-agent', 'rke2-server', 'rke2-agent'];
+import { standing } from './standing';
 
 const API_PORT = /:(6443|9345)$/;
 
@@ -13,8 +12,8 @@ const API_PORT = /:(6443|9345)$/;
 export function hasJoined(facts: FactIndex, { name, node }: Machine): boolean | undefined {
   if (
     node ||
-    runs(facts, name, 'k3s', 'rke2')?.is ||
-    RANCHER_UNITS.some((unit) => serviceOn(facts, name, unit)?.enabled)
+    runs(facts, name, ...INSTALLER_PROGRAMS)?.is ||
+    INSTALLER_UNITS.some((unit) => serviceOn(facts, name, unit)?.enabled)
   )
     return true;
   const credentials = ['kubelet.conf', 'bootstrap-kubelet.conf'].map(
@@ -54,7 +53,7 @@ export function addHostRoles(facts: FactIndex, machines: Machines): void {
       runs(facts, name, 'kube-apiserver')?.is ||
       exists(facts, name, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is ||
       facts.on(name, 'container').some(({ program }) => program === 'kube-apiserver') ||
-      ['k3s', 'rke2-server'].some((unit) => serviceOn(facts, name, unit)?.enabled);
+      SERVER_UNITS.some((unit) => serviceOn(facts, name, unit)?.enabled);
     if (node?.roles) continue;
     if (isApiServer) roles.add('control-plane');
     const joined = hasJoined(facts, machine);

@@ -1,7 +1,8 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
-import type { Known } from '@/lib/evidence/known';
 import type { Flags, Program, SettingArea, StatedRangeFact } from '@/lib/evidence/facts';
+import type { Known } from '@/lib/evidence/known';
+import { RANCHER_RANGES } from '@/lib/knowledge/installers/rancher';
 import { canonicalCidr, familyOf, inAny, ofFamily, toRange, type Family } from '@/lib/net/range';
 import { commonest, groupBy } from '@/lib/util/collections';
 
@@ -25,7 +26,7 @@ export interface RangeSettings {
   nodeMask: Record<Family, number | null>;
 }
 
-export const RANCHER_DEFAULTS = { 'cluster-cidr': '10.42.0.0/16', 'service-cidr': '10.43.0.0/16' };
+const RANCHER_DEFAULTS = { 'cluster-cidr': RANCHER_RANGES.pods, 'service-cidr': RANCHER_RANGES.services };
 const KUBEADM_SERVICE_RANGE = '10.96.0.0/12';
 export const DEFAULT_NODE_MASK = { 4: 24, 6: 64 };
 

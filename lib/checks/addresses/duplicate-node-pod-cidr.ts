@@ -4,6 +4,7 @@ import { drain, recreatePods, reRegister, showPods } from '@/lib/checks/fixes/no
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteBlock } from '@/lib/checks/quote';
 import type { Fix } from '@/lib/knowledge/fix';
+import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { contains, toRange } from '@/lib/net/range';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { isMaster, type Machine } from '@/lib/topology/machines';
@@ -89,7 +90,7 @@ function giveWay(machines: Machine[], topology: Topology): Fix {
       };
     }
     default: {
-      const isStaticPod = install.installer === 'kubeadm' || install.installer === 'kubespray';
+      const isStaticPod = install.profile.paths.manifests === MANIFESTS;
       if (ranges.allocates === false) {
         return reRegister(machines, topology, [
           {

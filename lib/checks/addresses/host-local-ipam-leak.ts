@@ -4,14 +4,14 @@ import { chain } from '@/lib/checks/commands';
 import type { Quote } from '@/lib/checks/finding';
 import { rebooting } from '@/lib/checks/fixes/hosts';
 import { drain } from '@/lib/checks/fixes/nodes';
-import { crictl } from '@/lib/checks/fixes/runtime';
 import { kubeletUnit, nodeName, onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
-import type { FixStep } from '@/lib/knowledge/fix';
-import { blockCount, familyOf, parseRange } from '@/lib/net/range';
 import { isLater } from '@/lib/evidence/order';
+import type { FixStep } from '@/lib/knowledge/fix';
+import { crictlOf } from '@/lib/knowledge/installers/installer';
+import { blockCount, familyOf, parseRange } from '@/lib/net/range';
 import { settingOn } from '@/lib/topology/host';
 import { runtimeOn } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
@@ -77,7 +77,9 @@ function leakOn(
 /** Each file is named after an address, and holds the id of the sandbox that has it. */
 function releaseLeaked({ name: on, machine }: Leak, folder: string, { facts, install }: Topology): FixStep {
   const listSandboxes =
-    runtimeOn(facts, machine) === 'docker' ? 'sudo docker ps -aq --no-trunc' : `${crictl(install)} pods -q`;
+    runtimeOn(facts, machine) === 'docker'
+      ? 'sudo docker ps -aq --no-trunc'
+      : `${crictlOf(install.profile)} pods -q`;
   return {
     text: `Move the reservations of pods that are gone to ${ASIDE}. Running pods keep theirs, and so do those of the last five minutes, which may still be starting.`,
     on,

@@ -1,8 +1,7 @@
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, familyOf, inAny, toRange } from '@/lib/net/range';
-import { isRancher } from '@/lib/topology/install';
 import { podSpace } from '@/lib/topology/overlaps';
-import { RANCHER_DEFAULTS, statedRanges, type RangeSetting } from '@/lib/topology/range-settings';
+import { statedRanges, type RangeSetting } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 
@@ -39,9 +38,9 @@ function routedRanges({ facts }: Topology): RangeSetting[] {
   ].map(([first]) => first);
 }
 
-function rancherRange({ install, podAddresses }: Topology): RangeSetting[] {
-  const cidr = RANCHER_DEFAULTS['cluster-cidr'];
-  const inside = isRancher(install) ? podAddresses.find(({ ip }) => contains(cidr, ip)) : undefined;
+function defaultRange({ install, podAddresses }: Topology): RangeSetting[] {
+  const cidr = install.profile.ranges?.pods;
+  const inside = cidr && podAddresses.find(({ ip }) => contains(cidr, ip));
   return inside
     ? [{ cidr, definedBy: `${install.installer}'s default --cluster-cidr`, origin: inside.pod.origin }]
     : [];
@@ -62,7 +61,7 @@ export function podRanges(topology: Topology): {
   const guessed = known.length > 0 || network.ipam === 'cilium' ? known : ranges.cluster;
   const spans = guessed.map(({ cidr }) => toRange(cidr));
   const routed = routedRanges(topology);
-  if (guessed.length === 0) return { ranges: [...rancherRange(topology), ...routed] };
+  if (guessed.length === 0) return { ranges: [...defaultRange(topology), ...routed] };
   if (routed.length > 0) return { ranges: routed.some(({ cidr }) => inAny(spans, cidr)) ? guessed : routed };
   const addresses = podAddresses.filter(({ ip }) => spans.some(({ family }) => family === familyOf(ip)));
   if (addresses.length === 0) return { ranges: guessed, settle: SEE_PODS };

@@ -6,7 +6,6 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { CONFIG_FOLDER, IS_CONFIG } from '@/lib/topology/cni/configs';
 import { isCniCertain } from '@/lib/topology/cni/deployment';
 import { filesIn } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { conditionOf, isOutdated, isStarting, lacksCniConfig } from '@/lib/topology/node-status';
@@ -20,9 +19,9 @@ import { uninitialised } from './failures';
 function judge(machine: Machine, topology: Topology) {
   const { facts, install } = topology;
   const { name } = machine;
-  // k3s and RKE2 keep theirs elsewhere, and so does a runtime that is told to.
+  // Some installers keep theirs elsewhere, and so does a runtime that is told to.
   const usesFolder =
-    !isRancher(install) &&
+    !install.profile.paths.cniConfigs &&
     facts
       .on(name, 'setting')
       .every((setting) => setting.name !== 'cni-conf-dir' || setting.value.startsWith(CONFIG_FOLDER));
@@ -44,7 +43,7 @@ function judge(machine: Machine, topology: Topology) {
 
 function writeConfigAgain(machine: Machine, peer: string | undefined, topology: Topology): FixStep {
   const { network, install, facts } = topology;
-  if (network.agents.length > 0 || install.installer === 'k3s' || !facts.wholeListing('daemonSet'))
+  if (network.agents.length > 0 || install.profile.cni?.builtIn || !facts.wholeListing('daemonSet'))
     return restartAgent(machine, topology);
   const model = peer ? `: ${peer} has one to compare with, but keep this node's own subnet` : '';
   return {

@@ -42,7 +42,10 @@ export function signsOfNoCni(topology: Topology): Quote[] {
   const { machines, network, install, facts } = topology;
   const hasRun = [...network.attachments.values()].some(({ endpoint }) => endpoint !== null);
   const isGone =
-    !hasRun && network.agents.length === 0 && install.installer !== 'k3s' && facts.wholeListing('daemonSet');
+    !hasRun &&
+    network.agents.length === 0 &&
+    !install.profile.cni?.builtIn &&
+    facts.wholeListing('daemonSet');
   if ((network.cni !== 'unknown' && !isGone) || hasOtherTrouble(topology)) return [];
   const reporting = machines.nodes.filter((machine) => conditionOf(machine, 'Ready') && !isSilent(machine));
   if (reporting.length === 0) {

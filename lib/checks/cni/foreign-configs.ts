@@ -1,12 +1,12 @@
 /** The machines that take their pod network from a config which is not the deployed CNI's. */
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost, quotePodIp } from '@/lib/checks/quote';
+import { isLater } from '@/lib/evidence/order';
 import { contains, overlaps, parseRange, toRange } from '@/lib/net/range';
 import { CONFIG_FOLDER, cniOfName, configsOn, type ConfigFile } from '@/lib/topology/cni/configs';
 import { absentCnis, isCniCertain, isPartOf } from '@/lib/topology/cni/deployment';
 import { cniOfPluginEvent } from '@/lib/topology/cni/host-marks';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
@@ -42,13 +42,15 @@ function isOwn({ cni, content }: ConfigFile, { network }: Topology): boolean {
   );
 }
 
-/** The configs that count on a machine. k3s does not read the usual folder. */
+/** The configs that count on a machine. An installer's own CNI may have a folder of its own. */
 function configsInUse({ name }: Machine, { facts, install, network }: Topology): ConfigFile[] {
-  const isBuiltIn = install.installer === 'k3s' && network.cni === 'flannel' && network.agents.length === 0;
+  const { cni, paths } = install.profile;
+  const isElsewhere =
+    paths.cniConfigs && network.cni === cni?.name && !(cni.builtIn && network.agents.length > 0);
   const listing = (folder: string) => facts.wholeOn(name, 'file', folder);
   return configsOn(facts, name).filter(({ folder, origin }) => {
     const last = listing(folder);
-    return !(isBuiltIn && folder === CONFIG_FOLDER) && !(last && isLater(last, origin));
+    return !(isElsewhere && folder === CONFIG_FOLDER) && !(last && isLater(last, origin));
   });
 }
 

@@ -3,6 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { INSTALLERS } from '@/lib/knowledge/installers';
 import { cniOfName, configsOn, runtimeSetting } from '@/lib/topology/cni/configs';
 import { absentCnis } from '@/lib/topology/cni/deployment';
 import { exists, filesIn } from '@/lib/topology/host';
@@ -91,9 +92,11 @@ function neededOn({ name }: Machine, { facts }: Topology): string[] {
 function fromFiles(machine: Machine, topology: Topology, isWanted: (plugin: string) => boolean): Unfound[] {
   const { facts, install } = topology;
   const setting = runtimeSetting(facts, machine.name, 'cni-bin-dir');
-  const isK3s = install.installer === 'k3s' || configsOn(facts, machine.name)[0]?.folder.includes('/k3s/');
-  // Its plugins are in a folder whose name changes with each release.
-  if (isK3s && !setting?.file?.includes('/rancher/')) return [];
+  const configs = configsOn(facts, machine.name)[0]?.folder;
+  const { paths } =
+    INSTALLERS.find(({ paths }) => configs && paths.cniConfigs === configs) ?? install.profile;
+  // Such an installer's runtime does not read the usual folder, or the usual config.
+  if (paths.cniPlugins && !setting?.file?.startsWith(paths.data ?? paths.cniPlugins)) return [];
   const folders = setting ? foldersIn(setting.value) : [USUAL_FOLDER];
   const listings = folders.flatMap((folder) => {
     const listing = filesIn(facts, machine.name, folder);

@@ -3,15 +3,17 @@ import { readKubeletLog } from '@/lib/checks/fixes/services';
 import { quoteHost } from '@/lib/checks/quote';
 import type { FailureCode } from '@/lib/evidence/facts';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { crictlOf } from '@/lib/knowledge/installers/installer';
+import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { exists } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { sh } from '@/lib/util/shell';
 import { only } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
 import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
-import { apiPortOn, MANIFESTS, masterAt, mastersOf, servesApi } from './api-servers';
+import { apiPortOn, masterAt, mastersOf, servesApi } from './api-servers';
 import { causeOfOutage } from './causes';
 import { bypassesOf } from './kubelet-bypasses-load-balancer';
 
@@ -30,11 +32,11 @@ const askMaster = (on: string | undefined): FixStep => ({
 });
 
 function inspectMaster(master: Machine | undefined, { install }: Topology): FixStep[] {
-  const isStaticPod = install.installer !== 'k3s' && install.installer !== 'k0s';
+  const isStaticPod = !install.profile.traits.embedsControlPlane;
   const containers = {
     text: `See whether the API server and etcd run on ${master?.name ?? 'each master'}. "crictl logs ID" gives the last words of one that has exited.`,
     on: master?.name,
-    command: "sudo crictl ps -a --name 'kube-apiserver|etcd'",
+    command: `${crictlOf(install.profile)} ps -a --name 'kube-apiserver|etcd'`,
   };
   const why = isStaticPod
     ? 'If neither was started, the kubelet says why.'

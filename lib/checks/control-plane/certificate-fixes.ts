@@ -1,7 +1,7 @@
-import { copyFolder } from '@/lib/checks/fixes/datastore';
 import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
-import { startStaticPods, stopStaticPods } from '@/lib/checks/fixes/static-pods';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { startStaticPods, stopStaticPods } from '@/lib/knowledge/installers/static-pods';
+import { copyFolder } from '@/lib/knowledge/saving';
 import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { sh } from '@/lib/util/shell';

@@ -2,12 +2,13 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
+import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { eventsOn, exists, filesIn, runs, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { reachedSince } from './api-failures';
-import { MANIFESTS, servesApi } from './api-servers';
+import { servesApi } from './api-servers';
 
 export interface Fault {
   /** `missing`: its manifest is gone. `unreadable`: the kubelet cannot parse that. `unit`: systemd runs it. */
@@ -61,7 +62,7 @@ function byUnit({ facts }: Topology, { name }: Machine, program: string): State 
 }
 
 function byFolder({ facts, install }: Topology, { name }: Machine, program: string): State {
-  if (program === 'etcd' || install.installer === 'rke2') return undefined;
+  if (program === 'etcd' || (install.profile.paths.manifests ?? MANIFESTS) !== MANIFESTS) return undefined;
   const listing = filesIn(facts, name, MANIFESTS);
   const has = (pod: string) =>
     listing?.names.some((file) => file.startsWith(pod)) || exists(facts, name, manifestOf(pod))?.is;

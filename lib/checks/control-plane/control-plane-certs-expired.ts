@@ -3,6 +3,7 @@ import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { kubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { isRancher, type Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -57,7 +58,7 @@ function readDates(install: Install): string {
 /** kubeadm's own listing of the certificates shows who made them. */
 function installOf(expiries: Expiry[], { install }: Topology): Install {
   const isListed = expiries.some(({ quote }) => quote.origin.locator.includes('kubeadm'));
-  return !install.installer && isListed ? { ...install, installer: 'kubeadm' } : install;
+  return !install.installer && isListed ? { ...install, installer: kubeadm.id, profile: kubeadm } : install;
 }
 
 function describe(expiries: NonEmpty<Expiry>, topology: Topology): Problem {

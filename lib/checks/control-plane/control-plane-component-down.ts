@@ -183,7 +183,7 @@ export const controlPlaneComponentDown: Check = {
   ],
   run(topology, { byCause }) {
     const { install, facts } = topology;
-    if (install.managedBy || install.installer === 'k3s') return NOT_APPLICABLE;
+    if (install.managedBy || install.profile.traits.embedsControlPlane) return NOT_APPLICABLE;
     const masters = mastersOf(topology);
     const down = byCause(masters.flatMap((machine) => downOn(machine, topology)));
     const problems = down.flatMap((group) =>

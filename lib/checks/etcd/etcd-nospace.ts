@@ -6,13 +6,13 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { DEFAULT_QUOTA } from '@/lib/topology/etcd';
 import { isLost } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { formatBytes, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
 import { etcdctl, workingMember, type Aim } from './etcdctl';
-import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
 import { serviceOn } from './installation';
+import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
 
 const NEARLY_FULL = 0.8;
 
@@ -48,7 +48,7 @@ function compact(topology: Topology, aim: Aim): FixStep {
 
 function raiseQuota(topology: Topology, host: string): FixStep {
   const { settings } = serviceOn(topology, host);
-  const change = isRancher(topology.install)
+  const change = serversKeepEtcd(topology.install)
     ? 'add quota-backend-bytes=8589934592 to the list etcd-arg'
     : 'set quota-backend-bytes to 8589934592';
   return {

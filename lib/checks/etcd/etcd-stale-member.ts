@@ -4,7 +4,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import { etcdPrograms } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
@@ -15,7 +15,7 @@ import { conclude, machineOf, marginOf, MEMBER_LIST, quoteMember, quoteState } f
 /** Only where the installer runs each member on a Node does a missing Node mean anything. */
 function membersAreNodes({ facts, install, etcd, machines }: Topology): boolean {
   const byInstaller =
-    isRancher(install) ||
+    serversKeepEtcd(install) ||
     facts.one('kubeadmConfig')?.externalEtcd === null ||
     etcdPrograms(facts).some(({ pod }) => pod);
   const onNodes = etcd.members.filter(({ machine }) => machines.named(machine)?.node);

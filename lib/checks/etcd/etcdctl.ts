@@ -1,5 +1,7 @@
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
+import { crictlOf } from '@/lib/knowledge/installers/installer';
+import { kubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { clientFilesOn, clientUrlOf } from '@/lib/topology/etcd-access';
 import { etcdProgramOn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
@@ -34,8 +36,6 @@ export interface Aim {
 }
 
 const LOCAL_ENDPOINT = 'https://127.0.0.1:2379';
-const RKE2_CRICTL =
-  'sudo CRI_CONFIG_FILE=/var/lib/rancher/rke2/agent/etc/crictl.yaml /var/lib/rancher/rke2/bin/crictl';
 
 /** Any etcdctl of 3.5 can ask any etcd from 3.4 on. */
 const USUAL_RELEASE = '3.5.21';
@@ -52,12 +52,10 @@ export function etcdHost(topology: Topology, { at, avoid }: Aim = {}): string | 
 
 function credentialsOn(topology: Topology, host: string): string[] | undefined {
   const { facts, install } = topology;
+  const { inPod } = serviceOn(topology, host);
   // Only kubeadm writes that manifest.
-  const installer = install.installer ?? (serviceOn(topology, host).inPod ? 'kubeadm' : null);
-  const files = clientFilesOn(host, facts, { ...install, installer });
-  // RKE2 mounts only the member's own certificate in its pod.
-  const own = (file: string) => (installer === 'rke2' ? file.replace('/client.', '/server-client.') : file);
-  return files && ['--cacert', files.caFile, '--cert', own(files.certFile), '--key', own(files.keyFile)];
+  const files = clientFilesOn(host, facts, !install.installer && inPod ? kubeadm : install.profile, inPod);
+  return files && ['--cacert', files.caFile, '--cert', files.certFile, '--key', files.keyFile];
 }
 
 const apiAnswers = ({ etcd, facts }: Topology) =>
@@ -95,15 +93,15 @@ export function etcdctl(topology: Topology, text: string, args: string[], aim: A
       ? (etcdProgramOn(facts, on)?.pod ?? mirror)
       : undefined;
   if (pod) return { text, command: `${sh`kubectl -n ${pod.namespace} exec ${pod.name}`} -- ${inImage}` };
-  const crictl = install.installer === 'rke2' ? RKE2_CRICTL : 'sudo crictl';
+  const crictl = crictlOf(install.profile);
   const container = `"$(${crictl} ps -q --name '^etcd$' --label io.kubernetes.pod.namespace=kube-system)"`;
   return { ...there, command: `${crictl} exec ${container} ${inImage}` };
 }
 
-/** k3s and k0s run etcd without any etcdctl, so a fix that needs one fetches it before its first use on a host. */
+/** Where etcd comes without etcdctl, a fix that needs one fetches it before its first use on a host. */
 export function withEtcdctl(topology: Topology, { steps, ...fix }: Fix): Fix {
-  const { installer } = topology.install;
-  if (installer !== 'k3s' && installer !== 'k0s') return { ...fix, steps };
+  const { installer, profile } = topology.install;
+  if (!profile.datastore.embedded?.lacksEtcdctl) return { ...fix, steps };
   const known = topology.etcd.members.map(({ version }) => /^v?(3\.\d+\.\d+)/.exec(version ?? '')?.[1]);
   const release = `v${known.find(Boolean) ?? USUAL_RELEASE}`;
   const archive = `https://github.com/etcd-io/etcd/releases/download/${release}/etcd-${release}-linux-$(uname -m | sed -e s/x86_64/amd64/ -e s/aarch64/arm64/).tar.gz`;

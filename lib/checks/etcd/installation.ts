@@ -1,10 +1,10 @@
-import { copyDatabase, copyFolder, databaseFolder, NOW } from '@/lib/checks/fixes/datastore';
-import { SERVERS } from '@/lib/checks/fixes/servers';
-import { MANIFESTS, startStaticPods, stopStaticPods } from '@/lib/checks/fixes/static-pods';
+import { copyDatabase, databaseFolder } from '@/lib/checks/fixes/datastore';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { startStaticPods, stopStaticPods, MANIFESTS } from '@/lib/knowledge/installers/static-pods';
+import { NOW, copyFolder } from '@/lib/knowledge/saving';
 import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
 import { exists } from '@/lib/topology/host';
-import { isRancher, type Installer } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 
@@ -41,24 +41,15 @@ const unit = (name: string, settings: string, dataDir?: string): Service => ({
   restart: sh`sudo systemctl restart ${name}`,
 });
 
-const EMBEDDED: Partial<Record<Installer, Service>> = {
-  k3s: unit(SERVERS.k3s.unit, '/etc/rancher/k3s/config.yaml'),
-  rke2: {
-    ...unit(SERVERS.rke2.unit, '/etc/rancher/rke2/config.yaml'),
-    stop: SERVERS.rke2.stop,
-    logs: "sudo sh -c 'tail -n 50 /var/log/pods/kube-system_etcd-*/etcd/*.log'",
-    inPod: true,
-  },
-  k0s: unit('k0scontroller', '/etc/k0s/k0s.yaml', '/var/lib/k0s/etcd'),
-};
-
 export function serviceOn(topology: Topology, machine: string): Service {
   const { facts, install } = topology;
-  const { installer } = install;
-  const embedded = installer && EMBEDDED[installer];
-  if (embedded && isRancher(install))
-    return { ...embedded, dataDir: `${databaseFolder(topology, machine)}/etcd` };
-  if (embedded) return embedded;
+  const { units, paths, datastore } = install.profile;
+  if (datastore.embedded) {
+    const service = { ...unit(units.server, paths.config ?? "etcd's settings"), ...datastore.embedded };
+    return serversKeepEtcd(install)
+      ? { ...service, dataDir: `${databaseFolder(topology, machine)}/etcd` }
+      : service;
+  }
   const program = etcdProgramOn(facts, machine);
   const file = facts
     .on(machine, 'setting')
@@ -72,10 +63,7 @@ export function serviceOn(topology: Topology, machine: string): Service {
     facts
       .on(machine, 'logTail')
       .some((tail) => tail.program === 'etcd' && READS_CONTAINERS.test(tail.origin.locator));
-  const onHost =
-    installer === 'kubespray'
-      ? unit('etcd', '/etc/etcd.env', '/var/lib/etcd')
-      : unit('etcd', file ?? "etcd's settings");
+  const onHost = unit('etcd', datastore.unit?.settings ?? file ?? "etcd's settings", datastore.unit?.dataDir);
   const service = inPod ? STATIC_POD : onHost;
   return { ...service, dataDir: etcdSetting(facts, machine, 'data-dir')?.value ?? service.dataDir };
 }
@@ -91,7 +79,7 @@ export function serviceStep(
 
 /** The backup of an etcd that cannot give a snapshot. */
 export function copyData(topology: Topology, on: string): FixStep {
-  if (isRancher(topology.install)) return copyDatabase(topology, on);
+  if (serversKeepEtcd(topology.install)) return copyDatabase(topology, on);
   const { dataDir } = serviceOn(topology, on);
   const text = dataDir ? "Copy etcd's data." : "Copy etcd's data. DATA_DIR is its --data-dir.";
   return { text, on, command: copyFolder(dataDir ?? 'DATA_DIR'), backup: true };
@@ -109,7 +97,7 @@ export function findEtcd(topology: Topology, on: string): FixStep[] {
 export function moveDataAside(topology: Topology, on: string): FixStep {
   const { dataDir = 'DATA_DIR' } = serviceOn(topology, on);
   // The directory may be a mount, or one that etcd's user cannot make again. Only k3s and RKE2 keep more in it.
-  const data = isRancher(topology.install) ? dataDir : `${dataDir}/member`;
+  const data = serversKeepEtcd(topology.install) ? dataDir : `${dataDir}/member`;
   return {
     text: `Move its data aside.${dataDir === 'DATA_DIR' ? ' DATA_DIR is its --data-dir.' : ''}`,
     on,

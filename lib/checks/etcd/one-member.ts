@@ -1,16 +1,16 @@
 /** Cuts etcd down to one member, which keeps the data that it has. */
 import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
+import type { FixStep } from '@/lib/knowledge/fix';
 import {
   PARKED,
   startStaticPods,
   stopStaticPods,
   WAIT_FOR_API,
   waitUntil,
-} from '@/lib/checks/fixes/static-pods';
-import type { FixStep } from '@/lib/knowledge/fix';
+} from '@/lib/knowledge/installers/static-pods';
 import { isLost } from '@/lib/topology/etcd-health';
 import { etcdSetting, urlsIn } from '@/lib/topology/etcd-settings';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
@@ -70,7 +70,7 @@ function forceUnit(topology: Topology, on: string): FixStep[] {
   // Given a config file, etcd ignores variables. kubespray may run it in a container, which sees only its own file.
   const { set, unset } = config
     ? inFile(config, 'force-new-cluster: true')
-    : topology.install.installer === 'kubespray'
+    : topology.install.profile.datastore.unit
       ? inFile(settings, `${variable}=true`)
       : inSystemd;
   return [
@@ -81,9 +81,9 @@ function forceUnit(topology: Topology, on: string): FixStep[] {
 
 /** `when` opens the first step. What becomes of the other members is left to the caller. */
 export function forceOneMember(topology: Topology, on: string, when: string): FixStep[] {
-  const { installer } = topology.install;
+  const { installer, profile } = topology.install;
   const before = openWith(when, [...findEtcd(topology, on), copyData(topology, on)]);
-  if (installer === 'k0s' || installer === 'talos')
+  if (!profile.datastore.keptBy)
     return [...before, { text: `Follow ${installer}'s own steps to recover etcd.`, on, harm: 'data-loss' }];
   const running = topology.etcd.members
     .filter((member) => member.machine !== on && !isLost(member))
@@ -95,7 +95,7 @@ export function forceOneMember(topology: Topology, on: string, when: string): Fi
       ...serviceStep(topology, machine, 'stop', `Stop ${machine}, which is about to be dropped.`),
       harm: 'outage',
     })),
-    ...(isRancher(topology.install) ? resetServer(topology, on) : force(topology, on)),
+    ...(serversKeepEtcd(topology.install) ? resetServer(topology, on) : force(topology, on)),
   ];
 }
 
@@ -128,7 +128,7 @@ export const carryOnAlone = (
   when = `Only if the lost members are gone for good, carry on with ${machine} alone, by this step and all that follow.`,
 ): FixStep[] => [
   ...forceOneMember(topology, machine, when),
-  ...(isRancher(topology.install)
+  ...(serversKeepEtcd(topology.install)
     ? otherServers(topology, machine).flatMap((other) => rejoinServer(topology, other, machine))
     : dropOthers(topology, machine)),
 ];

@@ -1,9 +1,9 @@
 /** Gives one member a fresh copy of the data, from the others. */
 import { backUpCluster } from '@/lib/checks/fixes/backup';
-import { PARKED } from '@/lib/checks/fixes/static-pods';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { PARKED } from '@/lib/knowledge/installers/static-pods';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { etcdctl, removeMember } from './etcdctl';
@@ -12,7 +12,7 @@ import { serviceOn, serviceStep, setDataAside } from './installation';
 /** Starts a member that has no data, so that it copies the cluster's. */
 export function startAsJoiner(topology: Topology, machine: string): FixStep {
   const { settings, inPod } = serviceOn(topology, machine);
-  const text = isRancher(topology.install)
+  const text = serversKeepEtcd(topology.install)
     ? `In ${settings}, remove cluster-init, point "server:" at a working server, and set "token:" to that server's.`
     : `In ${inPod ? `${PARKED}/etcd.yaml` : settings}, set initial-cluster-state to "existing", and list every member in initial-cluster.`;
   return serviceStep(topology, machine, 'start', `${text} Then start it.`);
@@ -21,7 +21,7 @@ export function startAsJoiner(topology: Topology, machine: string): FixStep {
 export function replaceMember(topology: Topology, member: EtcdMemberView): FixStep[] {
   const { name, machine, peerUrls } = member;
   const add = ['member', 'add', name || machine, `--peer-urls=${peerUrls.join() || 'PEER_URL'}`];
-  const readmit: FixStep[] = isRancher(topology.install)
+  const readmit: FixStep[] = serversKeepEtcd(topology.install)
     ? [
         {
           text: 'Delete its Node, which removes the member.',

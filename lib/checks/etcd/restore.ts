@@ -1,12 +1,18 @@
 /** Puts the whole cluster back to a snapshot. */
-import { databaseFolder, NOW } from '@/lib/checks/fixes/datastore';
+import { databaseFolder } from '@/lib/checks/fixes/datastore';
 import { otherServers, rejoinServer, resetServer, stopServer } from '@/lib/checks/fixes/servers';
-import { MANIFESTS, startStaticPods, stopStaticPods, WAIT_FOR_API } from '@/lib/checks/fixes/static-pods';
 import type { FixStep } from '@/lib/knowledge/fix';
+import {
+  startStaticPods,
+  stopStaticPods,
+  WAIT_FOR_API,
+  MANIFESTS,
+} from '@/lib/knowledge/installers/static-pods';
+import { NOW } from '@/lib/knowledge/saving';
 import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { runs } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique, type NonEmpty } from '@/lib/util/collections';
@@ -127,12 +133,11 @@ function swapData(topology: Topology, on: string): FixStep {
 }
 
 function restoreMembers(topology: Topology, members: NonEmpty<EtcdMemberView>): FixStep[] {
-  const { installer } = topology.install;
   const hosts = members.map(({ machine }) => machine);
   const inPods = hosts.filter((host) => serviceOn(topology, host).inPod);
   const inUnits = hosts.filter((host) => !inPods.includes(host));
   const masters = topology.machines.all.filter(isMaster).map(({ name }) => name);
-  const hasStaticPods = inPods.length > 0 || installer === 'kubeadm' || installer === 'kubespray';
+  const hasStaticPods = inPods.length > 0 || topology.install.profile.paths.manifests === MANIFESTS;
   const programs = 'kube-apiserver, kube-controller-manager and kube-scheduler';
   const onMasters = (verb: 'stop' | 'start', text: string, ofPods: string): FixStep[] => {
     const known = unique([...masters, ...inPods]);
@@ -187,17 +192,17 @@ export function restoreSnapshot(
   members: NonEmpty<EtcdMemberView>,
   when: string,
 ): FixStep[] {
-  const { installer } = topology.install;
+  const { installer, profile } = topology.install;
   const [{ machine }, ...rest] = members;
   const others = unique([...rest.map((member) => member.machine), ...otherServers(topology, machine)]);
   const byOwnTool: FixStep[] = [
     copyData(topology, machine),
     { text: `Restore the last good backup by ${installer}'s own steps.`, on: machine, harm: 'data-loss' },
   ];
-  const steps = isRancher(topology.install)
+  const steps = serversKeepEtcd(topology.install)
     ? restoreServers(topology, machine, others)
-    : installer === 'k0s' || installer === 'talos'
-      ? byOwnTool
-      : restoreMembers(topology, members);
+    : profile.datastore.keptBy
+      ? restoreMembers(topology, members)
+      : byOwnTool;
   return openWith(when, steps);
 }

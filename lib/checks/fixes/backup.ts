@@ -1,12 +1,13 @@
 import { etcdctl, etcdHost, workingMember, type Aim } from '@/lib/checks/etcd/etcdctl';
 import { copyData, serviceOn } from '@/lib/checks/etcd/installation';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { NOW } from '@/lib/knowledge/saving';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { copyDatabase, datastoreOn, findDatastore, NOW } from './datastore';
+import { copyDatabase, datastoreOn, findDatastore } from './datastore';
 
 const PRIVATE = 'It holds every Secret, so keep it private.';
 
@@ -60,17 +61,13 @@ export function backUpCluster(topology: Topology, avoid?: EtcdMemberView): FixSt
   const { install, etcd, machines } = topology;
   const member = workingMember(topology, avoid) ?? etcd.members[0];
   const on = member?.machine ?? machines.all.find(isMaster)?.name;
-  const own = (command: string, host?: string): FixStep[] => [
-    { text: `Back up the cluster's data. ${PRIVATE}`, on: host, command, backup: true },
-  ];
+  const { backUp, embedded } = install.profile.datastore;
   if (install.managedBy) return [{ text: `Back up the cluster with ${install.managedBy}.`, backup: true }];
-  if (install.installer === 'talos')
-    return own(`${sh`talosctl -n ${on ?? 'MASTER'}`} etcd snapshot etcd-snapshot-${NOW}.db`);
-  if (install.installer === 'microk8s') return own('sudo microk8s dbctl backup', on);
-  if (member && (etcd.quorum?.held === false || member.state === 'down'))
-    return [copyData(topology, member.machine)];
-  if (install.installer === 'k0s') return own('sudo k0s backup --save-path /root', on);
-  if (isRancher(install)) return backUpRancher(topology, on);
+  const isDown = member && (etcd.quorum?.held === false || member.state === 'down');
+  // An installer with a backup of its own may keep its data where no shell can copy it.
+  if (isDown && (embedded || !backUp)) return [copyData(topology, member.machine)];
+  if (backUp) return [{ text: `Back up the cluster's data. ${PRIVATE}`, ...backUp(on), backup: true }];
+  if (serversKeepEtcd(install)) return backUpRancher(topology, on);
   const isKnown = etcdHost(topology, { avoid }) !== undefined;
   return [...(isKnown ? [] : [findInstaller(on)]), ...saveSnapshot(topology, { avoid })];
 }

@@ -1,19 +1,18 @@
 /** Where a k3s or RKE2 server keeps the cluster's data. */
 import { distributionOn, rancherSetting } from '@/lib/checks/joining/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { RANCHER_DATA } from '@/lib/knowledge/installers/rancher';
+import { copyFolder } from '@/lib/knowledge/saving';
 import { eventsOn, exists } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-
-/** In a file's name, so that a step that is run twice does not overwrite what it saved the first time. */
-export const NOW = '$(date +%Y%m%d-%H%M%S)';
 
 /** From the host's own files, or else from its Node. */
 export const serverSetting = (topology: Topology, host: string, name: string): string | undefined =>
   rancherSetting(topology, host, name)?.value ?? topology.machines.named(host)?.node?.rancher?.flags[name];
 
 export const serverFolder = (topology: Topology, host: string): string =>
-  `${serverSetting(topology, host, 'data-dir') ?? `/var/lib/rancher/${distributionOn(topology, host)}`}/server`;
+  `${serverSetting(topology, host, 'data-dir') ?? `${RANCHER_DATA}/${distributionOn(topology, host)}`}/server`;
 
 export const databaseFolder = (topology: Topology, host: string): string =>
   `${serverFolder(topology, host)}/db`;
@@ -39,10 +38,6 @@ export const findDatastore = (topology: Topology, on: string | undefined): FixSt
   on,
   command: sh`sudo find ${databaseFolder(topology, on ?? '')} -maxdepth 2 -name state.db -o -name member`,
 });
-
-/** The final dot follows a folder that is a link. */
-export const copyFolder = (folder: string): string =>
-  `${sh`sudo cp -a ${`${folder}/.`} ${`${folder}-backup-`}`}${NOW}`;
 
 export const copyDatabase = (topology: Topology, on: string | undefined): FixStep => ({
   text: "Copy the server's db folder.",

@@ -1,9 +1,9 @@
 /** Steps that stop or erase a host, each after what saves it. */
 import type { FixStep } from '@/lib/knowledge/fix';
+import { saveFolders } from '@/lib/knowledge/saving';
 import type { Install } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { sh } from '@/lib/util/shell';
 import { backUpCluster } from './backup';
 
 export const KUBEADM_STATE = ['/etc/kubernetes', '/var/lib/etcd', '/var/lib/kubelet/pki', '/etc/cni/net.d'];
@@ -37,14 +37,6 @@ export function leaveToInstaller(
   if (name) return [{ text: `Use ${name}'s own way to ${purpose}.`, on }];
   return [...findInstaller(purpose, on), ...(outlook ? [{ text: outlook, on }] : [])];
 }
-
-/** Needs neither the API nor etcd, and never overwrites an earlier copy. */
-export const saveFolders = (paths: string[], on?: string, where = 'there'): FixStep => ({
-  text: `Save the keys, settings and data ${where} in an archive in /root. tar warns of the folders that the host does not have.`,
-  on,
-  command: sh`sudo tar --ignore-failed-read -czf "$(sudo mktemp /root/saved.XXXXXX.tgz)" ${paths}`,
-  backup: true,
-});
 
 /** `machine` is absent where the reader alone knows which host is meant. */
 export function resetKubeadm(machine: Machine | undefined, topology: Topology, text: string): FixStep[] {

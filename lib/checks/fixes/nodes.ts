@@ -1,5 +1,5 @@
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -50,7 +50,7 @@ function restoreMasterRole({ name }: Machine): FixStep {
 
 /** Deleting the Node of a k3s or RKE2 server removes its etcd member too. */
 const takesMemberAlong = ({ install }: Topology, { roles }: Machine) =>
-  isRancher(install) && roles.has('etcd');
+  serversKeepEtcd(install) && roles.has('etcd');
 
 function keepOnlyServer({ install }: Topology, { name }: Machine): FixStep {
   return {
@@ -77,7 +77,7 @@ export function reRegister(machines: readonly Machine[], topology: Topology, bet
       command: sh`sudo ip link delete ${device}`,
     })),
     restartKubelet(machine, install, 'Restart the kubelet. It registers again and gets a free range.'),
-    ...(isMaster(machine) && !isRancher(install) ? [restoreMasterRole(machine)] : []),
+    ...(isMaster(machine) && !install.profile.traits.isBundle ? [restoreMasterRole(machine)] : []),
     recreatePods(machine),
   ];
   const asServer = (server: Machine): FixStep[] => {

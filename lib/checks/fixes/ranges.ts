@@ -87,7 +87,7 @@ export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
     ];
   const [agent] = network.agents;
   // The flannel that is built into k3s takes the cluster's range.
-  const isDeployed = network.cni === 'flannel' && (agent !== undefined || !isRancher(install));
+  const isDeployed = network.cni === 'flannel' && (agent !== undefined || !install.profile.cni);
   const [namespace = agent?.namespace ?? 'kube-flannel', name] = flannelConfigMapName(topology);
   if (!name && !isDeployed) return [];
   return [

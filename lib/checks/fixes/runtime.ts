@@ -1,13 +1,5 @@
 import { chain } from '@/lib/checks/commands';
 import type { FixStep } from '@/lib/knowledge/fix';
-import type { Install } from '@/lib/topology/install';
-
-/** k3s and RKE2 bring their own, and have their socket elsewhere. */
-export function crictl({ installer }: Install): string {
-  if (installer === 'rke2')
-    return 'sudo env CRI_CONFIG_FILE=/var/lib/rancher/rke2/agent/etc/crictl.yaml /var/lib/rancher/rke2/bin/crictl';
-  return installer === 'k3s' ? 'sudo k3s crictl' : 'sudo crictl';
-}
 
 const CONFIG = '/etc/containerd/config.toml';
 

@@ -1,24 +1,22 @@
 /** Steps that change which k3s or RKE2 servers make up the embedded etcd. */
-import { distributionOn, rancherSetting } from '@/lib/checks/joining/rancher';
+import { distributionOn, rancherSetting, profileOn } from '@/lib/checks/joining/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { configOf, RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
+import { NOW } from '@/lib/knowledge/saving';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { urlAt } from '@/lib/topology/etcd-access';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { databaseFolder, NOW, serverFolder, serverSetting } from './datastore';
+import { databaseFolder, serverFolder, serverSetting } from './datastore';
 
 /** What a reset writes into etcd, or finds the data by. */
 const IDENTITY = ['node-ip', 'node-name', 'flannel-iface', 'data-dir'];
 
-export const SERVERS = {
-  k3s: { unit: 'k3s', port: API_PORT, stop: 'sudo systemctl stop k3s' },
-  // Stopping the unit leaves etcd's pod running.
-  rke2: { unit: 'rke2-server', port: RKE2_PORT, stop: 'sudo rke2-killall.sh' },
-};
-
 const serverOn = (topology: Topology, host: string) => {
-  const program = distributionOn(topology, host);
-  return { ...SERVERS[program], program, config: `/etc/rancher/${program}/config.yaml` };
+  const { id: program, units, datastore } = profileOn(topology, host);
+  const stop = datastore.embedded?.stop ?? sh`sudo systemctl stop ${units.server}`;
+  const port = program === 'rke2' ? RKE2_PORT : API_PORT;
+  return { program, unit: units.server, stop, port, config: configOf(program) };
 };
 
 /** The other servers that are known to run etcd. */
@@ -66,7 +64,7 @@ export function resetServer(
     {
       text: `Take "server:" out of its config: ${program} refuses a reset while that is set.`,
       on,
-      command: sh`sudo find ${`/etc/rancher/${program}`} -path ${`${config}*`} -type f -exec sed -i -E ${'s/^"?server"?:/# &/'} {} +`,
+      command: sh`sudo find ${`${RANCHER_CONFIGS}/${program}`} -path ${`${config}*`} -type f -exec sed -i -E ${'s/^"?server"?:/# &/'} {} +`,
     },
     {
       text: 'Read the flags of its unit, and add any that the next command lacks, apart from --server.',

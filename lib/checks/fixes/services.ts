@@ -1,55 +1,39 @@
 import { chain } from '@/lib/checks/commands';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { systemd, unitOf, type UnitAction } from '@/lib/knowledge/installers/installer';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { cniTitle } from '@/lib/topology/cni/titles';
-import { isRancher, type Install } from '@/lib/topology/install';
+import type { Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
 
 /** The systemd unit that runs this machine's kubelet. */
-export function kubeletUnit(machine: Machine, { installer }: Install): string {
-  const server = machine.roles.has('control-plane') || machine.roles.has('etcd');
-  switch (installer) {
-    case 'k3s':
-      return server ? 'k3s' : 'k3s-agent';
-    case 'rke2':
-      return server ? 'rke2-server' : 'rke2-agent';
-    case 'k0s':
-      return server ? 'k0scontroller' : 'k0sworker';
-    case 'microk8s':
-      return 'snap.microk8s.daemon-kubelite';
-    default:
-      return 'kubelet';
-  }
-}
+export const kubeletUnit = ({ roles }: Machine, { profile }: Install): string =>
+  unitOf(profile, roles.has('control-plane') || roles.has('etcd'));
 
-export function restartKubelet(machine: Machine, install: Install, text: string): FixStep {
-  if (install.installer === 'talos')
-    return { text, command: sh`talosctl -n ${machine.name} service kubelet restart` };
-  return { text, on: machine.name, command: sh`sudo systemctl restart ${kubeletUnit(machine, install)}` };
-}
-
-export function readKubeletLog(machine: Machine, install: Install, text: string): FixStep {
-  if (install.installer === 'talos') return { text, command: sh`talosctl -n ${machine.name} logs kubelet` };
-  return {
+const kubeletStep =
+  (action: UnitAction) =>
+  (machine: Machine, install: Install, text: string): FixStep => ({
     text,
-    on: machine.name,
-    command: sh`sudo journalctl -u ${kubeletUnit(machine, install)} -n 50 --no-pager`,
-  };
-}
+    ...(install.profile.control ?? systemd)(action, kubeletUnit(machine, install), machine.name),
+  });
+
+export const restartKubelet = kubeletStep('restart');
+export const readKubeletLog = kubeletStep('log');
+export const showKubeletState = kubeletStep('state');
 
 /** The unit that runs a CNI which has no DaemonSet. */
 const agentUnit = (machine: Machine, install: Install) =>
-  isRancher(install) ? kubeletUnit(machine, install) : 'flanneld';
+  install.profile.cni?.builtIn ? kubeletUnit(machine, install) : 'flanneld';
 
 /** A DaemonSet that the evidence merely leaves out is likelier than a service. */
 const hasHostAgent = ({ network, install, facts }: Topology) =>
   network.cni === 'flannel' &&
   network.agents.length === 0 &&
-  (isRancher(install) || !!facts.wholeListing('daemonSet') || network.ipam === 'flannel-etcd');
+  (install.profile.cni?.builtIn || !!facts.wholeListing('daemonSet') || network.ipam === 'flannel-etcd');
 
 /** For kubectl, which knows no stand-in for a name. */
 export const nodeName = (name: string): string => (name === UNNAMED_HOST ? 'NODE' : name);
@@ -78,8 +62,8 @@ export function restartAllAgents(topology: Topology): FixStep {
     ({ namespace = 'kube-system', name }) => sh`kubectl -n ${namespace} rollout restart daemonset/${name}`,
   );
   if (commands.length > 0) return { text, command: chain(...commands) };
-  const { installer } = topology.install;
-  return { text: isRancher(topology.install) ? `Restart ${installer} on every node, servers first.` : text };
+  const { profile } = topology.install;
+  return { text: profile.cni?.builtIn ? `Restart ${profile.id} on every node, servers first.` : text };
 }
 
 export function readAgentLog(machine: Machine, topology: Topology): FixStep {

@@ -2,7 +2,6 @@ import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
 import { quoteValue } from '@/lib/checks/quote';
 import { runs } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isStarting, networkedPods } from '@/lib/topology/node-status';
 import { agree, who } from '@/lib/util/words';
@@ -21,7 +20,7 @@ export const controlPlaneOutsideOverlay: Check = {
   run(topology) {
     const { facts, network, machines, install } = topology;
     const tunnelled =
-      isRancher(install) ||
+      install.profile.traits.tunnelsToPods ||
       facts
         .all('program')
         .some(({ program, flags }) => program === 'konnectivity' || flags?.['egress-selector-config-file']);

@@ -5,13 +5,12 @@ import { reRegister } from '@/lib/checks/fixes/nodes';
 import { setFlannelNetwork } from '@/lib/checks/fixes/ranges';
 import { complaintOn, faultsOnHosts, reachOf } from '@/lib/checks/overlay/hosts';
 import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { isLater } from '@/lib/evidence/order';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
-import { isLater } from '@/lib/evidence/order';
-import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
@@ -161,6 +160,6 @@ export const flannelNetworkMismatch: Check = {
     const outsiders = [...groupBy(found, ({ name }) => name).values()].map(([first]) => first);
     if (outsiders.length > 0) return byCause(outsiders).map((group) => describe(group, topology));
     if (flannelConfigMap(facts, network.agents)) return wholeRangeOutside(topology);
-    return isRancher(install) && network.agents.length === 0 ? NOT_APPLICABLE : needs(GET.flannelConfig);
+    return install.profile.cni && network.agents.length === 0 ? NOT_APPLICABLE : needs(GET.flannelConfig);
   },
 };

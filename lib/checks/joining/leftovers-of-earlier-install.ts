@@ -1,9 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
-import { hasKubeadm, KUBEADM_STATE, saveFolders } from '@/lib/checks/fixes/hosts';
+import { KUBEADM_STATE } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { INSTALLERS } from '@/lib/knowledge/installers';
+import { saveFolders } from '@/lib/knowledge/saving';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -19,33 +21,14 @@ interface Littered {
   refused: boolean;
 }
 
-/** Other distributions hold the same ports, and kubeadm reset does not touch them. */
-const REMOVERS: { program: RegExp; title: string; command: string; state: string[] }[] = [
-  {
-    program: /^k3s/,
-    title: 'k3s',
-    command: 'sudo /usr/local/bin/k3s-uninstall.sh || sudo /usr/local/bin/k3s-agent-uninstall.sh',
-    state: ['/etc/rancher', '/var/lib/rancher/k3s/server', '/var/lib/rancher/k3s/storage'],
-  },
-  {
-    program: /^rke2/,
-    title: 'RKE2',
-    command: 'sudo rke2-uninstall.sh',
-    state: ['/etc/rancher', '/var/lib/rancher/rke2/server'],
-  },
-  {
-    program: /^kubelite/,
-    title: 'MicroK8s',
-    command: 'sudo snap remove microk8s',
-    state: ['/var/snap/microk8s/current/.', '/var/snap/microk8s/common/default-storage'],
-  },
-];
-
 function cleanUp({ name, leftovers }: Littered, { facts, install }: Topology): FixStep[] {
   const programs = [...facts.on(name, 'listener'), ...facts.on(name, 'process')].map(
     ({ program }) => program ?? '',
   );
-  const other = REMOVERS.find(({ program }) => programs.some((one) => program.test(one)));
+  // Other distributions hold the same ports, and kubeadm reset does not touch them.
+  const other = INSTALLERS.find(
+    ({ marks: { process } }) => process && programs.some((one) => one.startsWith(process.name)),
+  );
   const ports = leftovers.flatMap(({ what }) => /^port (\d+)/.exec(what)?.[1] ?? []);
   const steps: FixStep[] = [];
   if (ports.length > 0 && !other)
@@ -54,16 +37,16 @@ function cleanUp({ name, leftovers }: Littered, { facts, install }: Topology): F
       command: sh`sudo ss -ltnp | grep -E ${`:(${ports.join('|')}) `}`,
     });
   steps.push(
-    saveFolders([...KUBEADM_STATE, ...(other?.state ?? [])]),
-    other
+    saveFolders([...KUBEADM_STATE, ...(other?.removal?.state ?? [])]),
+    other?.removal
       ? {
           text: `Remove ${other.title}, which runs there, with its data and its local volumes.`,
-          command: other.command,
+          command: other.removal.command,
           harm: 'data-loss',
         }
       : {
           text: 'Undo the earlier install.',
-          command: hasKubeadm(install)
+          command: install.profile.traits.runsKubeadm
             ? 'sudo kubeadm reset -f'
             : 'sudo rm -rf /etc/kubernetes /var/lib/kubelet/pki',
           harm: 'data-loss',

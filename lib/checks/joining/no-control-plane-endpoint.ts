@@ -54,7 +54,7 @@ export const FIX: Fix = {
 /** The cluster's own record counts before the command that made it. */
 function quoteUnset({ facts, install }: Topology): Quote | undefined {
   const config = facts.one('kubeadmConfig');
-  if (install.installer === 'kubespray' || isAtLeast(install.version, '1.13') === false) return undefined;
+  if (install.profile.traits.setsEndpoint || isAtLeast(install.version, '1.13') === false) return undefined;
   if (config)
     return config.controlPlaneEndpoint
       ? undefined

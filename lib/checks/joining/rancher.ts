@@ -1,5 +1,9 @@
 import type { Known } from '@/lib/evidence/known';
+import { unitOf } from '@/lib/knowledge/installers/installer';
+import { k3s } from '@/lib/knowledge/installers/k3s';
+import { rke2 } from '@/lib/knowledge/installers/rke2';
 import { eventsOn, runs, serviceOn, settingOn } from '@/lib/topology/host';
+import { isInstalled } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 
@@ -21,7 +25,7 @@ export const rancherSettings = ({ facts }: Topology, host: string): Known<'setti
 const hasUnit = ({ facts }: Topology, host: string, ...units: string[]) =>
   units.some((unit) => {
     const service = serviceOn(facts, host, unit);
-    return service && (service.enabled || !['absent', 'inactive', undefined].includes(service.state));
+    return service && isInstalled(service);
   });
 
 export function distributionOn(topology: Topology, host: string): 'k3s' | 'rke2' {
@@ -31,23 +35,25 @@ export function distributionOn(topology: Topology, host: string): 'k3s' | 'rke2'
     rancherSettings(topology, host).some(({ area }) => area === 'rke2') ||
     eventsOn(facts, host, 'rke2-joining').length > 0 ||
     runs(facts, host, 'rke2')?.is ||
-    hasUnit(topology, host, 'rke2-server', 'rke2-agent');
+    hasUnit(topology, host, ...Object.values(rke2.units));
   return isRke2 ? 'rke2' : 'k3s';
 }
+
+export const profileOn = (topology: Topology, host: string) =>
+  ({ k3s, rke2 })[distributionOn(topology, host)];
 
 export function isServer(topology: Topology, machine: Machine): boolean {
   const { name } = machine;
   const role = rancherSetting(topology, name, 'role')?.value ?? machine.node?.rancher?.mode;
   if (role) return role === 'server';
-  if (hasUnit(topology, name, 'k3s-agent', 'rke2-agent')) return false;
+  if (hasUnit(topology, name, k3s.units.agent, rke2.units.agent)) return false;
   return (
     isMaster(machine) ||
-    hasUnit(topology, name, 'k3s', 'rke2-server') ||
+    hasUnit(topology, name, k3s.units.server, rke2.units.server) ||
     rancherSettings(topology, name).some((setting) => SERVER_ONLY.test(setting.name))
   );
 }
 
 export function unitOn(topology: Topology, machine: Machine, asServer = isServer(topology, machine)): string {
-  if (distributionOn(topology, machine.name) === 'k3s') return asServer ? 'k3s' : 'k3s-agent';
-  return asServer ? 'rke2-server' : 'rke2-agent';
+  return unitOf(profileOn(topology, machine.name), asServer);
 }

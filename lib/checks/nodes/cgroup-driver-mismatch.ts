@@ -2,6 +2,7 @@ import type { Check } from '@/lib/checks/check';
 import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { INSTALLERS } from '@/lib/knowledge/installers';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -25,11 +26,7 @@ const TO_SYSTEMD: Record<Runtime, FixStep[]> = {
   ],
 };
 
-const USUAL_CONFIGS: Partial<Record<string, string>> = {
-  kubeadm: '/var/lib/kubelet/config.yaml',
-  kubespray: '/etc/kubernetes/kubelet-config.yaml',
-};
-
+const USUAL_CONFIGS = INSTALLERS.flatMap(({ paths }) => paths.kubeletConfig ?? []);
 const FLAG_FILES = [
   '/var/lib/kubelet/kubeadm-flags.env',
   '/etc/kubernetes/kubelet.env',
@@ -47,7 +44,7 @@ function kubeletConfigOn(host: string, { facts, install }: Topology): string | u
   const quoted = kubeletSetting(facts, host, 'cgroup-driver')?.file;
   return (
     kubeletSetting(facts, host, 'config')?.value ??
-    (quoted && /^\/.*\.ya?ml$/.test(quoted) ? quoted : USUAL_CONFIGS[install.installer ?? ''])
+    (quoted && /^\/.*\.ya?ml$/.test(quoted) ? quoted : install.profile.paths.kubeletConfig)
   );
 }
 
@@ -94,7 +91,7 @@ export const cgroupDriverMismatch: Check = {
         const [{ runtime, runtimeDriver, name }] = group;
         const kubeletDriver = runtimeDriver === 'systemd' ? 'cgroupfs' : 'systemd';
         const odd = runtimeDriver === 'systemd' ? 'kubelet' : runtime;
-        const config = kubeletConfigOn(name, topology) ?? Object.values(USUAL_CONFIGS).map(String);
+        const config = kubeletConfigOn(name, topology) ?? USUAL_CONFIGS;
         const showBoth = `${sh`sudo grep -s cgroupDriver ${config}`}; ${SHOW_DRIVER[runtime]}`;
         const isLatent = group.every((fault) => fault.isLatent);
         return {

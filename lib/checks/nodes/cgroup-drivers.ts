@@ -2,7 +2,6 @@ import { quoteEvent } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import { eventsOn, exists, settingOn } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import {
   containerdVersionOn,
   kubeletSetting,
@@ -14,11 +13,11 @@ import {
 } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
+import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { quoteStated, type Fault } from './faults';
 import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
-import { standing } from '@/lib/topology/standing';
 
 export interface Mismatch extends Fault {
   runtime: Runtime;
@@ -102,7 +101,7 @@ function fromSettings(machine: Machine, topology: Topology): Mismatch | undefine
   const known = runtimeOn(facts, machine);
   const runtime = known ?? shown[0];
   const own = runtime && driverOf(topology, name, runtime);
-  if (!runtime || !own || isRancher(install)) return undefined;
+  if (!runtime || !own || install.profile.traits.isBundle) return undefined;
   const version = kubeletVersionOn(facts, machine)?.value ?? install.version;
   // From 1.31 the kubelet takes the driver from a runtime that can tell it.
   const canTell =

@@ -1,19 +1,17 @@
 import type { Outcome, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
 import { resetKubeadm } from '@/lib/checks/fixes/hosts';
-import { kubeletUnit, restartKubelet } from '@/lib/checks/fixes/services';
+import { restartKubelet, showKubeletState } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import type { Stated } from '@/lib/topology/kubelet';
-import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 
 /** What one machine shows of a fault. */
 export interface Fault {
@@ -71,13 +69,10 @@ export function resume(machine: Machine, topology: Topology): FixStep[] {
       'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
     );
   const hasRun = hasJoined(facts, machine) ?? !wasTyped;
-  return hasRun || isRancher(install)
+  return hasRun || install.profile.traits.isBundle
     ? [restartKubelet(machine, install, 'Restart the kubelet.')]
     : [{ text: 'Run the same kubeadm init or join again.', on: machine.name }];
 }
 
-export const staysUp = (machine: Machine, { install }: Topology): FixStep => ({
-  text: 'The kubelet is still active half a minute after it starts.',
-  on: machine.name,
-  command: sh`systemctl is-active ${kubeletUnit(machine, install)}`,
-});
+export const staysUp = (machine: Machine, { install }: Topology): FixStep =>
+  showKubeletState(machine, install, 'The kubelet is still active half a minute after it starts.');

@@ -1,11 +1,10 @@
-import { quoteCondition, quoteEvent, quoteHost, quoteNode } from '@/lib/checks/quote';
 import type { Quote } from '@/lib/checks/finding';
+import { quoteCondition, quoteEvent, quoteHost, quoteNode } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater, isSince } from '@/lib/evidence/order';
-import { standing } from '@/lib/topology/standing';
-import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
+import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import type { Fault } from './faults';
@@ -60,7 +59,8 @@ function loggedOn(machine: Machine, { facts }: Topology, disks: Known<'disk'>[])
 export function fullDiskOn(machine: Machine, topology: Topology): FullDisk | undefined {
   const disks = clusterDisks(topology.facts.on(machine.name, 'disk'));
   const said = [...reportedBy(machine, topology), ...loggedOn(machine, topology, disks)];
-  const isLenient = isRancher(topology.install) || conditionOf(machine, 'DiskPressure')?.status === 'False';
+  const isLenient =
+    topology.install.profile.traits.evictsLate || conditionOf(machine, 'DiskPressure')?.status === 'False';
   const limit = said.length > 0 ? ROOMY_BELOW : isLenient ? FULL_FROM : EVICTS_ABOVE + 1;
   const full = disks.filter(
     ({ usedPercent = 0, inodesUsedPercent = 0 }) => usedPercent >= limit || inodesUsedPercent >= FULL_FROM,

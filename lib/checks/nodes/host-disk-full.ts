@@ -1,8 +1,7 @@
 import type { Check } from '@/lib/checks/check';
-import { crictl } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { isRancher } from '@/lib/topology/install';
+import { crictlOf } from '@/lib/knowledge/installers/installer';
 import { runtimeOn } from '@/lib/topology/kubelet';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -13,7 +12,7 @@ import { fullDiskOn, type FullDisk } from './full-disks';
 
 const foldersOf = ({ install }: Topology) => [
   '/var/lib/kubelet',
-  isRancher(install) ? '/var/lib/rancher' : '/var/lib',
+  install.profile.paths.data ?? '/var/lib',
   '/var/log',
 ];
 
@@ -25,7 +24,7 @@ function freeSpace(
   const prune =
     runtimeOn(topology.facts, machine) === 'docker'
       ? 'sudo docker image prune -a'
-      : `${crictl(topology.install)} rmi --prune`;
+      : `${crictlOf(topology.install.profile)} rmi --prune`;
   return [
     mount
       ? {

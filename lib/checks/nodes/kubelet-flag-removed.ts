@@ -3,7 +3,6 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { isRancher } from '@/lib/topology/install';
 import { kubeletVersionOn } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -62,7 +61,8 @@ function rejectedOn(machine: Machine, topology: Topology): Rejected | undefined 
 }
 
 function remove({ name: on, flags, files }: OnMachine<Rejected>, { install }: Topology): FixStep {
-  if (files.length > 0 && !isRancher(install) && files.every((file) => /\.env$|\/kubelet$/.test(file))) {
+  const { kubeletFlags } = install.profile.paths;
+  if (files.length > 0 && !kubeletFlags && files.every((file) => /\.env$|\/kubelet$/.test(file))) {
     const script = `s/ ?--(${flags.join('|')})([= ][^ "-][^ "]*)?([ "]|$)/\\3/`;
     const repeated = `:again; ${script}; t again`;
     return {
@@ -71,9 +71,7 @@ function remove({ name: on, flags, files }: OnMachine<Rejected>, { install }: To
       command: sh`sudo sed -i.bak -E ${repeated} ${files}`,
     };
   }
-  const places = isRancher(install)
-    ? [`/etc/rancher/${install.installer}`, '/etc/systemd/system']
-    : FLAG_FILES;
+  const places = kubeletFlags ?? FLAG_FILES;
   return {
     text: 'Find where it is passed, and delete it there. After editing a unit, run systemctl daemon-reload.',
     on,

@@ -1,5 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { kubeletUnit, onEach, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
+import {
+  kubeletUnit,
+  onEach,
+  readKubeletLog,
+  restartKubelet,
+  showKubeletState,
+} from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
@@ -42,11 +48,7 @@ function describe(group: NonEmpty<Stopped>, { install }: Topology): Problem {
     evidence: group.flatMap(({ quotes }) => quotes),
     fix: {
       steps,
-      confirm: {
-        text: 'It is still active half a minute later.',
-        on: first.name,
-        command: sh`systemctl is-active ${kubeletUnit(first, install)}`,
-      },
+      confirm: showKubeletState(first, install, 'It is still active half a minute later.'),
     },
   };
 }

@@ -4,15 +4,16 @@ import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { EventType } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
-import { eventsOn, runs, serviceOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
-import { isReadySince, standing } from '@/lib/topology/standing';
+import { INSTALLER_UNITS, INSTALLER_PROGRAMS } from '@/lib/knowledge/installers';
+import { eventsOn, runs, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import { hasJoined, RANCHER_UNITS } from '@/lib/topology/membership';
+import { hasJoined } from '@/lib/topology/membership';
 import { conditionOf, isOutdated } from '@/lib/topology/node-status';
+import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 
-const UNITS = ['kubelet', ...RANCHER_UNITS];
+const UNITS = ['kubelet', ...INSTALLER_UNITS];
 
 export const RECOVERIES = ['kubelet-started', 'join-completed', 'kubeadm-initialised', 'rancher-up'] as const;
 
@@ -50,7 +51,7 @@ export function stateQuotes({ facts }: Topology, name: string): Quote[] | undefi
         ? { ...service, state: 'restarting' }
         : service,
     );
-  const process = runs(facts, name, 'kubelet', 'k3s', 'rke2');
+  const process = runs(facts, name, 'kubelet', ...INSTALLER_PROGRAMS);
   const troubled = services.find(({ state }) => state === 'restarting' || state === 'failed');
   if (process?.is)
     return troubled?.state === 'restarting'

@@ -6,11 +6,11 @@ import { isSince } from '@/lib/evidence/order';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopback, isPublic } from '@/lib/net/scope';
 import { ownAddresses, physicalLinks, runs, settingOn } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
+import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import type { Fault } from './faults';
-import { isReadySince, standing } from '@/lib/topology/standing';
 
 export interface LostAddress extends Fault {
   old: string;
@@ -47,7 +47,7 @@ const addressesIn = (value: string): string[] =>
 
 /** On a k3s or RKE2 server, node-ip is also the address of the API server and of etcd. */
 const isRancherServer = (topology: Topology, machine: Machine) =>
-  isRancher(topology.install) && isServer(topology, machine);
+  serversKeepEtcd(topology.install) && isServer(topology, machine);
 
 function configuredOn(machine: Machine, topology: Topology): Configured[] {
   const { name: host, roles } = machine;

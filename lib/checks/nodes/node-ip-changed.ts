@@ -1,12 +1,13 @@
 import type { Check } from '@/lib/checks/check';
 import { openWith } from '@/lib/checks/etcd/installation';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
-import { copyDatabase, copyFolder, datastoreOn, findDatastore } from '@/lib/checks/fixes/datastore';
+import { copyDatabase, datastoreOn, findDatastore } from '@/lib/checks/fixes/datastore';
 import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
 import { nodeName, restartKubelet } from '@/lib/checks/fixes/services';
 import { unitOn } from '@/lib/checks/joining/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { copyFolder } from '@/lib/knowledge/saving';
 import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

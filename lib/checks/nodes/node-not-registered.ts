@@ -39,11 +39,14 @@ function quoteExpected({ origin, name, recap }: Known<'expectedHost'>): Quote {
 /** Why each machine should be a Node. */
 function shouldBeNodes({ machines, etcd, install, facts }: Topology): Map<Machine, Quote> {
   const reasons = new Map<Machine, Quote>();
-  const mastersRunKubelets = install.installer !== null || machines.nodes.some(isMaster);
+  const { mastersStandApart, stacksEtcdInPods } = install.profile.traits;
+  const mastersRunKubelets =
+    (install.installer !== null && !mastersStandApart) || machines.nodes.some(isMaster);
   // An inventory with its workers says better than a recap who is meant to join: its jump hosts are left out.
   const workersAreListed = facts.all('expectedHost').some(({ roles }) => roles.includes('worker'));
   for (const machine of machines.all) {
     const { expected, host, node } = machine;
+    if (mastersStandApart && !node && isMaster(machine)) continue;
     const isOutsider = workersAreListed && expected && isOnlyInRecap(expected);
     if (expected && (node ?? (!isOutsider && isExpectedToJoin(machine, mastersRunKubelets))))
       reasons.set(machine, quoteExpected(expected));
@@ -52,11 +55,7 @@ function shouldBeNodes({ machines, etcd, install, facts }: Topology): Map<Machin
   }
   // kubeadm's own etcd is a static pod, so a member that answers has a kubelet behind it.
   const members = etcd.members.map((member) => ({ member, machine: machines.named(member.machine) }));
-  if (
-    install.installer !== 'kubeadm' ||
-    etcd.layout !== 'stacked' ||
-    !members.some(({ machine }) => machine?.node)
-  )
+  if (!stacksEtcdInPods || etcd.layout !== 'stacked' || !members.some(({ machine }) => machine?.node))
     return reasons;
   for (const { member, machine } of members) {
     if (machine && member.state === 'healthy')

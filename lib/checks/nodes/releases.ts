@@ -1,6 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import { settingOn } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import { installedVersion, kubeletVersionOn } from '@/lib/topology/kubelet';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
@@ -47,8 +46,8 @@ function apiServersOf({ facts, machines, install }: Topology, kubelets: Release[
     kubelet.machine && isMaster(kubelet.machine) ? { ...kubelet, program: 'kube-apiserver' } : [],
   );
   const stated = [
-    // k3s is one program, so a server's kubelet has its API server's version.
-    ...(isRancher(install) ? onMasters : []),
+    // In a bundle, a server's kubelet has its API server's version.
+    ...(install.profile.traits.isBundle ? onMasters : []),
     ...machines.all.flatMap((machine) =>
       release('kube-apiserver', machine, settingOn(facts, machine.name, 'kube-apiserver', 'version')),
     ),

@@ -1,8 +1,8 @@
 import type { Check } from '@/lib/checks/check';
 import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { eventsOn } from '@/lib/topology/host';
 import { isLater, isSince } from '@/lib/evidence/order';
+import { eventsOn } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
@@ -10,9 +10,6 @@ import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
 import { findFaults, quoteStated, resume, staysUp, type Fault } from './faults';
 import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
-
-/** These start their kubelets with failSwapOn off. */
-const TOLERANT = ['k3s', 'rke2', 'k0s', 'microk8s'];
 
 /** Its Node is not Ready, and neither the Node nor a log says why. */
 function isUnexplainedSilence(machine: Machine, { facts }: Topology): boolean {
@@ -36,7 +33,7 @@ function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   }
   const [warning] = eventsOn(facts, machine.name, 'kubeadm-swap-warning');
   const seen = swap?.active ? swap : warning;
-  const isTolerated = refuses ? refuses.value === 'false' : TOLERANT.includes(install.installer ?? '');
+  const isTolerated = refuses ? refuses.value === 'false' : install.profile.traits.toleratesSwap;
   const wasTurnedOff = swap && warning && !swap.active && !isLater(warning.origin, swap.origin);
   if (!seen || isTolerated || wasTurnedOff || runsDespite(topology, machine, seen.origin)) return undefined;
   const [stopped] = stoppedOn(machine, topology);

@@ -2,10 +2,9 @@ import type { Check } from '@/lib/checks/check';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import { contains, familyOf } from '@/lib/net/range';
 import { isLater } from '@/lib/evidence/order';
+import { contains, familyOf } from '@/lib/net/range';
 import { routesOn } from '@/lib/topology/host-network';
-import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
@@ -18,7 +17,7 @@ const CONTAINER_DEVICE = /^(flannel|cni|cali|tunl|vxlan|cilium|lxc|weave|kube-|d
 
 /** An address in the service range. */
 const serviceAddress = ({ ranges, install }: Topology): string =>
-  ranges.services[0]?.cidr.split('/')[0] ?? (isRancher(install) ? '10.43.0.1' : '10.96.0.1');
+  (ranges.services[0]?.cidr ?? install.profile.ranges?.services)?.split('/')[0] ?? '10.96.0.1';
 
 /** The host's routing table, when it is whole and leaves Services unreachable. */
 function lackingTable(machine: Machine, topology: Topology) {

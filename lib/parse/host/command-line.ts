@@ -1,4 +1,5 @@
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { INSTALLERS } from '@/lib/knowledge/installers';
 import type { Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
 import { baseName } from './lines';
@@ -23,8 +24,8 @@ export function commandLineOf([start, ...args]: readonly Word[]): CommandLine | 
     ? (programNamed(subcommand) ?? programNamed(`kube-${subcommand}`))
     : programNamed(start.text);
   // k3s is also kubectl, crictl and more.
-  const isTool =
-    (program === 'k3s' || program === 'rke2') && !/^(?:server|agent|init|-.*|)$/.test(subcommand);
+  const serves = INSTALLERS.find(({ marks }) => marks.process?.name === program)?.marks.process?.serves;
+  const isTool = serves && !serves.includes(subcommand) && !/^(?:-|$)/.test(subcommand);
   return program && !isTool ? { program, start, args } : undefined;
 }
 

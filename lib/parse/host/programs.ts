@@ -1,5 +1,6 @@
 import type { SettingArea } from '@/lib/evidence/facts/host';
 import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
+import { INSTALLER_PROGRAMS } from '@/lib/knowledge/installers';
 import {
   API_SERVER_FLAGS,
   CNI_AGENT_FLAGS,
@@ -14,7 +15,8 @@ export const CONTROL_PLANE = ['kube-apiserver', 'kube-controller-manager', 'kube
 
 const PROGRAMS = [
   ...CONTROL_PLANE,
-  ...['kubelet', 'kube-proxy', 'flanneld', 'containerd', 'dockerd', 'cri-dockerd', 'crio', 'k3s', 'rke2'],
+  ...['kubelet', 'kube-proxy', 'flanneld', 'containerd', 'dockerd', 'cri-dockerd', 'crio'],
+  ...INSTALLER_PROGRAMS,
   ...['haproxy', 'nginx', 'keepalived', 'bird'],
 ];
 

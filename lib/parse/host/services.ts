@@ -1,4 +1,5 @@
 import type { ServiceFact } from '@/lib/evidence/facts/host';
+import { INSTALLER_UNITS } from '@/lib/knowledge/installers';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { matching, nonEmpty, markMatching } from './lines';
@@ -20,7 +21,8 @@ const NO_UNIT = new RegExp(
 const PROPERTY = /^(?<name>Id|LoadState|ActiveState|SubState|UnitFileState|NRestarts|Result)=(?<value>\S*)$/;
 /** Of a listing of every unit, only these are kept. */
 const CLUSTER_UNIT =
-  /^(?:kube|etcd|flannel|containerd|docker|cri-?o|cri-docker|k3s|rke2|k0s|haproxy|nginx|keepalived|firewalld|ufw|nftables|chrony|ntp|systemd-timesyncd|NetworkManager$|nm-cloud-setup)/;
+  /^(?:kube|etcd|flannel|containerd|docker|cri-?o|cri-docker|haproxy|nginx|keepalived|firewalld|ufw|nftables|chrony|ntp|systemd-timesyncd|NetworkManager$|nm-cloud-setup)/;
+const isClusterUnit = (unit: string) => CLUSTER_UNIT.test(unit) || INSTALLER_UNITS.includes(unit);
 
 const STATES = new Map<string, ServiceFact['state']>([
   ['active', 'active'],
@@ -127,7 +129,7 @@ function readRows(_section: Section, found: Found): void {
   const lines = found.unread.filter(({ text }) => text.includes('.service'));
   for (const { line, groups } of [UNIT_ROW, UNIT_FILE_ROW].flatMap((row) => matching(lines, row))) {
     const { unit = '', load, active, sub, enabled } = groups;
-    if (CLUSTER_UNIT.test(unit))
+    if (isClusterUnit(unit))
       found.add('service', { unit, state: stateOf(load, active, sub), enabled: enabledOf(enabled) }, line);
     else found.use(line);
   }

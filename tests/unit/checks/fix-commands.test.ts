@@ -10,11 +10,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { KUBEADM_STATE, saveFolders } from '@/lib/checks/fixes/hosts';
+import { KUBEADM_STATE } from '@/lib/checks/fixes/hosts';
 import { PUT_CONTAINERD_ON_SYSTEMD, USE_CONTAINERD_DEFAULTS } from '@/lib/checks/fixes/runtime';
+import { saveFolders } from '@/lib/knowledge/saving';
 import { diagnosePaste } from '@/tests/support/paste';
+import path from 'node:path';
 
 let root: string;
 

@@ -1,0 +1,31 @@
+import type { Installer } from './installer';
+import { etcdFiles, rancher, RANCHER_CONFIGS, RANCHER_DATA } from './rancher';
+
+const DATA = `${RANCHER_DATA}/rke2`;
+const shared = rancher('rke2');
+
+export const rke2: Installer<'rke2'> = {
+  ...shared,
+  id: 'rke2',
+  title: 'RKE2',
+  units: { server: 'rke2-server', agent: 'rke2-agent' },
+  paths: {
+    ...shared.paths,
+    manifests: `${DATA}/agent/pod-manifests`,
+    crictl: `sudo env CRI_CONFIG_FILE=${DATA}/agent/etc/crictl.yaml ${DATA}/bin/crictl`,
+  },
+  cni: { name: 'canal' },
+  datastore: {
+    keptBy: 'servers',
+    embedded: {
+      dataDir: `${DATA}/server/db/etcd`,
+      inPod: true,
+      logs: "sudo sh -c 'tail -n 50 /var/log/pods/kube-system_etcd-*/etcd/*.log'",
+      // Stopping the unit leaves etcd's pod running.
+      stop: 'sudo rke2-killall.sh',
+    },
+    // Only the member's own certificate is mounted in its pod.
+    clientFiles: ({ inPod }) => etcdFiles('rke2', inPod ? 'server-client' : 'client'),
+  },
+  removal: { command: 'sudo rke2-uninstall.sh', state: [RANCHER_CONFIGS, `${DATA}/server`] },
+};
