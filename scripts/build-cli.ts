@@ -19,6 +19,17 @@ const withSourceWords: Plugin = {
     })),
 };
 
+/** The Kubernetes client's KubeConfig imports its generated clients and models, megabytes that are never used. */
+const withoutUnusedClients: Plugin = {
+  name: 'unused-clients',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\./ }, ({ path: file, resolveDir }) =>
+      /client-node.dist.gen\b/.test(resolveDir)
+        ? { path: path.resolve(resolveDir, file), sideEffects: false }
+        : undefined,
+    ),
+};
+
 function generatePrismaClient(): void {
   const schema = fingerprint('lib/generated/.stamp', ['prisma/schema.prisma', 'package-lock.json']);
   if (schema.unchanged) return;
@@ -39,7 +50,7 @@ export async function buildCli(folder: string, { dev }: { dev: boolean }): Promi
     platform: 'node',
     target: 'node20',
     external: ['libsql'],
-    plugins: [withSourceWords],
+    plugins: [withSourceWords, withoutUnusedClients],
     banner: { js: DEFINE_REQUIRE },
     define: { NEXT_IN_DEV_MODE: String(dev) },
   });

@@ -6,7 +6,7 @@ import type { ClusterTarget, KubernetesTarget } from '@/lib/sources/target';
 /** The server alone would not do: every k3s kubeconfig, and many an SSH tunnel, says 127.0.0.1:6443. */
 async function serverAndCa(target: KubernetesTarget): Promise<string> {
   const access = await accessTo(target);
-  const { 'certificate-authority-data': data = '', 'certificate-authority': file } = access.cluster;
+  const { caData: data = '', caFile: file } = access.cluster;
   const ca = !data && file ? await readFile(file) : Buffer.from(data, 'base64');
   return `${serverOf(access)} ${createHash('sha256').update(ca).digest('hex')}`;
 }

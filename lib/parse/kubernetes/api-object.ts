@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { At, FieldsOf } from './api-types';
 import { isRecord, textMap } from './values';
 import type { SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind, FactTypes } from '@/lib/evidence/facts';
@@ -6,14 +7,15 @@ import { memoise, memoiseRecent } from '@/lib/util/memoise';
 
 export type Found = { [K in FactKind]?: FactTypes[K][] };
 
-export interface KindReader {
+/** `Api` is the kind's type in @kubernetes/client-node. Custom resources have none. */
+export interface KindReader<Api = unknown> {
   /** The facts of which a whole listing of this kind leaves none out, even when it is empty. */
   lists: FactKind[];
   namespaced?: boolean;
   /** A document without `metadata`. */
   nameless?: boolean;
   /** Null when the object is too damaged to give its fact, so that its listing is no longer whole. */
-  read(object: ApiObject): Found | null;
+  read(object: ApiObject<Api>): Found | null;
 }
 
 /** Compiling a schema costs about as much as this many uses of it, and a cluster has up to 150,000 pods. */
@@ -35,7 +37,7 @@ const stepsOf = memoiseRecent((path) => {
 type Section = 'annotations' | 'data';
 
 /** Reads an object field by field, so that a malformed one is reported, and unknown, while the rest is used. */
-export class ApiObject {
+export class ApiObject<Api = unknown> {
   readonly problems: SourceProblem[] = [];
   readonly malformedAnnotations: string[] = [];
   readonly name: string;
@@ -59,7 +61,14 @@ export class ApiObject {
   }
 
   /** Unknown when the whole of `spec` or `status` is missing, as from a manifest or a trimmed dump. */
-  field<T>(path: string, schema: z.ZodType<T>): T | undefined {
+  field<Path extends string, T, In>(
+    path: Path,
+    schema: z.ZodType<T, In> & FieldsOf<Api, At<Path, In>>,
+  ): T | undefined {
+    return this.#field(path, schema);
+  }
+
+  #field<T>(path: string, schema: z.ZodType<T>): T | undefined {
     const { top, below } = stepsOf(path);
     let value = this.#raw[top];
     if (value === undefined || value === null) return undefined;
@@ -75,7 +84,7 @@ export class ApiObject {
   }
 
   labels(): Record<string, string> | undefined {
-    return this.field('metadata.labels', textMap);
+    return this.#field('metadata.labels', textMap);
   }
 
   keys(section: Section): string[] {

@@ -1,21 +1,28 @@
+import type {
+  V1Endpoints,
+  V1EndpointSlice,
+  V1Namespace,
+  V1ServiceCIDR,
+  VersionInfo,
+} from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { ApiObject, KindReader } from './api-object';
 import { cidr, ip, listOf, maybe, text, wholeNumber } from './values';
 
-export const namespaceReader: KindReader = {
+export const namespaceReader: KindReader<V1Namespace> = {
   lists: [],
   read: (object) =>
     object.name === 'kube-system' ? { cluster: [{ uid: object.field('metadata.uid', maybe(text)) }] } : {},
 };
 
 /** `kubectl version -o json`. */
-export const versionReader: KindReader = {
+export const versionReader: KindReader<{ serverVersion: VersionInfo }> = {
   lists: [],
   nameless: true,
   read: (object) => ({ cluster: [{ version: object.field('serverVersion.gitVersion', text) }] }),
 };
 
-export const serviceCidrReader: KindReader = {
+export const serviceCidrReader: KindReader<V1ServiceCIDR> = {
   lists: ['serviceRange'],
   read(object) {
     const cidrs = object.field('spec.cidrs', listOf(cidr));
@@ -31,7 +38,7 @@ const sliceEndpoints = listOf(z.object({ addresses: listOf(ip) }));
 const isApiService = ({ name, namespace = 'default' }: ApiObject) =>
   name === 'kubernetes' && namespace === 'default';
 
-export const endpointsReader: KindReader = {
+export const endpointsReader: KindReader<V1Endpoints> = {
   lists: [],
   namespaced: true,
   read(object) {
@@ -43,7 +50,7 @@ export const endpointsReader: KindReader = {
   },
 };
 
-export const endpointSliceReader: KindReader = {
+export const endpointSliceReader: KindReader<V1EndpointSlice> = {
   lists: [],
   namespaced: true,
   read(object) {

@@ -1,3 +1,4 @@
+import type { V1Node } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { ApiObject, KindReader } from './api-object';
 import {
@@ -73,7 +74,7 @@ const createdAt = maybe(time);
 const providerId = maybe(text).transform((id) => id || null);
 const reportedInfo = maybe(nodeInfo);
 
-function addressesOf(object: ApiObject): Partial<NodeFact> {
+function addressesOf(object: ApiObject<V1Node>): Partial<NodeFact> {
   const entries = object.field('status.addresses', addressList);
   if (!entries) return {};
   const ofType = (type: RegExp) =>
@@ -92,7 +93,7 @@ export const rolesNamed = (names: string[]): Role[] =>
 const rolesOf = (labels: Record<string, string>): Role[] =>
   rolesNamed(Object.keys(labels).flatMap((key) => /^node-role\.kubernetes\.io\/(.+)/.exec(key)?.[1] ?? []));
 
-export const nodeReader: KindReader = {
+export const nodeReader: KindReader<V1Node> = {
   lists: ['node'],
   read(object) {
     const labels = object.labels();

@@ -1,3 +1,4 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { KindReader } from './api-object';
 import { mayRunProgram, readProgram } from './program';
@@ -59,7 +60,7 @@ function progressOf(status: z.infer<typeof progress>): Partial<PodFact> {
   };
 }
 
-export const podReader: KindReader = {
+export const podReader: KindReader<V1Pod> = {
   lists: ['pod', 'program'],
   namespaced: true,
   read(object) {

@@ -1,3 +1,4 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import type { ApiObject } from './api-object';
 import { commandsOf, container, literalEnv, versionOf, type Container } from './container';
 import { listOf } from './values';
@@ -79,7 +80,11 @@ export const mayRunProgram = ({
 }: Pick<PodFact, 'namespace' | 'hostNetwork'>): boolean =>
   namespace === 'kube-system' || hostNetwork === true;
 
-export function readProgram(object: ApiObject, pod: PodFact, isMirror: boolean): ProgramFact | undefined {
+export function readProgram(
+  object: ApiObject<V1Pod>,
+  pod: PodFact,
+  isMirror: boolean,
+): ProgramFact | undefined {
   const containers = object.field('spec.containers', containerList) ?? [];
   const labels = object.labels() ?? {};
   const isStatic = isMirror || labels.tier === 'control-plane';

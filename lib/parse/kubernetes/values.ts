@@ -7,9 +7,11 @@ export const text = z
   .transform(String);
 
 /** Go leaves an empty field out, or writes null. */
-export const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
+export const maybe = <T, In>(schema: z.ZodType<T, In>) =>
+  schema.nullish().transform((value) => value ?? undefined);
 
-export const listOf = <T>(item: z.ZodType<T>) => maybe(z.array(item)).transform((items) => items ?? []);
+export const listOf = <T, In>(item: z.ZodType<T, In>) =>
+  maybe(z.array(item)).transform((items) => items ?? []);
 
 export const textMap = maybe(
   z.record(

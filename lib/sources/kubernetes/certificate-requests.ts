@@ -1,7 +1,9 @@
+import type { V1CertificateSigningRequestList } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { Connection } from './connect';
 import type { Sighting } from '@/lib/join/types';
 import { isSince } from '@/lib/join/sighted';
+import { schemaOf } from '@/lib/parse/kubernetes/api-types';
 import { listOf, maybe } from '@/lib/parse/kubernetes/values';
 
 const KUBELET_REQUESTS =
@@ -18,7 +20,7 @@ const signingRequest = z.object({
 type SigningRequest = z.infer<typeof signingRequest>;
 type Request = NonNullable<Sighting['request']>;
 
-const requestList = z.object({ items: listOf(signingRequest) });
+const requestList = schemaOf<V1CertificateSigningRequestList>()(z.object({ items: listOf(signingRequest) }));
 
 /** The DER of the object identifier 2.5.4.3. */
 const COMMON_NAME = Buffer.from('0603550403', 'hex');

@@ -57,7 +57,7 @@ export async function withApi<T>(
 ): Promise<T> {
   if (!kubernetes) throw misconfigured(`The cluster ${name} has no kubeconfig, so its API cannot be asked.`);
   const access = await accessTo(kubernetes);
-  const route = await routeTo(access.cluster.server, access.cluster['proxy-url']);
+  const route = await routeTo(new URL(access.cluster.server), access.cluster.proxyUrl);
   const anonymous = async () => {
     const credentials = await credentialsOf(asAnonymous(access), deadlines.credentialMs);
     return new ApiClient(serverOf(access), credentials, route, deadlines);

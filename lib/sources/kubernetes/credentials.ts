@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
-import type { RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
 import type { Access } from './access';
+import type { TlsOptions } from './client-node';
 import { execCredentialOf } from './exec-plugin';
 import { certificateDates, tokenExpiry } from './expiry';
 import { misconfigured } from './kubeconfig';
@@ -10,10 +10,7 @@ import { decodeText } from '@/lib/parse/text';
 import { readNamedFile } from '@/lib/sources/local-file';
 
 export interface Credentials {
-  options: Pick<
-    RequestOptions,
-    'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized' | 'auth' | 'headers'
-  >;
+  options: TlsOptions;
   /** Why the server may have answered 401. It never says so itself. */
   explainRefusal(server: string): Failure;
   /** Drops a refused credential. True if it came from an earlier read, so that a new one is worth a try. */
@@ -21,26 +18,42 @@ export interface Credentials {
 }
 
 interface Identity {
-  cert?: Buffer;
-  key?: Buffer;
+  options: TlsOptions;
   token?: string;
   discard?: () => boolean;
 }
 
-async function pemOf(role: string, data: string | undefined, file: string | undefined) {
-  const pem = data ? Buffer.from(data, 'base64') : file ? await readNamedFile(role, file) : undefined;
-  if (!pem || pem.includes('-----BEGIN ')) return pem;
-  throw data
-    ? misconfigured(
-        `The ${role} in the kubeconfig is not base64 of a PEM file.`,
-        '"kubectl config view" leaves these out unless it is given --raw.',
-      )
-    : misconfigured(`The ${role} ${file} is not a PEM file.`);
+const pemsOf = ({ cluster, user }: Access) =>
+  [
+    { option: 'ca', role: 'CA certificate', data: cluster.caData, file: cluster.caFile },
+    { option: 'cert', role: 'client certificate', data: user.certData, file: user.certFile },
+    { option: 'key', role: 'client key', data: user.keyData, file: user.keyFile },
+  ] as const;
+
+/** The library's errors do not say which file was wanted for what, and it takes any bytes for a certificate. */
+async function optionsOf(access: Access): Promise<TlsOptions> {
+  const { requestOptionsOf } = await import('./client-node');
+  const options = await requestOptionsOf(access.cluster, access.user).catch(async (error: unknown) => {
+    for (const { role, data, file } of pemsOf(access)) if (file && !data) await readNamedFile(role, file);
+    throw error;
+  });
+  for (const { option, role, data, file } of pemsOf(access)) {
+    if (options[option]?.includes('-----BEGIN ') !== false) continue;
+    throw data
+      ? misconfigured(
+          `The ${role} in the kubeconfig is not base64 of a PEM file.`,
+          '"kubectl config view" leaves these out unless it is given --raw.',
+        )
+      : misconfigured(`The ${role} ${file} is not a PEM file.`);
+  }
+  if (options.cert && !options.key)
+    throw misconfigured('The kubeconfig has a client certificate, and no key for it.');
+  return options;
 }
 
 async function tokenOf(user: Access['user'], timeoutMs: number): Promise<string | undefined> {
   if (user.tokenFile) return decodeText(await readNamedFile('token file', user.tokenFile)).trim();
-  const provider = user['auth-provider'];
+  const provider = user.authProvider;
   if (user.token || !provider) return user.token;
   if (provider.name === 'oidc') return (await import('./oidc')).oidcToken(provider.config, user, timeoutMs);
   throw misconfigured(
@@ -49,23 +62,21 @@ async function tokenOf(user: Access['user'], timeoutMs: number): Promise<string 
   );
 }
 
-async function identityOf(
-  { cluster, user }: Access,
-  ca: Buffer | undefined,
-  timeoutMs: number,
-): Promise<Identity> {
-  const cert = await pemOf('client certificate', user['client-certificate-data'], user['client-certificate']);
-  const key = await pemOf('client key', user['client-key-data'], user['client-key']);
-  if (cert && !key) throw misconfigured('The kubeconfig has a client certificate, and no key for it.');
+async function identityOf({ cluster, user }: Access, timeoutMs: number): Promise<Identity> {
   const token = await tokenOf(user, timeoutMs);
+  const options = await optionsOf({ cluster, user: { ...user, token } });
   // As in kubectl, any other credential takes the place of the plugin.
-  if (!user.exec || cert || token || user.username) return { cert, key, token };
-  const issued = await execCredentialOf(user.exec, cluster, ca, timeoutMs);
+  if (!user.exec || options.cert || token || user.username) return { options, token };
+  const issued = await execCredentialOf(user.exec, cluster, options.ca, timeoutMs);
   const bytesOf = (pem: string | undefined) => (pem ? Buffer.from(pem) : undefined);
+  const issuedToken = issued.token?.trim();
   return {
-    cert: bytesOf(issued.clientCertificateData),
-    key: bytesOf(issued.clientKeyData),
-    token: issued.token?.trim(),
+    options: {
+      ...(await optionsOf({ cluster, user: { ...user, token: issuedToken } })),
+      cert: bytesOf(issued.clientCertificateData),
+      key: bytesOf(issued.clientKeyData),
+    },
+    token: issuedToken,
     discard() {
       issued.forget();
       return issued.reused;
@@ -73,7 +84,17 @@ async function identityOf(
   };
 }
 
-function refusalOf({ cert, token }: Identity, server: string): Failure {
+/** Like kubectl, send none of the user's credentials without TLS. */
+async function plainIdentityOf({ cluster: { name, server }, user }: Access): Promise<Identity> {
+  const { headers } = await optionsOf({
+    // The library refuses an http server otherwise.
+    cluster: { name, server, skipTLSVerify: true, extensions: [] },
+    user: { name: user.name, impersonateUser: user.impersonateUser },
+  });
+  return { options: { headers } };
+}
+
+function refusalOf({ options: { cert }, token }: Identity, server: string): Failure {
   const now = new Date();
   const [dates, tokenEnd] = [certificateDates(cert), tokenExpiry(token)];
   if (dates && dates.to < now) {
@@ -102,52 +123,24 @@ function refusalOf({ cert, token }: Identity, server: string): Failure {
   };
 }
 
+/** The library sends only the user's name. */
 function impersonationHeaders(user: Access['user']): OutgoingHttpHeaders {
   const extras = Object.entries(user['as-user-extra'] ?? {});
   return {
-    ...(user.as && { 'Impersonate-User': user.as }),
     ...(user['as-uid'] && { 'Impersonate-Uid': user['as-uid'] }),
-    ...(user['as-groups'].length > 0 && { 'Impersonate-Group': user['as-groups'] }),
+    ...(!!user['as-groups']?.length && { 'Impersonate-Group': user['as-groups'] }),
     ...Object.fromEntries(
       extras.map(([key, values]) => [`Impersonate-Extra-${encodeURIComponent(key)}`, values]),
     ),
   };
 }
 
-function requestOptions(
-  { cluster, user }: Access,
-  ca: Buffer | undefined,
-  { cert, key, token }: Identity,
-): RequestOptions {
-  const { username, password = '' } = user;
-  const servername = cluster['tls-server-name'];
-  return {
-    ca,
-    cert,
-    key,
-    ...(cluster['insecure-skip-tls-verify'] && { rejectUnauthorized: false }),
-    ...(servername && { servername }),
-    ...(username && { auth: `${username}:${password}` }),
-    headers: { ...impersonationHeaders(user), ...(token && { Authorization: `Bearer ${token}` }) },
-  };
-}
-
 export async function credentialsOf(access: Access, timeoutMs: number): Promise<Credentials> {
-  const { cluster, user } = access;
-  const { auth } = urlToHttpOptions(cluster.server);
-  // Like kubectl, send none of the user's credentials without TLS.
-  if (cluster.server.protocol === 'http:') {
-    const options = { auth, headers: impersonationHeaders(user) };
-    return { options, explainRefusal: (server) => refusalOf({}, server), discard: () => false };
-  }
-  const ca = await pemOf(
-    'CA certificate',
-    cluster['certificate-authority-data'],
-    cluster['certificate-authority'],
-  );
-  const identity = await identityOf(access, ca, timeoutMs);
+  const { auth, protocol } = urlToHttpOptions(new URL(access.cluster.server));
+  const identity = await (protocol === 'http:' ? plainIdentityOf(access) : identityOf(access, timeoutMs));
+  const headers = { ...identity.options.headers, ...impersonationHeaders(access.user) };
   return {
-    options: { auth, ...requestOptions(access, ca, identity) },
+    options: { auth, ...identity.options, headers },
     explainRefusal: (server) => refusalOf(identity, server),
     discard: identity.discard ?? (() => false),
   };

@@ -29,11 +29,11 @@ export interface ExecCredential extends z.infer<typeof status> {
 
 function execInfo(plugin: ExecPlugin, cluster: Access['cluster'], ca: Buffer | undefined): string {
   const clusterInfo = {
-    server: cluster.server.href.replace(/\/$/, ''),
-    'tls-server-name': cluster['tls-server-name'],
-    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'] || undefined,
+    server: cluster.server.replace(/\/$/, ''),
+    'tls-server-name': cluster.tlsServerName,
+    'insecure-skip-tls-verify': cluster.skipTLSVerify || undefined,
     'certificate-authority-data': ca?.toString('base64'),
-    'proxy-url': cluster['proxy-url'],
+    'proxy-url': cluster.proxyUrl,
     config: cluster.extensions.find(({ name }) => name === CLUSTER_EXTENSION)?.extension,
   };
   const spec = { interactive: false, cluster: plugin.provideClusterInfo ? clusterInfo : undefined };

@@ -1,4 +1,5 @@
 /** Plumbline's only writes to a cluster. docs/connecting.md has the role that allows them. */
+import type { V1Secret } from '@kubernetes/client-node';
 import { DEADLINES, statusMessage, type ApiClient } from './client';
 import { causeOf, withApi } from './connect';
 import { SourceError } from '@/lib/sources/failure';
@@ -43,7 +44,7 @@ export async function createToken(target: ClusterTarget, token: NewToken): Promi
         'usage-bootstrap-signing': 'true',
         'auth-extra-groups': 'system:bootstrappers:kubeadm:default-node-token',
       },
-    });
+    } satisfies V1Secret);
     if (response.status !== 201) throw refusal(client, response);
   }).catch((error: unknown) => {
     // An admission webhook may quote what it refuses.

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { z } from 'zod';
 import { listOf, maybe, text } from '@/lib/parse/kubernetes/values';
 import { decodeText } from '@/lib/parse/text';
@@ -48,7 +47,7 @@ async function readOne(file: string) {
   return validate(kubeconfigFile, document, `The kubeconfig ${file}`);
 }
 
-/** As kubectl merges them: the first file to define a name, or a current context, wins. */
+/** As kubectl merges them: the first file to define a name, or a current context, wins. The library refuses a name twice. */
 export async function loadKubeconfig(files: string[]): Promise<Kubeconfig> {
   const merged: Kubeconfig = {
     files,
@@ -70,15 +69,14 @@ export async function loadKubeconfig(files: string[]): Promise<Kubeconfig> {
   return merged;
 }
 
-/** `schemaAt` is given the folder of the entry's own file, which its relative paths start from. */
 export function entryOf<T>(
   config: Kubeconfig,
   section: Section,
   name: string,
-  schemaAt: (folder: string) => z.ZodType<T>,
+  schema: z.ZodType<T>,
 ): T & { file: string } {
   const entry = config[section].get(name);
   if (!entry) throw misconfigured(`There is no ${section} "${name}" in ${config.files.join(', ')}.`);
   const what = `The ${section} "${name}" in ${entry.file}`;
-  return { ...validate(schemaAt(path.dirname(entry.file)), entry.settings, what), file: entry.file };
+  return { ...validate(schema, entry.settings, what), file: entry.file };
 }

@@ -40,10 +40,10 @@ export class LiveKubernetes {
 
   /** What was watched is forgotten when the kubeconfig leads to another cluster, or to it by another way. */
   async #watchesOf({ access: { cluster }, client, uid }: Reached): Promise<Watches> {
-    const of = JSON.stringify([client.server, cluster['proxy-url'], uid]);
+    const of = JSON.stringify([client.server, cluster.proxyUrl, uid]);
     if (this.#watching?.of !== of) {
       this.stop();
-      const route = await routeTo(cluster.server, cluster['proxy-url']);
+      const route = await routeTo(new URL(cluster.server), cluster.proxyUrl);
       this.#watching = { of, watches: new Watches(client, route, this.onChange) };
     }
     this.#watching.watches.client = client;

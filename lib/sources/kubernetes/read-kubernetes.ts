@@ -83,7 +83,7 @@ async function readServer(access: Access, manner: Manner): Promise<Part[]> {
   const server = serverOf(access);
   let route: Route | undefined;
   try {
-    route = await routeTo(access.cluster.server, access.cluster['proxy-url']);
+    route = await routeTo(new URL(access.cluster.server), access.cluster.proxyUrl);
     return await readConnected(access, await connect(access, route, manner.deadlines), manner);
   } catch (error) {
     const failure = failureOf(error, server);

@@ -1,8 +1,16 @@
 /** The fields of Pods and Nodes that lib/parse reads, by their numbers in the API, which never change. */
+import type {
+  V1Container,
+  V1ContainerStatus,
+  V1Node,
+  V1ObjectMeta,
+  V1Pod,
+  V1PodSpec,
+} from '@kubernetes/client-node';
 import { decode, flag, integer, object, objects, text, textMap, texts, time, type Message } from './message';
 import { mayRunProgram } from '@/lib/parse/kubernetes/program';
 
-const IDENTITY: Message = {
+const IDENTITY: Message<V1ObjectMeta> = {
   1: text('name'),
   3: text('namespace'),
   8: time('creationTimestamp'),
@@ -10,9 +18,9 @@ const IDENTITY: Message = {
   13: objects('ownerReferences', { 1: text('kind'), 3: text('name') }),
 };
 
-const metadata = object('metadata', { ...IDENTITY, 11: textMap('labels'), 12: textMap('annotations') });
+const METADATA: Message<V1ObjectMeta> = { ...IDENTITY, 11: textMap('labels'), 12: textMap('annotations') };
 
-const CONTAINER: Message = {
+const CONTAINER: Message<V1Container> = {
   1: text('name'),
   2: text('image'),
   3: texts('command'),
@@ -21,7 +29,7 @@ const CONTAINER: Message = {
   19: objects('envFrom', {}),
 };
 
-const CONTAINER_STATUS: Message = {
+const CONTAINER_STATUS: Message<V1ContainerStatus> = {
   2: object('state', {
     1: object('waiting', { 1: text('reason') }),
     3: object('terminated', { 1: integer('exitCode'), 3: text('reason') }),
@@ -29,9 +37,9 @@ const CONTAINER_STATUS: Message = {
   5: integer('restartCount'),
 };
 
-const PLACEMENT: Message = { 10: text('nodeName'), 11: flag('hostNetwork') };
+const PLACEMENT: Message<V1PodSpec> = { 10: text('nodeName'), 11: flag('hostNetwork') };
 
-const POD: Message = {
+const POD: Message<V1Pod> = {
   1: object('metadata', IDENTITY),
   2: object('spec', PLACEMENT),
   3: object('status', {
@@ -45,8 +53,8 @@ const POD: Message = {
   }),
 };
 
-const PROGRAM: Message = {
-  1: metadata,
+const PROGRAM: Message<V1Pod> = {
+  1: object('metadata', METADATA),
   2: object('spec', { ...PLACEMENT, 2: objects('containers', CONTAINER) }),
 };
 
@@ -56,8 +64,8 @@ function decodePod(bytes: Buffer) {
   return isSystem ? Object.assign(pod, decode(bytes, PROGRAM)) : pod;
 }
 
-const NODE: Message = {
-  1: metadata,
+const NODE: Message<V1Node> = {
+  1: object('metadata', METADATA),
   2: object('spec', {
     1: text('podCIDR'),
     3: text('providerID'),

@@ -1,3 +1,4 @@
+import type { V1ListMeta } from '@kubernetes/client-node';
 import { decode, text, type Message } from './message';
 
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
@@ -12,7 +13,11 @@ const HAS_LENGTH = 2;
 /** etcd stores no object over 1.5 MiB unless it is told to. */
 const MAX_FIELD_BYTES = 64 * 2 ** 20;
 
-const LIST_METADATA: Message = { 2: text('resourceVersion'), 3: text('continue') };
+/** The library spells this field `_continue`. */
+const LIST_METADATA: Message<V1ListMeta & { continue?: string }> = {
+  2: text('resourceVersion'),
+  3: text('continue'),
+};
 
 interface FieldHead {
   number: number;

@@ -3,12 +3,23 @@ import protobuf, { type Reader } from 'protobufjs/minimal.js';
 type Json = Record<string, unknown>;
 
 /** Reads one field's value into the object, under the name and in the form that the API's JSON gives it. */
-export type Field = (reader: Reader, into: Json) => void;
+export interface Field<Api> {
+  (reader: Reader, into: Json): void;
+  /** Only for the compiler. */
+  readonly of?: (object: Api) => void;
+}
 
-/** By field number. The rest are skipped unread. */
-export type Message = Record<number, Field>;
+/** Fields of `Api`, a type of @kubernetes/client-node, by number. The rest are skipped unread. */
+export type Message<Api> = Record<number, Field<Api>>;
 
-function readUntil(reader: Reader, end: number, message: Message): Json {
+/** The names of those fields of `Api` that hold a `Value`. */
+type Holding<Api, Value> = NoInfer<
+  { [K in keyof Api]-?: NonNullable<Api[K]> extends Value ? K : never }[keyof Api] & string
+>;
+
+type ItemOf<List> = List extends (infer Item)[] ? Item : never;
+
+function readUntil(reader: Reader, end: number, message: Message<never>): Json {
   const object: Json = {};
   while (reader.pos < end) {
     const tag = reader.uint32();
@@ -19,54 +30,62 @@ function readUntil(reader: Reader, end: number, message: Message): Json {
   return object;
 }
 
-function readNested(reader: Reader, message: Message): Json {
+function readNested(reader: Reader, message: Message<never>): Json {
   const length = reader.uint32();
   return readUntil(reader, reader.pos + length, message);
 }
 
-export const decode = (bytes: Buffer, message: Message): Json =>
+export const decode = (bytes: Buffer, message: Message<never>): Json =>
   readUntil(protobuf.Reader.create(bytes), bytes.length, message);
 
 const single =
-  (read: (reader: Reader) => unknown) =>
-  (name: string): Field =>
+  <Value>(read: (reader: Reader) => unknown) =>
+  <Api>(name: Holding<Api, Value>): Field<Api> =>
   (reader, into) =>
     (into[name] = read(reader));
 
 const repeated =
-  (name: string, read: (reader: Reader) => unknown): Field =>
+  (name: string, read: (reader: Reader) => unknown): Field<unknown> =>
   (reader, into) =>
     ((into[name] ??= []) as unknown[]).push(read(reader));
 
 /** Protobuf has an empty string where JSON leaves the field out. */
-export const text = single((reader) => reader.string() || undefined);
+export const text = single<string>((reader) => reader.string() || undefined);
 
-export const flag = single((reader) => reader.bool());
+export const flag = single<boolean>((reader) => reader.bool());
 
-export const integer = single((reader) => reader.int32());
+export const integer = single<number>((reader) => reader.int32());
 
 /** 32 bits of seconds reach the year 2106. */
-const TIME: Message = { 1: single((reader) => reader.uint32())('seconds') };
+const TIME: Message<{ seconds: number }> = { 1: single<number>((reader) => reader.uint32())('seconds') };
 
-export const time = single((reader) => {
+export const time = single<Date>((reader) => {
   const { seconds } = readNested(reader, TIME);
   return typeof seconds === 'number'
     ? new Date(seconds * 1000).toISOString().replace('.000Z', 'Z')
     : undefined;
 });
 
-export const object = (name: string, message: Message) =>
-  single((reader) => readNested(reader, message))(name);
+export const object =
+  <Api, Name extends keyof Api & string>(
+    name: Name,
+    message: Message<NoInfer<NonNullable<Api[Name]>>>,
+  ): Field<Api> =>
+  (reader, into) =>
+    (into[name] = readNested(reader, message));
 
-export const objects = (name: string, message: Message) =>
-  repeated(name, (reader) => readNested(reader, message));
+export const objects = <Api, Name extends keyof Api & string>(
+  name: Name,
+  message: Message<NoInfer<ItemOf<Api[Name]>>>,
+): Field<Api> => repeated(name, (reader) => readNested(reader, message));
 
-export const texts = (name: string) => repeated(name, (reader) => reader.string());
+export const texts = <Api>(name: Holding<Api, string[]>): Field<Api> =>
+  repeated(name, (reader) => reader.string());
 
-const ENTRY: Message = { 1: text('key'), 2: text('value') };
+const ENTRY: Message<{ key: string; value: string }> = { 1: text('key'), 2: text('value') };
 
 export const textMap =
-  (name: string): Field =>
+  <Api>(name: Holding<Api, Record<string, string>>): Field<Api> =>
   (reader, into) => {
     const { key, value = '' } = readNested(reader, ENTRY);
     ((into[name] ??= {}) as Json)[String(key)] = value;
