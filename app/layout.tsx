@@ -9,7 +9,10 @@ import { Providers } from '@/components/api/providers';
 import { serverHandle } from '@/lib/server/handle';
 import './globals.css';
 
-export const metadata: Metadata = { title: { default: 'Plumbline', template: '%s · Plumbline' } };
+export const metadata: Metadata = {
+  title: { default: 'Plumbline', template: '%s · Plumbline' },
+  icons: { icon: { url: '/icon.svg', type: 'image/svg+xml', sizes: 'any' } },
+};
 
 export default async function RootLayout({ children }: { children: ReactNode }) {
   // A page that was rendered at build time would lack this response's nonce.

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { runOrExit } from './run';
 
@@ -12,7 +12,7 @@ export function buildWeb(folder: string): void {
   // npm leaves symbolic links out of a package.
   cpSync('.next/standalone', folder, { recursive: true, dereference: true });
   cpSync('.next/static', path.join(folder, '.next/static'), { recursive: true });
-  if (existsSync('public')) cpSync('public', path.join(folder, 'public'), { recursive: true });
+  cpSync('public', path.join(folder, 'public'), { recursive: true });
   writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ type: 'module' }));
 
   // Next copies .env files, which may hold the builder's secrets.

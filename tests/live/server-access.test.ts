@@ -75,15 +75,24 @@ describe('without a login', () => {
     expect((await anonymous(page)).headers.get('location')).toMatch(/^\/login\b/);
   });
 
-  test.each(['/healthz', '/login'])('%s answers, with the security headers', async (route) => {
-    const response = await anonymous(route);
-    expect(response.status).toBe(200);
-    expect(Object.fromEntries(response.headers)).toMatchObject({
-      'keep-alive': 'timeout=95',
-      'x-frame-options': 'DENY',
-      'x-content-type-options': 'nosniff',
-      'referrer-policy': 'same-origin',
-    });
+  test.each(['/healthz', '/login', '/icon.svg', '/robots.txt'])(
+    '%s answers, with the security headers',
+    async (route) => {
+      const response = await anonymous(route);
+      expect(response.status).toBe(200);
+      expect(Object.fromEntries(response.headers)).toMatchObject({
+        'keep-alive': 'timeout=95',
+        'x-frame-options': 'DENY',
+        'x-content-type-options': 'nosniff',
+        'referrer-policy': 'same-origin',
+      });
+    },
+  );
+
+  test('a page links to the icon, and robots are kept out', async () => {
+    expect(await (await anonymous('/login')).text()).toContain('<link rel="icon" href="/icon.svg"');
+    expect((await anonymous('/icon.svg')).headers.get('content-type')).toBe('image/svg+xml');
+    expect(await (await anonymous('/robots.txt')).text()).toContain('Disallow: /\n');
   });
 });
 
