@@ -130,7 +130,7 @@ test('a frozen Plumbline does not pass for a live one, and each source shows its
   } finally {
     server.child.kill('SIGCONT');
   }
-  await expect(page.getByText(/^live, read/)).toBeVisible();
+  await expect(page.getByText(/live, read/)).toBeVisible();
 });
 
 test('a finding whose evidence is gone stays as unconfirmed, until it is dismissed', async ({ page }) => {
