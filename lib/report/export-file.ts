@@ -7,9 +7,8 @@ import { diffReports } from './diff';
 import { renderMarkdown } from './markdown';
 import { maskedSnapshot } from './masked-snapshot';
 import type { Report } from './report';
+import { refuseNewer, storedFormat, upgrade } from './upgrade';
 
-/** Raise it when an export can no longer be read as today's types, and go on reading the older ones. */
-const EXPORT_FORMAT = 1;
 const MARK = 'plumbline-snapshot';
 const NOT_AN_EXPORT =
   'This is not a Plumbline snapshot file. Pastes and dumps go to "Add evidence" or to "plumbline diagnose".';
@@ -62,7 +61,7 @@ const checksumOf = (snapshot: unknown) =>
 export function writeExport({ label, report, evidence }: Exported): Uint8Array {
   const snapshot = { label, report, evidence };
   return utf8ToBytes(
-    `${JSON.stringify({ kind: MARK, format: EXPORT_FORMAT, sha256: checksumOf(snapshot), snapshot })}\n`,
+    `${JSON.stringify({ kind: MARK, format: storedFormat(), sha256: checksumOf(snapshot), snapshot })}\n`,
   );
 }
 
@@ -75,6 +74,20 @@ function jsonIn(text: string): unknown {
         ? 'The snapshot file is damaged: it is cut short, or is no longer valid JSON.'
         : NOT_AN_EXPORT,
     );
+  }
+}
+
+/** Null if it lacks a part that a step reads. */
+function upgraded(format: number, snapshot: Exported): Exported | null {
+  try {
+    const { label, report, evidence } = snapshot;
+    return {
+      label,
+      report: upgrade('report', format, report),
+      evidence: upgrade('evidence', format, evidence),
+    };
+  } catch {
+    return null;
   }
 }
 
@@ -91,15 +104,11 @@ function isReadable({ report }: Exported): boolean {
 export function readExport(bytes: Uint8Array): Exported {
   const { data } = envelope.safeParse(jsonIn(decodeText(bytes)));
   if (!data) throw new Error(NOT_AN_EXPORT);
-  if (data.format > EXPORT_FORMAT) {
-    throw new Error(
-      `The snapshot file has format ${data.format}, and this version reads up to ${EXPORT_FORMAT}. Upgrade Plumbline.`,
-    );
-  }
+  refuseNewer(data.format, 'The snapshot file');
   if (data.sha256 !== checksumOf(data.snapshot))
     throw new Error('The snapshot file is damaged: its content does not match its checksum.');
-  const snapshot = data.snapshot as Exported;
-  if (!outline.safeParse(snapshot).success || !isReadable(snapshot))
+  const snapshot = upgraded(data.format, data.snapshot as Exported);
+  if (!snapshot || !outline.safeParse(snapshot).success || !isReadable(snapshot))
     throw new Error('The snapshot file is damaged: a part of its report is missing.');
   return maskedSnapshot(snapshot);
 }

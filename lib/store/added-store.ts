@@ -1,7 +1,8 @@
 import type { Revocations } from './revocations';
-import { newId, toBlob, STORED_FORMAT, fromBlob } from './rows';
+import { newId, toBlob, fromBlob } from './rows';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
+import { storedFormat } from '@/lib/report/upgrade';
 import { only } from '@/lib/util/collections';
 
 interface About {
@@ -38,7 +39,7 @@ export class AddedStore {
   /** Stores all of the pieces or none, and gives their ids. */
   async put(addresses: string[], pieces: Piece[], tokenId?: string): Promise<string[]> {
     const [address = ''] = addresses;
-    const common = { address, tokenId, addedAt: new Date(), format: STORED_FORMAT };
+    const common = { address, tokenId, addedAt: new Date(), format: storedFormat() };
     const data = await Promise.all(
       pieces.map(async (piece) => ({
         ...piece,
@@ -66,7 +67,7 @@ export class AddedStore {
   /** Oldest first. */
   async list(addresses: string[]): Promise<AddedRef[]> {
     const rows = await this.prisma.addedEvidence.findMany({
-      where: { address: { in: addresses }, format: STORED_FORMAT },
+      where: { address: { in: addresses } },
       orderBy: [{ addedAt: 'asc' }, { key: 'asc' }],
       omit: { evidence: true },
     });
@@ -90,15 +91,18 @@ export class AddedStore {
   /** Of a host's report that was replaced since it was listed, that of its successor. */
   async evidence(addresses: string[], { id, kind, host }: Omit<AddedRef, 'key'>): Promise<Evidence | null> {
     const find = (where: Prisma.AddedEvidenceWhereInput) =>
-      this.prisma.addedEvidence.findFirst({ where, select: { evidence: true } });
+      this.prisma.addedEvidence.findFirst({ where, select: { format: true, evidence: true } });
     const row =
       (await find({ id })) ?? (host ? await find({ address: { in: addresses }, kind, host }) : null);
-    return row && fromBlob<Evidence>(row.evidence);
+    return row && fromBlob<Evidence>('evidence', row.format, row.evidence);
   }
 
   async evidenceById(id: string): Promise<Evidence | null> {
-    const row = await this.prisma.addedEvidence.findUnique({ where: { id }, select: { evidence: true } });
-    return row && fromBlob<Evidence>(row.evidence);
+    const row = await this.prisma.addedEvidence.findUnique({
+      where: { id },
+      select: { format: true, evidence: true },
+    });
+    return row && fromBlob<Evidence>('evidence', row.format, row.evidence);
   }
 
   /** The token that sent each piece, by the piece's id. An operator's pieces are not in it. */
@@ -124,7 +128,7 @@ export class AddedStore {
 
   /** It gets a new id, since the evidence of an id never changes. */
   async redate(id: string, takenAt: string, evidence: Evidence): Promise<void> {
-    const data = { id: newId(), takenAt, evidence: await toBlob(evidence) };
+    const data = { id: newId(), takenAt, format: storedFormat(), evidence: await toBlob(evidence) };
     await this.prisma.addedEvidence.updateMany({ where: { id }, data });
   }
 

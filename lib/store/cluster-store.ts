@@ -1,4 +1,3 @@
-import { STORED_FORMAT } from './rows';
 import { REF, toRef, type NewSnapshot, type SnapshotRef, type SnapshotStore } from './snapshot-store';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
 import { unique } from '@/lib/util/collections';
@@ -57,7 +56,7 @@ export class ClusterStore {
   async #newest(clusterId: number, name: string | null) {
     const newestWhere = (label: { name?: string | null }) =>
       this.prisma.snapshot.findFirst({
-        where: { clusterId, format: STORED_FORMAT, ...label },
+        where: { clusterId, ...label },
         orderBy: { sequence: 'desc' },
         select: REF,
       });

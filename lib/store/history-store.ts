@@ -1,10 +1,11 @@
 import { eventsBetween, type FindingEvents } from './finding-events';
-import { inForce, STORED_FORMAT } from './rows';
+import { inForce } from './rows';
 import { summaryOf, WITHOUT_BLOBS, type About, type SnapshotStore } from './snapshot-store';
 import type { Settings } from '@/lib/config/settings';
 import type { Prisma, PrismaClient } from '@/lib/generated/prisma/client';
 import { mutedVerdict, type Mute } from '@/lib/report/mutes';
 import type { Verdict } from '@/lib/report/report';
+import { storedFormat, upgrade } from '@/lib/report/upgrade';
 import { gistOf, type Gist } from '@/lib/report/verdict';
 
 export interface SnapshotSummary extends FindingEvents {
@@ -103,17 +104,19 @@ export class HistoryStore {
   }
 
   async #gist(row: About | null): Promise<Gist> {
-    if (row?.format !== STORED_FORMAT) return NOTHING;
-    if (row.findings === null) {
-      const report = await this.snapshots.report(row.id);
-      row.findings = JSON.stringify(report ? gistOf(report) : NOTHING);
-      // It only saves work, so a full disk need not keep the history from being read.
-      const saved = this.prisma.snapshot.updateMany({
-        where: { id: row.id },
-        data: { findings: row.findings },
-      });
-      await Promise.allSettled([saved]);
-    }
-    return JSON.parse(row.findings) as Gist;
+    if (!row) return NOTHING;
+    if (row.findings !== null) return upgrade<Gist>('gist', row.format, JSON.parse(row.findings));
+    const report = await this.snapshots.report(row.id);
+    const gist = report ? gistOf(report) : NOTHING;
+    // All of a row is of one format.
+    if (row.format !== storedFormat()) return gist;
+    row.findings = JSON.stringify(gist);
+    // It only saves work, so a full disk need not keep the history from being read.
+    const saved = this.prisma.snapshot.updateMany({
+      where: { id: row.id },
+      data: { findings: row.findings },
+    });
+    await Promise.allSettled([saved]);
+    return gist;
   }
 }

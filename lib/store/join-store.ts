@@ -1,9 +1,10 @@
 import type { ClusterIdentity } from './cluster-store';
-import { toBlob, STORED_FORMAT, fromBlob } from './rows';
+import { toBlob, fromBlob } from './rows';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
 import type { Join, Newcomer, ReplacementStep, TokenRef } from '@/lib/join/types';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { storedFormat } from '@/lib/report/upgrade';
 
 export interface StoredToken extends TokenRef {
   /** Plumbline has nothing more to do for it. A lost signature alone does not prove that its Secret is gone. */
@@ -43,23 +44,23 @@ export class JoinStore {
 
   async save(record: JoinRecord, watched: boolean): Promise<void> {
     const { id, createdAt, identity } = record;
-    const update = { watched, format: STORED_FORMAT, record: await toBlob(record) };
+    const update = { watched, format: storedFormat(), record: await toBlob(record) };
     const create = { ...update, id, createdAt, address: identity.address };
     await this.prisma.join.upsert({ where: { id }, create, update, select: { id: true } });
   }
 
   async get(id: string): Promise<JoinRecord | null> {
-    const row = await this.prisma.join.findUnique({ where: { id, format: STORED_FORMAT } });
-    return row && fromBlob<JoinRecord>(row.record);
+    const row = await this.prisma.join.findUnique({ where: { id } });
+    return row && fromBlob<JoinRecord>('join', row.format, row.record);
   }
 
   /** Newest first. A cluster is given as its addresses. */
   async list(addresses: string[]): Promise<JoinRecord[]> {
     const rows = await this.prisma.join.findMany({
-      where: { address: { in: addresses }, format: STORED_FORMAT },
+      where: { address: { in: addresses } },
       orderBy: { createdAt: 'desc' },
     });
-    return Promise.all(rows.map(({ record }) => fromBlob<JoinRecord>(record)));
+    return Promise.all(rows.map(({ format, record }) => fromBlob<JoinRecord>('join', format, record)));
   }
 
   async watchedIds(): Promise<string[]> {
@@ -70,7 +71,7 @@ export class JoinStore {
   /** A host report replaces the one before it. */
   async addUpload(joinId: string, { kind, addedAt, evidence }: JoinUpload): Promise<void> {
     const { joinEvidence } = this.prisma;
-    const data = { joinId, kind, addedAt, format: STORED_FORMAT, evidence: await toBlob(evidence) };
+    const data = { joinId, kind, addedAt, format: storedFormat(), evidence: await toBlob(evidence) };
     const replaced = kind === 'host-report' ? [joinEvidence.deleteMany({ where: { joinId, kind } })] : [];
     await this.prisma.$transaction([...replaced, joinEvidence.createMany({ data })]);
   }
@@ -78,14 +79,14 @@ export class JoinStore {
   /** Oldest first. */
   async uploads(joinId: string): Promise<JoinUpload[]> {
     const rows = await this.prisma.joinEvidence.findMany({
-      where: { joinId, format: STORED_FORMAT },
+      where: { joinId },
       orderBy: { sequence: 'asc' },
     });
     return Promise.all(
-      rows.map(async ({ kind, addedAt, evidence }) => ({
+      rows.map(async ({ kind, addedAt, format, evidence }) => ({
         kind: kind as JoinUpload['kind'],
         addedAt: addedAt.toISOString(),
-        evidence: await fromBlob<Evidence>(evidence),
+        evidence: await fromBlob<Evidence>('evidence', format, evidence),
       })),
     );
   }

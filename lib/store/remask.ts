@@ -1,4 +1,5 @@
 import Database from 'libsql';
+import { upgradeRows } from './formats';
 import { BUSY_TIMEOUT_MS } from './migrate';
 import type { Selection, SharedContent } from './share-store';
 import { attempt, Tables, type Row } from './tables';
@@ -123,6 +124,7 @@ export function remask(file: string, warn: (message: string) => void): void {
     database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     const reached = Number(tables.rows('PRAGMA user_version')[0]?.user_version);
     if (reached >= REVISION) return;
+    upgradeRows(tables);
     const snapshots = tables.rowIds('Snapshot', 'rowid > ?', -reached);
     if (snapshots.length > 0)
       warn(`Masking ${count(snapshots.length, 'stored snapshot')} again, before anything is served.`);

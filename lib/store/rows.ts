@@ -1,20 +1,17 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-
-/** Raise it when stored evidence or reports can no longer be read as today's types. */
-export const STORED_FORMAT = 1;
+import { upgrade, type Shape } from '@/lib/report/upgrade';
 
 export const newId = (): string => randomBytes(16).toString('hex');
 
 export const toBlob = async (value: unknown) => new Uint8Array(await promisify(gzip)(JSON.stringify(value)));
 
-export const fromBlob = async <T>(blob: Uint8Array) => JSON.parse(String(await promisify(gunzip)(blob))) as T;
+export const jsonIn = async (blob: Uint8Array): Promise<unknown> =>
+  JSON.parse(String(await promisify(gunzip)(blob)));
 
-export function fromBlobOfFormat<T>(format: number, blob: Uint8Array): Promise<T> {
-  if (format === STORED_FORMAT) return fromBlob<T>(blob);
-  throw new Error(`This snapshot has format ${format}, and this version reads ${STORED_FORMAT}.`);
-}
+export const fromBlob = async <T>(shape: Shape, format: number, blob: Uint8Array) =>
+  upgrade<T>(shape, format, await jsonIn(blob));
 
 export const newSecret = (): string => randomBytes(24).toString('hex');
 

@@ -1,6 +1,7 @@
-import { hashOf, inForce, newId, newSecret, toBlob, STORED_FORMAT, fromBlobOfFormat } from './rows';
+import { hashOf, inForce, newId, newSecret, toBlob, jsonIn } from './rows';
 import type { PrismaClient } from '@/lib/generated/prisma/client';
 import type { Report } from '@/lib/report/report';
+import { storedFormat, upgrade } from '@/lib/report/upgrade';
 
 export interface Selection {
   node?: string;
@@ -28,6 +29,11 @@ export interface ShareSummary {
 
 export type SharedContent = Pick<SharedReport, 'report' | 'selection'>;
 
+export function upgradeShared(format: number, stored: unknown): SharedContent {
+  const { report, selection } = stored as SharedContent;
+  return { report: upgrade<Report>('report', format, report), selection };
+}
+
 const SECRET = /^[\da-f]{48}$/;
 
 export class ShareStore {
@@ -41,7 +47,7 @@ export class ShareStore {
     const createdAt = new Date();
     const expiresAt = new Date(createdAt.getTime() + seconds * 1000);
     const data = { id, hash: hashOf(secret), snapshotId, pseudonyms, createdAt, expiresAt, content };
-    await this.prisma.share.create({ data: { ...data, format: STORED_FORMAT }, select: { id: true } });
+    await this.prisma.share.create({ data: { ...data, format: storedFormat() }, select: { id: true } });
     return { id, secret, expiresAt: expiresAt.toISOString() };
   }
 
@@ -49,7 +55,7 @@ export class ShareStore {
     if (!SECRET.test(secret)) return null;
     const row = await this.prisma.share.findFirst({ where: { hash: hashOf(secret), ...inForce() } });
     if (!row) return null;
-    const content = await fromBlobOfFormat<SharedContent>(row.format, row.content);
+    const content = upgradeShared(row.format, await jsonIn(row.content));
     return { ...content, pseudonyms: row.pseudonyms, expiresAt: row.expiresAt.toISOString() };
   }
 

@@ -1,8 +1,9 @@
-import { newId, newSecret, toBlob, STORED_FORMAT, fromBlobOfFormat } from './rows';
+import { newId, newSecret, toBlob, fromBlob } from './rows';
 import type { Severity } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient, Snapshot as Row } from '@/lib/generated/prisma/client';
 import type { Report, Verdict } from '@/lib/report/report';
+import { storedFormat } from '@/lib/report/upgrade';
 import { gistOf } from '@/lib/report/verdict';
 
 export interface NewSnapshot {
@@ -67,7 +68,7 @@ export class SnapshotStore {
       id: newId(),
       name: report.cluster.name,
       createdAt: report.createdAt,
-      format: STORED_FORMAT,
+      format: storedFormat(),
       digest,
       verdictLevel: report.verdict.level,
       verdictText: report.verdict.text,
@@ -101,13 +102,13 @@ export class SnapshotStore {
   async report(id: string): Promise<Report | null> {
     const select = { format: true, report: true };
     const row = await this.prisma.snapshot.findUnique({ where: { id }, select });
-    return row && fromBlobOfFormat<Report>(row.format, row.report);
+    return row && fromBlob<Report>('report', row.format, row.report);
   }
 
   async evidence(id: string): Promise<Evidence | null> {
     const select = { format: true, evidence: true };
     const row = await this.prisma.snapshot.findUnique({ where: { id }, select });
-    return row && fromBlobOfFormat<Evidence>(row.format, row.evidence);
+    return row && fromBlob<Evidence>('evidence', row.format, row.evidence);
   }
 
   async annotate(id: string, notes: SnapshotNotes): Promise<void> {

@@ -5,6 +5,7 @@ import { AlertStore } from './alert-store';
 import { AuditStore } from './audit-store';
 import { ClusterStore } from './cluster-store';
 import { DamageWatch } from './damage';
+import { refuseNewerRows } from './formats';
 import { HistoryStore } from './history-store';
 import { JoinStore } from './join-store';
 import { BUSY_TIMEOUT_MS, migrate } from './migrate';
@@ -37,6 +38,7 @@ export class Store {
     closeSync(openSync(file, 'a', 0o600));
     makeRoomToOpen(file);
     migrate(file, migrationsFolder);
+    refuseNewerRows(file);
     // libsql reads this as a URL, so a "%", "?" or "#" in the path must be escaped.
     const url = `file:${encodeURIComponent(file)}`;
     this.#prisma = new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });

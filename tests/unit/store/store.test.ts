@@ -79,5 +79,5 @@ test('a snapshot of another format is named, and never stands in', async () => {
   const { id } = await add({ address: 'api' }, 'one');
   sql('UPDATE Snapshot SET format = 99 RETURNING id');
   await expect(store.snapshots.report(id)).rejects.toThrow(/format 99/);
-  expect(await newest({ address: 'api' })).toBeUndefined();
+  await expect(newest({ address: 'api' })).rejects.toThrow(/format 99/);
 });
