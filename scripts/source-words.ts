@@ -34,8 +34,15 @@ const spelled = (pattern: string) =>
     // Both forms of "leases?".
     .replace(/([a-z]+)([a-z])\?/gi, '$1 $1$2');
 
-function visit(node: ts.Node, isMessage: boolean): void {
-  if (ts.isImportDeclaration(node)) return;
+/** What a program's file quotes: the names and addresses in it are somebody's own. */
+const QUOTED = /^(?:sample|gives|nearMiss|source|repository)$/;
+/** Where a program's file speaks in Plumbline's own sentences. */
+const OWN_WORDS = /^(?:title|explanation|quietOn|remedy|finding)$/;
+
+function visit(node: ts.Node, inProgram: boolean): void {
+  const key = inProgram && ts.isPropertyAssignment(node) && ts.isIdentifier(node.name) ? node.name.text : '';
+  if (ts.isImportDeclaration(node) || QUOTED.test(key)) return;
+  const isMessage = inProgram && !OWN_WORDS.test(key);
   if (ts.isRegularExpressionLiteral(node)) learn(spelled(node.text), true);
   else if (ts.isStringLiteral(node) || ts.isTemplateLiteralToken(node)) {
     const raw = ts.isStringLiteral(node) ? node.text : (node.rawText ?? node.text);
@@ -52,7 +59,8 @@ for (const folder of FOLDERS) {
   for (const name of readdirSync(path.join(LIB, folder), { recursive: true, encoding: 'utf8' })) {
     if (!name.endsWith('.ts')) continue;
     const code = readFileSync(path.join(LIB, folder, name), 'utf8');
-    visit(ts.createSourceFile(name, code, ts.ScriptTarget.Latest), name.startsWith('messages'));
+    const isProgram = folder === 'knowledge' && path.dirname(name) === 'programs';
+    visit(ts.createSourceFile(name, code, ts.ScriptTarget.Latest), isProgram);
   }
 }
 

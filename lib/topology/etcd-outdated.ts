@@ -1,7 +1,7 @@
 /** What a host said of etcd holds until a newer list, or the live cluster, shows that things have moved on. */
 import type { Evidence, Observation, Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
-import type { EtcdMemberFact } from '@/lib/evidence/facts';
+import type { EtcdMemberFact, EventType } from '@/lib/evidence/facts';
 import { groupBy } from '@/lib/util/collections';
 import { storageReady } from './etcd-outage';
 import { etcdPrograms, remoteHosts } from './etcd-settings';
@@ -16,7 +16,14 @@ interface Roll {
 }
 
 /** Log lines that would put the members of an outdated list back. */
-const TELLS_OF_MEMBERS = /^etcd-(member-|peer-silent|own-id)/;
+const TELLS_OF_MEMBERS = new Set<EventType>([
+  'etcd-member-stored',
+  'etcd-member-removed',
+  'etcd-member-announced',
+  'etcd-member-blocks-join',
+  'etcd-peer-silent',
+  'etcd-own-id',
+]);
 
 const occasionOf = ({ source, time }: Origin) => `${source} ${time}`;
 
@@ -77,7 +84,7 @@ export function withoutOutdatedEtcd(evidence: Evidence, facts: FactIndex, machin
       return isBehind || (isWell && outage && isOlderBy(origin, outage)) ? [] : seen;
     }
     if (seen.kind !== 'event' || !isBehind) return seen;
-    return { ...seen, facts: seen.facts.filter(({ type }) => !TELLS_OF_MEMBERS.test(type)) };
+    return { ...seen, facts: seen.facts.filter(({ type }) => !TELLS_OF_MEMBERS.has(type)) };
   });
   return { ...evidence, observations };
 }

@@ -6,6 +6,7 @@ import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
+import { isByPlugin, programOf } from '@/lib/knowledge/programs';
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
@@ -49,7 +50,7 @@ export const weavePeerNameCollision: Check = {
       return network.cni === 'weave'
         ? unlessUnseen(
             [],
-            facts.all('event').some(({ type }) => type.startsWith('weave-')),
+            facts.all('event').some(({ type }) => programOf(type) === 'weave' && !isByPlugin(type)),
           )
         : NOT_APPLICABLE;
     const names = unique(events.flatMap((event) => peersIn(event, topology)));

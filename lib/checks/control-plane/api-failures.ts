@@ -8,7 +8,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { FailureCode } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
-import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';

@@ -5,7 +5,7 @@ import { quoteEvent } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
-import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';

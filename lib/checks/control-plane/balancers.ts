@@ -3,7 +3,7 @@ import { quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { BalancerFact } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
-import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, portOf } from '@/lib/net/ports';
 import type { Topology } from '@/lib/topology/topology';

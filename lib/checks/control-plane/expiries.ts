@@ -4,7 +4,8 @@ import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
-import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import type { EventType } from '@/lib/knowledge/programs';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn } from '@/lib/topology/host';
@@ -172,6 +173,15 @@ function isOver(event: Known<'event'>, facts: FactIndex, isValidOnDisk: boolean)
   return hasAnswered || isOutweighed || reachedSince(facts, event) || renewedSince(facts, event);
 }
 
+/** What shows whether the kubelet's certificate is the one that is refused. */
+const OF_KUBELETS_LOGIN: EventType[] = [
+  'kubelet-cert-expired',
+  'kubelet-bootstrap-missing',
+  'kubelet-unauthorized',
+  'kubelet-exited',
+  'kubelet-started',
+];
+
 /** Programs' errors, except those of a host whose clock is wrong. */
 export function loggedExpiries(topology: Topology, lives: Expiry[], { isExplained }: CheckContext): Expiry[] {
   const { facts, machines } = topology;
@@ -182,7 +192,7 @@ export function loggedExpiries(topology: Topology, lives: Expiry[], { isExplaine
   const isAllThereIs =
     machines.all.length === 1 &&
     !facts.one('certificate') &&
-    !events.some(({ type }) => type.startsWith('kubelet-'));
+    !events.some(({ type }) => OF_KUBELETS_LOGIN.includes(type));
   return events.flatMap((event) => {
     const { type, origin, values: { client, notAfter } = {} } = event;
     if (type !== 'x509-expired' && (type !== 'x509-time-invalid' || isEarly)) return [];

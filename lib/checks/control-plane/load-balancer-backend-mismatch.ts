@@ -3,7 +3,7 @@ import { GET } from '@/lib/checks/commands';
 import type { Compared } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { Known } from '@/lib/evidence/known';
-import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';

@@ -1,6 +1,7 @@
 import { describedHosts } from '@/lib/checks/hosts';
 import type { EventType } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
+import { programOf } from '@/lib/knowledge/programs';
 import { eventsOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
@@ -71,4 +72,4 @@ export const unreachableJoins = (topology: Topology): UnreachableJoin[] =>
   });
 
 export const sawJoin = ({ facts }: Topology): boolean =>
-  facts.all('event').some(({ type }) => type.startsWith('join-'));
+  facts.all('event').some(({ type }) => programOf(type) === 'kubeadm-join');

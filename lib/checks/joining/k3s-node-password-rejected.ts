@@ -5,6 +5,7 @@ import { quoteEvent, quoteReady } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { programOf } from '@/lib/knowledge/programs';
 import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
@@ -21,7 +22,9 @@ interface Rejected {
 /** The agent reports the rejection of its own name, and the server names the agent. */
 function rejectedHosts(topology: Topology): Rejected[] {
   const { facts, machines } = topology;
-  const events = facts.all('event').filter(({ type }) => type.startsWith('rancher-password-'));
+  const events = facts
+    .all('event')
+    .filter(({ type }) => type === 'rancher-password-rejected' || type === 'rancher-password-refused');
   const sharedNames = new Set(topology.namesakes.map(({ name }) => name));
   const refusedName = events.find(({ subject }) => subject)?.subject;
   const nameIn = ({ subject, origin }: Known<'event'>) => {
@@ -96,6 +99,6 @@ export const k3sNodePasswordRejected: Check = {
   run(topology) {
     const hosts = rejectedHosts(topology);
     if (isNonEmpty(hosts)) return [describe(hosts, topology)];
-    return topology.facts.all('event').some(({ type }) => type.startsWith('rancher-')) ? [] : NOT_APPLICABLE;
+    return topology.facts.all('event').some(({ type }) => programOf(type) === 'k3s') ? [] : NOT_APPLICABLE;
   },
 };

@@ -5,6 +5,7 @@ import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, exists, runs, settingOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
+import { programOf } from '@/lib/knowledge/programs';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
@@ -38,7 +39,12 @@ function isBalancersPort({ facts }: Topology, host: string, port: string): boole
 
 /** What kubeadm says only once the leftovers are gone. */
 const pastPreflight = (name: string, { facts }: Topology) =>
-  facts.on(name, 'event').filter(({ type }) => /^(?:join-|kubeadm-(?:reset|initialised))/.test(type));
+  facts
+    .on(name, 'event')
+    .filter(
+      ({ type }) =>
+        programOf(type) === 'kubeadm-join' || type === 'kubeadm-reset' || type === 'kubeadm-initialised',
+    );
 
 /** What kubeadm refused to start over, unless a reset or a later try has passed it. */
 export function refusedByPreflight(machine: Machine, topology: Topology): Leftover[] {

@@ -1,5 +1,5 @@
 import { ofHost } from './kind';
-import type { EventType } from '@/lib/evidence/messages';
+import type { EventType } from '@/lib/knowledge/programs';
 
 export type { EventType };
 

@@ -1,5 +1,5 @@
 import type { CertificateFact } from '@/lib/evidence/facts';
-import { isApiPort } from '@/lib/evidence/messages/control-plane';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import type { Format } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { ipOf } from './addresses';

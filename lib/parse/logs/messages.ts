@@ -1,8 +1,8 @@
 import type { EventFact } from '@/lib/evidence/facts';
-import { MESSAGES } from '@/lib/evidence/messages';
+import { WORDINGS } from '@/lib/knowledge/programs';
 import { asPattern } from '@/lib/util/words';
 
-const ANY_CLUE = new RegExp(MESSAGES.flatMap(({ clues }) => clues.map(asPattern)).join('|'));
+const ANY_CLUE = new RegExp(WORDINGS.flatMap(({ clues }) => clues.map(asPattern)).join('|'));
 /** A message's point comes early; this also bounds the patterns' work. */
 const LONGEST_READ = 2000;
 
@@ -12,8 +12,9 @@ export function eventsIn(
 ): Pick<EventFact, 'type' | 'subject' | 'values'>[] {
   if (!ANY_CLUE.test(message)) return [];
   const text = message.slice(0, LONGEST_READ);
-  const likely = MESSAGES.filter(
-    ({ clues, program: only }) => (!only || only === program) && clues.some((clue) => text.includes(clue)),
+  const likely = WORDINGS.filter(
+    ({ clues, ownLogOnly, program: own }) =>
+      (!ownLogOnly || own === program) && clues.some((clue) => text.includes(clue)),
   );
   const events = likely.flatMap(({ type, pattern }) => {
     if (!pattern) return { type };

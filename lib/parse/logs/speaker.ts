@@ -1,4 +1,5 @@
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { PROGRAMS } from '@/lib/knowledge/programs';
 import type { Command } from '@/lib/parse/transcript/command';
 import type { Section } from '@/lib/parse/transcript/section';
 
@@ -10,12 +11,15 @@ export interface Speaker {
   isLog: boolean;
 }
 
-const PROGRAMS =
-  /(?:^|[/_=\s])(kube-apiserver|kube-controller-manager|kube-scheduler|etcd|kubelet|k3s|rke2)(?![a-z])/;
+/** The programs for which it matters whose log a line is in. */
+const NAMES = PROGRAMS.filter(
+  ({ staticPod, wordings }) => staticPod ?? wordings.some(({ ownLogOnly }) => ownLogOnly),
+).map(({ name }) => name);
+const NAMED = new RegExp(String.raw`(?:^|[/_=\s])(${NAMES.join('|')})(?![a-z])`);
 const VALUE_FLAGS =
   /^(-[nclo]|--(namespace|container|selector|tail|since|context|kubeconfig|server|output))$/;
 
-const programIn = (text = '') => PROGRAMS.exec(text)?.[1];
+const programIn = (text = '') => NAMED.exec(text)?.[1];
 
 const operandsOf = ({ args }: Command) =>
   args.filter((word, index) => !word.startsWith('-') && !VALUE_FLAGS.test(args[index - 1] ?? ''));

@@ -1,5 +1,6 @@
 /** Which CNI the hosts' own evidence points to. */
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import { isByPlugin, programOf } from '@/lib/knowledge/programs';
 import { isPresent, unique } from '@/lib/util/collections';
 import { cniOfName, configsOn } from './configs';
 
@@ -25,10 +26,12 @@ function fromDevices(facts: FactIndex): string[] {
 }
 
 function fromAgents(facts: FactIndex): string[] {
-  const logged = facts.all('event').map(({ type }) => /^(flannel|calico|weave|cilium|bgp)-/.exec(type)?.[1]);
+  const logged = facts
+    .all('event')
+    .map(({ type }) => (isByPlugin(type) ? undefined : cniOfName(programOf(type))));
   const runsFlannel = facts.all('program').some(({ program }) => program === 'flanneld');
   return [
-    ...logged.filter(isPresent).map((name) => (name === 'bgp' ? 'calico' : name)),
+    ...logged.filter(isPresent),
     ...(runsFlannel ? ['flannel'] : []),
     ...(facts.one('bgpPeer') ? ['calico'] : []),
   ];
@@ -53,7 +56,7 @@ function fromConfigs(facts: FactIndex): string[] {
 
 /** The CNI whose plugin an event says that the runtime called. */
 export const cniOfPluginEvent = (type: string): string | undefined =>
-  type === 'subnet-env-missing' ? 'flannel' : /^plugin-of-(\w+)-/.exec(type)?.[1];
+  isByPlugin(type) ? programOf(type) : undefined;
 
 /** A CNI that is seen at work on some host. */
 export function cniAtWork(facts: FactIndex): string | undefined {

@@ -1,0 +1,51 @@
+import { NAME, pattern, QUOTE } from './patterns';
+import { program } from './program';
+
+export const cilium = program({
+  name: 'cilium',
+  repository: 'cilium/cilium',
+  pods: ['cilium-'],
+  wordings: [
+    {
+      type: 'cilium-logged',
+      sense: 'notice',
+      clues: ['subsys=daemon', 'subsys=cilium-', 'subsys=datapath-loader', 'subsys=endpoint'],
+      sample: 'level=warning msg="+ ip link set cilium_vxlan up" subsys=daemon',
+    },
+    {
+      type: 'cilium-lacks-ipv4-range',
+      sense: 'failure',
+      clues: ['required IPv4 PodCIDR not', 'required IPv4 pod CIDR not'],
+      sample:
+        'level=warning msg="Waiting for k8s node information" error="required IPv4 PodCIDR not available" subsys=k8s',
+    },
+    {
+      type: 'cilium-pool-full',
+      sense: 'failure',
+      clues: ['allocator full'],
+      pattern: pattern`allocator full(?:.{0,200}\b(?:node-?[nN]ame|node)=${QUOTE}(?<node>${NAME}))?`,
+    },
+    {
+      type: 'vxlan-port-taken',
+      sense: 'failure',
+      clues: ['RTNETLINK answers: Address already in use'],
+      pattern: /subsys=(?:daemon|datapath-loader)/,
+      sample: 'level=warning msg="RTNETLINK answers: Address already in use" subsys=daemon',
+    },
+    {
+      type: 'next-hop-off-link',
+      sense: 'failure',
+      clues: ['must be directly reachable'],
+      pattern: /route to destination (?<peer>[\da-f.:]{3,45}) contains gateway (?<gateway>[\da-f.:]{3,45})/,
+      sample:
+        'level=warning error="route to destination 10.0.2.5 contains gateway 10.0.1.1, must be directly reachable"',
+    },
+    {
+      type: 'plugin-of-cilium-failed',
+      sense: 'failure',
+      clues: ['cilium-cni', 'nable to connect to Cilium'],
+      pattern: pattern`plugin (?:type=)?${QUOTE}cilium-cni${QUOTE} (?:failed|name=|in path)|connect to Cilium`,
+      byPlugin: true,
+    },
+  ],
+});

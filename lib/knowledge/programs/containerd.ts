@@ -1,0 +1,41 @@
+import { BOLT_DAMAGE, pattern, QUOTE, VERSION } from './patterns';
+import { program } from './program';
+
+export const containerd = program({
+  name: 'containerd',
+  repository: 'containerd/containerd',
+  units: ['containerd'],
+  wordings: [
+    {
+      type: 'version-announced',
+      sense: 'notice',
+      clues: ['msg="starting containerd"'],
+      pattern: new RegExp(`(containerd)".{0,80} version="?(?<version>${VERSION})`),
+    },
+    {
+      type: 'cni-plugin-not-found',
+      sense: 'failure',
+      clues: ['failed to find plugin'],
+      pattern: pattern`failed to find plugin ${QUOTE}(?<plugin>[\w.-]{1,64})${QUOTE} in path \[(?<folders>[^\]]{1,500})\]`,
+      sample: String.raw`time="2024-06-12T14:30:33.113Z" level=error msg="Error adding network: failed to find plugin \"bridge\" in path [/opt/cni/bin]"`,
+    },
+    // A runtime on one driver was handed a cgroup's name in the other's form.
+    {
+      type: 'cgroup-parent-not-slice',
+      sense: 'failure',
+      clues: [
+        'expected cgroupsPath to be of format',
+        'cgroup-parent for systemd cgroup',
+        'did not receive slice as parent',
+      ],
+      pattern: /(?<docker>cgroup-parent for)|(?<crio>did not receive)|kubepods/,
+      sample: String.raw`time="2024-06-12T10:01:53.113Z" level=error msg="RunPodSandbox for &PodSandboxMetadata{Name:kube-proxy-8s4lq,Uid:f589494327c7d4c9e49cd39b9f178951,Namespace:kube-system,Attempt:0,} failed, error" error="failed to create containerd task: OCI runtime create failed: expected cgroupsPath to be of format \"slice:prefix:name\" for systemd cgroups, got \"/kubepods/besteffort/podf589494327c7d4c9e49cd39b9f178951/ef849c4d414eb155bfdcb0b37511051ea6e72ac83e400b21fe1f1e9c105de5a6\" instead: unknown"`,
+    },
+    {
+      type: 'bolt-file-damaged',
+      sense: 'failure',
+      clues: BOLT_DAMAGE,
+      sample: 'panic: freepages: failed to get all reachable pages (page 7306916073281: out of bounds: 4410)',
+    },
+  ],
+});

@@ -1,0 +1,14 @@
+import { program } from './program';
+
+export const dig = program({
+  name: 'dig',
+  repository: 'isc-projects/bind9',
+  wordings: [
+    {
+      type: 'dns-unanswered',
+      sense: 'failure',
+      clues: ['no servers could be reached'],
+      sample: ';; connection timed out; no servers could be reached',
+    },
+  ],
+});

@@ -1,0 +1,79 @@
+import { groupBy, only, unique } from '@/lib/util/collections';
+import { calico } from './calico';
+import { cilium } from './cilium';
+import { cloudProvider } from './cloud-provider';
+import { cniAgents } from './cni-agents';
+import { cniPlugins } from './cni-plugins';
+import { containerd } from './containerd';
+import { criO } from './cri-o';
+import { curl } from './curl';
+import { dig } from './dig';
+import { docker } from './docker';
+import { etcd } from './etcd';
+import { flannel } from './flannel';
+import { go } from './go';
+import { haproxy } from './haproxy';
+import { k3s } from './k3s';
+import { kubeApiserver } from './kube-apiserver';
+import { kubeControllerManager } from './kube-controller-manager';
+import { kubeScheduler } from './kube-scheduler';
+import { kubeadm } from './kubeadm';
+import { kubeadmJoin } from './kubeadm-join';
+import { kubectl } from './kubectl';
+import { kubelet } from './kubelet';
+import { linux } from './linux';
+import { networkmanager } from './networkmanager';
+import { rke2 } from './rke2';
+import { systemd } from './systemd';
+import { weave } from './weave';
+import type { Program, Wording } from './program';
+
+const TABLE = [
+  kubelet,
+  containerd,
+  criO,
+  docker,
+  cniPlugins,
+  cniAgents,
+  flannel,
+  calico,
+  weave,
+  cilium,
+  etcd,
+  kubeApiserver,
+  kubeControllerManager,
+  kubeScheduler,
+  cloudProvider,
+  kubeadm,
+  kubeadmJoin,
+  kubectl,
+  k3s,
+  rke2,
+  haproxy,
+  go,
+  linux,
+  systemd,
+  networkmanager,
+  curl,
+  dig,
+];
+
+export const PROGRAMS: readonly Program[] = TABLE;
+
+/** Stored in databases, so a type is never renamed. */
+export type EventType = (typeof TABLE)[number]['wordings'][number]['type'];
+type ProgramName = (typeof TABLE)[number]['name'];
+
+/** Programs' own words, old and new. */
+export const WORDINGS: readonly (Wording & { type: EventType; program: ProgramName })[] = TABLE.flatMap(
+  ({ name, wordings }) => wordings.map((wording) => ({ ...wording, program: name })),
+);
+
+const BY_TYPE = groupBy(WORDINGS, ({ type }): string => type);
+
+/** The program that says this, unless others say it too. */
+export const programOf = (type: string): ProgramName | undefined =>
+  only(unique(BY_TYPE.get(type)?.map(({ program }) => program) ?? []));
+
+/** Whether it comes from a CNI's plugin, which shows only that a config still names that CNI. */
+export const isByPlugin = (type: string): boolean => BY_TYPE.get(type)?.[0].byPlugin ?? false;

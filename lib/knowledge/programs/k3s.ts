@@ -1,0 +1,84 @@
+import { program } from './program';
+
+/** RKE2 is built on k3s, and says these too. */
+export const k3s = program({
+  name: 'k3s',
+  repository: 'k3s-io/k3s',
+  units: ['k3s', 'k3s-agent'],
+  wordings: [
+    {
+      type: 'rancher-flag-mismatched',
+      sense: 'failure',
+      clues: ['critical configuration mismatched'],
+      pattern: /mismatched: ([\w.-]{1,80})/,
+      sample:
+        'time="2025-08-09T17:45:02Z" level=warning msg="critical configuration mismatched: flannel-backend"',
+    },
+    {
+      type: 'rancher-config-mismatch',
+      sense: 'failure',
+      clues: ['critical configuration value mismatch'],
+      sample:
+        'time="2025-08-09T17:45:02Z" level=fatal msg="Error: preparing server: failed to bootstrap cluster data: failed to validate server configuration: critical configuration value mismatch between servers"',
+    },
+    {
+      type: 'rancher-password-rejected',
+      sense: 'failure',
+      clues: ['Node password rejected'],
+      sample:
+        "Node password rejected, duplicate hostname or contents of '/etc/rancher/node/password' may not match server node-passwd entry",
+    },
+    {
+      type: 'rancher-password-refused',
+      sense: 'failure',
+      clues: ['hash does not match', 'Node password validation failed'],
+      pattern: /(?:for node|validation failed for) \\?['"]?([a-z\d][\w.-]{0,252})/i,
+      sample: 'unable to verify password for node fir: hash does not match',
+    },
+    {
+      type: 'rancher-cacerts-denied',
+      sense: 'failure',
+      clues: ['/cacerts: 40'],
+      pattern: /https:\/\/([\w.:[\]-]{1,260})\/cacerts: 40[13]/,
+      sample:
+        'time="2023-10-03T14:11:50Z" level=error msg="failed to get CA certs: https://127.0.0.1:6444/cacerts: 401 Unauthorized"',
+    },
+    {
+      type: 'rancher-cacerts-failed',
+      sense: 'failure',
+      clues: ['failed to get CA certs'],
+      sample:
+        'time="2023-10-03T14:11:50Z" level=error msg="failed to get CA certs: https://127.0.0.1:6444/cacerts: 401 Unauthorized"',
+    },
+    {
+      type: 'rancher-up',
+      sense: 'recovery',
+      clues: ['is up and running'],
+      pattern: /(?:k3s|rke2)(?: agent)? is up and running/,
+      sample: 'time="2024-06-15T07:11:08Z" level=info msg="k3s is up and running"',
+    },
+    {
+      type: 'kubelet-exited',
+      sense: 'failure',
+      clues: ['level=fatal'],
+      ownLogOnly: true,
+      sample: 'time="2021-11-12T17:20:44Z" level=fatal msg="flannel exited: operation not supported"',
+    },
+    {
+      type: 'rancher-peer-url-changed',
+      sense: 'failure',
+      clues: ['not a member of the etcd cluster'],
+      pattern:
+        /Found \[(?=(?:[^\]]{0,1000} )?([\w.-]{1,253})=https:\/\/(?<before>[\d.]{7,15}):2380[^\]]{0,1000}\], expect: \1=https:\/\/(?<now>[\d.]{7,15}))/,
+      sample:
+        'time="2023-07-10T18:44:21Z" level=info msg="Failed to test data store connection: this server is a not a member of the etcd cluster. Found [dhcp-srv-70265042=https://192.168.0.114:2380], expect: dhcp-srv-70265042=https://192.168.0.131:2380"',
+    },
+    {
+      type: 'etcd-space-alarm',
+      sense: 'failure',
+      clues: ['database space exceeded'],
+      ownLogOnly: true,
+      sample: 'etcdserver: mvcc: database space exceeded',
+    },
+  ],
+});

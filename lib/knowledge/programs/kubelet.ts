@@ -1,0 +1,271 @@
+import { OWN_NODE, QUOTE, quoted, VERSION } from './patterns';
+import { program } from './program';
+
+const STATIC_POD = 'kube-apiserver|kube-controller-manager|kube-scheduler|etcd';
+
+export const kubelet = program({
+  name: 'kubelet',
+  repository: 'kubernetes/kubernetes',
+  units: ['kubelet'],
+  wordings: [
+    {
+      type: 'kubelet-not-configured',
+      sense: 'failure',
+      clues: ['/var/lib/kubelet/config.yaml', 'unable to load client CA file'],
+      pattern: /(?:config\.yaml|ca\.crt): no such file or directory/,
+      sample:
+        'failed to load Kubelet config file /var/lib/kubelet/config.yaml, error failed to read kubelet config file "/var/lib/kubelet/config.yaml", error: open /var/lib/kubelet/config.yaml: no such file or directory',
+      source: 'cmd/kubelet/app/server.go',
+    },
+    {
+      type: 'kubelet-exited',
+      sense: 'failure',
+      clues: [
+        'ailed to run Kubelet',
+        'ailed to run kubelet',
+        'failed to parse kubelet flag',
+        'Failed to start ContainerManager',
+        'failed to create kubelet',
+        'failed to validate kubelet',
+        'ailed to load kubelet config',
+        'ailed to load Kubelet config',
+      ],
+      sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
+      source: 'cmd/kubelet/app/server.go',
+    },
+    {
+      type: 'kubelet-exited',
+      sense: 'failure',
+      clues: ['"command failed"', 'unknown flag: --'],
+      ownLogOnly: true,
+      sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
+    },
+    // Its last words in full, where neither systemctl nor a pager has cut the line.
+    {
+      type: 'kubelet-gave-reason',
+      sense: 'failure',
+      clues: ['failed to run Kubelet: ', 'failed to parse kubelet flag: '],
+      pattern: /^(?!.*(?:\.\.\.|…|>$)).*?(?:Kubelet: .{60}|flag: .{20})/,
+      sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
+      source: 'cmd/kubelet/app/server.go',
+    },
+    // systemd says "Started kubelet: …" or "Started kubelet.service" at every attempt; the kubelet only once it is up.
+    {
+      type: 'kubelet-started',
+      sense: 'recovery',
+      clues: ['Started kubelet', 'Successfully registered node', 'was previously registered'],
+      pattern: /Started kubelet(?:"|$| v\d)|registered/,
+      sample: '"Started kubelet"',
+      source: 'cmd/kubelet/app/server.go',
+    },
+    // Only a kubelet that is up has pods to work on.
+    {
+      type: 'kubelet-started',
+      sense: 'recovery',
+      clues: ['operationExecutor.', 'SyncLoop ', 'Observed pod startup duration'],
+      sample: '"SyncLoop ADD" source="api"',
+      source: 'pkg/kubelet/volumemanager/reconciler/reconciler_common.go',
+    },
+    {
+      type: 'node-registered',
+      sense: 'recovery',
+      clues: ['Successfully registered node', 'was previously registered'],
+      sample: '"Successfully registered node" node="rg2"',
+    },
+    {
+      type: 'node-registering',
+      sense: 'notice',
+      clues: ['Attempting to register node', 'Unable to register node'],
+      sample: 'Attempting to register node wren-app1',
+    },
+    {
+      type: 'node-registering',
+      sense: 'notice',
+      clues: ['Error getting node', 'Error getting the current node'],
+      pattern: /not found/,
+      sample: String.raw`"Error getting node" err="node \"rg2\" not found"`,
+    },
+    {
+      type: 'own-node-named',
+      sense: 'notice',
+      clues: ['Attempting to register node', 'Successfully registered node'],
+      pattern: new RegExp(`register(?:ed)? node(?:" node=| )${QUOTE}${OWN_NODE}`),
+      sample: 'Attempting to register node wren-app1',
+    },
+    {
+      type: 'api-reached',
+      sense: 'recovery',
+      clues: ['Successfully registered node', 'was previously registered', 'it just became ready'],
+      sample: '"Successfully registered node" node="rg2"',
+    },
+    {
+      type: 'version-announced',
+      sense: 'notice',
+      clues: ['"Kubelet version" kubeletVersion='],
+      pattern: new RegExp(`(kubelet)Version="?(?<version>${VERSION})`),
+      sample: '"Kubelet version" kubeletVersion="v1.30.2"',
+    },
+    {
+      type: 'swap-refused',
+      sense: 'failure',
+      clues: ['unning with swap on is not supported', '[ERROR Swap]'],
+      pattern: /^(?!.*\[WARNING Swap\])/,
+      sample:
+        'running with swap on is not supported, please disable swap or set --fail-swap-on flag to false',
+      source: 'pkg/kubelet/cm/container_manager_linux.go',
+    },
+    {
+      type: 'cgroup-drivers-differ',
+      sense: 'failure',
+      clues: ['is different from docker cgroup driver'],
+      pattern: quoted(String.raw`from (?<runtime>docker) cgroup driver: "?(?<driver>systemd|cgroupfs)`),
+      sample: String.raw`"Failed to run kubelet" err="failed to run Kubelet: misconfiguration: kubelet cgroup driver: \"systemd\" is different from docker cgroup driver: \"cgroupfs\""`,
+    },
+    {
+      type: 'cri-unimplemented',
+      sense: 'failure',
+      clues: [
+        'unknown service runtime.v1',
+        'CRI v1 runtime API is not implemented',
+        'CRI v1 image API is not implemented',
+      ],
+      pattern:
+        /^(?!.*Waiting for \w+ startup)(?=(?:.*?(?<socket>containerd|cri-dockerd|crio)\.sock)?)(?=(?:.*?(?<kubelet>run Kubelet))?)(?=(?:.*?runtime\.(?<alpha>v1alpha2))?)/,
+      sample: String.raw`"command failed" err="failed to run Kubelet: validate service connection: validate CRI v1 runtime API for endpoint \"unix:///run/containerd/containerd.sock\": rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService"`,
+    },
+    {
+      type: 'kubelet-flag-unknown',
+      sense: 'failure',
+      clues: ['failed to parse kubelet flag'],
+      pattern: /unknown flag: --([\w-]{1,80})/,
+      sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
+      source: 'cmd/kubelet/app/server.go',
+    },
+    {
+      type: 'kubelet-flag-unknown',
+      sense: 'failure',
+      clues: ['unknown flag: --'],
+      pattern: /unknown flag: --([\w-]{1,80})/,
+      ownLogOnly: true,
+      sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
+    },
+    {
+      type: 'kubelet-dockershim-asked',
+      sense: 'failure',
+      clues: ['unsupported CRI runtime'],
+      pattern: /unsupported CRI runtime: .{1,30}only/,
+    },
+    {
+      type: 'kubelet-cert-expired',
+      sense: 'failure',
+      clues: [
+        'bootstrap client certificate',
+        'Current certificate is expired',
+        'currently active client certificate has expired',
+      ],
+      pattern: /^(?!.*kubelet-serving)(?:.*?(?<starting>bootstrap client))?.*?(?:is|has) expired/,
+      sample:
+        'part of the existing bootstrap client certificate in /etc/kubernetes/kubelet.conf is expired: 2024-05-29 06:15:40 +0000 UTC',
+      source: 'pkg/kubelet/certificate/bootstrap/bootstrap.go',
+    },
+    {
+      type: 'kubelet-bootstrap-missing',
+      sense: 'failure',
+      clues: ['unable to load bootstrap kubeconfig'],
+      pattern: /no such file/,
+      sample:
+        '"command failed" err="failed to run Kubelet: unable to load bootstrap kubeconfig: stat /etc/kubernetes/bootstrap-kubelet.conf: no such file or directory"',
+      source: 'pkg/kubelet/certificate/bootstrap/bootstrap.go',
+    },
+    {
+      type: 'kubelet-unauthorized',
+      sense: 'failure',
+      clues: ['Unauthorized', 'system:anonymous'],
+      pattern: /Unable to register node|[Ff]ailed to (?:list \*v1\.Node|ensure (?:node )?lease)/,
+    },
+    {
+      type: 'kubelet-trusts-other-ca',
+      sense: 'failure',
+      clues: ['certificate signed by unknown authority'],
+      pattern: /candidate authority certificate \\{0,3}"kubernetes/,
+      ownLogOnly: true,
+    },
+    {
+      type: 'own-address-missing',
+      sense: 'failure',
+      clues: ["not found in the host's network interfaces"],
+      pattern: quoted(String.raw`[Nn]ode IP: "([\da-f.:]{3,45})" (?<kubelet>not found)`),
+      sample: String.raw`failed to validate nodeIP: node IP: \"10.1.0.4\" not found in the host's network interfaces`,
+      source: 'pkg/kubelet/kubelet_node_status.go',
+    },
+    {
+      type: 'cni-uninitialised',
+      sense: 'failure',
+      // The kubelet's words only: containerd misses its config at every first start.
+      clues: ['NetworkPluginNotReady', 'Unable to update cni config', 'Network plugin returns error'],
+      // That row of a description is its Node's condition.
+      pattern: /^(?!Ready\s+False\s)/,
+      sample: '"Unable to update cni config" err="no networks found in /etc/cni/net.d"',
+    },
+    {
+      type: 'cni-initialised',
+      sense: 'recovery',
+      clues: ['NodeReady', 'just became ready', 'Updated default CNI network name to '],
+      pattern: /\bNodeReady\b|just became ready|network name to \w/,
+      sample: 'Normal   NodeReady                47s   kubelet          Node cp1 status is now: NodeReady',
+      source: 'pkg/kubelet/nodestatus/setters.go',
+    },
+    {
+      type: 'pod-started',
+      sense: 'recovery',
+      clues: ['Started container', 'Observed pod startup duration', 'returns sandbox id'],
+      // Of Kubernetes events, only those that describe one pod start with their type.
+      pattern: /^Normal {1,12}Started |Observed pod|returns sandbox/,
+      sample: 'Normal   Started    41m                kubelet  Started container calico-node',
+    },
+    {
+      type: 'sandbox-changed',
+      sense: 'failure',
+      clues: ['Pod sandbox changed, it will be killed'],
+      sample:
+        'Normal   SandboxChanged          22m (x2 over 23m)  kubelet  Pod sandbox changed, it will be killed and re-created.',
+      source: 'pkg/kubelet/kuberuntime/kuberuntime_manager.go',
+    },
+    {
+      type: 'static-pod-restarting',
+      sense: 'failure',
+      clues: ['restarting failed container='],
+      pattern: new RegExp(
+        String.raw`container=(?=(?:${STATIC_POD}) pod=([\w.-]{1,280})_kube-system)(?<program>\S+) pod=\k<program>-(?<node>[\w.-]{1,253})_kube`,
+      ),
+      sample:
+        'back-off 5m0s restarting failed container=kube-apiserver pod=kube-apiserver-oak_kube-system(1a2b)',
+      source: 'pkg/kubelet/kuberuntime/kuberuntime_manager.go',
+    },
+    {
+      type: 'manifest-unreadable',
+      sense: 'failure',
+      clues: ['process manifest file', 'process config file'],
+      pattern: new RegExp(String.raw`manifests/(${STATIC_POD})\.ya?ml(?![\w.~])`),
+      sample: 'can\'t process config file "/etc/kubernetes/manifests/etcd.yaml"',
+      source: 'pkg/kubelet/config/file_linux.go',
+    },
+    {
+      type: 'disk-pressure',
+      sense: 'failure',
+      clues: ['ephemeral-storage', 'nodefs', 'imagefs', 'inodes', 'DiskPressure'],
+      pattern:
+        /must evict pod|attempting to reclaim|node was low on resource|NodeHasDiskPressure|(?:node had condition|nodeCondition)\W{1,5}DiskPressure/i,
+      sample:
+        '2m          Warning   EvictionThresholdMet   node/log-n3   Attempting to reclaim ephemeral-storage',
+    },
+    {
+      type: 'disk-pressure-ended',
+      sense: 'recovery',
+      clues: ['NodeHasNoDiskPressure', 'able to reduce resource pressure'],
+      sample:
+        'Normal   NodeHasNoDiskPressure    61s   kubelet          Node cp1 status is now: NodeHasNoDiskPressure',
+      source: 'pkg/kubelet/nodestatus/setters.go',
+    },
+  ],
+});

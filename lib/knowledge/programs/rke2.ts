@@ -1,0 +1,39 @@
+import { program } from './program';
+
+export const rke2 = program({
+  name: 'rke2',
+  repository: 'rancher/rke2',
+  units: ['rke2-server', 'rke2-agent'],
+  wordings: [
+    {
+      type: 'rke2-server-dialled',
+      sense: 'notice',
+      clues: ['rke2-agent-load-balancer'],
+      pattern:
+        /(?:Adding server to|Running|Updated) load balancer rke2-agent-load-balancer(?:: | default server: | \S{1,60} -> \[)([\w.-]{1,253}:\d{2,5})/,
+      sample:
+        'time="2023-10-03T14:11:50Z" level=info msg="Adding server to load balancer rke2-agent-load-balancer: 10.66.1.10:6443"',
+    },
+    {
+      type: 'rke2-joining',
+      sense: 'notice',
+      clues: ['Starting rke2 ', 'rke2-agent-load-balancer'],
+      sample:
+        'time="2023-10-03T14:11:50Z" level=info msg="Adding server to load balancer rke2-agent-load-balancer: 10.66.1.10:6443"',
+    },
+    {
+      type: 'rke2-joining',
+      sense: 'notice',
+      clues: ['failed to get CA certs', 'Node password rejected', 'critical configuration'],
+      ownLogOnly: true,
+      sample:
+        'time="2023-10-03T14:11:50Z" level=error msg="failed to get CA certs: https://127.0.0.1:6444/cacerts: 401 Unauthorized"',
+    },
+    {
+      type: 'kubelet-exited',
+      sense: 'failure',
+      clues: ['level=fatal'],
+      ownLogOnly: true,
+    },
+  ],
+});

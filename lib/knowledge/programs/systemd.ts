@@ -1,0 +1,20 @@
+import { program } from './program';
+
+export const systemd = program({
+  name: 'systemd',
+  repository: 'systemd/systemd',
+  wordings: [
+    {
+      type: 'unit-failed',
+      sense: 'failure',
+      clues: [
+        '.service: Failed with result',
+        '.service entered failed state',
+        'ain process exited, code=exited',
+      ],
+      pattern:
+        /(?:^|\s)(kubelet|k3s|k3s-agent|rke2-server|rke2-agent|flanneld|etcd)\.service(?!.*status=0\/)/,
+      sample: 'Unit kubelet.service entered failed state.',
+    },
+  ],
+});

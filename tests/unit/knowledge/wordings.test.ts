@@ -1,0 +1,32 @@
+import { describe, expect, it } from 'vitest';
+import { WORDINGS } from '@/lib/knowledge/programs';
+import { eventsIn } from '@/lib/parse/logs/messages';
+import { SOURCE_WORDS } from '@/scripts/source-words';
+
+const SAMPLED = WORDINGS.filter(({ sample }) => sample);
+const senseOf = (type) => WORDINGS.find((wording) => wording.type === type).sense;
+
+describe('the wordings of programs', () => {
+  it.each(SAMPLED)('$program, $type: its sample matches it, and nothing of the opposite sense', (wording) => {
+    const { type, sense, clues, pattern = /^/, sample, program } = wording;
+    expect(clues.filter((clue) => sample.includes(clue))).not.toEqual([]);
+    expect(sample).toMatch(pattern);
+    const said = eventsIn(sample, program).map((event) => event.type);
+    expect(said).toContain(type);
+    const opposite = sense === 'failure' ? 'recovery' : sense === 'recovery' && 'failure';
+    expect(said.filter((other) => senseOf(other) === opposite)).toEqual([]);
+  });
+
+  it('gives each type one sense', () => {
+    expect(WORDINGS.filter(({ type, sense }) => senseOf(type) !== sense)).toEqual([]);
+  });
+
+  it("teaches pseudonyms no sample's names", () => {
+    const words = [...SOURCE_WORDS.terms, ...SOURCE_WORDS.prose];
+    const samples = SAMPLED.map(({ sample }) => sample).join('\n');
+    for (const name of ['ol7', 'mini3', 'vm07']) {
+      expect(samples).toContain(name);
+      expect(words).not.toContain(name);
+    }
+  });
+});
