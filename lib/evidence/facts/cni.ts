@@ -95,6 +95,8 @@ export interface CiliumConfigFact {
   mtu?: number;
   /** Set when Cilium only adds policy to another CNI. */
   chainingMode?: string;
+  /** `enable-wireguard`: all that crosses between nodes is then inside WireGuard. */
+  wireguard?: boolean;
 }
 
 export interface CiliumNodeFact {
