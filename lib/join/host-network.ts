@@ -2,8 +2,8 @@
 import type { Finding } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import type { SourcePart } from '@/lib/evidence/evidence';
+import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import { familyOf } from '@/lib/net/range';
-import { cniTitle } from '@/lib/topology/cni/titles';
 import { routesOn } from '@/lib/topology/host-network';
 import { sh } from '@/lib/util/shell';
 import { foreseen, type Rehearsal } from './rehearsal';
@@ -14,8 +14,12 @@ import { judge, met, obstacle, unknown, unmet, type Verdict } from './requiremen
 function flannelsChoice({ newcomer, host, cluster }: Rehearsal, own: string): Finding[] {
   const { cni, agents } = cluster.network;
   const chosen = routesOn(host.facts, host.name).find(({ to }) => to === '0.0.0.0/0');
-  const isTold = agents.some(({ flags = {} }) => Object.keys(flags).some((flag) => flag.startsWith('iface')));
-  const follows = cni === 'flannel' && !isTold && familyOf(newcomer.address) === 4;
+  const { interfaceFlag } = cniProfile(cni);
+  const flags = agents.flatMap((agent) => Object.keys(agent.flags ?? {}));
+  const follows =
+    interfaceFlag &&
+    !flags.some((flag) => flag.startsWith(interfaceFlag)) &&
+    familyOf(newcomer.address) === 4;
   if (!follows || !chosen?.device || chosen.device === own) return [];
   const text =
     newcomer.method === 'k3s'

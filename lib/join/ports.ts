@@ -1,6 +1,7 @@
-import { trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
+import { bgpPortOf, fallbackOf, trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
+import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
+import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { portOf, RKE2_PORT } from '@/lib/net/ports';
-import { cniTitle } from '@/lib/topology/cni/titles';
 import type { Topology } from '@/lib/topology/topology';
 import { apiPortOf, joinsAsMaster } from './endpoint';
 import type { NeededPort, Newcomer } from './types';
@@ -13,12 +14,6 @@ const needed = (port: string, direction: string, purpose: string): NeededPort =>
   purpose,
 });
 
-function usesBgp({ facts, network }: Topology): boolean {
-  if (network.cni !== 'calico') return network.cni === 'kube-router';
-  const backend = facts.all('calicoSettings').find((settings) => settings.backend)?.backend;
-  return backend ? backend === 'bird' : network.dataPath?.backend !== 'vxlan';
-}
-
 function cniPorts(topology: Topology): NeededPort[] {
   const { cni, agents } = topology.network;
   const tunnel = tunnelOf(topology);
@@ -26,16 +21,15 @@ function cniPorts(topology: Topology): NeededPort[] {
   if (tunnel) {
     const purpose = `Pods' traffic, in the tunnel of ${cniTitle(cni)}${tunnel.assumed ? ' (its default port)' : ''}`;
     ports.push(needed(trafficName(tunnel), ALL_NODES, purpose));
+    const fallback = fallbackOf(topology, tunnel);
+    if (fallback) ports.push(needed(trafficName(fallback), ALL_NODES, `${cniTitle(cni)}'s other data path`));
   }
-  if (usesBgp(topology)) ports.push(needed('TCP 179', ALL_NODES, 'BGP, which spreads the routes to pods'));
-  if (agents.some(({ namespace }) => namespace === 'calico-system'))
-    ports.push(needed('TCP 5473', ALL_NODES, "Calico's Typha"));
-  if (cni === 'cilium') ports.push(needed('TCP 4240', ALL_NODES, "Cilium's health checks"));
-  if (cni === 'weave') {
-    ports.push(needed('TCP 6783', ALL_NODES, "Weave Net's control traffic"));
-    const other = tunnel?.port === 6784 ? 6783 : 6784;
-    ports.push(needed(`UDP ${other}`, ALL_NODES, "Weave Net's other data path"));
-  }
+  const bgpPort = bgpPortOf(topology);
+  if (bgpPort !== null)
+    ports.push(needed(`TCP ${bgpPort ?? BGP_PORT}`, ALL_NODES, 'BGP, which spreads the routes to pods'));
+  for (const { port, purpose, namespace } of cniProfile(cni).ports ?? [])
+    if (!namespace || agents.some((agent) => agent.namespace === namespace))
+      ports.push(needed(port, ALL_NODES, purpose));
   return ports;
 }
 

@@ -1,4 +1,5 @@
 /** What the cluster shows of each stage now, before anything is said of lateness or causes. */
+import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import {
   done,
   doneBefore,
@@ -13,7 +14,6 @@ import {
 import { etcdVoting } from './stage-vote';
 import type { StageName } from './types';
 import { agentPodOn } from '@/lib/topology/cni/agents';
-import { cniTitle } from '@/lib/topology/cni/titles';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, lacksCniConfig } from '@/lib/topology/node-status';
 import { list } from '@/lib/util/words';
@@ -105,7 +105,7 @@ function cniReady(progress: Progress): Reading {
   if (!pod && network.agents.length > 0 && facts.wholeListing('pod'))
     return waiting(`${cniTitle(network.cni)} has no pod there yet`);
   const isAnnounced = ({ node }: NodeMachine) => Boolean(node.flannel?.backend);
-  const announces = ['flannel', 'canal'].includes(network.cni) && network.ipam === 'podCIDR';
+  const announces = cniProfile(network.cni).annotatesNodes && network.ipam === 'podCIDR';
   if (announces && machines.nodes.some(isAnnounced) && !isAnnounced(machine))
     return waiting('flannel has not annotated the Node yet');
   const doubt = networkDoubt(machine);

@@ -1,4 +1,8 @@
 /** What is likely when a stage is late and the evidence does not say, each with how to tell. */
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { INSTALLERS } from '@/lib/knowledge/installers';
+import { systemd, unitOf } from '@/lib/knowledge/installers/installer';
+import { unknown } from '@/lib/knowledge/installers/unknown';
 import { awaitsHost, newNode, type Progress } from './stage-progress';
 import type { Newcomer, StageName } from './types';
 import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
@@ -15,16 +19,13 @@ const controllerManager = (work: string): FixStep => ({
   command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=30',
 });
 
-function unitOf({ method, role }: Newcomer): string {
-  if (method === 'k3s') return role === 'worker' ? 'k3s-agent' : 'k3s';
-  if (method === 'rke2') return role === 'worker' ? 'rke2-agent' : 'rke2-server';
-  return 'kubelet';
+function unitOfNewcomer({ method, role }: Newcomer): string {
+  return unitOf(INSTALLERS.find(({ id }) => id === method) ?? unknown, role !== 'worker');
 }
 
 const kubeletLog = (newcomer: Newcomer, text: string): FixStep => ({
   text,
-  on: newcomer.name,
-  command: sh`sudo journalctl -u ${unitOf(newcomer)} -n 50 --no-pager`,
+  ...systemd('log', unitOfNewcomer(newcomer), newcomer.name),
 });
 
 function blockedPort({ newcomer, topology: { facts, machines } }: Progress): FixStep {
@@ -125,7 +126,7 @@ function noNetwork(progress: Progress): FixStep[] {
   const { newcomer, topology } = progress;
   const machine = newNode(progress);
   const { cni, agents } = topology.network;
-  const hasLog = machine && (agents.length > 0 ? agentPodOn(machine, agents) : cni === 'flannel');
+  const hasLog = machine && (agents.length > 0 ? agentPodOn(machine, agents) : cniProfile(cni).hostUnit);
   const pod = {
     text: "The CNI's pod is not scheduled there, or is still pulling its image.",
     command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${newcomer.name}`,

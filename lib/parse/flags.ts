@@ -1,4 +1,5 @@
 import type { Flags } from '@/lib/evidence/facts';
+import { CNIS } from '@/lib/knowledge/cnis';
 
 /** The flags of one program that may become evidence. None may be able to hold a secret. */
 export interface FlagList {
@@ -57,19 +58,9 @@ export const ETCD_FLAGS: FlagList = {
   booleans: both('client-cert-auth'),
 };
 
-/** flanneld's and kube-router's. */
 export const CNI_AGENT_FLAGS: FlagList = {
-  values: [
-    'iface',
-    'iface-regex',
-    'iface-can-reach',
-    'public-ip',
-    'public-ipv6',
-    'etcd-prefix',
-    'etcd-endpoints',
-    'kube-annotation-prefix',
-  ],
-  booleans: ['kube-subnet-mgr', 'run-router', 'enable-cni'],
+  values: CNIS.flatMap(({ flags }) => flags?.values ?? []),
+  booleans: CNIS.flatMap(({ flags }) => flags?.booleans ?? []),
 };
 
 /** k3s's and RKE2's. */

@@ -1,7 +1,7 @@
+import { cniTitle } from '@/lib/knowledge/cnis';
 import { freeBlocks } from '@/lib/net/blocks';
 import { blockCount, compareRanges, contains, likelySubnet } from '@/lib/net/range';
 import type { Block, PodNetwork, Pool } from '@/lib/topology/cni/pod-network';
-import { cniTitle } from '@/lib/topology/cni/titles';
 import { blocksOutside, hostOverlaps, overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';

@@ -1,5 +1,6 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { PodFact } from '@/lib/evidence/facts';
+import { isAgentPod } from '@/lib/knowledge/cnis/names';
 import { unique } from '@/lib/util/collections';
 
 /** A static pod's name ends in its node's. */
@@ -25,12 +26,12 @@ export function podPlacer(facts: FactIndex): (pod: PodFact) => string | undefine
   };
 }
 
-const ALWAYS_ON_HOST_NETWORK = /^(kube-(proxy|flannel|router)|calico-node|canal|weave-net|kindnet|aws-node)-/;
-
 /** A node's addresses as its pods show them. A table does not say which pods use the host's network, but some always do. */
 export function hostAddressesOf(pods: readonly PodFact[]): string[] {
   const isOnHost = ({ name, hostNetwork }: PodFact) =>
     hostNetwork ??
-    (ALWAYS_ON_HOST_NETWORK.test(name) || (name.startsWith('kube-') && nodeInStaticPodName(name)));
+    (name.startsWith('kube-proxy-') ||
+      isAgentPod(name) ||
+      (name.startsWith('kube-') && nodeInStaticPodName(name)));
   return unique(pods.filter(isOnHost).flatMap(({ ips = [] }) => ips));
 }

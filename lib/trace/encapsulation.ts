@@ -2,6 +2,7 @@
 import { quoteHost } from '@/lib/checks/quote';
 import { trafficName, type Tunnel } from '@/lib/checks/traffic/tunnel';
 import { originOf } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { tunnelOn } from '@/lib/topology/links/devices';
 import { deviceEntries, type Entry } from '@/lib/topology/links/entries';
 import { expectedOfPeers } from '@/lib/topology/links/expected';
@@ -19,9 +20,10 @@ function tunnelDevice({ topology }: Leg, { machine, host }: End): Judgement {
 /** Why the entries that were compared are not enough to tell where a wrapped packet goes. */
 function beyondEntries({ topology, sender, receiver }: Leg, entries: Entry[]): Judgement[] {
   const { cni, dataPath } = topology.network;
-  if (cni === 'cilium') {
-    const text = 'Cilium chooses the other end of the tunnel in eBPF, which Plumbline cannot read.';
-    return [unknown(text, 'cilium-dbg bpf ipcache list')];
+  const { title, ebpf } = cniProfile(cni);
+  if (ebpf) {
+    const text = `${title} chooses the other end of the tunnel in eBPF, which Plumbline cannot read.`;
+    return [unknown(text, ebpf.showTunnels)];
   }
   if (dataPath?.backend === 'wireguard') return [unknown("WireGuard's peers are not read.", 'sudo wg show')];
   const deciding = dataPath?.backend === 'ipip' ? 'route' : 'fdb';

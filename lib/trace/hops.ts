@@ -1,5 +1,6 @@
 /** Which hops a packet takes, and in what order. */
 import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from '@/lib/checks/traffic/tunnel';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { familyOf } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { entriesFor } from '@/lib/topology/links/entries';
@@ -78,7 +79,7 @@ export function localHops(leg: Leg): LegHop[] {
   const last = at(host, 'delivery', podDevice(leg, receiver));
   if (!sender.inPods) return [first, last];
   // A bridge switches between its ports without routing, but its packets still meet the forward rules.
-  const isRouted = ['calico', 'canal'].includes(topology.network.cni);
+  const isRouted = cniProfile(topology.network.cni).podLinks;
   const routing = isRouted ? [at(host, 'forwarding', forwarding(leg, sender))] : [];
   return [first, ...routing, at(host, 'firewall', forwardRules(leg, sender)), last];
 }

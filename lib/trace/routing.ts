@@ -1,15 +1,15 @@
 /** The hops that a host's routing decides: to and from its pods, forwarding, and the route to another node. */
 import { cutOffOn } from '@/lib/checks/overlay/pod-bridge-down';
 import { quoteHost } from '@/lib/checks/quote';
-import { POD_DEVICE } from '@/lib/checks/traffic/tunnel';
 import type { Known } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { backendOfDevice, isPodBridge } from '@/lib/knowledge/cnis/devices';
 import { contains, type Family } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { linksOn, routesOn, sysctlOn } from '@/lib/topology/host-network';
 import { showRoute, type Entry } from '@/lib/topology/links/entries';
 import { HostTables } from '@/lib/topology/links/host-tables';
 import { FORWARDING } from '@/lib/topology/links/measure-hosts';
-import { tunnelKindOf } from '@/lib/topology/links/tunnels';
 import { sh } from '@/lib/util/shell';
 import { fails, judgeEntry, passes, unknown, type End, type Judgement, type Leg } from './leg';
 
@@ -35,7 +35,7 @@ export function routeTaken(leg: Leg): Route | undefined {
 }
 
 const leadsToPods = ({ via, type, device = '' }: Route) =>
-  !via && !type && !tunnelKindOf(device) && (POD_DEVICE.test(device) || isVirtualDevice(device));
+  !via && !type && (isPodBridge(device) || (!backendOfDevice(device) && isVirtualDevice(device)));
 
 /** Calico has a route for each pod, and none for the block. */
 function routeToPods(leg: Leg, { host, address, block }: End): Route | undefined {
@@ -52,18 +52,19 @@ function noWayToPods({ topology, family }: Leg, { host, address, pod }: End, rou
   const evidence = route ? [quoteRoute(route)] : [];
   const text = `${host} has no device that leads to ${address ?? 'pods of its own'}.`;
   const isPodOlder = !!pod?.createdAt && !!listing.time && pod.createdAt < listing.time;
-  const isUnderstood = ['flannel', 'canal', 'calico'].includes(topology.network.cni);
-  if (isPodOlder && isUnderstood) return fails(text, evidence);
+  const { bridge, podLinks } = cniProfile(topology.network.cni);
+  if (isPodOlder && (bridge ?? podLinks)) return fails(text, evidence);
   return unknown(`${text} One may be made only when a pod starts there.`, command, evidence);
 }
 
 /** The bridge, or the pod's own veth, between an end and its host. */
 export function podDevice(leg: Leg, end: End): Judgement {
   const { facts, network } = leg.topology;
-  if (network.cni === 'cilium')
+  const { title, ebpf } = cniProfile(network.cni);
+  if (ebpf)
     return unknown(
-      `Cilium connects ${end.host}'s pods in eBPF, which Plumbline cannot read.`,
-      'cilium-dbg monitor --type drop',
+      `${title} connects ${end.host}'s pods in eBPF, which Plumbline cannot read.`,
+      ebpf.showDrops,
     );
   const cutOff = cutOffOn(end.machine, leg.topology);
   if (cutOff) return fails(`${end.host}'s pods are cut off from their bridge.`, cutOff.quotes);

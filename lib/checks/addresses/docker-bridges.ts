@@ -1,6 +1,7 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { flannelDeviceOn, settingOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
@@ -67,7 +68,8 @@ function configuredBridge(
 
 /** Without a CNI bridge, flannel hands the node's subnet to Docker. */
 function isFlannelSubnet(subnet: string, { name: host }: Machine, { facts, network }: Topology): boolean {
-  if (network.cni !== 'flannel' || facts.on(host, 'link').some(({ name }) => name === 'cni0')) return false;
+  if (!cniProfile(network.cni).hostUnit || facts.on(host, 'link').some(({ name }) => name === 'cni0'))
+    return false;
   if (facts.on(host, 'subnetEnv').some(({ subnets }) => subnets.includes(subnet))) return true;
   const hasTunnel = flannelDeviceOn(facts, host)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
   const isInPool = network.pools.some(({ cidr }) => contains(cidr, subnet));

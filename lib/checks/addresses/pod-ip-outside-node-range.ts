@@ -4,7 +4,7 @@ import { showPods } from '@/lib/checks/fixes/nodes';
 import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteBlock, quotePodIp } from '@/lib/checks/quote';
-import { cniTitle } from '@/lib/topology/cni/titles';
+import { cniTitle } from '@/lib/knowledge/cnis';
 import { groupBy } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';
 

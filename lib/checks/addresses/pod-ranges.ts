@@ -1,3 +1,4 @@
+import { holdsPodRange, isPodBridge } from '@/lib/knowledge/cnis/devices';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, familyOf, inAny, toRange } from '@/lib/net/range';
 import { podSpace } from '@/lib/topology/overlaps';
@@ -5,8 +6,6 @@ import { statedRanges, type RangeSetting } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 
-const POD_BRIDGE = /^(cni0|cbr0|weave|kube-bridge)$/;
-const HOLDS_POD_RANGE = /^(cni0|cbr0|weave|kube-bridge|tunl0|vxlan\.calico|cilium_host)$/;
 const SEE_PODS: FixStep = {
   text: 'See whether pods have addresses in that range.',
   command: 'kubectl get pods -A -o wide',
@@ -17,10 +16,9 @@ function routedRanges({ facts }: Topology): RangeSetting[] {
   const routes = facts
     .all('route')
     .filter(
-      ({ to, device = '', type }) =>
-        HOLDS_POD_RANGE.test(device) || (type === 'blackhole' && to.endsWith('/26')),
+      ({ to, device = '', type }) => holdsPodRange(device) || (type === 'blackhole' && to.endsWith('/26')),
     );
-  const bridges = facts.all('link').filter(({ name }) => POD_BRIDGE.test(name));
+  const bridges = facts.all('link').filter(({ name }) => isPodBridge(name));
   const ranges = [
     ...routes.map(({ to, device = 'Calico', origin }) => ({
       cidr: to,

@@ -5,6 +5,7 @@ import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { agentPodOn } from '@/lib/topology/cni/agents';
+import { mayWaitForPodCidrs } from '@/lib/topology/cni/cilium';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
@@ -60,10 +61,7 @@ function stillWithout(entries: Unassigned[], { facts }: Topology): Unassigned[] 
 
 export function unassignedNodes(topology: Topology): Unassigned[] {
   const { network, facts } = topology;
-  // Cilium says the same under its own address management, which is its default.
-  const mayUseNodes =
-    network.ipam === 'podCIDR' ||
-    (network.cni === 'cilium' && !facts.one('ciliumConfig') && network.pools.length === 0);
+  const mayUseNodes = network.ipam === 'podCIDR' || mayWaitForPodCidrs(facts, network);
   const cilium = mayUseNodes ? complainers(topology, 'cilium-lacks-ipv4-range') : [];
   const listed = network.ipam === 'podCIDR' || cilium.length > 0 ? nodesWithoutBlock(topology) : [];
   const complaining = stillWithout([...complainers(topology, 'pod-cidr-missing'), ...cilium], topology);

@@ -4,7 +4,8 @@ import { showPods } from '@/lib/checks/fixes/nodes';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent } from '@/lib/checks/quote';
-import { absentCnis, isCniCertain, isPartOf } from '@/lib/topology/cni/deployment';
+import { isPartOf } from '@/lib/knowledge/cnis';
+import { absentCnis, isCniCertain } from '@/lib/topology/cni/deployment';
 import { isNonEmpty, unique } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 

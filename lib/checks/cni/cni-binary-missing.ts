@@ -3,6 +3,7 @@ import { chain } from '@/lib/checks/commands';
 import { showPods } from '@/lib/checks/fixes/nodes';
 import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { cniOfName } from '@/lib/topology/cni/configs';
 import type { Topology } from '@/lib/topology/topology';
@@ -34,13 +35,11 @@ function install({ name, machine, plugins, folders }: Unfound, topology: Topolog
   const folder = folders.includes(USUAL_FOLDER) ? USUAL_FOLDER : (folders[0] ?? USUAL_FOLDER);
   const own = plugins.filter((plugin) => cniOfName(plugin));
   const restart = restartAgent(machine, topology);
-  const oldManifest = own.includes('flannel')
-    ? ' A manifest without the install-cni-plugin container does not: apply a current one.'
-    : '';
+  const caveats = own.flatMap((plugin) => cniProfile(cniOfName(plugin)).fixes?.pluginCaveat ?? []);
   return [
     ...(own.length < plugins.length ? [installReferencePlugins(name, folder)] : []),
     ...(own.length > 0
-      ? [{ ...restart, text: `${restart.text} It installs ${list(own)} as it starts.${oldManifest}` }]
+      ? [{ ...restart, text: [restart.text, `It installs ${list(own)} as it starts.`, ...caveats].join(' ') }]
       : []),
   ];
 }

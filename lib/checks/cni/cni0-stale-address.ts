@@ -5,6 +5,7 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { canonicalCidr, familyOf } from '@/lib/net/range';
 import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import { configsOn } from '@/lib/topology/cni/configs';
@@ -152,7 +153,7 @@ export const cni0StaleAddress: Check = {
       ({ machine }) => machine,
     );
     const blocks = blocksByMachine(network);
-    const bridged = network.cni === 'flannel' ? describedHosts(topology) : [];
+    const bridged = cniProfile(network.cni).bridge === 'cni0' ? describedHosts(topology) : [];
     const stale = [
       ...[...logged.values()].map(([first]) => first),
       ...bridged.flatMap((machine) =>

@@ -2,11 +2,11 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost, quotePodIp } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
+import { cniTitle, isPartOf } from '@/lib/knowledge/cnis';
 import { contains, overlaps, parseRange, toRange } from '@/lib/net/range';
 import { CONFIG_FOLDER, cniOfName, configsOn, type ConfigFile } from '@/lib/topology/cni/configs';
-import { absentCnis, isCniCertain, isPartOf } from '@/lib/topology/cni/deployment';
+import { absentCnis, isCniCertain } from '@/lib/topology/cni/deployment';
 import { cniOfPluginEvent } from '@/lib/topology/cni/host-marks';
-import { cniTitle } from '@/lib/topology/cni/titles';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';

@@ -2,6 +2,7 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';
 import { cniOfName, configsOn, runtimeSetting } from '@/lib/topology/cni/configs';
@@ -17,8 +18,8 @@ import { sandboxFailures, type Failure } from './failures';
 
 export const USUAL_FOLDER = '/opt/cni/bin';
 const PLUGIN_FOLDER = /\/(bin|(lib|libexec|data)\/cni)$/;
-/** flannel's plugin only calls these. */
-const DELEGATES = ['bridge', 'host-local'];
+/** The CNIs whose plugins an installer has within it. The reference plugins are of none. */
+const BUNDLED = new Set([undefined, ...INSTALLERS.flatMap(({ cni }) => (cni?.builtIn ? cni.name : []))]);
 
 export interface Unfound {
   name: string;
@@ -53,7 +54,7 @@ function locate(machine: Machine, plugins: NonEmpty<string>, folders: string[], 
   const usual = exists(topology.facts, name, `${USUAL_FOLDER}/${plugins[0]}`);
   // k3s brings flannel and the reference plugins, in a folder of its own.
   const isBundled =
-    folders.some((folder) => folder.includes('/rancher/')) && !/calico|cilium|weave|multus/.test(plugins[0]);
+    folders.some((folder) => folder.includes('/rancher/')) && BUNDLED.has(cniOfName(plugins[0]));
   const certain = folders.includes(USUAL_FOLDER) || usual?.is === false || isBundled;
   return { ...common, elsewhere: certain ? undefined : USUAL_FOLDER, certain, quotes: [] };
 }
@@ -71,21 +72,14 @@ function fromLog(failures: NonEmpty<Failure>, topology: Topology): Unfound[] {
 }
 
 function pluginsCalledBy({ plugins, ipam }: Pick<Known<'cniConfig'>, 'plugins' | 'ipam'>): string[] {
-  return unique([...plugins, ipam, ...(plugins.includes('flannel') ? DELEGATES : [])].filter(isPresent));
+  const delegates = plugins.flatMap((plugin) => cniProfile(cniOfName(plugin)).delegates ?? []);
+  return unique([...plugins, ipam, ...delegates].filter(isPresent));
 }
-
-const OWN_PLUGINS: Record<string, string> = {
-  flannel: 'flannel',
-  calico: 'calico',
-  canal: 'calico',
-  cilium: 'cilium-cni',
-  weave: 'weave-net',
-};
 
 function neededOn({ name }: Machine, { facts }: Topology): string[] {
   const [first] = configsOn(facts, name);
   const content = first ? first.content : facts.on(name, 'cniConfig')[0];
-  const own = OWN_PLUGINS[first?.cni ?? ''];
+  const own = cniProfile(first?.cni).plugin;
   return pluginsCalledBy(content ?? { plugins: own ? [own] : [] });
 }
 

@@ -1,3 +1,4 @@
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
@@ -61,7 +62,7 @@ function keepOnlyServer({ install }: Topology, { name }: Machine): FixStep {
 /** A podCIDR cannot be edited: the Node object has to be made anew. */
 export function reRegister(machines: readonly Machine[], topology: Topology, between: FixStep[] = []): Fix {
   const { install, network } = topology;
-  const bridged = network.cni === 'flannel';
+  const bridged = cniProfile(network.cni).bridge === 'cni0';
   const anew = (machine: Machine): FixStep[] => [
     drain(machine),
     {

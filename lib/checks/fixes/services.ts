@@ -1,9 +1,9 @@
 import { chain } from '@/lib/checks/commands';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { systemd, unitOf, type UnitAction } from '@/lib/knowledge/installers/installer';
 import { agentPodOn } from '@/lib/topology/cni/agents';
-import { cniTitle } from '@/lib/topology/cni/titles';
 import type { Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -26,12 +26,14 @@ export const readKubeletLog = kubeletStep('log');
 export const showKubeletState = kubeletStep('state');
 
 /** The unit that runs a CNI which has no DaemonSet. */
-const agentUnit = (machine: Machine, install: Install) =>
-  install.profile.cni?.builtIn ? kubeletUnit(machine, install) : 'flanneld';
+const agentUnit = (machine: Machine, { install, network }: Topology) =>
+  install.profile.cni?.builtIn
+    ? kubeletUnit(machine, install)
+    : (cniProfile(network.cni).hostUnit ?? network.cni);
 
 /** A DaemonSet that the evidence merely leaves out is likelier than a service. */
 const hasHostAgent = ({ network, install, facts }: Topology) =>
-  network.cni === 'flannel' &&
+  !!cniProfile(network.cni).hostUnit &&
   network.agents.length === 0 &&
   (install.profile.cni?.builtIn || !!facts.wholeListing('daemonSet') || network.ipam === 'flannel-etcd');
 
@@ -42,12 +44,12 @@ export const listPodsOn = (name: string): string =>
   sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${nodeName(name)}`;
 
 export function restartAgent(machine: Machine, topology: Topology): FixStep {
-  const { network, install } = topology;
+  const { network } = topology;
   const text = `Restart ${cniTitle(network.cni)} on ${machine.name}.`;
   const pod = agentPodOn(machine, network.agents);
   if (pod?.namespace) return { text, command: sh`kubectl -n ${pod.namespace} delete pod ${pod.name}` };
   if (hasHostAgent(topology)) {
-    return { text, on: machine.name, command: sh`sudo systemctl restart ${agentUnit(machine, install)}` };
+    return { text, on: machine.name, command: sh`sudo systemctl restart ${agentUnit(machine, topology)}` };
   }
   return {
     text: `Restart the CNI on ${machine.name}: find its pod there, and delete it.`,
@@ -76,7 +78,7 @@ export function readAgentLog(machine: Machine, topology: Topology): FixStep {
       text: `Find the CNI's pod on ${machine.name}, and read its log.`,
       command: listPodsOn(machine.name),
     };
-  const unit = agentUnit(machine, topology.install);
+  const unit = agentUnit(machine, topology);
   return { text, on: machine.name, command: sh`sudo journalctl -u ${unit} -n 50 --no-pager` };
 }
 

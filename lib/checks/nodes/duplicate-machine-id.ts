@@ -7,6 +7,7 @@ import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteValue } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
@@ -47,7 +48,7 @@ function holderOf(machine: Machine, field: keyof typeof FIELDS, { facts }: Topol
 function areContainers(holders: Holder[], { network }: Topology): boolean {
   const bootIds = unique(holders.map(({ bootId }) => bootId));
   // Without boot ids, kind's own CNI still gives its containers away.
-  return bootIds.length === 1 && (!!bootIds[0] || network.cni === 'kindnet');
+  return bootIds.length === 1 && (!!bootIds[0] || !!cniProfile(network.cni).nodesAreContainers);
 }
 
 const clonesAmong = (holders: Holder[], topology: Topology) =>

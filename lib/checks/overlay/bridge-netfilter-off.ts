@@ -4,6 +4,7 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -14,11 +15,10 @@ import { carriesPods, complaintOn, faultsOnHosts, persistSysctl, reachOf } from 
 
 const KEY = 'net.bridge.bridge-nf-call-iptables';
 const MODULE = 'br_netfilter';
-const BRIDGED = ['flannel', 'weave', 'kube-router'];
 
 function hasBridge({ facts, network }: Topology, { name }: Machine): boolean {
   return (
-    BRIDGED.includes(network.cni) ||
+    !!cniProfile(network.cni).bridge ||
     facts.on(name, 'cniConfig').some(({ plugins }) => plugins[0] === 'bridge')
   );
 }
@@ -61,7 +61,7 @@ export const bridgeNetfilterOff: Check = {
   run(topology) {
     const { facts, network } = topology;
     const isKnown = network.cni !== 'unknown';
-    const bridgeless = isKnown && !BRIDGED.includes(network.cni);
+    const bridgeless = isKnown && !cniProfile(network.cni).bridge;
     const hosts = faultsOnHosts(topology, offOn).filter(
       ({ machine }) => !bridgeless || refusalOn(topology, machine),
     );

@@ -1,8 +1,8 @@
 /** Compares a host's pod MTU with each limit on the way to other nodes. */
+import { backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import { mtuOf, overheadOn, tunnelOn, underlayOn, type Mtu } from '@/lib/topology/links/devices';
-import { tunnelKindOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { podMtuOn } from './mtu';
@@ -27,7 +27,7 @@ function probedLimits({ facts, machines, network }: Topology, { name }: Machine)
     ({ protocol }) => protocol === 'icmp',
   );
   if (probes.length === 0) return [];
-  const podRoutes = facts.on(name, 'route').filter(({ device = '' }) => tunnelKindOf(device));
+  const podRoutes = facts.on(name, 'route').filter(({ device = '' }) => backendOfDevice(device));
   const podRanges = [
     ...[...network.pools, ...network.blocks].map(({ cidr }) => cidr),
     ...podRoutes.map(({ to }) => to),

@@ -2,6 +2,8 @@ import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { chain } from '@/lib/checks/commands';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { CNIS } from '@/lib/knowledge/cnis';
+import { deviceMatcher } from '@/lib/knowledge/cnis/devices';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
@@ -11,23 +13,13 @@ import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 import { faultsOnHosts, namesOf } from './hosts';
 
-const PREFIXES = [
-  'flannel',
-  'cni',
-  'cali',
-  'tunl',
-  'vxlan.calico',
-  'vxlan-v6.calico',
-  'wireguard.cali',
-  'cilium_',
-  'lxc',
-  'weave',
-];
-const UNMANAGED = `unmanaged-devices=${PREFIXES.map((prefix) => `interface-name:${prefix}*`).join(';')}`;
+/** Other CNIs may leave their devices to NetworkManager by intent. */
+const TUNNELLING = CNIS.filter(({ backends }) => backends);
+const UNMANAGED = `unmanaged-devices=${TUNNELLING.flatMap(({ devices = [] }) => devices.map((glob) => `interface-name:${glob}`)).join(';')}`;
+const OF_CNI = deviceMatcher(TUNNELLING);
 const FILE = '/etc/NetworkManager/conf.d/cni.conf';
 
-const isOfCni = (device = '') =>
-  PREFIXES.some((prefix) => device.startsWith(prefix)) && !device.startsWith('lxcbr');
+const isOfCni = (device = '') => OF_CNI.test(device);
 
 function heldOn({ name: host }: Machine, { facts }: Topology) {
   const listed = facts.on(host, 'link').filter(({ name, networkManager }) => networkManager && isOfCni(name));

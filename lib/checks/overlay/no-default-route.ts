@@ -3,7 +3,9 @@ import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { contains, familyOf } from '@/lib/net/range';
+import { isVirtualDevice } from '@/lib/topology/host';
 import { routesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -13,7 +15,6 @@ import { agree, who } from '@/lib/util/words';
 import { carriesPods, complaintOn, faultsOnHosts, reachOf } from './hosts';
 
 const EVERYWHERE = ['0.0.0.0/0', '0.0.0.0/1'];
-const CONTAINER_DEVICE = /^(flannel|cni|cali|tunl|vxlan|cilium|lxc|weave|kube-|docker)/;
 
 /** An address in the service range. */
 const serviceAddress = ({ ranges, install }: Topology): string =>
@@ -25,10 +26,11 @@ function lackingTable(machine: Machine, topology: Topology) {
   const routes = routesOn(facts, machine.name);
   const service = serviceAddress(topology);
   // A table without the host's own network was trimmed by hand.
-  const isComplete = routes.some(({ via, device }) => !via && device && !CONTAINER_DEVICE.test(device));
-  // IPVS makes Service addresses local, and Cilium can translate them before any route is looked up.
+  const isComplete = routes.some(({ via, device }) => !via && device && !isVirtualDevice(device));
+  // IPVS makes Service addresses local, and eBPF can translate them before any route is looked up.
   const needsNoRoute =
-    network.cni === 'cilium' || facts.on(machine.name, 'link').some(({ name }) => name === 'kube-ipvs0');
+    !!cniProfile(network.cni).ebpf ||
+    facts.on(machine.name, 'link').some(({ name }) => name === 'kube-ipvs0');
   const isRouted = routes.some(
     ({ to }) =>
       contains(to, service) || (to === '::/0' && machine.addresses.every((ip) => familyOf(ip) === 6)),

@@ -2,6 +2,7 @@
 import type { Compared, LinkEffect, Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteValue } from '@/lib/checks/quote';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { contains, familyOf, widen } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import { eventsOn, physicalLinks } from '@/lib/topology/host';
@@ -67,7 +68,7 @@ export function splitByAddress(topology: Topology): Split | undefined {
   if (!main || !first) return undefined;
   return {
     nodes: apart.map(({ machine }) => machine),
-    certain: known.length > 0 && network.cni !== 'calico',
+    certain: known.length > 0 && !cniProfile(network.cni).bgp,
     example: { from: first.name, to: main[0].ip },
     compared: [
       ...apart.map(({ name, ip, own }) => ({ label: name, value: ip, note: own, wrong: true })),

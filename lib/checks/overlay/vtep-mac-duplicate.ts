@@ -5,6 +5,7 @@ import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { quoteHost, quoteValue } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
@@ -29,7 +30,7 @@ function macsOf({ machine, device, own, published, atPeers }: Vtep): Holder[] {
   const { name, node } = machine;
   // An unnamed host may be one of the Nodes, seen twice.
   const seen = name === UNNAMED_HOST ? undefined : (published ?? own ?? atPeers[0]);
-  const ipv6 = device.startsWith('flannel') ? node?.flannel?.vtepMacV6 : undefined;
+  const ipv6 = /^flannel\./.test(device) ? node?.flannel?.vtepMacV6 : undefined;
   const macs = [
     ...(seen ? [{ mac: seen.mac, origin: seen.origin, device }] : []),
     ...(node && ipv6 ? [{ mac: ipv6, origin: node.origin, device: device.replace('.', '-v6.') }] : []),
@@ -41,9 +42,8 @@ function newMac({ name, machine, device }: Holder, topology: Topology, cloned: b
   const { flannel } = machine.node ?? {};
   const isV6 = device.startsWith('flannel-v6');
   const annotation =
-    topology.network.cni === 'calico'
-      ? 'projectcalico.org/VXLANTunnelMACAddr'
-      : flannel && `${flannel.prefix}backend-${isV6 ? 'v6-' : ''}data`;
+    cniProfile(topology.network.cni).vtep?.annotation ??
+    (flannel && `${flannel.prefix}backend-${isV6 ? 'v6-' : ''}data`);
   return [
     cloned
       ? newMachineId(machine)
@@ -148,8 +148,7 @@ export const vtepMacDuplicate: Check = {
     const clashes = shared(vteps, ({ mac, device }) => `${device} ${mac}`).map(([, holders]) => holders);
     const unplaced = clashes.length === 0 ? clashInTable(topology) : undefined;
     if (unplaced) return [unplaced];
-    // Calico records a MAC only when it does not derive one from the node's name.
-    if (vteps.length === 0) return cni === 'calico' ? NOT_APPLICABLE : needs(GET.nodes);
+    if (vteps.length === 0) return cniProfile(cni).vtep?.annotation ? NOT_APPLICABLE : needs(GET.nodes);
     return [...groupBy(clashes, (holders) => holders.map(({ name }) => name).join()).values()].map(
       ([holders]) => describe(holders, topology),
     );

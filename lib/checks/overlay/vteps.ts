@@ -1,4 +1,6 @@
 import { originOf } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { backendOf, deviceOf } from '@/lib/knowledge/cnis/devices';
 import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
@@ -25,7 +27,7 @@ export interface Vtep {
 }
 
 function publishedBy({ name, node }: Machine, { network }: Topology): SeenMac | undefined {
-  if (network.ipam !== 'flannel-etcd' && network.cni !== 'calico')
+  if (network.ipam !== 'flannel-etcd' && cniProfile(network.cni).vtep?.atRangeStart)
     return node?.flannel?.vtepMac
       ? { mac: node.flannel.vtepMac, origin: originOf(node, 'flannel') }
       : undefined;
@@ -40,11 +42,12 @@ const byHolder = (a: SeenMac, b: SeenMac) => compareNames(a.origin.host ?? '', b
 export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
   const { facts, machines, network } = topology;
   const { cni, dataPath, attachments } = network;
-  if (!['flannel', 'canal', 'calico'].includes(cni) || (dataPath && dataPath.backend !== 'vxlan'))
-    return undefined;
-  const isVtep = cni === 'calico' ? /^vxlan\.calico$/ : /^flannel\.\d+$/;
+  const profile = cniProfile(cni);
+  const vxlan = backendOf(profile, 'vxlan');
+  if (!profile.vtep || !vxlan?.device || (dataPath && dataPath.backend !== 'vxlan')) return undefined;
+  const isVtep = new RegExp(`^${vxlan.device.replace('.', '\\.').replace(/\d+$/, '\\d+')}$`);
   const entries = vtepEntries(topology, isVtep);
-  const blocks = groupBy(cni === 'calico' ? [] : network.blocks, ({ machine }) => machine);
+  const blocks = groupBy(profile.vtep.atRangeStart ? network.blocks : [], ({ machine }) => machine);
   const candidates = machines.all.filter((machine) => !isSilent(machine));
   const claims = candidates.map((machine) => {
     const end = attachments.get(machine.name);
@@ -57,7 +60,7 @@ export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
     ]);
     return {
       machine,
-      device: link?.name ?? (cni === 'calico' ? 'vxlan.calico' : `flannel.${end?.vni ?? dataPath?.vni ?? 1}`),
+      device: link?.name ?? deviceOf(vxlan, end?.vni ?? dataPath?.vni) ?? '',
       own: link?.mac ? { mac: link.mac, origin: originOf(link, 'mac') } : undefined,
       published: publishedBy(machine, topology),
       addresses,

@@ -3,6 +3,7 @@ import { rebooting } from '@/lib/checks/fixes/hosts';
 import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
@@ -23,10 +24,10 @@ function missingOn(machine: Machine, topology: Topology) {
     linksOn(facts, name).some((link) => vxlanPortOf(link));
   const failure = complaintOn(topology, machine, 'vxlan-unsupported');
   const notInstalled = complaintOn(topology, machine, 'vxlan-not-installed');
-  // VXLAN is flannel's default. Under another CNI, nobody asks for the module by hand unless it is wanted.
+  // Where VXLAN is not the CNI's default, nobody asks for the module by hand unless it is wanted.
   const isNeeded =
     network.dataPath !== null ||
-    ['flannel', 'canal'].includes(network.cni) ||
+    cniProfile(network.cni).usualBackend === 'vxlan' ||
     notInstalled?.origin.time === null;
   if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(topology, machine)))) return undefined;
   const quotes = [failure, notInstalled].filter(isPresent).map(quoteEvent);

@@ -3,9 +3,11 @@ import { onEach, restartAgent } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { linksOn } from '@/lib/topology/host-network';
-import { tunnelKindOf, vxlanPortOf } from '@/lib/topology/links/tunnels';
+import { vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent } from '@/lib/util/collections';
@@ -20,15 +22,13 @@ function clashOn(machine: Machine, topology: Topology) {
   const devices = linksOn(facts, machine.name).filter((link) => vxlanPortOf(link));
   const said = complaintOn(topology, machine, 'vxlan-port-taken');
   // With two CNIs' devices on a host, only what is deployed tells the leftover from the one in use.
-  const isWanted = (name: string) => {
-    const cnis = tunnelKindOf(name)?.cnis ?? [];
-    return network.agents.length > 0 ? cnis.includes(network.cni) : cnis.length > 0;
-  };
+  const isWanted = (name: string) =>
+    backendOfDevice(name, network.agents.length > 0 ? cniProfile(network.cni) : undefined);
   const own = devices.find(({ name, up }) =>
     said?.subject ? name === said.subject : up === false && isWanted(name),
   );
   const cameUp = said && own?.up && !isLater(said.origin, own.origin);
-  const port = own ? vxlanPortOf(own) : tunnelKindOf(said?.subject ?? '')?.port;
+  const port = vxlanPortOf(own ?? { name: said?.subject ?? '' });
   const holder = devices.find(
     (link) => link !== own && link.up !== false && (port === undefined || vxlanPortOf(link) === port),
   );

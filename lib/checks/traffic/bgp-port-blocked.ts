@@ -1,7 +1,10 @@
 import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/checks/calico/sessions';
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
+import { siteOf } from '@/lib/checks/fixes/cni';
 import { unlessUnseen } from '@/lib/checks/hosts';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { hasFirewallListing, type Traffic } from '@/lib/topology/firewall/firewall';
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
@@ -10,17 +13,20 @@ import { blocksOf, sawFirewall, type Block } from './blocks';
 import { lossesOf } from './losses';
 import { isSingleNode, Peers } from './peers';
 import { isUnanswered, pingOf, quoteProbe } from './symptoms';
-import { tunnelOf } from './tunnel';
+import { bgpPortOf } from './tunnel';
 
-const BGP: Traffic = { protocol: 'tcp', port: 179 };
 /** What a rejecting firewall's ICMP error becomes. A host that is down gives it too. */
 const REJECTED = /No route to host|Host is unreachable/i;
 
 /** Signs, with no firewall shown, that a host which answers does not take this port. */
-function filteredPeers(topology: Topology, down: DownSession[]): { address: string; quotes: Quote[] }[] {
+function filteredPeers(
+  topology: Topology,
+  down: DownSession[],
+  bgp: Traffic,
+): { address: string; quotes: Quote[] }[] {
   const probed = topology.facts
     .all('probe')
-    .filter((probe) => probe.port === BGP.port && isUnanswered(probe));
+    .filter((probe) => probe.port === bgp.port && isUnanswered(probe));
   const rejected = down.filter(({ state }) => REJECTED.test(state));
   const pinged = [
     ...probed.map((probe) => ({ address: probe.target, quote: quoteProbe(probe) })),
@@ -29,27 +35,17 @@ function filteredPeers(topology: Topology, down: DownSession[]): { address: stri
     const ping = pingOf(topology, address);
     return ping?.result === 'answered' ? { address, quotes: [quote, quoteProbe(ping)] } : [];
   });
-  const lost = lossesOf(topology, ({ protocol, port }) => protocol === 'tcp' && port === BGP.port)
+  const lost = lossesOf(topology, ({ protocol, port }) => protocol === 'tcp' && port === bgp.port)
     .filter(({ how, flow }) => how !== 'unanswered' || pingOf(topology, flow.to))
     .map(({ flow, quotes }) => ({ address: flow.to, quotes }));
   return [...pinged, ...lost];
 }
 
-function usesBgp(topology: Topology): boolean {
-  const { facts, network } = topology;
-  if (facts.one('bgpPeer') || network.cni === 'kube-router') return true;
-  const backend = facts.one('calicoSettings')?.backend;
-  const tunnel = tunnelOf(topology);
-  return (
-    network.cni === 'calico' &&
-    (backend ? backend === 'bird' : tunnel === null || tunnel?.protocol === 'ipip')
-  );
-}
-
 /** A session needs only one of its two ends to accept it, so one closed firewall alone proves nothing. */
 function breakSessions(topology: Topology, blocks: Block[]): boolean {
-  const { facts, machines } = topology;
-  const agents = facts.all('pod').filter(({ name }) => name.startsWith('calico-node-'));
+  const { facts, machines, network } = topology;
+  const unready = cniProfile(network.cni).bgp?.unready;
+  const agents = facts.all('pod').filter(({ name }) => unready && name.startsWith(`${unready}-`));
   if (facts.one('bgpPeer') || (agents.length > 0 && agents.every(({ ready }) => ready))) return false;
   const listed = machines.all.filter(({ name }) => hasFirewallListing(facts, name));
   return blocks.length > 1 || listed.length <= 1;
@@ -73,10 +69,13 @@ export const bgpPortBlocked: Check = {
   explainedBy: ['calico-wrong-autodetected-ip'],
   run(topology) {
     const down = downSessions(topology);
-    if ((down.length === 0 && !usesBgp(topology)) || isSingleNode(topology)) return NOT_APPLICABLE;
-    const filtered = filteredPeers(topology, down);
+    const port = bgpPortOf(topology);
+    if ((down.length === 0 && !port && !topology.facts.one('bgpPeer')) || isSingleNode(topology))
+      return NOT_APPLICABLE;
+    const traffic: Traffic = { protocol: 'tcp', port: port ?? BGP_PORT };
+    const filtered = filteredPeers(topology, down, traffic);
     const isSeenToFail = down.length + filtered.length > 0;
-    const blocks = blocksOf(topology, { traffic: BGP, peers: new Peers(topology), isSeenToFail });
+    const blocks = blocksOf(topology, { traffic, peers: new Peers(topology), isSeenToFail });
     const isBlocked = blocks.length > 0 && (isSeenToFail || breakSessions(topology, blocks));
     const areUp = down.length === 0 && topology.facts.one('bgpPeer') !== undefined;
     if (areUp || (!isBlocked && filtered.length === 0))
@@ -84,20 +83,24 @@ export const bgpPortBlocked: Check = {
     const unreached = unique(
       filtered.map(({ address }) => topology.machines.find(address)).filter(isPresent),
     );
+    const { bgp } = cniProfile(topology.network.cni);
+    const { command, onHost } = bgp?.showSessions(siteOf(topology)) ?? {
+      command: SHOW_SESSIONS,
+      onHost: true,
+    };
     return [
       describeBlocked(topology, {
-        traffic: BGP,
+        traffic,
         purpose: 'the BGP port',
         blocks,
         unreached,
         symptoms: filtered[0]?.quotes ?? down.slice(0, 1).map(({ quote }) => quote),
         isProved: false,
-        effect:
-          "The nodes learn no routes to each other's pods, so pods, DNS and Services fail across nodes, and calico-node stays unready.",
+        effect: `The nodes learn no routes to each other's pods, so pods, DNS and Services fail across nodes${bgp?.unready ? `, and ${bgp.unready} stays unready` : ''}.`,
         confirm: {
           text: 'Every session is Established within a minute.',
-          on: (machinesOf(blocks)[0] ?? unreached[0])?.name,
-          command: SHOW_SESSIONS,
+          on: onHost && (machinesOf(blocks)[0] ?? unreached[0])?.name,
+          command,
         },
         breaksLinks: true,
       }),

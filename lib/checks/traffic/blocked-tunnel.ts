@@ -1,7 +1,8 @@
-import { NOT_APPLICABLE, type Outcome } from '@/lib/checks/check';
+import { NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/check';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import type { Flow } from '@/lib/evidence/facts';
-import { cniTitle } from '@/lib/topology/cni/titles';
+import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -11,7 +12,7 @@ import { lossesOf, wireCaptures, type Loss } from './losses';
 import { isSingleNode, Peers } from './peers';
 import { weighedByProbes } from './probed-blocks';
 import { podsAnswer, podTrouble } from './symptoms';
-import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from './tunnel';
+import { fallbackOf, tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from './tunnel';
 
 const carries = ({ protocol, port }: Tunnel, flow: Flow) => flow.protocol === protocol && flow.port === port;
 
@@ -49,8 +50,26 @@ function tunnelBlocks(topology: Topology, tunnel: Tunnel, isSeenToFail: boolean)
   const blocks = exactly(topology, { traffic: tunnel, peers, isSeenToFail })
     .map((block) => ({ ...block, isCertain: block.isCertain && !tunnel.assumed }))
     .filter(({ isCertain, drop }) => !works || (isCertain && (drop?.isAimed ?? true)));
-  return weighedByProbes(topology, blocks);
+  const fallback = fallbackOf(topology, tunnel);
+  const cutOff =
+    fallback &&
+    new Set(exactly(topology, { traffic: fallback, peers, isSeenToFail }).map(({ machine }) => machine));
+  return weighedByProbes(
+    topology,
+    blocks.filter(({ machine }) => cutOff?.has(machine) ?? true),
+  );
 }
+
+export const withSteps = (problem: Problem, steps: FixStep[]): Problem => ({
+  ...problem,
+  fix: { ...problem.fix, steps: [...problem.fix.steps, ...steps] },
+});
+
+/** A firewall that lacks the tunnel's port is likely to lack these too. */
+const allowVitalPorts = (cni: string): FixStep[] =>
+  (cniProfile(cni).ports ?? []).flatMap(({ port, purpose, vital }) =>
+    vital ? { text: `Allow ${port} between all nodes too, for ${purpose}.` } : [],
+  );
 
 /** The finding for a tunnel of one protocol that a firewall stops. */
 export function blockedTunnel(topology: Topology, protocol: Tunnel['protocol']): Outcome {
@@ -81,5 +100,5 @@ export function blockedTunnel(topology: Topology, protocol: Tunnel['protocol']):
       },
       breaksLinks: true,
     }),
-  ];
+  ].map((problem) => withSteps(problem, allowVitalPorts(cni)));
 }

@@ -4,6 +4,7 @@ import type { LinkEffect, Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { namesOf } from '@/lib/checks/overlay/hosts';
 import type { CheckId } from '@/lib/knowledge/check-ids';
+import { isCniDevice } from '@/lib/knowledge/cnis/devices';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
@@ -18,14 +19,14 @@ import { blockOf, dropIn, loggedBlock, sawFirewall, withOtherTables, type Block 
 import { dropsBetweenBlocks, podPacket, podRangeOf } from './forwarded-packets';
 import { firewallCmd, iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
 import { podsAnswer, podTrouble } from './symptoms';
-import { POD_DEVICE, podRanges } from './tunnel';
+import { podRanges } from './tunnel';
 
 /** The same firewall often stops these too, and opening them lets nothing be forwarded. */
 const CLOSED_PORTS: CheckId[] = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];
 
 /** A host that has Docker and no pods yet drops what it forwards, and no harm is done. */
 function carriesPods({ facts, network }: Topology, { name }: Machine): boolean {
-  if (facts.wholeOn(name, 'link')) return facts.on(name, 'link').some((link) => POD_DEVICE.test(link.name));
+  if (facts.wholeOn(name, 'link')) return facts.on(name, 'link').some((link) => isCniDevice(link.name));
   return network.cni !== 'unknown' || facts.on(name, 'iptablesRules').some(({ kubernetes }) => kubernetes);
 }
 
@@ -33,7 +34,7 @@ function loggedOn(topology: Topology, { name }: Machine) {
   const { facts } = topology;
   return sinceLastChange(facts, name, eventsOn(facts, name, 'firewall-dropped-forward')).find(
     ({ values: { devices = '', destination = '' } = {} }) =>
-      devices.split(' OUT=').some((device) => POD_DEVICE.test(device)) ||
+      devices.split(' OUT=').some((device) => isCniDevice(device)) ||
       (canonicalIp(destination) && inAny(podRanges(topology), destination)),
   );
 }

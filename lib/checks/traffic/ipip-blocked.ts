@@ -1,18 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
+import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
 import type { Topology } from '@/lib/topology/topology';
-import { sh } from '@/lib/util/shell';
-import { blockedTunnel } from './blocked-tunnel';
+import { blockedTunnel, withSteps } from './blocked-tunnel';
 
-const TO_VXLAN = '{"spec":{"ipipMode":"Never","vxlanMode":"Always"}}';
-
-function withVxlanInstead(problem: Problem, { facts, network }: Topology): Problem {
-  if (network.cni === 'flannel' || network.cni === 'kube-router') return problem;
-  const pool = facts.all('calicoPool').find(({ ipipMode }) => ipipMode !== 'Never');
-  const step = {
-    text: "Where the network cannot carry protocol 4, as on Azure, allow UDP 4789 and move Calico to VXLAN instead. That interrupts pods' connections. Under the operator, set the pool's encapsulation in the Installation.",
-    command: sh`kubectl patch ippools.crd.projectcalico.org ${pool?.name ?? 'default-ipv4-ippool'} --type merge -p ${TO_VXLAN}`,
-  };
-  return { ...problem, fix: { ...problem.fix, steps: [...problem.fix.steps, step] } };
+function withAlternative(problem: Problem, topology: Topology): Problem {
+  const step = cniFixes(topology).avoidIpip?.(siteOf(topology));
+  return step ? withSteps(problem, [step]) : problem;
 }
 
 export const ipipBlocked: Check = {
@@ -29,6 +22,6 @@ export const ipipBlocked: Check = {
   explainedBy: ['calico-wrong-autodetected-ip', 'flannel-wrong-interface', 'flannel-endpoint-behind-nat'],
   run(topology) {
     const outcome = blockedTunnel(topology, 'ipip');
-    return Array.isArray(outcome) ? outcome.map((problem) => withVxlanInstead(problem, topology)) : outcome;
+    return Array.isArray(outcome) ? outcome.map((problem) => withAlternative(problem, topology)) : outcome;
   },
 };

@@ -1,5 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
+import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
 import { rebooting } from '@/lib/checks/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
@@ -54,16 +55,9 @@ function splitOn({ facts }: Topology, name: string): Split[] {
   return program.legacyTables || pod.legacyTables ? [{ ...split, isSeen: false, quotes }] : [];
 }
 
-function calicoStep({ network }: Topology, backend: IptablesBackend): FixStep[] {
-  if (network.cni !== 'calico' && network.cni !== 'canal') return [];
-  const [{ namespace = 'kube-system', name = 'calico-node' } = {}] = network.agents;
-  const setting = `FELIX_IPTABLESBACKEND=${backend === 'nft' ? 'NFT' : 'Legacy'}`;
-  return [
-    {
-      text: 'Have Calico use it too.',
-      command: sh`kubectl -n ${namespace} set env daemonset/${name} ${setting}`,
-    },
-  ];
+function cniStep(topology: Topology, backend: IptablesBackend): FixStep[] {
+  const step = cniFixes(topology).setIptablesBackend?.(siteOf(topology), backend);
+  return step ? [step] : [];
 }
 
 function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
@@ -86,7 +80,7 @@ function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
           on,
           command: sh`sudo ${`iptables-${other}-save`} | grep '^:'`,
         },
-        ...calicoStep(topology, own),
+        ...cniStep(topology, own),
         ...rebooting(splits, topology, {
           text: `Drain ${splits.length > 1 ? `${who(splits)} one at a time, and reboot each` : 'the node and reboot it'}, which clears both sets. Uncordon it afterwards.`,
           on: splits.length > 1 ? undefined : on,

@@ -1,5 +1,14 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import {
+  backendOf,
+  backendOfDevice,
+  backendOfOvsPort,
+  isCniDevice,
+  TUNNEL_PORTS,
+} from '@/lib/knowledge/cnis/devices';
+import { BGP_PORT, type Backend } from '@/lib/knowledge/cnis/profile';
 import { inAny, widen } from '@/lib/net/range';
 import type { Traffic } from '@/lib/topology/firewall/firewall';
 import { isVirtualDevice } from '@/lib/topology/host';
@@ -16,33 +25,13 @@ export interface Tunnel extends Traffic {
 const IPIP: Traffic = { protocol: 'ipip' };
 const udp = (port: number): Traffic => ({ protocol: 'udp', port });
 
-const DEVICES: [RegExp, Traffic][] = [
-  [/^flannel-wg/, udp(51820)],
-  [/^wireguard\.cali$/, udp(51820)],
-  [/^cilium_wg0$/, udp(51871)],
-  [/^(?:flannel(?:-v6)?\.4096|vxlan(?:-v6)?\.calico)$/, udp(4789)],
-  [/^(?:flannel(?:-v6)?\.\d+|cilium_vxlan)$/, udp(8472)],
-  [/^flannel0$/, udp(8285)],
-  [/^(?:cilium_geneve|genev_sys_6081)$/, udp(6081)],
-  [/^vxlan-6784$/, udp(6784)],
-  [/^(?:flannel\.ipip|tunl0|tun-\w+)$/, IPIP],
-];
-
-const TUNNEL_PORTS = [8472, 4789, 6081, 8285];
-
-const DEFAULTS = new Map([
-  ['flannel', udp(8472)],
-  ['canal', udp(8472)],
-  ['cilium', udp(8472)],
-  ['antrea', udp(6081)],
-  ['weave', udp(6783)],
-]);
+const trafficOf = (backend: Backend | undefined): Traffic | undefined =>
+  backend?.udpPort ? udp(backend.udpPort) : backend?.name === 'ipip' ? IPIP : undefined;
 
 export const trafficName = ({ protocol, port }: Traffic): string =>
   port === undefined ? 'IP protocol 4' : `${protocol.toUpperCase()} ${port}`;
 
 const USUAL_POD_RANGES = ['10.244.0.0/16', '10.42.0.0/16', '10.233.64.0/18'];
-export const POD_DEVICE = /^(?:cni|cbr|flannel|cali|tunl|vxlan\.|cilium|lxc[\da-f]|weave|kube-bridge|antrea)/;
 
 /** The cluster's own ranges. Where no evidence gives them, the usual ones and those around the CNI's routes. */
 export function podRanges({ facts, network }: Topology): string[] {
@@ -51,7 +40,7 @@ export function podRanges({ facts, network }: Topology): string[] {
     .all('route')
     .filter(
       ({ to, type, device = '' }) =>
-        /\..*\/[23]\d$/.test(to) && (type === 'blackhole' || POD_DEVICE.test(device)),
+        /\..*\/[23]\d$/.test(to) && (type === 'blackhole' || isCniDevice(device)),
     );
   return unique([...USUAL_POD_RANGES, ...routed.map(({ to }) => widen(to, 16))]);
 }
@@ -65,16 +54,21 @@ export function directRoutes(topology: Topology): Known<'route'>[] {
 }
 
 /** The kernel makes an idle tunl0 with the module, so that device counts only once it has a route or an address. */
-function fromDevices(facts: FactIndex): Traffic | undefined {
+function fromDevices({ facts, network }: Topology): Traffic | undefined {
   const links = facts.all('link').filter(({ name, addresses }) => name !== 'tunl0' || addresses?.length);
   const names = [
     ...facts.all('route').map(({ device = '' }) => device),
     ...links.map(({ name }) => name),
     ...facts.all('capture').flatMap(({ device = '', flows }) => (flows.length > 0 ? device : [])),
   ];
-  const name = names.find((one) => DEVICES.some(([device]) => device.test(one)));
+  const backendFor = (device: string) => backendOfDevice(device) ?? backendOfOvsPort(device);
+  // A device of another backend than the settings name is a leftover, or runs inside that one.
+  const name = names.find((one) => {
+    const backend = backendFor(one);
+    return backend && backend.name === (network.dataPath?.backend ?? backend.name);
+  });
   const port = links.find((link) => link.name === name)?.vxlan?.port;
-  return port ? udp(port) : DEVICES.find(([device]) => device.test(name ?? ''))?.[1];
+  return port ? udp(port) : trafficOf(backendFor(name ?? ''));
 }
 
 function fromCaptures(facts: FactIndex): Traffic | undefined {
@@ -102,7 +96,7 @@ function fromSettings({ facts, network }: Topology): Traffic | undefined {
   const port = /^UDP (\d+)/.exec(transport)?.[1];
   if (port) return udp(Number(port));
   const hasIpipPool =
-    network.cni === 'calico' && facts.all('calicoPool').some((pool) => pool.ipipMode !== 'Never');
+    !!cniProfile(network.cni).bgp && facts.all('calicoPool').some((pool) => pool.ipipMode !== 'Never');
   return transport === 'IP protocol 4' || hasIpipPool ? IPIP : undefined;
 }
 
@@ -110,19 +104,35 @@ function fromSettings({ facts, network }: Topology): Traffic | undefined {
 export const tunnelOf = memoise((topology: Topology): Tunnel | null | undefined => {
   const { facts, network, install } = topology;
   if (network.dataPath?.transport === null || network.ipam === 'cloud') return null;
-  const seen = fromCaptures(facts) ?? fromDevices(facts);
+  const seen = fromCaptures(facts) ?? fromDevices(topology);
   const set = fromSettings(topology);
-  // A device of another kind than the settings name is a leftover.
   const known = seen && (!set || set.protocol === seen.protocol) ? seen : (set ?? fromLog(facts));
   if (known) return { ...known, assumed: false };
   if (directRoutes(topology).length > 0) return null;
-  const usual = DEFAULTS.get(
-    network.cni === 'unknown' && install.installer === 'rke2' ? 'canal' : network.cni,
-  );
+  const profile = cniProfile(network.cni === 'unknown' ? install.profile.cni?.name : network.cni);
+  const usual = trafficOf(backendOf(profile, profile.usualBackend));
   return usual && { ...usual, assumed: true };
 });
 
+/** The port that the CNI turns to when the tunnel's own does not get through. */
+export const fallbackOf = ({ network }: Topology, { port }: Traffic): Traffic | undefined => {
+  const other = cniProfile(network.cni).backends?.find(({ udpPort }) => udpPort === port)?.fallbackPort;
+  return other ? udp(other) : undefined;
+};
+
+/** Null when the nodes speak no BGP, and undefined when that is not known. */
+export function bgpPortOf(topology: Topology): number | null | undefined {
+  const { cni, bgpPort, dataPath } = topology.network;
+  const { bgp } = cniProfile(cni);
+  if (!bgp) return null;
+  if (bgpPort !== undefined) return bgpPort;
+  const tunnel = tunnelOf(topology);
+  if (bgp.always || tunnel === null || tunnel?.protocol === 'ipip') return BGP_PORT;
+  return dataPath?.backend === 'vxlan' ? null : undefined;
+}
+
 /** Under these settings, nodes of one subnet reach each other without the tunnel. */
-export const tunnelsOnlyAcrossSubnets = ({ facts }: Topology): boolean =>
+export const tunnelsOnlyAcrossSubnets = ({ facts, network }: Topology): boolean =>
+  !!network.acrossSubnetsOnly ||
   facts.all('flannelConfig').some(({ directRouting }) => directRouting) ||
   facts.all('calicoPool').some(({ ipipMode, vxlanMode }) => [ipipMode, vxlanMode].includes('CrossSubnet'));

@@ -1,4 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { cniFixes } from '@/lib/checks/fixes/cni';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Flow } from '@/lib/evidence/facts';
@@ -19,13 +20,6 @@ const LIFTING = new Map([
   ['oci', 'oci network vnic update --vnic-id VNIC --skip-source-dest-check true'],
   ['az', 'az network nic update --resource-group GROUP --name NIC --ip-forwarding true'],
   ['openstack', 'openstack port set --allowed-address ip-address=POD_RANGE PORT'],
-]);
-
-const WRAPPING = new Map([
-  ['flannel', 'set the backend to vxlan in net-conf.json, without DirectRouting, and restart flannel'],
-  ['calico', "set the IPPool's vxlanMode or ipipMode to Always"],
-  ['kube-router', 'run kube-router with --overlay-type=full'],
-  ['cilium', 'set routing-mode to tunnel'],
 ]);
 
 const isDirect = ({ to, via, device = '' }: Known<'route'>) =>
@@ -64,7 +58,7 @@ function stepsOf(topology: Topology, check: Known<'sourceCheck'> | undefined): F
       command: check && /^i-[\da-f]+$/.test(check.name) ? command?.replace('INSTANCE', check.name) : command,
     },
     {
-      text: `Or wrap pods' packets instead: ${WRAPPING.get(topology.network.cni) ?? "turn on the CNI's tunnel between all nodes"}.`,
+      text: `Or wrap pods' packets instead: ${cniFixes(topology).tunnelEverywhere ?? "turn on the CNI's tunnel between all nodes"}.`,
     },
   ];
 }

@@ -4,6 +4,9 @@ import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
+import { cniProfile, CNIS } from '@/lib/knowledge/cnis';
+import { backendOf, deviceOf } from '@/lib/knowledge/cnis/devices';
+import type { CniProfile } from '@/lib/knowledge/cnis/profile';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
@@ -47,10 +50,15 @@ function badPackets(topology: Topology): BadPacket[] {
   return [...logged, ...(isFailing ? captured : [])];
 }
 
-function deviceOf({ network }: Topology, port: number): string {
-  if (network.cni === 'cilium') return 'cilium_vxlan';
-  const isCalico = network.cni === 'calico' || (network.cni === 'unknown' && port === 4789);
-  return isCalico ? 'vxlan.calico' : `flannel.${network.dataPath?.vni ?? 1}`;
+function deviceFor({ network }: Topology, port: number): string {
+  const isOnPort = (cni: CniProfile) => backendOf(cni, 'vxlan')?.udpPort === port;
+  const cnis = [cniProfile(network.cni), ...CNIS.filter(isOnPort), ...CNIS];
+  return (
+    deviceOf(
+      cnis.map((cni) => backendOf(cni, 'vxlan')).find((backend) => backend && !backend.ovsPort),
+      network.dataPath?.vni,
+    ) ?? 'DEVICE'
+  );
 }
 
 function describe(topology: Topology, packets: BadPacket[], offloads: Known<'offload'>[]): Problem {
@@ -58,7 +66,7 @@ function describe(topology: Topology, packets: BadPacket[], offloads: Known<'off
   const known = unique(packets.map(({ sender }) => sender).filter(isPresent));
   const senders =
     known.length > 0 ? known : offloading.flatMap(({ origin }) => topology.machines.named(origin.host) ?? []);
-  const device = offloading[0]?.device ?? deviceOf(topology, packets[0]?.port ?? 0);
+  const device = offloading[0]?.device ?? deviceFor(topology, packets[0]?.port ?? 0);
   const on = senders[0]?.name;
   const rule = `ACTION=="add", SUBSYSTEM=="net", KERNEL=="${device}", RUN+="/sbin/ethtool -K %k tx-checksum-ip-generic off"`;
   return {

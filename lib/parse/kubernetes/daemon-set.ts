@@ -1,4 +1,6 @@
+import type { V1DaemonSet } from '@kubernetes/client-node';
 import { z } from 'zod';
+import { CNIS } from '@/lib/knowledge/cnis';
 import type { KindReader } from './api-object';
 import { commandsOf, container, literalEnv, withoutRegistry, type Container } from './container';
 import { nodeSelectorTerms, tolerations } from './scheduling';
@@ -7,19 +9,7 @@ import type { DaemonSetFact, Flags } from '@/lib/evidence/facts';
 import { allowedFlags, CNI_AGENT_FLAGS, flagEntries, variableEntries } from '@/lib/parse/flags';
 import { isPresent, unique } from '@/lib/util/collections';
 
-export const NETWORK_VARIABLES = [
-  'IP_AUTODETECTION_METHOD',
-  'IP6_AUTODETECTION_METHOD',
-  'USE_POD_CIDR',
-  'CALICO_NETWORKING_BACKEND',
-  'CALICO_IPV4POOL_CIDR',
-  'CALICO_IPV6POOL_CIDR',
-  'CALICO_IPV4POOL_IPIP',
-  'CALICO_IPV4POOL_VXLAN',
-  'FELIX_VXLANPORT',
-  'IPALLOC_RANGE',
-  'POD_SUBNET',
-];
+export const NETWORK_VARIABLES = CNIS.flatMap(({ variables = [] }) => variables);
 
 const POD = 'spec.template.spec';
 const REQUIRED_TERMS =
@@ -54,7 +44,7 @@ function configMapsOf(containers: Container[], mounts: z.infer<typeof volumes>):
   return unique(references.map((reference) => reference?.name).filter(isPresent));
 }
 
-export const daemonSetReader: KindReader = {
+export const daemonSetReader: KindReader<V1DaemonSet> = {
   lists: ['daemonSet'],
   namespaced: true,
   read(object) {

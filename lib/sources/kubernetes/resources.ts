@@ -1,3 +1,4 @@
+import { CNIS } from '@/lib/knowledge/cnis';
 import { NOTHING, type Part, type Reads } from './reads';
 import type { DaemonSetFact } from '@/lib/evidence/facts';
 import type { Parsed } from '@/lib/parse/kubernetes/objects';
@@ -18,18 +19,9 @@ type ConfigMapName = [namespace: string, name: string];
 
 const USUAL_CONFIG_MAPS: ConfigMapName[] = [
   ['kube-system', 'kubeadm-config'],
-  ['kube-flannel', 'kube-flannel-cfg'],
-  ['kube-system', 'kube-flannel-cfg'],
-  ['kube-system', 'calico-config'],
-  ['kube-system', 'canal-config'],
-  ['kube-system', 'rke2-canal-config'],
-  ['kube-system', 'cilium-config'],
+  ...CNIS.flatMap(({ configMaps = [] }) => configMaps),
 ];
 
-/** Canal's pods refer to this one, which only holds the API server's address. */
-const UNRELATED_CONFIG_MAP = 'kubernetes-services-endpoint';
-
-/** flannel's config may be in a ConfigMap of any name. Calico's and Cilium's are known by theirs. */
 function cniConfigMapsOf({
   name,
   namespace = '',
@@ -38,9 +30,7 @@ function cniConfigMapsOf({
 }: DaemonSetFact): ConfigMapName[] {
   const words = [name, ...containers.map(({ image }) => image)].join(' ');
   const holdsConfig = (configMap: string) =>
-    /flannel|canal/.test(words)
-      ? configMap !== UNRELATED_CONFIG_MAP
-      : /(^|-)calico-config$|^cilium-config$/.test(configMap);
+    CNIS.some(({ mountedConfig: own }) => own?.name.test(configMap) && (own.by?.test(words) ?? true));
   return configMaps.filter(holdsConfig).map((configMap) => [namespace, configMap]);
 }
 

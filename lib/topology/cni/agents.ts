@@ -1,34 +1,15 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import { cniOfAgentNames, daemonSetOfPod } from '@/lib/knowledge/cnis/names';
 import type { Machine } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
 
 type DaemonSet = Known<'daemonSet'>;
 
-/** Matched against a DaemonSet's name and its containers' names. The first match wins. */
-const AGENT_NAMES: [cni: string, pattern: RegExp][] = [
-  ['canal', /^(rke2-)?canal(-node)?$/],
-  ['flannel', /^(kube-|rke2-)?flannel(-ds)?(-(amd64|arm|arm64|ppc64le|s390x|windows.*))?$/],
-  ['calico', /^calico-node(-windows)?$/],
-  ['cilium', /^(cilium|cilium-agent|anetd)$/],
-  ['weave', /^weave-net$/],
-  ['kube-router', /^kube-router$/],
-  ['kindnet', /^kindnet(-cni)?$/],
-  ['antrea', /^antrea-agent$/],
-  ['aws-vpc', /^aws-node$/],
-  ['azure', /^azure-cns$/],
-  ['kube-ovn', /^kube-ovn-cni$/],
-  ['ovn-kubernetes', /^ovnkube-node$/],
-];
+export const cniOfAgent = ({ name, containers = [] }: DaemonSet): string | undefined =>
+  cniOfAgentNames(name, ...containers.map((container) => container.name));
 
-export function cniOfAgent(daemonSet: DaemonSet): string | undefined {
-  const names = [daemonSet.name, ...(daemonSet.containers ?? []).map(({ name }) => name)];
-  if (names.includes('calico-node') && names.includes('kube-flannel')) return 'canal';
-  return AGENT_NAMES.find(([, pattern]) => names.some((name) => pattern.test(name)))?.[0];
-}
-
-/** Without an owner, go by the name: the DaemonSet's, a dash and one random word. */
-const ownerName = (pod: Known<'pod'>) => pod.daemonSet ?? pod.name.replace(/-[a-z0-9]+$/, '');
+const ownerName = (pod: Known<'pod'>) => pod.daemonSet ?? daemonSetOfPod(pod.name);
 
 /** The DaemonSets in the evidence. A paste often shows only a CNI's pods, whose names give theirs away. */
 export function daemonSetsOf(facts: FactIndex): DaemonSet[] {
@@ -43,26 +24,6 @@ export function daemonSetsOf(facts: FactIndex): DaemonSet[] {
     }))
     .filter((daemonSet) => cniOfAgent(daemonSet) && !listed.some(({ name }) => name === daemonSet.name));
   return [...listed, ...implied];
-}
-
-/** Calico, Cilium and kube-router can each enforce policy on top of another CNI's network. */
-export function onlyEnforcesPolicy(daemonSet: DaemonSet, facts: FactIndex): boolean {
-  switch (cniOfAgent(daemonSet)) {
-    case 'calico': {
-      const settings = facts.one('calicoSettings');
-      return (
-        settings?.ipam === 'cloud' ||
-        (daemonSet.env?.CALICO_NETWORKING_BACKEND ?? settings?.backend) === 'none'
-      );
-    }
-    case 'cilium':
-      // "portmap" chains a plugin after Cilium, which still is the network.
-      return ![undefined, 'none', 'portmap'].includes(facts.one('ciliumConfig')?.chainingMode);
-    case 'kube-router':
-      return daemonSet.flags?.['run-router'] === 'false';
-    default:
-      return false;
-  }
 }
 
 export function isPodOf(pod: Known<'pod'>, { name, namespace }: DaemonSet): boolean {

@@ -1,22 +1,12 @@
+import { cniProfile } from '@/lib/knowledge/cnis';
 import { cniOfAgent, daemonSetsOf } from './agents';
-import { calicoNetwork } from './calico';
-import { ciliumNetwork } from './cilium';
 import { detectCni } from './detect';
-import { flannelNetwork } from './flannel';
-import { otherNetwork } from './other';
-import type { CniReader, NetworkInput, PodNetwork } from './pod-network';
-
-const READERS: Record<string, CniReader> = {
-  flannel: flannelNetwork,
-  // Canal's Calico only enforces policy; flannel routes.
-  canal: flannelNetwork,
-  calico: calicoNetwork,
-  cilium: ciliumNetwork,
-};
+import type { NetworkInput, PodNetwork } from './pod-network';
+import { readerOf } from './readers';
 
 export function buildPodNetwork(input: NetworkInput): PodNetwork {
   const cni = detectCni(input);
-  const names = cni === 'canal' ? ['canal', 'flannel'] : [cni];
+  const names = [cni, cniProfile(cni).parts?.[0] ?? cni];
   const agents = daemonSetsOf(input.facts).filter((daemonSet) => names.includes(cniOfAgent(daemonSet) ?? ''));
-  return { cni, agents, ...(READERS[cni] ?? otherNetwork)(input, { cni, agents }) };
+  return { cni, agents, ...readerOf(cni).read(input, { cni, agents }) };
 }

@@ -1,37 +1,33 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
+import { calico } from '@/lib/knowledge/cnis/calico';
+import { backendOf } from '@/lib/knowledge/cnis/devices';
+import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { contains, familyOf } from '@/lib/net/range';
 import { podCidrIpam, statedPools } from './pod-cidr';
-import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
+import {
+  dataPathOf,
+  statedBy,
+  UNKNOWN_END,
+  type CniFacts,
+  type CniReader,
+  type DataPath,
+  type NetworkInput,
+} from './pod-network';
 
-function dataPathOf(facts: FactIndex): DataPath | null {
+function pathInUse(facts: FactIndex): DataPath | null {
   const settings = facts.one('calicoSettings');
   const enabled = facts.all('calicoPool').filter((pool) => pool.forWorkloads && !pool.disabled);
   const pool = enabled.find(({ cidr }) => familyOf(cidr) === 4) ?? enabled[0];
   if (!pool || pool.assumed?.includes('ipipMode')) return null;
-  const ipv6 = familyOf(pool.cidr) === 6;
-  const plain = { transport: null, vni: null, overhead: 0, mtu: settings?.mtu ?? null };
-  if (settings?.wireguard) {
-    return {
-      ...plain,
-      backend: 'wireguard',
-      transport: `UDP ${ipv6 ? 51821 : 51820}`,
-      overhead: ipv6 ? 80 : 60,
-    };
-  }
-  if (pool.vxlanMode !== 'Never') {
-    const transport = `UDP ${settings?.vxlanPort ?? 4789}`;
-    return {
-      ...plain,
-      backend: 'vxlan',
-      transport,
-      vni: settings?.vxlanVni ?? 4096,
-      overhead: ipv6 ? 70 : 50,
-    };
-  }
-  if (pool.ipipMode !== 'Never')
-    return { ...plain, backend: 'ipip', transport: 'IP protocol 4', overhead: 20 };
-  return { ...plain, backend: 'direct' };
+  const wrapped = pool.vxlanMode !== 'Never' ? 'vxlan' : pool.ipipMode !== 'Never' ? 'ipip' : 'direct';
+  const backend = backendOf(calico, settings?.wireguard ? 'wireguard' : wrapped);
+  if (!backend) return null;
+  const set = backend.vni ? { port: settings?.vxlanPort, vni: settings?.vxlanVni } : {};
+  return dataPathOf(
+    { ...backend, ...(familyOf(pool.cidr) === 6 && backend.ipv6) },
+    { ...set, mtu: settings?.mtu },
+  );
 }
 
 function ipamOf(
@@ -78,8 +74,8 @@ function ipamOf(
   };
 }
 
-export const calicoNetwork: CniReader = (input, { agents }) => {
-  const dataPath = dataPathOf(input.facts);
+const read: CniReader['read'] = (input, { agents }) => {
+  const dataPath = pathInUse(input.facts);
   const attachments: CniFacts['attachments'] = new Map();
   for (const { name, node } of input.machines.nodes) {
     attachments.set(name, {
@@ -92,5 +88,32 @@ export const calicoNetwork: CniReader = (input, { agents }) => {
       origin: originOf(node, 'calico'),
     });
   }
-  return { ...ipamOf(input, agents), dataPath, attachments };
+  const routing = input.facts.all('calicoSettings').find(({ backend }) => backend)?.backend;
+  const bgpPort = routing === undefined ? undefined : routing === 'bird' ? BGP_PORT : null;
+  return { ...ipamOf(input, agents), dataPath, attachments, bgpPort };
+};
+
+const HELPERS = /^calico-(kube-controllers|typha)-/;
+
+export const calicoReader: CniReader = {
+  read,
+  byConfiguration: ({ facts }) =>
+    (facts.one('calicoPool') ??
+    facts.one('calicoSettings') ??
+    (/calico/i.test(statedBy(facts)) || facts.all('pod').some(({ name }) => HELPERS.test(name))))
+      ? calico.id
+      : undefined,
+  onlyEnforcesPolicy({ env }, facts) {
+    const settings = facts.one('calicoSettings');
+    return settings?.ipam === 'cloud' || (env?.CALICO_NETWORKING_BACKEND ?? settings?.backend) === 'none';
+  },
+  // Without a tunnel, its routes may rightly lead to a router, or be left to one.
+  wayTo({ backend }, { node }, _, endpoint) {
+    const [tunnelIp, leftOver] = node?.calico?.tunnelIps ?? [];
+    const device = backendOf(calico, backend)?.device;
+    if (backend === 'vxlan') return { via: leftOver ? undefined : tunnelIp, device };
+    return backend === 'ipip' ? { via: endpoint, device } : undefined;
+  },
+  addressesOf: ({ network }, { node }) =>
+    network.dataPath?.transport ? (node?.calico?.tunnelIps ?? []) : [],
 };

@@ -1,18 +1,28 @@
+import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import { cilium } from '@/lib/knowledge/cnis/cilium';
+import { backendOf } from '@/lib/knowledge/cnis/devices';
 import { familyOf } from '@/lib/net/range';
 import { rangeSettings } from '@/lib/topology/range-settings';
+import { memoise } from '@/lib/util/memoise';
 import { podCidrIpam, statedPools } from './pod-cidr';
-import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
+import {
+  dataPathOf,
+  isCurrent,
+  statedBy,
+  UNKNOWN_END,
+  type CniFacts,
+  type CniReader,
+  type DataPath,
+  type NetworkInput,
+  type PodNetwork,
+} from './pod-network';
 
-const TUNNEL_PORTS = { vxlan: 8472, geneve: 6081 };
-
-function dataPathOf(config: Known<'ciliumConfig'> | undefined): DataPath | null {
-  if (!config) return null;
-  const { tunnel, tunnelPort } = config;
-  // Cilium's `mtu` setting is the underlay's, and its VNI field carries identities.
-  const common = { vni: null, mtu: null };
-  if (!tunnel) return { ...common, backend: 'direct', transport: null, overhead: 0 };
-  return { ...common, backend: tunnel, transport: `UDP ${tunnelPort ?? TUNNEL_PORTS[tunnel]}`, overhead: 50 };
+/** Its `mtu` setting is the underlay's, and its VNI field carries identities. */
+function pathInUse(config: Known<'ciliumConfig'> | undefined): DataPath | null {
+  const backend = config && backendOf(cilium, config.tunnel ?? 'direct');
+  if (!backend) return null;
+  return dataPathOf(backend, { port: config.tunnelPort });
 }
 
 function clusterPools(config: Known<'ciliumConfig'> | undefined): CniFacts['pools'] {
@@ -56,8 +66,8 @@ function ipamOf(input: NetworkInput): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'
   }
 }
 
-export const ciliumNetwork: CniReader = (input) => {
-  const dataPath = dataPathOf(input.facts.one('ciliumConfig'));
+const read: CniReader['read'] = (input) => {
+  const dataPath = pathInUse(input.facts.one('ciliumConfig'));
   const ciliumNodes = new Map(input.facts.all('ciliumNode').map((node) => [node.name, node]));
   const attachments: CniFacts['attachments'] = new Map();
   for (const machine of input.machines.nodes) {
@@ -71,3 +81,25 @@ export const ciliumNetwork: CniReader = (input) => {
   }
   return { ...ipamOf(input), dataPath, attachments };
 };
+
+const routersIn = memoise(
+  (facts: FactIndex) => new Map(facts.all('ciliumNode').map(({ name, routerIps }) => [name, routerIps])),
+);
+
+export const ciliumReader: CniReader = {
+  read,
+  byNodeMarks: (input) =>
+    input.facts.all('ciliumNode').some(({ name }) => isCurrent(input, name)) ? cilium.id : undefined,
+  byConfiguration: ({ facts }) =>
+    (facts.one('ciliumConfig') ?? statedBy(facts).includes('cluster-pool')) ? cilium.id : undefined,
+  // "portmap" chains a plugin after Cilium, which still is the network.
+  onlyEnforcesPolicy: (_, facts) =>
+    ![undefined, 'none', 'portmap'].includes(facts.one('ciliumConfig')?.chainingMode),
+  wayTo: ({ backend }) =>
+    ['vxlan', 'geneve'].includes(backend) ? { device: cilium.ebpf.device } : undefined,
+  addressesOf: ({ facts }, { name }) => routersIn(facts).get(name) ?? [],
+};
+
+/** Its own address management is its default, so with no sign of that it may be waiting for podCIDRs. */
+export const mayWaitForPodCidrs = (facts: FactIndex, { cni, pools }: PodNetwork): boolean =>
+  cni === cilium.id && !facts.one('ciliumConfig') && pools.length === 0;

@@ -1,28 +1,15 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import { cniNamedIn } from '@/lib/knowledge/cnis/names';
 import { settingOn } from '@/lib/topology/host';
 
 export const CONFIG_FOLDER = '/etc/cni/net.d';
 export const IS_CONFIG = /\.(conf|conflist|json)$/;
 
-/** Matched against a config's file name, and else against its first plugin. */
-const OWNERS: [cni: string, pattern: RegExp][] = [
-  ['multus', /multus|istio-cni/],
-  ['canal', /canal/],
-  ['flannel', /flannel/],
-  ['calico', /calico/],
-  ['cilium', /cilium/],
-  ['weave', /weave/],
-  ['kube-router', /kube-?router/],
-  ['kindnet', /kindnet/],
-  ['antrea', /antrea/],
-  ['kube-ovn', /kube-ovn/],
-  ['aws-vpc', /(^|-)aws[.-]/],
-];
-
+/** By a config's file name, or a plugin's. Multus only calls other CNIs' configs. */
 export const cniOfName = (name = ''): string | undefined =>
-  OWNERS.find(([, pattern]) => pattern.test(name))?.[0];
+  /multus|istio-cni/.test(name) ? 'multus' : cniNamedIn(name);
 
 /** A file that the runtime can take the pod network from. */
 export interface ConfigFile {

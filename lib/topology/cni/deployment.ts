@@ -1,17 +1,19 @@
+import { cniProfile, isPartOf } from '@/lib/knowledge/cnis';
 import type { Topology } from '@/lib/topology/topology';
 import { cniOfAgent, daemonSetsOf } from './agents';
 import { cniAtWork } from './host-marks';
 
-/** Canal is made of the other two. */
-export const isPartOf = (cni: string | undefined, whole: string): boolean =>
-  cni === whole || (whole === 'canal' && (cni === 'calico' || cni === 'flannel'));
+/** The CNI runs within the installer's own process. */
+const isBuiltIn = ({ network, install }: Topology): boolean =>
+  !!install.profile.cni?.builtIn && install.profile.cni.name === network.cni;
 
 /** Whether more than a config file, which any earlier CNI may have left, names the cluster's CNI. */
-export function isCniCertain({ facts, network, install, machines }: Topology): boolean {
+export function isCniCertain(topology: Topology): boolean {
+  const { facts, network, machines } = topology;
   return (
     network.agents.length > 0 ||
     cniAtWork(facts) === network.cni ||
-    (install.installer === 'k3s' && network.cni === 'flannel') ||
+    isBuiltIn(topology) ||
     network.blocks.some(({ kind }) => kind !== 'podCIDR') ||
     machines.nodes.some(({ node }) => node.flannel ?? node.calico)
   );
@@ -25,7 +27,6 @@ export function absentCnis(topology: Topology): (cni: string) => boolean {
   const certain = isCniCertain(topology);
   return (cni) => {
     if (deployed.some((whole) => isPartOf(cni, whole))) return false;
-    // flannel can run as a service of the host, or within k3s.
-    return isPartOf(cni, network.cni) ? allListed && !certain && cni !== 'flannel' : certain;
+    return isPartOf(cni, network.cni) ? allListed && !certain && !cniProfile(cni).hostUnit : certain;
   };
 }

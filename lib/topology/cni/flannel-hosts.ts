@@ -2,6 +2,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { EventType } from '@/lib/evidence/facts';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import { KERNEL_VXLAN_PORT } from '@/lib/knowledge/cnis/profile';
 import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
 import { hasDeparted } from '@/lib/topology/departed';
 import { flannelDeviceOn } from '@/lib/topology/host';
@@ -11,8 +12,6 @@ import { groupBy } from '@/lib/util/collections';
 import type { Attachment, Block, CniFacts, NetworkInput } from './pod-network';
 
 export const SUBNET_ENV = '/run/flannel/subnet.env';
-
-export const KERNEL_VXLAN_PORT = 8472;
 
 const DEVICE_BACKENDS = new Map([
   ['flannel0', 'udp'],

@@ -1,32 +1,33 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
-import { familyOf, overlaps, toRange } from '@/lib/net/range';
+import { backendOf, deviceOf } from '@/lib/knowledge/cnis/devices';
+import { flannel as profile } from '@/lib/knowledge/cnis/flannel';
+import { familyOf, formatAddress, inAny, overlaps, toRange } from '@/lib/net/range';
+import type { Machine } from '@/lib/topology/machines';
 import { rangeSettings } from '@/lib/topology/range-settings';
 import { commonest } from '@/lib/util/collections';
 import { flannelEtcd, type FlannelEtcd } from './flannel-etcd';
 import { withHostEvidence } from './flannel-hosts';
 import { podCidrIpam } from './pod-cidr';
-import { UNKNOWN_END, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
+import {
+  dataPathOf,
+  UNKNOWN_END,
+  type CniFacts,
+  type CniReader,
+  type DataPath,
+  type NetworkInput,
+} from './pod-network';
 
 type Config = Known<'flannelConfig'>;
-
-const BACKENDS = new Map<string, { overhead: number; udpPort?: number; transport?: string }>([
-  ['vxlan', { overhead: 50, udpPort: 8472 }],
-  ['host-gw', { overhead: 0 }],
-  ['wireguard', { overhead: 80, udpPort: 51820 }],
-  ['ipip', { overhead: 20, transport: 'IP protocol 4' }],
-  ['udp', { overhead: 28, udpPort: 8285 }],
-  ['ipsec', { overhead: 77, transport: 'ESP, UDP 500 and 4500' }],
-]);
 
 function k3sBackend(facts: FactIndex): string | undefined {
   const setting = facts.all('setting').find(({ area, name }) => area === 'k3s' && name === 'flannel-backend');
   const backend = setting?.value.replace('-native', '');
-  return backend && BACKENDS.has(backend) ? backend : undefined;
+  return backend && backendOf(profile, backend) ? backend : undefined;
 }
 
 /** What the nodes run counts before the config, which flanneld reads only when it starts. */
-function dataPathOf(
+function pathInUse(
   facts: FactIndex,
   config: Config | undefined,
   attachments: CniFacts['attachments'],
@@ -35,15 +36,13 @@ function dataPathOf(
   const backend = commonest(ends.map((end) => end.backend)) ?? config?.backend ?? k3sBackend(facts);
   if (!backend) return null;
   const inForce = config?.backend === backend ? config : undefined;
-  const { overhead = null, udpPort, transport = null } = BACKENDS.get(backend) ?? {};
-  const port = commonest(ends.map((end) => end.port)) ?? inForce?.port ?? udpPort;
-  return {
-    backend,
-    transport: udpPort ? `UDP ${port}` : transport,
-    vni: backend === 'vxlan' ? (commonest(ends.map((end) => end.vni)) ?? inForce?.vni ?? 1) : null,
-    overhead,
-    mtu: inForce?.mtu && overhead !== null ? inForce.mtu - overhead : null,
-  };
+  const vni = commonest(ends.map((end) => end.vni)) ?? inForce?.vni;
+  const known = backendOf(profile, backend, vni);
+  if (!known) return { backend, transport: null, vni: null, overhead: null, mtu: null };
+  // Nodes do not publish a VXLAN port, but a config that sets none means the kernel's.
+  const configured = inForce && (inForce.port ?? backendOf(profile, backend)?.udpPort);
+  const port = commonest(ends.map((end) => end.port)) ?? configured;
+  return dataPathOf(known, { port, vni, mtu: inForce?.mtu ? inForce.mtu - known.overhead : undefined });
 }
 
 const networksOf = (config: Config | undefined) =>
@@ -126,12 +125,59 @@ function withEtcdLeases(
   };
 }
 
-export const flannelNetwork: CniReader = (input, { agents }) => {
-  const etcd = flannelEtcd(input.facts, agents);
-  const config = etcd ? etcd.config : flannelConfigMap(input.facts, agents);
-  const network = withHostEvidence(
-    input,
-    etcd ? withEtcdLeases(input, etcd) : withKubeSubnetManager(input, config),
+/** k3s runs flannel inside its own process unless told not to. */
+export function builtIntoK3s(facts: FactIndex): string | undefined {
+  const servers = facts.all('node').flatMap(({ rancher }) => (rancher?.mode === 'server' ? rancher : []));
+  const builtIn = servers.every(
+    ({ distribution, flags }) => distribution === 'k3s' && flags['flannel-backend'] !== 'none',
   );
-  return { ...network, dataPath: dataPathOf(input.facts, config, network.attachments) };
+  return servers.length > 0 && builtIn && facts.all('node').some((node) => node.flannel)
+    ? 'flannel'
+    : undefined;
+}
+
+export const flannelDeviceFor = (backend: string, vni: number | null | undefined): string | undefined =>
+  deviceOf(backendOf(profile, backend), vni);
+
+function addressIn(cidr: string, offset: bigint): string {
+  const { family, first } = toRange(cidr);
+  return formatAddress(family, first + offset);
+}
+
+const hasPodIn = ({ pods }: Machine, cidr: string): boolean =>
+  pods.some(
+    ({ phase, hostNetwork, ips = [] }) =>
+      phase === 'Running' && !hostNetwork && ips.some((ip) => inAny([cidr], ip)),
+  );
+
+export const flannelReader: CniReader = {
+  read(input, { agents }) {
+    const etcd = flannelEtcd(input.facts, agents);
+    const config = etcd ? etcd.config : flannelConfigMap(input.facts, agents);
+    const network = withHostEvidence(
+      input,
+      etcd ? withEtcdLeases(input, etcd) : withKubeSubnetManager(input, config),
+    );
+    return { ...network, dataPath: pathInUse(input.facts, config, network.attachments) };
+  },
+  byConfiguration: ({ facts, install }) =>
+    install.profile.cni?.builtIn &&
+    install.profile.cni.name === profile.id &&
+    !facts.all('node').some((node) => node.rancher?.flags['flannel-backend'] === 'none')
+      ? profile.id
+      : undefined,
+  wayTo({ backend, vni }, _, cidr, endpoint) {
+    const device = flannelDeviceFor(backend, vni);
+    if (backend === 'vxlan') return { via: cidr.replace(/\/.*/, ''), device };
+    if (backend === 'host-gw' || backend === 'ipip') return { via: endpoint, device };
+    return device ? { device } : undefined;
+  },
+  addressesOf({ network }, machine, block) {
+    const backend = network.attachments.get(machine.name)?.backend;
+    if (!backend || !block) return [];
+    if (flannelDeviceFor(backend, null)) return [addressIn(block, 0n)];
+    // The node's first pod makes the bridge. Canal has none.
+    const hasBridge = backend === 'host-gw' && network.cni === profile.id && hasPodIn(machine, block);
+    return hasBridge ? [addressIn(block, 1n)] : [];
+  },
 };

@@ -1,61 +1,65 @@
+import type { Known } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { backendOf } from '@/lib/knowledge/cnis/devices';
+import type { CniProfile, Settings } from '@/lib/knowledge/cnis/profile';
 import { rangeSettings } from '@/lib/topology/range-settings';
+import { cniOfAgent } from './agents';
 import { podCidrIpam, statedPools } from './pod-cidr';
-import {
-  UNKNOWN_END,
-  type CniFacts,
-  type CniReader,
-  type NetworkInput,
-  type PodNetwork,
-} from './pod-network';
+import { dataPathOf, UNKNOWN_END, type CniFacts, type CniReader, type NetworkInput } from './pod-network';
 
-const WEAVE_DEFAULT_RANGE = '10.32.0.0/12';
+type Agent = Known<'daemonSet'>;
+type Ipam = Pick<CniFacts, 'ipam' | 'pools' | 'blocks'>;
 
-function ipamOf(
-  input: NetworkInput,
-  { cni, agents }: Pick<PodNetwork, 'cni' | 'agents'>,
-): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'> {
-  switch (cni) {
-    case 'kindnet':
-    case 'antrea':
-    case 'cloud-routes':
-      return podCidrIpam(input);
-    case 'kube-router': {
-      const ipam = podCidrIpam(input);
-      const overridden = input.machines.nodes.flatMap((machine) =>
-        (machine.node.kubeRouterCidrs ?? []).map((cidr) => ({
-          cidr,
-          machine,
-          holder: machine.name,
-          kind: 'podCIDR' as const,
-          origin: machine.origin,
-        })),
-      );
-      const rest = ipam.blocks.filter(({ machine }) => !machine?.node?.kubeRouterCidrs?.length);
-      return { ...ipam, blocks: [...rest, ...overridden] };
-    }
-    case 'aws-vpc':
-    case 'azure':
-      return { ipam: 'cloud', pools: [], blocks: [] };
-    case 'weave': {
-      const ranges = agents.flatMap(({ env, origin }) =>
-        env
-          ? rangeSettings([env.IPALLOC_RANGE ?? WEAVE_DEFAULT_RANGE], 'weave-net IPALLOC_RANGE', origin)
-          : [],
-      );
-      const pools = ranges.map((range) => ({ ...range, blockSize: null }));
-      return { ipam: 'own', pools: pools.length > 0 ? pools : statedPools(input), blocks: [] };
-    }
-    case 'unknown':
-      // podCIDRs are shown as all that is known. Checks must not take them for the pods' real ranges.
-      return { ...podCidrIpam(input), ipam: 'unknown' };
-    default:
-      return { ipam: 'own', pools: [], blocks: [] };
-  }
+/** Defaults hold only for an agent whose spec was seen. */
+const settingsOf = (agent: Agent): Settings =>
+  ((agent.flags ?? agent.env) &&
+    cniProfile(cniOfAgent(agent)).settings?.(agent.flags ?? {}, agent.env ?? {})) ??
+  {};
+
+function fromNodes(input: NetworkInput, { nodeRanges }: CniProfile): Ipam {
+  const ipam = podCidrIpam(input);
+  if (!nodeRanges) return ipam;
+  const overridden = input.machines.nodes.flatMap((machine) =>
+    (machine.node[nodeRanges] ?? []).map((cidr) => ({
+      cidr,
+      machine,
+      holder: machine.name,
+      kind: 'podCIDR' as const,
+      origin: machine.origin,
+    })),
+  );
+  const rest = ipam.blocks.filter(({ machine }) => !machine?.node?.[nodeRanges]?.length);
+  return { ...ipam, blocks: [...rest, ...overridden] };
 }
 
-/** A CNI that is known by name only, or not at all. Its links are unknown. */
-export const otherNetwork: CniReader = (input, detected) => ({
-  ...ipamOf(input, detected),
-  dataPath: null,
-  attachments: new Map(input.machines.nodes.map(({ name, origin }) => [name, { ...UNKNOWN_END, origin }])),
-});
+function ipamOf(input: NetworkInput, profile: CniProfile, agents: Agent[]): Ipam {
+  // podCIDRs are shown as all that is known. Checks must not take them for the pods' real ranges.
+  if (profile.id === 'unknown') return { ...podCidrIpam(input), ipam: 'unknown' };
+  if (profile.ipam === 'podCIDR') return fromNodes(input, profile);
+  if (profile.ipam || !profile.settings) return { ipam: profile.ipam ?? 'own', pools: [], blocks: [] };
+  const ranges = agents.flatMap((agent) => {
+    const { podRange } = settingsOf(agent);
+    return podRange ? rangeSettings([podRange.cidr], podRange.definedBy, agent.origin) : [];
+  });
+  const pools = ranges.map((range) => ({ ...range, blockSize: null }));
+  return { ipam: 'own', pools: pools.length > 0 ? pools : statedPools(input), blocks: [] };
+}
+
+/** For a CNI that keeps no objects of its own: all comes from its profile and its agents' settings. */
+export const profileReader: CniReader = {
+  read(input, { cni, agents }) {
+    const profile = cniProfile(cni);
+    const { backend, udpPort, mtu, acrossSubnetsOnly, bgpPort } =
+      agents.map(settingsOf).find((settings) => settings.backend && !settings.onlyPolicy) ?? {};
+    const known = backendOf(profile, backend);
+    const end = { ...UNKNOWN_END, backend: known?.name ?? null };
+    return {
+      ...ipamOf(input, profile, agents),
+      dataPath: known ? dataPathOf(known, { port: udpPort, mtu }) : null,
+      attachments: new Map(input.machines.nodes.map(({ name, origin }) => [name, { ...end, origin }])),
+      acrossSubnetsOnly,
+      bgpPort,
+    };
+  },
+  onlyEnforcesPolicy: (agent) => settingsOf(agent).onlyPolicy ?? false,
+};

@@ -1,6 +1,7 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
+import type { Backend } from '@/lib/knowledge/cnis/profile';
 import type { Install } from '@/lib/topology/install';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import type { RangeSetting, RangeSettings } from '@/lib/topology/range-settings';
@@ -53,6 +54,10 @@ export interface PodNetwork {
   dataPath: DataPath | null;
   /** By machine name. A machine that is missing takes no part. */
   attachments: Map<string, Attachment & { origin: Origin }>;
+  /** Its agents' settings say that nodes of one subnet do without the tunnel. */
+  acrossSubnetsOnly?: boolean;
+  /** Null when its settings turn BGP off, and absent when they do not say. */
+  bgpPort?: number | null;
   /** The DaemonSets that run this CNI's agent. */
   agents: Known<'daemonSet'>[];
 }
@@ -68,8 +73,58 @@ type Detected = Pick<PodNetwork, 'cni' | 'agents'>;
 
 export type CniFacts = Omit<PodNetwork, keyof Detected>;
 
-/** Each CNI says what is authoritative for a node's pod range and tunnel endpoint. */
-export type CniReader = (input: NetworkInput, detected: Detected) => CniFacts;
+/** A route to a peer's pods. */
+export interface Way {
+  /** The next hop; absent where it is the host's own, or not known. */
+  via?: string;
+  /** The tunnel; absent where packets are not wrapped. */
+  device?: string;
+}
+
+/** What only a CNI's own objects can tell. A CNI without a reader is read by its profile alone. */
+export interface CniReader {
+  /** What is authoritative for a node's pod range and tunnel endpoint. */
+  read(input: NetworkInput, detected: Detected): CniFacts;
+  /** Which CNI its marks on Nodes point to, and which its configuration does. */
+  byNodeMarks?(input: NetworkInput): string | undefined;
+  byConfiguration?(input: NetworkInput): string | undefined;
+  onlyEnforcesPolicy?(agent: Known<'daemonSet'>, facts: FactIndex): boolean;
+  wayTo?(dataPath: DataPath, peer: Machine, cidr: string, endpoint?: string): Way | undefined;
+  /** What may be a machine's own address in the pod network. */
+  addressesOf?(
+    topology: { facts: FactIndex; network: PodNetwork },
+    machine: Machine,
+    block?: string,
+  ): string[];
+}
+
+/** A backend with its defaults, but for what the cluster sets. */
+export function dataPathOf(
+  { name, udpPort, transport, overhead, vni }: Backend,
+  set: { port?: number; vni?: number; mtu?: number } = {},
+): DataPath {
+  return {
+    backend: name,
+    transport: udpPort
+      ? `UDP ${set.port ?? udpPort}`
+      : name === 'ipip'
+        ? 'IP protocol 4'
+        : (transport ?? null),
+    vni: vni ? (set.vni ?? vni) : null,
+    overhead,
+    mtu: set.mtu ?? null,
+  };
+}
+
+/** Without a list of Nodes, any holder may still be one. */
+export const isCurrent = ({ facts, machines }: NetworkInput, name: string | null): boolean =>
+  !facts.one('node') || machines.named(name) !== undefined;
+
+export const statedBy = (facts: FactIndex): string =>
+  facts
+    .all('statedRange')
+    .map(({ definedBy }) => definedBy)
+    .join();
 
 export const UNKNOWN_END: Attachment = {
   endpoint: null,

@@ -2,12 +2,13 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { backendOf, backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import { eventsOn, physicalLinks, settingOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent } from '@/lib/util/collections';
-import { tunnelKindOf } from './tunnels';
 
 export interface Mtu {
   /** A device, a file or a path. */
@@ -25,8 +26,8 @@ const tunnelOfCni = oncePerHost((facts: FactIndex, host: string, cni: string): K
   // Loading the ipip module makes a tunl0 whether or not anything uses it.
   const isIdle = (link: Known<'link'>) =>
     link.up === false || (link.name === 'tunl0' && link.addresses?.length === 0);
-  const belongs = (cnis: string[] = []) => (cni === 'unknown' ? cnis.length > 0 : cnis.includes(cni));
-  return linksOn(facts, host).find((link) => !isIdle(link) && belongs(tunnelKindOf(link.name)?.cnis));
+  const profile = cni === 'unknown' ? undefined : cniProfile(cni);
+  return linksOn(facts, host).find((link) => !isIdle(link) && backendOfDevice(link.name, profile));
 });
 
 export const tunnelOn = ({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined =>
@@ -53,5 +54,10 @@ export function underlayOn(topology: Topology, machine: Machine): Mtu | undefine
   return largest((used ? [used] : guesses).flatMap(mtuOf));
 }
 
-export const overheadOn = (topology: Topology, machine: Machine): number =>
-  tunnelKindOf(tunnelOn(topology, machine)?.name ?? '')?.overhead ?? topology.network.dataPath?.overhead ?? 0;
+/** The bytes that pods must leave free for the tunnel. */
+export function overheadOn(topology: Topology, machine: Machine): number {
+  const { cni, dataPath } = topology.network;
+  const seen = backendOfDevice(tunnelOn(topology, machine)?.name ?? '');
+  const backend = seen ?? backendOf(cniProfile(cni), dataPath?.backend);
+  return backend?.headroom ?? seen?.overhead ?? dataPath?.overhead ?? 0;
+}

@@ -1,6 +1,7 @@
 /** Expected against actual: what a host should hold for a peer, beside what its evidence shows. */
 import type { Origin } from '@/lib/evidence/evidence';
 import type { RouteFact } from '@/lib/evidence/facts';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { Machine } from '@/lib/topology/machines';
 import { cameUpAfter } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -122,9 +123,8 @@ function comparePort(topology: Topology, host: Machine): Entry[] {
   return [{ kind: 'port', expected: transport, actual, matches, origin: tunnel?.origin, command }];
 }
 
-/** Cilium leaves its devices at the underlay's MTU. */
 function compareMtu(topology: Topology, host: Machine): Entry[] {
-  if (!topology.network.dataPath?.overhead || topology.network.cni === 'cilium') return [];
+  if (!topology.network.dataPath?.overhead || cniProfile(topology.network.cni).ebpf) return [];
   const [tunnel] = mtuOf(tunnelOn(topology, host));
   const underlay = underlayOn(topology, host);
   const overhead = overheadOn(topology, host);

@@ -1,18 +1,15 @@
 /** What every host should hold in order to reach one peer's pods. It is the same on all of them. */
 import { familyOf } from '@/lib/net/range';
-import type { Block } from '@/lib/topology/cni/pod-network';
+import type { Block, Way } from '@/lib/topology/cni/pod-network';
+import { readerOf } from '@/lib/topology/cni/readers';
 import type { Machine } from '@/lib/topology/machines';
 import { blockingCondition } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, shared } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 
-export interface ExpectedRoute {
+export interface ExpectedRoute extends Way {
   to: string;
-  /** The next hop; absent where it is the host's own, or not known. */
-  via?: string;
-  /** The tunnel; absent where packets are not wrapped. */
-  device?: string;
 }
 
 export interface Expected {
@@ -24,31 +21,6 @@ export interface Expected {
   vtep?: { ip: string; device: string; mac?: string };
 }
 
-const FLANNEL_DEVICES = new Map([
-  ['udp', 'flannel0'],
-  ['wireguard', 'flannel-wg'],
-  ['ipip', 'flannel.ipip'],
-]);
-
-export const flannelDeviceFor = (backend: string, vni: number | null | undefined): string | undefined =>
-  backend === 'vxlan' ? `flannel.${vni ?? 1}` : FLANNEL_DEVICES.get(backend);
-
-type Way = Omit<ExpectedRoute, 'to'>;
-
-function flannelWay(backend: string, vni: number | null, cidr: string, endpoint?: string): Way | undefined {
-  const device = flannelDeviceFor(backend, vni);
-  if (backend === 'vxlan') return { via: cidr.replace(/\/.*/, ''), device };
-  if (backend === 'host-gw' || backend === 'ipip') return { via: endpoint, device };
-  return device ? { device } : undefined;
-}
-
-/** Without a tunnel, Calico's routes may rightly lead to a router, or be left to one. */
-function calicoWay(backend: string, { node }: Machine, endpoint?: string): Way | undefined {
-  const [tunnelIp, leftOver] = node?.calico?.tunnelIps ?? [];
-  if (backend === 'vxlan') return { via: leftOver ? undefined : tunnelIp, device: 'vxlan.calico' };
-  return backend === 'ipip' ? { via: endpoint, device: 'tunl0' } : undefined;
-}
-
 export function wayTo(
   { network }: Topology,
   peer: Machine,
@@ -56,11 +28,7 @@ export function wayTo(
   endpoint?: string,
 ): Way | undefined {
   const { cni, dataPath } = network;
-  if (!dataPath) return undefined;
-  const { backend, vni } = dataPath;
-  if (cni === 'flannel' || cni === 'canal') return flannelWay(backend, vni, cidr, endpoint);
-  if (cni === 'calico') return calicoWay(backend, peer, endpoint);
-  return cni === 'cilium' && ['vxlan', 'geneve'].includes(backend) ? { device: 'cilium_host' } : undefined;
+  return dataPath ? readerOf(cni).wayTo?.(dataPath, peer, cidr, endpoint) : undefined;
 }
 
 /** A node that is down, or on another backend, is rightly left out by its peers. */

@@ -1,3 +1,5 @@
+import { CNIS } from '@/lib/knowledge/cnis';
+import { ANY_AGENT } from '@/lib/knowledge/cnis/names';
 import { isObjectName } from './request';
 import { AGE, readTable, shortAge, withoutKind, type Table } from './table';
 import type { PodFact, ProgramFact } from '@/lib/evidence/facts';
@@ -76,8 +78,8 @@ const table: Table<'pod'> = {
   row,
 };
 
-const NAMES_CNI =
-  /^(?:[\w./-]+=)?(?:kube-)?(?:flannel|calico|canal|cilium|weave|router)(?:-node|-net|-ds|-agent)?$/;
+const CNI_WORDS = CNIS.map(({ id }) => id.replace(/^kube-/, '(?:kube-)?')).join('|');
+const NAMES_CNI = new RegExp(String.raw`^(?:[\w./-]+=)?(?:${CNI_WORDS}|${ANY_AGENT})$`);
 
 /** The one selector or pattern that narrows the listing is a CNI's name. */
 function listsAgents({ commands: [command, other] }: Section): boolean {

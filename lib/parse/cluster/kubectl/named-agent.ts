@@ -1,15 +1,15 @@
+import { ANY_AGENT } from '@/lib/knowledge/cnis/names';
 import { requestFor } from './request';
 import type { Format } from '@/lib/parse/format';
 import { matching } from '@/lib/parse/host/lines';
 import { NETWORK_VARIABLES } from '@/lib/parse/kubernetes/daemon-set';
 import type { Line } from '@/lib/parse/transcript/section';
 
-const AGENT = String.raw`(?:(?:kube-|rke2-)?(?:flannel|canal)(?:-ds)?(?:-amd64|-arm64|-arm)?|calico-node|cilium|weave-net|kube-router|kindnet|antrea-agent)`;
 const POD = new RegExp(
-  String.raw`\s(?:logs|exec|describe)\s[^|;]{0,200}?(?<![\w=-])(${AGENT}-[a-z\d]{5})(?=\s|$)`,
+  String.raw`\s(?:logs|exec|describe)\s[^|;]{0,200}?(?<![\w=-])((?:${ANY_AGENT})-[a-z\d]{5})(?=\s|$)`,
 );
 const DAEMON_SET = new RegExp(
-  String.raw`\s(?:(?:ds|daemonsets?)(?:\.apps)?[/ ]|(?:-l|--selector)[ =]?(?:k8s-app|name)=(?!flannel))(${AGENT})(?=\s|$)`,
+  String.raw`\s(?:(?:ds|daemonsets?)(?:\.apps)?[/ ]|(?:-l|--selector)[ =]?(?:k8s-app|name)=(?!flannel))(${ANY_AGENT})(?=\s|$)`,
 );
 const NAMESPACE = /\s(?:-n|--namespace)[ =]?([a-z\d][a-z\d-]*)/;
 const NOT_THERE = /\(NotFound\)|No resources found|\bdeleted$|^error: |Unable to connect|was refused/m;
