@@ -27,6 +27,7 @@ export function ciliumConfigOf(configMap: ApiObject): CiliumConfigFact {
     ipv6,
     tunnel: tunnelOf(configMap),
     tunnelPort: configMap.data('tunnel-port', numberText) || undefined,
+    wireguard: configMap.data('enable-wireguard', booleanText) || undefined,
     mtu: configMap.data('mtu', numberText) || undefined,
     // Under portmap, Cilium is still the pod network.
     chainingMode: chainingMode === 'none' || chainingMode === 'portmap' ? undefined : chainingMode,

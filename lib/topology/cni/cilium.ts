@@ -22,6 +22,9 @@ import {
 function pathInUse(config: Known<'ciliumConfig'> | undefined): DataPath | null {
   const backend = config && backendOf(cilium, config.tunnel ?? 'direct');
   if (!backend) return null;
+  const outer = config.wireguard && backendOf(cilium, 'wireguard');
+  // Since 1.15 the tunnel runs inside WireGuard, so only WireGuard's port is on the wire.
+  if (outer) return dataPathOf({ ...outer, overhead: outer.overhead + backend.overhead });
   return dataPathOf(backend, { port: config.tunnelPort });
 }
 
