@@ -1,3 +1,4 @@
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
@@ -8,6 +9,7 @@ import { podSpace } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { backUpCluster } from './backup';
+import { cniFixes, siteOf } from './cni';
 import { findInstaller } from './hosts';
 import { SHOW_POD_CIDRS } from './nodes';
 import { restartAllAgents } from './services';
@@ -87,7 +89,7 @@ export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
     ];
   const [agent] = network.agents;
   // The flannel that is built into k3s takes the cluster's range.
-  const isDeployed = network.cni === 'flannel' && (agent !== undefined || !install.profile.cni);
+  const isDeployed = !!cniProfile(network.cni).hostUnit && (agent !== undefined || !install.profile.cni);
   const [namespace = agent?.namespace ?? 'kube-flannel', name] = flannelConfigMapName(topology);
   if (!name && !isDeployed) return [];
   return [
@@ -174,25 +176,22 @@ function moveInPlace(topology: Topology, from: string, to: string): FixStep[] {
     ...steps.map((step) => ({ ...step, harm: 'outage' as const })),
   ];
   const recreateAll = { text: 'Recreate every pod that is not on the host network.' };
+  const own = cniFixes(topology).movePodRange?.(siteOf(topology), to, toRange(from).family);
   switch (topology.network.ipam) {
-    case 'cilium':
-      return asOutage([
-        {
-          text: `Cilium does not support changing a pool that is in use, and pods may have no network until every node is done. Set the Helm value ipam.operator.clusterPoolIPv${toRange(from).family}PodCIDRList to ${to}, and restart cilium-operator.`,
-        },
-        { text: 'One node at a time: drain it, delete its CiliumNode, reboot it, and uncordon it.' },
-      ]);
     case 'flannel-etcd':
       return asOutage([
         ...setFlannelNetwork(topology, to),
         { text: 'On each node, restart the container runtime, so that its bridge takes the new subnet.' },
         recreateAll,
       ]);
+    case 'cilium':
     case 'own':
-      return asOutage([
-        { text: `Change the CNI's own range to ${to}, and move its address records aside on each node.` },
-        recreateAll,
-      ]);
+      return asOutage(
+        own ?? [
+          { text: `Change the CNI's own range to ${to}, and move its address records aside on each node.` },
+          recreateAll,
+        ],
+      );
     default:
       return renewPodCidrs(topology, to);
   }

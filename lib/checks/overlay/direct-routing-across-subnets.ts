@@ -1,7 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import { flannelConfigMapName } from '@/lib/checks/fixes/ranges';
+import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
 import { restartAllAgents } from '@/lib/checks/fixes/services';
+import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -9,31 +10,16 @@ import { who } from '@/lib/util/words';
 import { splitByAddress, splitByLog, type Split } from './subnet-split';
 
 function switchToOverlay(topology: Topology): FixStep[] {
-  const { network, install, facts } = topology;
-  if (network.cni === 'calico') {
-    const pool = facts.one('calicoPool')?.name ?? 'default-ipv4-ippool';
-    const command = sh`kubectl patch ippools.crd.projectcalico.org ${pool} --type merge -p '{"spec":{"ipipMode":"CrossSubnet"}}'`;
-    return [
-      {
-        text: 'Tunnel between subnets, and let IP protocol 4 through. Under the operator, set the encapsulation in the Installation instead.',
-        command,
-      },
-    ];
-  }
-  if (!['flannel', 'canal'].includes(network.cni)) {
-    const text =
-      'Have Cilium tunnel: set routingMode=tunnel and autoDirectNodeRoutes=false. If the routers know the pod ranges, directRoutingSkipUnreachable=true is enough.';
-    return [{ text }, restartAllAgents(topology)];
-  }
-  const [namespace, name] = flannelConfigMapName(topology);
-  const step =
-    install.installer === 'k3s'
-      ? { text: 'Set "flannel-backend: vxlan" in /etc/rancher/k3s/config.yaml on every server.' }
-      : {
-          text: 'Set flannel\'s Backend to {"Type": "vxlan", "DirectRouting": true}, which tunnels only between subnets. Let UDP 8472 through.',
-          command: namespace && name && sh`kubectl -n ${namespace} edit configmap ${name}`,
-        };
-  return [step, restartAllAgents(topology)];
+  const { network, install } = topology;
+  const byInstaller =
+    cniProfile(network.cni).annotatesNodes &&
+    install.installer === 'k3s' &&
+    'Set "flannel-backend: vxlan" in /etc/rancher/k3s/config.yaml on every server.';
+  const own = cniFixes(topology).tunnelAcrossSubnets?.(siteOf(topology));
+  const step = byInstaller
+    ? { text: byInstaller }
+    : (own ?? { text: "Turn on the CNI's tunnel between subnets." });
+  return cniFixes(topology).appliesAtOnce ? [step] : [step, restartAllAgents(topology)];
 }
 
 function describe({ nodes, certain, example, ...proof }: Split, topology: Topology): Problem {
@@ -86,7 +72,7 @@ export const directRoutingAcrossSubnets: Check = {
   run(topology) {
     const { cni, dataPath, attachments } = topology.network;
     if (dataPath && !['host-gw', 'direct'].includes(dataPath.backend)) return NOT_APPLICABLE;
-    const meshOnly = cni === 'calico' && dataPath !== null && hasMeshOnly(topology);
+    const meshOnly = !!cniProfile(cni).bgp?.listsPeers && dataPath !== null && hasMeshOnly(topology);
     const needsOneLink = dataPath?.backend === 'host-gw' || meshOnly;
     const logged = splitByLog(topology);
     const placed = needsOneLink || logged ? splitByAddress(topology) : undefined;

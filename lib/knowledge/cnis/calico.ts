@@ -52,6 +52,7 @@ export const calico = {
   ],
   vtep: { annotation: 'projectcalico.org/VXLANTunnelMACAddr' },
   bgp: {
+    listsPeers: true,
     unready: 'calico-node',
     showSessions: () => ({ command: 'sudo calicoctl node status', onHost: true }),
   },
@@ -65,6 +66,7 @@ export const calico = {
       text: 'Tunnel between subnets, and let IP protocol 4 through. Under the operator, set the encapsulation in the Installation instead.',
       command: patchPool(site, { ipipMode: 'CrossSubnet' }),
     }),
+    appliesAtOnce: true,
     avoidIpip: (site) => ({
       text: "Where the network cannot carry protocol 4, as on Azure, allow UDP 4789 and move Calico to VXLAN instead. That interrupts pods' connections. Under the operator, set the pool's encapsulation in the Installation.",
       command: patchPool(site, { ipipMode: 'Never', vxlanMode: 'Always' }),

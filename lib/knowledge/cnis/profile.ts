@@ -68,11 +68,13 @@ export interface Site {
 export interface CniFixes {
   /** `room` is the most that pods may send, and `overhead` what the tunnel adds to it. */
   setMtu?(site: Site, room: number, overhead: number): FixStep;
-  /** Each step is part of an outage. */
+  /** For a CNI that keeps a range of its own. Each step is part of an outage. */
   movePodRange?(site: Site, to: string, family: 4 | 6): FixStep[];
   /** Ends the sentence "Or wrap pods' packets instead:". */
   tunnelEverywhere?: string;
   tunnelAcrossSubnets?(site: Site): FixStep;
+  /** That step takes effect without a restart of the agents. */
+  appliesAtOnce?: true;
   avoidIpip?(site: Site): FixStep;
   setIptablesBackend?(site: Site, backend: 'nft' | 'legacy'): FixStep;
   /** Why restarting its agent may not install its plugin. */
@@ -149,6 +151,8 @@ export interface CniProfile {
   bgp?: {
     /** Otherwise only without a tunnel, or with IP-in-IP. */
     always?: true;
+    /** The evidence can show whether it peers with routers, or only with other nodes. */
+    listsPeers?: true;
     /** The agent that is not ready while a session is down. */
     unready?: string;
     showSessions(site: Site): Pick<FixStep, 'command'> & { onHost?: true };

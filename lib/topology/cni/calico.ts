@@ -103,6 +103,7 @@ export const calicoReader: CniReader = {
     (/calico/i.test(statedBy(facts)) || facts.all('pod').some(({ name }) => HELPERS.test(name))))
       ? calico.id
       : undefined,
+  runsOnHosts: (facts) => !!facts.one('bgpPeer'),
   onlyEnforcesPolicy({ env }, facts) {
     const settings = facts.one('calicoSettings');
     return settings?.ipam === 'cloud' || (env?.CALICO_NETWORKING_BACKEND ?? settings?.backend) === 'none';

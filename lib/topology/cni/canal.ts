@@ -25,8 +25,22 @@ export function withPolicy(
   return network === 'flannel' ? 'canal' : network;
 }
 
+/** Canal has flannel's tunnel and Calico's config, but neither flannel's config nor BGP. */
+export function canalAtWork(marks: string[], configs: string[], facts: FactIndex): string | undefined {
+  if (configs.includes('canal') && marks.every((cni) => cni === 'flannel' || cni === 'calico'))
+    return 'canal';
+  const hasBoth =
+    marks.includes('flannel') && [...marks, ...configs].includes('calico') && !configs.includes('flannel');
+  if (!hasBoth) return undefined;
+  return (facts.one('bgpPeer') ?? facts.all('route').find(({ device }) => device === 'tunl0'))
+    ? 'calico'
+    : 'canal';
+}
+
 export const canalReader: CniReader = {
   ...flannelReader,
+  runsOnHosts: undefined,
+  leftFiles: undefined,
   // flanneld never removes its annotations, so Calico's marks are the newer ones.
   byNodeMarks(input) {
     const { facts } = input;

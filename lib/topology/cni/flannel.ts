@@ -166,6 +166,9 @@ export const flannelReader: CniReader = {
     !facts.all('node').some((node) => node.rancher?.flags['flannel-backend'] === 'none')
       ? profile.id
       : undefined,
+  runsOnHosts: (facts) => facts.all('program').some(({ program }) => program === profile.hostUnit),
+  leftFiles: (facts) =>
+    !!facts.one('subnetEnv') || facts.all('fileCopy').some(({ file }) => profile.named.test(file)),
   wayTo({ backend, vni }, _, cidr, endpoint) {
     const device = flannelDeviceFor(backend, vni);
     if (backend === 'vxlan') return { via: cidr.replace(/\/.*/, ''), device };

@@ -88,6 +88,9 @@ export interface CniReader {
   /** Which CNI its marks on Nodes point to, and which its configuration does. */
   byNodeMarks?(input: NetworkInput): string | undefined;
   byConfiguration?(input: NetworkInput): string | undefined;
+  /** Whether hosts show that its agent runs, and whether they hold files that it wrote. */
+  runsOnHosts?(facts: FactIndex): boolean;
+  leftFiles?(facts: FactIndex): boolean;
   onlyEnforcesPolicy?(agent: Known<'daemonSet'>, facts: FactIndex): boolean;
   wayTo?(dataPath: DataPath, peer: Machine, cidr: string, endpoint?: string): Way | undefined;
   /** What may be a machine's own address in the pod network. */
