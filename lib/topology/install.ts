@@ -4,6 +4,7 @@ import type { Known } from '@/lib/evidence/known';
 import { INSTALLERS, type InstallerId } from '@/lib/knowledge/installers';
 import { PLAIN_UNITS, type Installer, type InstallRecord } from '@/lib/knowledge/installers/installer';
 import { unknown } from '@/lib/knowledge/installers/unknown';
+import { programOf } from '@/lib/knowledge/programs';
 import { commonest } from '@/lib/util/collections';
 
 export interface Install {
@@ -49,7 +50,7 @@ const RECORDS: Record<InstallRecord, (facts: FactIndex) => boolean | undefined> 
   'kubeadm-run': (facts) =>
     facts.all('kubeadmRun').length > 0 ||
     facts.all('bootstrapToken').length > 0 ||
-    facts.all('event').some(({ type }) => /^(join|kubeadm)-/.test(type)) ||
+    facts.all('event').some(({ type }) => ['kubeadm', 'kubeadm-join'].includes(programOf(type) ?? '')) ||
     facts.all('file').some(({ path, exists }) => exists && path.endsWith('/kubeadm-flags.env')),
 };
 
