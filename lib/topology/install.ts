@@ -2,6 +2,7 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { ServiceFact } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { INSTALLERS, type InstallerId } from '@/lib/knowledge/installers';
+import { leftTo, type Fixes } from '@/lib/knowledge/installers/fixes';
 import { PLAIN_UNITS, type Installer, type InstallRecord } from '@/lib/knowledge/installers/installer';
 import { unknown } from '@/lib/knowledge/installers/unknown';
 import { programOf } from '@/lib/knowledge/programs';
@@ -11,6 +12,8 @@ export interface Install {
   installer: InstallerId | null;
   /** Never absent: an installer that is not known has a profile too. */
   profile: Installer;
+  /** The profile's, with those that it lacks left to its own tools. */
+  fixes: Fixes;
   version: string | null;
   /** The provider that runs the control plane. */
   managedBy: string | null;
@@ -88,6 +91,12 @@ function installerOf(facts: FactIndex, version: string) {
   return undefined;
 }
 
+export function installedBy(installer: Installer<InstallerId> | undefined, managedBy: string | null = null) {
+  const profile = installer ?? unknown;
+  const fixes = managedBy ? leftTo(managedBy) : { ...leftTo(profile.id), ...profile.fixes };
+  return { installer: installer?.id ?? null, profile, fixes };
+}
+
 export function detectInstall(facts: FactIndex): Install {
   const nodes = facts.all('node');
   const kubeadm = facts.one('kubeadmConfig');
@@ -98,18 +107,14 @@ export function detectInstall(facts: FactIndex): Install {
     facts.all('setting').find(({ area, name }) => area === 'kubelet' && name === 'version')?.value ??
     null;
   const managedBy = providerOf(nodes, version ?? '');
-  const installer = managedBy ? undefined : installerOf(facts, version ?? '');
   return {
-    installer: installer?.id ?? null,
-    profile: installer ?? unknown,
+    ...installedBy(managedBy ? undefined : installerOf(facts, version ?? ''), managedBy),
     version,
     managedBy,
     apiEndpoint:
       kubeadm?.controlPlaneEndpoint ?? facts.one('apiContact')?.server.replace(/^https:\/\//, '') ?? null,
   };
 }
-
-export const isRancher = ({ installer }: Install): boolean => installer === 'k3s' || installer === 'rke2';
 
 /** The installer's servers tie each member of etcd to a Node, and reset and restore etcd themselves. */
 export const serversKeepEtcd = ({ profile }: Install): boolean => profile.datastore.keptBy === 'servers';

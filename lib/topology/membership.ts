@@ -1,6 +1,6 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import { INSTALLER_UNITS, INSTALLER_PROGRAMS, SERVER_UNITS } from '@/lib/knowledge/installers';
+import { INSTALLER_UNITS, INSTALLER_PROGRAMS, SERVER_UNITS, INSTALLERS } from '@/lib/knowledge/installers';
 import { canonicalIp } from '@/lib/net/range';
 import { eventsOn, exists, runs, serviceOn } from './host';
 import type { Machine, Machines } from './machines';
@@ -42,8 +42,14 @@ export function isRegistered(facts: FactIndex, machines: Machines, machine: Mach
   return isNameless && !comparable ? null : false;
 }
 
-/** Gives roles to the machines that no Node object speaks for. */
+/** Gives roles to the machines that no Node object speaks for, and to masters that an installer labels in its own way. */
 export function addHostRoles(facts: FactIndex, machines: Machines): void {
+  const labels = INSTALLERS.flatMap(({ marks }) => marks.masterLabel ?? []);
+  for (const { node, roles } of machines.nodes) {
+    if (!labels.some((label) => node.labels?.[label] !== undefined)) continue;
+    roles.delete('worker');
+    roles.add('control-plane');
+  }
   for (const machine of machines.all.filter(({ host }) => host)) {
     const { name, roles, node } = machine;
     const balancesApi = facts

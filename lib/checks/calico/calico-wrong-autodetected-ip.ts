@@ -15,10 +15,8 @@ const OPERATOR_PATCH = {
 function pinMethod({ network, install }: Topology): FixStep {
   const text = "Have Calico take each node's InternalIP.";
   const namespace = network.agents[0]?.namespace ?? 'kube-system';
-  if (install.installer === 'kubespray')
-    return {
-      text: `${text} Set calico_ip_auto_method: kubernetes-internal-ip in the inventory, and run cluster.yml with --tags=network.`,
-    };
+  const byInstaller = install.fixes.cni?.calicoAddress;
+  if (byInstaller) return { text: `${text} ${byInstaller}` };
   if (namespace === 'calico-system')
     return {
       text,

@@ -1,24 +1,20 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/checks/commands';
-import { leaveToInstaller, reinstallKubespray, resetKubeadm } from '@/lib/checks/fixes/hosts';
+import { backUpIfMade } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isPrivate, isPublic } from '@/lib/net/scope';
 import { NAT_ADDRESS, physicalLinks } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
-import { list, who } from '@/lib/util/words';
+import { who, list } from '@/lib/util/words';
 import { advertisedIn, type Advertised } from './advertised';
 import { apiFailuresOf, type ApiFailure } from './api-failures';
 import { everyAddressOf } from './api-servers';
-import { pkiFolder } from './certificate-fixes';
-import { manifestOf } from './component-state';
 
 interface Wrong extends Advertised {
   /** The machine's address on the network that the nodes share. */
@@ -83,57 +79,12 @@ function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[
 }
 
 function readdress(
-  { name: on, machine, ip, right = 'SHARED-ADDRESS', program }: Wrong,
+  { name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong,
   topology: Topology,
 ): FixStep[] {
   const { install, machines } = topology;
-  if (isRancher(install)) {
-    const file = `/etc/rancher/${install.installer}/config.yaml`;
-    return [
-      {
-        text: `Set "node-ip" and "advertise-address" to ${right}, and restart ${install.installer}.`,
-        on,
-        command: sh`sudoedit ${file}`,
-      },
-    ];
-  }
-  if (install.installer === 'kubespray')
-    return [
-      {
-        text: `Give ${on} "ip=${right}" in the inventory, and drop any access_ip. If the cluster is in use, replace one node at a time, and stop here.`,
-      },
-      ...reinstallKubespray(topology),
-    ];
-  if (install.installer !== 'kubeadm')
-    return [
-      {
-        text: `Have ${program} advertise ${right} in the place of ${ip}, and issue its certificate again with that address.`,
-        on,
-      },
-      ...leaveToInstaller('do that', install, on),
-    ];
-  const reinstall = [
-    ...resetKubeadm(
-      machine,
-      topology,
-      'Or, only if this master is new and holds nothing you need, reset it instead. With a single master, that erases the cluster.',
-    ),
-    {
-      text: 'After a reset, run the same init or join again with this flag added.',
-      on,
-      command: sh`sudo kubeadm init --apiserver-advertise-address=${right} YOUR-OTHER-FLAGS`,
-    },
-  ];
-  const isEtcd = program === 'etcd';
-  const edit = {
-    text: `To keep what the cluster holds, put ${right} in the place of ${ip} in the manifest.`,
-    on,
-    command: sh`sudoedit ${manifestOf(isEtcd ? 'etcd' : 'kube-apiserver')}`,
-  };
-  const rest = isEtcd
-    ? 'Then issue its server and peer certificates again, and run "etcdctl member update" with the new peer URL.'
-    : `Then issue ${pkiFolder(install)}/apiserver.crt again with ${right} among its names, and change the server in the kubeconfigs and in the cluster-info and kube-proxy ConfigMaps.`;
-  return [edit, { text: rest }, ...(machines.nodes.length > 1 ? [] : reinstall)];
+  const backUp = backUpIfMade(topology);
+  return install.fixes.advertise({ on, program, ip, right, backUp, isAlone: machines.nodes.length <= 1 });
 }
 
 function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {

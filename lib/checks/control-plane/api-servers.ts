@@ -9,7 +9,6 @@ import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique, only } from '@/lib/util/collections';
 
-export const MANIFESTS = '/etc/kubernetes/manifests';
 const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
 
 export const apiListenersOn = (facts: FactIndex, host: string) =>

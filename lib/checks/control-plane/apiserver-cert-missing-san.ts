@@ -6,17 +6,16 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/knowledge/programs/patterns';
+import { isLater, isSince } from '@/lib/evidence/order';
 import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
-import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { answersOf, reachedSince } from './api-failures';
 import { masterAt, masterBehind, mastersOf } from './api-servers';
-import { keepName, reissue } from './certificate-fixes';
 
 interface Refusal {
   wanted: string;
@@ -128,9 +127,9 @@ function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: Chec
     fix: {
       steps: [
         ...(named.length > 0
-          ? onEach(named, (master) => reissue(master, wanted, install))
-          : reissue(undefined, wanted, install)),
-        ...keepName(named[0], wanted, install),
+          ? onEach(named, ({ name: on }) => install.fixes.addApiNames({ on, names: wanted }))
+          : install.fixes.addApiNames({ names: wanted })),
+        ...install.fixes.keepApiNames({ on: named[0]?.name, names: wanted }),
       ],
       warning: 'Each API server is down for a moment. Behind a balancer, every master needs the name.',
       confirm: {

@@ -1,73 +1,28 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import type { FixStep } from '@/lib/knowledge/fix';
 import { kubeadm } from '@/lib/knowledge/installers/kubeadm';
-import { isRancher, type Install } from '@/lib/topology/install';
-import type { Machine } from '@/lib/topology/machines';
+import { installedBy, type Install } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { formatDuration, who } from '@/lib/util/words';
-import { copyCertificates, kubeadmCerts, restartControlPlane } from './certificate-fixes';
 import { loggedExpiries, servedLives, shownLives, WARNING_SECONDS, type Expiry } from './expiries';
 
 const IS_CA = /(?:^|[/-])ca(?:\.crt|\.pem)?$|^CA of /;
 
-function renew(master: Machine | undefined, install: Install): FixStep[] {
-  const on = master?.name;
-  const restart = restartControlPlane(master, install);
-  if (isRancher(install)) return restart;
-  if (install.installer === 'microk8s')
-    return [
-      {
-        text: 'Renew them.',
-        on,
-        command:
-          'sudo microk8s refresh-certs -e server.crt &&\nsudo microk8s refresh-certs -e front-proxy-client.crt',
-      },
-    ];
-  if (!hasKubeadm(install))
-    return leaveToInstaller(
-      'renew the certificates',
-      install,
-      on,
-      'With kubeadm, copy /etc/kubernetes, run "kubeadm certs renew all" and restart the static pods. k3s and RKE2 renew theirs when they restart.',
-    );
-  return [
-    copyCertificates(master),
-    { text: 'Renew them.', on, command: `${kubeadmCerts(install)} renew all` },
-    ...restart,
-    {
-      text: 'Take the renewed admin credential, as a file of its own. Put it in place of ~/.kube/config, or of any other copy, only if that holds no other cluster.',
-      on,
-      command:
-        'sudo install -m 600 -o "$(id -u)" /etc/kubernetes/admin.conf ~/admin-renewed.conf && export KUBECONFIG=~/admin-renewed.conf',
-    },
-  ];
-}
-
-function readDates(install: Install): string {
-  if (hasKubeadm(install)) return `${kubeadmCerts(install)} check-expiration`;
-  if (!isRancher(install))
-    return 'openssl s_client -connect 127.0.0.1:6443 </dev/null 2>/dev/null | openssl x509 -noout -dates';
-  return sh`sudo openssl x509 -noout -dates -in /var/lib/rancher/${install.installer ?? ''}/server/tls/serving-kube-apiserver.crt`;
-}
-
 /** kubeadm's own listing of the certificates shows who made them. */
 function installOf(expiries: Expiry[], { install }: Topology): Install {
   const isListed = expiries.some(({ quote }) => quote.origin.locator.includes('kubeadm'));
-  return !install.installer && isListed ? { ...install, installer: kubeadm.id, profile: kubeadm } : install;
+  return !install.installer && isListed ? { ...install, ...installedBy(kubeadm) } : install;
 }
 
 function describe(expiries: NonEmpty<Expiry>, topology: Topology): Problem {
-  const install = installOf(expiries, topology);
+  const { fixes, version } = installOf(expiries, topology);
   const masters = unique(expiries.map(({ machine }) => machine).filter(isPresent));
   const soonest = expiries.reduce((a, b) => (b.secondsLeft < a.secondsLeft ? b : a));
   const isExpired = soonest.secondsLeft === 0;
   const when = isExpired ? 'have expired' : `expire in ${formatDuration(soonest.secondsLeft * 1000)}`;
-  const dates = { on: masters[0]?.name, command: `date -u && ${readDates(install)}` };
+  const dates = { on: masters[0]?.name, command: `date -u && ${fixes.readCertificateDates(version)}` };
   const replaceCa = {
     text: 'A CA is among them, and renewing does not replace a CA. Issue it again from its own key first, and copy it to every node.',
   };
@@ -96,8 +51,8 @@ function describe(expiries: NonEmpty<Expiry>, topology: Topology): Problem {
       steps: [
         ...(expiries.some(({ certificate }) => IS_CA.test(certificate)) ? [replaceCa] : []),
         ...(masters.length > 0
-          ? onEach(masters, (master) => renew(master, install))
-          : renew(undefined, install)),
+          ? onEach(masters, ({ name: on }) => fixes.renewCertificates({ on, version }))
+          : fixes.renewCertificates({ version })),
       ],
       warning: 'The API server and etcd on a master are down for a moment. Do one master at a time.',
       confirm: { text: 'The dates lie about a year ahead, and kubectl works.', ...dates },

@@ -1,5 +1,4 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteLogTail } from '@/lib/checks/quote';
@@ -73,23 +72,7 @@ function repair(down: Down, topology: Topology): FixStep[] {
     return [
       { text: 'Correct the line that the error names. The kubelet then starts the pod.', on, command: edit },
     ];
-  if (how === 'missing' && !hasKubeadm(topology.install))
-    return [
-      { text: 'Put its manifest back, if you have a copy. Otherwise:', on },
-      ...leaveToInstaller('write it again', topology.install, on),
-    ];
-  if (how === 'missing') {
-    const phase = program.replace('kube-', '');
-    const config =
-      "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}'";
-    return [
-      {
-        text: `Put its manifest back, or have kubeadm write it from the cluster's config, which this prints: ${config}`,
-        on,
-        command: sh`sudo kubeadm init phase control-plane ${phase} --config CONFIG-FILE`,
-      },
-    ];
-  }
+  if (how === 'missing') return topology.install.fixes.writeManifest({ on, program });
   const lastWords = lastWordsOf(down, topology);
   const flag = BAD_FLAG.exec(lastWords)?.[1];
   if (flag)

@@ -4,14 +4,14 @@ import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
-import { filesIn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
+import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
+import { filesIn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { list, who } from '@/lib/util/words';
-import { MANIFESTS } from './api-servers';
+import { who, list } from '@/lib/util/words';
 
 /** The kubelet skips only names that start with a dot. */
 const READ_BY_KUBELET = /^(.*\/(?:pod-)?manifests)\/([^./][^/]*)$/;

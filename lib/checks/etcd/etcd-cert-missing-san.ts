@@ -1,38 +1,16 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { answers } from '@/lib/topology/etcd-endpoints';
-import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
 import { certificateGaps, type Gap } from './certificate-gaps';
 import { confirmHealth, listMembers } from './etcdctl';
-import { conclude, ENDPOINT_STATUS } from './members';
 import { serviceStep } from './installation';
+import { conclude, ENDPOINT_STATUS } from './members';
 
 function reissue({ install, etcd }: Topology, machine: string, { host, side }: Gap): FixStep {
-  if (install.installer === 'kubespray') {
-    return { text: `Add ${host} to etcd_cert_alt_ips or etcd_cert_alt_names, and run cluster.yml.` };
-  }
-  if (isRancher(install)) {
-    return {
-      text: `Set node-ip to ${host} in its config.yaml; the certificate is issued for that.`,
-      on: machine,
-    };
-  }
-  if (install.installer !== 'kubeadm' || etcd.layout !== 'stacked') {
-    return {
-      text: `Issue its certificate again from etcd's CA, with ${host} among the subject alternative names.`,
-    };
-  }
-  const base = `/etc/kubernetes/pki/etcd/${side}`;
-  // "kubeadm certs renew" copies the old names, and a phase skips a certificate that exists.
-  return {
-    text: `Save the ClusterConfiguration of the kubeadm-config ConfigMap as kubeadm.yaml, add ${host} to etcd.local.${side}CertSANs, and issue the certificate anew.`,
-    on: machine,
-    command: sh`sudo mv ${[`${base}.crt`, `${base}.key`]} /root/ && sudo kubeadm init phase certs ${`etcd-${side}`} --config kubeadm.yaml`,
-  };
+  return install.fixes.addEtcdName({ on: machine, name: host, side, isStacked: etcd.layout === 'stacked' });
 }
 
 function problemOf(topology: Topology, gaps: NonEmpty<Gap>): Problem {

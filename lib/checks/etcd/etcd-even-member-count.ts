@@ -1,20 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { votersOf } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd-view';
-import { isRancher } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
 import { listMembers } from './etcdctl';
 import { conclude, isJoining, MEMBER_LIST, quoteMember } from './members';
 
-function howToAdd({ install, etcd }: Topology): string {
-  if (install.installer === 'kubespray')
-    return 'append a host to the etcd group of the inventory, and run cluster.yml';
-  if (isRancher(install)) return `join one more ${install.installer} server`;
-  return install.installer === 'kubeadm' && etcd.layout === 'stacked'
-    ? 'join one more master with "kubeadm join --control-plane"'
-    : 'announce it with "etcdctl member add", and start it with initial-cluster-state "existing"';
-}
+const howToAdd = ({ install, etcd }: Topology) => install.fixes.addEtcdMember(etcd.layout === 'stacked');
 
 function problemOf(topology: Topology, members: EtcdMemberView[], { voters, needed }: Quorum): Problem {
   const survives = voters - needed;

@@ -6,7 +6,6 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { DEFAULT_QUOTA } from '@/lib/topology/etcd';
 import { isLost } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { formatBytes, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
@@ -48,9 +47,7 @@ function compact(topology: Topology, aim: Aim): FixStep {
 
 function raiseQuota(topology: Topology, host: string): FixStep {
   const { settings } = serviceOn(topology, host);
-  const change = serversKeepEtcd(topology.install)
-    ? 'add quota-backend-bytes=8589934592 to the list etcd-arg'
-    : 'set quota-backend-bytes to 8589934592';
+  const change = topology.install.fixes.setEtcdFlag('quota-backend-bytes', '8589934592');
   return {
     text: `If it is still nearly full, raise the quota to 8 GiB, the most that etcd advises: ${change} in ${settings}, and restart it. Do that on each member, one at a time.`,
   };

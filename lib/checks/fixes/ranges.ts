@@ -4,13 +4,11 @@ import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range
 import { isPrivate } from '@/lib/net/scope';
 import { flannelConfigMap, isInCluster } from '@/lib/topology/cni/flannel';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
-import { isRancher } from '@/lib/topology/install';
 import { podSpace } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { backUpCluster } from './backup';
 import { cniFixes, siteOf } from './cni';
-import { findInstaller } from './hosts';
 import { SHOW_POD_CIDRS } from './nodes';
 import { restartAllAgents } from './services';
 
@@ -46,32 +44,8 @@ export function widerRange(topology: Topology, cidr: string): string | undefined
     .find((wider) => isPrivate(wider) && !taken.some((range) => overlaps(range, wider)));
 }
 
-export function setClusterCidr({ install }: Topology, cidr: string): FixStep[] {
-  if (isRancher(install)) {
-    const file = `/etc/rancher/${install.installer}/config.yaml`;
-    return [{ text: `On every server, set "cluster-cidr: ${cidr}" in ${file} and restart it.` }];
-  }
-  if (install.installer === 'kubespray') {
-    return [
-      {
-        text: `Set kube_pods_subnet to ${cidr} in the inventory's k8s_cluster variables, and run upgrade-cluster.yml.`,
-      },
-    ];
-  }
-  const flags = `--allocate-node-cidrs=true and --cluster-cidr=${cidr}`;
-  if (install.installer !== 'kubeadm')
-    return [{ text: `On every master, run kube-controller-manager with ${flags}.` }];
-  return [
-    {
-      text: `On every master, give the controller manager ${flags}. The kubelet restarts it.`,
-      command: 'sudoedit /etc/kubernetes/manifests/kube-controller-manager.yaml',
-    },
-    {
-      text: `Set networking.podSubnet to ${cidr}, so that an upgrade keeps it, and kube-proxy's clusterCIDR too.`,
-      command: 'kubectl -n kube-system edit configmap kubeadm-config kube-proxy',
-    },
-  ];
-}
+export const setClusterCidr = ({ install }: Topology, cidr: string): FixStep[] =>
+  install.fixes.setClusterCidr(cidr);
 
 export function flannelConfigMapName({ facts, network }: Topology): string[] {
   const config = flannelConfigMap(facts, network.agents);
@@ -133,25 +107,12 @@ function newCalicoPool(topology: Topology, from: string, to: string): FixStep[] 
   ];
 }
 
-/** k3s and RKE2 remove the etcd member of a server whose Node is deleted, so they are installed again. */
 function renewPodCidrs(topology: Topology, to: string): FixStep[] {
-  const { install, machines } = topology;
+  const { install, machines, network } = topology;
   if (install.managedBy) return [];
-  if (isRancher(install))
-    return [
-      ...backUpCluster(topology),
-      {
-        text: `Also export your workloads and copy their volumes, those under /var/lib/rancher too. A snapshot brings the old range back, so it serves only to undo this.`,
-        backup: true,
-      },
-      {
-        text: `Uninstall ${install.installer} on every node, install it again with "cluster-cidr: ${to}" in /etc/rancher/${install.installer}/config.yaml on every server, and bring the workloads back. Never delete the servers' Nodes instead: that removes their etcd members.`,
-        harm: 'data-loss',
-      },
-    ];
-  if (!install.installer && machines.nodes.length === 0) return findInstaller('move this one');
-  return [
-    ...backUpCluster(topology),
+  const backUp = backUpCluster(topology);
+  const renewNodes: FixStep[] = [
+    ...backUp,
     {
       text: "Save the Nodes' labels and taints.",
       command: 'kubectl get nodes -o yaml >nodes.yaml',
@@ -168,6 +129,13 @@ function renewPodCidrs(topology: Topology, to: string): FixStep[] {
       harm: 'outage',
     },
   ];
+  return install.fixes.movePodRange({
+    cidr: to,
+    cni: network.cni,
+    hasNodes: machines.nodes.length > 0,
+    backUp,
+    renewNodes,
+  });
 }
 
 function moveInPlace(topology: Topology, from: string, to: string): FixStep[] {
@@ -199,8 +167,10 @@ function moveInPlace(topology: Topology, from: string, to: string): FixStep[] {
 
 /** Only Calico can change its range while pods run. */
 function moveSteps(topology: Topology, from: string, to: string): FixStep[] {
-  if (topology.network.ipam === 'calico') return newCalicoPool(topology, from, to);
-  const inPlace = moveInPlace(topology, from, to);
+  const { network, install } = topology;
+  const isInstallers = install.profile.cni?.name === network.cni;
+  if (network.ipam === 'calico' && !isInstallers) return newCalicoPool(topology, from, to);
+  const inPlace = isInstallers ? renewPodCidrs(topology, to) : moveInPlace(topology, from, to);
   const text = `The safe way is to build a new cluster with the pod range ${to}, and move the workloads to it.`;
   return [
     { text: inPlace.length > 0 ? `${text} Go on only if you must move this one instead.` : text },

@@ -9,11 +9,8 @@ import { advertisedEnds, quoteEnd, showEnds, usesFlannel, type End } from './end
 import { behindNat, externalIpOf } from './nat';
 
 function advertisePublicAddress(ends: End[], topology: Topology): FixStep[] {
-  if (topology.install.installer === 'k3s') {
-    const text =
-      'In /etc/rancher/k3s/config.yaml, give every node its public address as node-external-ip, and the servers "flannel-external-ip: true" and "flannel-backend: wireguard-native". Restart k3s on each.';
-    return [{ text }];
-  }
+  const text = topology.install.fixes.cni?.flannelPublicAddress;
+  if (text) return [{ text }];
   return onEach(ends, (end) => [
     {
       text: `Make flannel on ${end.name} advertise its public address.`,

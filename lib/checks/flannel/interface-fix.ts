@@ -74,27 +74,13 @@ export function pinInterface(ends: End[], topology: Topology): FixStep[] {
   const { network, install } = topology;
   const [first] = ends;
   if (!first) return [];
-  if (install.installer === 'k3s' && network.agents.length === 0) {
+  const byInstaller = install.fixes.cni?.flannelInterface?.(network.cni);
+  if (byInstaller && !install.profile.cni?.builtIn) return [findInterface(first, byInstaller)];
+  if (byInstaller && network.agents.length === 0) {
     return onEach(ends, (end) => [
-      findInterface(end, 'Set it as flannel-iface in /etc/rancher/k3s/config.yaml.'),
-      restartKubelet(end.machine, install, 'Restart k3s.'),
+      findInterface(end, byInstaller),
+      restartKubelet(end.machine, install, `Restart ${install.installer}.`),
     ]);
-  }
-  if (install.installer === 'rke2') {
-    // A list in a HelmChartConfig replaces the chart's own.
-    const setting =
-      network.cni === 'canal'
-        ? 'Set it as flannel.iface in a HelmChartConfig for rke2-canal'
-        : 'Set flannel.args to ["--ip-masq", "--kube-subnet-mgr", "--iface=ITS-NAME"] in a HelmChartConfig for rke2-flannel';
-    return [findInterface(first, `${setting}, and restart that DaemonSet.`)];
-  }
-  if (install.installer === 'kubespray') {
-    return [
-      findInterface(
-        first,
-        "Set it as flannel_interface in the inventory's k8s_cluster variables, and run cluster.yml.",
-      ),
-    ];
   }
   const flagWins = network.agents.some(
     ({ flags }) => flags?.iface ?? flags?.['iface-regex'] ?? flags?.['iface-can-reach'],

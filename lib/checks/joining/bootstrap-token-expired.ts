@@ -1,11 +1,12 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { quoteEvent, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
+import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
-import { list, who } from '@/lib/util/words';
+import { who, list } from '@/lib/util/words';
 import { sawJoin, stalledAt, type Stalled } from './attempts';
-import { HOST_IS_LISTED, PRINT_JOIN_COMMAND, runPrintedCommand } from './steps';
+import { HOST_IS_LISTED, runPrintedCommand } from './steps';
 import { isUsable, unsignedJoins, type Unsigned } from './tokens';
 
 const VERDICTS = {

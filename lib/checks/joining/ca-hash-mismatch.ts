@@ -1,11 +1,12 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
 import { quoteEvent } from '@/lib/checks/quote';
+import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { runOn, sawJoin, stalledAt, type Stalled } from './attempts';
-import { HOST_IS_LISTED, PRINT_JOIN_COMMAND, runPrintedCommand } from './steps';
+import { HOST_IS_LISTED, runPrintedCommand } from './steps';
 
 function wordsFor({ event }: Stalled): [why: string, effect: string] {
   if (event.type === 'join-hash-missing')

@@ -1,8 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
-import { reinstallKubespray } from '@/lib/checks/fixes/hosts';
+import { backUpIfMade } from '@/lib/checks/fixes/hosts';
 import { quoteHost, quoteNode, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
+import { reinstallKubespray } from '@/lib/knowledge/installers/kubespray';
 import { canonicalIp, familyOf, inAny } from '@/lib/net/range';
 import { hostOf, isLoopback } from '@/lib/net/scope';
 import { ownAddresses, settingOn } from '@/lib/topology/host';
@@ -131,7 +132,7 @@ export const inventoryIpCommentedOut: Check = {
             {
               text: 'Certificates and etcd hold the old addresses. If the cluster is in use, replace one node at a time, and stop here.',
             },
-            ...reinstallKubespray(topology),
+            ...reinstallKubespray(backUpIfMade(topology)),
           ],
           confirm: {
             text: 'Each INTERNAL-IP is the one from the inventory.',

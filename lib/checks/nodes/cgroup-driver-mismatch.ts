@@ -3,6 +3,7 @@ import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';
+import { systemd } from '@/lib/knowledge/installers/installer';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -35,11 +36,6 @@ const FLAG_FILES = [
   '/etc/systemd/system/kubelet.service.d',
 ];
 
-const KEEP_IT: Partial<Record<string, string>> = {
-  kubeadm: " Set it in kube-system's kubelet-config ConfigMap too, or the next upgrade undoes it.",
-  kubespray: ' Set kubelet_cgroup_driver: systemd in the inventory too, or the next run undoes it.',
-};
-
 function kubeletConfigOn(host: string, { facts, install }: Topology): string | undefined {
   const quoted = kubeletSetting(facts, host, 'cgroup-driver')?.file;
   return (
@@ -52,7 +48,8 @@ const SHOW_KUBELET_FLAGS = 'systemctl cat kubelet; pgrep -a kubelet';
 
 function kubeletToSystemd(host: string, topology: Topology): FixStep[] {
   const config = kubeletConfigOn(host, topology);
-  const keepIt = KEEP_IT[topology.install.installer ?? ''] ?? '';
+  const { keepCgroupDriver } = topology.install.fixes;
+  const keepIt = keepCgroupDriver ? ` ${keepCgroupDriver}` : '';
   return [
     ...(config ? [] : [{ text: "Find the kubelet's --config.", command: SHOW_KUBELET_FLAGS }]),
     {

@@ -1,19 +1,17 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
-import { hasKubeadm, leaveToInstaller, resetKubeadm } from '@/lib/checks/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
 import { originOf } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, likelySubnet } from '@/lib/net/range';
 import { eventsOn, ownAddresses } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
+import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { standing } from '@/lib/topology/standing';
 
 interface Clash {
   name: string;
@@ -70,33 +68,13 @@ function clashOn(machine: Machine, topology: Topology): Clash[] {
     : [];
 }
 
-function rename(topology: Topology): FixStep[] {
-  const { install } = topology;
-  const steps = [
-    {
-      text: 'On the machine that came second, set a name of its own. Change it in /etc/hosts too.',
-      command: 'sudo hostnamectl set-hostname NEW-NAME',
-    },
-  ];
-  if (isRancher(install))
-    return [...steps, { text: `Restart ${install.installer} there. It registers under the new name.` }];
-  if (!hasKubeadm(install)) return [...steps, ...leaveToInstaller('join it as a new node', install)];
-  return [
-    ...steps,
-    ...resetKubeadm(
-      undefined,
-      topology,
-      'On that same machine, clear what it got under the old name: its pods, and on a master its etcd data.',
-    ),
-    {
-      text: 'Print a join command on a master, and run what it prints on the renamed machine.',
-      command: 'sudo kubeadm token create --print-join-command',
-    },
-    {
-      text: "Restart the kubelet on the machine that keeps the name, so that its Node's details are its own again.",
-    },
-  ];
-}
+const rename = ({ install }: Topology): FixStep[] => [
+  {
+    text: 'On the machine that came second, set a name of its own. Change it in /etc/hosts too.',
+    command: 'sudo hostnamectl set-hostname NEW-NAME',
+  },
+  ...install.fixes.joinRenamed(),
+];
 
 function describe(clashes: Clash[], name: string, topology: Topology): Problem {
   return {

@@ -3,22 +3,15 @@ import { GET } from '@/lib/checks/commands';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteNode } from '@/lib/checks/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { isRancher, type Install } from '@/lib/topology/install';
+import type { Install } from '@/lib/topology/install';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import { shared } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 
-function whereToSet(install: Install): string {
-  if (isRancher(install)) return `as node-ip in /etc/rancher/${install.installer}/config.yaml`;
-  if (install.installer === 'kubespray')
-    return "as the host's ip= in the inventory, and as --node-ip in /etc/kubernetes/kubelet.env";
-  return 'as KUBELET_EXTRA_ARGS=--node-ip=ADDRESS in /etc/default/kubelet (on Red Hat, /etc/sysconfig/kubelet)';
-}
-
 const setNodeIp = (machine: NodeMachine, install: Install): FixStep[] => [
   {
-    text: `Find its address on the network that the nodes share. Set that ${whereToSet(install)}.`,
+    text: `Find its address on the network that the nodes share. Set that ${install.fixes.nodeIpPlace}.`,
     on: machine.name,
     command: 'ip -br addr',
   },

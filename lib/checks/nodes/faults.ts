@@ -1,11 +1,12 @@
 import type { Outcome, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
-import { resetKubeadm } from '@/lib/checks/fixes/hosts';
+import { backUpIfMaster } from '@/lib/checks/fixes/hosts';
 import { restartKubelet, showKubeletState } from '@/lib/checks/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { resetKubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { eventsOn } from '@/lib/topology/host';
 import type { Stated } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
@@ -63,11 +64,13 @@ export function resume(machine: Machine, topology: Topology): FixStep[] {
   const wasTyped = facts.on(machine.name, 'kubeadmRun').length > 0;
   const wasCutShort = wasTyped && eventsOn(facts, machine.name, 'kubeadm-kubelet-silent').length > 0;
   if (wasCutShort && !machine.node)
-    return resetKubeadm(
-      machine,
-      topology,
-      'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
-    );
+    return [
+      ...backUpIfMaster(machine, topology),
+      ...resetKubeadm(
+        machine.name,
+        'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
+      ),
+    ];
   const hasRun = hasJoined(facts, machine) ?? !wasTyped;
   return hasRun || install.profile.traits.isBundle
     ? [restartKubelet(machine, install, 'Restart the kubelet.')]

@@ -1,23 +1,20 @@
 import type { Check } from '@/lib/checks/check';
-import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { KUBELET_CERTIFICATE, KUBELET_KUBECONFIG } from '@/lib/knowledge/installers/kubeadm';
 import { exists } from '@/lib/topology/host';
-import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
+import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { clockOf, isPast } from './clocks';
 import { findFaults, type Fault } from './faults';
 import { hasRecovered, startFailure } from './kubelet-state';
-import { isReadySince, standing } from '@/lib/topology/standing';
 
-const CURRENT = '/var/lib/kubelet/pki/kubelet-client-current.pem';
-const KUBECONFIG = '/etc/kubernetes/kubelet.conf';
 /** Not the API server's certificate for calling kubelets, nor the dated files of earlier rotations. */
 const OWN_CERTIFICATE =
   /kubelet-client-current\.pem$|(?:^|\/)(?:kubelet-client\.crt|client-kubelet\.crt|kubelet\.conf)$|^system:node:/;
@@ -64,47 +61,17 @@ function expiredOn(machine: Machine, topology: Topology): Fault | undefined {
   if (valid.length > 0) return undefined;
   const refused = standing(facts, machine.name, ['kubelet-unauthorized'], ['node-registered']);
   const sign =
-    dated.length > 0 ? (fallback ?? refused) : exists(facts, machine.name, KUBECONFIG)?.is && fallback;
+    dated.length > 0
+      ? (fallback ?? refused)
+      : exists(facts, machine.name, KUBELET_KUBECONFIG)?.is && fallback;
   if (!sign || isReadySince(machine, sign.origin)) return undefined;
   return { quotes: [quoteEvent(sign), ...dated.map(({ quote }) => quote)], likely: true };
 }
 
 function renew(machine: Machine, { install, machines }: Topology): FixStep[] {
-  if (isRancher(install))
-    return [
-      restartKubelet(
-        machine,
-        install,
-        `Restart ${install.installer}, which renews its certificates as it starts.`,
-      ),
-    ];
-  const { name: on } = machine;
-  if (!hasKubeadm(install))
-    return leaveToInstaller(
-      'give the kubelet a new credential',
-      install,
-      on,
-      'With kubeadm, make a new kubelet.conf on a master with "kubeadm kubeconfig user". k3s and RKE2 renew theirs when they restart.',
-    );
   const master = isMaster(machine) ? machine : machines.all.find(isMaster);
-  return [
-    {
-      text: `On a master, make a new kubeconfig for ${on}. Check that its server: line is the cluster's endpoint. If it asks for --config, give it the ClusterConfiguration of the kubeadm-config ConfigMap. Before 1.20 the command is kubeadm alpha kubeconfig user.`,
-      on: master?.name,
-      command: sh`(umask 077 && sudo kubeadm kubeconfig user --org system:nodes --client-name ${`system:node:${on}`} >kubelet.conf)`,
-    },
-    {
-      text: 'Bring that file here, put it in place, and set the expired certificate aside.',
-      on,
-      command: sh`sudo install -b -m 600 kubelet.conf ${KUBECONFIG} && rm kubelet.conf && sudo mv /var/lib/kubelet/pki /var/lib/kubelet/pki.expired`,
-    },
-    restartKubelet(machine, install, 'Restart the kubelet.'),
-    {
-      text: `Once ${CURRENT} exists, point kubelet.conf at it and restart the kubelet again, so that it renews itself from now on.`,
-      on,
-      command: sh`sudo sed -i -E ${`s#(client-(certificate|key))-data:.*#\\1: ${CURRENT}#`} ${KUBECONFIG}`,
-    },
-  ];
+  const restart = (text: string) => restartKubelet(machine, install, text);
+  return install.fixes.renewKubeletCertificate({ on: machine.name, master: master?.name, restart });
 }
 
 export const kubeletClientCertExpired: Check = {
@@ -135,7 +102,7 @@ export const kubeletClientCertExpired: Check = {
         settle: {
           text: "Compare the certificate's end with the date.",
           on: group[0].name,
-          command: sh`sudo openssl x509 -noout -enddate -in ${CURRENT}; date -u`,
+          command: sh`sudo openssl x509 -noout -enddate -in ${topology.install.profile.paths.kubeletCertificate ?? KUBELET_CERTIFICATE}; date -u`,
         },
         fix: {
           steps: onEach(group, ({ machine }) => renew(machine, topology)),

@@ -1,19 +1,27 @@
 import type { Check } from '@/lib/checks/check';
-import { openWith } from '@/lib/checks/etcd/installation';
 import { backUpCluster } from '@/lib/checks/fixes/backup';
 import { copyDatabase, datastoreOn, findDatastore } from '@/lib/checks/fixes/datastore';
-import { hasKubeadm, leaveToInstaller } from '@/lib/checks/fixes/hosts';
 import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
 import { nodeName, restartKubelet } from '@/lib/checks/fixes/services';
 import { unitOn } from '@/lib/checks/joining/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { copyFolder } from '@/lib/knowledge/saving';
-import { isRancher } from '@/lib/topology/install';
+import { systemd } from '@/lib/knowledge/installers/installer';
+import { RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
+import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
 import { findFaults, type OnMachine } from './faults';
 import { lostAddressOn, type LostAddress } from './lost-address';
+
+const USUAL_PLACES = [
+  '/var/lib/kubelet/kubeadm-flags.env',
+  '/etc/default/kubelet',
+  '/etc/sysconfig/kubelet',
+  '/etc/kubernetes',
+  RANCHER_CONFIGS,
+  '/etc/systemd/system',
+];
 
 function moveServer(
   { name: on, machine, old }: OnMachine<LostAddress>,
@@ -27,7 +35,7 @@ function moveServer(
   const edit = {
     text: `Or keep the new address: put ${now} wherever this finds the old one, as in node-ip and bind-address.`,
     on,
-    command: sh`sudo grep -rsnwF ${old} /etc/rancher /etc/systemd/system`,
+    command: sh`sudo grep -rsnwF ${old} ${RANCHER_CONFIGS} /etc/systemd/system`,
   };
   const others = { text: `Then replace ${old} in the server URL of every other node, and in kubeconfigs.` };
   if (datastore !== 'etcd') {
@@ -75,35 +83,13 @@ function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
       {
         text: `Or keep the new address: set node-ip to ${now} where this finds the old one.`,
         on,
-        command: sh`sudo grep -rsnF ${old} /var/lib/kubelet/kubeadm-flags.env /etc/default/kubelet /etc/sysconfig/kubelet /etc/kubernetes /etc/rancher /etc/systemd/system`,
+        command: sh`sudo grep -rsnF ${old} ${install.profile.paths.kubeletFlags ?? USUAL_PLACES}`,
       },
       restartKubelet(machine, install, 'Then restart the kubelet.'),
     ];
-  if (isRancher(install)) return moveServer(fault, now, topology);
-  if (!hasKubeadm(install))
-    return openWith('Or keep the new address.', leaveToInstaller(`move a master to ${now}`, install, on));
-  const replace = String.raw`s/\b${old.replaceAll('.', '\\.')}\b/${now}/g`;
-  return [
-    {
-      text: `Or, on an only master, move to ${now}. With other masters running, replace this one with a new master instead. First copy what the move changes.`,
-      on,
-      command: copyFolder('/etc/kubernetes'),
-      backup: true,
-    },
-    {
-      text: 'Rewrite the manifests and kubeconfigs, and issue the certificates again. Give kubeadm your --service-cidr and extra names if they are not the defaults.',
-      on,
-      command: [
-        sh`sudo find /etc/kubernetes /etc/kubernetes/manifests -maxdepth 1 -type f -exec sed -i ${replace} {} +`,
-        'sudo rm /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /etc/kubernetes/pki/etcd/peer.crt /etc/kubernetes/pki/etcd/peer.key /etc/kubernetes/pki/etcd/server.crt /etc/kubernetes/pki/etcd/server.key',
-        sh`sudo kubeadm init phase certs all --apiserver-advertise-address ${now} && sudo systemctl restart kubelet`,
-      ].join(' &&\n'),
-      harm: 'outage',
-    },
-    {
-      text: `After a move, also replace ${old} in the ConfigMaps kube-proxy, kubeadm-config and cluster-info, in each worker's kubelet.conf, and in your own kubeconfig.`,
-    },
-  ];
+  return serversKeepEtcd(install)
+    ? moveServer(fault, now, topology)
+    : install.fixes.moveMaster({ on, old, now });
 }
 
 export const nodeIpChanged: Check = {

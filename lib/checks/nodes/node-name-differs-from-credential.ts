@@ -1,16 +1,15 @@
 import type { Check } from '@/lib/checks/check';
-import { hasKubeadm, leaveToInstaller, resetKubeadm } from '@/lib/checks/fixes/hosts';
+import { backUpIfMaster } from '@/lib/checks/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
-import { PRINT_JOIN_COMMAND } from '@/lib/checks/joining/steps';
 import { quoteEvent } from '@/lib/checks/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
+import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { findFaults, type Fault } from './faults';
-import { isReadySince, standing } from '@/lib/topology/standing';
 
 interface Renamed extends Fault {
   /** What the kubelet calls itself, and the name in its certificate. */
@@ -31,14 +30,7 @@ function renamedOn(machine: Machine, { facts, machines }: Topology): Renamed | u
 
 function replaceCredential(machine: Machine, granted: string, topology: Topology): FixStep[] {
   const why = `${granted} is Ready, so this host holds a copy of its credential, and needs its own.`;
-  const { install } = topology;
-  if (!hasKubeadm(install))
-    return [{ text: why }, ...leaveToInstaller('join it as a new node', install, machine.name)];
-  return [
-    ...resetKubeadm(machine, topology, `${why} Clear it, with its pods and any etcd data.`),
-    PRINT_JOIN_COMMAND,
-    { text: 'Run that command with sudo.', on: machine.name },
-  ];
+  return topology.install.fixes.rejoin({ on: machine.name, why, backUp: backUpIfMaster(machine, topology) });
 }
 
 export const nodeNameDiffersFromCredential: Check = {

@@ -7,13 +7,12 @@ import type { Origin } from '@/lib/evidence/evidence';
 import { originOf, type Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { SUBNET_ENV, subnetEnvCopies } from '@/lib/topology/cni/flannel-hosts';
-import { isRancher } from '@/lib/topology/install';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { hasJoined, isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { agree, count, list, who } from '@/lib/util/words';
+import { agree, count, who, list } from '@/lib/util/words';
 
 /** Names that give away a host of a play which was never meant to be a node. */
 const HELPER_HOST =
@@ -65,30 +64,14 @@ function shouldBeNodes({ machines, etcd, install, facts }: Topology): Map<Machin
 }
 
 function joinAgain(machine: Machine, { install }: Topology): FixStep {
+  const restart = (text: string) => restartKubelet(machine, install, text);
   if (!machine.expected)
-    return restartKubelet(
-      machine,
-      install,
-      'If its Node was deleted, a restart of the kubelet registers it again.',
-    );
-  if (install.installer === 'kubespray') {
-    // scale.yml cannot add a master, so it is only for a host known to be a worker.
-    const isWorker = machine.roles.has('worker') && !isMaster(machine);
-    const command = sh`ansible-playbook -i INVENTORY -b ${isWorker ? ['scale.yml', `--limit=${machine.name}`] : 'cluster.yml'}`;
-    return { text: 'Once that is repaired, run the playbook again.', command };
-  }
-  if (isRancher(install))
-    return restartKubelet(
-      machine,
-      install,
-      `Check server and token in /etc/rancher/${install.installer}/config.yaml, then restart it.`,
-    );
-  if (install.installer !== 'kubeadm')
-    return restartKubelet(machine, install, 'Once that is repaired, restart the kubelet.');
-  return {
-    text: `If it never joined, print a fresh join command on a master, and run that on ${machine.name}.`,
-    command: 'sudo kubeadm token create --print-join-command',
-  };
+    return restart('If its Node was deleted, a restart of the kubelet registers it again.');
+  return install.fixes.join({
+    on: machine.name,
+    isWorker: machine.roles.has('worker') && !isMaster(machine),
+    restart,
+  });
 }
 
 function describe(absent: NonEmpty<Machine>, reasons: Quote[], listing: Origin, topology: Topology): Problem {

@@ -11,10 +11,7 @@ import { splitByAddress, splitByLog, type Split } from './subnet-split';
 
 function switchToOverlay(topology: Topology): FixStep[] {
   const { network, install } = topology;
-  const byInstaller =
-    cniProfile(network.cni).annotatesNodes &&
-    install.installer === 'k3s' &&
-    'Set "flannel-backend: vxlan" in /etc/rancher/k3s/config.yaml on every server.';
+  const byInstaller = cniProfile(network.cni).annotatesNodes && install.fixes.cni?.flannelVxlan;
   const own = cniFixes(topology).tunnelAcrossSubnets?.(siteOf(topology));
   const step = byInstaller
     ? { text: byInstaller }

@@ -1,4 +1,5 @@
 import { sh } from '@/lib/util/shell';
+import type { Fixes } from './fixes';
 
 /** What the evidence holds only if one installer was at work. */
 export type InstallRecord = 'inventory' | 'templated-kubeadm-config' | 'kubeadm-config' | 'kubeadm-run';
@@ -27,8 +28,10 @@ interface Paths {
   kubeletConfig?: string;
   /** Of the control plane's static pods. */
   manifests?: string;
-  /** The API server's own certificate. */
-  apiCertificate?: string;
+  /** The folder of the control plane's certificates. */
+  certificates?: string;
+  /** The certificate by which the kubelet is known. */
+  kubeletCertificate?: string;
   /** The folder that holds its images and its datastore. */
   data?: string;
   runtimeSocket?: string;
@@ -105,6 +108,8 @@ export interface Installer<Id extends string = string> {
   /** The CNI that it brings and sets up. One that is `builtIn` runs in its own process, without a DaemonSet. */
   cni?: { name: string; builtIn?: true };
   datastore: Datastore;
+  /** For one that it lacks, a fix says to use this installer's own way. It never takes another's. */
+  fixes: Partial<Fixes>;
   /** How to take it off a host, and the folders that go with it. */
   removal?: { command: string; state: string[] };
 }

@@ -18,4 +18,5 @@ export const k0s: Installer<'k0s'> = {
       ),
     backUp: (on) => ({ on, command: 'sudo k0s backup --save-path /root' }),
   },
+  fixes: {},
 };

@@ -14,4 +14,14 @@ export const microk8s: Installer<'microk8s'> = {
     command: 'sudo snap remove microk8s',
     state: ['/var/snap/microk8s/current/.', '/var/snap/microk8s/common/default-storage'],
   },
+  fixes: {
+    renewCertificates: ({ on }) => [
+      {
+        text: 'Renew them.',
+        on,
+        command:
+          'sudo microk8s refresh-certs -e server.crt &&\nsudo microk8s refresh-certs -e front-proxy-client.crt',
+      },
+    ],
+  },
 };

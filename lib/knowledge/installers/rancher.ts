@@ -1,5 +1,8 @@
 /** What k3s and RKE2 share. */
-import { clientFilesIn, type ClientFiles, type Installer } from './installer';
+import { sh } from '@/lib/util/shell';
+import { list } from '@/lib/util/words';
+import { placeOf, type Fixes } from './fixes';
+import { clientFilesIn, systemd, type ClientFiles, type Installer } from './installer';
 
 export type RancherId = 'k3s' | 'rke2';
 
@@ -18,9 +21,62 @@ export const rancher = (id: RancherId) =>
     paths: {
       config: configOf(id),
       kubeletFlags: [`${RANCHER_CONFIGS}/${id}`, '/etc/systemd/system'],
-      apiCertificate: `${RANCHER_DATA}/${id}/server/tls/serving-kube-apiserver.crt`,
+      certificates: `${RANCHER_DATA}/${id}/server/tls`,
+      kubeletCertificate: `${RANCHER_DATA}/${id}/agent/client-kubelet.crt`,
       data: RANCHER_DATA,
     },
     traits: { toleratesSwap: true, evictsLate: true, isBundle: true, tunnelsToPods: true },
     ranges: RANCHER_RANGES,
   }) satisfies Partial<Installer>;
+
+export function rancherFixes(id: RancherId, serverUnit: string): Partial<Fixes> {
+  const config = configOf(id);
+  const reissue = ({ on }: { on?: string }) => [
+    {
+      text: `Restart ${id} on ${placeOf(on)}. It issues the certificates as it starts.`,
+      ...systemd('restart', serverUnit, on),
+    },
+  ];
+  return {
+    renewCertificates: reissue,
+    readCertificateDates: () =>
+      sh`sudo openssl x509 -noout -dates -in ${RANCHER_DATA}/${id}/server/tls/serving-kube-apiserver.crt`,
+    renewKubeletCertificate: ({ restart }) => [
+      restart(`Restart ${id}, which renews its certificates as it starts.`),
+    ],
+    addApiNames: ({ on, names }) => [
+      { text: `Add ${list(names)} to the list "tls-san".`, on, command: sh`sudoedit ${config}` },
+      ...reissue({ on }),
+    ],
+    addEtcdName: ({ on, name }) => ({
+      text: `Set node-ip to ${name} in its config.yaml; the certificate is issued for that.`,
+      on,
+    }),
+    nodeIpPlace: `as node-ip in ${config}`,
+    setEtcdFlag: (flag, value) => `add ${flag}=${value} to the list etcd-arg`,
+    addEtcdMember: () => `join one more ${id} server`,
+    setClusterCidr: (cidr) => [
+      { text: `On every server, set "cluster-cidr: ${cidr}" in ${config} and restart it.` },
+    ],
+    movePodRange: ({ cidr, backUp }) => [
+      ...backUp,
+      {
+        text: `Also export your workloads and copy their volumes, those under ${RANCHER_DATA} too. A snapshot brings the old range back, so it serves only to undo this.`,
+        backup: true,
+      },
+      {
+        text: `Uninstall ${id} on every node, install it again with "cluster-cidr: ${cidr}" in ${config} on every server, and bring the workloads back. Never delete the servers' Nodes instead: that removes their etcd members.`,
+        harm: 'data-loss',
+      },
+    ],
+    advertise: ({ on, right }) => [
+      {
+        text: `Set "node-ip" and "advertise-address" to ${right}, and restart ${id}.`,
+        on,
+        command: sh`sudoedit ${config}`,
+      },
+    ],
+    join: ({ restart }) => restart(`Check server and token in ${config}, then restart it.`),
+    joinRenamed: () => [{ text: `Restart ${id} there. It registers under the new name.` }],
+  };
+}

@@ -18,4 +18,5 @@ export const talos: Installer<'talos'> = {
       command: `${sh`talosctl -n ${master}`} etcd snapshot etcd-snapshot-${NOW}.db`,
     }),
   },
+  fixes: {},
 };
