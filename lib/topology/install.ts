@@ -82,6 +82,9 @@ function installerOf(facts: FactIndex, version: string) {
       facts
         .all('service')
         .some((service) => Object.values(units).includes(service.unit) && isInstalled(service)),
+    ({ paths: { certificates }, traits }) =>
+      // A cluster that was set up by hand may use kubeadm's folder.
+      traits.isBundle && facts.all('certificate').some(({ name }) => name.startsWith(`${certificates}/`)),
     ({ id }) => facts.all('setting').some(({ area }) => area === id),
   ];
   for (const sign of signs) {

@@ -2,8 +2,9 @@ import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/checks/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { Known } from '@/lib/evidence/known';
-import { eventsOn, serviceOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
+import { configOf } from '@/lib/knowledge/installers/rancher';
+import { eventsOn, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
@@ -48,7 +49,7 @@ function describe(hosts: NonEmpty<Mismatched>, founder: Machine | undefined, top
   const named = hosts.flatMap(({ events }) => events.flatMap(({ subject }) => subject ?? []));
   const flags = unique([...named, ...hosts.flatMap(({ differing }) => differing.map(({ flag }) => flag))]);
   const distribution = distributionOn(topology, first.name);
-  const config = `/etc/rancher/${distribution}/config.yaml`;
+  const config = configOf(distribution);
   const others = founder && founder !== first.machine ? founder.name : 'the first server';
   const isProved = hosts.every(
     ({ events, differing }) =>

@@ -3,11 +3,12 @@ import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { configOf } from '@/lib/knowledge/installers/rancher';
 import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost, hostOf } from '@/lib/net/scope';
 import { serviceOn } from '@/lib/topology/host';
-import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
+import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -65,7 +66,7 @@ function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
         : {
             text: `See whether the server URL leads to port ${RKE2_PORT} of a server.`,
             on: name,
-            command: 'sudo grep -r server: /etc/rancher/rke2/config.yaml*',
+            command: `sudo grep -r server: ${configOf('rke2')}*`,
           },
     compared: url && [
       { label: `server on ${name}`, value: url.origin, wrong: true },
@@ -75,7 +76,7 @@ function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
     fix: {
       steps: onEach(hosts, (host) => [
         {
-          text: `Set the server to ${right(host)} in ${host.file?.startsWith('/') ? host.file : '/etc/rancher/rke2/config.yaml'}. A balancer or firewall in between must pass that port too.`,
+          text: `Set the server to ${right(host)} in ${host.file?.startsWith('/') ? host.file : configOf('rke2')}. A balancer or firewall in between must pass that port too.`,
           on: host.name,
         },
         {

@@ -4,7 +4,7 @@ import type { Fixes } from './fixes';
 /** What the evidence holds only if one installer was at work. */
 export type InstallRecord = 'inventory' | 'templated-kubeadm-config' | 'kubeadm-config' | 'kubeadm-run';
 
-/** How an installer is recognised. Its `units` mark it too, unless they are the plain kubelet's. */
+/** How an installer is recognised. Its own units mark it too, and so does a bundle's folder of certificates. */
 interface Marks {
   /** In the version of its kubelet and API server. */
   version?: string;
