@@ -129,7 +129,7 @@ test.describe('with a live cluster', () => {
   test.afterEach(() => live?.stop());
 
   test('host reports are added, compared and removed', async ({ page }) => {
-    await expect(panel(page)).toContainText('No host has reported');
+    await expect(panel(page)).toContainText('may be unseen: hosts');
     await machine(page, 'worker-3').click();
     await panel(page).getByRole('button', { name: 'Get a host report' }).click();
     await expect(
@@ -150,11 +150,11 @@ test.describe('with a live cluster', () => {
       /After the fix.*(plumbline|cli.js) collect worker-3 --sudo --into lab/,
     );
 
-    await button(page, 'Host reports 4 of 11').click();
+    await page.getByRole('button', { name: 'Host reports 4 of 11' }).click();
     await expect(page.locator('[data-added="Report of worker-3"]')).toContainText(/added \d+ \w+ ago/);
     await button(page, 'Remove Report of worker-3').click();
     await button(page, 'Close').click();
-    await expect(button(page, 'Host reports 3 of 11')).toBeVisible();
+    await expect(page.getByRole('button', { name: 'Host reports 3 of 11' })).toBeVisible();
     await expect(panel(page)).toContainText('Nothing was read on this host itself.');
   });
 
