@@ -1,5 +1,6 @@
 /** Compares a host's pod MTU with each limit on the way to other nodes. */
-import { backendOfDevice } from '@/lib/knowledge/cnis/devices';
+import { cniProfile } from '@/lib/knowledge/cnis';
+import { backendOf, backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
 import { mtuOf, overheadOn, tunnelOn, underlayOn, type Mtu } from '@/lib/topology/links/devices';
@@ -55,7 +56,8 @@ function probedLimits({ facts, machines, network }: Topology, { name }: Machine)
 
 export function excessOn(machine: Machine, topology: Topology) {
   const pods = podMtuOn(topology, machine);
-  if (!pods) return undefined;
+  const { cni, dataPath } = topology.network;
+  if (!pods || backendOf(cniProfile(cni), dataPath?.backend)?.anySize) return undefined;
   const tunnel = tunnelOn(topology, machine);
   const overhead = overheadOn(topology, machine);
   const underlay = underlayOn(topology, machine);

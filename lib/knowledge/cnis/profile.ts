@@ -18,6 +18,8 @@ export interface Backend {
   overhead: number;
   /** Bytes that pods must leave free, where that is less. */
   headroom?: number;
+  /** It fits packets to the path by itself, whatever the pods' MTU. */
+  anySize?: true;
   ipv6?: Pick<Backend, 'udpPort' | 'overhead'>;
   vni?: number;
   /** Its device's usual name. */
@@ -50,7 +52,8 @@ export interface Settings {
   /** Nodes of one subnet reach each other without the tunnel. */
   acrossSubnetsOnly?: boolean;
   mtu?: number;
-  bgpPort?: number;
+  /** Null when nodes do not peer with each other. */
+  bgpPort?: number | null;
   podRange?: { cidr: string; definedBy: string };
   /** It runs on top of another CNI's network. */
   onlyPolicy?: boolean;
