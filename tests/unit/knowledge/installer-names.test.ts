@@ -18,14 +18,11 @@ const OWN_FILES = [
   // The flannel that is built into k3s.
   /^lib\/topology\/cni\/(?:detect|flannel)\.ts$/,
 ];
-const NOT_YET = ['lib/topology/cni/deployment.ts', 'lib/checks/traffic/tunnel.ts'];
 
 it("branches on an installer's name only in its profile and its own files", () => {
   const branches = readdirSync('lib', { recursive: true, encoding: 'utf8' })
     .map((file) => `lib/${file}`)
-    .filter(
-      (file) => file.endsWith('.ts') && !OWN_FILES.some((own) => own.test(file)) && !NOT_YET.includes(file),
-    )
+    .filter((file) => file.endsWith('.ts') && !OWN_FILES.some((own) => own.test(file)))
     .flatMap((file) =>
       readFileSync(file, 'utf8')
         .split('\n')
