@@ -3,7 +3,6 @@ import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/checks/fixes/runtime';
 import { onEach } from '@/lib/checks/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';
-import { systemd } from '@/lib/knowledge/installers/installer';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

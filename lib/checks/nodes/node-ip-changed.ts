@@ -5,7 +5,6 @@ import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/serv
 import { nodeName, restartKubelet } from '@/lib/checks/fixes/services';
 import { unitOn } from '@/lib/checks/joining/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { systemd } from '@/lib/knowledge/installers/installer';
 import { RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';

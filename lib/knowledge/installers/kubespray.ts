@@ -2,7 +2,7 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { saveFolders } from '@/lib/knowledge/saving';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
-import { clientFilesIn, PLAIN_UNITS, systemd, type Installer } from './installer';
+import { clientFilesIn, PLAIN_UNITS, type Installer } from './installer';
 import { healthcheckFiles, KUBEADM_STATE, kubeadmHostFixes } from './kubeadm';
 import { MANIFESTS } from './static-pods';
 

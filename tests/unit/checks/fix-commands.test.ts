@@ -12,7 +12,6 @@ import {
 import { tmpdir } from 'node:os';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { PUT_CONTAINERD_ON_SYSTEMD, USE_CONTAINERD_DEFAULTS } from '@/lib/checks/fixes/runtime';
-import { systemd } from '@/lib/knowledge/installers/installer';
 import { KUBEADM_STATE } from '@/lib/knowledge/installers/kubeadm';
 import { saveFolders } from '@/lib/knowledge/saving';
 import { diagnosePaste } from '@/tests/support/paste';
