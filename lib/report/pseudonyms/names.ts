@@ -11,6 +11,8 @@ const KEPT_WORD =
   /(?<![a-z])(etcd|lb|haproxy|balancer|loadbalancer|proxy|bastion|jump|nfs|registry|master|worker)(?![a-z])/;
 const STEMS = ['host', 'box', 'unit', 'peer', 'rig', 'member'];
 
+export const namesRole = (word: string): boolean => KEPT_WORD.test(word.toLowerCase());
+
 /** Numbers things in the order in which they are first asked for, and skips the names in `taken`. */
 export function numberer(
   name: (number: number, original: string) => string,
@@ -28,7 +30,7 @@ export function numberer(
 }
 
 /** Finds these lower-case names wherever they stand between other words, the longest first. */
-export function nameFinder(pseudonyms: ReadonlyMap<string, string>): Finder {
+export function nameFinder(pseudonyms: ReadonlyMap<string, string>): (text: string) => Edit[] {
   const mostRuns = [...pseudonyms.keys()].reduce(
     (most, name) => Math.max(most, name.match(RUN)?.length ?? 0),
     0,
@@ -84,7 +86,7 @@ function registeredIn(name: string): string | undefined {
 }
 
 /** Finds registered domains. What stands before one is left to other finders, so names in one domain stay related. */
-export function domainFinder(findMachines: Finder, runs: ReadonlySet<string>): Finder {
+export function domainFinder(findMachines: (text: string) => Edit[], runs: ReadonlySet<string>): Finder {
   const siteOf = numberer((number) => `site${number}`, runs);
   return (text) =>
     [...text.matchAll(DOTTED)].flatMap(({ 0: written, index }): Edit[] => {

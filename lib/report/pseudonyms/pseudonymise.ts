@@ -4,13 +4,14 @@ import { maskedAgain } from '@/lib/evidence/mask-again';
 import { buildTopology } from '@/lib/topology/topology';
 import { mapStrings, stringsIn } from '@/lib/util/strings';
 import { addressFinders } from './addresses';
+import { chosenWordFinder } from './chosen';
 import { idFinders, idReplacer } from './ids';
 import { keyedBy, type Keyed } from './keyed';
 import { domainFinder, machinePseudonyms, nameFinder, numberer } from './names';
 import { rewrite } from './rewrite';
 import { sketchReplacer } from './sketches';
 import { RUN } from './tokens';
-import { isOwnPhrase } from './vocabulary';
+import { isOrdinary, isOwnPhrase } from './vocabulary';
 import { wordFinder, wordsUsedAsNames } from './words';
 
 /** A file's name is the user's own choice, and what was not understood is of no use to a reader. */
@@ -54,7 +55,7 @@ function textReplacer(evidence: Evidence, keyed: Keyed): (text: string) => strin
     domainFinder(findMachines, runs),
     findMachines,
     dashed,
-    wordFinder(wordsUsedAsNames(texts), runs, replaceId),
+    wordFinder(wordsUsedAsNames(texts), runs, replaceId, chosenWordFinder(evidence)),
   ];
   const done = new Map<string, string>();
   return (text) => {
@@ -77,7 +78,8 @@ export function pseudonymsOf(original: Evidence, key: string) {
   const replaced = mapStrings(
     evidence,
     (text, field) => (field === 'sketch' ? replaceSketch : replace)(text),
-    replace,
+    // A field's name stays, though a machine may be called the same.
+    (key) => (isOrdinary(key) ? key : replace(key)),
   );
   return { evidence: { ...replaced, pseudonyms: true } satisfies Evidence, replace };
 }

@@ -2,7 +2,7 @@
 export type Edit = [from: number, to: number, text: string];
 
 /** Finds one kind of thing in a text. Its edits come in order, and do not overlap. */
-export type Finder = (text: string) => Edit[];
+export type Finder = (text: string, original: string) => Edit[];
 
 /** A match for which `replace` gives nothing is left to later finders. */
 export const matching =
@@ -22,7 +22,7 @@ function edited(text: string, edits: Edit[]): string {
 export function rewrite(text: string, finders: Finder[]): string {
   let open = text;
   const edits = finders.flatMap((find) => {
-    const found = find(open);
+    const found = find(open, text);
     open = edited(
       open,
       found.map(([from, to]) => [from, to, '\0'.repeat(to - from)]),

@@ -6,6 +6,8 @@ const TERMS = new Set([...SOURCE_WORDS.terms, ...SYSTEM_WORDS]);
 const PROSE = new Set(SOURCE_WORDS.prose);
 const PAIRS = new Set([...SOURCE_WORDS.pairs, ...PUBLIC_DOMAINS]);
 const PHRASES = new Set(SOURCE_WORDS.phrases);
+const LITERALS = new Set(SOURCE_WORDS.literals);
+const ORDINARY = new Set(SOURCE_WORDS.ordinary);
 
 /** Numbers, durations, small hex numbers, and the names that systemd gives network cards. */
 const MEASURE =
@@ -45,3 +47,11 @@ export const isOwnName = (name: string): boolean =>
     : /^\D+$|^k3s$|^rke2$/.test(name) && TERMS.has(name);
 
 export const isOwnPhrase = (text: string): boolean => PHRASES.has(text);
+
+export const isOwnLiteral = (text: string): boolean => LITERALS.has(text);
+
+/** A term that is plain English, and no value that the code compares with: "storage" and "orders2", but not "node". */
+export function isOrdinary(run: string): boolean {
+  const word = run.toLowerCase().replace(/\d{1,5}$/, '');
+  return !LITERALS.has(word) && (ORDINARY.has(word) || ORDINARY.has(word.replace(/s$/, '')));
+}

@@ -50,9 +50,10 @@ export function wordFinder(
   names: ReadonlySet<string>,
   runs: ReadonlySet<string>,
   replaceId: (id: string) => string,
+  findChosen: (text: string) => ReadonlySet<number>,
 ): Finder {
   const nameOf = numberer((number) => `name${number}`, runs);
-  return matching(WORD, (run, at, text) => {
+  function replace(run: string, at: number, text: string): string | undefined {
     SHORT_FLAGS.lastIndex = Math.max(0, at - 2);
     if (/^[\\%]/.test(run) || SHORT_FLAGS.test(text)) return undefined;
     const word = run.toLowerCase();
@@ -62,5 +63,11 @@ export function wordFinder(
     if (!isUser && isTerm(run)) return undefined;
     if (!isUser && !names.has(word) && isProse(run) && isWording(text, at, at + run.length)) return undefined;
     return RANDOM_ID.test(run) ? replaceId(run) : inCaseOf(run, nameOf(word));
-  });
+  }
+  return (open, original) => {
+    const chosen = findChosen(original);
+    const hide = (run: string, at: number) =>
+      chosen.has(at) ? inCaseOf(run, nameOf(run.toLowerCase())) : replace(run, at, open);
+    return matching(WORD, hide)(open, original);
+  };
 }
