@@ -61,7 +61,7 @@ export function reportOf(judgement: Judgement, { now, name, standalone }: Occasi
   const { evidence, topology, findings, results } = judgement;
   const nodes = describeNodes(topology, findings);
   const sources = withUnreadEtcd(evidence.sources, topology);
-  const { profile, ...install } = topology.install;
+  const { installer, version, managedBy, apiEndpoint } = topology.install;
   const links = describeLinks(topology);
   const coverage = coverageOf({ sources, nodes, links, etcd: topology.etcd, checks: results }, topology);
   return {
@@ -69,7 +69,14 @@ export function reportOf(judgement: Judgement, { now, name, standalone }: Occasi
     checksRevision: CHECKS_REVISION,
     createdAt: now.toISOString(),
     ...(evidence.pseudonyms && { pseudonyms: true }),
-    cluster: { name: name ?? null, uid: topology.facts.one('cluster')?.uid ?? null, ...install },
+    cluster: {
+      name: name ?? null,
+      uid: topology.facts.one('cluster')?.uid ?? null,
+      installer,
+      version,
+      managedBy,
+      apiEndpoint,
+    },
     verdict: verdictOf({ nodes, findings, sources, coverage }),
     coverage,
     sources,
