@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { withKnownPrograms } from './known-programs';
 import { wholePeerList } from './peer-list';
 import type { PeerPlan } from './peer-plan';
 import { canonicalIp } from '@/lib/net/range';
@@ -14,7 +15,7 @@ const scriptOf = (parts: string[]): string =>
     .map((part) => readFileSync(new URL(`parts/${part}.sh`, import.meta.url), 'utf8'))
     .join('\n');
 
-export const COLLECTOR_SCRIPT = scriptOf([...NETWORK_PARTS, ...HOST_PARTS]);
+export const COLLECTOR_SCRIPT = withKnownPrograms(scriptOf([...NETWORK_PARTS, ...HOST_PARTS]));
 
 const HOST_AND_PORT = /^(?:[a-z\d][a-z\d.-]{0,252}|\[[\da-f:.]{2,45}\]):(\d{1,5})$/i;
 

@@ -1,17 +1,26 @@
 # ---- Services and their logs
 
-# Of a log: the last 15 lines, and before them the newest 60 that tell of a failure or a recovery, at most 2
-# of a kind. Indented lines are left out, as a usage text would bury the error that caused it.
+# How the names start of the pods whose logs are taken, beside the static pods.
+PODS=''
+# Parts of the messages that Plumbline knows, in capitals and with "_" for all but letters and digits.
+CLUES=''
+
+# Of a log: the last 15 lines, and before them the newest 6 with each clue and the newest 40 other errors, at
+# most 2 of a kind. Indented lines are left out, as a usage text would bury the error that caused it.
 telling() {
-  awk '
+  CLUES=$CLUES awk '
     /^([^ ]+ std(out|err) [FP] |[^ ]+ [^ ]+ [^ ]+: )?([ \t]|$|Usage:|[A-Za-z ]*[Ff]lags:$)|^-- / { next }
     { lines[++count] = $0 }
     END {
-      for (n = count; n > 0 && told < 60; n--) {
-        kind = lines[n]; gsub(/[0-9]+/, "", kind)
-        tells = tolower(kind) ~ /err|fail|fatal|panic|unable|cannot|invalid|unknown|not defined|refused|denied|expired|timeout|registered| lease|exited|started kubelet|subnet (file|manager)|local manager/
-        tells = tells || tolower(kind) ~ /became active|leader|election|ready to serve|(added|removed|updated) member|fdatasync|sync duration|heartbeat on time|mismatch|alarm|forbidden|not supported|collision|already|bgp/
-        if (n > count - 15 || (tells || lines[n] ~ /(^| )[EF][0-9][0-9][0-9][0-9] /) && seen[substr(kind, 1, 200)]++ < 2 && ++told) keep[n] = 1
+      known = split(ENVIRON["CLUES"], clues, "\n")
+      for (n = count; n > 0; n--) {
+        if (n > count - 15) { keep[n] = 1; continue }
+        line = toupper(substr(lines[n], 1, 1200)); kind = line; gsub(/[0-9]+/, "", kind)
+        if (seen[substr(kind, 1, 200)]++ >= 2) continue
+        fails = line ~ /ERR|FAIL|FATAL|PANIC|(^| )[EF][0-9][0-9][0-9][0-9] /
+        gsub(/[^A-Z0-9]/, "_", line)
+        for (c = 1; c <= known; c++) if (index(line, clues[c]) && kept[c]++ < 6) keep[n] = 1
+        if (fails && !(n in keep) && errors++ < 40) keep[n] = 1
       }
       for (n = 1; n <= count; n++) if (n in keep) print lines[n]
     }' | mask | cut -c -1200
@@ -60,15 +69,16 @@ log_file() { as "tail -n $LOG_LINES $1" through telling tail -n "$LOG_LINES" "$1
 first_with_text() { while read -r file; do if [ -s "$file" ]; then echo "$file" && break; fi; done; }
 
 # A static pod's id, unlike that of other pods, has no dashes.
+is_known_pod() {
+  for start in $PODS; do case $1 in *_"$start"*) return ;; esac; done
+  case $1 in *_*_*-*) return 1 ;; esac
+}
+
 pod_logs() {
   if may_exist $RKE2/agent/logs/kubelet.log; then log_file $RKE2/agent/logs/kubelet.log; fi
   if [ -d /var/log/pods ] && [ ! -r /var/log/pods ]; then run ls /var/log/pods; fi
   for pod in /var/log/pods/*_*_*; do
-    case ${pod##*/} in
-      *_kube-flannel* | *_calico-node-* | *_canal-* | *_rke2-canal-* | *_weave-net-*) ;;
-      *_*_*-*) continue ;;
-    esac
-    echo "$pod"
+    if is_known_pod "${pod##*/}"; then echo "$pod"; fi
   done | while read -r pod; do
     # A changed manifest gets a new id, and the old pod's logs stay for a while.
     for container in "$pod"/*; do

@@ -1,5 +1,11 @@
 # ---- Programs' settings
 
+INSTALLERS=''
+UNITS=''
+PROGRAMS='kubelet|kube-(apiserver|controller.*|scheduler|proxy|vip|router)|hyperkube|etcd|flanneld|calico-node'
+PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|($INSTALLERS)(-server|-agent)?"
+PROGRAMS="$PROGRAMS|haproxy|nginx|keepalived|bird"
+
 proxy_lines() { grep -iE '^ *(export +)?(https?|no)_proxy=' | variables; }
 
 unit_files() {

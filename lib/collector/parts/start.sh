@@ -12,10 +12,6 @@ export LC_ALL=C
 # With "network", it reads only what a container on the host's network shares with the host.
 SCOPE=host
 
-PROGRAMS='kubelet|kube-(apiserver|controller.*|scheduler|proxy|vip|router)|hyperkube|etcd|flanneld|calico-node'
-PROGRAMS="$PROGRAMS|cilium-agent|containerd|crio|dockerd(-current)?|cri-dockerd|(k3s|rke2)(-server|-agent)?"
-PROGRAMS="$PROGRAMS|haproxy|nginx|keepalived|bird"
-UNITS='kubelet containerd crio docker cri-docker flanneld etcd k3s k3s-agent rke2-server rke2-agent haproxy'
 K3S=/var/lib/rancher/k3s RKE2=/var/lib/rancher/rke2
 CNI_FOLDERS="/etc/cni/net.d $K3S/agent/etc/cni/net.d"
 PATIENCE=3 MOST_LINES=6000 LOG_LINES=2000 ENDED="@ended-$$"
