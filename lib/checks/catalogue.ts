@@ -7,6 +7,7 @@ import { CONTROL_PLANE_CHECKS } from './control-plane';
 import { ETCD_CHECKS } from './etcd';
 import { FLANNEL_CHECKS } from './flannel';
 import { JOINING_CHECKS } from './joining';
+import { KNOWN_CAUSE_CHECKS } from './known-causes';
 import { NODE_CHECKS } from './nodes';
 import { OVERLAY_CHECKS } from './overlay';
 import { TRAFFIC_CHECKS } from './traffic';
@@ -50,6 +51,7 @@ export const CHECKS: Check[] = [
   ...OVERLAY_CHECKS,
   ...CALICO_CHECKS,
   ...TRAFFIC_CHECKS,
+  ...KNOWN_CAUSE_CHECKS,
 ].sort((a, b) => placeOf(a) - placeOf(b));
 
 const BY_ID = new Map(CHECKS.map((check) => [check.id, check]));

@@ -129,4 +129,30 @@ export const STORAGE = [
     pattern: new RegExp(`(?:"took": ?"|took too long [([])${SECONDS}`),
     sample: String.raw`2024-06-12 08:23:40.732384 W | etcdserver: read-only range request "key:\"/registry/health\" " with result "error:context canceled" took too long (2.000318s) to execute`,
   },
+  // From 3.6 etcd does not log that an alarm is raised. Every member warns of it, whichever is full.
+  {
+    type: 'etcd-space-exceeded',
+    sense: 'failure',
+    clues: ['serving /health false due to an alarm'],
+    pattern: /alarm:NOSPACE/,
+    sample:
+      '"msg":"serving /health false due to an alarm","alarm":"memberID:10501334649042878790 alarm:NOSPACE "',
+    source: 'server/etcdserver/api/etcdhttp/health.go',
+  },
+  {
+    type: 'etcd-corrupt-alarm',
+    sense: 'failure',
+    clues: ['serving /health false due to an alarm'],
+    pattern: /alarm:CORRUPT/,
+    sample:
+      '"msg":"serving /health false due to an alarm","alarm":"memberID:10501334649042878790 alarm:CORRUPT "',
+    source: 'server/etcdserver/api/etcdhttp/health.go',
+  },
+  {
+    type: 'etcd-corrupt-alarm',
+    sense: 'failure',
+    clues: ['found hash mismatch', 'Detected compaction hash mismatch'],
+    sample: '"msg":"Detected compaction hash mismatch"',
+    source: 'server/etcdserver/corrupt.go',
+  },
 ] as const satisfies readonly Wording[];

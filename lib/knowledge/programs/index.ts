@@ -5,6 +5,7 @@ import { cloudProvider } from './cloud-provider';
 import { cniAgents } from './cni-agents';
 import { cniPlugins } from './cni-plugins';
 import { containerd } from './containerd';
+import { coredns } from './coredns';
 import { criO } from './cri-o';
 import { curl } from './curl';
 import { dig } from './dig';
@@ -44,6 +45,7 @@ const TABLE = [
   kubeControllerManager,
   kubeScheduler,
   cloudProvider,
+  coredns,
   kubeadm,
   kubeadmJoin,
   kubectl,
@@ -67,6 +69,10 @@ type ProgramName = (typeof TABLE)[number]['name'];
 /** Programs' own words, old and new. */
 export const WORDINGS: readonly (Wording & { type: EventType; program: ProgramName })[] = TABLE.flatMap(
   ({ name, wordings }) => wordings.map((wording) => ({ ...wording, program: name })),
+);
+
+export const KNOWN_CAUSES = TABLE.flatMap(({ wordings }) => [...wordings]).flatMap((wording) =>
+  'cause' in wording ? wording.cause : [],
 );
 
 const BY_TYPE = groupBy(WORDINGS, ({ type }): string => type);

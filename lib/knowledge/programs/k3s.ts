@@ -4,7 +4,6 @@ import { program } from './program';
 export const k3s = program({
   name: 'k3s',
   repository: 'k3s-io/k3s',
-  units: ['k3s', 'k3s-agent'],
   wordings: [
     {
       type: 'rancher-flag-mismatched',
@@ -69,7 +68,7 @@ export const k3s = program({
       sense: 'failure',
       clues: ['not a member of the etcd cluster'],
       pattern:
-        /Found \[(?=(?:[^\]]{0,1000} )?([\w.-]{1,253})=https:\/\/(?<before>[\d.]{7,15}):2380[^\]]{0,1000}\], expect: \1=https:\/\/(?<now>[\d.]{7,15}))/,
+        /Found \[(?=(?:[^\]]{0,1000} )?([\w.-]{1,253})=https:\/\/(?<before>[\d.]{7,15}):2380[^\]]{0,1000}\], expect: \1=(?:https:\/\/)?(?<now>[\d.]{7,15}))/,
       sample:
         'time="2023-07-10T18:44:21Z" level=info msg="Failed to test data store connection: this server is a not a member of the etcd cluster. Found [dhcp-srv-70265042=https://192.168.0.114:2380], expect: dhcp-srv-70265042=https://192.168.0.131:2380"',
     },
@@ -79,6 +78,15 @@ export const k3s = program({
       clues: ['database space exceeded'],
       ownLogOnly: true,
       sample: 'etcdserver: mvcc: database space exceeded',
+    },
+    // Newer releases give their last words at level=error.
+    {
+      type: 'kubelet-exited',
+      sense: 'failure',
+      clues: ['Shutdown request received: '],
+      pattern: /received: .{0,200}failed to/,
+      ownLogOnly: true,
+      sample: String.raw`level=error msg="Shutdown request received: \"failed to start networking: unable to initialize network policy controller: error getting node subnet: failed to find interface with specified node ip\""`,
     },
   ],
 });

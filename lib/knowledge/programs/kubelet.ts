@@ -1,3 +1,4 @@
+import { knownCause } from './known-cause';
 import { OWN_NODE, QUOTE, quoted, VERSION } from './patterns';
 import { program } from './program';
 
@@ -267,5 +268,40 @@ export const kubelet = program({
         'Normal   NodeHasNoDiskPressure    61s   kubelet          Node cp1 status is now: NodeHasNoDiskPressure',
       source: 'pkg/kubelet/nodestatus/setters.go',
     },
+    knownCause({
+      id: 'cgroup-v1-refused',
+      family: 'nodes',
+      clue: 'configured to not run on a host using cgroup v1',
+      until: [],
+      breaks: ['kubelet'],
+      severity: 'error',
+      title: 'The kubelet refuses cgroup v1',
+      explanation:
+        'With failCgroupV1 on, which is the default from Kubernetes 1.35, the kubelet exits on a host that boots with cgroup v1. Older distributions do, so this often follows an upgrade.',
+      quietOn: 'The warning that cgroup v1 is in maintenance mode',
+      remedy: 'Boot with cgroup v2, or set failCgroupV1: false.',
+      finding: ({ nodes, host, restartKubelet }) => ({
+        title: `The kubelet on ${nodes} does not start: it needs cgroup v2, and the host has v1`,
+        effect: 'The node is not Ready, and no pod starts there.',
+        fix: {
+          steps: [
+            {
+              text: "To bring the node back now, set failCgroupV1: false in the kubelet's configuration. With kubeadm that is /var/lib/kubelet/config.yaml, and the ConfigMap kubelet-config, from which upgrades rewrite it.",
+              on: host,
+            },
+            ...restartKubelet,
+            {
+              text: 'Then move the host to cgroup v2, as support for v1 is to be removed: add systemd.unified_cgroup_hierarchy=1 to the kernel command line, drain the node, and reboot. That needs Linux 5.8 or later.',
+              on: host,
+            },
+          ],
+          confirm: { text: 'The node is Ready.', command: 'kubectl get nodes' },
+        },
+      }),
+      source: 'pkg/kubelet/apis/config/validation/validation_linux.go',
+      sample:
+        '"command failed" err="failed to validate kubelet configuration, error: kubelet is configured to not run on a host using cgroup v1. cgroup v1 support is unsupported and will be removed in a future release"',
+      nearMiss: 'cgroup v1 support is in maintenance mode, please migrate to cgroup v2',
+    }),
   ],
 });

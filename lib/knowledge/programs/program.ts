@@ -22,7 +22,7 @@ export interface Program {
   name: string;
   /** On GitHub. */
   repository?: string;
-  /** The systemd units whose state and log the collector takes. */
+  /** The systemd units whose state and log the collector takes. An installer's are in its profile. */
   units?: readonly string[];
   /** How the names start of the pods whose logs the collector takes. */
   pods?: readonly string[];

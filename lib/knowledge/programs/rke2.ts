@@ -3,7 +3,6 @@ import { program } from './program';
 export const rke2 = program({
   name: 'rke2',
   repository: 'rancher/rke2',
-  units: ['rke2-server', 'rke2-agent'],
   wordings: [
     {
       type: 'rke2-server-dialled',

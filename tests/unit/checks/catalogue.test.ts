@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { CHECKS } from '@/lib/checks/catalogue';
 import { explainersOf } from '@/lib/checks/causes';
+import { KNOWN_CAUSE_CHECKS } from '@/lib/checks/known-causes';
 import { buildCluster } from '@/tests/support/cluster';
 import { alarms, diagnose, reportOn } from '@/tests/support/diagnose';
 import { advertise, duplicatePodCidr, duplicateVtepMac, loseCniConfig } from '@/tests/support/faults';
@@ -11,9 +12,10 @@ import { asK3s } from '@/tests/support/variants';
 const byId = new Map(CHECKS.map((check) => [check.id, check]));
 
 describe('the catalogue', () => {
-  it('has one file for each check, named by its id', () => {
+  it('has one file for each coded check, named by its id', () => {
     expect(byId.size).toBe(CHECKS.length);
-    expect(CHECKS.filter(({ id, family }) => !existsSync(`lib/checks/${family}/${id}.ts`))).toEqual([]);
+    const coded = CHECKS.filter((check) => !KNOWN_CAUSE_CHECKS.includes(check));
+    expect(coded.filter(({ id, family }) => !existsSync(`lib/checks/${family}/${id}.ts`))).toEqual([]);
   });
 
   it('explains no check in a circle', () => {
