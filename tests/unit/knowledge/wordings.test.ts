@@ -17,6 +17,16 @@ describe('the wordings of programs', () => {
     expect(said.filter((other) => senseOf(other) === opposite)).toEqual([]);
   });
 
+  it.each(['https://192.168.1.77:2380', '192.168.1.77'])(
+    'reads the address that k3s expects, written as %s',
+    (now) => {
+      const line = `this server is a not a member of the etcd cluster. Found [s1-1a2b=https://192.168.1.50:2380], expect: s1-1a2b=${now}`;
+      expect(eventsIn(line, 'k3s')).toMatchObject([
+        { values: { before: '192.168.1.50', now: '192.168.1.77' } },
+      ]);
+    },
+  );
+
   it('gives each type one sense', () => {
     expect(WORDINGS.filter(({ type, sense }) => senseOf(type) !== sense)).toEqual([]);
   });
