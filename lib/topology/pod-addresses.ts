@@ -1,4 +1,5 @@
 import type { Known } from '@/lib/evidence/known';
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import { familyOf, inAny, ipv4Number, toRange, type Range } from '@/lib/net/range';
 import { blocksByMachine } from './cni/blocks';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
@@ -16,11 +17,10 @@ export interface PodAddress {
 
 function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine: Machine) => Range[] {
   if (network.ipam === 'cloud' || network.ipam === 'unknown') return () => [];
-  if (network.ipam === 'calico' || network.ipam === 'own') {
-    // Calico borrows from other nodes' blocks, and keeps addresses from disabled pools.
-    const pools = (network.ipam === 'calico' ? facts.all('calicoPool') : network.pools).map(({ cidr }) =>
-      toRange(cidr),
-    );
+  const { borrows } = allocatorOf(network);
+  if (borrows || network.ipam === 'own') {
+    // Pods keep their addresses from a disabled pool.
+    const pools = (borrows ? facts.all('calicoPool') : network.pools).map(({ cidr }) => toRange(cidr));
     return () => pools;
   }
   const blocks = blocksByMachine(network);

@@ -10,6 +10,7 @@ import {
   widerRange,
 } from '@/lib/checks/fixes/ranges';
 import { quoteEvent, quoteNode, quoteRange } from '@/lib/checks/quote';
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { isMaster } from '@/lib/topology/machines';
@@ -41,11 +42,8 @@ export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
     };
     return { steps: [prune, widen], confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS } };
   }
-  if (ipam === 'cilium') {
-    const family = familyOf(cidr);
-    const text = `Append ${freeRange(topology, family)} to the Helm value ipam.operator.clusterPoolIPv${family}PodCIDRList, and restart cilium-operator.`;
-    return { steps: [prune, { text }], warning: 'Leave the existing entries and the mask size as they are.' };
-  }
+  const added = allocatorOf({ ipam }).addRange?.(freeRange(topology, familyOf(cidr)), familyOf(cidr));
+  if (added) return { ...added, steps: [prune, ...added.steps] };
   const wider = widerRange(topology, cidr);
   if (!wider) return movePodRange(topology, cidr);
   return {
@@ -63,7 +61,7 @@ export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
 function waitingNodes(topology: Topology): Unassigned[] {
   const { network, machines } = topology;
   // Masters need no flannel lease.
-  const areBlocksKnown = network.ipam !== 'cilium' || network.blocks.length > 0;
+  const areBlocksKnown = !allocatorOf(network).latentPool || network.blocks.length > 0;
   const listed = (areBlocksKnown ? nodesWithoutBlock(topology) : []).filter(
     (machine) => !(network.ipam === 'flannel-etcd' && isMaster(machine)),
   );

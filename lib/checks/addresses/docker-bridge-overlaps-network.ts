@@ -3,6 +3,7 @@ import type { Quote } from '@/lib/checks/finding';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, overlaps, toRange } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
@@ -29,9 +30,8 @@ type Overlap = { name: string; bridge: DockerBridge } & Covered;
 
 function coveredRange(subnet: string, topology: Topology): Covered | undefined {
   const { network, ranges } = topology;
-  // Cilium routes only the blocks that it has handed out of its wide pool.
-  const pods = podSpace(network.ipam === 'cilium' ? { ...network, pools: [] } : network).find(({ cidr }) =>
-    overlaps(cidr, subnet),
+  const pods = podSpace(allocatorOf(network).latentPool ? { ...network, pools: [] } : network).find(
+    ({ cidr }) => overlaps(cidr, subnet),
   );
   const range = pods ?? ranges.services.find(({ cidr }) => overlaps(cidr, subnet));
   return range && { what: `the ${pods ? 'pod' : 'service'} range ${range.cidr}`, quote: quoteRange(range) };

@@ -5,6 +5,7 @@ import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { onEach } from '@/lib/checks/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, likelySubnet, overlaps, toRange } from '@/lib/net/range';
 import type { Block } from '@/lib/topology/cni/pod-network';
@@ -40,8 +41,9 @@ function isRealNetwork(
   const isVpn = VPN_DEVICE.test(device);
   if (!via && !isVpn) return overlaps(range, cidr) && toRange(cidr).bits < (familyOf(cidr) === 4 ? 32 : 128);
   if (cidr === range || !contains(range, cidr) || !(isVpn || gateways.has(via))) return false;
-  const isBlockSized = toRange(cidr).bits >= (network.ipam === 'calico' ? 26 : 24);
-  const isTunnelled = !!network.dataPath?.transport && network.ipam !== 'calico';
+  const { blockBits = 24, borrows } = allocatorOf(network);
+  const isBlockSized = toRange(cidr).bits >= blockBits;
+  const isTunnelled = !!network.dataPath?.transport && !borrows;
   return !isBlockSized || (isTunnelled && !network.blocks.some((block) => block.cidr === cidr));
 }
 
@@ -126,8 +128,7 @@ function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem 
   const subnets = unique(collisions.map(({ subnet }) => subnet));
   const lans = subnets.map(toRange);
   const colliding = network.blocks.filter(({ cidr }) => lans.some((lan) => overlaps(lan, cidr)));
-  // Cilium routes only the blocks that it has handed out, so its wide default pool is harmless until then.
-  const latent = network.ipam === 'cilium' && colliding.length === 0;
+  const latent = allocatorOf(network).latentPool && colliding.length === 0;
   const inside = new Set(collisions.map(({ machine }) => machine));
   const everyNode = machines.nodes.length > 0 && machines.nodes.every((machine) => inside.has(machine));
   const areRoutes = collisions.every(({ via }) => via);

@@ -2,6 +2,7 @@ import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/ch
 import { GET, rangesCommand } from '@/lib/checks/commands';
 import { movePodRange } from '@/lib/checks/fixes/ranges';
 import { quoteRange } from '@/lib/checks/quote';
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import { overlaps } from '@/lib/net/range';
 import { serviceOverlaps } from '@/lib/topology/overlaps';
 import { groupBy } from '@/lib/util/collections';
@@ -33,7 +34,7 @@ export const podCidrOverlapsServiceCidr: Check = {
     );
     return [...byServiceRange.values()].map(([{ pods, services }]): Problem => {
       const latent =
-        network.ipam === 'cilium' && !network.blocks.some(({ cidr }) => overlaps(cidr, services.cidr));
+        allocatorOf(network).latentPool && !network.blocks.some(({ cidr }) => overlaps(cidr, services.cidr));
       return {
         subject: services.cidr,
         severity: latent ? 'info' : 'error',

@@ -1,3 +1,4 @@
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import { holdsPodRange, isPodBridge } from '@/lib/knowledge/cnis/devices';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, familyOf, inAny, toRange } from '@/lib/net/range';
@@ -55,8 +56,7 @@ export function podRanges(topology: Topology): {
   const { network, ranges, podAddresses } = topology;
   const known = podSpace(network);
   if (network.ipam !== 'unknown' && known.length > 0) return { ranges: known };
-  // Cilium's default pool has nothing to do with the cluster's range.
-  const guessed = known.length > 0 || network.ipam === 'cilium' ? known : ranges.cluster;
+  const guessed = known.length > 0 || allocatorOf(network).latentPool ? known : ranges.cluster;
   const spans = guessed.map(({ cidr }) => toRange(cidr));
   const routed = routedRanges(topology);
   if (guessed.length === 0) return { ranges: [...defaultRange(topology), ...routed] };

@@ -25,6 +25,7 @@ export const calico = {
   plugin: 'calico',
   configMaps: [['kube-system', 'calico-config']],
   mountedConfig: { name: /(^|-)calico-config$/ },
+  allocator: { borrows: true, blockBits: 26 },
   devices: ['cali*', 'tunl*', 'vxlan.calico', 'vxlan-v6.calico', 'wireguard.cali', 'wg-v6.cali'],
   marks: /^(cali[\da-f]{11}|vxlan(-v6)?\.calico|wireguard\.cali|tunl0)$/,
   podLinks: /^cali[\da-f]/,

@@ -10,6 +10,17 @@ export const cilium = {
   plugin: 'cilium-cni',
   configMaps: [['kube-system', 'cilium-config']],
   mountedConfig: { name: /^cilium-config$/ },
+  allocator: {
+    latentPool: true,
+    addRange: (cidr, family) => ({
+      steps: [
+        {
+          text: `Append ${cidr} to the Helm value ipam.operator.clusterPoolIPv${family}PodCIDRList, and restart cilium-operator.`,
+        },
+      ],
+      warning: 'Leave the existing entries and the mask size as they are.',
+    }),
+  },
   devices: ['cilium_*', 'lxc*'],
   marks: /^(cilium_(host|net|vxlan|geneve)|lxc_health)$/,
   rangeDevices: ['cilium_host'],

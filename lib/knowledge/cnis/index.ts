@@ -4,7 +4,7 @@ import { cilium } from './cilium';
 import { flannel } from './flannel';
 import { kubeRouter } from './kube-router';
 import { OTHERS, UNKNOWN_CNI } from './others';
-import type { CniProfile } from './profile';
+import type { Allocator, CniProfile } from './profile';
 import { weave } from './weave';
 
 /** Where a name fits several, the first has it. */
@@ -16,6 +16,9 @@ export const cniProfile = (id: string | undefined): CniProfile => BY_ID.get(id ?
 
 export const cniTitle = (id: string): string =>
   id === UNKNOWN_CNI.id ? UNKNOWN_CNI.title : (BY_ID.get(id)?.title ?? id);
+
+/** A CNI's own address manager goes by the CNI's name. */
+export const allocatorOf = ({ ipam }: { ipam: string }): Allocator => cniProfile(ipam).allocator ?? {};
 
 export const isPartOf = (cni: string | undefined, whole: string): boolean =>
   cni === whole || !!cniProfile(whole).parts?.includes(cni ?? '');

@@ -1,4 +1,4 @@
-import type { FixStep } from '@/lib/knowledge/fix';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 
 /** The port that the kernel gives a VXLAN device that asks for none. */
 export const KERNEL_VXLAN_PORT = 8472;
@@ -84,6 +84,18 @@ export interface CniFixes {
   pluginCaveat?: string;
 }
 
+/** How a CNI's own address manager behaves. */
+export interface Allocator {
+  /** Its pool has nothing to do with the cluster's range, and only the blocks that it has handed out are routed. */
+  latentPool?: true;
+  /** A node may take addresses from another's block, and may route a block without the tunnel. */
+  borrows?: true;
+  /** The length of a block by default, where that is not 24. */
+  blockBits?: number;
+  /** Ends a full pool by adding a range. */
+  addRange?(cidr: string, family: 4 | 6): Fix;
+}
+
 export interface CniProfile {
   id: string;
   /** As its makers write it. */
@@ -118,6 +130,7 @@ export interface CniProfile {
 
   /** What hands out addresses, when it has no reader of its own. Its own records, by default. */
   ipam?: 'podCIDR' | 'cloud';
+  allocator?: Allocator;
   /** The field of a Node that overrides its podCIDR. */
   nodeRanges?: 'kubeRouterCidrs';
   /** It publishes each node's end of the tunnel in the Node's annotations before the node can work. */
