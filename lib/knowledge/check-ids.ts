@@ -1,4 +1,4 @@
-// Made from the catalogue by `npx vitest run -u tests/unit/checks/catalogue`.
+// Made from the catalogue by `npx vitest run tests/unit/checks/catalogue --update`.
 export type CheckId =
   | 'advertise-address-wrong-interface'
   | 'apiserver-cert-missing-san'

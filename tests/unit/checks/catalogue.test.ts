@@ -31,7 +31,7 @@ describe('the catalogue', () => {
 
   it('is what the type of ids lists', async () => {
     const ids = [...byId.keys()].sort().map((id) => `\n  | '${id}'`);
-    const made = '// Made from the catalogue by `npx vitest run -u tests/unit/checks/catalogue`.';
+    const made = '// Made from the catalogue by `npx vitest run tests/unit/checks/catalogue --update`.';
     await expect(`${made}\nexport type CheckId =${ids.join('')};\n`).toMatchFileSnapshot(
       '../../../lib/knowledge/check-ids.ts',
     );
