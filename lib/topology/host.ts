@@ -3,6 +3,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import type { EventType, SettingArea } from '@/lib/evidence/facts';
+import { isCniDevice } from '@/lib/knowledge/cnis/devices';
 import { isLoopback } from '@/lib/net/scope';
 import { unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
@@ -10,11 +11,11 @@ import { memoise } from '@/lib/util/memoise';
 /** VirtualBox and QEMU give every machine this address on its NAT interface. */
 export const NAT_ADDRESS = '10.0.2.15';
 
-/** Devices that a runtime, a CNI or kube-proxy made. Their addresses do not identify the host. */
+/** Devices that a runtime or kube-proxy made. Like a CNI's, their addresses do not identify the host. */
 const VIRTUAL =
-  /^(lo$|docker|br-[\da-f]{12}|virbr|lx[cd]|podman|cni|cbr|flannel|veth|cali|tunl|vxlan|wireguard\.|wg-v6|cilium|weave|datapath|kube-|nodelocaldns|antrea|ovn|dummy)/;
+  /^(lo$|docker|br-[\da-f]{12}|virbr|lx[cd]|podman|veth|vxlan|wireguard\.|kube-|nodelocaldns|dummy)/;
 
-export const isVirtualDevice = (name: string): boolean => VIRTUAL.test(name);
+export const isVirtualDevice = (name: string): boolean => VIRTUAL.test(name) || isCniDevice(name);
 
 export const physicalLinks = oncePerHost((facts: FactIndex, host: string): Known<'link'>[] =>
   facts.on(host, 'link').filter(({ name }) => !isVirtualDevice(name)),

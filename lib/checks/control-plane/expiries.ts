@@ -75,13 +75,16 @@ const renewedSince = (facts: FactIndex, { origin }: Pick<Known<'event'>, 'origin
 export function shownLives(topology: Topology): Expiry[] {
   const { facts, machines } = topology;
   const masters = mastersOf(topology);
+  const folder = topology.install.profile.paths.certificates;
+  const isInstallers = (file: string) => folder !== undefined && file.startsWith(`${folder}/`);
   // Within one paste, a time that one host gives holds for the others.
   const anyClock = machines.all.map(({ name }) => clockOn(facts, name)).find(Boolean);
   return facts.all('certificate').flatMap((certificate) => {
     const { name, notAfter, servedAt, origin } = certificate;
     const host = machines.named(origin.host);
     const isOnMaster = host !== undefined && masters.includes(host);
-    const isOurs = servedAt ?? (name === 'certificate' ? isOnMaster : OF_CONTROL_PLANE.test(name));
+    const isOurs =
+      servedAt ?? (name === 'certificate' ? isOnMaster : OF_CONTROL_PLANE.test(name) || isInstallers(name));
     if (
       !host ||
       !isOurs ||

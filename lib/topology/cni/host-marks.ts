@@ -1,17 +1,15 @@
 /** Which CNI the hosts' own evidence points to. */
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import { CNIS } from '@/lib/knowledge/cnis';
+import { cnisMarkedBy } from '@/lib/knowledge/cnis/devices';
 import { isByPlugin, programOf } from '@/lib/knowledge/programs';
 import { isPresent, unique } from '@/lib/util/collections';
+import { canalAtWork } from './canal';
 import { cniOfName, configsOn } from './configs';
+import { readerOf } from './readers';
 
-const DEVICES: [RegExp, string][] = [
-  [/^flannel/, 'flannel'],
-  [/^(cali[\da-f]{11}|vxlan(-v6)?\.calico|wireguard\.cali|tunl0)$/, 'calico'],
-  [/^(cilium_(host|net|vxlan|geneve)|lxc_health)$/, 'cilium'],
-  [/^(weave|vethwe-bridge|vxlan-6784)$/, 'weave'],
-  [/^kube-bridge$/, 'kube-router'],
-  [/^antrea-gw0$/, 'antrea'],
-];
+const whoseReader = (sees: 'runsOnHosts' | 'leftFiles', facts: FactIndex): string[] =>
+  CNIS.filter(({ id }) => readerOf(id)[sees]?.(facts)).map(({ id }) => id);
 
 function fromDevices(facts: FactIndex): string[] {
   // Loading the ipip module makes a tunl0, whoever loads it.
@@ -22,27 +20,19 @@ function fromDevices(facts: FactIndex): string[] {
       ({ device = '' }) => device,
     ),
   ]);
-  return DEVICES.flatMap(([pattern, cni]) => (devices.some((name) => pattern.test(name)) ? cni : []));
+  return cnisMarkedBy(devices);
 }
 
 function fromAgents(facts: FactIndex): string[] {
   const logged = facts
     .all('event')
     .map(({ type }) => (isByPlugin(type) ? undefined : cniOfName(programOf(type))));
-  const runsFlannel = facts.all('program').some(({ program }) => program === 'flanneld');
-  return [
-    ...logged.filter(isPresent),
-    ...(runsFlannel ? ['flannel'] : []),
-    ...(facts.one('bgpPeer') ? ['calico'] : []),
-  ];
+  return [...logged.filter(isPresent), ...whoseReader('runsOnHosts', facts)];
 }
 
 /** What an agent made. Devices and /run do not outlive a reboot. */
 function fromState(facts: FactIndex): string[] {
-  const hasSubnetFile =
-    facts.one('subnetEnv') !== undefined ||
-    facts.all('fileCopy').some(({ file }) => file.includes('flannel'));
-  return [...(hasSubnetFile ? ['flannel'] : []), ...fromDevices(facts)];
+  return [...whoseReader('leftFiles', facts), ...fromDevices(facts)];
 }
 
 /** Of several configs the last counts: one that sorts first and is wanted gives nobody cause to look. */
@@ -62,14 +52,9 @@ export const cniOfPluginEvent = (type: string): string | undefined =>
 export function cniAtWork(facts: FactIndex): string | undefined {
   const [agents, configs] = [fromAgents(facts), fromConfigs(facts)];
   const marks = [...agents, ...fromState(facts)];
-  if (configs.includes('canal') && marks.every((cni) => cni === 'flannel' || cni === 'calico'))
-    return 'canal';
-  // Canal has flannel's tunnel and Calico's config, but neither flannel's config nor BGP.
-  const calicoRoutes = facts.one('bgpPeer') ?? facts.all('route').find(({ device }) => device === 'tunl0');
-  const isCanal =
-    marks.includes('flannel') && [...marks, ...configs].includes('calico') && !configs.includes('flannel');
-  if (isCanal) return calicoRoutes ? 'calico' : 'canal';
-  return agents[0] ?? marks.find((cni) => configs.includes(cni)) ?? marks[0];
+  return (
+    canalAtWork(marks, configs, facts) ?? agents[0] ?? marks.find((cni) => configs.includes(cni)) ?? marks[0]
+  );
 }
 
 /** A CNI whose config some host has, or calls. It may be long gone. */

@@ -5,7 +5,7 @@ import { CNIS, isPartOf } from '@/lib/knowledge/cnis';
 
 const IDS = new Set(CNIS.map(({ id }) => id));
 /** Files that still tell CNIs apart by name. */
-const NOT_YET = ['lib/topology/cni/host-marks.ts'];
+const NOT_YET = [];
 
 /** A CNI's own files have its name, or that of its part or whole, in their path. */
 const isOwn = (file: string, id: string) =>

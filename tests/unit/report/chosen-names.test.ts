@@ -6,7 +6,17 @@ import { observed } from '@/tests/support/diagnose';
 import { NOW } from '@/tests/support/objects';
 import { evidenceOf } from '@/tests/support/paste';
 
-const WORDS = ['payments', 'storage', 'orders', 'database', 'accounts', 'search', 'cache', 'storage2'];
+const WORDS = [
+  'backup',
+  'payments',
+  'storage',
+  'orders',
+  'database',
+  'accounts',
+  'search',
+  'cache',
+  'storage2',
+];
 
 function valuesIn(evidence): string {
   const values: string[] = [];
