@@ -4,8 +4,6 @@ import { expect, it } from 'vitest';
 import { CNIS, isPartOf } from '@/lib/knowledge/cnis';
 
 const IDS = new Set(CNIS.map(({ id }) => id));
-/** Files that still tell CNIs apart by name. */
-const NOT_YET = [];
 
 /** A CNI's own files have its name, or that of its part or whole, in their path. */
 const isOwn = (file: string, id: string) =>
@@ -42,6 +40,6 @@ it.each([
 it("branches on a CNI's name only in its profile and its own files", () => {
   const files = readdirSync('lib', { recursive: true, encoding: 'utf8' })
     .map((file) => `lib/${file}`)
-    .filter((file) => file.endsWith('.ts') && !file.startsWith('lib/knowledge/') && !NOT_YET.includes(file));
+    .filter((file) => file.endsWith('.ts') && !file.startsWith('lib/knowledge/'));
   expect(files.flatMap((file) => branchesIn(file, readFileSync(file, 'utf8')))).toEqual([]);
 });
