@@ -1,5 +1,6 @@
 /** Times each stage twice, apart from Plumbline: when the cluster tells the test of it, and when the page shows it. */
 import { expect, test, type Page } from '@playwright/test';
+import type { ChildProcess } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { HostsLab } from '@/tests/lab/hosts-lab';
 import { listMembers, memberIn, type Host } from './hosts';
@@ -29,35 +30,40 @@ function stagesOfNode({ metadata, spec, status }) {
 
 function watchCluster(lab: HostsLab, { name, role }: Host) {
   const { times, note } = firstTimes();
+  const children: ChildProcess[] = [];
+  let isStopped = false;
+  /** A watch ends when the API server stalls, as it may while a second member joins its etcd. */
   function follow(command: string[], onLine: (line: string) => void) {
+    if (isStopped) return;
     const child = lab.spawn('exec', 'switch', ...command);
+    children.push(child);
     createInterface(child.stdout).on('line', onLine);
-    return child;
+    child.on('exit', () => setTimeout(() => follow(command, onLine), 300).unref());
   }
   const watch = (route: string, eventsOf: (object) => string[]) =>
-    follow(['kubectl', 'get', '--raw', `${route}&watch=true&resourceVersion=0`], (line) =>
-      eventsOf(JSON.parse(line).object).forEach(note),
-    );
+    follow(['kubectl', 'get', '--raw', `${route}&watch=true&resourceVersion=0`], (line) => {
+      const { type, object } = JSON.parse(line);
+      if (type !== 'ERROR') eventsOf(object).forEach(note);
+    });
 
-  const children = [
-    watch('/api/v1/namespaces/kube-public/configmaps?fieldSelector=metadata.name=cluster-info', ({ data }) =>
-      Object.keys(data),
-    ),
-    watch('/apis/certificates.k8s.io/v1/certificatesigningrequests?', ({ spec, status }) =>
-      status.certificate ? [spec.username] : [],
-    ),
-    watch(`/api/v1/nodes?fieldSelector=metadata.name=${name}`, stagesOfNode),
-  ];
+  watch('/api/v1/namespaces/kube-public/configmaps?fieldSelector=metadata.name=cluster-info', ({ data }) =>
+    Object.keys(data),
+  );
+  watch('/apis/certificates.k8s.io/v1/certificatesigningrequests?', ({ spec, status }) =>
+    status.certificate ? [spec.username] : [],
+  );
+  watch(`/api/v1/nodes?fieldSelector=metadata.name=${name}`, stagesOfNode);
   if (role === 'control-plane') {
-    const repeatedly = ['sh', '-c', 'while sleep 0.3; do "$@"; done', 'sh', ...listMembers(lab)];
-    children.push(
-      follow(repeatedly, (line) => {
-        const member = memberIn(line);
-        if (member.name === name && member.votes) note('etcd-voting');
-      }),
-    );
+    follow(listMembers(lab), (line) => {
+      const member = memberIn(line);
+      if (member.name === name && member.votes) note('etcd-voting');
+    });
   }
-  return { times, stop: () => children.forEach((child) => child.kill()) };
+  function stop() {
+    isStopped = true;
+    children.forEach((child) => child.kill());
+  }
+  return { times, stop };
 }
 
 async function watchPage(page: Page) {
