@@ -48,7 +48,7 @@ function QuorumCard({ quorum, etcd }: { quorum: Quorum; etcd: Etcd }) {
   );
 }
 
-function HowToConnect({ seenThrough, suggested }: Etcd) {
+function HowToConnect({ seenThrough }: Etcd) {
   const report = useReport();
   const connected = seenThrough === 'etcd';
   return (
