@@ -222,11 +222,11 @@ export class ClusterMonitor {
   }
 
   /** Ends an unconfirmed finding, and its symptoms with it. */
-  dismiss(id: string): Promise<unknown> {
+  dismiss(id: string): Promise<Judged> {
     return this.#dismissing(({ finding }) => finding.id === id || finding.causedBy === id);
   }
 
-  #dismissing(isMeant: Parameters<KnownCluster['dismiss']>[0]): Promise<unknown> {
+  #dismissing(isMeant: Parameters<KnownCluster['dismiss']>[0]): Promise<Judged> {
     this.#known?.dismiss(isMeant);
     return this.#judge();
   }

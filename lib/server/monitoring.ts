@@ -68,14 +68,12 @@ export class Monitoring {
   /** Gives the title of the finding. */
   async dismiss(cluster: string, id: string): Promise<{ title: string } | Refused | null> {
     const monitor = this.context.monitors.get(cluster);
-    const finding = (await monitor?.report())?.findings.find((each) => each.id === id);
+    const isMeant = (finding: { id: string }) => finding.id === id;
+    const finding = (await monitor?.report())?.findings.find(isMeant);
     if (!monitor || !finding) return null;
-    if (!finding.unconfirmed || finding.unconfirmed.why === 'unread') {
-      const message =
-        'The evidence still shows this finding, so it would come straight back. Mute it instead.';
-      return { refused: 'wrong-state', message };
-    }
-    await monitor.dismiss(id);
-    return { title: finding.title };
+    const isEnded = finding.unconfirmed && !(await monitor.dismiss(id)).report.findings.some(isMeant);
+    if (isEnded) return { title: finding.title };
+    const message = 'The last evidence of this cluster still shows this finding. Mute it instead.';
+    return { refused: 'wrong-state', message };
   }
 }
