@@ -126,7 +126,8 @@ test('behind a TLS proxy, an operator logs in, comes back to the page, and is na
 
 test('after logging out, a copy of the cookie opens nothing', async ({ page, context }) => {
   await logIn(page, 'operator');
-  await expect(page).toHaveURL(/snapshots/);
+  // The switcher of the page that is still loading is replaced, with its menu.
+  await expect(verdict(page)).toBeVisible();
   const copy = await context.cookies(site);
   await page.getByRole('button', { name: /^Switch cluster/ }).click();
   await page.getByRole('menuitem', { name: 'Log out' }).click();
