@@ -9,37 +9,42 @@ import { memoise } from '@/lib/util/memoise';
 import type { Judgement } from './analyse';
 import { faultsOf, type Fault } from './faults';
 
-const indexOf = memoise(({ evidence, topology, findings }: Judgement) => ({
-  keys: new Set(findings.flatMap(faultsOf).map(({ key }) => key)),
-  sources: new Map(evidence.sources.map((source) => [source.id, source])),
-  bySource: groupBy(evidence.observations, ({ origin }) => origin.source),
-  byMachine: groupBy(
-    evidence.observations,
-    ({ origin }) => origin.host && topology.machines.find(origin.host)?.name,
-  ),
-}));
+// Each is made only when it is asked for: most reports lose no fault, and need only the first.
+const sourcesOf = memoise(
+  ({ evidence }: Judgement) => new Map(evidence.sources.map((source) => [source.id, source])),
+);
+const keysOf = memoise(
+  ({ findings }: Judgement) => new Set(findings.flatMap(faultsOf).map(({ key }) => key)),
+);
+const bySource = memoise(({ evidence }: Judgement) =>
+  groupBy(evidence.observations, ({ origin }) => origin.source),
+);
+const byMachine = memoise(({ evidence, topology }: Judgement) =>
+  groupBy(evidence.observations, ({ origin }) => origin.host && topology.machines.find(origin.host)?.name),
+);
 
 /** It comes from an earlier read of a live source that fails now. */
 export function isStandIn({ source, time }: Origin, judgement: Judgement): boolean {
-  const { staleSince, readAt } = indexOf(judgement).sources.get(source) ?? {};
+  const { staleSince, readAt } = sourcesOf(judgement).get(source) ?? {};
   return staleSince !== undefined && (!readAt || (time ?? '') < readAt);
 }
 
 /** Whether the place that a quote came from has been read again: all of its source, or that very part. */
 function isReadAgain(quoted: Origin, judgement: Judgement): boolean {
-  const { sources, bySource } = indexOf(judgement);
-  const state = sources.get(quoted.source)?.state;
+  const state = sourcesOf(judgement).get(quoted.source)?.state;
   const isFresh = ({ origin }: { origin: Origin }) =>
     origin.locator === quoted.locator && !isStandIn(origin, judgement);
-  return state === 'ok' || (state === 'partial' && (bySource.get(quoted.source) ?? []).some(isFresh));
+  return (
+    state === 'ok' || (state === 'partial' && (bySource(judgement).get(quoted.source) ?? []).some(isFresh))
+  );
 }
 
 /** The same of a host, whose newer report may be of another form, and so be another source. */
 function isReportedAgain(quoted: Origin, host: string, judgement: Judgement): boolean {
-  const { sources, byMachine } = indexOf(judgement);
+  const sources = sourcesOf(judgement);
   // A finding quotes only some of its machines, so the time of another's report says nothing.
   const isOwn = host === quoted.host;
-  const own = byMachine.get(host) ?? [];
+  const own = byMachine(judgement).get(host) ?? [];
   const since = isOwn ? own.filter(({ origin }) => (origin.time ?? '') >= (quoted.time ?? '')) : own;
   const isIntact = ({ origin }: { origin: Origin }) => sources.get(origin.source)?.state === 'ok';
   if (since.some(({ origin }) => origin.locator === quoted.locator)) return true;
@@ -75,8 +80,8 @@ function isSeenAgain(fault: Fault<Finding>, judgement: Judgement): boolean {
 
 /** A fault that was seen beside an error is not hidden by it, so only `newErrors` count. */
 function isHidden({ finding, node }: Fault<Finding>, newErrors: Fault[], { results }: Judgement): boolean {
-  // Most checks pass over a Node that is down, since what the API says of it is old.
   const check = checkOf(finding);
+  // Most checks pass over a Node that is down, since what the API says of it is old.
   const causes = ['node-not-ready', ...(check ? explainersOf(check, CHECKS) : []).map(({ id }) => id)];
   const outcome = results.find(({ id }) => id === finding.check)?.outcome;
   const isUndecided = outcome === 'needs-evidence' || outcome === 'not-applicable';
@@ -101,8 +106,8 @@ export function doubtAbout(fault: Fault<Finding>, sight: Sight): Unconfirmed['wh
   const wasHidden = fault.finding.unconfirmed?.why === 'hidden';
   if (isHidden(fault, wasHidden ? sight.errors : sight.newErrors, sight.now)) return 'hidden';
   if (sight.now.results.some(({ id, error }) => error && id === fault.finding.check)) return 'lapsed';
-  const isLive = (source: string) => (indexOf(sight.now).sources.get(source)?.kind ?? 'file') !== 'file';
+  const isLive = (source: string) => (sourcesOf(sight.now).get(source)?.kind ?? 'file') !== 'file';
   const restsOnAdded = fault.finding.evidence.some(({ origin }) => !isLive(origin.source));
   const judgement = restsOnAdded ? sight.withLapsed() : sight.now;
-  return indexOf(judgement).keys.has(fault.key) || !isSeenAgain(fault, judgement) ? 'lapsed' : undefined;
+  return keysOf(judgement).has(fault.key) || !isSeenAgain(fault, judgement) ? 'lapsed' : undefined;
 }

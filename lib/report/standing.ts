@@ -94,7 +94,7 @@ export const heldIn = ({ findings }: Report): Finding[] =>
   findings.filter(({ unconfirmed }) => unconfirmed && unconfirmed.why !== 'unread');
 
 /** `withLapsed` is the evidence with what has aged out of it, if anything has. */
-export function standing(now: Judgement, earlier: Earlier, withLapsed?: Evidence): Finding[] {
+export function carriedOver(now: Judgement, earlier: Earlier, withLapsed?: Evidence): Finding[] {
   const found = now.findings.map((finding) => asUnread(finding, now));
   const errorsIn = (faults: Fault[]) =>
     faults.filter(({ finding }) => finding.severity === 'error' && !finding.unconfirmed);

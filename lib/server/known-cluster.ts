@@ -8,7 +8,7 @@ import type { Evidence } from '@/lib/evidence/evidence';
 import { analyse, judge, reportOf } from '@/lib/report/analyse';
 import { faultsOf, without, type Fault } from '@/lib/report/faults';
 import { isOutdated, type Report } from '@/lib/report/report';
-import { NOTHING_EARLIER, remembered, standing } from '@/lib/report/standing';
+import { carriedOver, NOTHING_EARLIER, remembered } from '@/lib/report/standing';
 import type { ClusterIdentity } from '@/lib/store/cluster-store';
 import { digestOf } from '@/lib/store/digest';
 import type { SnapshotRef } from '@/lib/store/snapshot-store';
@@ -64,7 +64,7 @@ export class KnownCluster {
   /** The report on this evidence, with what was found before and has not been shown to be gone. */
   report(evidence: Evidence, withLapsed: Evidence | undefined): Report {
     const judgement = judge(evidence);
-    const findings = standing(judgement, this.#earlier, withLapsed);
+    const findings = carriedOver(judgement, this.#earlier, withLapsed);
     const report = reportOf({ ...judgement, findings }, { now: new Date(), name: this.name });
     this.#remember(report);
     this.#dismissed = without(this.#dismissed, findings.flatMap(faultsOf));

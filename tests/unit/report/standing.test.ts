@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { combine } from '@/lib/evidence/evidence';
 import { parseObjects } from '@/lib/parse/kubernetes/objects';
 import { judge, reportOf } from '@/lib/report/analyse';
-import { NOTHING_EARLIER, remembered, standing } from '@/lib/report/standing';
+import { carriedOver, NOTHING_EARLIER, remembered } from '@/lib/report/standing';
 import { gistOf } from '@/lib/report/verdict';
 import { eventsBetween } from '@/lib/store/finding-events';
 import { buildCluster } from '@/tests/support/cluster';
@@ -40,7 +40,7 @@ function monitor() {
     };
     const live = { sources: [source], observations };
     const judgement = judge(combine([live, ...fresh]));
-    const findings = standing(judgement, earlier, combine([live, ...lapsed, ...fresh]));
+    const findings = carriedOver(judgement, earlier, combine([live, ...lapsed, ...fresh]));
     const report = reportOf({ ...judgement, findings }, { now: new Date(NOW) });
     earlier = remembered(findings, `read ${++reads}`, () => true);
     const events = eventsBetween(gist, (gist = gistOf(report)));
