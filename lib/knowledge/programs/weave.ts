@@ -14,7 +14,7 @@ export const weave = program({
       clues: ['peer names collision'],
       pattern: pattern`(?:(?<peers>(?<id>${MAC})\((?<local>${NAME})\)${QUOTE} and remote ${QUOTE}${MAC}\((?<remote>${NAME})\))${QUOTE} )?peer names collision`,
       sample:
-        '-> 10.50.0.21:6783       failed      local "72:c9:0e:b5:48:e1(lxc-ctl1)" and remote "72:c9:0e:b5:48:e1(lxc-wrk1)" peer names collision, retry: never',
+        '-> 10.50.0.21:6783       failed      local "72:c9:0e:b5:48:e1(cp1)" and remote "72:c9:0e:b5:48:e1(w1)" peer names collision, retry: never',
     },
     {
       type: 'weave-connected',
