@@ -14,6 +14,8 @@ export async function addHost(lab: HostsLab, name: string, role = 'worker') {
   // A real newcomer has cores of its own, and takes none from the dashboard that is being timed.
   await lab.lab('yield', name);
   if (role === 'control-plane') await lab.lab('prepare-master', name);
+  // The first command makes the operator's account, which a test's Ctrl-C must not cut short.
+  await runOn(lab, name, 'true');
   return { name, role, address: (await readFile(lab.hostFile(name, 'ip'), 'utf8')).trim() };
 }
 
@@ -27,7 +29,8 @@ export function startOn(lab: HostsLab, host: string, command: string) {
   return {
     ended,
     isRunning: () => child.exitCode === null,
-    pressCtrlC() {
+    async pressCtrlC() {
+      await expect.poll(() => output, PATIENTLY).toContain('[preflight]');
       process.kill(-Number(child.pid), 'SIGINT');
       return ended;
     },
