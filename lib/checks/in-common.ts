@@ -18,7 +18,7 @@ const TRAITS: Trait[] = [
   { of: ({ addresses: [ip] }) => ip && likelySubnet(ip), phrase: (subnet) => `have addresses in ${subnet}` },
   { of: ({ node }) => node?.kubeletVersion, phrase: (version) => `run kubelet ${version}` },
   {
-    of: ({ node, name }, { facts }) => node?.kernel ?? facts.on(name, 'host')[0]?.kernel,
+    of: ({ node, facts: own }, { facts }) => node?.kernel ?? own.on('host')[0]?.kernel,
     phrase: (kernel) => `run kernel ${kernel}`,
   },
   { of: ({ node }) => node?.os, phrase: (os) => `run ${os}` },

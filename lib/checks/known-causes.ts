@@ -24,11 +24,11 @@ interface Said {
 function stillSaid({ id, until, breaks, byPlugin }: Cause, topology: Topology): Said[] {
   if (byPlugin)
     return sandboxFailures(topology, (type) => type === id).filter(({ event }) =>
-      standing(topology.facts, event.origin.host ?? '', id, until),
+      standing(topology.facts.host(event.origin.host ?? ''), id, until),
     );
   return describedHosts(topology).flatMap((machine) => {
-    const event = standing(topology.facts, machine.name, id, until);
-    const isOver = event && breaks.includes('kubelet') && !startFailure(topology, machine, id);
+    const event = standing(machine.facts, id, until);
+    const isOver = event && breaks.includes('kubelet') && !startFailure(machine, id);
     return event && !isOver ? { machine, event } : [];
   });
 }

@@ -1,5 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import type { NodeCondition, NodeFact } from '@/lib/evidence/facts';
 import type { Block } from '@/lib/topology/cni/pod-network';
@@ -80,7 +80,7 @@ export function quoteEvent({ origin, text, subject, count: times, doubt }: Known
 }
 
 /** A program's last words on a host, if the evidence has them. */
-export const quoteLogTail = (facts: FactIndex, host: string, program: string): Quote[] =>
+export const quoteLogTail = (facts: HostFacts, program: string): Quote[] =>
   facts
-    .on(host, 'logTail')
+    .on('logTail')
     .flatMap((tail) => (tail.program === program ? quoteHost(tail.origin, tail.lines.join('\n')) : []));

@@ -22,8 +22,6 @@ export class FactIndex {
 
   readonly #observations: Map<FactKind, Observation[]>;
   readonly #merged = new Map<FactKind, unknown[]>();
-  #lastName?: string;
-  #last = UNSEEN;
   #hosts?: Map<string, HostFacts>;
 
   constructor(private readonly evidence: Evidence) {
@@ -39,7 +37,7 @@ export class FactIndex {
   one<K extends FactKind>(kind: K): Known<K> | undefined {
     if (!isHostKind(kind)) return this.all(kind)[0];
     const first = this.#of(kind).find(({ facts }) => facts.length > 0);
-    return first && (this.on(first.origin.host ?? '', kind)[0] as Known<K>);
+    return first && (this.host(first.origin.host ?? '').on(kind)[0] as Known<K>);
   }
 
   /** The newest listing that left nothing of this kind out, anywhere or in the given namespace. */
@@ -48,20 +46,8 @@ export class FactIndex {
       ?.origin;
   }
 
-  /** What is known of one host. */
-  on<K extends HostKind>(host: string, kind: K): Known<K>[] {
-    return this.#observations.has(kind) ? this.host(host).merged(kind).facts : [];
-  }
-
-  /** The listing that left nothing of this kind out on one host, or in one of its folders. */
-  wholeOn(host: string, kind: HostKind, scope?: string): Origin | undefined {
-    return this.#observations.has(kind) ? this.host(host).whole(kind, scope) : undefined;
-  }
-
   host(name: string): HostFacts {
-    // Checks ask many things of one host before they go on to the next.
-    if (name !== this.#lastName) [this.#lastName, this.#last] = [name, this.hosts.get(name) ?? UNSEEN];
-    return this.#last;
+    return this.hosts.get(name) ?? UNSEEN;
   }
 
   get hosts(): ReadonlyMap<string, HostFacts> {
@@ -93,18 +79,4 @@ export class FactIndex {
     }
     return all;
   }
-}
-
-/** For a question that only the host's own evidence answers: it is asked again when that evidence has changed. */
-export function oncePerHost<V, Rest extends (string | number | undefined)[]>(
-  answer: (facts: FactIndex, host: string, ...rest: Rest) => V,
-): typeof answer {
-  const answersOf = memoise<HostFacts, Map<string, V>>(() => new Map());
-  return (facts, host, ...rest) => {
-    const known = facts.host(host);
-    if (known === UNSEEN) return answer(facts, host, ...rest);
-    const [answers, key] = [answersOf(known), rest.join()];
-    if (!answers.has(key)) answers.set(key, answer(facts, host, ...rest));
-    return answers.get(key) as V;
-  };
 }

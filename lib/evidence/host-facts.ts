@@ -1,7 +1,9 @@
 import type { Observation, ObservationOf, Origin } from './evidence';
 import type { FactKind, HostKind } from './facts';
+import type { Known } from './known';
 import { memoiseByObservations, mergeFacts, oldestFirst, type Merged } from './merged';
 import { groupBy } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 
 const NOTHING = { facts: [], ends: [] };
 
@@ -22,6 +24,10 @@ export class HostFacts {
     return this.observations[0]?.origin ?? { source: '', locator: '', time: null };
   }
 
+  on<K extends HostKind>(kind: K): Known<K>[] {
+    return this.merged(kind).facts;
+  }
+
   merged<K extends HostKind>(kind: K): Merged<K> {
     const known = this.#merged.get(kind);
     if (known) return known as Merged<K>;
@@ -32,7 +38,20 @@ export class HostFacts {
     return merged;
   }
 
+  /** The listing that left nothing of this kind out, here or in one of its folders. */
   whole(kind: HostKind, scope?: string): Origin | undefined {
     return this.#observations.get(kind)?.findLast((seen) => seen.whole && seen.scope === scope)?.origin;
   }
+}
+
+/** A question that is asked again only when the host's evidence has changed. */
+export function oncePerHost<V, Rest extends (string | number | undefined)[]>(
+  answer: (facts: HostFacts, ...rest: Rest) => V,
+): typeof answer {
+  const answersOf = memoise<HostFacts, Map<string, V>>(() => new Map());
+  return (facts, ...rest) => {
+    const [answers, key] = [answersOf(facts), rest.join()];
+    if (!answers.has(key)) answers.set(key, answer(facts, ...rest));
+    return answers.get(key) as V;
+  };
 }

@@ -15,12 +15,12 @@ export function isTheNewcomer({ newcomer, host, cluster }: Rehearsal): Verdict {
   const { facts, hostname } = host;
   const isNamedAlike = hostname === undefined || shortName(hostname) === shortName(name);
   const isHeld = linkWith(host, address) !== undefined || !!facts.one('host')?.addresses?.includes(address);
-  const own = ownAddresses(facts, name);
+  const own = ownAddresses(facts.host(name));
   const about = {
     nodes: [newcomer],
     evidence: [quoteHost(host.origin, [hostname, ...own].join(' ').trim())],
   };
-  if (!isHeld && facts.wholeOn(name, 'link') && own.length > 0)
+  if (!isHeld && facts.host(name).whole('link') && own.length > 0)
     return unmet('join-wrong-host', {
       ...about,
       severity: 'error',
@@ -100,15 +100,15 @@ export function clockIsRight(rehearsal: Rehearsal, receivedAt: string): Verdict 
 }
 
 /** What the other kubelets are told. Without a report, a providerID shows that a cloud's controller is at work. */
-function clusterProvider({ cluster, peer }: Rehearsal): string | undefined {
-  const told = peer && kubeletSetting(cluster.facts, peer.name, 'cloud-provider')?.value;
+function clusterProvider({ peer }: Rehearsal): string | undefined {
+  const told = peer && kubeletSetting(peer.facts, 'cloud-provider')?.value;
   return told || (peer?.node.providerId && !peer.host ? 'external' : undefined);
 }
 
 export function cloudProviderAgrees(rehearsal: Rehearsal): Verdict {
   const { newcomer, host, topology, peer } = rehearsal;
   const on = newcomer.name;
-  const own = settingOn(topology.facts, on, 'kubelet', 'cloud-provider')?.value || undefined;
+  const own = settingOn(topology.facts.host(on), 'kubelet', 'cloud-provider')?.value || undefined;
   const wanted = clusterProvider(rehearsal);
   if (!peer || (!peer.host && peer.node.providerId === undefined))
     return unknown('No healthy node shows whether the cluster uses one.');

@@ -18,15 +18,18 @@ const ETCD_DATA = '/var/lib/etcd';
 
 function filesAmong({ host: { facts, name } }: Rehearsal, paths: string[]): Leftover[] {
   return paths.flatMap((path) => {
-    const file = exists(facts, name, path);
+    const file = exists(facts.host(name), path);
     return file?.is ? { what: path, quote: quoteHost(file.origin, `${path} exists`, path) } : [];
   });
 }
 
 function ofEtcd({ host: { facts, name } }: Rehearsal): Leftover[] {
-  const data = filesIn(facts, name, ETCD_DATA);
+  const data = filesIn(facts.host(name), ETCD_DATA);
   const ports = ETCD_PORTS.flatMap((port) => {
-    const held = facts.on(name, 'listener').find((one) => one.protocol === 'tcp' && one.port === port);
+    const held = facts
+      .host(name)
+      .on('listener')
+      .find((one) => one.protocol === 'tcp' && one.port === port);
     const text = `${held?.program ?? 'A program'} listens on port ${port}`;
     return held ? { what: `port ${port}`, quote: quoteHost(held.origin, text, String(port)) } : [];
   });
@@ -64,7 +67,10 @@ function findingOf(leftovers: Leftover[], { newcomer: { name }, topology }: Rehe
 
 /** kubeadm reset leaves the bridge, and the preflight does not look for it. */
 function oldBridge({ newcomer, host: { facts, name } }: Rehearsal): Finding[] {
-  const bridge = facts.on(name, 'link').find((link) => link.name === 'cni0');
+  const bridge = facts
+    .host(name)
+    .on('link')
+    .find((link) => link.name === 'cni0');
   const ip = bridge?.addresses?.[0]?.ip;
   if (!ip) return [];
   return [
@@ -85,8 +91,8 @@ function oldBridge({ newcomer, host: { facts, name } }: Rehearsal): Finding[] {
 export function hasNoLeftovers(rehearsal: Rehearsal): Verdict {
   const { facts, name } = rehearsal.host;
   const leftovers = leftoversOf(rehearsal);
-  const sawFiles = filesIn(facts, name, FOLDER) !== undefined;
-  const sawPorts = facts.wholeOn(name, 'listener') ?? facts.wholeOn(name, 'listener', 'tcp');
+  const sawFiles = filesIn(facts.host(name), FOLDER) !== undefined;
+  const sawPorts = facts.host(name).whole('listener') ?? facts.host(name).whole('listener', 'tcp');
   return judge(
     [
       ...(leftovers.length > 0 ? [findingOf(leftovers, rehearsal)] : oldBridge(rehearsal)),

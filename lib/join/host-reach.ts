@@ -51,7 +51,8 @@ export function reachesApi(rehearsal: Rehearsal): Verdict {
   const dialled = hostOf(endpoint) ?? '';
   // The collector dials the address that a name resolves to.
   const probe = host.facts
-    .on(host.name, 'probe')
+    .host(host.name)
+    .on('probe')
     .findLast(
       ({ port, target }) => port === portOf(endpoint) && (target === dialled || !canonicalIp(dialled)),
     );

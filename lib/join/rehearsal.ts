@@ -64,7 +64,7 @@ function lasting(seen: Observation): Observation[] {
 function nodeFor(newcomer: Newcomer, host: ReportedHost): NodeFact {
   const [runtime] = runtimesOn(host);
   const area = runtime === 'cri-dockerd' ? 'docker' : runtime;
-  const version = area && settingOn(host.facts, host.name, area, 'version')?.value.replace(/^v/, '');
+  const version = area && settingOn(host.facts.host(host.name), area, 'version')?.value.replace(/^v/, '');
   return {
     name: newcomer.name,
     roles: joinsAsMaster(newcomer) ? ['control-plane'] : [],
@@ -80,8 +80,8 @@ function peerOf(newcomer: Newcomer, { machines }: Topology): NodeMachine | undef
   return candidates.find((machine) => isMaster(machine) === joinsAsMaster(newcomer)) ?? candidates[0];
 }
 
-function kubeletOf(setup: JoinSetup, { facts }: Topology, peer: Machine | undefined): Rehearsal['kubelet'] {
-  const ofPeer = (name: string) => peer && kubeletSetting(facts, peer.name, name)?.value;
+function kubeletOf(setup: JoinSetup, peer: Machine | undefined): Rehearsal['kubelet'] {
+  const ofPeer = (name: string) => peer && kubeletSetting(peer.facts, name)?.value;
   const failSwapOn = ofPeer('fail-swap-on');
   if (setup.kubelet) return { ...setup.kubelet, failSwapOn: setup.kubelet.failSwapOn ?? true };
   return {
@@ -114,7 +114,7 @@ export function rehearse(
   const { sources, observations } = without(newcomer, given);
   const cluster = buildTopology({ sources, observations });
   const peer = peerOf(newcomer, cluster);
-  const kubelet = kubeletOf(setup, cluster, peer);
+  const kubelet = kubeletOf(setup, peer);
   const topology = buildTopology({
     sources: [...sources, ...host.evidence.sources],
     observations: [
@@ -123,7 +123,8 @@ export function rehearse(
       ...afterJoin(newcomer, host, kubelet),
     ],
   });
-  const machine = topology.machines.place({ name: newcomer.name, origin: host.origin });
+  const machine = topology.machines.named(newcomer.name);
+  if (!machine) throw new Error('The rehearsal lost its own Node.');
   return { newcomer, setup, host, cluster, topology, machine, peer, kubelet };
 }
 

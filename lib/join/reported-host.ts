@@ -20,7 +20,10 @@ export interface ReportedHost {
 }
 
 export const linkWith = ({ facts, name }: ReportedHost, address: string): Known<'link'> | undefined =>
-  facts.on(name, 'link').find(({ addresses }) => addresses?.some(({ ip }) => ip === address));
+  facts
+    .host(name)
+    .on('link')
+    .find(({ addresses }) => addresses?.some(({ ip }) => ip === address));
 
 export const shortName = (name: string): string => name.replace(/\..*/, '');
 
@@ -46,14 +49,14 @@ export function reportedHost({ name, address }: Newcomer, given: Evidence): Repo
 /** Left to itself, a kubelet takes the IPv4 address of the default route. */
 export function mayPickAnotherAddress(host: ReportedHost, address: string): boolean {
   const { facts, name } = host;
-  const addresses = physicalLinks(facts, name).flatMap((link) => link.addresses ?? []);
+  const addresses = physicalLinks(facts.host(name)).flatMap((link) => link.addresses ?? []);
   if (addresses.some(({ ip }) => ip !== address && familyOf(ip) === 4)) return true;
-  const route = routesOn(facts, name).find(({ to }) => to === '0.0.0.0/0');
-  if (!route) return facts.wholeOn(name, 'route', '4') !== undefined;
+  const route = routesOn(facts.host(name)).find(({ to }) => to === '0.0.0.0/0');
+  if (!route) return facts.host(name).whole('route', '4') !== undefined;
   const link = linkWith(host, address);
   return link !== undefined && route.device !== link.name;
 }
 
 /** The runtimes that run there and can serve a kubelet. Docker brings a containerd of its own, so that comes last. */
 export const runtimesOn = ({ facts, name }: ReportedHost) =>
-  (['cri-dockerd', 'crio', 'containerd'] as const).filter((program) => runs(facts, name, program)?.is);
+  (['cri-dockerd', 'crio', 'containerd'] as const).filter((program) => runs(facts.host(name), program)?.is);

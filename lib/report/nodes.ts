@@ -61,7 +61,7 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
         ? { endpoint: end.endpoint, backend: end.backend, vni: end.vni, port: end.port, vtepMac: end.vtepMac }
         : null,
       badge: badgeOf(own),
-      hostEvidence: machine.host ? { time: facts.wholeOn(name, 'process')?.time ?? null } : null,
+      hostEvidence: machine.host ? { time: machine.facts.whole('process')?.time ?? null } : null,
       details: detailsOf(machine, network, blocks),
     };
   }

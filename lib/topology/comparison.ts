@@ -1,5 +1,4 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import type { SettingArea } from '@/lib/evidence/facts';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
@@ -19,7 +18,7 @@ interface Setting {
   name: string;
   /** A difference is worth a warning. The others are only shown. */
   matters: boolean;
-  read(facts: FactIndex, machine: Machine): Reading | undefined;
+  read(machine: Machine): Reading | undefined;
 }
 
 export type Holder = Reading & { name: string; machine: Machine };
@@ -36,8 +35,8 @@ const reading = (value: string | number | undefined, fact: { origin: Origin } | 
 
 const setting =
   (area: SettingArea, name: string): Setting['read'] =>
-  (facts, machine) => {
-    const fact = settingOn(facts, machine.name, area, name);
+  (machine) => {
+    const fact = settingOn(machine.facts, area, name);
     // A sysctl file says what the next boot will set, which another file may override.
     return area === 'sysctl' && !fact?.running ? undefined : reading(fact?.value, fact, fact?.file);
   };
@@ -62,9 +61,9 @@ const kubelet = (name: string, matters = true): Setting => ({
 });
 
 /** The device that carries the tunnel, or else the node's address. */
-function underlayOf(facts: FactIndex, { name, addresses: [own] }: Machine) {
-  const carrier = flannelDeviceOn(facts, name)?.vxlan?.device;
-  const links = physicalLinks(facts, name);
+function underlayOf({ facts, addresses: [own] }: Machine) {
+  const carrier = flannelDeviceOn(facts)?.vxlan?.device;
+  const links = physicalLinks(facts);
   return (
     links.find((link) => link.name === carrier) ??
     links.find(({ addresses }) => addresses?.some(({ ip }) => ip === own)) ??
@@ -75,8 +74,8 @@ function underlayOf(facts: FactIndex, { name, addresses: [own] }: Machine) {
 const mtuOf = (link: Known<'link'> | undefined) => reading(link?.mtu, link, link?.name);
 
 /** A runtime uses the config that sorts first. */
-function pluginsInUse(facts: FactIndex, { name }: Machine): Reading | undefined {
-  const [config] = facts.on(name, 'cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
+function pluginsInUse({ facts }: Machine): Reading | undefined {
+  const [config] = facts.on('cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
   return reading(config?.plugins.join(', '), config, config?.file);
 }
 
@@ -85,13 +84,13 @@ const SETTINGS: Setting[] = [
     group: 'Network',
     name: 'underlay MTU',
     matters: true,
-    read: (facts, machine) => mtuOf(underlayOf(facts, machine)),
+    read: (machine) => mtuOf(underlayOf(machine)),
   },
   {
     group: 'Network',
     name: 'tunnel MTU',
     matters: true,
-    read: (facts, { name }) => mtuOf(flannelDeviceOn(facts, name)),
+    read: ({ facts }) => mtuOf(flannelDeviceOn(facts)),
   },
   sysctl('net.ipv4.ip_forward'),
   sysctl('net.bridge.bridge-nf-call-iptables'),
@@ -100,22 +99,21 @@ const SETTINGS: Setting[] = [
     group: 'Kernel',
     name: 'swap',
     matters: false,
-    read: (facts, { name }) =>
-      facts.on(name, 'swap').map((swap) => reading(swap.active ? 'on' : 'off', swap))[0],
+    read: ({ facts }) => facts.on('swap').map((swap) => reading(swap.active ? 'on' : 'off', swap))[0],
   },
   {
     group: 'Kernel',
     name: 'version',
     matters: false,
-    read: (facts, { name, node }) =>
-      reading(node?.kernel, node) ?? facts.on(name, 'host').map((host) => reading(host.kernel, host))[0],
+    read: ({ facts, node }) =>
+      reading(node?.kernel, node) ?? facts.on('host').map((host) => reading(host.kernel, host))[0],
   },
-  { group: 'Runtime', name: 'version', matters: false, read: (_, { node }) => reading(node?.runtime, node) },
+  { group: 'Runtime', name: 'version', matters: false, read: ({ node }) => reading(node?.runtime, node) },
   ...['cgroup-driver', 'cni-bin-dir', 'sandbox-image'].map(containerd),
   {
     ...kubelet('version', false),
-    read: (facts, machine) =>
-      reading(machine.node?.kubeletVersion, machine.node) ?? setting('kubelet', 'version')(facts, machine),
+    read: (machine) =>
+      reading(machine.node?.kubeletVersion, machine.node) ?? setting('kubelet', 'version')(machine),
   },
   ...[
     'cgroup-driver',
@@ -137,8 +135,8 @@ const SETTINGS: Setting[] = [
     group: 'CNI',
     name: 'FLANNEL_NETWORK',
     matters: true,
-    read: (facts, { name }) =>
-      facts.on(name, 'subnetEnv').map((env) => reading(env.networks.join(', ') || undefined, env))[0],
+    read: ({ facts }) =>
+      facts.on('subnetEnv').map((env) => reading(env.networks.join(', ') || undefined, env))[0],
   },
 ];
 
@@ -146,15 +144,14 @@ const isOutsider = ({ roles }: Machine) =>
   roles.size > 0 && !roles.has('worker') && !roles.has('control-plane');
 
 /** Each setting across the cluster's nodes. A host that has not joined is nobody's peer. */
-export function compareMachines(facts: FactIndex, machines: Machines): Spread[] {
+export function compareMachines(machines: Machines): Spread[] {
   const peers = machines.all.filter(
-    (machine) =>
-      machine.node ?? (machine.host && hasJoined(facts, machine) !== false && !isOutsider(machine)),
+    (machine) => machine.node ?? (machine.host && hasJoined(machine) !== false && !isOutsider(machine)),
   );
   return SETTINGS.flatMap(({ read, ...about }) => {
     const holders: Holder[] = [];
     for (const machine of peers) {
-      const seen = read(facts, machine);
+      const seen = read(machine);
       if (seen)
         holders.push({
           value: seen.value,

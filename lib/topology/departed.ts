@@ -19,10 +19,10 @@ const flannelServesNodes = memoise((facts: FactIndex) =>
 );
 
 /** It was a Node when it reported, and a later list of Nodes lacks it. */
-export function hasDeparted(facts: FactIndex, { name, node, host }: Machine): boolean {
+export function hasDeparted(facts: FactIndex, { name, facts: own, node, host }: Machine): boolean {
   if (node || !host?.time) return false;
   const listedAt = millisecondsOf(facts.wholeListing('node')?.time);
   if (listedAt === 0) return false;
   if (probedBefore(facts).has(name)) return true;
-  return millisecondsOf(host.time) < listedAt && flannelServesNodes(facts) && !!flannelDeviceOn(facts, name);
+  return millisecondsOf(host.time) < listedAt && flannelServesNodes(facts) && !!flannelDeviceOn(own);
 }

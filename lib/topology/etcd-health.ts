@@ -30,7 +30,7 @@ const health = (state: Health['state'], reason: string, { origin }: { origin: Or
 
 /** What a peer's log, kubeadm or its own service manager says of a member. */
 function healthFromHosts(facts: FactIndex, { id, machine, peerUrls, clientUrls }: Seat): Health | undefined {
-  const service = serviceOn(facts, machine.name, 'etcd');
+  const service = serviceOn(machine.facts, 'etcd');
   if (service?.state === 'failed' || service?.state === 'restarting')
     return health('down', 'Its service keeps failing.', service);
   const hosts = [machine.name, ...machine.addresses, ...remoteHosts([...peerUrls, ...clientUrls])];

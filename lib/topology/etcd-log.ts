@@ -1,6 +1,7 @@
 /** What the logs of members and of their clients say, less what has since been put right. */
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
@@ -35,8 +36,8 @@ export function peerTroubles(facts: FactIndex, ...types: EventType[]): LogEvent[
   });
 }
 
-export const ownIdOn = (facts: FactIndex, host: string): string | undefined =>
-  eventsOn(facts, host, 'etcd-own-id').at(-1)?.subject;
+export const ownIdOn = (facts: HostFacts): string | undefined =>
+  eventsOn(facts, 'etcd-own-id').at(-1)?.subject;
 
 /** kubectl cannot list anything while etcd has no leader. */
 const apiAnsweredAfter = (facts: FactIndex, { origin }: LogEvent): boolean =>
@@ -53,7 +54,7 @@ export function failedElections(facts: FactIndex): LogEvent[] {
     return elections.length > 0 ? elections : open('etcd-vote-asked');
   // The count runs over the whole log, so it tells nothing once some election was won.
   return elections.filter(
-    (event) => event.count > 2 && eventsOn(facts, speakerOf(event), 'etcd-serving').length === 0,
+    (event) => event.count > 2 && eventsOn(facts.host(speakerOf(event)), 'etcd-serving').length === 0,
   );
 }
 

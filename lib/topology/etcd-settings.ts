@@ -29,7 +29,7 @@ export interface EtcdSetting {
 
 /** One of etcd's settings on a machine, from its process, pod, manifest, unit, variables or config file. */
 export function etcdSetting(facts: FactIndex, machine: string, name: string): EtcdSetting | undefined {
-  const written = settingOn(facts, machine, 'etcd', name);
+  const written = settingOn(facts.host(machine), 'etcd', name);
   const program = etcdProgramOn(facts, machine);
   const value = program?.flags?.[name];
   if (!program || value === undefined || written?.running) return written;
@@ -48,8 +48,8 @@ export function showsAllSettings(facts: FactIndex, machine: string): boolean {
 /** etcd's package leaves a file of defaults on hosts where nobody uses it. */
 function isMemberHost(facts: FactIndex, host: string): boolean {
   if (/^(on|readonly)$/.test(etcdSetting(facts, host, 'proxy')?.value ?? '')) return false;
-  if (runs(facts, host, 'etcd')?.is) return true;
-  const { state } = serviceOn(facts, host, 'etcd') ?? {};
+  if (runs(facts.host(host), 'etcd')?.is) return true;
+  const { state } = serviceOn(facts.host(host), 'etcd') ?? {};
   const hasPeers = remoteHosts(declaredOn(facts, host).map(({ url }) => url)).length > 0;
   return hasPeers || (state !== 'absent' && state !== 'inactive');
 }

@@ -46,7 +46,7 @@ export function configuredSeats(facts: FactIndex, machines: Machines): Seat[] {
     const hosts = listening.length > 0 ? listening : remoteHosts([...peerUrls, ...clientUrls]);
     const machine = machines.place({ name: host, hosts, role: 'etcd', origin });
     const member = name?.value ?? machine.node?.rancher?.etcdMemberName ?? host;
-    return [{ id: ownIdOn(facts, host) ?? null, name: member, peerUrls, clientUrls, machine, origin }];
+    return [{ id: ownIdOn(facts.host(host)) ?? null, name: member, peerUrls, clientUrls, machine, origin }];
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
-import { FactIndex, oncePerHost } from '@/lib/evidence/fact-index';
+import { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { isHostKind } from '@/lib/evidence/facts';
 import { canonicalIp, inAny } from '@/lib/net/range';
@@ -46,18 +47,18 @@ function nodeOfPod(machines: Machines): Rename {
 }
 
 /** For evidence with no prompt: the name that its kubelet asks for, or that of its etcd member. */
-function impliedName(facts: FactIndex): string | undefined {
-  const [refusal] = eventsOn(facts, UNNAMED_HOST, 'node-name-refused', 'kubeadm-node-exists');
-  const member = settingOn(facts, UNNAMED_HOST, 'etcd', 'name')?.value;
+function impliedName(facts: HostFacts): string | undefined {
+  const [refusal] = eventsOn(facts, 'node-name-refused', 'kubeadm-node-exists');
+  const member = settingOn(facts, 'etcd', 'name')?.value;
   return refusal?.values?.wanted ?? (member === 'default' ? undefined : member);
 }
 
 /** What the host calls itself. Unnamed evidence that gives several names is of several hosts. */
-const ownNames = oncePerHost((facts: FactIndex, host: string): string[] => {
-  const stated = facts.host(host).observations.flatMap((seen) => (seen.kind === 'host' ? seen.facts : []));
+const ownNames = oncePerHost((facts: HostFacts, host: string): string[] => {
+  const stated = facts.observations.flatMap((seen) => (seen.kind === 'host' ? seen.facts : []));
   const hostnames = unique(stated.map(({ hostname }) => hostname).filter(isPresent));
   const names = [
-    settingOn(facts, host, 'kubelet', 'hostname-override')?.value,
+    settingOn(facts, 'kubelet', 'hostname-override')?.value,
     host,
     hostnames.length === 1 ? hostnames[0] : undefined,
     host === UNNAMED_HOST ? impliedName(facts) : undefined,
@@ -68,7 +69,7 @@ const ownNames = oncePerHost((facts: FactIndex, host: string): string[] => {
 });
 
 function nodeByFlannelDevice(host: string, facts: FactIndex, machines: Machines): string | undefined {
-  const ip = flannelDeviceOn(facts, host)?.addresses?.[0]?.ip;
+  const ip = flannelDeviceOn(facts.host(host))?.addresses?.[0]?.ip;
   const [owner, rival] = ip ? machines.nodes.filter(({ node }) => inAny(node.podCidrs ?? [], ip)) : [];
   return rival ? undefined : owner?.name;
 }
@@ -85,8 +86,8 @@ export function placeHosts(given: Evidence, machines: Machines): Evidence {
   const hosts = [...facts.hosts].map(([host, { origin }]) => ({
     host,
     origin,
-    names: ownNames(facts, host),
-    addresses: ownAddresses(facts, host),
+    names: ownNames(facts.host(host), host),
+    addresses: ownAddresses(facts.host(host)),
   }));
   const isNamed = ({ names }: { names: string[] }) => names.some((name) => !canonicalIp(name));
   const claimedTwice = new Set(
@@ -108,7 +109,7 @@ export function placeHosts(given: Evidence, machines: Machines): Evidence {
     const telling = addresses.filter((ip) => ip !== NAT_ADDRESS && !claimedTwice.has(ip));
     const name = names[0] ?? nodeByFlannelDevice(host, facts, machines) ?? UNNAMED_HOST;
     const machine = machines.place({ name, hosts: [...names, ...telling], origin });
-    machine.host = origin;
+    machines.amend(machine, { host: origin });
     machineNames.set(host, machine.name);
   }
   return renamed(evidence, (host) => machineNames.get(host) ?? machines.find(host)?.name ?? host);

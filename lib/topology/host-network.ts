@@ -1,16 +1,17 @@
 /** A host's devices and routes as they last were: a transcript may show them before and after a change. */
 import type { Origin } from '@/lib/evidence/evidence';
-import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import { memoise } from '@/lib/util/memoise';
 import { eventsOn } from './host';
 import { isLater } from '@/lib/evidence/order';
 
 /** Where the evidence last shows that a device is not there, unless the device is seen after that. */
-export function absenceOf(facts: FactIndex, host: string, device: string): Origin | undefined {
-  const link = facts.on(host, 'link').find(({ name }) => name === device);
-  const listing = facts.wholeOn(host, 'link');
-  const told = eventsOn(facts, host, 'device-missing', 'device-deleted').filter(
+export function absenceOf(facts: HostFacts, device: string): Origin | undefined {
+  const link = facts.on('link').find(({ name }) => name === device);
+  const listing = facts.whole('link');
+  const told = eventsOn(facts, 'device-missing', 'device-deleted').filter(
     ({ subject }) => subject === device,
   );
   return [...told.map(({ origin }) => origin), ...(listing ? [listing] : [])].find(
@@ -18,22 +19,22 @@ export function absenceOf(facts: FactIndex, host: string, device: string): Origi
   );
 }
 
-export const linksOn = oncePerHost((facts: FactIndex, host: string): Known<'link'>[] =>
-  facts.on(host, 'link').filter(({ name }) => !absenceOf(facts, host, name)),
+export const linksOn = oncePerHost((facts: HostFacts): Known<'link'>[] =>
+  facts.on('link').filter(({ name }) => !absenceOf(facts, name)),
 );
 
 /** The main table's. */
-export const routesOn = oncePerHost((facts: FactIndex, host: string): Known<'route'>[] => {
-  const listing = facts.wholeOn(host, 'route', '4');
+export const routesOn = oncePerHost((facts: HostFacts): Known<'route'>[] => {
+  const listing = facts.whole('route', '4');
   return facts
-    .on(host, 'route')
+    .on('route')
     .filter(({ table, to, origin }) => !table && (to.includes(':') || !listing || !isLater(listing, origin)));
 });
 
 /** Without those of routes that a later listing has replaced. */
-export const digestsOn = oncePerHost((facts: FactIndex, host: string): Known<'tableDigest'>[] => {
-  return facts.on(host, 'tableDigest').filter(({ table, family, origin }) => {
-    const listing = table === 'route' && facts.wholeOn(host, table, String(family));
+export const digestsOn = oncePerHost((facts: HostFacts): Known<'tableDigest'>[] => {
+  return facts.on('tableDigest').filter(({ table, family, origin }) => {
+    const listing = table === 'route' && facts.whole(table, String(family));
     return !listing || !isLater(listing, origin);
   });
 });
@@ -53,10 +54,8 @@ export function restartedBetween(facts: FactIndex, a: Origin, b: Origin): boolea
 const AFTER_ALL = '~';
 
 /** The value of one of these kernel settings: what runs, or else what the last file to be applied says. */
-export function sysctlOn(facts: FactIndex, host: string, ...keys: string[]): Known<'setting'> | undefined {
-  const settings = facts
-    .on(host, 'setting')
-    .filter(({ area, name }) => area === 'sysctl' && keys.includes(name));
+export function sysctlOn(facts: HostFacts, ...keys: string[]): Known<'setting'> | undefined {
+  const settings = facts.on('setting').filter(({ area, name }) => area === 'sysctl' && keys.includes(name));
   const running = settings.filter((setting) => setting.running);
   if (running.length > 0) return running.reduce((a, b) => (isLater(b.origin, a.origin) ? b : a));
   return settings.reduce<Known<'setting'> | undefined>(

@@ -1,28 +1,37 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import type { Role } from '@/lib/evidence/facts';
 import { canonicalIp } from '@/lib/net/range';
 import { isLoopbackHost } from '@/lib/net/scope';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
+import type { Attachment, Block, PodNetwork } from './cni/pod-network';
 import { hostAddressesOf, podPlacer } from './pod-placement';
 
+/** One machine's view of itself. It is frozen once the topology is built, and leads to no other machine. */
 export interface Machine {
-  name: string;
-  roles: Set<Role>;
-  addresses: string[];
+  readonly name: string;
+  readonly roles: ReadonlySet<Role>;
+  readonly addresses: string[];
   /** Where it was first seen. */
-  origin: Origin;
-  node?: Known<'node'>;
+  readonly origin: Origin;
+  readonly node?: Known<'node'>;
   /** Where its own evidence starts, if there is any: a host report, or pasted output. */
-  host?: Origin;
-  expected?: Known<'expectedHost'>;
+  readonly host?: Origin;
+  /** What that evidence shows. */
+  readonly facts: HostFacts;
+  readonly expected?: Known<'expectedHost'>;
   /** Its unfinished pods. */
-  pods: Known<'pod'>[];
+  readonly pods: Known<'pod'>[];
+  /** The ranges that its pods take their addresses from. */
+  readonly blocks: Block[];
+  /** Its end of the pod network's links. Absent when it takes no part. */
+  readonly end?: Attachment & { origin: Origin };
 }
 
-export type NodeMachine = Machine & { node: Known<'node'> };
+export type NodeMachine = Machine & { readonly node: Known<'node'> };
 
 /** Something that runs on a machine: an etcd member, an API server, a lease, an inventory entry. */
 export interface Claim {
@@ -42,6 +51,11 @@ function rolesOf({ roles }: Known<'node'>): Set<Role> {
   return new Set(roles?.length === 0 ? ['worker'] : roles);
 }
 
+/** One of which only the name is known, and its own evidence if it has any. */
+export function bareMachine(name: string, origin: Origin, facts: FactIndex): Machine {
+  return { name, origin, facts: facts.host(name), roles: new Set(), addresses: [], pods: [], blocks: [] };
+}
+
 /** Decides which names and addresses are one machine. Two Nodes are never merged. */
 export class Machines {
   readonly nodes: NodeMachine[];
@@ -49,21 +63,22 @@ export class Machines {
   readonly #byName = new Map<string, Machine>();
   readonly #byAlias = new Map<string, Set<Machine>>();
   readonly #byShortName = new Map<string, Set<Machine>>();
+  #facts: FactIndex;
 
   constructor(facts: FactIndex) {
+    this.#facts = facts;
     const unfinished = facts.all('pod').filter(({ phase }) => phase !== 'Succeeded' && phase !== 'Failed');
     const podsByNode = groupBy(unfinished, podPlacer(facts));
     this.nodes = facts
       .all('node')
       .toSorted((a, b) => compareNames(a.name, b.name))
       .map((node) => ({
-        name: node.name,
+        ...bareMachine(node.name, node.origin, this.#facts),
         roles: rolesOf(node),
         addresses: unique([
           ...(node.internalIps ?? hostAddressesOf(podsByNode.get(node.name) ?? [])),
           ...(node.externalIps ?? []),
         ]),
-        origin: node.origin,
         node,
         pods: podsByNode.get(node.name) ?? [],
       }));
@@ -72,7 +87,7 @@ export class Machines {
     for (const [name, pods] of podsByNode) {
       if (this.#byName.has(name) || name.startsWith('-')) continue;
       const addresses = hostAddressesOf(pods);
-      this.#index({ name, roles: new Set(), addresses, origin: pods[0].origin, pods }, []);
+      this.#index({ ...bareMachine(name, pods[0].origin, this.#facts), addresses, pods }, []);
     }
   }
 
@@ -107,24 +122,40 @@ export class Machines {
   /** Finds the claim's machine, or adds one. */
   place({ name, hosts = [], role, origin }: Claim): Machine {
     const aliases = hosts.filter((host) => !isLoopbackHost(host));
-    const machine = this.find(name, ...aliases) ?? {
-      name,
-      roles: new Set(),
-      addresses: [],
-      origin,
-      pods: [],
-    };
-    if (role) machine.roles.add(role);
+    const machine = this.find(name, ...aliases) ?? bareMachine(name, origin, this.#facts);
+    if (role) this.addRole(machine, role);
     // A Node's addresses are those that its kubelet reports.
     if (!machine.node) {
-      machine.addresses = unique([
-        ...machine.addresses,
-        ...aliases.flatMap((host) => canonicalIp(host) ?? []),
-      ]);
+      const addresses = unique([...machine.addresses, ...aliases.flatMap((host) => canonicalIp(host) ?? [])]);
+      this.amend(machine, { addresses });
     }
     const unclaimed = aliases.filter((host) => !this.knows(host));
     this.#index(machine, unclaimed);
     return machine;
+  }
+
+  /** Only while the topology is being built. */
+  amend(machine: Machine, change: Partial<Machine>): void {
+    Object.assign(machine, change);
+  }
+
+  addRole(machine: Machine, role: Role, insteadOf?: Role): void {
+    this.amend(machine, { roles: new Set([...machine.roles, role].filter((kept) => kept !== insteadOf)) });
+  }
+
+  /** Takes the evidence in which each host goes by its machine's name. */
+  describeBy(facts: FactIndex): void {
+    this.#facts = facts;
+    for (const machine of this.all) this.amend(machine, { facts: facts.host(machine.name) });
+  }
+
+  /** Gives each machine its part of the pod network, which is the last that it learns. */
+  freeze({ blocks, attachments }: PodNetwork): void {
+    const blocksOf = groupBy(blocks, ({ machine }) => machine);
+    for (const machine of this.all) {
+      this.amend(machine, { blocks: blocksOf.get(machine) ?? [], end: attachments.get(machine.name) });
+      Object.freeze(machine);
+    }
   }
 
   #candidates(host: string): Machine[] {

@@ -9,11 +9,12 @@ export function placeApiServerPods(facts: FactIndex, machines: Machines): void {
     if (!host) continue;
     const advertised = flags?.['advertise-address'];
     const machine = machines.place({ name: host, hosts: advertised ? [advertised] : [], origin });
-    if (machine.node?.roles?.length === 0) machine.roles.delete('worker');
-    machine.roles.add('control-plane');
+    machines.addRole(machine, 'control-plane', machine.node?.roles?.length === 0 ? 'worker' : undefined);
   }
-  for (const { name, roles, node, pods } of machines.all) {
-    if (!node?.roles && pods.some((pod) => pod.name === `kube-apiserver-${name}`)) roles.add('control-plane');
+  for (const machine of machines.all) {
+    const { name, node, pods } = machine;
+    if (!node?.roles && pods.some((pod) => pod.name === `kube-apiserver-${name}`))
+      machines.addRole(machine, 'control-plane');
   }
 }
 
@@ -24,7 +25,7 @@ export function placeApiServerAddresses(facts: FactIndex, machines: Machines): v
   const matched = new Set(apiServers.map(({ ip }) => machines.find(ip)));
   // An address that no machine is known by may be a second NIC or a VIP of a known master.
   const spareMasters = machines.all.filter((machine) => isMaster(machine) && !matched.has(machine));
-  for (const machine of matched) machine?.roles.add('control-plane');
+  for (const machine of matched) if (machine) machines.addRole(machine, 'control-plane');
   if (spareMasters.length > 0) return;
   for (const { ip, origin } of unmatched)
     machines.place({ name: ip, hosts: [ip], role: 'control-plane', origin });

@@ -9,27 +9,26 @@ import { standing } from './standing';
 const API_PORT = /:(6443|9345)$/;
 
 /** Whether an init or a join has given its kubelet a cluster. Undefined when the evidence does not say. */
-export function hasJoined(facts: FactIndex, { name, node }: Machine): boolean | undefined {
+export function hasJoined({ facts, node }: Machine): boolean | undefined {
   if (
     node ||
-    runs(facts, name, ...INSTALLER_PROGRAMS)?.is ||
-    INSTALLER_UNITS.some((unit) => serviceOn(facts, name, unit)?.enabled)
+    runs(facts, ...INSTALLER_PROGRAMS)?.is ||
+    INSTALLER_UNITS.some((unit) => serviceOn(facts, unit)?.enabled)
   )
     return true;
   const credentials = ['kubelet.conf', 'bootstrap-kubelet.conf'].map(
-    (file) => exists(facts, name, `/etc/kubernetes/${file}`)?.is,
+    (file) => exists(facts, `/etc/kubernetes/${file}`)?.is,
   );
   if (credentials.includes(true)) return true;
   const setUp = ['join-completed', 'node-registering', 'kubeadm-kubelet-silent'] as const;
-  if (credentials[0] !== false && setUp.some((type) => standing(facts, name, type, 'kubeadm-reset')))
-    return true;
+  if (credentials[0] !== false && setUp.some((type) => standing(facts, type, 'kubeadm-reset'))) return true;
   if (
-    runs(facts, name, 'kubelet')?.is &&
-    serviceOn(facts, name, 'kubelet')?.state === 'active' &&
-    eventsOn(facts, name, 'kubelet-started').length > 0
+    runs(facts, 'kubelet')?.is &&
+    serviceOn(facts, 'kubelet')?.state === 'active' &&
+    eventsOn(facts, 'kubelet-started').length > 0
   )
     return true;
-  const waitsForConfig = eventsOn(facts, name, 'kubelet-not-configured').length > 0;
+  const waitsForConfig = eventsOn(facts, 'kubelet-not-configured').length > 0;
   return credentials[0] === false || waitsForConfig ? false : undefined;
 }
 
@@ -43,33 +42,32 @@ export function isRegistered(facts: FactIndex, machines: Machines, machine: Mach
 }
 
 /** Gives roles to the machines that no Node object speaks for, and to masters that an installer labels in its own way. */
-export function addHostRoles(facts: FactIndex, machines: Machines): void {
+export function addHostRoles(machines: Machines): void {
   const labels = INSTALLERS.flatMap(({ marks }) => marks.masterLabel ?? []);
-  for (const { node, roles } of machines.nodes) {
-    if (!labels.some((label) => node.labels?.[label] !== undefined)) continue;
-    roles.delete('worker');
-    roles.add('control-plane');
+  for (const machine of machines.nodes) {
+    if (labels.some((label) => machine.node.labels?.[label] !== undefined))
+      machines.addRole(machine, 'control-plane', 'worker');
   }
   for (const machine of machines.all.filter(({ host }) => host)) {
-    const { name, roles, node } = machine;
-    const balancesApi = facts
-      .on(name, 'balancer')
+    const { node } = machine;
+    const balancesApi = machine.facts
+      .on('balancer')
       .some(({ backends }) => backends.some((backend) => API_PORT.test(backend)));
     const isApiServer =
-      runs(facts, name, 'kube-apiserver')?.is ||
-      exists(facts, name, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is ||
-      facts.on(name, 'container').some(({ program }) => program === 'kube-apiserver') ||
-      SERVER_UNITS.some((unit) => serviceOn(facts, name, unit)?.enabled);
+      runs(machine.facts, 'kube-apiserver')?.is ||
+      exists(machine.facts, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is ||
+      machine.facts.on('container').some(({ program }) => program === 'kube-apiserver') ||
+      SERVER_UNITS.some((unit) => serviceOn(machine.facts, unit)?.enabled);
     if (node?.roles) continue;
-    if (isApiServer) roles.add('control-plane');
-    const joined = hasJoined(facts, machine);
+    if (isApiServer) machines.addRole(machine, 'control-plane');
+    const joined = hasJoined(machine);
     // Kubespray's workers each run a balancer for themselves.
-    if (balancesApi && !joined) roles.add('load-balancer');
+    if (balancesApi && !joined) machines.addRole(machine, 'load-balancer');
     if (
-      roles.size === 0 &&
+      machine.roles.size === 0 &&
       joined &&
-      exists(facts, name, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is === false
+      exists(machine.facts, '/etc/kubernetes/manifests/kube-apiserver.yaml')?.is === false
     )
-      roles.add('worker');
+      machines.addRole(machine, 'worker');
   }
 }

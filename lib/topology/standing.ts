@@ -1,6 +1,7 @@
 /** Whether a fault that was logged still stands. */
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { EventType } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { isLater, newestOf, order } from '@/lib/evidence/order';
@@ -28,14 +29,9 @@ export function unlessEnded(
 }
 
 /** The newest time that a host said one of these, unless it has since said one of `endedBy`. */
-export function standing(
-  facts: FactIndex,
-  host: string,
-  said: Types,
-  ...endedBy: Types[]
-): Known<'event'> | undefined {
-  const last = newestOf(eventsOn(facts, host, ...[said].flat()));
-  return last && unlessEnded(last, eventsOn(facts, host, ...endedBy.flat()));
+export function standing(facts: HostFacts, said: Types, ...endedBy: Types[]): Known<'event'> | undefined {
+  const last = newestOf(eventsOn(facts, ...[said].flat()));
+  return last && unlessEnded(last, eventsOn(facts, ...endedBy.flat()));
 }
 
 /** Each time that any host said one of these, and has not since said one of `endedBy`. */
@@ -44,7 +40,7 @@ export const allStanding = (facts: FactIndex, said: Types, ...endedBy: Types[]):
     .all('event')
     .filter(({ type }) => [said].flat().includes(type))
     .flatMap(
-      (event) => unlessEnded(event, eventsOn(facts, event.origin.host ?? '', ...endedBy.flat())) ?? [],
+      (event) => unlessEnded(event, eventsOn(facts.host(event.origin.host ?? ''), ...endedBy.flat())) ?? [],
     );
 
 /** Its Node is Ready, and that was not read before `seen`. */

@@ -29,8 +29,8 @@ function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
   for (const expected of facts.all('expectedHost')) {
     const { name, address, origin } = expected;
     const machine = machines.place({ name, hosts: address ? [address] : [], origin });
-    machine.expected = expected;
-    if (!machine.node) for (const role of expected.roles) machine.roles.add(role);
+    machines.amend(machine, { expected });
+    if (!machine.node) for (const role of expected.roles) machines.addRole(machine, role);
   }
 }
 
@@ -42,19 +42,21 @@ export function buildTopology(given: Evidence): Topology {
   placeExpectedHosts(asGiven, machines);
   const placed = withNewestNetwork(placeHosts(withoutOutdatedEtcd(evidence, asGiven, machines), machines));
   const facts = FactIndex.of(placed);
+  machines.describeBy(facts);
   const install = detectInstall(facts);
   placeApiServerPods(facts, machines);
-  addHostRoles(facts, machines);
+  addHostRoles(machines);
   const etcd = buildEtcd({ facts, machines, install });
   if (!install.managedBy) placeApiServerAddresses(facts, machines);
   const input = { facts, install, machines, ranges: readRangeSettings(facts) };
   const network = buildPodNetwork(input);
+  machines.freeze(network);
   return {
     ...input,
     etcd,
     network,
     podAddresses: podAddresses(input, network),
-    comparison: compareMachines(facts, machines),
+    comparison: compareMachines(machines),
     // A newer report replaces an older one of the same name, so this looks at what was given.
     namesakes: findNamesakes(given),
   };

@@ -53,7 +53,7 @@ function nowhere({ ranges, network }: Topology, ip: string): Untraceable {
 
 function byAddress(topology: Topology, ip: string): Found {
   if (isLoopback(ip)) return { problem: `${ip} is a loopback address, which every node and pod has.` };
-  const { facts, machines, network } = topology;
+  const { machines, network } = topology;
   const at = (machine: Machine, inPods: boolean): Place => ({
     kind: 'address',
     name: ip,
@@ -62,7 +62,7 @@ function byAddress(topology: Topology, ip: string): Found {
     addresses: [ip],
   });
   const hosts = machines.all.filter(
-    ({ name, addresses }) => addresses.includes(ip) || ownAddresses(facts, name).includes(ip),
+    ({ facts, addresses }) => addresses.includes(ip) || ownAddresses(facts).includes(ip),
   );
   if (hosts.length > 0) {
     const host = only(hosts);
@@ -96,7 +96,7 @@ function byName(topology: Topology, text: string): Found {
   const bare = text.replace(KIND_PREFIX, '');
   const machine = text.startsWith('pod/') ? undefined : machines.find(bare);
   if (machine) {
-    const addresses = unique([...machine.addresses, ...ownAddresses(facts, machine.name)]);
+    const addresses = unique([...machine.addresses, ...ownAddresses(machine.facts)]);
     return { kind: 'node', name: machine.name, machine, inPods: false, addresses };
   }
   if (machines.knows(bare) && !text.startsWith('pod/'))

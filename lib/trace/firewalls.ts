@@ -26,7 +26,8 @@ interface Question {
 function quoteChains({ topology: { facts }, family }: Leg, { host, hook }: Question) {
   if (!host) return facts.all('securityGroup').map(({ origin, name }) => quoteHost(origin, name));
   return facts
-    .on(host, 'firewallChain')
+    .host(host)
+    .on('firewallChain')
     .filter((chain) => chain.hook === hook && (chain.family ?? family) === family)
     .map(({ origin, name, policy }) => quoteHost(origin, policy?.text ?? `chain ${name}`));
 }
@@ -59,7 +60,12 @@ export function forwardRules(leg: Leg, end: End): Judgement {
   const devices = end === sender ? { in: incoming.out, out: receiver.inPods ? onward : undefined } : {};
   const source = addressOf(sender) ?? incoming.source;
   const destination = addressOf(receiver) ?? incoming.destination;
-  const verdict = askFirewall(topology.facts, end.host, { ...incoming, ...devices, source, destination });
+  const verdict = askFirewall(topology.facts.host(end.host), {
+    ...incoming,
+    ...devices,
+    source,
+    destination,
+  });
   const packet = `packets from ${source ?? sender.name} to ${destination ?? receiver.name}`;
   return judge(leg, { host: end.host, hook: 'forward', packet, isExact: true }, verdict);
 }
@@ -69,7 +75,7 @@ export function outputRules(leg: Leg, tunnel?: Tunnel): Judgement {
   const { topology, sender, receiver } = leg;
   const to = tunnel ? receiver.underlay : addressOf(receiver);
   const packet = `${tunnel ? trafficName(tunnel) : 'packets'} to ${to ?? receiver.host}`;
-  const verdict = letsOut(topology.facts, sender.host, tunnel ?? ANY_PORT, to);
+  const verdict = letsOut(topology.facts.host(sender.host), tunnel ?? ANY_PORT, to);
   return judge(
     leg,
     { host: sender.host, hook: 'output', packet, isExact: tunnel?.assumed === false },
@@ -86,7 +92,7 @@ function arrival({ sender }: Leg, tunnel: Tunnel | undefined) {
 export function inputRules(leg: Leg, tunnel?: Tunnel): Judgement {
   const { host } = leg.receiver;
   const { from, ...question } = arrival(leg, tunnel);
-  return judge(leg, { ...question, host }, letsIn(leg.topology.facts, host, tunnel ?? ANY_PORT, from));
+  return judge(leg, { ...question, host }, letsIn(leg.topology.facts.host(host), tunnel ?? ANY_PORT, from));
 }
 
 export function securityGroups(leg: Leg, tunnel?: Tunnel): Judgement {

@@ -40,13 +40,13 @@ const leadsToPods = ({ via, type, device = '' }: Route) =>
 /** Calico has a route for each pod, and none for the block. */
 function routeToPods(leg: Leg, { host, address, block }: End): Route | undefined {
   if (address) return bestRoute(leg, host, address);
-  return routesOn(leg.topology.facts, host).find(
+  return routesOn(leg.topology.facts.host(host)).find(
     (route) => block && contains(block, route.to) && leadsToPods(route),
   );
 }
 
 function noWayToPods({ topology, family }: Leg, { host, address, pod }: End, route?: Route): Judgement {
-  const listing = topology.facts.wholeOn(host, 'route', String(family));
+  const listing = topology.facts.host(host).whole('route', String(family));
   const command = `ip addr; ${listRoutes(family)}`;
   if (!listing) return unknown(`${host}'s routes to its own pods were not seen.`, command);
   const evidence = route ? [quoteRoute(route)] : [];
@@ -70,7 +70,7 @@ export function podDevice(leg: Leg, end: End): Judgement {
   if (cutOff) return fails(`${end.host}'s pods are cut off from their bridge.`, cutOff.quotes);
   const route = routeToPods(leg, end);
   if (!route || !leadsToPods(route)) return noWayToPods(leg, end, route);
-  const link = linksOn(facts, end.host).find(({ name }) => name === route.device);
+  const link = linksOn(facts.host(end.host)).find(({ name }) => name === route.device);
   const device = `${route.device} on ${end.host}`;
   if (link?.up === undefined)
     return unknown(`It is not known whether ${device} is up.`, 'ip addr', [quoteRoute(route)]);
@@ -83,7 +83,7 @@ export function podDevice(leg: Leg, end: End): Judgement {
 
 export function forwarding({ topology, family }: Leg, { host }: End): Judgement {
   const keys = FORWARDING[family];
-  const setting = sysctlOn(topology.facts, host, ...keys);
+  const setting = sysctlOn(topology.facts.host(host), ...keys);
   const evidence = setting
     ? [quoteHost(setting.origin, `${setting.name} = ${setting.value}`, setting.value)]
     : [];

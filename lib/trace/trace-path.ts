@@ -28,8 +28,8 @@ function endAt({ network }: Topology, place: Place, family: Family): End {
 }
 
 /** Two nodes stand for their pods, as they do on the map. */
-function asMeant(topology: Topology, from: Place, to: Place): [Place, Place] {
-  const hasPods = ({ kind, machine }: Place) => kind === 'node' && carriesPods(topology, machine);
+function asMeant(from: Place, to: Place): [Place, Place] {
+  const hasPods = ({ kind, machine }: Place) => kind === 'node' && carriesPods(machine);
   const itsPods = (place: Place) => ({ ...place, inPods: true, addresses: [] });
   return hasPods(from) && hasPods(to) ? [itsPods(from), itsPods(to)] : [from, to];
 }
@@ -109,5 +109,5 @@ export function tracePath(
   if ('problem' in first) return first;
   const second = findPlace(topology, to);
   if ('problem' in second) return second;
-  return tracePlaces(topology, findings, asMeant(topology, first, second));
+  return tracePlaces(topology, findings, asMeant(first, second));
 }

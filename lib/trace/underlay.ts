@@ -25,7 +25,8 @@ const quoteProbes = ({ origin, underlay, overlay, fullSize }: Measured): Quote =
 function pastedPings({ topology, overPodNetwork }: Leg, from: End, to: End): Quote[] {
   const target = overPodNetwork ? to.block : to.underlay;
   return topology.facts
-    .on(from.host, 'probe')
+    .host(from.host)
+    .on('probe')
     .filter((probe) => probe.protocol === 'icmp' && probe.result === 'answered')
     .filter((probe) => target && canonicalIp(probe.target) && contains(target, probe.target))
     .map((probe) => quoteHost(probe.origin, showPings({ target: probe.target, result: 'answered' })));

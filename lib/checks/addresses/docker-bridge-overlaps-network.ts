@@ -51,15 +51,11 @@ function coveredMachine(subnet: string, { machines }: Topology): Covered | undef
     : undefined;
 }
 
-function coveredTarget(
-  { name }: Machine,
-  { subnet, idle }: DockerBridge,
-  { facts }: Topology,
-): Covered | undefined {
+function coveredTarget({ facts }: Machine, { subnet, idle }: DockerBridge): Covered | undefined {
   const failed = [
-    ...facts.on(name, 'probe').filter(({ result }) => result === 'unreachable' || result === 'timeout'),
+    ...facts.on('probe').filter(({ result }) => result === 'unreachable' || result === 'timeout'),
     ...facts
-      .on(name, 'event')
+      .on('event')
       .flatMap(({ type, subject, origin }) =>
         type === 'join-api-unreachable' ? { target: hostOf(subject ?? '') ?? '', origin } : [],
       ),
@@ -80,15 +76,15 @@ function overlapsOn(
 ): Overlap[] {
   const { name } = machine;
   return dockerBridgesOn(machine, topology).flatMap((bridge) => {
-    const lan = networksOn(topology.facts, name).find(({ cidr }) => overlaps(cidr, bridge.subnet));
+    const lan = networksOn(machine.facts).find(({ cidr }) => overlaps(cidr, bridge.subnet));
     const [range, peer] = inCluster(bridge.subnet);
     // The nodes of kind, k3d and minikube are containers on such a bridge, of a host that is no node.
-    const mayHoldNodes = !bridge.idle && !hasJoined(topology.facts, machine) && machine.roles.size === 0;
+    const mayHoldNodes = !bridge.idle && !hasJoined(machine) && machine.roles.size === 0;
     const covered =
       (lan && { what: `${lan.cidr} on ${lan.device}`, quote: lan.quote }) ??
       range ??
       (mayHoldNodes ? undefined : peer) ??
-      coveredTarget(machine, bridge, topology);
+      coveredTarget(machine, bridge);
     return covered ? { name, bridge, ...covered } : [];
   });
 }
@@ -97,7 +93,7 @@ function overlapsOn(
 const SPARE_RANGES = ['10.199.0.0/16', '100.127.0.0/16', '198.19.0.0/16'] as const;
 
 function spareRange(group: Overlap[], topology: Topology): string {
-  const lans = group.flatMap(({ name }) => networksOn(topology.facts, name));
+  const lans = group.flatMap(({ name }) => networksOn(topology.facts.host(name)));
   const isFree = (range: string) =>
     !lans.some(({ cidr }) => overlaps(cidr, range)) &&
     !coveredRange(range, topology) &&

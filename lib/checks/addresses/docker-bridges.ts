@@ -20,8 +20,8 @@ export interface DockerBridge {
 
 const DOCKER_DEVICE = /^(docker0|docker_gwbridge|br-[\da-f]{12})$/;
 
-function seenBridges({ name: host }: Machine, { facts }: Topology): DockerBridge[] {
-  const links = facts.on(host, 'link').flatMap((link) =>
+function seenBridges({ facts }: Machine): DockerBridge[] {
+  const links = facts.on('link').flatMap((link) =>
     (link.addresses ?? []).map(({ subnet }) => ({
       name: link.name,
       subnet,
@@ -30,13 +30,13 @@ function seenBridges({ name: host }: Machine, { facts }: Topology): DockerBridge
     })),
   );
   const routes = facts
-    .on(host, 'route')
+    .on('route')
     .flatMap((route) =>
       route.device && !route.via
         ? { name: route.device, subnet: route.to, idle: false, quote: quoteRoute(route) }
         : [],
     );
-  const listings = [facts.wholeOn(host, 'link'), facts.wholeOn(host, 'route')];
+  const listings = [facts.whole('link'), facts.whole('route')];
   const bridges = [...links, ...routes].filter(
     ({ name, subnet }) => DOCKER_DEVICE.test(name) && familyOf(subnet) === 4,
   );
@@ -52,34 +52,28 @@ function seenBridges({ name: host }: Machine, { facts }: Topology): DockerBridge
 }
 
 /** `bip` stands for docker0 where no device was listed. */
-function configuredBridge(
-  { name: host }: Machine,
-  seen: DockerBridge[],
-  { facts }: Topology,
-): DockerBridge[] {
-  const bip = settingOn(facts, host, 'docker', 'bip');
+function configuredBridge({ facts }: Machine, seen: DockerBridge[]): DockerBridge[] {
+  const bip = settingOn(facts, 'docker', 'bip');
   const subnet = canonicalCidr(bip?.value ?? '');
-  if (!bip || !subnet || seen.some(({ name }) => name === 'docker0') || facts.wholeOn(host, 'link'))
-    return [];
+  if (!bip || !subnet || seen.some(({ name }) => name === 'docker0') || facts.whole('link')) return [];
   return [
     { name: 'docker0', subnet, idle: false, quote: quoteHost(bip.origin, `bip: ${bip.value}`, bip.value) },
   ];
 }
 
 /** Without a CNI bridge, flannel hands the node's subnet to Docker. */
-function isFlannelSubnet(subnet: string, { name: host }: Machine, { facts, network }: Topology): boolean {
-  if (!cniProfile(network.cni).hostUnit || facts.on(host, 'link').some(({ name }) => name === 'cni0'))
-    return false;
-  if (facts.on(host, 'subnetEnv').some(({ subnets }) => subnets.includes(subnet))) return true;
-  const hasTunnel = flannelDeviceOn(facts, host)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
+function isFlannelSubnet(subnet: string, { facts }: Machine, { network }: Topology): boolean {
+  if (!cniProfile(network.cni).hostUnit || facts.on('link').some(({ name }) => name === 'cni0')) return false;
+  if (facts.on('subnetEnv').some(({ subnets }) => subnets.includes(subnet))) return true;
+  const hasTunnel = flannelDeviceOn(facts)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
   const isInPool = network.pools.some(({ cidr }) => contains(cidr, subnet));
   return (subnet.endsWith('/24') || network.ipam === 'flannel-etcd') && (hasTunnel || isInPool);
 }
 
 /** Docker's bridges on a host, but for a docker0 that is the node's pod network by intent. */
 export function dockerBridgesOn(machine: Machine, topology: Topology): DockerBridge[] {
-  const seen = seenBridges(machine, topology);
-  return [...seen, ...configuredBridge(machine, seen, topology)].filter(
+  const seen = seenBridges(machine);
+  return [...seen, ...configuredBridge(machine, seen)].filter(
     ({ name, subnet }) => name !== 'docker0' || !isFlannelSubnet(subnet, machine, topology),
   );
 }

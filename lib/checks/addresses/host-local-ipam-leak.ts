@@ -54,8 +54,8 @@ function leakOn(
 ): Leak[] {
   const { facts } = topology;
   const { name } = machine;
-  const [store] = facts.on(name, 'reservations').toSorted((a, b) => b.count - a.count);
-  const subnets = [...facts.on(name, 'subnetEnv'), ...facts.on(name, 'cniConfig')].flatMap(
+  const [store] = machine.facts.on('reservations').toSorted((a, b) => b.count - a.count);
+  const subnets = [...machine.facts.on('subnetEnv'), ...machine.facts.on('cniConfig')].flatMap(
     (file) => file.subnets,
   );
   const size = sizeOf(event, [...subnets, ...(machine.node?.podCidrs ?? [])]);
@@ -63,7 +63,7 @@ function leakOn(
   const reserved = Math.min(isCurrent ? store.count : event ? size : 0, size);
   const listed = networkedPods(machine).length;
   const pods = counted ?? (facts.wholeListing('pod') && listed > 0 ? listed : undefined);
-  const mostPods = Number(settingOn(facts, name, 'kubelet', 'max-pods')?.value ?? DEFAULT_MAX_PODS);
+  const mostPods = Number(settingOn(machine.facts, 'kubelet', 'max-pods')?.value ?? DEFAULT_MAX_PODS);
   if (reserved < size * MOST || Math.max(listed, pods ?? mostPods) >= reserved * MOST) return [];
   const quotes = [
     ...(event ? [quoteEvent(event)] : []),
@@ -75,9 +75,9 @@ function leakOn(
 }
 
 /** Each file is named after an address, and holds the id of the sandbox that has it. */
-function releaseLeaked({ name: on, machine }: Leak, folder: string, { facts, install }: Topology): FixStep {
+function releaseLeaked({ name: on, machine }: Leak, folder: string, { install }: Topology): FixStep {
   const listSandboxes =
-    runtimeOn(facts, machine) === 'docker'
+    runtimeOn(machine) === 'docker'
       ? 'sudo docker ps -aq --no-trunc'
       : `${crictlOf(install.profile)} pods -q`;
   return {
@@ -165,7 +165,7 @@ export const hostLocalIpamLeak: Check = {
     );
     const counts = groupBy(facts.all('podCount'), ({ node }) => machines.find(node));
     const suspects = machines.all.filter(
-      (machine) => failures.has(machine) || facts.on(machine.name, 'reservations').length > 0,
+      (machine) => failures.has(machine) || machine.facts.on('reservations').length > 0,
     );
     const leaks = suspects.flatMap((machine) =>
       leakOn(machine, failures.get(machine)?.[0].event, counts.get(machine)?.[0].count, topology),

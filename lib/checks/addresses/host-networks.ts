@@ -1,6 +1,6 @@
 import type { Quote } from '@/lib/checks/finding';
 import { quoteHost } from '@/lib/checks/quote';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { toRange } from '@/lib/net/range';
 import { isLoopback } from '@/lib/net/scope';
@@ -24,15 +24,15 @@ const isSpecific = (cidr: string) => toRange(cidr).bits > 2;
 export const quoteRoute = ({ to, via, device, origin }: Known<'route'>): Quote =>
   quoteHost(origin, [to, via && `via ${via}`, device && `dev ${device}`].filter(Boolean).join(' '), to);
 
-export function networksOn(facts: FactIndex, host: string): HostNetwork[] {
-  const links = facts.on(host, 'link').flatMap((link) =>
+export function networksOn(facts: HostFacts): HostNetwork[] {
+  const links = facts.on('link').flatMap((link) =>
     (link.addresses ?? []).map(({ subnet }) => ({
       cidr: subnet,
       device: link.name,
       quote: quoteHost(originOf(link, 'addresses'), `${link.name} is on ${subnet}`, subnet),
     })),
   );
-  const routes = facts.on(host, 'route').flatMap((route) => {
+  const routes = facts.on('route').flatMap((route) => {
     const { to: cidr, device, via, type, table } = route;
     return device && !type && !table ? { cidr, device, via, quote: quoteRoute(route) } : [];
   });

@@ -6,7 +6,7 @@ import { quoteBlock, quoteEvent, quoteRange } from '@/lib/checks/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { podCidrBlocks } from '@/lib/topology/cni/pod-cidr';
-import type { Machine } from '@/lib/topology/machines';
+import { bareMachine, type Machine } from '@/lib/topology/machines';
 import { blocksOutside } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
@@ -53,13 +53,7 @@ function listedOutside(refused: Refusal[], topology: Topology): Outside[] {
 function fixFor(outside: NonEmpty<Outside>, everyNode: boolean, topology: Topology): Fix {
   const holders = [...groupBy(outside, ({ name = 'NODE' }) => name)].map(
     ([name, [{ quote }]]): Machine =>
-      topology.machines.named(name) ?? {
-        name,
-        origin: quote.origin,
-        roles: new Set(),
-        addresses: [],
-        pods: [],
-      },
+      topology.machines.named(name) ?? bareMachine(name, quote.origin, topology.facts),
   );
   const { steps, ...fix } = reRegister(holders, topology);
   const undo = { text: 'If the range was changed by mistake, put the old one back. Otherwise:' };

@@ -48,9 +48,9 @@ function isRealNetwork(
 }
 
 function fromHost(machine: Machine, ranges: RangeSetting[], topology: Topology): Collision[] {
-  const defaults = topology.facts.on(machine.name, 'route').filter(({ to }) => to.endsWith('/0'));
+  const defaults = machine.facts.on('route').filter(({ to }) => to.endsWith('/0'));
   const gateways = new Set(defaults.map(({ via }) => via));
-  return networksOn(topology.facts, machine.name).flatMap((lan) => {
+  return networksOn(machine.facts).flatMap((lan) => {
     const range = ranges.find(({ cidr }) => isRealNetwork(lan, cidr, gateways, topology));
     return range ? { range, machine, subnet: lan.cidr, via: lan.via, quote: lan.quote } : [];
   });

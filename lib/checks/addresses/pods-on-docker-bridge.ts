@@ -46,15 +46,15 @@ function handOverToCni({ name: on, node }: Machine, { network }: Topology): FixS
 const usesDocker = ({ node }: Machine) => node?.runtime?.startsWith('docker') ?? true;
 
 /** The command line which leaves pods to Docker's own network. */
-function pluginUnset({ name, node }: Machine, { facts, install, network }: Topology): Quote | undefined {
+function pluginUnset({ facts, node }: Machine, { install, network }: Topology): Quote | undefined {
   if (network.ipam === 'flannel-etcd' || network.agents.length === 0) return undefined;
-  const shim = settingOn(facts, name, 'cri-dockerd', 'network-plugin');
+  const shim = settingOn(facts, 'cri-dockerd', 'network-plugin');
   if (shim)
     return shim.value === ''
       ? quoteHost(shim.origin, 'cri-dockerd --network-plugin=', '--network-plugin=')
       : undefined;
-  const commandLine = facts.wholeOn(name, 'setting', 'kubelet');
-  const flag = (flagName: string) => settingOn(facts, name, 'kubelet', flagName)?.value;
+  const commandLine = facts.whole('setting', 'kubelet');
+  const flag = (flagName: string) => settingOn(facts, 'kubelet', flagName)?.value;
   const hasDockershim =
     isAtLeast(node?.kubeletVersion ?? flag('version') ?? install.version, '1.24') === false;
   const isUnset =

@@ -21,7 +21,7 @@ export interface Unassigned {
 }
 
 function isOver(event: Known<'event'>, machine: Machine | undefined, { facts, network }: Topology): boolean {
-  const started = eventsOn(facts, event.origin.host ?? '', 'flannel-started');
+  const started = eventsOn(facts.host(event.origin.host ?? ''), 'flannel-started');
   const pod = machine && agentPodOn(machine, network.agents);
   return (
     started.some(({ origin }) => isLater(origin, event.origin)) ||

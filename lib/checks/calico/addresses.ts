@@ -53,20 +53,17 @@ function annotated(machine: Machine): Detected | undefined {
   };
 }
 
-function logged(machine: Machine, { facts }: Topology): Detected | undefined {
-  const event = standing(facts, machine.name, 'calico-address-detected');
+function logged(machine: Machine): Detected | undefined {
+  const event = standing(machine.facts, 'calico-address-detected');
   const { address = '', device } = event?.values ?? {};
   const [ip, subnet] = [canonicalIp(address.replace(/\/.*/, '')), canonicalCidr(address)];
   return event && ip && subnet ? { machine, ip, subnet, device, quote: quoteEvent(event) } : undefined;
 }
 
 /** In a full mesh, the one address that is no node's belongs to the one node that has no session. */
-function peerLeftOver(
-  { machine, address, peer }: DownSession,
-  { facts, machines }: Topology,
-): Machine | undefined {
-  if (peer ?? !facts.wholeOn(machine.name, 'bgpPeer')) return peer;
-  const peers = facts.on(machine.name, 'bgpPeer').map((session) => machines.find(session.address));
+function peerLeftOver({ machine, address, peer }: DownSession, { machines }: Topology): Machine | undefined {
+  if (peer ?? !machine.facts.whole('bgpPeer')) return peer;
+  const peers = machine.facts.on('bgpPeer').map((session) => machines.find(session.address));
   const listed = new Set(peers);
   const [only, other] = machines.all.filter(
     (node) => node !== machine && nodeIpOf(node) && !listed.has(node),
@@ -77,7 +74,7 @@ function peerLeftOver(
 function detectedAddresses(down: DownSession[], topology: Topology): Detected[] {
   const detected = new Map<Machine, Detected>();
   for (const machine of topology.machines.all) {
-    const own = annotated(machine) ?? logged(machine, topology);
+    const own = annotated(machine) ?? logged(machine);
     if (own) detected.set(machine, own);
   }
   for (const [ip, [session]] of groupBy(down, ({ address }) =>
@@ -116,8 +113,7 @@ function reasonAgainst(detected: Detected, link: Known<'link'> | undefined, clus
   if (isSecondary || ip === hostOf(install.apiEndpoint ?? ''))
     return { why: 'a virtual address, which can move to another node', certain: true };
   const isUp =
-    cluster.established.has(ip) ||
-    cluster.topology.facts.on(machine.name, 'bgpPeer').some(({ established }) => established);
+    cluster.established.has(ip) || machine.facts.on('bgpPeer').some(({ established }) => established);
   const isTroubled =
     cluster.troubled.has(machine) ||
     cluster.troubled.has(ip) ||
@@ -156,7 +152,7 @@ function clusterOf(detected: Detected[], down: DownSession[], topology: Topology
 /** calico-node exits when the address that it detected is another node's. Unless that is the holder's own, both are wrong. */
 function clashes({ facts, machines, network }: Topology): WrongAddress[] {
   return machines.all.flatMap((machine) => {
-    const event = standing(facts, machine.name, 'calico-address-taken', 'calico-started');
+    const event = standing(machine.facts, 'calico-address-taken', 'calico-started');
     const { holder = '', address = '' } = event?.values ?? {};
     const ip = canonicalIp(address);
     if (!event || !ip || agentPodOn(machine, network.agents)?.ready) return [];
@@ -188,9 +184,7 @@ export function wrongAddresses(topology: Topology): WrongAddress[] {
   const cluster = clusterOf(detected, down, topology);
   const judged = detected.flatMap((one): WrongAddress[] => {
     const { machine, ip, quote } = one;
-    const link = topology.facts
-      .on(machine.name, 'link')
-      .find(({ addresses }) => addresses?.some((own) => own.ip === ip));
+    const link = machine.facts.on('link').find(({ addresses }) => addresses?.some((own) => own.ip === ip));
     const reason = reasonAgainst(one, link, cluster);
     const quotes = [quote, ...(link ? [quoteHost(link.origin, `${link.name}: ${ip}`, link.name)] : [])];
     return reason ? [{ name: machine.name, ip, expected: nodeIpOf(machine), quotes, ...reason }] : [];

@@ -13,15 +13,12 @@ import { agree, count, list, who } from '@/lib/util/words';
 import { downSessions, SHOW_SESSIONS, type DownSession } from './sessions';
 
 /** A node with no session at all is itself cut off. One that has others points at its peer. */
-function blamer(
-  sessions: DownSession[],
-  { facts, machines, network }: Topology,
-): (session: DownSession) => Machine {
+function blamer(sessions: DownSession[], { machines, network }: Topology): (session: DownSession) => Machine {
   const byObserver = groupBy(sessions, ({ machine }) => machine);
   const nodes = machines.all.filter(({ name }) => name !== UNNAMED_HOST).length;
   return ({ machine, peer }) => {
     if (!peer) return machine;
-    const peers = facts.on(machine.name, 'bgpPeer');
+    const peers = machine.facts.on('bgpPeer');
     const down = byObserver.get(machine)?.length ?? 0;
     const hasNone = down >= (peers.length > 0 ? peers.length : nodes - 1);
     const isPeerReady = agentPodOn(peer, network.agents)?.ready === true;

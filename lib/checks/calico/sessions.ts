@@ -33,7 +33,7 @@ function isReady(machine: Machine, { facts, network }: Topology): boolean {
 
 /** The readiness probe names the sessions that are down, and its events outlive the fault. */
 function fromProbe(machine: Machine, topology: Topology): Seen[] {
-  const events = eventsOn(topology.facts, machine.name, 'bgp-not-established');
+  const events = eventsOn(machine.facts, 'bgp-not-established');
   const last = events.find(({ origin }) => !events.some((other) => isLater(other.origin, origin)));
   if (!last || isReady(machine, topology)) return [];
   const addresses = (last.subject ?? '').split(',').flatMap((word) => canonicalIp(word) ?? []);
@@ -41,7 +41,7 @@ function fromProbe(machine: Machine, topology: Topology): Seen[] {
 }
 
 function seenBy(machine: Machine, topology: Topology): Seen[] {
-  const peers = topology.facts.on(machine.name, 'bgpPeer');
+  const peers = machine.facts.on('bgpPeer');
   if (peers.length === 0) return fromProbe(machine, topology);
   return peers.flatMap(({ address, established, state, origin }) =>
     established ? [] : { address, state, quote: quoteHost(origin, `BGP peer ${address}: ${state}`, state) },

@@ -25,7 +25,7 @@ function align(unfound: Unfound, { facts }: Topology): FixStep[] {
     folders: [folder = ''],
     elsewhere = USUAL_FOLDER,
   } = unfound;
-  const setting = runtimeSetting(facts, on, 'cni-bin-dir');
+  const setting = runtimeSetting(facts.host(on), 'cni-bin-dir');
   const runtime = setting?.area ?? (machine.node?.runtime?.startsWith('cri-o') ? 'crio' : 'containerd');
   // k3s writes its containerd config anew at every start, and the usual folder may hold other plugins.
   if (folder.includes('/rancher/') || elsewhere !== USUAL_FOLDER) {

@@ -17,16 +17,16 @@ import { uninitialised } from './failures';
 
 /** What shows that a machine has no config: nothing, if it has one. Undefined when the evidence does not say. */
 function judge(machine: Machine, topology: Topology) {
-  const { facts, install } = topology;
+  const { install } = topology;
   const { name } = machine;
   // Some installers keep theirs elsewhere, and so does a runtime that is told to.
   const usesFolder =
     !install.profile.paths.cniConfigs &&
-    facts
-      .on(name, 'setting')
+    machine.facts
+      .on('setting')
       .every((setting) => setting.name !== 'cni-conf-dir' || setting.value.startsWith(CONFIG_FOLDER));
   const folder =
-    usesFolder && hasJoined(facts, machine) !== false ? filesIn(facts, name, CONFIG_FOLDER) : undefined;
+    usesFolder && hasJoined(machine) !== false ? filesIn(machine.facts, CONFIG_FOLDER) : undefined;
   const isReady = conditionOf(machine, 'Ready')?.status === 'True';
   const isEmpty =
     folder && !folder.names.some((file) => IS_CONFIG.test(file)) && !isOutdated(folder.origin, machine);
@@ -78,7 +78,7 @@ export const cniConfigMissing: Check = {
       ({ machine, missing, complains }) =>
         missing.length > 0 &&
         !isStarting(machine) &&
-        (complains || hasJoined(topology.facts, machine)) &&
+        (complains || hasJoined(machine)) &&
         (peer ?? (lacksCniConfig(machine) || (complains && isDeployed))),
     );
     return byCause(lacking).map((nodes) => ({

@@ -49,7 +49,7 @@ export function signsOfNoCni(topology: Topology): Quote[] {
   if ((network.cni !== 'unknown' && !isGone) || hasOtherTrouble(topology)) return [];
   const reporting = machines.nodes.filter((machine) => conditionOf(machine, 'Ready') && !isSilent(machine));
   if (reporting.length === 0) {
-    const joined = machines.all.filter((machine) => hasJoined(facts, machine) !== false);
+    const joined = machines.all.filter((machine) => hasJoined(machine) !== false);
     return joined.flatMap((machine) => uninitialised(machine, topology));
   }
   const mayLack = (machine: Machine) => {

@@ -31,8 +31,11 @@ interface Stale {
 
 /** The bridge's subnets, from its addresses or else from its route. None once a later listing lacks it. */
 function subnetsOf(bridge: string, host: string, { facts }: Topology) {
-  const link = facts.on(host, 'link').find(({ name }) => name === bridge);
-  const listing = facts.wholeOn(host, 'link');
+  const link = facts
+    .host(host)
+    .on('link')
+    .find(({ name }) => name === bridge);
+  const listing = facts.host(host).whole('link');
   if (link && listing && isLater(listing, link.origin)) return [];
   if (link?.addresses) {
     const origin = originOf(link, 'addresses');
@@ -42,7 +45,8 @@ function subnetsOf(bridge: string, host: string, { facts }: Topology) {
     }));
   }
   const routes = facts
-    .on(host, 'route')
+    .host(host)
+    .on('route')
     .filter(({ device, via, source }) => device === bridge && !via && source);
   return routes.map(({ to, origin }) => ({
     subnet: to,
@@ -54,7 +58,7 @@ function fromLog({ name, machine, event }: Failure, topology: Topology): Stale[]
   const { bridge = BRIDGE } = event.values ?? {};
   const wanted = canonicalCidr(event.values?.wanted ?? '');
   const held = subnetsOf(bridge, name, topology);
-  const listing = topology.facts.wholeOn(name, 'link');
+  const listing = topology.facts.host(name).whole('link');
   const isGone = held.length === 0 && listing && isSince(listing, event.origin);
   const isRight = held.some(
     ({ subnet, quote }) => subnet === wanted && (quote.origin.time ?? !isLater(event.origin, quote.origin)),
@@ -65,10 +69,10 @@ function fromLog({ name, machine, event }: Failure, topology: Topology): Stale[]
 }
 
 /** Where these disagree with each other, the bridge that follows one of them is not the fault. */
-function expectedOn({ name }: Machine, blocks: Block[], { facts }: Topology) {
-  const [config] = configsOn(facts, name);
+function expectedOn({ facts }: Machine, blocks: Block[]) {
+  const [config] = configsOn(facts);
   const files = [
-    ...facts.on(name, 'subnetEnv').map(({ subnets, origin }) => ({ subnets, origin, key: 'FLANNEL_SUBNET' })),
+    ...facts.on('subnetEnv').map(({ subnets, origin }) => ({ subnets, origin, key: 'FLANNEL_SUBNET' })),
     ...(config?.content?.plugins[0] === 'bridge' ? [{ ...config.content, key: config.file }] : []),
   ];
   return [
@@ -81,7 +85,7 @@ function expectedOn({ name }: Machine, blocks: Block[], { facts }: Topology) {
 
 function fromState(machine: Machine, blocks: Block[], topology: Topology): Stale[] {
   const { name } = machine;
-  const expected = expectedOn(machine, blocks, topology);
+  const expected = expectedOn(machine, blocks);
   return subnetsOf(BRIDGE, name, topology)
     .flatMap(({ subnet, quote }) => {
       const own = expected.filter(({ cidr }) => familyOf(cidr) === familyOf(subnet));

@@ -23,7 +23,7 @@ export const waitsForSandbox = ({ stuckOn }: Known<'pod'>): boolean => stuckOn =
 
 export function podsStartAgain({ facts }: Topology, event: Known<'event'>): boolean {
   const { host = '', locator } = event.origin;
-  const started = eventsOn(facts, host, 'pod-started');
+  const started = eventsOn(facts.host(host), 'pod-started');
   if (started.some(({ origin }) => origin.locator === locator && isLater(origin, event.origin))) return true;
   const pods = facts.all('pod');
   if (pods.some(waitsForSandbox)) return false;
@@ -67,7 +67,7 @@ export function uninitialised(machine: Machine, { facts, machines }: Topology): 
     return [];
   const hosts = ready ? [machine.name, UNNAMED_HOST] : [machine.name];
   const event = hosts
-    .map((host) => standing(facts, host, 'cni-uninitialised', 'cni-initialised'))
+    .map((host) => standing(facts.host(host), 'cni-uninitialised', 'cni-initialised'))
     .find(Boolean);
   return event ? [quoteEvent(event)] : [];
 }

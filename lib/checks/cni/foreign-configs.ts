@@ -43,12 +43,12 @@ function isOwn({ cni, content }: ConfigFile, { network }: Topology): boolean {
 }
 
 /** The configs that count on a machine. An installer's own CNI may have a folder of its own. */
-function configsInUse({ name }: Machine, { facts, install, network }: Topology): ConfigFile[] {
+function configsInUse({ facts }: Machine, { install, network }: Topology): ConfigFile[] {
   const { cni, paths } = install.profile;
   const isElsewhere =
     paths.cniConfigs && network.cni === cni?.name && !(cni.builtIn && network.agents.length > 0);
-  const listing = (folder: string) => facts.wholeOn(name, 'file', folder);
-  return configsOn(facts, name).filter(({ folder, origin }) => {
+  const listing = (folder: string) => facts.whole('file', folder);
+  return configsOn(facts).filter(({ folder, origin }) => {
     const last = listing(folder);
     return !(isElsewhere && folder === CONFIG_FOLDER) && !(last && isLater(last, origin));
   });
@@ -59,7 +59,7 @@ function fromFiles(machine: Machine, isAbsent: (cni: string) => boolean, topolog
   const [first] = configs;
   if (!first || isOwn(first, topology)) return [];
   const hidesOwn = configs.some((config) => isOwn(config, topology));
-  const isListed = topology.facts.wholeOn(machine.name, 'file', first.folder) !== undefined;
+  const isListed = machine.facts.whole('file', first.folder) !== undefined;
   // A config that only calls `bridge` may be the one that was meant, unless the CNI has written its own.
   const isWrong = first.cni ? isAbsent(first.cni) : hidesOwn || SAMPLE_NAME.test(first.file);
   if (!isWrong || !(hidesOwn || isListed)) return [];
@@ -129,10 +129,7 @@ export function foreignConfigs(topology: Topology): Foreign[] {
   const isMended = (machine: Machine) => {
     const [first] = configsInUse(machine, topology);
     return (
-      first &&
-      isOwn(first, topology) &&
-      !isAbsent(network.cni) &&
-      topology.facts.wholeOn(machine.name, 'file', first.folder)
+      first && isOwn(first, topology) && !isAbsent(network.cni) && machine.facts.whole('file', first.folder)
     );
   };
   return [...files, ...[...traces].flatMap(([machine, own]) => (isMended(machine) ? [] : own))];

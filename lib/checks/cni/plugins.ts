@@ -38,12 +38,15 @@ const foldersIn = (text: string) =>
   text.split(/[\s,:]+/).flatMap((folder) => folder.replace(/\/+$/, '') || []);
 
 function copyOf(plugin: string, host: string, { facts }: Topology) {
-  return facts.on(host, 'file').flatMap(({ path, exists: isThere, origin }) => {
-    const folder = path.slice(0, -plugin.length - 1);
-    const isCopy =
-      isThere && path.endsWith(`/${plugin}`) && PLUGIN_FOLDER.test(folder) && folder !== '/var/lib/cni';
-    return isCopy ? { folder, quote: quoteHost(origin, path, folder) } : [];
-  })[0];
+  return facts
+    .host(host)
+    .on('file')
+    .flatMap(({ path, exists: isThere, origin }) => {
+      const folder = path.slice(0, -plugin.length - 1);
+      const isCopy =
+        isThere && path.endsWith(`/${plugin}`) && PLUGIN_FOLDER.test(folder) && folder !== '/var/lib/cni';
+      return isCopy ? { folder, quote: quoteHost(origin, path, folder) } : [];
+    })[0];
 }
 
 function locate(machine: Machine, plugins: NonEmpty<string>, folders: string[], topology: Topology) {
@@ -51,7 +54,7 @@ function locate(machine: Machine, plugins: NonEmpty<string>, folders: string[], 
   const copy = plugins.map((plugin) => copyOf(plugin, name, topology)).find(Boolean);
   const common = { name, machine, plugins, folders };
   if (copy) return { ...common, elsewhere: copy.folder, certain: true, quotes: [copy.quote] };
-  const usual = exists(topology.facts, name, `${USUAL_FOLDER}/${plugins[0]}`);
+  const usual = exists(machine.facts, `${USUAL_FOLDER}/${plugins[0]}`);
   // k3s brings flannel and the reference plugins, in a folder of its own.
   const isBundled =
     folders.some((folder) => folder.includes('/rancher/')) && BUNDLED.has(cniOfName(plugins[0]));
@@ -63,7 +66,7 @@ function fromLog(failures: NonEmpty<Failure>, topology: Topology): Unfound[] {
   const [{ machine, name, event }] = failures;
   const folders = foldersIn(event.values?.folders ?? '');
   const isInstalled = (plugin: string) =>
-    folders.some((folder) => exists(topology.facts, name, `${folder}/${plugin}`)?.is);
+    folders.some((folder) => exists(topology.facts.host(name), `${folder}/${plugin}`)?.is);
   const open = failures.filter(({ event: { subject = '' } }) => !isInstalled(subject));
   const plugins = unique(open.flatMap(({ event: { subject } }) => subject ?? []));
   if (!isNonEmpty(plugins)) return [];
@@ -76,27 +79,27 @@ function pluginsCalledBy({ plugins, ipam }: Pick<Known<'cniConfig'>, 'plugins' |
   return unique([...plugins, ipam, ...delegates].filter(isPresent));
 }
 
-function neededOn({ name }: Machine, { facts }: Topology): string[] {
-  const [first] = configsOn(facts, name);
-  const content = first ? first.content : facts.on(name, 'cniConfig')[0];
+function neededOn({ facts }: Machine): string[] {
+  const [first] = configsOn(facts);
+  const content = first ? first.content : facts.on('cniConfig')[0];
   const own = cniProfile(first?.cni).plugin;
   return pluginsCalledBy(content ?? { plugins: own ? [own] : [] });
 }
 
 function fromFiles(machine: Machine, topology: Topology, isWanted: (plugin: string) => boolean): Unfound[] {
-  const { facts, install } = topology;
-  const setting = runtimeSetting(facts, machine.name, 'cni-bin-dir');
-  const configs = configsOn(facts, machine.name)[0]?.folder;
+  const { install } = topology;
+  const setting = runtimeSetting(machine.facts, 'cni-bin-dir');
+  const configs = configsOn(machine.facts)[0]?.folder;
   const { paths } =
     INSTALLERS.find(({ paths }) => configs && paths.cniConfigs === configs) ?? install.profile;
   // Such an installer's runtime does not read the usual folder, or the usual config.
   if (paths.cniPlugins && !setting?.file?.startsWith(paths.data ?? paths.cniPlugins)) return [];
   const folders = setting ? foldersIn(setting.value) : [USUAL_FOLDER];
   const listings = folders.flatMap((folder) => {
-    const listing = filesIn(facts, machine.name, folder);
+    const listing = filesIn(machine.facts, folder);
     return listing ? { folder, ...listing } : [];
   });
-  const plugins = neededOn(machine, topology).filter(
+  const plugins = neededOn(machine).filter(
     (plugin) => isWanted(plugin) && listings.every(({ names }) => !names.includes(plugin)),
   );
   if (listings.length < folders.length || !isNonEmpty(plugins)) return [];
@@ -132,8 +135,8 @@ export const unfoundPlugins = memoise((topology: Topology): NonEmpty<Unfound>[] 
   return [...groupBy(unfound, ({ folders, elsewhere }) => `${folders.join()} ${elsewhere}`).values()];
 });
 
-export const hasPluginEvidence = ({ facts, machines }: Topology): boolean =>
-  machines.all.some(({ name }) => filesIn(facts, name, USUAL_FOLDER));
+export const hasPluginEvidence = ({ machines }: Topology): boolean =>
+  machines.all.some(({ facts }) => filesIn(facts, USUAL_FOLDER));
 
 export const pluginsOf = (group: Unfound[]): string[] => unique(group.flatMap(({ plugins }) => plugins));
 

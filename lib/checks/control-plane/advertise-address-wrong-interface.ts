@@ -25,12 +25,11 @@ interface Wrong extends Advertised {
   certain: boolean;
 }
 
-const ipsOf = (topology: Topology, machine: Machine) =>
-  everyAddressOf(topology, machine).filter((ip) => canonicalIp(ip));
+const ipsOf = (machine: Machine) => everyAddressOf(machine).filter((ip) => canonicalIp(ip));
 
 /** Clouds give single addresses, which say nothing of the network. */
-function subnetOf({ facts }: Topology, { name }: Machine, ip: string): string {
-  const own = physicalLinks(facts, name)
+function subnetOf({ facts }: Machine, ip: string): string {
+  const own = physicalLinks(facts)
     .flatMap(({ addresses = [] }) => addresses)
     .find((address) => address.ip === ip);
   return own && contains(own.subnet, likelySubnet(ip)) ? own.subnet : likelySubnet(ip);
@@ -49,16 +48,16 @@ function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[
       !other.roles.has('load-balancer') &&
       (other.name !== UNNAMED_HOST || other === failure?.from),
   );
-  const peers = others.map((other) => ipsOf(topology, other)).filter(isNonEmpty);
-  const subnet = subnetOf(topology, machine, ip);
+  const peers = others.map((other) => ipsOf(other)).filter(isNonEmpty);
+  const subnet = subnetOf(machine, ip);
   const sharing = (range: string) =>
     peers.filter((ips) => ips.some((other) => other !== ip && contains(range, other))).length;
-  const candidates = ipsOf(topology, machine).filter(
+  const candidates = ipsOf(machine).filter(
     (own) =>
       familyOf(own) === familyOf(ip) && isPrivate(own) && own !== NAT_ADDRESS && !contains(subnet, own),
   );
   const right = candidates.find(
-    (own) => peers.length > 0 && sharing(subnetOf(topology, machine, own)) === peers.length,
+    (own) => peers.length > 0 && sharing(subnetOf(machine, own)) === peers.length,
   );
   const isShared = sharing(subnet) > 0;
   if (isNat) {
@@ -72,9 +71,7 @@ function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[
     isShared && (!isPublic(ip) || !(failure ?? (right && machine.node?.internalIps?.includes(right))));
   const isOwnChoice =
     isPublic(ip) ||
-    physicalLinks(topology.facts, machine.name).some(({ addresses }) =>
-      addresses?.some((own) => own.ip === ip),
-    );
+    physicalLinks(machine.facts).some(({ addresses }) => addresses?.some((own) => own.ip === ip));
   return right && !isMeant && isOwnChoice ? [{ ...advertised, right, failure, certain: true }] : [];
 }
 

@@ -60,7 +60,7 @@ function ofApiServer(master: Machine, topology: Topology): Advertised[] {
     const quote = quoteOn(master, origin, `The kubernetes Service leads to ${ip}`, ip);
     return owner === master ? advertised(master, 'API server', ip, quote) : [];
   });
-  const chosen = eventsOn(facts, master.name, 'api-address-chosen').flatMap((event) =>
+  const chosen = eventsOn(master.facts, 'api-address-chosen').flatMap((event) =>
     advertised(master, 'API server', event.subject ?? '', quoteEvent(event)),
   );
   return [
@@ -76,7 +76,7 @@ function ofEtcd(topology: Topology): Advertised[] {
     (machine) =>
       machine.roles.has('etcd') ||
       mastersOf(topology).includes(machine) ||
-      facts.on(machine.name, 'setting').some(({ area }) => area === 'etcd'),
+      machine.facts.on('setting').some(({ area }) => area === 'etcd'),
   );
   return hosts.flatMap((machine) => {
     const flags = ['initial-advertise-peer-urls', 'advertise-client-urls'].flatMap((flag) =>
@@ -104,7 +104,7 @@ function byJoinCommand(topology: Topology, failures: ApiFailure[]): Advertised[]
   const told = [...failures, ...commands].find(({ endpoint = '' }) => hostOf(endpoint) === NAT_ADDRESS);
   if (!told) return [];
   const holders = machines.all.filter(
-    (machine) => machine !== told.from && everyAddressOf(topology, machine).includes(NAT_ADDRESS),
+    (machine) => machine !== told.from && everyAddressOf(machine).includes(NAT_ADDRESS),
   );
   const master = only(mastersOf(topology)) ?? only(holders);
   return master ? advertised(master, 'API server', NAT_ADDRESS, told.quote) : [];

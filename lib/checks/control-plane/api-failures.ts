@@ -49,7 +49,7 @@ export const answersOf = memoise((facts: FactIndex): Origin[] => {
 
 /** The same host got through to the API further down. */
 export const reachedSince = (facts: FactIndex, { origin }: Known<'event'>): boolean =>
-  eventsOn(facts, origin.host ?? '', 'api-reached').some((reached) => isLater(reached.origin, origin));
+  eventsOn(facts.host(origin.host ?? ''), 'api-reached').some((reached) => isLater(reached.origin, origin));
 
 function contacts({ facts, machines }: Topology): ApiFailure[] {
   return facts.all('apiContact').flatMap(({ server, failure, askedFrom, origin }) => {
@@ -83,7 +83,7 @@ function storage(topology: Topology): ApiFailure[] {
 function logged(topology: Topology): ApiFailure[] {
   const { facts, machines } = topology;
   const answers = answersOf(facts);
-  const isServed = mastersOf(topology).some(({ name }) => servesApi(facts, name));
+  const isServed = mastersOf(topology).some(({ facts }) => servesApi(facts));
   return facts.all('event').flatMap((event) => {
     const { type, origin, values: { endpoint, how, kubectl } = {} } = event;
     if (type !== 'api-request-failed' || reachedSince(facts, event)) return [];

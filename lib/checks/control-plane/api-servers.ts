@@ -1,6 +1,6 @@
 /** Where the API servers are, as far as partial evidence shows. */
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { CertificateFact } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
@@ -11,32 +11,24 @@ import { unique, only } from '@/lib/util/collections';
 
 const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
 
-export const apiListenersOn = (facts: FactIndex, host: string) =>
-  facts
-    .on(host, 'listener')
-    .filter(({ program = '', port }) => SERVES_API.test(program) && /443$/.test(`${port}`));
+export const apiListenersOn = (facts: HostFacts) =>
+  facts.on('listener').filter(({ program = '', port }) => SERVES_API.test(program) && /443$/.test(`${port}`));
 
 const isOwnApiCertificate = ({ name, servedAt }: CertificateFact) =>
   servedAt ? isLoopbackHost(hostOf(servedAt) ?? '') : /(?:^|[/-])apiserver(?:\.crt)?$/.test(name);
 
-function showsControlPlane(facts: FactIndex, host: string): boolean {
+function showsControlPlane(facts: HostFacts): boolean {
   return (
-    apiListenersOn(facts, host).length > 0 ||
-    facts.on(host, 'setting').some(({ area }) => area === 'kube-apiserver') ||
-    facts.on(host, 'certificate').some(isOwnApiCertificate) ||
-    facts.on(host, 'kubeadmRun').some(({ controlPlane }) => controlPlane) ||
-    facts.on(host, 'service').some(({ unit, state }) => unit === 'kube-apiserver' && state !== 'absent') ||
-    [...facts.on(host, 'logTail'), ...facts.on(host, 'container')].some(({ program }) =>
+    apiListenersOn(facts).length > 0 ||
+    facts.on('setting').some(({ area }) => area === 'kube-apiserver') ||
+    facts.on('certificate').some(isOwnApiCertificate) ||
+    facts.on('kubeadmRun').some(({ controlPlane }) => controlPlane) ||
+    facts.on('service').some(({ unit, state }) => unit === 'kube-apiserver' && state !== 'absent') ||
+    [...facts.on('logTail'), ...facts.on('container')].some(({ program }) =>
       /^kube-(?:apiserver|controller-manager|scheduler)$/.test(program),
     ) ||
-    eventsOn(
-      facts,
-      host,
-      'api-address-chosen',
-      'api-port-taken',
-      'static-pod-restarting',
-      'manifest-unreadable',
-    ).length > 0
+    eventsOn(facts, 'api-address-chosen', 'api-port-taken', 'static-pod-restarting', 'manifest-unreadable')
+      .length > 0
   );
 }
 
@@ -44,12 +36,10 @@ const mastersByTopology = new WeakMap<Topology, Machine[]>();
 
 /** The masters, and the hosts that are being made one. */
 export function mastersOf(topology: Topology): Machine[] {
-  const { facts, machines } = topology;
+  const { machines } = topology;
   const masters =
     mastersByTopology.get(topology) ??
-    machines.all.filter(
-      (machine) => isMaster(machine) || (machine.host && showsControlPlane(facts, machine.name)),
-    );
+    machines.all.filter((machine) => isMaster(machine) || (machine.host && showsControlPlane(machine.facts)));
   mastersByTopology.set(topology, masters);
   return masters;
 }
@@ -81,8 +71,7 @@ export function flagOn(
     );
   const value = pod?.flags?.[name];
   return (
-    settingOn(facts, machine.name, program, name) ??
-    (pod && value ? { value, origin: pod.origin } : undefined)
+    settingOn(machine.facts, program, name) ?? (pod && value ? { value, origin: pod.origin } : undefined)
   );
 }
 
@@ -91,17 +80,17 @@ export function apiPortOn(topology: Topology, machine: Machine): number | undefi
   const { facts, machines } = topology;
   return (
     Number(flagOn(topology, machine, 'kube-apiserver', 'secure-port')?.value) ||
-    (apiListenersOn(facts, machine.name)[0]?.port ??
+    (apiListenersOn(machine.facts)[0]?.port ??
       facts.all('apiServer').find(({ ip }) => machines.find(ip) === machine)?.port)
   );
 }
 
 /** With its second NICs and any VIP that it holds now. */
-export const everyAddressOf = ({ facts }: Topology, { name, addresses }: Machine): string[] =>
+export const everyAddressOf = ({ facts, addresses }: Machine): string[] =>
   unique([
     ...addresses,
-    ...physicalLinks(facts, name).flatMap((link) => link.addresses?.map(({ ip }) => ip) ?? []),
-    ...(settingOn(facts, name, 'kube-apiserver', 'advertise-address')?.value.split(',') ?? []),
+    ...physicalLinks(facts).flatMap((link) => link.addresses?.map(({ ip }) => ip) ?? []),
+    ...(settingOn(facts, 'kube-apiserver', 'advertise-address')?.value.split(',') ?? []),
   ]);
 
 /** The master that `from` reaches at an endpoint. None for a balancer, or when it could be any. */
@@ -111,14 +100,14 @@ export function masterAt(topology: Topology, endpoint: string, from?: Machine): 
   if (isLoopbackHost(host)) return masters.find((master) => master === from);
   const known = topology.machines.find(host);
   if (known) return masters.includes(known) || known.roles.size === 0 ? known : undefined;
-  const owner = only(masters.filter((master) => everyAddressOf(topology, master).includes(host)));
+  const owner = only(masters.filter((master) => everyAddressOf(master).includes(host)));
   const sole = only(masters);
   const mayBeSole = sole?.addresses.length === 0 && topology.facts.all('balancer').length === 0;
   return owner ?? (mayBeSole ? sole : undefined);
 }
 
 /** Whether the host's own state shows a running API server. */
-export const servesApi = (facts: FactIndex, host: string): boolean =>
-  runs(facts, host, 'kube-apiserver')?.is === true ||
-  apiListenersOn(facts, host).length > 0 ||
-  facts.on(host, 'container').some(({ program, running }) => program === 'kube-apiserver' && running);
+export const servesApi = (facts: HostFacts): boolean =>
+  runs(facts, 'kube-apiserver')?.is === true ||
+  apiListenersOn(facts).length > 0 ||
+  facts.on('container').some(({ program, running }) => program === 'kube-apiserver' && running);

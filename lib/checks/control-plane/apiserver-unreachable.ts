@@ -72,7 +72,7 @@ function onMaster({ code, endpoint, from }: ApiFailure, master: Machine, topolog
     steps.unshift({
       text: `The API server listens on ${port}. Dial that, or repair the balancer that should hold ${dialled}.`,
     });
-  else if (servesApi(topology.facts, name))
+  else if (servesApi(master.facts))
     steps.unshift({
       text: `It is running, so look at the firewalls between ${from?.name ?? 'the client'} and ${name}.`,
     });
@@ -129,14 +129,13 @@ function adviceOn(failure: ApiFailure, topology: Topology, { isExplained }: Chec
 
 /** Masters whose own list of ports lacks the API server's. */
 function closedPorts(topology: Topology): ApiFailure[] {
-  const { facts } = topology;
   return mastersOf(topology).flatMap((master) => {
     const { name } = master;
-    const listing = facts.wholeOn(name, 'listener') ?? facts.wholeOn(name, 'listener', 'tcp');
+    const listing = master.facts.whole('listener') ?? master.facts.whole('listener', 'tcp');
     const port = apiPortOn(topology, master) ?? API_PORT;
     const shouldServe =
-      exists(facts, name, `${MANIFESTS}/kube-apiserver.yaml`)?.is && !servesApi(facts, name);
-    if (!listing || !shouldServe || facts.on(name, 'listener').some((open) => open.port === port)) return [];
+      exists(master.facts, `${MANIFESTS}/kube-apiserver.yaml`)?.is && !servesApi(master.facts);
+    if (!listing || !shouldServe || master.facts.on('listener').some((open) => open.port === port)) return [];
     return {
       endpoint: `${name}:${port}`,
       code: 'refused',
@@ -179,7 +178,7 @@ export const apiserverUnreachable: Check = {
     const failure = failures.find(({ endpoint }) => endpoint) ?? failures[0];
     if (!failure) {
       const hasAnswered = facts.one('apiContact') ?? answersOf(facts)[0];
-      return hasAnswered || mastersOf(topology).some(({ name }) => servesApi(facts, name))
+      return hasAnswered || mastersOf(topology).some(({ facts }) => servesApi(facts))
         ? []
         : needs('kubectl get nodes');
     }

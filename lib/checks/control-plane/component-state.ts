@@ -36,42 +36,42 @@ const fault = (how: Fault['how'], origin: Origin, text: string, mark?: string): 
   quote: quoteHost(origin, text, mark),
 });
 
-function byProcess({ facts }: Topology, { name }: Machine, program: string): State {
+function byProcess({ facts }: Machine, program: string): State {
   // A process that keeps dying can be caught alive. A report holds only its newest log, which then ends in the reason.
-  const tail = facts.on(name, 'logTail').find((each) => each.program === program && each.origin.time);
+  const tail = facts.on('logTail').find((each) => each.program === program && each.origin.time);
   if (tail && BAD_FLAG.test(tail.lines.join('\n')))
     return fault('exits', tail.origin, `${program} exits as soon as it starts.`);
-  const process = runs(facts, name, program);
-  const container = facts.on(name, 'container').find((each) => each.program === program);
+  const process = runs(facts, program);
+  const container = facts.on('container').find((each) => each.program === program);
   if (process?.is ?? container?.running) return 'up';
-  const unreadable = eventsOn(facts, name, 'manifest-unreadable').find(({ subject }) => subject === program);
+  const unreadable = eventsOn(facts, 'manifest-unreadable').find(({ subject }) => subject === program);
   if (unreadable && (process ?? container)) return { how: 'unreadable', quote: quoteEvent(unreadable) };
   if (container) return fault('exits', container.origin, `The ${program} container has exited.`, 'exited');
-  if (process && exists(facts, name, manifestOf(program))?.is)
+  if (process && exists(facts, manifestOf(program))?.is)
     return fault('exits', process.origin, `${program} has a manifest, and is not among the processes.`);
-  return program === 'kube-apiserver' && servesApi(facts, name) ? 'up' : undefined;
+  return program === 'kube-apiserver' && servesApi(facts) ? 'up' : undefined;
 }
 
 /** The etcd checks judge etcd's unit. */
-function byUnit({ facts }: Topology, { name }: Machine, program: string): State {
-  const { state, origin } = (program !== 'etcd' && serviceOn(facts, name, program)) || {};
+function byUnit({ facts }: Machine, program: string): State {
+  const { state, origin } = (program !== 'etcd' && serviceOn(facts, program)) || {};
   if (state === 'active') return 'up';
   return origin && (state === 'failed' || state === 'restarting')
     ? fault('unit', origin, `${program}.service: ${state}`, state)
     : undefined;
 }
 
-function byFolder({ facts, install }: Topology, { name }: Machine, program: string): State {
+function byFolder({ facts }: Machine, program: string, { install }: Topology): State {
   if (program === 'etcd' || (install.profile.paths.manifests ?? MANIFESTS) !== MANIFESTS) return undefined;
-  const listing = filesIn(facts, name, MANIFESTS);
+  const listing = filesIn(facts, MANIFESTS);
   const has = (pod: string) =>
-    listing?.names.some((file) => file.startsWith(pod)) || exists(facts, name, manifestOf(pod))?.is;
-  const origin = listing?.origin ?? exists(facts, name, manifestOf(program))?.origin;
+    listing?.names.some((file) => file.startsWith(pod)) || exists(facts, manifestOf(pod))?.is;
+  const origin = listing?.origin ?? exists(facts, manifestOf(program))?.origin;
   const isMissing = origin && !has(program) && STATIC_PODS.some(has);
   return isMissing ? fault('missing', origin, `${manifestOf(program)} is missing.`, 'missing') : undefined;
 }
 
-function byPod({ facts }: Topology, machine: Machine, program: string): State {
+function byPod(machine: Machine, program: string, { facts }: Topology): State {
   const podOf = (each: string) => machine.pods.find(({ name }) => name === `${each}-${machine.name}`);
   const pod = podOf(program);
   if (pod?.ready) return facts.one('apiContact')?.failure ? undefined : 'up';
@@ -94,12 +94,12 @@ function byPod({ facts }: Topology, machine: Machine, program: string): State {
 }
 
 /** A host report holds its logs however old they are, so only a paste counts. */
-function byLog({ facts }: Topology, { name }: Machine, program: string): State {
-  const events = eventsOn(facts, name, 'manifest-unreadable', 'static-pod-restarting');
+function byLog({ facts: own }: Machine, program: string, { facts }: Topology): State {
+  const events = eventsOn(own, 'manifest-unreadable', 'static-pod-restarting');
   const event = events.find(({ subject, values }) => (values?.program ?? subject) === program);
   if (event && !event.origin.time && !reachedSince(facts, event))
     return { how: event.type === 'manifest-unreadable' ? 'unreadable' : 'exits', quote: quoteEvent(event) };
-  const tail = facts.on(name, 'logTail').find((each) => each.program === program && !each.origin.time);
+  const tail = own.on('logTail').find((each) => each.program === program && !each.origin.time);
   const text = tail?.lines.join('\n') ?? '';
   return tail && (BAD_FLAG.test(text) || LAST_WORDS.test(text))
     ? fault('exits', tail.origin, `The log of ${program} ends in an error.`)
@@ -108,7 +108,7 @@ function byLog({ facts }: Topology, { name }: Machine, program: string): State {
 
 export function faultOf(topology: Topology, machine: Machine, program: string): Fault | undefined {
   const state = [byProcess, byUnit, byFolder, byPod, byLog]
-    .map((judge) => judge(topology, machine, program))
+    .map((judge) => judge(machine, program, topology))
     .find(Boolean);
   return state === 'up' ? undefined : state;
 }

@@ -52,7 +52,8 @@ function downOn(machine: Machine, topology: Topology): Down[] {
 
 const lastWordsOf = ({ name, program }: Down, { facts }: Topology) =>
   facts
-    .on(name, 'logTail')
+    .host(name)
+    .on('logTail')
     .find((tail) => tail.program === program)
     ?.lines.join('\n') ?? '';
 
@@ -132,7 +133,7 @@ function describe(group: NonEmpty<Down>, topology: Topology): Problem {
     affects: program === 'etcd' || program === 'kube-apiserver' ? group : [],
     title: `${program} ${TITLES[how]} on ${who(group, 'master')}`,
     effect: EFFECTS[program] ?? '',
-    evidence: group.flatMap((down) => [...quoteLogTail(topology.facts, down.name, program), down.quote]),
+    evidence: group.flatMap((down) => [...quoteLogTail(topology.facts.host(down.name), program), down.quote]),
     fix: {
       steps: onEach(group, (down) => repair(down, topology)),
       confirm: confirmUp(group[0]),
@@ -178,8 +179,8 @@ export const controlPlaneComponentDown: Check = {
     return unlessUnseen(
       problems,
       masters.some(
-        ({ name, pods }) =>
-          runs(facts, name) ?? (apiIsCurrent && pods.some((pod) => pod.name.startsWith('kube-apiserver'))),
+        ({ facts, pods }) =>
+          runs(facts) ?? (apiIsCurrent && pods.some((pod) => pod.name.startsWith('kube-apiserver'))),
       ),
     );
   },

@@ -3,6 +3,7 @@ import type { CheckContext } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import type { EventType } from '@/lib/knowledge/programs';
 import { isApiPort } from '@/lib/knowledge/programs/patterns';
@@ -44,9 +45,9 @@ const BACKUP = /[._-](?:old|bak|orig)|backup/;
 const secondsBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / 1000;
 
 /** A pasted date, or the time in an error, dates the rest of a host's paste. */
-function clockOn(facts: FactIndex, host: string): string | undefined {
-  const told = eventsOn(facts, host, 'x509-expired').at(-1)?.values?.clock;
-  return facts.on(host, 'host')[0]?.clock ?? told;
+function clockOn(facts: HostFacts): string | undefined {
+  const told = eventsOn(facts, 'x509-expired').at(-1)?.values?.clock;
+  return facts.on('host')[0]?.clock ?? told;
 }
 
 type Dated = Pick<Known<'certificate'>, 'notBefore' | 'notAfter' | 'secondsLeft'>;
@@ -78,7 +79,7 @@ export function shownLives(topology: Topology): Expiry[] {
   const folder = topology.install.profile.paths.certificates;
   const isInstallers = (file: string) => folder !== undefined && file.startsWith(`${folder}/`);
   // Within one paste, a time that one host gives holds for the others.
-  const anyClock = machines.all.map(({ name }) => clockOn(facts, name)).find(Boolean);
+  const anyClock = machines.all.map(({ facts }) => clockOn(facts)).find(Boolean);
   return facts.all('certificate').flatMap((certificate) => {
     const { name, notAfter, servedAt, origin } = certificate;
     const host = machines.named(origin.host);
@@ -93,7 +94,7 @@ export function shownLives(topology: Topology): Expiry[] {
       (host.roles.has('worker') && !isOnMaster && !servedAt)
     )
       return [];
-    const secondsLeft = secondsLeftOf(certificate, origin.time ?? clockOn(facts, host.name) ?? anyClock);
+    const secondsLeft = secondsLeftOf(certificate, origin.time ?? clockOn(host.facts) ?? anyClock);
     if (secondsLeft === undefined || (secondsLeft <= WARNING_SECONDS && renewedSince(facts, certificate)))
       return [];
     const machine = servedAt ? masterAt(topology, servedAt, host) : masterBehind(topology, host);

@@ -23,8 +23,8 @@ interface Bypass {
 }
 
 /** A further address on a device is a VIP, which another master takes over. */
-function isFloating({ facts }: Topology, master: Machine, host: string): boolean {
-  const isSecond = physicalLinks(facts, master.name).some(
+function isFloating(master: Machine, host: string): boolean {
+  const isSecond = physicalLinks(master.facts).some(
     ({ addresses = [] }) => addresses.findIndex(({ ip }) => ip === host) > 0,
   );
   return isSecond && !master.node?.internalIps?.includes(host);
@@ -43,9 +43,7 @@ function masterFinder(topology: Topology): (host: string) => string | undefined 
     if (!isSeveral || isLoopbackHost(host)) return undefined;
     const machine = machines.find(host);
     if (listed.has(host)) return machine?.name ?? host;
-    return machine && masters.includes(machine) && !isFloating(topology, machine, host)
-      ? machine.name
-      : undefined;
+    return machine && masters.includes(machine) && !isFloating(machine, host) ? machine.name : undefined;
   };
 }
 
@@ -54,7 +52,7 @@ export function bypassesOf(topology: Topology): Bypass[] {
   const masters = new Set(namedMastersOf(topology));
   return describedHosts(topology).flatMap((machine) => {
     const { name } = machine;
-    const server = settingOn(topology.facts, name, 'kubelet', 'server');
+    const server = settingOn(machine.facts, 'kubelet', 'server');
     const master = server && masterNamed(hostOf(server.value) ?? '');
     return master && master !== name && !masters.has(machine) ? { name, machine, server, master } : [];
   });
@@ -139,7 +137,7 @@ export const kubeletBypassesLoadBalancer: Check = {
     )
       return NOT_APPLICABLE;
     const bypasses = bypassesOf(topology);
-    const seen = describedHosts(topology).some(({ name }) => settingOn(facts, name, 'kubelet', 'server'));
+    const seen = describedHosts(topology).some(({ facts }) => settingOn(facts, 'kubelet', 'server'));
     return unlessUnseen(isNonEmpty(bypasses) ? [describe(bypasses, topology)] : [], seen);
   },
 };

@@ -36,16 +36,16 @@ function backendsOf({ backends, origin }: Known<'balancer'>, topology: Topology)
     const host = hostOf(endpoint) ?? endpoint;
     const machine =
       topology.machines.find(isLoopbackHost(host) ? (origin.host ?? '') : host) ??
-      namedMastersOf(topology).find((master) => everyAddressOf(topology, master).includes(host));
+      namedMastersOf(topology).find((master) => everyAddressOf(master).includes(host));
     return { endpoint, host, machine };
   });
 }
 
 /** An unknown name may be any master's, and an address in another subnet that of a NIC which is not shown. */
-function mayStandFor({ host }: Backend, master: Machine, topology: Topology, isAstray: boolean): boolean {
-  const addresses = everyAddressOf(topology, master).flatMap((address) => canonicalIp(address) ?? []);
+function mayStandFor({ host }: Backend, master: Machine, isAstray: boolean): boolean {
+  const addresses = everyAddressOf(master).flatMap((address) => canonicalIp(address) ?? []);
   if (!canonicalIp(host) || addresses.length === 0) return true;
-  const showsNics = physicalLinks(topology.facts, master.name).some((link) => link.addresses);
+  const showsNics = physicalLinks(master.facts).some((link) => link.addresses);
   return !isAstray && !showsNics && !addresses.map(likelySubnet).includes(likelySubnet(host));
 }
 
@@ -62,14 +62,14 @@ function faultOf({ endpoint, machine }: Backend, topology: Topology, isFailing: 
 
 function mismatchOf(balancer: Known<'balancer'>, topology: Topology, apiFails: boolean): Mismatch[] {
   const name = balancer.origin.host ?? '';
-  const isFailing = apiFails || eventsOn(topology.facts, name, 'balancer-backend-down').length > 0;
+  const isFailing = apiFails || eventsOn(topology.facts.host(name), 'balancer-backend-down').length > 0;
   const backends = backendsOf(balancer, topology);
   const unknown = backends.filter(({ machine }) => !machine);
   const contact = topology.facts.one('apiContact');
   const isAstray = isFailing || (unknown.length === backends.length && !contact);
   const isLeftOut = (master: Machine) =>
     !backends.some(({ machine }) => machine === master) &&
-    !unknown.some((backend) => mayStandFor(backend, master, topology, isAstray));
+    !unknown.some((backend) => mayStandFor(backend, master, isAstray));
   const missing = balancer.partial || backends.length === 0 ? [] : namedMastersOf(topology).filter(isLeftOut);
   // While every master is served, a further address is that of one which has yet to join.
   const knowsAll = topology.facts.wholeListing('node') ?? topology.facts.one('apiServer');
@@ -80,7 +80,7 @@ function mismatchOf(balancer: Known<'balancer'>, topology: Topology, apiFails: b
     return note ? { label: 'Backend', value: backend.endpoint, note, wrong: true } : [];
   });
   const doubtful = missing.some((master) =>
-    unknown.some((backend) => mayStandFor(backend, master, topology, isFailing)),
+    unknown.some((backend) => mayStandFor(backend, master, isFailing)),
   );
   return wrong.length + missing.length > 0 ? [{ name, balancer, wrong, missing, doubtful }] : [];
 }

@@ -33,18 +33,24 @@ const addressOf = (bind: string) =>
 
 /** What a balancer holds counts before its file, and its file before what it once logged. */
 function bindsOn({ facts }: Topology, host: string): Bind[] {
-  const held = facts.on(host, 'listener').flatMap(({ program, address, port, origin }): Bind[] => {
-    const at = `${address?.includes(':') ? `[${address}]` : (address ?? '*')}:${port}`;
-    const isBalancer = (program === 'haproxy' || program === 'nginx') && port !== 80 && port !== 443;
-    return isBalancer ? [{ program, at, quote: quoteHost(origin, `${program} listens on ${at}`, at) }] : [];
-  });
-  const configured = facts.on(host, 'balancer').flatMap((balancer) => {
-    const { program, binds } = balancer;
-    const { state, enabled } = serviceOn(facts, host, program) ?? {};
-    const isRetired = state === 'inactive' && enabled !== true;
-    return isRetired ? [] : binds.map((at) => ({ program, at, quote: quoteBalancer(balancer, at) }));
-  });
-  const refused = eventsOn(facts, host, 'balancer-bind-failed').flatMap((event): Bind[] => {
+  const held = facts
+    .host(host)
+    .on('listener')
+    .flatMap(({ program, address, port, origin }): Bind[] => {
+      const at = `${address?.includes(':') ? `[${address}]` : (address ?? '*')}:${port}`;
+      const isBalancer = (program === 'haproxy' || program === 'nginx') && port !== 80 && port !== 443;
+      return isBalancer ? [{ program, at, quote: quoteHost(origin, `${program} listens on ${at}`, at) }] : [];
+    });
+  const configured = facts
+    .host(host)
+    .on('balancer')
+    .flatMap((balancer) => {
+      const { program, binds } = balancer;
+      const { state, enabled } = serviceOn(facts.host(host), program) ?? {};
+      const isRetired = state === 'inactive' && enabled !== true;
+      return isRetired ? [] : binds.map((at) => ({ program, at, quote: quoteBalancer(balancer, at) }));
+    });
+  const refused = eventsOn(facts.host(host), 'balancer-bind-failed').flatMap((event): Bind[] => {
     const { bind = '', nginx } = event.values ?? {};
     return event.origin.time
       ? []
@@ -54,31 +60,29 @@ function bindsOn({ facts }: Topology, host: string): Bind[] {
 }
 
 function conflictOn(machine: Machine, topology: Topology): Conflict[] {
-  const { facts, machines } = topology;
+  const { machines } = topology;
   const { name } = machine;
   const binds = bindsOn(topology, name);
   if (binds.length === 0) return [];
-  const backends = facts.on(name, 'balancer').flatMap((balancer) => balancer.backends);
+  const backends = machine.facts.on('balancer').flatMap((balancer) => balancer.backends);
   const own = backends.find((backend) => {
     const host = hostOf(backend) ?? '';
     const isOwn =
-      isLoopbackHost(host) ||
-      machines.find(host) === machine ||
-      everyAddressOf(topology, machine).includes(host);
+      isLoopbackHost(host) || machines.find(host) === machine || everyAddressOf(machine).includes(host);
     return isOwn && portOf(backend) === API_PORT;
   });
   const certain = mastersOf(topology).includes(machine) || own !== undefined;
-  const hasFailed = machine.roles.size === 0 && eventsOn(facts, name, 'balancer-bind-failed').length > 0;
-  const isHeldByItself = facts.on(name, 'listener').some(({ program = '' }) => program in BALANCERS);
+  const hasFailed = machine.roles.size === 0 && eventsOn(machine.facts, 'balancer-bind-failed').length > 0;
+  const isHeldByItself = machine.facts.on('listener').some(({ program = '' }) => program in BALANCERS);
   if (!certain && (!hasFailed || isHeldByItself)) return [];
 
-  const taken = Number(eventsOn(facts, name, 'api-port-taken')[0]?.subject) || undefined;
+  const taken = Number(eventsOn(machine.facts, 'api-port-taken')[0]?.subject) || undefined;
   // A balancer that has the usual port to itself stands before API servers that were moved.
   const moved = backends.some((one) => portOf(one) === API_PORT)
     ? undefined
     : backends.map(portOf).find((one) => /.443$/.test(`${one}`));
   const port = apiPortOn(topology, machine) ?? taken ?? moved ?? API_PORT;
-  const [listener] = apiListenersOn(facts, name);
+  const [listener] = apiListenersOn(machine.facts);
   const bound =
     flagOn(topology, machine, 'kube-apiserver', 'bind-address')?.value ?? listener?.address ?? '*';
   const apiAddress = /^(?:\*|0\.0\.0\.0|::)$/.test(bound) ? undefined : bound;
@@ -86,7 +90,8 @@ function conflictOn(machine: Machine, topology: Topology): Conflict[] {
     ({ at }) => portOf(at) === port && (!apiAddress || (addressOf(at) ?? apiAddress) === apiAddress),
   );
   const isShared =
-    listener && facts.on(name, 'listener').some((one) => one.port === port && one.program === clash?.program);
+    listener &&
+    machine.facts.on('listener').some((one) => one.port === port && one.program === clash?.program);
   return clash && !isShared ? [{ ...clash, name, certain, port }] : [];
 }
 
@@ -111,7 +116,7 @@ function describe(group: NonEmpty<Conflict>, { facts }: Topology): Problem {
     ],
     evidence: group.flatMap(({ name, quote }) => [
       quote,
-      ...eventsOn(facts, name, 'api-port-taken', 'balancer-bind-failed')
+      ...eventsOn(facts.host(name), 'api-port-taken', 'balancer-bind-failed')
         .map(quoteEvent)
         .filter(({ text }) => text !== quote.text),
     ]),
@@ -152,10 +157,9 @@ export const loadBalancerPortConflict: Check = {
   breaks: ['api-path'],
   run(topology) {
     if (topology.install.managedBy) return NOT_APPLICABLE;
-    const { facts } = topology;
     const conflicts = describedHosts(topology).flatMap((machine) => conflictOn(machine, topology));
     const seen = mastersOf(topology).some(
-      ({ name }) => facts.on(name, 'listener').length + facts.on(name, 'balancer').length > 0,
+      ({ facts }) => facts.on('listener').length + facts.on('balancer').length > 0,
     );
     return unlessUnseen(isNonEmpty(conflicts) ? [describe(conflicts, topology)] : [], seen);
   },

@@ -3,7 +3,7 @@ import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { isLater } from '@/lib/evidence/order';
 import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { filesIn } from '@/lib/topology/host';
@@ -37,11 +37,11 @@ interface Twins {
 
 const podByName = (file: string) => file.split(EXTENSION)[0]?.replace(BACKUP_MARK, '') ?? file;
 
-function manifestsOn(facts: FactIndex, host: string): Manifest[] {
-  const defined = new Map(facts.on(host, 'manifest').map(({ file, pod }) => [file, pod]));
-  return facts.on(host, 'file').flatMap(({ path, exists, origin }) => {
+function manifestsOn(facts: HostFacts): Manifest[] {
+  const defined = new Map(facts.on('manifest').map(({ file, pod }) => [file, pod]));
+  return facts.on('file').flatMap(({ path, exists, origin }) => {
     const [, folder = '', file] = READ_BY_KUBELET.exec(path) ?? [];
-    const listing = facts.wholeOn(host, 'file', folder);
+    const listing = facts.whole('file', folder);
     const isGone = !exists || (listing && isLater(listing, origin));
     // k3s and RKE2 apply the objects in their server's folder of the same name.
     if (!file || isGone || folder.includes('/server/')) return [];
@@ -49,19 +49,20 @@ function manifestsOn(facts: FactIndex, host: string): Manifest[] {
   });
 }
 
-function twinsOn(machine: Machine, facts: FactIndex): Twins[] {
+function twinsOn(machine: Machine): Twins[] {
   const { name } = machine;
   const isUsual = ({ file, pod }: Manifest) => Number(file === `${pod}.yaml`);
-  return shared(manifestsOn(facts, name), ({ path, file, pod }) => path.slice(0, -file.length) + pod).flatMap(
-    ([, alike]) => {
-      const [kept, ...copies] = alike.toSorted(
-        (a, b) => isUsual(b) - isUsual(a) || a.file.length - b.file.length,
-      );
-      // A name without an extension may be a folder, which the kubelet does not enter.
-      const files = copies.filter(({ file, read }) => read || file.includes('.'));
-      return kept && files.length > 0 ? { name, machine, kept, copies: files } : [];
-    },
-  );
+  return shared(
+    manifestsOn(machine.facts),
+    ({ path, file, pod }) => path.slice(0, -file.length) + pod,
+  ).flatMap(([, alike]) => {
+    const [kept, ...copies] = alike.toSorted(
+      (a, b) => isUsual(b) - isUsual(a) || a.file.length - b.file.length,
+    );
+    // A name without an extension may be a folder, which the kubelet does not enter.
+    const files = copies.filter(({ file, read }) => read || file.includes('.'));
+    return kept && files.length > 0 ? { name, machine, kept, copies: files } : [];
+  });
 }
 
 function describe(group: NonEmpty<Twins>, { install }: Topology): Problem {
@@ -122,13 +123,11 @@ export const strayStaticPodManifest: Check = {
   remedy: 'Move the copy out of the folder.',
   breaks: ['etcd-member'],
   run(topology) {
-    const { facts, install } = topology;
+    const { install } = topology;
     if (install.managedBy) return NOT_APPLICABLE;
     const hosts = describedHosts(topology);
-    const twins = hosts.flatMap((machine) => twinsOn(machine, facts));
-    const seen = hosts.some(
-      ({ name }) => filesIn(facts, name, MANIFESTS) ?? facts.on(name, 'manifest').length > 1,
-    );
+    const twins = hosts.flatMap((machine) => twinsOn(machine));
+    const seen = hosts.some(({ facts }) => filesIn(facts, MANIFESTS) ?? facts.on('manifest').length > 1);
     return unlessUnseen(isNonEmpty(twins) ? [describe(twins, topology)] : [], seen);
   },
 };

@@ -82,7 +82,10 @@ function certificateFor(
   const usual = new RegExp(
     String.raw`etcd/(?:.*/)?(?:${side}(?:-server)?(?:-client)?|member-[^/]+)\.(?:crt|pem)$`,
   );
-  return facts.on(machine, 'certificate').find(({ name }) => (file ? name === file : usual.test(name)));
+  return facts
+    .host(machine)
+    .on('certificate')
+    .find(({ name }) => (file ? name === file : usual.test(name)));
 }
 
 function fromFiles(topology: Topology, { machine, clientUrls, peerUrls }: EtcdMemberView): Gap[] {

@@ -39,7 +39,8 @@ function listenersOn({ facts }: Topology, host: string): { urls: string[]; quote
     quote: quoteSetting(host, 'listen-client-urls', setting),
   };
   const ports = facts
-    .on(host, 'listener')
+    .host(host)
+    .on('listener')
     .filter(({ port, program = 'etcd' }) => port === 2379 && program === 'etcd');
   if (isNonEmpty(ports)) {
     const urls = ports.map(({ address }) =>
@@ -58,7 +59,7 @@ function listenersOn({ facts }: Topology, host: string): { urls: string[]; quote
           ),
         };
   }
-  const logged = eventsOn(facts, host, 'etcd-listens-for-clients');
+  const logged = eventsOn(facts.host(host), 'etcd-listens-for-clients');
   return (
     set ??
     (logged[0] && { urls: logged.map(({ subject }) => `http://${subject}`), quote: quoteEvent(logged[0]) })

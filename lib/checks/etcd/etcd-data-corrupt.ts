@@ -61,7 +61,7 @@ function damageLogged(topology: Topology): LogEvent[] {
   const { facts } = topology;
   const isEtcds = (event: LogEvent) =>
     event.type === 'etcd-files-damaged' ||
-    eventsOn(facts, speakerOf(event), 'etcd-opened-database').some(
+    eventsOn(facts.host(speakerOf(event)), 'etcd-opened-database').some(
       ({ origin }) => origin.locator === event.origin.locator,
     );
   const hasAnsweredSince = (event: LogEvent) => {

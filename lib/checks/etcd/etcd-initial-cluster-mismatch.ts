@@ -31,9 +31,9 @@ function hasStarted({ facts, etcd }: Topology, host: string): boolean {
   const listed = etcd.members.find(({ machine }) => machine === host);
   return (
     listed?.state === 'healthy' ||
-    unitOn(facts, host, 'etcd')?.state === 'active' ||
-    runs(facts, host, 'etcd')?.is === true ||
-    eventsOn(facts, host, 'etcd-serving', 'etcd-own-id').length > 0
+    unitOn(facts.host(host), 'etcd')?.state === 'active' ||
+    runs(facts.host(host), 'etcd')?.is === true ||
+    eventsOn(facts.host(host), 'etcd-serving', 'etcd-own-id').length > 0
   );
 }
 

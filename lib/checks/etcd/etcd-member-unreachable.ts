@@ -19,7 +19,7 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
       ? 'A learner has no vote, but it cannot be promoted until it is back.'
       : marginOf(topology),
     compared: topology.etcd.members.map(stateRow),
-    evidence: [...quoteLogTail(topology.facts, machine, 'etcd'), quoteState(member)],
+    evidence: [...quoteLogTail(topology.facts.host(machine), 'etcd'), quoteState(member)],
     fix: {
       steps: [
         serviceStep(topology, machine, 'logs', `Check that ${machine} is up, and read why etcd stopped.`),

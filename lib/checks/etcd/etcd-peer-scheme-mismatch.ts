@@ -36,7 +36,7 @@ function listenersOf({ facts }: Topology, { machine, id }: EtcdMemberView) {
       : 'initial-advertise-peer-urls';
   const setting = etcdSetting(facts, machine, name);
   if (setting) return { urls: urlsIn(setting.value), quote: quoteSetting(machine, name, setting) };
-  const logged = eventsOn(facts, machine, 'etcd-listens-for-peers').at(-1);
+  const logged = eventsOn(facts.host(machine), 'etcd-listens-for-peers').at(-1);
   return logged && { urls: urlsIn(logged.subject), quote: quoteEvent(logged) };
 }
 

@@ -29,7 +29,7 @@ interface Slow {
 
 function isSlow(topology: Topology, event: LogEvent, isHurting: boolean): boolean {
   const { facts } = topology;
-  const onItsHost = (type: LogEvent['type']) => eventsOn(facts, speakerOf(event), type);
+  const onItsHost = (type: LogEvent['type']) => eventsOn(facts.host(speakerOf(event)), type);
   if (event.type === 'etcd-heartbeat-late') {
     // A starved CPU delays heartbeats too, so this takes more.
     return (

@@ -18,7 +18,10 @@ function wasJustAdded({ facts, etcd }: Topology, { id, machine }: EtcdMemberView
   const added = etcdEvents(facts, 'etcd-member-announced').find(({ subject }) => subject === id)?.origin;
   const listed = facts.wholeListing('etcdMember');
   if (!added || !listed || !isLater(listed, added) || etcd.quorum?.held === false) return false;
-  const hasTried = facts.on(machine, 'event').some(({ type }) => type !== 'etcd-member-announced');
+  const hasTried = facts
+    .host(machine)
+    .on('event')
+    .some(({ type }) => type !== 'etcd-member-announced');
   return !hasTried && (listed.line ?? 0) - (added.line ?? 0) <= LINES_TO_NEXT_LIST;
 }
 

@@ -57,7 +57,8 @@ function isOdd(topology: Topology, own: NonEmpty<LogEvent>, all: LogEvent[]): bo
     );
   if (Math.max(sizeOf(ours), sizeOf(theirs)) > 1 && sizeOf(ours) !== sizeOf(theirs))
     return sizeOf(ours) < sizeOf(theirs);
-  const works = author.state === 'healthy' || eventsOn(facts, speakerOf(first), 'etcd-serving').length > 0;
+  const works =
+    author.state === 'healthy' || eventsOn(facts.host(speakerOf(first)), 'etcd-serving').length > 0;
   return works && etcd.members.length > 1 ? false : undefined;
 }
 

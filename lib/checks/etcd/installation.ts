@@ -52,16 +52,21 @@ export function serviceOn(topology: Topology, machine: string): Service {
   }
   const program = etcdProgramOn(facts, machine);
   const file = facts
-    .on(machine, 'setting')
+    .host(machine)
+    .on('setting')
     .find((setting) => setting.area === 'etcd' && setting.file?.startsWith('/'))?.file;
   const inPod =
     program?.pod !== undefined ||
     facts.one('kubeadmConfig')?.externalEtcd === null ||
-    exists(facts, machine, MANIFEST)?.is ||
+    exists(facts.host(machine), MANIFEST)?.is ||
     file === MANIFEST ||
-    facts.on(machine, 'container').some((container) => container.program === 'etcd') ||
     facts
-      .on(machine, 'logTail')
+      .host(machine)
+      .on('container')
+      .some((container) => container.program === 'etcd') ||
+    facts
+      .host(machine)
+      .on('logTail')
       .some((tail) => tail.program === 'etcd' && READS_CONTAINERS.test(tail.origin.locator));
   const onHost = unit('etcd', datastore.unit?.settings ?? file ?? "etcd's settings", datastore.unit?.dataDir);
   const service = inPod ? STATIC_POD : onHost;

@@ -49,7 +49,7 @@ export function authorOf(topology: Topology, event: LogEvent): EtcdMemberView {
   );
   const isSingle = !otherMaster && (etcd.quorum?.voters === 1 || facts.wholeListing('node'));
   return (
-    memberWithId(topology, ownIdOn(facts, host)) ??
+    memberWithId(topology, ownIdOn(facts.host(host))) ??
     memberOn(topology, (isSingle && master?.name) || host, event.origin)
   );
 }

@@ -62,8 +62,8 @@ function runTool(
   const env = api.flatMap((variable) => ['--env', variable]);
   const args = run('/snapshot.db', '/data');
   const runtime = topology.machines.named(on)?.node?.runtime ?? '';
-  const isCrio = runtime.startsWith('cri-o') || runs(topology.facts, on, 'crio')?.is;
-  if (isCrio || runtime.startsWith('docker') || runs(topology.facts, on, 'cri-dockerd')?.is) {
+  const isCrio = runtime.startsWith('cri-o') || runs(topology.facts.host(on), 'crio')?.is;
+  if (isCrio || runtime.startsWith('docker') || runs(topology.facts.host(on), 'cri-dockerd')?.is) {
     const flags = [...env, ...mounts.flatMap((pair) => ['-v', pair.join(':')]), '--entrypoint', program];
     return `${sh`sudo ${isCrio ? 'podman' : 'docker'} run --rm --security-opt label=disable ${flags}`} ${IMAGE} ${sh`${args}`}`;
   }

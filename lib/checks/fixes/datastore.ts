@@ -19,10 +19,11 @@ export const databaseFolder = (topology: Topology, host: string): string =>
 
 export function datastoreOn(topology: Topology, host: string): 'etcd' | 'sqlite' | 'external' | undefined {
   const { facts, machines, etcd } = topology;
-  const holds = (name: string) => exists(facts, host, `${databaseFolder(topology, host)}/${name}`)?.is;
+  const holds = (name: string) => exists(facts.host(host), `${databaseFolder(topology, host)}/${name}`)?.is;
   if (serverSetting(topology, host, 'datastore-endpoint')) return 'external';
   // An etcd on disk counts before every setting. Its bare folder is made on SQLite too.
-  if (holds('etcd/member') || eventsOn(facts, host, 'rancher-peer-url-changed').length > 0) return 'etcd';
+  if (holds('etcd/member') || eventsOn(facts.host(host), 'rancher-peer-url-changed').length > 0)
+    return 'etcd';
   // k3s renames the file once it has moved its rows to etcd.
   if (holds('state.db')) return 'sqlite';
   const runsEtcd =

@@ -29,11 +29,10 @@ export const controlPlaneOutsideOverlay: Check = {
     if (masters.length === 0) return needs(GET.apiServers);
     if (network.attachments.size === 0) return [];
     // A host that is merely missing from the evidence may take part all the same.
-    const isKnownAbsent = ({ node, name }: Machine) =>
+    const isKnownAbsent = ({ node, facts: own }: Machine) =>
       network.ipam === 'flannel-etcd'
         ? facts.one('flannelLookup') !== undefined
-        : node?.flannel === null ||
-          (!node && !!facts.wholeListing('node') && !runs(facts, name, 'kubelet')?.is);
+        : node?.flannel === null || (!node && !!facts.wholeListing('node') && !runs(own, 'kubelet')?.is);
     const outside = masters.filter(
       (machine) =>
         isKnownAbsent(machine) &&

@@ -27,23 +27,22 @@ import {
 
 /** flanneld has run there since the last boot, as far as the evidence shows. */
 function holdsSubnet(topology: Topology, machine: Machine): boolean {
-  const { facts, network } = topology;
+  const { network } = topology;
   const { name } = machine;
-  if (hasJoined(facts, machine) === false || isStarting(machine) || machine.node?.flannel === null)
-    return false;
-  if (subnetEnvOn(facts, machine)) return true;
-  if (exists(facts, name, SUBNET_ENV)?.is === false || complaintOn(topology, machine, 'subnet-env-missing'))
+  if (hasJoined(machine) === false || isStarting(machine) || machine.node?.flannel === null) return false;
+  if (subnetEnvOn(machine)) return true;
+  if (exists(machine.facts, SUBNET_ENV)?.is === false || complaintOn(machine, 'subnet-env-missing'))
     return false;
   return (
     !!network.attachments.get(name)?.backend ||
-    flannelDeviceOn(facts, name) !== undefined ||
-    facts.on(name, 'link').some((link) => link.name === 'cni0') ||
-    routesOn(facts, name).some(({ device }) => device === 'cni0')
+    flannelDeviceOn(machine.facts) !== undefined ||
+    machine.facts.on('link').some((link) => link.name === 'cni0') ||
+    routesOn(machine.facts).some(({ device }) => device === 'cni0')
   );
 }
 
 function confirmOn({ facts }: Topology, on: string): FixStep {
-  const device = flannelDeviceOn(facts, on)?.name ?? '';
+  const device = flannelDeviceOn(facts.host(on))?.name ?? '';
   if (!/^flannel\.\d/.test(device))
     return { text: "Every other node's pod subnet has a route.", on, command: 'ip route' };
   return {
@@ -103,7 +102,7 @@ export const flannelDeviceOrRoutesLost: Check = {
       holdsSubnet(topology, machine) && !copiedTo.has(machine)
         ? (lostDevice(topology, machine) ??
           lostRoutes(topology, machine, advertised, peersExist) ??
-          lostEntries(topology, machine) ??
+          lostEntries(machine) ??
           lostPeerEntries(topology, machine))
         : undefined,
     );
@@ -124,7 +123,7 @@ export const flannelDeviceOrRoutesLost: Check = {
     }));
     return unlessUnseen(
       problems,
-      describedHosts(topology).some(({ name }) => facts.wholeOn(name, 'route', '4')),
+      describedHosts(topology).some(({ facts }) => facts.whole('route', '4')),
     );
   },
 };

@@ -5,7 +5,6 @@ import { quoteEvent, quoteHost } from '@/lib/checks/quote';
 import { flannelDeviceOn, serviceOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import {
@@ -17,26 +16,21 @@ import {
 } from './host-service';
 
 /** What points flanneld at loopback: its setting, or the address in its own complaint. */
-function pointedAtLoopback(machine: Machine, topology: Topology) {
-  const { facts } = topology;
-  const setting = etcdEndpointsOn(topology, machine);
-  const complaint = standing(facts, machine.name, 'flannel-etcd-unreachable', 'flannel-started');
+function pointedAtLoopback(machine: Machine) {
+  const setting = etcdEndpointsOn(machine);
+  const complaint = standing(machine.facts, 'flannel-etcd-unreachable', 'flannel-started');
   const endpoints = setting?.value ?? complaint?.subject;
   return endpoints && isLoopbackOnly(endpoints)
     ? [{ name: machine.name, machine, endpoints, setting, complaint }]
     : [];
 }
 
-function isStuck(
-  { machine, complaint }: ReturnType<typeof pointedAtLoopback>[number],
-  topology: Topology,
-): boolean {
-  const local = hasLocalEtcd(topology, machine);
-  if (local || !usesHostService(topology, machine)) return false;
-  const { state = 'active' } = serviceOn(topology.facts, machine.name, 'flanneld') ?? {};
+function isStuck({ machine, complaint }: ReturnType<typeof pointedAtLoopback>[number]): boolean {
+  const local = hasLocalEtcd(machine);
+  if (local || !usesHostService(machine)) return false;
+  const { state = 'active' } = serviceOn(machine.facts, 'flanneld') ?? {};
   // A flanneld that holds a subnet has reached an etcd, so something there does listen.
-  const failing =
-    state !== 'active' || (machine.roles.has('worker') && !flannelDeviceOn(topology.facts, machine.name));
+  const failing = state !== 'active' || (machine.roles.has('worker') && !flannelDeviceOn(machine.facts));
   return local === false || complaint !== undefined || failing;
 }
 
@@ -53,22 +47,19 @@ export const flannelEtcdEndpointLoopback: Check = {
   breaks: ['cni-agent-start'],
   run(topology) {
     const { etcd, network } = topology;
-    const pointed = describedHosts(topology).flatMap((machine) => pointedAtLoopback(machine, topology));
+    const pointed = describedHosts(topology).flatMap((machine) => pointedAtLoopback(machine));
     if (pointed.length === 0) return NOT_APPLICABLE;
-    const stuck = pointed.filter((host) => isStuck(host, topology));
+    const stuck = pointed.filter((host) => isStuck(host));
     if (!isNonEmpty(stuck)) {
       const undecided =
-        network.agents.length === 0 &&
-        pointed.some(({ machine }) => usesHostService(topology, machine) === undefined);
+        network.agents.length === 0 && pointed.some(({ machine }) => usesHostService(machine) === undefined);
       return undecided ? needs('pgrep -a flanneld; systemctl is-active flanneld') : [];
     }
     const members = etcd.members
       .flatMap(({ clientUrls }) => clientUrls)
       .filter((url) => !isLoopbackOnly(url))
       .join();
-    const certain = stuck.every(
-      ({ machine, complaint }) => complaint ?? hasLocalEtcd(topology, machine) === false,
-    );
+    const certain = stuck.every(({ machine, complaint }) => complaint ?? hasLocalEtcd(machine) === false);
     const duplicatesPod = network.agents.length > 0 && network.ipam === 'podCIDR';
     return [
       {

@@ -30,8 +30,8 @@ function unleased({ machines, network }: Topology): NodeMachine[] {
 }
 
 /** Something in the subnet that the node takes for its own. */
-const addressInUse = (machine: NodeMachine, { facts }: Topology) =>
-  subnetEnvOn(facts, machine)?.subnets[0] ?? networkedPods(machine)[0]?.ips?.[0];
+const addressInUse = (machine: NodeMachine) =>
+  subnetEnvOn(machine)?.subnets[0] ?? networkedPods(machine)[0]?.ips?.[0];
 
 export const flannelLeaseMissing: Check = {
   id: 'flannel-lease-missing',
@@ -74,10 +74,10 @@ export const flannelLeaseMissing: Check = {
     );
     const isUndecided = unmatched.length >= candidates.length;
     const missing = candidates.filter((machine) => {
-      const used = addressInUse(machine, topology);
+      const used = addressInUse(machine);
       return used ? !inAny(unmatched, used) : !isUndecided;
     });
-    if (missing.length === 0 && candidates.some((machine) => !addressInUse(machine, topology)))
+    if (missing.length === 0 && candidates.some((machine) => !addressInUse(machine)))
       return needs('cat /run/flannel/subnet.env');
     return byCause(missing).map((nodes) => ({
       severity: 'error',

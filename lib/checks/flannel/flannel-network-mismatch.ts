@@ -47,8 +47,8 @@ function outsideConfig({ facts, network }: Topology): Outsider[] {
 function outsideOnHost(machine: Machine, topology: Topology) {
   const { facts, network } = topology;
   const config = flannelConfigMap(facts, network.agents);
-  const complaint = complaintOn(topology, machine, 'flannel-network-excludes-node');
-  const file = subnetEnvOn(facts, machine);
+  const complaint = complaintOn(machine, 'flannel-network-excludes-node');
+  const file = subnetEnvOn(machine);
   const [refused, named] = [complaint?.values?.podCidr, complaint?.values?.network].map((text) =>
     canonicalCidr(text ?? ''),
   );

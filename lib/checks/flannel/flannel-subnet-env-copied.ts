@@ -28,45 +28,43 @@ function theOne(machines: Machine[], test: (machine: Machine) => unknown): Machi
 }
 
 function copiesByContent(topology: Topology): Copy[] {
-  const { facts, network } = topology;
+  const { network } = topology;
   const granted = groupBy(
     network.blocks.filter(({ kind }) => kind !== 'host'),
     ({ cidr }) => cidr,
   );
   // An unnamed host may be the owner itself, seen twice.
   const hosts = describedHosts(topology).filter(({ name }) => name !== UNNAMED_HOST);
-  return [...groupBy(hosts, (machine) => subnetEnvOn(facts, machine)?.subnets[0])].flatMap(
-    ([subnet, all]) => {
-      const grants = granted.get(subnet) ?? [];
-      const owner =
-        grants[0]?.machine ??
-        theOne(all, (machine) => deviceIsIn(facts, machine, subnet)) ??
-        theOne(all, (machine) => hasJoined(facts, machine) !== false);
-      const holders = all.filter(
-        (machine) => machine !== owner && !grants.some((block) => block.machine === machine),
-      );
-      // Alone with that file and a tunnel of its own, a host has kept an old subnet rather than copied one.
-      if (all.length === 1 && flannelDeviceOn(facts, all[0].name)?.addresses?.length) return [];
-      if (!isNonEmpty(holders) || (!owner && holders.length < 2)) return [];
-      const files = all.flatMap((machine) => subnetEnvOn(facts, machine) ?? []);
-      return {
-        holders,
-        owner,
-        quotes: [
-          ...files.map(({ origin }) => quoteHost(origin, `FLANNEL_SUBNET is in ${subnet}`, subnet)),
-          ...grants.map(quoteBlock),
-        ],
-      };
-    },
-  );
+  return [...groupBy(hosts, (machine) => subnetEnvOn(machine)?.subnets[0])].flatMap(([subnet, all]) => {
+    const grants = granted.get(subnet) ?? [];
+    const owner =
+      grants[0]?.machine ??
+      theOne(all, (machine) => deviceIsIn(machine, subnet)) ??
+      theOne(all, (machine) => hasJoined(machine) !== false);
+    const holders = all.filter(
+      (machine) => machine !== owner && !grants.some((block) => block.machine === machine),
+    );
+    // Alone with that file and a tunnel of its own, a host has kept an old subnet rather than copied one.
+    if (all.length === 1 && flannelDeviceOn(all[0].facts)?.addresses?.length) return [];
+    if (!isNonEmpty(holders) || (!owner && holders.length < 2)) return [];
+    const files = all.flatMap((machine) => subnetEnvOn(machine) ?? []);
+    return {
+      holders,
+      owner,
+      quotes: [
+        ...files.map(({ origin }) => quoteHost(origin, `FLANNEL_SUBNET is in ${subnet}`, subnet)),
+        ...grants.map(quoteBlock),
+      ],
+    };
+  });
 }
 
 function copiesByCommand({ facts, machines }: Topology): Copy[] {
   return subnetEnvCopies(facts, machines)
     .filter(({ to, from }) => {
       // flanneld overwrites the copy once it runs.
-      const [now, original] = [to, from].map((machine) => machine && subnetEnvOn(facts, machine)?.subnets[0]);
-      return !now || (!deviceIsIn(facts, to, now) && (original ?? now) === now);
+      const [now, original] = [to, from].map((machine) => machine && subnetEnvOn(machine)?.subnets[0]);
+      return !now || (!deviceIsIn(to, now) && (original ?? now) === now);
     })
     .map(({ copy, from, to }) => ({
       holders: [to],
@@ -83,8 +81,7 @@ function copiesByCommand({ facts, machines }: Topology): Copy[] {
 
 function describe({ holders, owner, quotes }: Copy, topology: Topology): Problem {
   const { facts, machines } = topology;
-  const isNode = (machine: Machine) =>
-    isRegistered(facts, machines, machine) ?? hasJoined(facts, machine) !== false;
+  const isNode = (machine: Machine) => isRegistered(facts, machines, machine) ?? hasJoined(machine) !== false;
   const whose = owner ? `${owner.name}'s` : "another host's";
   return {
     severity: 'error',

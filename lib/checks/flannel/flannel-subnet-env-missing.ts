@@ -21,17 +21,14 @@ const AFTER_BOOT_SECONDS = 60;
 
 function missingOn(machine: Machine, topology: Topology) {
   const { facts, machines } = topology;
-  const { name } = machine;
-  const file = exists(facts, name, SUBNET_ENV);
-  const justBooted = (facts.on(name, 'host')[0]?.uptimeSeconds ?? Infinity) < AFTER_BOOT_SECONDS;
+  const file = exists(machine.facts, SUBNET_ENV);
+  const justBooted = (machine.facts.on('host')[0]?.uptimeSeconds ?? Infinity) < AFTER_BOOT_SECONDS;
   const wasCopied = subnetEnvCopies(facts, machines).some(({ to }) => to === machine);
-  if (file?.is || subnetEnvOn(facts, machine) || wasCopied || justBooted || isStarting(machine))
-    return undefined;
-  const logged = standing(facts, name, 'subnet-env-missing', 'flannel-started');
+  if (file?.is || subnetEnvOn(machine) || wasCopied || justBooted || isStarting(machine)) return undefined;
+  const logged = standing(machine.facts, 'subnet-env-missing', 'flannel-started');
   const complaint = logged && !podsStartAgain(topology, logged) ? logged : undefined;
   const isRead =
-    hasJoined(facts, machine) &&
-    facts.on(name, 'cniConfig').some(({ plugins }) => plugins.includes('flannel'));
+    hasJoined(machine) && machine.facts.on('cniConfig').some(({ plugins }) => plugins.includes('flannel'));
   if (!complaint && !(file && isRead)) return undefined;
   const quotes = [
     ...(complaint ? [quoteEvent(complaint)] : []),
@@ -81,7 +78,7 @@ export const flannelSubnetEnvMissing: Check = {
     }));
     return unlessUnseen(
       problems,
-      hosts.some(({ name }) => exists(topology.facts, name, SUBNET_ENV)),
+      hosts.some(({ facts }) => exists(facts, SUBNET_ENV)),
     );
   },
 };

@@ -26,17 +26,11 @@ function staleFiles(topology: Topology) {
   const copiedTo = new Set(subnetEnvCopies(facts, machines).map(({ to }) => to));
 
   return faultsOnHosts(topology, (machine: Machine) => {
-    const file = subnetEnvOn(facts, machine);
+    const file = subnetEnvOn(machine);
     const [subnet] = file?.subnets ?? [];
-    if (
-      !file ||
-      !subnet ||
-      heldTwice.has(subnet) ||
-      copiedTo.has(machine) ||
-      deviceIsIn(facts, machine, subnet)
-    )
+    if (!file || !subnet || heldTwice.has(subnet) || copiedTo.has(machine) || deviceIsIn(machine, subnet))
       return undefined;
-    const device = flannelDeviceOn(facts, machine.name);
+    const device = flannelDeviceOn(machine.facts);
     const ip = device?.addresses?.find((address) => familyOf(address.ip) === familyOf(subnet))?.ip;
     const leases = (grantsTo.get(machine) ?? []).filter(({ cidr }) => familyOf(cidr) === familyOf(subnet));
     const [lease] = leases;

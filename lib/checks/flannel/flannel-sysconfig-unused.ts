@@ -26,21 +26,20 @@ interface Unused {
 }
 
 function unusedOn(machine: Machine, topology: Topology): Unused[] {
-  const { facts, network } = topology;
+  const { network } = topology;
   const { name, node } = machine;
-  const endpoints = etcdEndpointsOn(topology, machine);
-  const inUse = usesHostService(topology, machine);
+  const endpoints = etcdEndpointsOn(machine);
+  const inUse = usesHostService(machine);
   if (!endpoints || endpoints.running || (endpoints.file ?? PACKAGE_FILE) !== PACKAGE_FILE || inUse)
     return [];
-  const device = flannelDeviceOn(facts, name);
+  const device = flannelDeviceOn(machine.facts);
   const ip = device?.addresses?.[0]?.ip;
   const runsAsPod =
     node?.flannel?.managed === true || (network.agents.length > 0 && network.ipam === 'podCIDR');
   // flanneld makes its device only once it has a subnet, which this file could not have led it to.
   const worksAnyway =
     !!ip &&
-    (inUse === false ||
-      (isLoopbackOnly(endpoints.value) && !hasLocalEtcd(topology, machine) && !isMaster(machine)));
+    (inUse === false || (isLoopbackOnly(endpoints.value) && !hasLocalEtcd(machine) && !isMaster(machine)));
   if (!runsAsPod && !worksAnyway) return [];
   const quotes = [
     quoteHost(endpoints.origin, `FLANNEL_ETCD_ENDPOINTS="${endpoints.value}"`, endpoints.value),
@@ -96,7 +95,7 @@ export const flannelSysconfigUnused: Check = {
   remedy: 'Nothing. The real config is the ConfigMap kube-flannel-cfg.',
   reading: FLANNEL_GUIDE,
   run(topology) {
-    const hosts = describedHosts(topology).filter((machine) => etcdEndpointsOn(topology, machine));
+    const hosts = describedHosts(topology).filter((machine) => etcdEndpointsOn(machine));
     if (hosts.length === 0) return NOT_APPLICABLE;
     const unused = hosts.flatMap((machine) => unusedOn(machine, topology));
     return isNonEmpty(unused) ? [describe(unused, topology)] : [];

@@ -36,20 +36,19 @@ const lost = (what: string, origin: Origin, text: string): Loss => ({
 });
 
 /** The name that flannel's device should have; undefined where it may have none. */
-function expectedDevice({ facts, network }: Topology, machine: Machine): string | undefined {
+function expectedDevice({ network }: Topology, machine: Machine): string | undefined {
   const end = network.attachments.get(machine.name);
   const backend = end?.backend ?? network.dataPath?.backend;
   if (backend) return flannelDeviceFor(backend, end?.vni ?? network.dataPath?.vni);
-  const { mtu, networks = [] } = subnetEnvOn(facts, machine) ?? {};
-  const hasDirectRoutes = routesOn(facts, machine.name).some(({ to, via }) => via && inAny(networks, to));
+  const { mtu, networks = [] } = subnetEnvOn(machine) ?? {};
+  const hasDirectRoutes = routesOn(machine.facts).some(({ to, via }) => via && inAny(networks, to));
   return mtu && !UNWRAPPED_MTUS.includes(mtu) && !hasDirectRoutes ? 'flannel.1' : undefined;
 }
 
 export function lostDevice(topology: Topology, machine: Machine): Loss | undefined {
-  const { facts } = topology;
-  const device = flannelDeviceOn(facts, machine.name);
+  const device = flannelDeviceOn(machine.facts);
   const name = device?.name ?? expectedDevice(topology, machine);
-  const absence = name && absenceOf(facts, machine.name, name);
+  const absence = name && absenceOf(machine.facts, name);
   if (absence) return lost(name, absence, `${name} does not exist.`);
   if (device?.up === false)
     return lost(`the use of ${device.name}`, device.origin, `${device.name} is down.`);
@@ -98,12 +97,12 @@ export function lostRoutes(
   advertised: Block[],
   peersExist: boolean,
 ): Loss | undefined {
-  const { facts, network } = topology;
-  const table = facts.wholeOn(machine.name, 'route', '4');
+  const { network } = topology;
+  const table = machine.facts.whole('route', '4');
   const backend = network.attachments.get(machine.name)?.backend ?? network.dataPath?.backend ?? 'vxlan';
   const comparison = hostComparisons(topology).get(machine.name);
   if (!table || !comparison || (backend !== 'host-gw' && !flannelDeviceFor(backend, null))) return undefined;
-  const routes = routesOn(facts, machine.name);
+  const routes = routesOn(machine.facts);
   // The udp and wireguard backends have one route for the whole network.
   const wide = routes.filter(({ device, via }) => isFlannels(device) && !via);
   const counted = wide.length === 0 ? lostByCount(comparison, 'route') : undefined;
@@ -124,14 +123,14 @@ export function lostRoutes(
 }
 
 /** A route through the device leads nowhere without the entries that name the peer's MAC and host. */
-export function lostEntries({ facts }: Topology, { name }: Machine): Loss | undefined {
-  const device = routesOn(facts, name).find(
+export function lostEntries({ facts }: Machine): Loss | undefined {
+  const device = routesOn(facts).find(
     (route) => route.via && /^flannel\.\d/.test(route.device ?? ''),
   )?.device;
   if (!device) return undefined;
   for (const kind of ['fdb', 'neighbour'] as const) {
-    const listing = facts.wholeOn(name, kind, device) ?? facts.wholeOn(name, kind);
-    if (listing && !facts.on(name, kind).some((entry) => entry.device === device))
+    const listing = facts.whole(kind, device) ?? facts.whole(kind);
+    if (listing && !facts.on(kind).some((entry) => entry.device === device))
       return lost(`its ${kind} entries`, listing, `${device} has no ${kind} entries.`);
   }
   return undefined;

@@ -32,14 +32,17 @@ const DISCOVERY_RESULTS: EventType[] = [
 export const isReady = (machine: Machine): boolean => conditionOf(machine, 'Ready')?.status === 'True';
 
 export const runOn = ({ facts }: Topology, host: string, verb: 'init' | 'join') =>
-  facts.on(host, 'kubeadmRun').find((run) => run.verb === verb);
+  facts
+    .host(host)
+    .on('kubeadmRun')
+    .find((run) => run.verb === verb);
 
 /** The joins whose last result is one of these, on hosts that have not become Ready since. */
 export function stalledAt(topology: Topology, ...types: EventType[]): Stalled[] {
   const endedBy = DISCOVERY_RESULTS.filter((type) => !types.includes(type));
   return describedHosts(topology).flatMap((machine) => {
     const { name } = machine;
-    const event = standing(topology.facts, name, types, 'join-completed', 'join-certs-downloaded', endedBy);
+    const event = standing(machine.facts, types, 'join-completed', 'join-certs-downloaded', endedBy);
     return event && !isReady(machine) ? { name, machine, event } : [];
   });
 }
@@ -59,7 +62,7 @@ function howOf(words: string | undefined): UnreachableJoin['how'] {
 /** The joins that got no answer from the API server. */
 export const unreachableJoins = (topology: Topology): UnreachableJoin[] =>
   stalledAt(topology, 'join-api-unreachable').map((join) => {
-    const told = eventsOn(topology.facts, join.name, 'join-api-unreachable').findLast(
+    const told = eventsOn(topology.facts.host(join.name), 'join-api-unreachable').findLast(
       ({ subject }) => subject,
     );
     const event = join.event.subject ? join.event : (told ?? join.event);

@@ -54,11 +54,10 @@ export function givenValue(
 }
 
 function valueOn(topology: Topology, machine: Machine, flag: string, byDefault: string): Value | undefined {
-  const { facts } = topology;
   const given = givenValue(topology, machine, flag);
   if (given) return { value: given.value.replaceAll(' ', ''), origin: given.origin, isDefault: false };
-  const shown = facts.wholeOn(machine.name, 'setting', RANCHER_CONFIG);
-  const complete = facts.wholeOn(machine.name, 'setting', distributionOn(topology, machine.name));
+  const shown = machine.facts.whole('setting', RANCHER_CONFIG);
+  const complete = machine.facts.whole('setting', distributionOn(topology, machine.name));
   // A command line without the flag says nothing of the config file, unless that is known too.
   const origin = shown ?? (givenValue(topology, machine, 'server') ? complete : undefined);
   // The address of the cluster's DNS follows its service range.

@@ -30,28 +30,31 @@ const ADDRESS_SETTINGS = [
 ] as const;
 
 /** The address that kubespray gave the host, or else will: that of its default route. */
-function addressInUse({ name }: Machine, { facts, machines }: Topology): Commented['used'] {
+function addressInUse({ name, facts }: Machine, { machines }: Topology): Commented['used'] {
   const node = machines.nodeNamed(name);
   const internal = node?.node.internalIps?.[0];
   if (node && internal)
     return { ip: internal, quote: quoteNode(node, 'internalIps', 'InternalIP', internal) };
   for (const [area, flag] of ADDRESS_SETTINGS) {
-    const setting = settingOn(facts, name, area, flag);
+    const setting = settingOn(facts, area, flag);
     const ip = setting && canonicalIp(hostOf(setting.value.split(',')[0] ?? '') ?? '');
     if (ip && !isLoopback(ip))
       return { ip, quote: quoteHost(setting.origin, `${area} ${flag}: ${setting.value}`, ip) };
   }
-  const route = facts.on(name, 'route').find(({ to, table }) => to === '0.0.0.0/0' && !table);
+  const route = facts.on('route').find(({ to, table }) => to === '0.0.0.0/0' && !table);
   const ip =
-    route?.source ?? facts.on(name, 'link').find((link) => link.name === route?.device)?.addresses?.[0]?.ip;
+    route?.source ?? facts.on('link').find((link) => link.name === route?.device)?.addresses?.[0]?.ip;
   return route && ip
     ? { ip, quote: quoteHost(route.origin, `The default route leaves from ${ip}`, ip) }
     : undefined;
 }
 
 function hasAddress(name: string, ip: string, { facts }: Topology): boolean | undefined {
-  const routes = facts.on(name, 'route').filter(({ via, to }) => !via && !to.endsWith('/0'));
-  const addresses = ownAddresses(facts, name);
+  const routes = facts
+    .host(name)
+    .on('route')
+    .filter(({ via, to }) => !via && !to.endsWith('/0'));
+  const addresses = ownAddresses(facts.host(name));
   if (
     addresses.includes(ip) ||
     inAny(
@@ -60,8 +63,8 @@ function hasAddress(name: string, ip: string, { facts }: Topology): boolean | un
     )
   )
     return true;
-  const isListed = facts.wholeOn(name, 'link') !== undefined && addresses.length > 0;
-  return isListed || facts.wholeOn(name, 'route', String(familyOf(ip))) ? false : undefined;
+  const isListed = facts.host(name).whole('link') !== undefined && addresses.length > 0;
+  return isListed || facts.host(name).whole('route', String(familyOf(ip))) ? false : undefined;
 }
 
 function commentedOn(machine: Machine, topology: Topology): Commented[] {

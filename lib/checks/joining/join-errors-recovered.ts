@@ -27,15 +27,14 @@ export const joinErrorsRecovered: Check = {
   quietOn: ['A join that failed'],
   remedy: 'Nothing.',
   run(topology) {
-    const { facts } = topology;
     if (!sawJoin(topology)) return NOT_APPLICABLE;
-    const recovered = describedHosts(topology).flatMap(({ name }) => {
-      const [done] = eventsOn(facts, name, 'join-completed');
+    const recovered = describedHosts(topology).flatMap(({ name, facts }) => {
+      const [done] = eventsOn(facts, 'join-completed');
       // An error above the last join command belongs to an earlier try.
       const run = runOn(topology, name, 'join');
       const error =
         done &&
-        eventsOn(facts, name, 'join-token-unsigned', 'join-retried').find(
+        eventsOn(facts, 'join-token-unsigned', 'join-retried').find(
           ({ origin }) => isLater(done.origin, origin) && !(run && isLater(run.origin, origin)),
         );
       return done && error ? { name, error, done } : [];

@@ -36,7 +36,7 @@ function rejectedHosts(topology: Topology): Rejected[] {
     const machine = machines.named(name);
     const isOver = own.some(
       ({ subject, origin }) =>
-        !subject && !standing(facts, origin.host ?? name, 'rancher-password-rejected', 'rancher-up'),
+        !subject && !standing(facts.host(origin.host ?? name), 'rancher-password-rejected', 'rancher-up'),
     );
     // A Ready Node of that name is this host after a repair, or another live host.
     return isOver || sharedNames.has(name) || (machine && isReady(machine)) ? [] : { name, events: own };

@@ -30,15 +30,14 @@ function lineFor({ flag, theirs }: Difference): string {
 }
 
 function mismatchedOn(machine: Machine, founder: Machine | undefined, topology: Topology): Mismatched[] {
-  const { facts } = topology;
   const { name } = machine;
-  const starts = eventsOn(facts, name, 'rancher-up');
-  const events = eventsOn(facts, name, 'rancher-flag-mismatched', 'rancher-config-mismatch').filter(
+  const starts = eventsOn(machine.facts, 'rancher-up');
+  const events = eventsOn(machine.facts, 'rancher-flag-mismatched', 'rancher-config-mismatch').filter(
     ({ origin }) => !starts.some((start) => isLater(start.origin, origin)),
   );
   const isJoining = rancherSetting(topology, name, 'server') && isServer(topology, machine);
   const isUp =
-    starts.length > 0 || serviceOn(facts, name, unitOn(topology, machine, true))?.state === 'active';
+    starts.length > 0 || serviceOn(machine.facts, unitOn(topology, machine, true))?.state === 'active';
   if (isReady(machine) || (events.length === 0 && (!isJoining || isUp))) return [];
   const differing = founder && founder !== machine ? differences(topology, machine, founder) : [];
   return events.length + differing.length > 0 ? [{ name, machine, events, differing }] : [];
@@ -123,12 +122,12 @@ export const k3sServerConfigMismatch: Check = {
   remedy: 'Give all servers the same settings.',
   breaks: ['preflight', 'kubelet'],
   run(topology) {
-    const { facts, machines } = topology;
+    const { machines } = topology;
     const hosts = machines.all.filter(
-      ({ name, node }) =>
+      ({ name, facts, node }) =>
         node?.rancher ??
         rancherSettings(topology, name).length +
-          eventsOn(facts, name, 'rancher-flag-mismatched', 'rancher-config-mismatch').length >
+          eventsOn(facts, 'rancher-flag-mismatched', 'rancher-config-mismatch').length >
           0,
     );
     if (hosts.length === 0) return NOT_APPLICABLE;

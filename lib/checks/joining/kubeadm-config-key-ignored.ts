@@ -68,12 +68,12 @@ const lastPart = (key: string) => key.slice(key.lastIndexOf('.') + 1);
 /** kubeadm warned of the key, and a later init succeeded without that warning. */
 function wasCorrected({ name, key }: Ignored, topology: Topology): boolean {
   const { facts } = topology;
-  const warning = eventsOn(facts, name, 'kubeadm-key-unknown').find(
+  const warning = eventsOn(facts.host(name), 'kubeadm-key-unknown').find(
     ({ subject = '' }) => lastPart(subject) === lastPart(key),
   );
   const init = runOn(topology, name, 'init');
   if (!warning || !init || !isLater(init.origin, warning.origin)) return false;
-  return eventsOn(facts, name, 'kubeadm-initialised').some(({ origin }) => isLater(origin, init.origin));
+  return eventsOn(facts.host(name), 'kubeadm-initialised').some(({ origin }) => isLater(origin, init.origin));
 }
 
 function describe(seen: NonEmpty<Ignored>): Problem {
@@ -117,9 +117,8 @@ export const kubeadmConfigKeyIgnored: Check = {
   remedy: 'Use the right key.',
   breaks: ['join-settings'],
   run(topology) {
-    const { facts } = topology;
-    const ignored = describedHosts(topology).flatMap(({ name }): Ignored[] => [
-      ...facts.on(name, 'unknownKubeadmKey').map(({ key, origin, kind, apiVersion }) => ({
+    const ignored = describedHosts(topology).flatMap(({ name, facts }): Ignored[] => [
+      ...facts.on('unknownKubeadmKey').map(({ key, origin, kind, apiVersion }) => ({
         name,
         key,
         quote: quoteHost(
@@ -128,7 +127,7 @@ export const kubeadmConfigKeyIgnored: Check = {
           key,
         ),
       })),
-      ...eventsOn(facts, name, 'kubeadm-key-unknown').map((event) => ({
+      ...eventsOn(facts, 'kubeadm-key-unknown').map((event) => ({
         name,
         key: event.subject ?? '',
         quote: quoteEvent(event),

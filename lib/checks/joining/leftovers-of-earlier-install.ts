@@ -22,7 +22,7 @@ interface Littered {
 }
 
 function cleanUp({ name, leftovers }: Littered, { facts, install }: Topology): FixStep[] {
-  const programs = [...facts.on(name, 'listener'), ...facts.on(name, 'process')].map(
+  const programs = [...facts.host(name).on('listener'), ...facts.host(name).on('process')].map(
     ({ program }) => program ?? '',
   );
   // Other distributions hold the same ports, and kubeadm reset does not touch them.
@@ -124,7 +124,7 @@ export const leftoversOfEarlierInstall: Check = {
     });
     return unlessUnseen(
       isNonEmpty(littered) ? [describe(littered, topology)] : [],
-      hosts.some(({ name }) => topology.facts.wholeOn(name, 'file', '/etc/kubernetes')),
+      hosts.some(({ facts }) => facts.whole('file', '/etc/kubernetes')),
     );
   },
 };

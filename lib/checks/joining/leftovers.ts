@@ -31,16 +31,21 @@ const BALANCER = /^(?:haproxy|nginx)/;
 function isBalancersPort({ facts }: Topology, host: string, port: string): boolean {
   return (
     facts
-      .on(host, 'listener')
+      .host(host)
+      .on('listener')
       .some((held) => String(held.port) === port && BALANCER.test(held.program ?? '')) ||
-    facts.on(host, 'balancer').some(({ binds }) => binds.some((bind) => bind.endsWith(`:${port}`)))
+    facts
+      .host(host)
+      .on('balancer')
+      .some(({ binds }) => binds.some((bind) => bind.endsWith(`:${port}`)))
   );
 }
 
 /** What kubeadm says only once the leftovers are gone. */
 const pastPreflight = (name: string, { facts }: Topology) =>
   facts
-    .on(name, 'event')
+    .host(name)
+    .on('event')
     .filter(
       ({ type }) =>
         programOf(type) === 'kubeadm-join' || type === 'kubeadm-reset' || type === 'kubeadm-initialised',
@@ -48,14 +53,14 @@ const pastPreflight = (name: string, { facts }: Topology) =>
 
 /** What kubeadm refused to start over, unless a reset or a later try has passed it. */
 export function refusedByPreflight(machine: Machine, topology: Topology): Leftover[] {
-  const { facts, machines } = topology;
+  const { machines } = topology;
   const { name } = machine;
   // A host that is Ready in a cluster of its own still cannot join another.
   const isOwnCluster = machines.nodes.length === 1 && isMaster(machine) && runOn(topology, name, 'join');
   if (isReady(machine) && !isOwnCluster) return [];
   const ends = pastPreflight(name, topology);
   const isPort = ({ type }: Known<'event'>) => type === 'kubeadm-port-in-use';
-  return eventsOn(facts, name, 'kubeadm-file-in-the-way', 'kubeadm-port-in-use')
+  return eventsOn(machine.facts, 'kubeadm-file-in-the-way', 'kubeadm-port-in-use')
     .filter((event) => !ends.some(({ origin }) => isLater(origin, event.origin)))
     .filter((event) => !isPort(event) || !isBalancersPort(topology, name, event.subject ?? ''))
     .map((event) => ({ what: `${isPort(event) ? 'port ' : ''}${event.subject}`, quote: quoteEvent(event) }));
@@ -65,11 +70,14 @@ export function refusedByPreflight(machine: Machine, topology: Topology): Leftov
 export function inTheWayOn(name: string, topology: Topology): Leftover[] {
   const { facts } = topology;
   const files = PATHS.flatMap((path) => {
-    const file = exists(facts, name, path);
+    const file = exists(facts.host(name), path);
     return file?.is ? { what: path, quote: quoteHost(file.origin, `${path} exists`, path) } : [];
   });
   const ports = PORTS.flatMap((port) => {
-    const held = facts.on(name, 'listener').find((one) => one.protocol === 'tcp' && one.port === port);
+    const held = facts
+      .host(name)
+      .on('listener')
+      .find((one) => one.protocol === 'tcp' && one.port === port);
     if (!held || isBalancersPort(topology, name, String(port))) return [];
     const text = `${held.program ?? 'A program'} listens on port ${port}`;
     return { what: `port ${port}`, quote: quoteHost(held.origin, text, String(port)) };
@@ -78,9 +86,9 @@ export function inTheWayOn(name: string, topology: Topology): Leftover[] {
 }
 
 /** Its kubelet dials a server that this cluster is known not to have. */
-function quoteOtherServer({ name }: Machine, topology: Topology): Quote[] {
+function quoteOtherServer({ name, facts: own }: Machine, topology: Topology): Quote[] {
   const { facts, machines } = topology;
-  const server = settingOn(facts, name, 'kubelet', 'server');
+  const server = settingOn(own, 'kubelet', 'server');
   const dialled = server && hostOf(server.value);
   if (!server || !dialled || isLoopbackHost(dialled)) return [];
   const config = facts.one('kubeadmConfig');
@@ -88,9 +96,7 @@ function quoteOtherServer({ name }: Machine, topology: Topology): Quote[] {
   const endpoints = [
     runOn(topology, name, 'join')?.endpoint,
     config && (config.controlPlaneEndpoint ?? masters[0]?.addresses[0]),
-    ...machines.nodes
-      .slice(0, PEERS_ASKED)
-      .map((peer) => settingOn(facts, peer.name, 'kubelet', 'server')?.value),
+    ...machines.nodes.slice(0, PEERS_ASKED).map((peer) => settingOn(peer.facts, 'kubelet', 'server')?.value),
   ].flatMap((url) => (url && hostOf(url)) ?? []);
   const target = machines.find(dialled);
   const isOurs = endpoints.includes(dialled) || masters.some((master) => master === target);
@@ -100,16 +106,19 @@ function quoteOtherServer({ name }: Machine, topology: Topology): Quote[] {
 
 /** A join that broke off, or a reset by hand, leaves the CA without the kubelet's credentials. */
 function isHalfRemoved(name: string, { facts }: Topology): boolean {
-  const has = (path: string) => exists(facts, name, path)?.is;
+  const has = (path: string) => exists(facts.host(name), path)?.is;
   // The CA's key is copied by hand to a master that is about to join.
   const isPrepared = has('/etc/kubernetes/pki/ca.key') ?? false;
-  const isInUse = runs(facts, name, 'kubelet', 'kube-apiserver', 'etcd')?.is ?? false;
+  const isInUse = runs(facts.host(name), 'kubelet', 'kube-apiserver', 'etcd')?.is ?? false;
   return has(CA) === true && has(KUBELET_CONF) === false && !has(BOOTSTRAP_CONF) && !isPrepared && !isInUse;
 }
 
 /** Another distribution's kubelet, on a host outside a kubeadm cluster. */
 function hasOtherKubelet(name: string, { facts, machines }: Topology): boolean {
-  const holder = facts.on(name, 'listener').find(({ port }) => port === KUBELET_PORT)?.program;
+  const holder = facts
+    .host(name)
+    .on('listener')
+    .find(({ port }) => port === KUBELET_PORT)?.program;
   const isKubeadm = facts.one('kubeadmConfig') && !machines.nodes[0]?.node.rancher;
   return Boolean(isKubeadm) && /^(?:k3s|kubelite)/.test(holder ?? '');
 }
@@ -130,7 +139,7 @@ export function foundOnHost(
   const join = runOn(topology, name, 'join');
   const signs = [
     ...(isOutside || join ? quoteOtherServer(machine, topology) : []),
-    ...(isOutside ? eventsOn(facts, name, 'kubelet-trusts-other-ca').map(quoteEvent) : []),
+    ...(isOutside ? eventsOn(machine.facts, 'kubelet-trusts-other-ca').map(quoteEvent) : []),
   ];
   const isBeforeJoin =
     join?.controlPlane === false && leftovers.every(({ quote }) => isLater(join.origin, quote.origin));

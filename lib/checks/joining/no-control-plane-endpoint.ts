@@ -65,12 +65,12 @@ function quoteUnset({ facts, install }: Topology): Quote | undefined {
 
 function isJoiningAsMaster(machine: Machine, topology: Topology): boolean {
   const { facts, machines } = topology;
-  if (machine.node || eventsOn(facts, machine.name, 'join-completed', 'join-certs-downloaded').length > 0)
+  if (machine.node || eventsOn(machine.facts, 'join-completed', 'join-certs-downloaded').length > 0)
     return false;
   const isPlanned =
     machine.expected?.roles.includes('control-plane') &&
     facts.wholeListing('node') &&
-    !hasJoined(facts, machine) &&
+    !hasJoined(machine) &&
     machines.nodes.some((node) => node.expected && isMaster(node));
   return runOn(topology, machine.name, 'join')?.controlPlane ?? Boolean(isPlanned);
 }

@@ -39,14 +39,15 @@ const isToKubelet = ({ subject = '' }: Known<'event'>) => subject.endsWith(':102
 function isOver(event: Known<'event'>, name: string, { facts }: Topology): boolean {
   const isAfter = ({ origin }: Sourced) => isLater(origin, event.origin);
   const target = targetOf(event);
-  const successes = eventsOn(facts, name, ...SUCCESSES).filter(isAfter);
+  const successes = eventsOn(facts.host(name), ...SUCCESSES).filter(isAfter);
   // An init that succeeds has copied the variables into the control plane.
   const wasHandedOn = isAboutRange(event) && successes.some(({ type }) => type === 'kubeadm-initialised');
-  const lastRun = facts.on(name, 'kubeadmRun').at(-1);
+  const lastRun = facts.host(name).on('kubeadmRun').at(-1);
   const wasRetried = lastRun !== undefined && isAfter(lastRun);
   const wasAnswered = event.type === 'proxy-refused' && facts.all('node').slice(0, 1).some(isAfter);
   const isExempted = facts
-    .on(name, 'setting')
+    .host(name)
+    .on('setting')
     .some(
       (setting) =>
         setting.name === 'no-proxy' && isAfter(setting) && (!target || bypassesProxy(setting.value, target)),
@@ -55,9 +56,8 @@ function isOver(event: Known<'event'>, name: string, { facts }: Topology): boole
 }
 
 function proxiedOn(machine: Machine, cluster: Targets, topology: Topology): Proxied[] {
-  const { facts } = topology;
   const { name } = machine;
-  const events = eventsOn(facts, name, 'proxy-refused', 'proxy-used').filter(
+  const events = eventsOn(machine.facts, 'proxy-refused', 'proxy-used').filter(
     (event) => !isToKubelet(event) && !isOver(event, name, topology),
   );
   const isRefused = events.some(({ type }) => type === 'proxy-refused');
@@ -65,7 +65,7 @@ function proxiedOn(machine: Machine, cluster: Targets, topology: Topology): Prox
     ({ lacks, unit }) => lacks.length > 0 || (isRefused && !unit),
   );
   if (scopes.length === 0 && events.length === 0) return [];
-  const works = isReady(machine) || eventsOn(facts, name, ...API_ANSWERS).length > 0;
+  const works = isReady(machine) || eventsOn(machine.facts, ...API_ANSWERS).length > 0;
   const losesApi = scopes.some((scope) => scope.losesApi) || events.some((event) => !isAboutRange(event));
   const lacks = unique([
     ...events.map(targetOf).filter(isPresent),

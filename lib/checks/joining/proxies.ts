@@ -46,14 +46,13 @@ export function clusterTargets({ ranges, machines, facts }: Topology) {
 export type Targets = ReturnType<typeof clusterTargets>;
 
 /** Where this host dials the API server, as far as its own evidence says. */
-function apiDialledBy({ name }: Machine, topology: Topology): string[] {
-  const { facts } = topology;
+function apiDialledBy({ name, facts }: Machine, topology: Topology): string[] {
   const init = runOn(topology, name, 'init');
   const endpoints = [
     runOn(topology, name, 'join')?.endpoint,
     init?.controlPlaneEndpoint ?? init?.advertiseAddress,
-    ...(['kubelet', 'k3s', 'rke2'] as const).map((area) => settingOn(facts, name, area, 'server')?.value),
-    ...eventsOn(facts, name, 'join-api-unreachable', 'proxy-used').flatMap(({ subject }) =>
+    ...(['kubelet', 'k3s', 'rke2'] as const).map((area) => settingOn(facts, area, 'server')?.value),
+    ...eventsOn(facts, 'join-api-unreachable', 'proxy-used').flatMap(({ subject }) =>
       subject?.includes('/') ? [] : subject,
     ),
   ];
@@ -61,7 +60,7 @@ function apiDialledBy({ name }: Machine, topology: Topology): string[] {
 }
 
 function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, topology: Topology) {
-  const refused = eventsOn(topology.facts, machine.name, 'proxy-refused').flatMap(
+  const refused = eventsOn(machine.facts, 'proxy-refused').flatMap(
     ({ subject }) => (subject && hostIn(subject)) ?? [],
   );
   // A runtime only pulls images, but Calico's plugin inherits its variables and dials the API's Service.
@@ -74,13 +73,13 @@ function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, 
   if (unit === 'kube-apiserver') return { api: [], rest: [...own, ...cluster.ranges] };
   // A kubectl that has listed the nodes gets through, by whatever way.
   const isKubectlInDoubt = !unit && topology.machines.nodes.length === 0;
-  const kubectl = isKubectlInDoubt ? settingOn(topology.facts, machine.name, 'kubectl', 'server') : undefined;
+  const kubectl = isKubectlInDoubt ? settingOn(machine.facts, 'kubectl', 'server') : undefined;
   const dialled = unique([
     ...apiDialledBy(machine, topology),
     ...refused,
     kubectl && hostIn(kubectl.value),
   ]).filter(isPresent);
-  const runs = topology.facts.on(machine.name, 'kubeadmRun');
+  const runs = machine.facts.on('kubeadmRun');
   // kubeadm hands its shell's variables to the control plane.
   const ranges = !unit && !machine.node && runs.some((run) => run.controlPlane) ? cluster.ranges : [];
   if (dialled.length > 0) return { api: dialled, rest: ranges };
@@ -90,7 +89,7 @@ function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, 
 
 /** The scopes on a host that have an HTTPS proxy. The API is never dialled over plain HTTP. */
 export function proxiesOn(machine: Machine, cluster: Targets, topology: Topology): ProxyScope[] {
-  const settings = topology.facts.on(machine.name, 'setting').filter(({ area }) => area === 'proxy');
+  const settings = machine.facts.on('setting').filter(({ area }) => area === 'proxy');
   return [...groupBy(settings, ({ file = '' }) => UNIT.exec(file)?.[0] ?? '')].flatMap(([owner, own]) => {
     const last = (name: string) =>
       own

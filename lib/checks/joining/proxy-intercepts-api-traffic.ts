@@ -75,7 +75,7 @@ export const proxyInterceptsApiTraffic: Check = {
     const proxied = proxiedHosts(cluster, topology);
     return unlessUnseen(
       [...groupBy(proxied, ({ breaks }) => breaks).values()].map((alike) => describe(alike, cluster)),
-      hosts.some(({ name }) => topology.facts.wholeOn(name, 'process')) ||
+      hosts.some(({ facts }) => facts.whole('process')) ||
         topology.facts.all('setting').some(({ area }) => area === 'proxy'),
     );
   },

@@ -17,14 +17,17 @@ export const rancherSetting = (
   host: string,
   name: string,
 ): Known<'setting'> | undefined =>
-  settingOn(facts, host, 'rke2', name) ?? settingOn(facts, host, 'k3s', name);
+  settingOn(facts.host(host), 'rke2', name) ?? settingOn(facts.host(host), 'k3s', name);
 
 export const rancherSettings = ({ facts }: Topology, host: string): Known<'setting'>[] =>
-  facts.on(host, 'setting').filter(({ area }) => area === 'k3s' || area === 'rke2');
+  facts
+    .host(host)
+    .on('setting')
+    .filter(({ area }) => area === 'k3s' || area === 'rke2');
 
 const hasUnit = ({ facts }: Topology, host: string, ...units: string[]) =>
   units.some((unit) => {
-    const service = serviceOn(facts, host, unit);
+    const service = serviceOn(facts.host(host), unit);
     return service && isInstalled(service);
   });
 
@@ -33,8 +36,8 @@ export function distributionOn(topology: Topology, host: string): 'k3s' | 'rke2'
   const isRke2 =
     install.installer === 'rke2' ||
     rancherSettings(topology, host).some(({ area }) => area === 'rke2') ||
-    eventsOn(facts, host, 'rke2-joining').length > 0 ||
-    runs(facts, host, 'rke2')?.is ||
+    eventsOn(facts.host(host), 'rke2-joining').length > 0 ||
+    runs(facts.host(host), 'rke2')?.is ||
     hasUnit(topology, host, ...Object.values(rke2.units));
   return isRke2 ? 'rke2' : 'k3s';
 }

@@ -33,14 +33,13 @@ function remoteUrl(text: string | undefined): URL | undefined {
 }
 
 function misdirectedOn(machine: Machine, topology: Topology): Misdirected[] {
-  const { facts } = topology;
   const { name } = machine;
   const setting = rancherSetting(topology, name, 'server');
-  const dialled = standing(facts, name, 'rke2-server-dialled', 'rancher-up');
-  const denied = standing(facts, name, 'rancher-cacerts-denied', 'rancher-up');
-  const failed = denied ?? standing(facts, name, 'rancher-cacerts-failed', 'rancher-up');
+  const dialled = standing(machine.facts, 'rke2-server-dialled', 'rancher-up');
+  const denied = standing(machine.facts, 'rancher-cacerts-denied', 'rancher-up');
+  const failed = denied ?? standing(machine.facts, 'rancher-cacerts-failed', 'rancher-up');
   const url = remoteUrl(setting?.value) ?? remoteUrl(dialled?.subject) ?? remoteUrl(denied?.subject);
-  const isUp = isReady(machine) || serviceOn(facts, name, unitOn(topology, machine))?.state === 'active';
+  const isUp = isReady(machine) || serviceOn(machine.facts, unitOn(topology, machine))?.state === 'active';
   if (url ? dialledPort(url) === RKE2_PORT : !denied) return [];
   // A balancer may pass another port on to 9345.
   if (!failed && (isUp || (url && dialledPort(url) !== API_PORT && url.port !== ''))) return [];

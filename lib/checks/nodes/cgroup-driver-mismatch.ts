@@ -36,9 +36,9 @@ const FLAG_FILES = [
 ];
 
 function kubeletConfigOn(host: string, { facts, install }: Topology): string | undefined {
-  const quoted = kubeletSetting(facts, host, 'cgroup-driver')?.file;
+  const quoted = kubeletSetting(facts.host(host), 'cgroup-driver')?.file;
   return (
-    kubeletSetting(facts, host, 'config')?.value ??
+    kubeletSetting(facts.host(host), 'config')?.value ??
     (quoted && /^\/.*\.ya?ml$/.test(quoted) ? quoted : install.profile.paths.kubeletConfig)
   );
 }
@@ -115,6 +115,6 @@ export const cgroupDriverMismatch: Check = {
           },
         };
       },
-      ({ name }) => kubeletSetting(topology.facts, name, 'cgroup-driver'),
+      ({ facts }) => kubeletSetting(facts, 'cgroup-driver'),
     ),
 };

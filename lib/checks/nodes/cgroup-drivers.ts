@@ -44,9 +44,10 @@ const mismatch = (
 });
 
 function driverOf({ facts }: Topology, host: string, runtime: Runtime): Stated | undefined {
-  const config = runtime === 'containerd' ? exists(facts, host, '/etc/containerd/config.toml') : undefined;
+  const config =
+    runtime === 'containerd' ? exists(facts.host(host), '/etc/containerd/config.toml') : undefined;
   const byDefault = config?.is === false ? { value: 'cgroupfs', origin: config.origin } : undefined;
-  return settingOn(facts, host, runtime, 'cgroup-driver') ?? byDefault;
+  return settingOn(facts.host(host), runtime, 'cgroup-driver') ?? byDefault;
 }
 
 function runtimeThatSaid({ type, values }: Known<'event'>): [Runtime, string] {
@@ -56,20 +57,18 @@ function runtimeThatSaid({ type, values }: Known<'event'>): [Runtime, string] {
 }
 
 function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
-  const { facts } = topology;
   const event =
-    startFailure(topology, machine, 'cgroup-drivers-differ') ??
+    startFailure(machine, 'cgroup-drivers-differ') ??
     standing(
-      facts,
-      machine.name,
+      machine.facts,
       ['cgroup-parent-not-slice', 'cgroup-parent-is-slice'],
       ['kubeadm-initialised', 'join-completed'],
     );
   if (!event) return undefined;
   const [runtime, driver] = runtimeThatSaid(event);
   const [own, kubelets] = [
-    settingOn(facts, machine.name, runtime, 'cgroup-driver'),
-    kubeletSetting(facts, machine.name, 'cgroup-driver'),
+    settingOn(machine.facts, runtime, 'cgroup-driver'),
+    kubeletSetting(machine.facts, 'cgroup-driver'),
   ];
   const runtimeChanged = own?.running && own.value !== driver && isSince(own.origin, event.origin);
   const kubeletChanged =
@@ -82,12 +81,12 @@ function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
 }
 
 /** systemd undoes the cgroups that the runtime made behind its back, so sandboxes die every few minutes. */
-function podsKeepDying({ name, pods }: Machine, { facts, machines }: Topology): boolean {
+function podsKeepDying(machine: Machine, { facts, machines }: Topology): boolean {
   // A table without a NODE column can be of no other machine when there is only one.
-  const own = machines.all.length === 1 ? facts.all('pod') : pods;
+  const own = machines.all.length === 1 ? facts.all('pod') : machine.pods;
   return (
-    eventsOn(facts, name, 'sandbox-changed').length > 0 ||
-    facts.on(name, 'container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
+    eventsOn(machine.facts, 'sandbox-changed').length > 0 ||
+    machine.facts.on('container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
     own.some(
       ({ name: pod, restarts = 0, stuckOn }) => CORE_POD.test(pod) && restarts > MANY_RESTARTS && stuckOn,
     )
@@ -95,23 +94,22 @@ function podsKeepDying({ name, pods }: Machine, { facts, machines }: Topology): 
 }
 
 function fromSettings(machine: Machine, topology: Topology): Mismatch | undefined {
-  const { facts, install } = topology;
+  const { install } = topology;
   const { name } = machine;
   const shown = RUNTIMES.filter((runtime) => driverOf(topology, name, runtime));
-  const known = runtimeOn(facts, machine);
+  const known = runtimeOn(machine);
   const runtime = known ?? shown[0];
   const own = runtime && driverOf(topology, name, runtime);
   if (!runtime || !own || install.profile.traits.isBundle) return undefined;
-  const version = kubeletVersionOn(facts, machine)?.value ?? install.version;
+  const version = kubeletVersionOn(machine)?.value ?? install.version;
   // From 1.31 the kubelet takes the driver from a runtime that can tell it.
   const canTell =
-    runtime === 'crio' ||
-    (runtime === 'containerd' && isAtLeast(containerdVersionOn(facts, machine)?.value, '2.0'));
+    runtime === 'crio' || (runtime === 'containerd' && isAtLeast(containerdVersionOn(machine)?.value, '2.0'));
   if (canTell && isAtLeast(version, '1.31')) return undefined;
-  const kubelets = kubeletSetting(facts, name, 'cgroup-driver');
+  const kubelets = kubeletSetting(machine.facts, 'cgroup-driver');
   const quotes = [
     quoteStated(`${runtime}'s cgroup driver`, own),
-    ...eventsOn(facts, name, 'sandbox-changed').map(quoteEvent),
+    ...eventsOn(machine.facts, 'sandbox-changed').map(quoteEvent),
   ];
   const [stopped] = stoppedOn(machine, topology);
   const fails = runtime === 'docker' ? stopped?.exits && !stopped.saidWhy : podsKeepDying(machine, topology);

@@ -49,7 +49,7 @@ function behindPeer(clock: Clock, clocks: Clock[]): Skew | undefined {
 
 /** Before Go 1.14, the error does not say on which side of a certificate's life the clock is. */
 function explainOldWording(clock: Clock, clocks: Clock[], { facts }: Topology): Skew | undefined {
-  const event = standing(facts, clock.name, ['x509-time-invalid'], ENDINGS);
+  const event = standing(facts.host(clock.name), ['x509-time-invalid'], ENDINGS);
   if (!event) return undefined;
   const certificates = facts.all('certificate');
   if (certificates.some(({ notAfter }) => notAfter && isPast(clock, notAfter))) return undefined;
@@ -58,10 +58,9 @@ function explainOldWording(clock: Clock, clocks: Clock[], { facts }: Topology): 
 }
 
 /** A certificate from this host's future, or a token. Either its own clock is behind, or the issuer's was ahead. */
-function refusalOn({ name }: Machine, clocks: Clock[], topology: Topology): Skew | undefined {
-  const { facts } = topology;
-  const clock = clockOf(facts, name);
-  const event = standing(facts, name, ['x509-not-yet-valid'], [...ENDINGS, 'node-registered']);
+function refusalOn({ facts }: Machine, clocks: Clock[], topology: Topology): Skew | undefined {
+  const clock = clockOf(facts);
+  const event = standing(facts, ['x509-not-yet-valid'], [...ENDINGS, 'node-registered']);
   if (event) {
     const { notBefore = '', clock: then = '' } = event.values ?? {};
     const hasCaughtUp = clock && isPast(clock, notBefore) && isSince(clock.origin, event.origin);
@@ -70,14 +69,14 @@ function refusalOn({ name }: Machine, clocks: Clock[], topology: Topology): Skew
   }
   const early =
     clock &&
-    (explainOldWording(clock, clocks, topology) ?? beforeCertificate(clock, facts.on(name, 'certificate')));
+    (explainOldWording(clock, clocks, topology) ?? beforeCertificate(clock, facts.on('certificate')));
   if (early) return early;
-  const token = standing(facts, name, ['token-from-future'], ENDINGS);
+  const token = standing(facts, ['token-from-future'], ENDINGS);
   return token && token.count > 1 ? { breaks: true, likely: true, quotes: [quoteEvent(token)] } : undefined;
 }
 
-function offsetOn({ name }: Machine, { facts }: Topology): Skew | undefined {
-  const [host] = facts.on(name, 'host');
+function offsetOn({ facts }: Machine): Skew | undefined {
+  const [host] = facts.on('host');
   const seconds = host?.clockOffsetSeconds;
   if (!host || seconds === undefined || Math.abs(seconds) < LARGEST_OFFSET_SECONDS) return undefined;
   return {
@@ -88,9 +87,9 @@ function offsetOn({ name }: Machine, { facts }: Topology): Skew | undefined {
 
 /** etcd says only that two members differ. The odd one is the one that differs from several, or that NTP does not keep. */
 function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
-  const isKept = (name: string) => facts.on(name, 'host')[0]?.clockSynchronised;
-  const drifts = machines.all.flatMap(({ name }) =>
-    eventsOn(facts, name, 'etcd-clock-drift').map((event) => {
+  const isKept = (name: string) => facts.host(name).on('host')[0]?.clockSynchronised;
+  const drifts = machines.all.flatMap(({ name, facts }) =>
+    eventsOn(facts, 'etcd-clock-drift').map((event) => {
       const peer = etcd.members.find(({ id }) => id === event.subject)?.machine;
       return { speaker: name, peer, event };
     }),
@@ -106,7 +105,11 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
       (byPeer.get(event.subject ?? '')?.length ?? 0) > 1 || (peer && (bySpeaker.get(peer)?.length ?? 0) > 1);
     const blamed = differsFromAll ? speaker : (isPeerOdd && peer) || (unkept ?? peer ?? speaker);
     const isOver =
-      isKept(blamed) && facts.on(blamed, 'host').some(({ origin }) => isSince(origin, event.origin));
+      isKept(blamed) &&
+      facts
+        .host(blamed)
+        .on('host')
+        .some(({ origin }) => isSince(origin, event.origin));
     const isLarge = secondsIn(event.values?.drift ?? '') >= 1;
     return isOver || !isLarge
       ? []
@@ -115,7 +118,7 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
 }
 
 export function skewedClocks(topology: Topology): Map<string, Skew> {
-  const { facts, machines } = topology;
+  const { machines } = topology;
   const skews = new Map(etcdDrifts(topology));
   const clocks = statedClocks(topology);
   for (const { clock, peer } of outliers(clocks))
@@ -125,7 +128,7 @@ export function skewedClocks(topology: Topology): Map<string, Skew> {
       quotes: [quoteClock(clock), quoteClock(peer), ...(skews.get(clock.name)?.quotes ?? [])],
     });
   for (const machine of machines.all) {
-    const offset = offsetOn(machine, topology);
+    const offset = offsetOn(machine);
     if (offset) skews.set(machine.name, offset);
   }
   const ahead = [...skews].find(([, { gap = 0 }]) => gap > 0)?.[0];
@@ -135,7 +138,7 @@ export function skewedClocks(topology: Topology): Map<string, Skew> {
     const isInnocent =
       ahead !== undefined &&
       !skews.has(machine.name) &&
-      facts.on(machine.name, 'host')[0]?.clockSynchronised !== false;
+      machine.facts.on('host')[0]?.clockSynchronised !== false;
     const blamed = isInnocent ? ahead : machine.name;
     const known = skews.get(blamed);
     skews.set(blamed, {

@@ -68,7 +68,7 @@ export const clockSkew: Check = {
           },
         };
       },
-      ({ name }) => clockOf(topology.facts, name),
+      ({ facts }) => clockOf(facts),
     );
   },
 };

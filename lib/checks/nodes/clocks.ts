@@ -1,5 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { originOf } from '@/lib/evidence/known';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
@@ -35,22 +35,28 @@ export const isBefore = (clock: Clock, time: string): boolean =>
 export const isPast = (clock: Clock, time: string): boolean =>
   clock.time - slackOf(clock) >= Date.parse(time);
 
-function statedClock(facts: FactIndex, name: string): Clock | undefined {
-  const [host] = facts.on(name, 'host');
+function statedClock(facts: HostFacts): Clock | undefined {
+  const [host] = facts.on('host');
   const time = host?.clock ?? host?.localClock?.time;
   if (!host || !time) return undefined;
   const zone = host.clock ? undefined : host.localClock?.zone;
   const origin = originOf(host, zone ? 'localClock' : 'clock');
-  return { name, time: Date.parse(time), zone, synchronised: host.clockSynchronised, origin };
+  return {
+    name: facts.origin.host ?? '',
+    time: Date.parse(time),
+    zone,
+    synchronised: host.clockSynchronised,
+    origin,
+  };
 }
 
 /** The host's own time: from `date`, or else from a certificate error that states it. */
-export function clockOf(facts: FactIndex, name: string): Clock | undefined {
-  const [event] = eventsOn(facts, name, 'x509-expired');
+export function clockOf(facts: HostFacts): Clock | undefined {
+  const [event] = eventsOn(facts, 'x509-expired');
   const logged = event?.values?.clock;
   return (
-    statedClock(facts, name) ??
-    (logged ? { name, time: Date.parse(logged), origin: event.origin } : undefined)
+    statedClock(facts) ??
+    (logged ? { name: facts.origin.host ?? '', time: Date.parse(logged), origin: event.origin } : undefined)
   );
 }
 
@@ -91,8 +97,8 @@ function outliersAmong(clocks: Clock[]): Outlier[] {
   return odd.map((clock) => ({ clock, peer }));
 }
 
-export const statedClocks = ({ facts, machines }: Topology): Clock[] =>
-  machines.all.flatMap(({ name }) => statedClock(facts, name) ?? []);
+export const statedClocks = ({ machines }: Topology): Clock[] =>
+  machines.all.flatMap(({ facts }) => statedClock(facts) ?? []);
 
 export const outliers = (clocks: Clock[]): Outlier[] =>
   [...groupBy(clocks, ({ zone = '' }) => zone).values()].flatMap(outliersAmong);

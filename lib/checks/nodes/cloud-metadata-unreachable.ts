@@ -2,7 +2,7 @@ import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/checks/quote';
-import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn, runs, settingOn } from '@/lib/topology/host';
@@ -18,18 +18,17 @@ interface Failing {
   failure: Known<'event'>;
 }
 
-const controllerExited = (facts: FactIndex, name: string) =>
-  eventsOn(facts, name, 'cloud-controller-exited').length > 0;
+const controllerExited = (facts: HostFacts) => eventsOn(facts, 'cloud-controller-exited').length > 0;
 
 function noConfigDrive({ facts }: Topology, name: string): Quote | undefined {
-  const [drive] = facts.on(name, 'configDrive');
+  const [drive] = facts.host(name).on('configDrive');
   if (drive) return drive.present ? undefined : quoteHost(drive.origin, 'No volume is labelled config-2.');
-  const [event] = eventsOn(facts, name, 'config-drive-missing');
+  const [event] = eventsOn(facts.host(name), 'config-drive-missing');
   return event && quoteEvent(event);
 }
 
 function attachConfigDrive({ facts }: Topology, on: string): FixStep[] {
-  const order = settingOn(facts, on, 'cloud', 'search-order')?.value;
+  const order = settingOn(facts.host(on), 'cloud', 'search-order')?.value;
   return [
     {
       text: "Only if neither will do, the server needs a config drive. Save an image of the server's disk first.",
@@ -59,10 +58,10 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
   const [{ name, failure }] = group;
   const address = failure.subject ?? '';
   const noDrive = noConfigDrive(topology, name);
-  const provider = settingOn(topology.facts, name, 'kubelet', 'cloud-provider')?.value;
+  const provider = settingOn(topology.facts.host(name), 'kubelet', 'cloud-provider')?.value;
   const isOpenStack = provider === 'openstack' || failure.values?.openstack !== undefined;
-  const exited = standing(topology.facts, name, 'kubelet-exited', 'kubelet-started');
-  const isController = controllerExited(topology.facts, name);
+  const exited = standing(topology.facts.host(name), 'kubelet-exited', 'kubelet-started');
+  const isController = controllerExited(topology.facts.host(name));
   const loss = isController
     ? 'the cloud controller exits, and initialises no node'
     : `the kubelet cannot name its Node${exited ? ', and exits' : ''}`;
@@ -101,13 +100,13 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
   };
 }
 
-function failingOn(machine: Machine, { facts }: Topology): Failing[] {
+function failingOn(machine: Machine): Failing[] {
   const { name } = machine;
-  const failure = standing(facts, name, 'cloud-metadata-failed', 'kubelet-started');
-  const exited = standing(facts, name, 'kubelet-exited', 'kubelet-started');
-  const isProvider = eventsOn(facts, name, 'cloud-provider-asked-metadata').length > 0;
-  if (failure && controllerExited(facts, name)) return [{ name, failure }];
-  const persists = exited ?? ((failure?.count ?? 0) > 1 && !runs(facts, name, 'kubelet')?.is);
+  const failure = standing(machine.facts, 'cloud-metadata-failed', 'kubelet-started');
+  const exited = standing(machine.facts, 'kubelet-exited', 'kubelet-started');
+  const isProvider = eventsOn(machine.facts, 'cloud-provider-asked-metadata').length > 0;
+  if (failure && controllerExited(machine.facts)) return [{ name, failure }];
+  const persists = exited ?? ((failure?.count ?? 0) > 1 && !runs(machine.facts, 'kubelet')?.is);
   return failure && isProvider && persists && conditionOf(machine, 'Ready')?.status !== 'True'
     ? [{ name, failure }]
     : [];
@@ -126,7 +125,7 @@ export const cloudMetadataUnreachable: Check = {
   breaks: ['kubelet'],
   run(topology) {
     const { facts } = topology;
-    const failing = describedHosts(topology).flatMap((machine) => failingOn(machine, topology));
+    const failing = describedHosts(topology).flatMap((machine) => failingOn(machine));
     if (isNonEmpty(failing)) return [describe(failing, topology)];
     const usesCloud =
       facts.all('setting').some(({ name, value }) => name === 'cloud-provider' && value !== '') ||

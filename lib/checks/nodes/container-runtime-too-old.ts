@@ -59,6 +59,6 @@ export const containerRuntimeTooOld: Check = {
           },
         };
       },
-      (machine) => containerdVersionOn(topology.facts, machine),
+      (machine) => containerdVersionOn(machine),
     ),
 };

@@ -45,6 +45,6 @@ export const criPluginDisabled: Check = {
           },
         },
       }),
-      ({ name }) => settingOn(topology.facts, name, 'containerd', 'disabled-plugins'),
+      ({ facts }) => settingOn(facts, 'containerd', 'disabled-plugins'),
     ),
 };

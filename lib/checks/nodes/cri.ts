@@ -27,31 +27,28 @@ export interface OldRuntime extends Fault {
 
 const CRI_PLUGIN = /(?:^|,)(?:cri|io\.containerd\.(?:grpc\.v1\.cri|cri\.v1\.\w+))(?:,|$)/;
 
-function criOn(machine: Machine, topology: Topology) {
-  const { facts } = topology;
-  const runtime = runtimeOn(facts, machine) ?? 'containerd';
+function criOn(machine: Machine) {
+  const runtime = runtimeOn(machine) ?? 'containerd';
   const server: Server = runtime === 'docker' ? 'cri-dockerd' : runtime;
   const version: Stated | undefined =
-    server === 'containerd'
-      ? containerdVersionOn(facts, machine)
-      : installedVersion(facts, machine.name, server);
-  const plugins = settingOn(facts, machine.name, 'containerd', 'disabled-plugins');
-  const isLoaded = settingOn(facts, machine.name, 'containerd', 'cri-plugin')?.value === 'ok';
+    server === 'containerd' ? containerdVersionOn(machine) : installedVersion(machine.facts, server);
+  const plugins = settingOn(machine.facts, 'containerd', 'disabled-plugins');
+  const isLoaded = settingOn(machine.facts, 'containerd', 'cri-plugin')?.value === 'ok';
   return {
     server,
     version,
     plugins,
     hasV1: isAtLeast(version?.value, FIRST_WITH_V1[server]),
     isDisabled: isLoaded || server !== 'containerd' ? false : plugins && CRI_PLUGIN.test(plugins.value),
-    error: startFailure(topology, machine, 'cri-unimplemented'),
+    error: startFailure(machine, 'cri-unimplemented'),
   };
 }
 
 export function disabledPluginOn(machine: Machine, topology: Topology): Fault | undefined {
-  const { version, plugins, hasV1, isDisabled, error } = criOn(machine, topology);
+  const { version, plugins, hasV1, isDisabled, error } = criOn(machine);
   const said = error ? [quoteEvent(error)] : [];
   if (isDisabled && plugins) {
-    const isItsRuntime = error ?? runtimeOn(topology.facts, machine);
+    const isItsRuntime = error ?? runtimeOn(machine);
     // A kubelet that was already up stays up when containerd comes back without the plugin.
     const isReported = isItsRuntime && plugins.origin.time !== null && !isReadySince(machine, plugins.origin);
     if (!error && !isReported && runsDespite(topology, machine, plugins.origin)) return undefined;
@@ -67,10 +64,10 @@ export function disabledPluginOn(machine: Machine, topology: Topology): Fault | 
 }
 
 export function oldRuntimeOn(machine: Machine, topology: Topology): OldRuntime | undefined {
-  const { server, version, hasV1, isDisabled, error } = criOn(machine, topology);
+  const { server, version, hasV1, isDisabled, error } = criOn(machine);
   const said = error && !error.values?.alpha ? [quoteEvent(error)] : [];
   if (version && hasV1 === false) {
-    const kubelet = kubeletVersionOn(topology.facts, machine);
+    const kubelet = kubeletVersionOn(machine);
     const needsV1 = kubelet && isAtLeast(kubelet.value, '1.26');
     // A newer crictl asks for v1 too, beside a kubelet that does not need it.
     const isAsked = said.length > 0 && (error?.values?.kubelet || needsV1 !== false);

@@ -20,13 +20,10 @@ interface Clash {
 }
 
 /** How a host compares with the Node of its name: quotes when it is another machine, none when it is that one. */
-function againstItsNode(
-  { name, node }: Machine,
-  { facts }: Topology,
-): { quotes: Quote[]; byId: boolean } | undefined {
+function againstItsNode({ name, facts, node }: Machine): { quotes: Quote[]; byId: boolean } | undefined {
   const [ip] = node?.internalIps ?? [];
-  const [host] = facts.on(name, 'host');
-  const own = [...ownAddresses(facts, name), ...(host?.addresses ?? [])];
+  const [host] = facts.on('host');
+  const own = [...ownAddresses(facts), ...(host?.addresses ?? [])];
   const byId = Boolean(node?.machineId && host?.machineId && node.machineId !== host.machineId);
   const rival = ip && own.find((address) => contains(likelySubnet(ip), address));
   if (ip && own.includes(ip)) return { quotes: [], byId: false };
@@ -34,7 +31,7 @@ function againstItsNode(
   const [field, label, theirs, ours] = rival
     ? (['internalIps', 'address', ip, rival] as const)
     : (['machineId', 'machine-id', node.machineId, host?.machineId] as const);
-  const where = facts.on(name, 'link')[0]?.origin ?? host?.origin ?? node.origin;
+  const where = facts.on('link')[0]?.origin ?? host?.origin ?? node.origin;
   const quotes = [
     quoteValue(originOf(node, field), `Node ${name}`, label, theirs ?? ''),
     quoteHost(where, `${label}: ${ours}`, ours),
@@ -45,12 +42,12 @@ function againstItsNode(
 function clashOn(machine: Machine, topology: Topology): Clash[] {
   const { facts, machines } = topology;
   const { name } = machine;
-  const other = againstItsNode(machine, topology);
-  const refused = standing(facts, name, ['kubeadm-node-exists'], ['join-completed']);
+  const other = againstItsNode(machine);
+  const refused = standing(machine.facts, ['kubeadm-node-exists'], ['join-completed']);
   const differences = other?.quotes ?? [];
   if (other && differences.length === 0) return [];
   if (refused) return [{ name, quotes: [quoteEvent(refused), ...differences], certain: other !== undefined }];
-  const [joined] = eventsOn(facts, name, 'join-completed', 'rancher-password-rejected');
+  const [joined] = eventsOn(machine.facts, 'join-completed', 'rancher-password-rejected');
   // A Node that is not Ready may be this host's former self.
   if (other && conditionOf(machine, 'Ready')?.status === 'True' && (joined ?? other.byId))
     return [{ name, quotes: [...differences, ...(joined ? [quoteEvent(joined)] : [])], certain: true }];
@@ -119,7 +116,7 @@ export const duplicateHostname: Check = {
   remedy: 'Rename one, reset it, and join again.',
   breaks: ['preflight', 'registration'],
   run(topology) {
-    const { machines, namesakes, facts } = topology;
+    const { machines, namesakes } = topology;
     const hosts = describedHosts(topology);
     const shown = namesakes.map(({ name, sightings, certain }) => ({
       name: machines.find(name)?.node?.name ?? name,
@@ -130,6 +127,6 @@ export const duplicateHostname: Check = {
     const problems = [...groupBy(clashes, ({ name }) => name)].map(([name, alike]) =>
       describe(alike, name, topology),
     );
-    return unlessUnseen(problems, hosts.filter(({ name }) => facts.on(name, 'host').length > 0).length > 1);
+    return unlessUnseen(problems, hosts.filter(({ facts }) => facts.on('host').length > 0).length > 1);
   },
 };

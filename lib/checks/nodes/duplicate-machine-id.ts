@@ -29,10 +29,10 @@ const FIELDS = {
 } as const;
 
 /** The host's own answer counts first: its Node keeps the old id until the kubelet restarts. */
-function holderOf(machine: Machine, field: keyof typeof FIELDS, { facts }: Topology): Holder[] {
+function holderOf(machine: Machine, field: keyof typeof FIELDS): Holder[] {
   const { name, node } = machine;
   const { ofHost, label } = FIELDS[field];
-  const [host] = facts.on(name, 'host');
+  const [host] = machine.facts.on('host');
   const origin = host?.[ofHost]
     ? originOf(host, ofHost)
     : node && !isSilent(machine) && originOf(node, field);
@@ -107,7 +107,7 @@ export const duplicateMachineId: Check = {
   remedy: 'Regenerate the id on all but one.',
   run(topology) {
     const holders = (field: keyof typeof FIELDS) =>
-      topology.machines.all.flatMap((machine) => holderOf(machine, field, topology));
+      topology.machines.all.flatMap((machine) => holderOf(machine, field));
     const [machineIds, uuids] = [holders('machineId'), holders('systemUuid')];
     if (machineIds.length + uuids.length === 0) return needs(GET.nodes);
     const byMachineId = new Map(clonesAmong(machineIds, topology));

@@ -60,9 +60,9 @@ export const quoteStated = (label: string, { origin, value }: Stated): Quote =>
 
 /** The end of a repair: a host that kubeadm never finished with has no kubelet to restart. */
 export function resume(machine: Machine, topology: Topology): FixStep[] {
-  const { facts, install } = topology;
-  const wasTyped = facts.on(machine.name, 'kubeadmRun').length > 0;
-  const wasCutShort = wasTyped && eventsOn(facts, machine.name, 'kubeadm-kubelet-silent').length > 0;
+  const { install } = topology;
+  const wasTyped = machine.facts.on('kubeadmRun').length > 0;
+  const wasCutShort = wasTyped && eventsOn(machine.facts, 'kubeadm-kubelet-silent').length > 0;
   if (wasCutShort && !machine.node)
     return [
       ...backUpIfMaster(machine, topology),
@@ -71,7 +71,7 @@ export function resume(machine: Machine, topology: Topology): FixStep[] {
         'Clear what the failed run left, then run the same kubeadm init or join again. This empties /etc/kubernetes and any etcd data on this host.',
       ),
     ];
-  const hasRun = hasJoined(facts, machine) ?? !wasTyped;
+  const hasRun = hasJoined(machine) ?? !wasTyped;
   return hasRun || install.profile.traits.isBundle
     ? [restartKubelet(machine, install, 'Restart the kubelet.')]
     : [{ text: 'Run the same kubeadm init or join again.', on: machine.name }];

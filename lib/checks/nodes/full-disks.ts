@@ -41,11 +41,11 @@ function reportedBy(machine: Machine, { machines }: Topology): Quote[] {
     : [];
 }
 
-function loggedOn(machine: Machine, { facts }: Topology, disks: Known<'disk'>[]): Quote[] {
+function loggedOn(machine: Machine, disks: Known<'disk'>[]): Quote[] {
   const isCalm = conditionOf(machine, 'DiskPressure')?.status === 'False';
   const events = [
-    standing(facts, machine.name, ['disk-write-failed'], ['join-completed', 'kubeadm-initialised']),
-    standing(facts, machine.name, ['disk-pressure'], ['disk-pressure-ended']),
+    standing(machine.facts, ['disk-write-failed'], ['join-completed', 'kubeadm-initialised']),
+    standing(machine.facts, ['disk-pressure'], ['disk-pressure-ended']),
   ];
   return events.flatMap((event) => {
     if (!event) return [];
@@ -57,8 +57,8 @@ function loggedOn(machine: Machine, { facts }: Topology, disks: Known<'disk'>[])
 }
 
 export function fullDiskOn(machine: Machine, topology: Topology): FullDisk | undefined {
-  const disks = clusterDisks(topology.facts.on(machine.name, 'disk'));
-  const said = [...reportedBy(machine, topology), ...loggedOn(machine, topology, disks)];
+  const disks = clusterDisks(machine.facts.on('disk'));
+  const said = [...reportedBy(machine, topology), ...loggedOn(machine, disks)];
   const isLenient =
     topology.install.profile.traits.evictsLate || conditionOf(machine, 'DiskPressure')?.status === 'False';
   const limit = said.length > 0 ? ROOMY_BELOW : isLenient ? FULL_FROM : EVICTS_ABOVE + 1;

@@ -22,7 +22,7 @@ function freeSpace(
 ): FixStep[] {
   const folders = foldersOf(topology);
   const prune =
-    runtimeOn(topology.facts, machine) === 'docker'
+    runtimeOn(machine) === 'docker'
       ? 'sudo docker image prune -a'
       : `${crictlOf(topology.install.profile)} rmi --prune`;
   return [
@@ -89,6 +89,6 @@ export const hostDiskFull: Check = {
           },
         };
       },
-      (machine) => conditionOf(machine, 'DiskPressure') ?? topology.facts.on(machine.name, 'disk')[0],
+      (machine) => conditionOf(machine, 'DiskPressure') ?? machine.facts.on('disk')[0],
     ),
 };

@@ -25,7 +25,7 @@ function titleOf({ type, values: { own, cluster } = {} }: Known<'event'>, host: 
 export function kubeadmRefusals(topology: Topology): Problem[] {
   return describedHosts(topology).flatMap((machine): Problem[] => {
     const { name } = machine;
-    const event = standing(topology.facts, name, REFUSALS, ['join-completed', 'kubeadm-initialised']);
+    const event = standing(machine.facts, REFUSALS, ['join-completed', 'kubeadm-initialised']);
     if (!event) return [];
     const wanted =
       event.values?.cluster ?? topology.facts.one('cluster')?.version ?? "the control plane's release";

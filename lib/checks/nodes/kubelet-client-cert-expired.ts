@@ -20,11 +20,14 @@ const OWN_CERTIFICATE =
   /kubelet-client-current\.pem$|(?:^|\/)(?:kubelet-client\.crt|client-kubelet\.crt|kubelet\.conf)$|^system:node:/;
 
 const certificatesOn = ({ facts }: Topology, host: string) =>
-  facts.on(host, 'certificate').filter(({ name, notAfter }) => notAfter && OWN_CERTIFICATE.test(name));
+  facts
+    .host(host)
+    .on('certificate')
+    .filter(({ name, notAfter }) => notAfter && OWN_CERTIFICATE.test(name));
 
 /** `hasExpired` is undefined when the evidence does not give the host's time. */
 function datedOn(name: string, topology: Topology) {
-  const now = clockOf(topology.facts, name);
+  const now = clockOf(topology.facts.host(name));
   return certificatesOn(topology, name).map(({ origin, name: file, notAfter = '' }) => ({
     origin,
     hasExpired: now && isPast(now, notAfter),
@@ -33,37 +36,29 @@ function datedOn(name: string, topology: Topology) {
 }
 
 /** A kubelet that says so as it starts goes no further. One that was already up goes on running its pods. */
-function complaintOn(machine: Machine, topology: Topology): Known<'event'> | undefined {
-  const said = standing(
-    topology.facts,
-    machine.name,
-    ['kubelet-cert-expired'],
-    ['node-registered', 'join-completed'],
-  );
+function complaintOn(machine: Machine): Known<'event'> | undefined {
+  const said = standing(machine.facts, ['kubelet-cert-expired'], ['node-registered', 'join-completed']);
   if (!said) return undefined;
   const isOver = said.values?.starting
-    ? hasRecovered(topology, machine, said.origin)
+    ? hasRecovered(machine, said.origin)
     : isReadySince(machine, said.origin);
   return isOver ? undefined : said;
 }
 
 function expiredOn(machine: Machine, topology: Topology): Fault | undefined {
-  const { facts } = topology;
   const dated = datedOn(machine.name, topology);
   const expired = dated.filter(({ hasExpired, origin }) => hasExpired && !isReadySince(machine, origin));
   const valid = dated.filter(({ hasExpired }) => hasExpired === false);
-  const said = complaintOn(machine, topology);
+  const said = complaintOn(machine);
   // The bootstrap file is sought only when the kubelet's own credential is of no use.
-  const fallback = startFailure(topology, machine, 'kubelet-bootstrap-missing');
+  const fallback = startFailure(machine, 'kubelet-bootstrap-missing');
   const wasRenewed = said && !fallback && valid.some(({ origin }) => isSince(origin, said.origin));
   const proof = [...(said && !wasRenewed ? [quoteEvent(said)] : []), ...expired.map(({ quote }) => quote)];
   if (proof.length > 0) return { quotes: [...proof, ...(fallback ? [quoteEvent(fallback)] : [])] };
   if (valid.length > 0) return undefined;
-  const refused = standing(facts, machine.name, ['kubelet-unauthorized'], ['node-registered']);
+  const refused = standing(machine.facts, ['kubelet-unauthorized'], ['node-registered']);
   const sign =
-    dated.length > 0
-      ? (fallback ?? refused)
-      : exists(facts, machine.name, KUBELET_KUBECONFIG)?.is && fallback;
+    dated.length > 0 ? (fallback ?? refused) : exists(machine.facts, KUBELET_KUBECONFIG)?.is && fallback;
   if (!sign || isReadySince(machine, sign.origin)) return undefined;
   return { quotes: [quoteEvent(sign), ...dated.map(({ quote }) => quote)], likely: true };
 }

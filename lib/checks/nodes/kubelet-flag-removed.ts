@@ -26,21 +26,20 @@ const FLAG_FILES = [
   '/etc/systemd/system',
 ];
 
-function complaintOn(machine: Machine, topology: Topology) {
-  const own = startFailure(topology, machine, 'kubelet-flag-unknown', 'kubelet-dockershim-asked');
+function complaintOn(machine: Machine) {
+  const own = startFailure(machine, 'kubelet-flag-unknown', 'kubelet-dockershim-asked');
   if (own) return { event: own, flag: own.subject ?? 'container-runtime' };
   // A line that names no program is the kubelet's when the flag once was.
-  const event = startFailure(topology, machine, 'flag-unknown');
+  const event = startFailure(machine, 'flag-unknown');
   const flag = event?.subject ?? '';
   const wasKubelets = REMOVED_KUBELET_FLAGS.has(flag) && !flag.includes('log');
   return event && wasKubelets ? { event, flag } : undefined;
 }
 
 function rejectedOn(machine: Machine, topology: Topology): Rejected | undefined {
-  const { facts } = topology;
-  const complaint = complaintOn(machine, topology);
-  const version = kubeletVersionOn(facts, machine);
-  const given = facts.on(machine.name, 'setting').filter(({ area, name, origin, running }) => {
+  const complaint = complaintOn(machine);
+  const version = kubeletVersionOn(machine);
+  const given = machine.facts.on('setting').filter(({ area, name, origin, running }) => {
     const removedIn = area === 'kubelet' ? REMOVED_KUBELET_FLAGS.get(name) : undefined;
     if (!removedIn || running) return false;
     if (name === complaint?.flag) return true;
@@ -115,6 +114,6 @@ export const kubeletFlagRemoved: Check = {
           },
         };
       },
-      (machine) => machine.host && kubeletVersionOn(topology.facts, machine),
+      (machine) => machine.host && kubeletVersionOn(machine),
     ),
 };

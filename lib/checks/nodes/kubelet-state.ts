@@ -32,18 +32,18 @@ export interface Stopped {
 
 /** Its last failure in the log, unless it has started since. */
 function lastFailure({ facts }: Topology, name: string): Known<'event'> | undefined {
-  const starts = eventsOn(facts, name, ...RECOVERIES);
-  const failed = eventsOn(facts, name, 'unit-failed').find(
+  const starts = eventsOn(facts.host(name), ...RECOVERIES);
+  const failed = eventsOn(facts.host(name), 'unit-failed').find(
     ({ subject = '', origin }) =>
       UNITS.includes(subject) && !starts.some((start) => isLater(start.origin, origin)),
   );
-  const open = (type: EventType) => standing(facts, name, type, ...RECOVERIES, 'kubeadm-reset');
+  const open = (type: EventType) => standing(facts.host(name), type, ...RECOVERIES, 'kubeadm-reset');
   return open('kubelet-exited') ?? failed ?? open('kubeadm-kubelet-silent');
 }
 
 /** What the host's present state says: quotes when it is down, none when it runs, undefined when unknown. */
 export function stateQuotes({ facts }: Topology, name: string): Quote[] | undefined {
-  const services = UNITS.flatMap((unit) => serviceOn(facts, name, unit) ?? [])
+  const services = UNITS.flatMap((unit) => serviceOn(facts.host(name), unit) ?? [])
     .filter(({ state }) => state && state !== 'absent')
     // systemd waits for k3s to be ready, but not for a kubelet: that is "activating" only between tries.
     .map((service) =>
@@ -51,7 +51,7 @@ export function stateQuotes({ facts }: Topology, name: string): Quote[] | undefi
         ? { ...service, state: 'restarting' }
         : service,
     );
-  const process = runs(facts, name, 'kubelet', ...INSTALLER_PROGRAMS);
+  const process = runs(facts.host(name), 'kubelet', ...INSTALLER_PROGRAMS);
   const troubled = services.find(({ state }) => state === 'restarting' || state === 'failed');
   if (process?.is)
     return troubled?.state === 'restarting'
@@ -71,16 +71,16 @@ export function stateQuotes({ facts }: Topology, name: string): Quote[] | undefi
 }
 
 export function stoppedOn(machine: Machine, topology: Topology): Stopped[] {
-  const { facts, install } = topology;
+  const { install } = topology;
   const { name } = machine;
   const state = stateQuotes(topology, name);
   const failure = lastFailure(topology, name);
-  const joined = hasJoined(facts, machine);
+  const joined = hasJoined(machine);
   const isDown = state ? state.length > 0 : failure && conditionOf(machine, 'Ready')?.status !== 'True';
   // Until its host joins, a packaged kubelet exits every ten seconds by design.
   const shouldRun = joined ?? failure?.type === 'kubelet-exited';
   if (!isDown || !shouldRun || (state?.[0] && isOutdated(state[0].origin, machine))) return [];
-  const service = serviceOn(facts, name, kubeletUnit(machine, install));
+  const service = serviceOn(machine.facts, kubeletUnit(machine, install));
   const exits = service?.state === undefined ? failure !== undefined : service.state !== 'inactive';
   const quotes = [...(state ?? []), ...(failure && exits ? [quoteEvent(failure)] : [])];
   return [
@@ -97,27 +97,23 @@ export function stoppedOn(machine: Machine, topology: Topology): Stopped[] {
 }
 
 /** Whether something that would keep the kubelet from starting is shown to be over. */
-export function hasRecovered({ facts }: Topology, machine: Machine, seen: Origin): boolean {
-  const service = serviceOn(facts, machine.name, 'kubelet');
+export function hasRecovered(machine: Machine, seen: Origin): boolean {
+  const service = serviceOn(machine.facts, 'kubelet');
   return (
     isReadySince(machine, seen) ||
     (service?.state === 'active' && isLater(originOf(service, 'state'), seen)) ||
-    eventsOn(facts, machine.name, ...RECOVERIES).some(({ origin }) => isLater(origin, seen))
+    eventsOn(machine.facts, ...RECOVERIES).some(({ origin }) => isLater(origin, seen))
   );
 }
 
 /** The newest of these messages, unless the kubelet has since started, or exited for another reason. */
-export function startFailure(
-  topology: Topology,
-  machine: Machine,
-  ...types: EventType[]
-): Known<'event'> | undefined {
-  const last = standing(topology.facts, machine.name, types, 'kubelet-gave-reason', RECOVERIES);
-  return last && !hasRecovered(topology, machine, last.origin) ? last : undefined;
+export function startFailure(machine: Machine, ...types: EventType[]): Known<'event'> | undefined {
+  const last = standing(machine.facts, types, 'kubelet-gave-reason', RECOVERIES);
+  return last && !hasRecovered(machine, last.origin) ? last : undefined;
 }
 
 /** For a setting that would keep the kubelet from starting: the kubelet is shown to run all the same. */
 export function runsDespite(topology: Topology, machine: Machine, setting: Origin): boolean {
   if (stoppedOn(machine, topology).length > 0) return false;
-  return stateQuotes(topology, machine.name)?.length === 0 || hasRecovered(topology, machine, setting);
+  return stateQuotes(topology, machine.name)?.length === 0 || hasRecovered(machine, setting);
 }

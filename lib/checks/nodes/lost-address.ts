@@ -60,7 +60,7 @@ function configuredOn(machine: Machine, topology: Topology): Configured[] {
     const program = programs.find((shown) => shown.program === area);
     const flag = program?.flags?.[name];
     const given =
-      settingOn(facts, host, area, name) ?? (flag ? { value: flag, origin: program.origin } : undefined);
+      settingOn(machine.facts, area, name) ?? (flag ? { value: flag, origin: program.origin } : undefined);
     if (!given) return [];
     return addressesIn(given.value).map((ip) => ({
       ip,
@@ -77,10 +77,11 @@ function holds(
   host: string,
   ip: string,
 ): { is: boolean; origin: Origin; isNear: boolean } | undefined {
-  const [stated] = facts.on(host, 'host');
+  const [stated] = facts.host(host).on('host');
   const held = [
     ...facts
-      .on(host, 'link')
+      .host(host)
+      .on('link')
       .flatMap(({ addresses = [], origin }) => addresses.map((address) => ({ ...address, origin }))),
     ...(stated?.addresses?.map((own) => ({ ip: own, subnet: likelySubnet(own), origin: stated.origin })) ??
       []),
@@ -90,14 +91,17 @@ function holds(
   // A listing that starts with loopback was not asked about one device.
   const isWhole =
     stated?.addresses ??
-    (facts.on(host, 'link').some(({ name }) => name === 'lo') && physicalLinks(facts, host).length > 0);
+    (facts
+      .host(host)
+      .on('link')
+      .some(({ name }) => name === 'lo') &&
+      physicalLinks(facts.host(host)).length > 0);
   const shown = near ?? (isWhole ? held[0] : undefined);
   return shown && { is: same !== undefined, origin: shown.origin, isNear: near !== undefined };
 }
 
 /** A public address that a host without one was told to use was most likely never on it. */
-const mayBeNat = (ip: string, { name }: Machine, { facts }: Topology) =>
-  isPublic(ip) && !ownAddresses(facts, name).some(isPublic);
+const mayBeNat = (ip: string, { facts }: Machine) => isPublic(ip) && !ownAddresses(facts).some(isPublic);
 
 function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
   const { facts } = topology;
@@ -105,13 +109,13 @@ function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, '
   const endpoint = hostOf(facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? '');
   const mayBeVirtual = (ip: string) =>
     ip === endpoint ||
-    runs(facts, machine.name, 'keepalived')?.is ||
+    runs(machine.facts, 'keepalived')?.is ||
     configured.some((other) => other.isServer && holds(topology, machine.name, other.ip)?.is);
   const isDialledInVain = (ip: string) =>
     facts.all('apiContact').some(({ server, failure }) => failure && hostOf(server) === ip);
   for (const { ip, isBound, isServer, quote } of configured) {
     const held = holds(topology, machine.name, ip);
-    if (!held || held.is || mayBeNat(ip, machine, topology)) continue;
+    if (!held || held.is || mayBeNat(ip, machine)) continue;
     if (
       !isBound &&
       (!(held.isNear || isDialledInVain(ip)) || mayBeVirtual(ip) || isReadySince(machine, held.origin))
@@ -129,8 +133,7 @@ function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, '
 
 function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
   const event = standing(
-    topology.facts,
-    machine.name,
+    machine.facts,
     ['own-address-missing', 'rancher-peer-url-changed'],
     ['rancher-up', 'kubeadm-initialised'],
   );
@@ -142,7 +145,7 @@ function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'prese
     configured.length > 0 &&
     configured.every(({ ip, quote }) => ip !== old && isSince(quote.origin, event.origin));
   const isBack = held?.is && !event.values?.now;
-  if (isBack || wasRewritten || mayBeNat(old, machine, topology)) return undefined;
+  if (isBack || wasRewritten || mayBeNat(old, machine)) return undefined;
   const isOwnServer = event.values?.kubelet === undefined || isRancherServer(topology, machine);
   return { old, isServer: isOwnServer, quotes: [quoteEvent(event)] };
 }
@@ -152,7 +155,7 @@ export function lostAddressOn(machine: Machine, topology: Topology): LostAddress
   const [logged, set] = [fromLog(machine, topology), fromSettings(machine, topology)];
   const lost = logged ?? set;
   if (!lost) return undefined;
-  const present = ownAddresses(topology.facts, machine.name).filter(
+  const present = ownAddresses(machine.facts).filter(
     (ip) => ip !== lost.old && familyOf(ip) === familyOf(lost.old),
   );
   return {

@@ -144,6 +144,6 @@ export const nodeIpChanged: Check = {
           },
         };
       },
-      ({ name }) => topology.facts.wholeOn(name, 'link'),
+      ({ facts }) => facts.whole('link'),
     ),
 };

@@ -17,8 +17,8 @@ interface Renamed extends Fault {
   granted: string;
 }
 
-function renamedOn(machine: Machine, { facts, machines }: Topology): Renamed | undefined {
-  const event = standing(facts, machine.name, ['node-name-refused'], ['node-registered', 'join-completed']);
+function renamedOn(machine: Machine, { machines }: Topology): Renamed | undefined {
+  const event = standing(machine.facts, ['node-name-refused'], ['node-registered', 'join-completed']);
   const { wanted, granted } = event?.values ?? {};
   if (!event || !wanted || !granted || wanted === granted) return undefined;
   // A Ready Node of the certificate's name may be another machine, from which this one was cloned.
@@ -52,7 +52,7 @@ export const nodeNameDiffersFromCredential: Check = {
         const [{ wanted, granted, name, machine: first }] = group;
         const former = topology.machines.nodeNamed(granted);
         const isClone = former && former !== first && conditionOf(former, 'Ready')?.status === 'True';
-        const override = settingOn(topology.facts, name, 'kubelet', 'hostname-override');
+        const override = settingOn(topology.facts.host(name), 'kubelet', 'hostname-override');
         const restore = override
           ? {
               text: `Set --hostname-override back to ${granted}${override.file ? ` in ${override.file}` : ''}.`,
@@ -80,6 +80,6 @@ export const nodeNameDiffersFromCredential: Check = {
           },
         };
       },
-      ({ name }) => topology.facts.on(name, 'event').some(({ type }) => type === 'kubelet-started'),
+      ({ facts }) => facts.on('event').some(({ type }) => type === 'kubelet-started'),
     ),
 };

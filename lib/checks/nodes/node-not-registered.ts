@@ -49,7 +49,7 @@ function shouldBeNodes({ machines, etcd, install, facts }: Topology): Map<Machin
     const isOutsider = workersAreListed && expected && isOnlyInRecap(expected);
     if (expected && (node ?? (!isOutsider && isExpectedToJoin(machine, mastersRunKubelets))))
       reasons.set(machine, quoteExpected(expected));
-    else if (host && hasJoined(facts, machine))
+    else if (host && hasJoined(machine))
       reasons.set(machine, quoteHost(host, 'Its kubelet is set up for a cluster.'));
   }
   // kubeadm's own etcd is a static pod, so a member that answers has a kubelet behind it.

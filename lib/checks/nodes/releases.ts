@@ -28,14 +28,13 @@ function release(
 }
 
 /** A silent Node's version may be long out of date. */
-function kubeletOn(machine: Machine, { facts }: Topology): Release[] {
-  const builtIn =
-    installedVersion(facts, machine.name, 'k3s') ?? installedVersion(facts, machine.name, 'rke2');
-  const installed = builtIn ?? installedVersion(facts, machine.name, 'kubelet');
+function kubeletOn(machine: Machine): Release[] {
+  const builtIn = installedVersion(machine.facts, 'k3s') ?? installedVersion(machine.facts, 'rke2');
+  const installed = builtIn ?? installedVersion(machine.facts, 'kubelet');
   return release(
     'kubelet',
     machine,
-    installed ?? (isSilent(machine) ? undefined : kubeletVersionOn(facts, machine)),
+    installed ?? (isSilent(machine) ? undefined : kubeletVersionOn(machine)),
   );
 }
 
@@ -49,7 +48,7 @@ function apiServersOf({ facts, machines, install }: Topology, kubelets: Release[
     // In a bundle, a server's kubelet has its API server's version.
     ...(install.profile.traits.isBundle ? onMasters : []),
     ...machines.all.flatMap((machine) =>
-      release('kube-apiserver', machine, settingOn(facts, machine.name, 'kube-apiserver', 'version')),
+      release('kube-apiserver', machine, settingOn(machine.facts, 'kube-apiserver', 'version')),
     ),
     ...(cluster
       ? release('kube-apiserver', undefined, { value: cluster.version, origin: cluster.origin })
@@ -69,7 +68,7 @@ export function releasesOf(topology: Topology): Release[] {
       release(program, machines.named(host), { value: version, origin }),
     )
     .filter(({ machine }) => !machine || !isSilent(machine));
-  const kubelets = machines.all.flatMap((machine) => kubeletOn(machine, topology));
+  const kubelets = machines.all.flatMap((machine) => kubeletOn(machine));
   const hasApiServer = programs.some(({ program }) => program === 'kube-apiserver');
   return [...(hasApiServer ? [] : apiServersOf(topology, kubelets)), ...programs, ...kubelets];
 }

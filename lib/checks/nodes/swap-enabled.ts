@@ -12,26 +12,25 @@ import { findFaults, quoteStated, resume, staysUp, type Fault } from './faults';
 import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
 
 /** Its Node is not Ready, and neither the Node nor a log says why. */
-function isUnexplainedSilence(machine: Machine, { facts }: Topology): boolean {
+function isUnexplainedSilence(machine: Machine): boolean {
   const ready = conditionOf(machine, 'Ready');
   const isMute = ready?.status === 'Unknown' || (ready?.status === 'False' && !ready.reason);
   return (
-    isMute &&
-    eventsOn(facts, machine.name, 'kubelet-started', 'kubelet-exited', 'api-request-failed').length === 0
+    isMute && eventsOn(machine.facts, 'kubelet-started', 'kubelet-exited', 'api-request-failed').length === 0
   );
 }
 
 function swapOn(machine: Machine, topology: Topology): Fault | undefined {
-  const { facts, install } = topology;
-  const [swap] = facts.on(machine.name, 'swap');
-  const refuses = kubeletSetting(facts, machine.name, 'fail-swap-on');
+  const { install } = topology;
+  const [swap] = machine.facts.on('swap');
+  const refuses = kubeletSetting(machine.facts, 'fail-swap-on');
   const state = swap?.active ? [quoteHost(swap.origin, 'Swap is on.')] : [];
-  const refusal = startFailure(topology, machine, 'swap-refused');
+  const refusal = startFailure(machine, 'swap-refused');
   if (refusal) {
     const isOff = swap?.active === false && isSince(swap.origin, refusal.origin);
     return isOff ? undefined : { quotes: [quoteEvent(refusal), ...state] };
   }
-  const [warning] = eventsOn(facts, machine.name, 'kubeadm-swap-warning');
+  const [warning] = eventsOn(machine.facts, 'kubeadm-swap-warning');
   const seen = swap?.active ? swap : warning;
   const isTolerated = refuses ? refuses.value === 'false' : install.profile.traits.toleratesSwap;
   const wasTurnedOff = swap && warning && !swap.active && !isLater(warning.origin, swap.origin);
@@ -39,7 +38,7 @@ function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   const [stopped] = stoppedOn(machine, topology);
   const isSuspect = stopped
     ? stopped.exits && !stopped.saidWhy
-    : swap?.active && (refuses ?? isUnexplainedSilence(machine, topology));
+    : swap?.active && (refuses ?? isUnexplainedSilence(machine));
   if (!isSuspect) return undefined;
   const quotes = [
     ...state,
@@ -92,6 +91,6 @@ export const swapEnabled: Check = {
           confirm: staysUp(group[0].machine, topology),
         },
       }),
-      ({ name }) => topology.facts.on(name, 'swap').length > 0,
+      ({ facts }) => facts.on('swap').length > 0,
     ),
 };

@@ -16,24 +16,21 @@ import { carriesPods, complaintOn, faultsOnHosts, persistSysctl, reachOf } from 
 const KEY = 'net.bridge.bridge-nf-call-iptables';
 const MODULE = 'br_netfilter';
 
-function hasBridge({ facts, network }: Topology, { name }: Machine): boolean {
+function hasBridge({ network }: Topology, { facts }: Machine): boolean {
   return (
-    !!cniProfile(network.cni).bridge ||
-    facts.on(name, 'cniConfig').some(({ plugins }) => plugins[0] === 'bridge')
+    !!cniProfile(network.cni).bridge || facts.on('cniConfig').some(({ plugins }) => plugins[0] === 'bridge')
   );
 }
 
 /** kubeadm and flanneld refuse to run without it, whether or not the pods use a bridge. */
-const refusalOn = (topology: Topology, machine: Machine) =>
-  complaintOn(topology, machine, 'bridge-filter-required');
+const refusalOn = (machine: Machine) => complaintOn(machine, 'bridge-filter-required');
 
 function offOn(machine: Machine, topology: Topology) {
-  const { facts } = topology;
-  const setting = sysctlOn(facts, machine.name, KEY);
-  const loaded = facts.on(machine.name, 'module').find(({ name }) => name === MODULE);
-  const refusal = refusalOn(topology, machine);
-  const said = refusal ?? complaintOn(topology, machine, 'bridge-filter-absent');
-  if (!refusal && !carriesPods(topology, machine)) return undefined;
+  const setting = sysctlOn(machine.facts, KEY);
+  const loaded = machine.facts.on('module').find(({ name }) => name === MODULE);
+  const refusal = refusalOn(machine);
+  const said = refusal ?? complaintOn(machine, 'bridge-filter-absent');
+  if (!refusal && !carriesPods(machine)) return undefined;
   if (setting?.running && !(said && isLater(said.origin, setting.origin))) {
     const quotes = [quoteHost(setting.origin, `${KEY} = ${setting.value}`, setting.value)];
     return setting.value === '0' ? { seen: '0', certain: true, quotes } : undefined;
@@ -62,9 +59,7 @@ export const bridgeNetfilterOff: Check = {
     const { facts, network } = topology;
     const isKnown = network.cni !== 'unknown';
     const bridgeless = isKnown && !cniProfile(network.cni).bridge;
-    const hosts = faultsOnHosts(topology, offOn).filter(
-      ({ machine }) => !bridgeless || refusalOn(topology, machine),
-    );
+    const hosts = faultsOnHosts(topology, offOn).filter(({ machine }) => !bridgeless || refusalOn(machine));
     if (!isNonEmpty(hosts))
       return bridgeless
         ? NOT_APPLICABLE
@@ -86,7 +81,7 @@ export const bridgeNetfilterOff: Check = {
         title: `Bridged pod traffic bypasses iptables on ${who(hosts)}`,
         effect:
           'A Service, DNS included, times out whenever its backend is on the same node as the caller. Without the module, flannel 0.26 and later does not start.',
-        settle: isKnown || refusalOn(topology, hosts[0].machine) ? settleState : askCni,
+        settle: isKnown || refusalOn(hosts[0].machine) ? settleState : askCni,
         compared: [
           ...hosts.map(({ name, seen }) => ({ label: name, value: seen, note: KEY, wrong: true })),
           { label: 'expected', value: '1' },

@@ -13,10 +13,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 
 /** A balancer, a lone etcd member or a host that has not joined needs no pod network. */
-export function carriesPods({ facts }: Topology, machine: Machine): boolean {
+export function carriesPods(machine: Machine): boolean {
   const { roles } = machine;
   const hasOtherJob = roles.size > 0 && !roles.has('worker') && !roles.has('control-plane');
-  return hasJoined(facts, machine) ?? !hasOtherJob;
+  return hasJoined(machine) ?? !hasOtherJob;
 }
 
 /** What `faultOn` finds on each host that has evidence, beside that host's machine. */
@@ -33,11 +33,8 @@ export function faultsOnHosts<T extends object>(
 }
 
 /** The newest such message, unless flannel started or a join completed after it. */
-export const complaintOn = (
-  { facts }: Topology,
-  { name }: Machine,
-  type: EventType,
-): Known<'event'> | undefined => standing(facts, name, type, 'flannel-started', 'join-completed');
+export const complaintOn = ({ facts }: Machine, type: EventType): Known<'event'> | undefined =>
+  standing(facts, type, 'flannel-started', 'join-completed');
 
 /** A log whose host is not known may be that of any node, and an unnamed host may be one of these. */
 export const reachOf = (hosts: { name: string }[]): { name: string }[] | 'all' =>

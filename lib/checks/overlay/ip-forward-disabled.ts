@@ -28,16 +28,15 @@ const cutLinks = (hosts: { name: string }[]): LinkEffect[] => [
   { nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'not forwarded to pods' },
 ];
 
-const forwardingOn = ({ facts }: Topology, { name }: Machine) =>
-  sysctlOn(facts, name, KEY, 'net.ipv4.conf.all.forwarding');
+const forwardingOn = ({ facts }: Machine) => sysctlOn(facts, KEY, 'net.ipv4.conf.all.forwarding');
 
-function disabledOn(machine: Machine, topology: Topology) {
-  const setting = forwardingOn(topology, machine);
-  const complaint = complaintOn(topology, machine, 'forwarding-off');
+function disabledOn(machine: Machine) {
+  const setting = forwardingOn(machine);
+  const complaint = complaintOn(machine, 'forwarding-off');
   const isOff = setting?.value === '0';
   if (setting?.running && !isOff && !(complaint && isLater(complaint.origin, setting.origin)))
     return undefined;
-  if (!complaint && !(isOff && carriesPods(topology, machine))) return undefined;
+  if (!complaint && !(isOff && carriesPods(machine))) return undefined;
   const quotes = [
     ...(isOff ? [quoteHost(setting.origin, `${setting.name} = 0`, '0')] : []),
     ...(complaint ? [quoteEvent(complaint)] : []),
@@ -46,11 +45,11 @@ function disabledOn(machine: Machine, topology: Topology) {
 }
 
 /** A device's own setting overrules the host's for what comes in by it. */
-function offOnDevice(machine: Machine, topology: Topology) {
-  const setting = topology.facts
-    .on(machine.name, 'setting')
+function offOnDevice(machine: Machine) {
+  const setting = machine.facts
+    .on('setting')
     .find(({ name, value, running }) => running && value === '0' && POD_DEVICE_FORWARDING.test(name));
-  return setting && forwardingOn(topology, machine)?.value === '1' ? { setting } : undefined;
+  return setting && forwardingOn(machine)?.value === '1' ? { setting } : undefined;
 }
 
 /** Hosts that forward, except for what comes in by a device of the pod network. */
@@ -98,7 +97,7 @@ export const ipForwardDisabled: Check = {
     if (!isNonEmpty(hosts))
       return unlessUnseen(
         deviceProblems(topology),
-        describedHosts(topology).some((machine) => forwardingOn(topology, machine)),
+        describedHosts(topology).some((machine) => forwardingOn(machine)),
       );
     const show = showKey(KEY, hosts[0].name);
     return [

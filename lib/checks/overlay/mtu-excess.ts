@@ -23,12 +23,10 @@ interface Limit extends Mtu {
 }
 
 /** What pings of a chosen size show, where the path is narrower than the host's own devices. */
-function probedLimits({ facts, machines, network }: Topology, { name }: Machine): Limit[] {
-  const probes = [...facts.on(name, 'probe'), ...facts.all('podProbe')].filter(
-    ({ protocol }) => protocol === 'icmp',
-  );
+function probedLimits({ facts, machines, network }: Topology, { facts: own }: Machine): Limit[] {
+  const probes = [...own.on('probe'), ...facts.all('podProbe')].filter(({ protocol }) => protocol === 'icmp');
   if (probes.length === 0) return [];
-  const podRoutes = facts.on(name, 'route').filter(({ device = '' }) => backendOfDevice(device));
+  const podRoutes = own.on('route').filter(({ device = '' }) => backendOfDevice(device));
   const podRanges = [
     ...[...network.pools, ...network.blocks].map(({ cidr }) => cidr),
     ...podRoutes.map(({ to }) => to),

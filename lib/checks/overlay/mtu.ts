@@ -21,9 +21,9 @@ function insidePod({ facts }: Topology, { host }: Machine): Mtu[] {
     : [];
 }
 
-function podLinks({ facts }: Topology, { name }: Machine): Known<'link'>[] {
-  const links = linksOn(facts, name).filter(({ up }) => up !== false);
-  const [subnet] = facts.on(name, 'subnetEnv').flatMap(({ subnets }) => subnets);
+function podLinks({ facts }: Machine): Known<'link'>[] {
+  const links = linksOn(facts).filter(({ up }) => up !== false);
+  const [subnet] = facts.on('subnetEnv').flatMap(({ subnets }) => subnets);
   const bridges = links.filter(
     (link) =>
       isPodBridge(link.name) ||
@@ -36,7 +36,7 @@ function podLinks({ facts }: Topology, { name }: Machine): Known<'link'>[] {
       bridges.some((bridge) => bridge.name === link.master),
   );
   // A bridge with no ports falls back to 1500.
-  return ports.length > 0 || facts.wholeOn(name, 'link') ? ports : bridges;
+  return ports.length > 0 || facts.whole('link') ? ports : bridges;
 }
 
 /** A CNI in eBPF leaves its devices at the underlay's MTU, and takes the overhead off in its routes. */
@@ -46,7 +46,7 @@ function routedMtus(
   tunnel: Known<'link'> | undefined,
   through: string,
 ): Mtu[] {
-  const routed = routesOn(topology.facts, machine.name).flatMap(({ device, mtu, to, origin }) =>
+  const routed = routesOn(machine.facts).flatMap(({ device, mtu, to, origin }) =>
     device === through && mtu ? [{ of: `route to ${to}`, bytes: mtu, origin }] : [],
   );
   const overhead = overheadOn(topology, machine);
@@ -58,15 +58,15 @@ function routedMtus(
   return routed.length > 0 ? routed : derived;
 }
 
-function configuredMtus({ facts, network }: Topology, { name }: Machine): Mtu[] {
-  const [inUse] = facts.on(name, 'cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
+function configuredMtus({ facts, network }: Topology, { facts: own }: Machine): Mtu[] {
+  const [inUse] = own.on('cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
   const { mtuFrom } = cniProfile(network.cni);
   const stated = [
     { of: inUse?.file ?? 'CNI config', fact: inUse },
     // A leftover file does not count against a CNI that has a setting of its own.
     {
       of: 'FLANNEL_MTU',
-      fact: mtuFrom && !mtuFrom.includes('subnetEnv') ? undefined : facts.on(name, 'subnetEnv')[0],
+      fact: mtuFrom && !mtuFrom.includes('subnetEnv') ? undefined : own.on('subnetEnv')[0],
     },
     {
       of: "Calico's setting",
@@ -83,7 +83,7 @@ export function podMtuOn(topology: Topology, machine: Machine): Mtu | undefined 
   const mtus = ebpf
     ? routedMtus(topology, machine, tunnel, ebpf.device)
     : [
-        ...podLinks(topology, machine).flatMap(mtuOf),
+        ...podLinks(machine).flatMap(mtuOf),
         ...mtuOf(tunnel),
         ...insidePod(topology, machine),
         ...configuredMtus(topology, machine),

@@ -7,7 +7,6 @@ import { deviceMatcher } from '@/lib/knowledge/cnis/devices';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
@@ -21,11 +20,11 @@ const FILE = '/etc/NetworkManager/conf.d/cni.conf';
 
 const isOfCni = (device = '') => OF_CNI.test(device);
 
-function heldOn({ name: host }: Machine, { facts }: Topology) {
-  const listed = facts.on(host, 'link').filter(({ name, networkManager }) => networkManager && isOfCni(name));
+function heldOn({ facts }: Machine) {
+  const listed = facts.on('link').filter(({ name, networkManager }) => networkManager && isOfCni(name));
   const isLeftAlone = (state = '') => ['unmanaged', 'external'].includes(state);
   const held = listed.filter(({ networkManager }) => !isLeftAlone(networkManager));
-  const logged = eventsOn(facts, host, 'networkmanager-took-device').filter(
+  const logged = eventsOn(facts, 'networkmanager-took-device').filter(
     ({ subject, origin }) =>
       isOfCni(subject) && (held.length > 0 || listed.every((link) => isLater(origin, link.origin))),
   );

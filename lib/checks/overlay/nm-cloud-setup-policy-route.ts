@@ -5,7 +5,6 @@ import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/checks/quote';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { carriesPods, faultsOnHosts, namesOf, quoteRule } from './hosts';
@@ -13,20 +12,17 @@ import { carriesPods, faultsOnHosts, namesOf, quoteRule } from './hosts';
 /** It numbers one table for each interface, from 30400. */
 const isItsTable = (table = '') => /^304\d\d$/.test(table);
 
-function divertedOn(machine: Machine, topology: Topology) {
-  if (!carriesPods(topology, machine)) return undefined;
-  const { facts } = topology;
-  const listing = facts.wholeOn(machine.name, 'routingRule');
-  const rules = facts
-    .on(machine.name, 'routingRule')
-    .filter(({ origin }) => !listing || !isLater(listing, origin));
+function divertedOn(machine: Machine) {
+  if (!carriesPods(machine)) return undefined;
+  const listing = machine.facts.whole('routingRule');
+  const rules = machine.facts.on('routingRule').filter(({ origin }) => !listing || !isLater(listing, origin));
   const rule = rules.find(({ table }) => isItsTable(table));
   if (rule) {
     // Later versions look in the main table first, for everything but its default route.
     const mainComesFirst = rules.some(({ priority, table }) => table === 'main' && priority < rule.priority);
     return mainComesFirst ? undefined : { quote: quoteRule(rule), certain: true };
   }
-  const route = listing ? undefined : facts.on(machine.name, 'route').find(({ table }) => isItsTable(table));
+  const route = listing ? undefined : machine.facts.on('route').find(({ table }) => isItsTable(table));
   return (
     route && {
       quote: quoteHost(route.origin, `${route.to} table ${route.table}`, route.table),

@@ -22,35 +22,33 @@ const serviceAddress = ({ ranges, install }: Topology): string =>
 
 /** The host's routing table, when it is whole and leaves Services unreachable. */
 function lackingTable(machine: Machine, topology: Topology) {
-  const { facts, network } = topology;
-  const routes = routesOn(facts, machine.name);
+  const { network } = topology;
+  const routes = routesOn(machine.facts);
   const service = serviceAddress(topology);
   // A table without the host's own network was trimmed by hand.
   const isComplete = routes.some(({ via, device }) => !via && device && !isVirtualDevice(device));
   // IPVS makes Service addresses local, and eBPF can translate them before any route is looked up.
   const needsNoRoute =
-    !!cniProfile(network.cni).ebpf ||
-    facts.on(machine.name, 'link').some(({ name }) => name === 'kube-ipvs0');
+    !!cniProfile(network.cni).ebpf || machine.facts.on('link').some(({ name }) => name === 'kube-ipvs0');
   const isRouted = routes.some(
     ({ to }) =>
       contains(to, service) || (to === '::/0' && machine.addresses.every((ip) => familyOf(ip) === 6)),
   );
   if (!isComplete || needsNoRoute || isRouted || familyOf(service) === 6) return undefined;
-  return carriesPods(topology, machine) ? facts.wholeOn(machine.name, 'route', '4') : undefined;
+  return carriesPods(machine) ? machine.facts.whole('route', '4') : undefined;
 }
 
 function missingOn(machine: Machine, topology: Topology) {
-  const { facts } = topology;
-  const told = complaintOn(topology, machine, 'default-route-missing');
-  const unroutable = complaintOn(topology, machine, 'api-unroutable');
-  const routes = routesOn(facts, machine.name);
+  const told = complaintOn(machine, 'default-route-missing');
+  const unroutable = complaintOn(machine, 'api-unroutable');
+  const routes = routesOn(machine.facts);
   const hasDefault = routes.some(
     ({ to, origin }) => EVERYWHERE.includes(to) && !(told && isLater(told.origin, origin)),
   );
   if (hasDefault) return undefined;
   const stillUnroutable = unroutable && !routes.some(({ to }) => contains(to, unroutable.subject ?? ''));
   const said = told ?? (stillUnroutable ? unroutable : undefined);
-  const table = said ? facts.wholeOn(machine.name, 'route', '4') : lackingTable(machine, topology);
+  const table = said ? machine.facts.whole('route', '4') : lackingTable(machine, topology);
   const quotes = [
     ...(said ? [quoteEvent(said)] : []),
     ...(table ? [quoteHost(table, 'The routing table has no default route.')] : []),
@@ -70,12 +68,11 @@ export const noDefaultRoute: Check = {
   remedy: 'Add a default route.',
   breaks: ['kubelet', 'cni-agent-start', 'underlay'],
   run(topology) {
-    const { facts } = topology;
     const hosts = faultsOnHosts(topology, missingOn);
     if (!isNonEmpty(hosts))
       return unlessUnseen(
         [],
-        describedHosts(topology).some(({ name }) => facts.wholeOn(name, 'route', '4')),
+        describedHosts(topology).some(({ facts }) => facts.whole('route', '4')),
       );
     const on = hosts[0].name;
     return [

@@ -19,13 +19,11 @@ const POD_VETH = /^veth[\da-f]{8}$/;
 /** A node's first pod has its veth a moment before the bridge has a carrier. */
 const STARTING_MS = 30_000;
 
-export function cutOffOn({ name, pods }: Machine, { facts }: Topology) {
-  const links = linksOn(facts, name);
+export function cutOffOn({ facts: own, pods }: Machine, { facts }: Topology) {
+  const links = linksOn(own);
   const bridge = links.find((link) => link.name === BRIDGE);
   if (bridge?.up !== false) return undefined;
-  const routed = new Set(
-    routesOn(facts, name).flatMap(({ to, device }) => (to.startsWith('fe80:') ? [] : device)),
-  );
+  const routed = new Set(routesOn(own).flatMap(({ to, device }) => (to.startsWith('fe80:') ? [] : device)));
   const veth = links.find(
     (link) =>
       POD_VETH.test(link.name) && link.up && (link.master ?? BRIDGE) === BRIDGE && !routed.has(link.name),

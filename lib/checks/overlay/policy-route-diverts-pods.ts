@@ -19,7 +19,7 @@ const probesByTarget = memoise((topology: Topology) => groupBy(measurementsIn(to
 
 /** The rule that takes this host's pods to another table before the main one is asked. */
 function divertingRule(machine: Machine, topology: Topology) {
-  const rules = topology.facts.on(machine.name, 'routingRule');
+  const rules = machine.facts.on('routingRule');
   const main = Math.min(...rules.flatMap(({ priority, table }) => (table === 'main' ? priority : [])));
   const early = rules.filter(({ priority, from, table }) => from && table && priority < main);
   const own = early.length > 0 && overlayAddressOf(topology, machine);

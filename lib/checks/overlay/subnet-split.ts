@@ -29,10 +29,10 @@ export interface Split {
 const REASON = 'next hop is not on the link';
 
 /** The subnet of the link that holds a machine's address, where the evidence gives its mask. */
-function linkSubnet({ facts }: Topology, { name, node }: Machine, ip: string): string | undefined {
+function linkSubnet({ facts, node }: Machine, ip: string): string | undefined {
   const subnets = [
-    ...physicalLinks(facts, name).flatMap(({ addresses = [] }) => addresses.map(({ subnet }) => subnet)),
-    ...routesOn(facts, name).flatMap(({ to, via, type }) => (via || type || to.endsWith('/0') ? [] : to)),
+    ...physicalLinks(facts).flatMap(({ addresses = [] }) => addresses.map(({ subnet }) => subnet)),
+    ...routesOn(facts).flatMap(({ to, via, type }) => (via || type || to.endsWith('/0') ? [] : to)),
     ...(node?.calico?.addresses.map(({ subnet }) => subnet) ?? []),
   ];
   return subnets.find((subnet) => contains(subnet, ip));
@@ -51,7 +51,7 @@ export function splitByAddress(topology: Topology): Split | undefined {
       machine,
       name: machine.name,
       ip,
-      own: linkSubnet(topology, machine, ip),
+      own: linkSubnet(machine, ip),
       origin: end?.origin ?? machine.origin,
     };
   });
@@ -82,9 +82,9 @@ export function splitByAddress(topology: Topology): Split | undefined {
 }
 
 export function splitByLog(topology: Topology): Split | undefined {
-  const { facts, machines } = topology;
+  const { machines } = topology;
   const refusals = describedHosts(topology).flatMap((machine) =>
-    eventsOn(facts, machine.name, 'next-hop-off-link').flatMap((event) => {
+    eventsOn(machine.facts, 'next-hop-off-link').flatMap((event) => {
       const to = event.subject;
       return to && !HostTables.of(topology, machine.name).mayRouteVia(to)
         ? { machine, event, to, peer: machines.find(to) }

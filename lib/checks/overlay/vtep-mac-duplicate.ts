@@ -67,7 +67,7 @@ function newMac({ name, machine, device }: Holder, topology: Topology, cloned: b
 function describe(vteps: NonEmpty<Holder>, topology: Topology): Problem {
   const [{ mac, device, machine: first }] = vteps;
   const names = vteps.map(({ name }) => name);
-  const idOf = ({ name, node }: Machine) => node?.machineId ?? topology.facts.on(name, 'host')[0]?.machineId;
+  const idOf = ({ facts, node }: Machine) => node?.machineId ?? facts.on('host')[0]?.machineId;
   const machineId = idOf(first);
   const cloned = !!machineId && vteps.every(({ machine }) => idOf(machine) === machineId);
   const [, ...latecomers] = vteps.toSorted((a, b) =>

@@ -23,7 +23,7 @@ interface Stale {
 
 /** A boot gives the device a new MAC, so what was read before it proves nothing. */
 function areComparable({ facts }: Topology, { machine }: Vtep, a: Origin, b: Origin): boolean {
-  const [host] = facts.on(machine.name, 'host');
+  const [host] = machine.facts.on('host');
   const { bootId, uptimeSeconds, origin } = host ?? {};
   const bootedAt = origin?.time && uptimeSeconds ? Date.parse(origin.time) - uptimeSeconds * 1000 : 0;
   const isBeforeBoot = ({ time }: Origin) => !!time && Date.parse(time) < bootedAt;

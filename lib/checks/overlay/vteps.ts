@@ -40,7 +40,7 @@ const byHolder = (a: SeenMac, b: SeenMac) => compareNames(a.origin.host ?? '', b
 
 /** Undefined when the overlay finds its nodes by no MAC. */
 export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
-  const { facts, machines, network } = topology;
+  const { machines, network } = topology;
   const { cni, dataPath, attachments } = network;
   const profile = cniProfile(cni);
   const vxlan = backendOf(profile, 'vxlan');
@@ -51,7 +51,7 @@ export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
   const candidates = machines.all.filter((machine) => !isSilent(machine));
   const claims = candidates.map((machine) => {
     const end = attachments.get(machine.name);
-    const link = linksOn(facts, machine.name).find(({ name }) => isVtep.test(name));
+    const link = linksOn(machine.facts).find(({ name }) => isVtep.test(name));
     const addresses = unique([
       ...(link?.addresses?.map(({ ip }) => ip) ?? []),
       ...(blocks.get(machine) ?? []).map(({ cidr }) => cidr.replace(/\/.*/, '')),

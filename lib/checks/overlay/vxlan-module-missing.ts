@@ -15,21 +15,20 @@ import { who } from '@/lib/util/words';
 import { carriesPods, complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
 
 function missingOn(machine: Machine, topology: Topology) {
-  const { facts, network } = topology;
-  const { name } = machine;
-  const vxlan = facts.on(name, 'module').find((each) => each.name === 'vxlan');
+  const { network } = topology;
+  const vxlan = machine.facts.on('module').find((each) => each.name === 'vxlan');
   const works =
     vxlan?.present ||
-    eventsOn(facts, name, 'vxlan-built-in').length > 0 ||
-    linksOn(facts, name).some((link) => vxlanPortOf(link));
-  const failure = complaintOn(topology, machine, 'vxlan-unsupported');
-  const notInstalled = complaintOn(topology, machine, 'vxlan-not-installed');
+    eventsOn(machine.facts, 'vxlan-built-in').length > 0 ||
+    linksOn(machine.facts).some((link) => vxlanPortOf(link));
+  const failure = complaintOn(machine, 'vxlan-unsupported');
+  const notInstalled = complaintOn(machine, 'vxlan-not-installed');
   // Where VXLAN is not the CNI's default, nobody asks for the module by hand unless it is wanted.
   const isNeeded =
     network.dataPath !== null ||
     cniProfile(network.cni).usualBackend === 'vxlan' ||
     notInstalled?.origin.time === null;
-  if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(topology, machine)))) return undefined;
+  if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(machine)))) return undefined;
   const quotes = [failure, notInstalled].filter(isPresent).map(quoteEvent);
   if (vxlan && !notInstalled) quotes.push(quoteHost(vxlan.origin, 'vxlan is not loaded.'));
   return { quotes, certain: failure ? !!(notInstalled ?? vxlan) : network.dataPath !== null };
@@ -37,7 +36,7 @@ function missingOn(machine: Machine, topology: Topology) {
 
 function installModule(machine: Machine, topology: Topology): FixStep[] {
   const { name: on, node } = machine;
-  const [host] = topology.facts.on(on, 'host');
+  const [host] = machine.facts.on('host');
   const system = `${host?.kernel ?? node?.kernel} ${host?.os ?? node?.os}`;
   const text = "Install the kernel's extra modules.";
   if (system.includes('-raspi')) return [{ text, on, command: 'sudo apt install linux-modules-extra-raspi' }];

@@ -18,9 +18,9 @@ import { complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
 const LIST_DEVICES = 'ip -d link show type vxlan';
 
 function clashOn(machine: Machine, topology: Topology) {
-  const { facts, network } = topology;
-  const devices = linksOn(facts, machine.name).filter((link) => vxlanPortOf(link));
-  const said = complaintOn(topology, machine, 'vxlan-port-taken');
+  const { network } = topology;
+  const devices = linksOn(machine.facts).filter((link) => vxlanPortOf(link));
+  const said = complaintOn(machine, 'vxlan-port-taken');
   // With two CNIs' devices on a host, only what is deployed tells the leftover from the one in use.
   const isWanted = (name: string) =>
     backendOfDevice(name, network.agents.length > 0 ? cniProfile(network.cni) : undefined);

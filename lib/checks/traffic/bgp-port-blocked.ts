@@ -47,7 +47,7 @@ function breakSessions(topology: Topology, blocks: Block[]): boolean {
   const unready = cniProfile(network.cni).bgp?.unready;
   const agents = facts.all('pod').filter(({ name }) => unready && name.startsWith(`${unready}-`));
   if (facts.one('bgpPeer') || (agents.length > 0 && agents.every(({ ready }) => ready))) return false;
-  const listed = machines.all.filter(({ name }) => hasFirewallListing(facts, name));
+  const listed = machines.all.filter(({ facts }) => hasFirewallListing(facts));
   return blocks.length > 1 || listed.length <= 1;
 }
 

@@ -85,14 +85,14 @@ function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }
 }
 
 /** A host that drops what comes in may drop what goes out as well. */
-function directionOf({ facts }: Topology, block: Block, traffic: Traffic): LinkEffect['direction'] {
+function directionOf(block: Block, traffic: Traffic): LinkEffect['direction'] {
   const { machine, only, isOutgoing } = block;
   if (isOutgoing) return 'outbound';
-  const out = machine && letsOut(facts, machine.name, traffic, only?.[0]?.addresses[0]);
+  const out = machine && letsOut(machine.facts, traffic, only?.[0]?.addresses[0]);
   return out?.result === 'drop' ? undefined : 'inbound';
 }
 
-function linksOf(topology: Topology, { blocks, traffic, unreached }: Blocked): LinkEffect[] {
+function linksOf({ blocks, traffic, unreached }: Blocked): LinkEffect[] {
   const broken = { state: 'broken' as const, reason: `${trafficName(traffic)} dropped` };
   if (blocks.length === 0)
     return unreached.length > 0
@@ -100,13 +100,13 @@ function linksOf(topology: Topology, { blocks, traffic, unreached }: Blocked): L
       : [];
   const alike = groupBy(
     blocks,
-    (block) => block.machine && (block.only ? block : (directionOf(topology, block, traffic) ?? 'both')),
+    (block) => block.machine && (block.only ? block : (directionOf(block, traffic) ?? 'both')),
   );
   return [...alike.values()].map((group) => ({
     ...broken,
     nodes: namesOf(machinesOf(group)),
     peers: group[0].only ? namesOf(group[0].only) : 'all',
-    direction: directionOf(topology, group[0], traffic),
+    direction: directionOf(group[0], traffic),
   }));
 }
 
@@ -145,6 +145,6 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
         : undefined,
       confirm,
     },
-    links: blocked.breaksLinks ? linksOf(topology, blocked) : undefined,
+    links: blocked.breaksLinks ? linksOf(blocked) : undefined,
   };
 }

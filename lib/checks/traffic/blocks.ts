@@ -90,12 +90,8 @@ function stopping(peers: Peer[], dropFor: (address: string | undefined) => Drop 
 }
 
 /** Strangers on the internet try these ports too, and are rightly dropped. */
-function loggedOn({ facts, machines }: Topology, machine: Machine, { protocol, port }: Traffic): Block[] {
-  const events = sinceLastChange(
-    facts,
-    machine.name,
-    eventsOn(facts, machine.name, 'firewall-dropped-input'),
-  );
+function loggedOn({ machines }: Topology, machine: Machine, { protocol, port }: Traffic): Block[] {
+  const events = sinceLastChange(machine.facts, eventsOn(machine.facts, 'firewall-dropped-input'));
   const event = events.find(({ subject, values: { source = '', protocol: logged = '' } = {} }) => {
     const from = canonicalIp(source);
     const isSame =
@@ -104,7 +100,7 @@ function loggedOn({ facts, machines }: Topology, machine: Machine, { protocol, p
       isSame &&
       from &&
       (isPrivate(from) || machines.knows(from)) &&
-      letsIn(facts, machine.name, { protocol, port }, from).result !== 'accept'
+      letsIn(machine.facts, { protocol, port }, from).result !== 'accept'
     );
   });
   return event ? [loggedBlock(machine, event)] : [];
@@ -118,14 +114,11 @@ export interface Search {
 }
 
 function blocksOn(topology: Topology, machine: Machine, { traffic, peers, isSeenToFail }: Search): Block[] {
-  const { facts } = topology;
   const logged = loggedOn(topology, machine, traffic);
-  if (!hasFirewallListing(facts, machine.name)) return logged;
+  if (!hasFirewallListing(machine.facts)) return logged;
   const asked = peers.of(machine);
-  const incoming = stopping(asked, (source) =>
-    dropIn(letsIn(facts, machine.name, traffic, source), isSeenToFail),
-  );
-  const outgoing = stopping(asked, (to) => dropIn(letsOut(facts, machine.name, traffic, to), false));
+  const incoming = stopping(asked, (source) => dropIn(letsIn(machine.facts, traffic, source), isSeenToFail));
+  const outgoing = stopping(asked, (to) => dropIn(letsOut(machine.facts, traffic, to), false));
   const [first, ...others] = [incoming, outgoing].filter(isPresent).map((found) => ({
     ...blockOf(machine, found.drop),
     only: found.only,

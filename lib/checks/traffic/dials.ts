@@ -37,7 +37,8 @@ export function failedDials(topology: Topology, port: number): Dial[] {
   const isOver = ({ target, quote: { origin } }: Dial) =>
     facts.all('firewallChange').some((change) => isLater(change.origin, origin)) ||
     facts
-      .on(origin.host ?? '', 'event')
+      .host(origin.host ?? '')
+      .on('event')
       .some((event) => event.type === 'join-completed' && isLater(event.origin, origin)) ||
     probes.some(
       (probe) => probe.target === target && probe.result === 'answered' && probe.origin.host === origin.host,

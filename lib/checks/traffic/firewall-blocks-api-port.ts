@@ -16,20 +16,20 @@ import { failedDials, type Dial } from './dials';
 import { isSingleNode, Peers } from './peers';
 import { pingOf, quoteProbe } from './symptoms';
 
-const listenerOn = ({ facts }: Topology, { name }: Machine, port: number): Known<'listener'> | undefined =>
+const listenerOn = ({ facts }: Machine, port: number): Known<'listener'> | undefined =>
   facts
-    .on(name, 'listener')
+    .on('listener')
     .find((one) => one.protocol === 'tcp' && one.port === port && !isLoopbackHost(one.address ?? ''));
 
 /** The hosts that serve the port, or that nothing shows not to. */
 function serversOf(topology: Topology, port: number, dials: Dial[]): Machine[] {
-  const { facts, machines } = topology;
+  const { machines } = topology;
   const dialled = new Set(dials.map(({ target }) => machines.find(target)));
   const diallers = new Set(dials.map(({ quote }) => quote.origin.host));
   return describedHosts(topology).filter((machine) => {
     const { name } = machine;
-    if (listenerOn(topology, machine, port)) return true;
-    if (facts.wholeOn(name, 'listener') ?? facts.wholeOn(name, 'listener', 'tcp')) return false;
+    if (listenerOn(machine, port)) return true;
+    if (machine.facts.whole('listener') ?? machine.facts.whole('listener', 'tcp')) return false;
     const mayBeDialled = dialled.has(undefined) && machine.addresses.length === 0 && !diallers.has(name);
     return dialled.has(machine) || mayBeDialled || (port === API_PORT && isMaster(machine));
   });
@@ -67,8 +67,8 @@ function apiBlocks(topology: Topology, port: number, hosts: Machine[], dials: Di
   );
 }
 
-function quoteListener(topology: Topology, server: Machine | undefined, port: number): Quote[] {
-  const listener = server && listenerOn(topology, server, port);
+function quoteListener(server: Machine | undefined, port: number): Quote[] {
+  const listener = server && listenerOn(server, port);
   return listener
     ? [quoteHost(listener.origin, `${listener.program ?? 'A program'} listens on TCP ${port}.`)]
     : [];
@@ -84,7 +84,7 @@ function problemsFor(topology: Topology, port: number): Problem[] {
     .filter(({ result }) => result === 'answered');
   const answersPings = (machine: Machine) =>
     pings.some(({ target }) => (topology.machines.find(target) ?? machine) === machine);
-  const unreached = hosts.filter((machine) => listenerOn(topology, machine, port) && answersPings(machine));
+  const unreached = hosts.filter((machine) => listenerOn(machine, port) && answersPings(machine));
   if (blocks.length + unreached.length === 0) return [];
   const [server] = [...machinesOf(blocks), ...unreached];
   const [dial] = dials;
@@ -93,9 +93,7 @@ function problemsFor(topology: Topology, port: number): Problem[] {
     purpose: port === RKE2_PORT ? "RKE2's joining port" : "the API server's port",
     blocks,
     unreached,
-    symptoms: dial
-      ? [...quoteListener(topology, server, port), dial.quote, ...pings.slice(0, 1).map(quoteProbe)]
-      : [],
+    symptoms: dial ? [...quoteListener(server, port), dial.quote, ...pings.slice(0, 1).map(quoteProbe)] : [],
     isProved: false,
     effect:
       'It works on the master itself, but other hosts cannot join, and nodes that have joined lose the API when they next connect.',

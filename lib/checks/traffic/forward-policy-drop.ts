@@ -25,14 +25,13 @@ import { podRanges } from './tunnel';
 const CLOSED_PORTS: CheckId[] = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];
 
 /** A host that has Docker and no pods yet drops what it forwards, and no harm is done. */
-function carriesPods({ facts, network }: Topology, { name }: Machine): boolean {
-  if (facts.wholeOn(name, 'link')) return facts.on(name, 'link').some((link) => isCniDevice(link.name));
-  return network.cni !== 'unknown' || facts.on(name, 'iptablesRules').some(({ kubernetes }) => kubernetes);
+function carriesPods({ network }: Topology, { facts }: Machine): boolean {
+  if (facts.whole('link')) return facts.on('link').some((link) => isCniDevice(link.name));
+  return network.cni !== 'unknown' || facts.on('iptablesRules').some(({ kubernetes }) => kubernetes);
 }
 
-function loggedOn(topology: Topology, { name }: Machine) {
-  const { facts } = topology;
-  return sinceLastChange(facts, name, eventsOn(facts, name, 'firewall-dropped-forward')).find(
+function loggedOn(topology: Topology, { facts }: Machine) {
+  return sinceLastChange(facts, eventsOn(facts, 'firewall-dropped-forward')).find(
     ({ values: { devices = '', destination = '' } = {} }) =>
       devices.split(' OUT=').some((device) => isCniDevice(device)) ||
       (canonicalIp(destination) && inAny(podRanges(topology), destination)),
@@ -50,11 +49,11 @@ function partialBlocks(topology: Topology, machine: Machine): Block[] {
 }
 
 function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): Block[] {
-  const verdict = askFirewall(topology.facts, machine.name, podPacket(topology, machine));
+  const verdict = askFirewall(machine.facts, podPacket(topology, machine));
   const event = loggedOn(topology, machine);
   const drop = dropIn(verdict, isSeenToFail || event !== undefined);
   // ufw logs a packet before flannel's rules, further down, accept it.
-  const isListed = topology.facts.on(machine.name, 'firewallChain').some(({ name }) => name === 'FORWARD');
+  const isListed = machine.facts.on('firewallChain').some(({ name }) => name === 'FORWARD');
   const logged = event && loggedBlock(machine, event);
   if (!drop)
     return logged && !isListed && verdict.result !== 'accept' ? [logged] : partialBlocks(topology, machine);
@@ -62,7 +61,7 @@ function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): 
   if (logged) return [{ ...block, isCertain: true, quotes: [...block.quotes, ...logged.quotes] }];
   // ufw and firewalld do not list the rules with which a CNI lets its own pods through.
   const isFrontEnd = drop.assumed && (block.tool === 'ufw' || block.tool === 'firewalld');
-  const hasDropped = (drop.rule.packets ?? 0) > 0 && !topology.facts.wholeOn(machine.name, 'link');
+  const hasDropped = (drop.rule.packets ?? 0) > 0 && !machine.facts.whole('link');
   return isSeenToFail || (!isFrontEnd && (hasDropped || carriesPods(topology, machine))) ? [block] : [];
 }
 

@@ -1,5 +1,5 @@
 /** The packets that a host's forwarding rules are asked about. */
-import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { familyOf, inAny, overlaps } from '@/lib/net/range';
 import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import type { Block as PodBlock } from '@/lib/topology/cni/pod-network';
@@ -21,8 +21,8 @@ export const podRangeOf = ({ network }: Topology) =>
   network.pools.find(({ cidr }) => familyOf(cidr) === 4)?.cidr;
 
 /** A packet from a pod elsewhere to one here. Before CNIs, flannel fed Docker's own bridge. */
-function incomingOn(facts: FactIndex, name: string, range: string | undefined): Packet {
-  const links = facts.on(name, 'link');
+function incomingOn(facts: HostFacts, range: string | undefined): Packet {
+  const links = facts.on('link');
   const docker = links.find((link) => link.name === 'docker0')?.addresses?.[0]?.ip;
   const mayUseDocker = docker
     ? range !== undefined && inAny([range], docker)
@@ -32,7 +32,7 @@ function incomingOn(facts: FactIndex, name: string, range: string | undefined): 
     protocol: 'tcp',
     source: range,
     destination: range,
-    in: flannelDeviceOn(facts, name)?.name ?? { isNot: (device) => OTHER_BRIDGE.test(device) },
+    in: flannelDeviceOn(facts)?.name ?? { isNot: (device) => OTHER_BRIDGE.test(device) },
     out: {
       isNot: (device) =>
         device === 'docker0' ? !mayUseDocker : OTHER_BRIDGE.test(device) || NIC.test(device),
@@ -40,19 +40,19 @@ function incomingOn(facts: FactIndex, name: string, range: string | undefined): 
   };
 }
 
-export const podPacket = (topology: Topology, { name }: Machine): Packet =>
-  incomingOn(topology.facts, name, podRangeOf(topology));
+export const podPacket = (topology: Topology, { facts }: Machine): Packet =>
+  incomingOn(facts, podRangeOf(topology));
 
 /** On a connection that is opened from the other pods, and on one that is opened to them. */
 const verdictsBetween = oncePerHost(
-  (facts, host, range: string | undefined, own: string, other: string | undefined) => {
-    const incoming = incomingOn(facts, host, range);
-    const bridge = facts.on(host, 'link').find(({ name }) => name === 'cni0');
+  (facts, range: string | undefined, own: string, other: string | undefined) => {
+    const incoming = incomingOn(facts, range);
+    const bridge = facts.on('link').find(({ name }) => name === 'cni0');
     const pods = bridge?.addresses?.some(({ subnet }) => overlaps(subnet, own)) ? bridge.name : incoming.out;
     return [
       { ...incoming, source: other, destination: own, out: pods },
       { ...incoming, source: own, destination: other, in: pods, out: incoming.in },
-    ].map((packet) => askFirewall(facts, host, packet));
+    ].map((packet) => askFirewall(facts, packet));
   },
 );
 
@@ -64,14 +64,13 @@ const heldBlocks = memoise(({ network }: Topology) =>
 
 /** Rules for one node's block, or for one direction, leave the verdict on the whole range open. */
 export function dropsBetweenBlocks(topology: Topology, machine: Machine): { peer: Machine; drop: Drop }[] {
-  const { facts } = topology;
   const all = heldBlocks(topology);
   const [range, own] = [
     podRangeOf(topology),
     blocksByMachine(topology.network).get(machine)?.find(isIpv4)?.cidr,
   ];
-  if (!own || !hasFirewallListing(facts, machine.name)) return [];
-  const verdictsOn = (other: string | undefined) => verdictsBetween(facts, machine.name, range, own, other);
+  if (!own || !hasFirewallListing(machine.facts)) return [];
+  const verdictsOn = (other: string | undefined) => verdictsBetween(machine.facts, range, own, other);
   if (verdictsOn(range).every(({ result }) => result === 'accept')) return [];
 
   const dropOn = ({ cidr, machine: peer }: PodBlock) => {

@@ -36,8 +36,8 @@ function quoteRules(
 }
 
 function splitOn({ facts }: Topology, name: string): Split[] {
-  const [program] = facts.on(name, 'iptables');
-  const listed = facts.on(name, 'iptablesRules');
+  const [program] = facts.host(name).on('iptables');
+  const listed = facts.host(name).on('iptablesRules');
   // Plain iptables may be the very backend that was also asked by name.
   const rulesIn = (backend: IptablesBackend) =>
     listed.find((rules) => rules.backend === backend) ??

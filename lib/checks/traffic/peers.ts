@@ -27,9 +27,9 @@ export class Peers {
     const { machines, facts, network } = topology;
     const isMember = ({ node, roles }: Machine) =>
       node ?? !(roles.has('load-balancer') || (roles.has('etcd') && roles.size === 1));
-    const known = machines.all.filter(isMember).map(({ name, addresses }) => {
+    const known = machines.all.filter(isMember).map(({ name, facts, addresses }) => {
       const endpoint = network.attachments.get(name)?.endpoint;
-      const own = unique([...addresses, ...ownAddresses(facts, name)]).filter((ip) => ip !== NAT_ADDRESS);
+      const own = unique([...addresses, ...ownAddresses(facts)]).filter((ip) => ip !== NAT_ADDRESS);
       return { name, addresses: endpoint ? [endpoint] : own };
     });
     const mentioned = unique([
@@ -51,9 +51,9 @@ export class Peers {
     return this.#all.slice(0, SAMPLE).filter((peer) => this.#needsTunnel(first.name, peer));
   }
 
-  of({ name }: Machine): Peer[] {
-    const singledOut = this.topology.facts
-      .on(name, 'firewallChain')
+  of({ name, facts }: Machine): Peer[] {
+    const singledOut = facts
+      .on('firewallChain')
       .flatMap(({ rules }) => rules.filter(({ type }) => type === 'drop'))
       .flatMap(({ tests }) =>
         tests.flatMap(({ type, values }) => (/source|destination/.test(type) ? values : [])),
@@ -76,7 +76,7 @@ export class Peers {
 
   #subnetsOf(host: string): string[] {
     const { facts, machines } = this.topology;
-    const seen = physicalLinks(facts, host).flatMap(
+    const seen = physicalLinks(facts.host(host)).flatMap(
       (link) => link.addresses?.map(({ subnet }) => subnet) ?? [],
     );
     return seen.length > 0 ? seen : (machines.named(host)?.addresses.map(likelySubnet) ?? []);

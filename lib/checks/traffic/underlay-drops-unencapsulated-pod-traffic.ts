@@ -26,7 +26,7 @@ const isDirect = ({ to, via, device = '' }: Known<'route'>) =>
   !!via && !to.endsWith('/0') && !isVirtualDevice(device);
 
 /** Routes to a whole range through a neighbour, where the pod range is not known. */
-const routesOn = ({ facts }: Topology, host: string) => facts.on(host, 'route').filter(isDirect);
+const routesOn = ({ facts }: Topology, host: string) => facts.host(host).on('route').filter(isDirect);
 
 function podLosses(topology: Topology): Loss[] {
   const ranges = podRanges(topology);

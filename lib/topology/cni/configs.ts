@@ -1,5 +1,5 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import { cniNamedIn } from '@/lib/knowledge/cnis/names';
 import { settingOn } from '@/lib/topology/host';
@@ -23,26 +23,26 @@ export interface ConfigFile {
 }
 
 /** What a host's runtime was told about CNI folders. Under dockershim, the kubelet was. */
-export function runtimeSetting(facts: FactIndex, host: string, name: 'cni-bin-dir' | 'cni-conf-dir') {
+export function runtimeSetting(facts: HostFacts, name: 'cni-bin-dir' | 'cni-conf-dir') {
   const areas = ['containerd', 'crio', 'cri-dockerd', 'kubelet'] as const;
-  return areas.map((area) => settingOn(facts, host, area, name)).find(Boolean);
+  return areas.map((area) => settingOn(facts, area, name)).find(Boolean);
 }
 
-function folderInUse(facts: FactIndex, host: string): string {
-  const set = runtimeSetting(facts, host, 'cni-conf-dir')?.value.replace(/\/$/, '');
+function folderInUse(facts: HostFacts): string {
+  const set = runtimeSetting(facts, 'cni-conf-dir')?.value.replace(/\/$/, '');
   const rancher = facts
-    .on(host, 'file')
+    .on('file')
     .find(({ path, exists }) => exists && path.includes(`/agent${CONFIG_FOLDER}/`));
   return set ?? rancher?.path.replace(/\/[^/]+$/, '') ?? CONFIG_FOLDER;
 }
 
 /** The configs that a host is seen to have, in the order in which its runtime tries them. */
-export const configsOn = oncePerHost((facts: FactIndex, host: string): ConfigFile[] => {
-  const folder = folderInUse(facts, host);
-  const configs = facts.on(host, 'file').flatMap(({ path, exists, origin }): ConfigFile[] => {
+export const configsOn = oncePerHost((facts: HostFacts): ConfigFile[] => {
+  const folder = folderInUse(facts);
+  const configs = facts.on('file').flatMap(({ path, exists, origin }): ConfigFile[] => {
     const file = path.slice(folder.length + 1);
     if (!exists || !path.startsWith(`${folder}/`) || file.includes('/') || !IS_CONFIG.test(file)) return [];
-    const content = facts.on(host, 'cniConfig').find((config) => config.file === file);
+    const content = facts.on('cniConfig').find((config) => config.file === file);
     return [{ file, folder, cni: cniOfName(file) ?? cniOfName(content?.plugins[0]), content, origin }];
   });
   return configs.sort((a, b) => (a.file < b.file ? -1 : 1));

@@ -29,7 +29,7 @@ const COMPLAINTS = ['flannel-no-v2-config', 'flannel-no-v3-config', 'flannel-no-
 function complaintsIn(facts: FactIndex): Known<'event'>[] {
   const hosts = unique(facts.all('event').flatMap(({ origin }) => origin.host ?? []));
   return hosts.flatMap((host) =>
-    COMPLAINTS.flatMap((type) => standing(facts, host, type, 'flannel-started') ?? []),
+    COMPLAINTS.flatMap((type) => standing(facts.host(host), type, 'flannel-started') ?? []),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { EventType } from '@/lib/evidence/facts';
 import type { FactIndex } from '@/lib/evidence/fact-index';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import { KERNEL_VXLAN_PORT } from '@/lib/knowledge/cnis/profile';
 import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
@@ -19,8 +20,7 @@ const DEVICE_BACKENDS = new Map([
   ['flannel.ipip', 'ipip'],
 ]);
 
-export const subnetEnvOn = (facts: FactIndex, { name }: Machine): Known<'subnetEnv'> | undefined =>
-  facts.on(name, 'subnetEnv')[0];
+export const subnetEnvOn = ({ facts }: Machine): Known<'subnetEnv'> | undefined => facts.on('subnetEnv')[0];
 
 /** Commands in the evidence that copied subnet.env, each with the machine that got it. */
 export function subnetEnvCopies(facts: FactIndex, machines: Machines) {
@@ -31,8 +31,8 @@ export function subnetEnvCopies(facts: FactIndex, machines: Machines) {
 }
 
 /** flanneld itself gave the host this subnet: its tunnel device is in it. */
-export function deviceIsIn(facts: FactIndex, { name }: Machine, subnet: string): boolean {
-  return flannelDeviceOn(facts, name)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
+export function deviceIsIn({ facts }: Machine, subnet: string): boolean {
+  return flannelDeviceOn(facts)?.addresses?.some(({ ip }) => contains(subnet, ip)) ?? false;
 }
 
 /** What the hosts hold, for machines whose range nothing else gives. A file that may be a copy does not count. */
@@ -44,20 +44,18 @@ function hostBlocks({ facts, machines }: NetworkInput, known: Block[]): Block[] 
   return machines.all.flatMap((machine): Block[] => {
     if (!machine.host || holders.has(machine) || machine.node?.podCidrs?.length === 0) return [];
     const holder = { machine, holder: machine.name, kind: 'host' as const };
-    const env = subnetEnvOn(facts, machine);
+    const env = subnetEnvOn(machine);
     const [subnet] = env?.subnets ?? [];
-    const device = flannelDeviceOn(facts, machine.name);
+    const device = flannelDeviceOn(machine.facts);
     const uncontested =
       subnet && claims.get(subnet)?.length === 1 && !taken.has(subnet) && !copiedTo.has(machine);
-    if (env && subnet && (deviceIsIn(facts, machine, subnet) || (uncontested && !device?.addresses))) {
+    if (env && subnet && (deviceIsIn(machine, subnet) || (uncontested && !device?.addresses))) {
       return env.subnets.map((cidr) => ({ ...holder, cidr, origin: env.origin }));
     }
     const ip = device?.addresses?.[0]?.ip;
     if (!device || !ip || ip.includes(':')) return [];
     // The device holds only the subnet's first address. The bridge shows its size; without one it is nearly always a /24.
-    const bridges = facts
-      .on(machine.name, 'link')
-      .filter(({ name }) => name === 'cni0' || name === 'docker0');
+    const bridges = machine.facts.on('link').filter(({ name }) => name === 'cni0' || name === 'docker0');
     const bridged = bridges
       .flatMap(({ addresses = [] }) => addresses.map((address) => address.subnet))
       .find((cidr) => inAny([cidr], ip));
@@ -77,8 +75,8 @@ function withoutLeasesOf(held: Block[], known: Block[]): Block[] {
 
 type SeenEnd = Attachment & { origin: Origin };
 
-function endOfDevice(facts: FactIndex, host: string): SeenEnd | undefined {
-  const device = flannelDeviceOn(facts, host);
+function endOfDevice(facts: HostFacts): SeenEnd | undefined {
+  const device = flannelDeviceOn(facts);
   if (!device) return undefined;
   const { vni = Number(device.name.split('.')[1]), local = null, port = null } = device.vxlan ?? {};
   const isVxlan = Number.isInteger(vni);
@@ -93,8 +91,8 @@ function endOfDevice(facts: FactIndex, host: string): SeenEnd | undefined {
 }
 
 /** What flanneld said when it last started. */
-function endOfLog(facts: FactIndex, host: string): SeenEnd | undefined {
-  const last = (type: EventType) => standing(facts, host, type);
+function endOfLog(facts: HostFacts): SeenEnd | undefined {
+  const last = (type: EventType) => standing(facts, type);
   const [chosen, external, vxlan] = [
     last('flannel-interface'),
     last('flannel-endpoint'),
@@ -122,9 +120,9 @@ export function withHostEvidence(
 ): Omit<CniFacts, 'dataPath'> {
   const { facts, machines } = input;
   const attachments = new Map(network.attachments);
-  for (const { name, node } of machines.all.filter((machine) => !hasDeparted(facts, machine))) {
+  for (const { name, facts: own, node } of machines.all.filter((machine) => !hasDeparted(facts, machine))) {
     const known = attachments.get(name);
-    const [device, logged] = [endOfDevice(facts, name), endOfLog(facts, name)];
+    const [device, logged] = [endOfDevice(own), endOfLog(own)];
     // A device outlives a change of backend.
     const seen = logged?.backend && logged.backend !== device?.backend ? logged : (device ?? logged);
     if (!seen || node?.flannel === null) continue;

@@ -39,7 +39,7 @@ function fromState(facts: FactIndex): string[] {
 function fromConfigs(facts: FactIndex): string[] {
   const hosts = unique(facts.all('file').map(({ origin }) => origin.host ?? ''));
   return [
-    ...hosts.flatMap((host) => configsOn(facts, host).toReversed()).map(({ cni }) => cni),
+    ...hosts.flatMap((host) => configsOn(facts.host(host)).toReversed()).map(({ cni }) => cni),
     ...facts.all('cniConfig').map(({ plugins }) => cniOfName(plugins[0])),
   ].flatMap((cni) => (cni && cni !== 'multus' ? cni : []));
 }

@@ -1,5 +1,6 @@
 /** Whether a host's firewalls, or its cloud's, would let a packet through. */
-import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import type { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import type { FirewallHook, FirewallRule } from '@/lib/evidence/facts';
 import type { Known, Sourced } from '@/lib/evidence/known';
 import { contains, familyOf, type Family } from '@/lib/net/range';
@@ -15,13 +16,13 @@ type Listed = Known<'firewallChain'>;
 const FIREWALLD_CHAIN = /_ZONES|_POLICIES/;
 
 /** Leaves out what was listed before a command changed the firewall. */
-export function sinceLastChange<T extends Sourced>(facts: FactIndex, host: string, listed: T[]): T[] {
-  const [change] = facts.on(host, 'firewallChange');
+export function sinceLastChange<T extends Sourced>(facts: HostFacts, listed: T[]): T[] {
+  const [change] = facts.on('firewallChange');
   return listed.filter(({ origin }) => !change || !isLater(change.origin, origin));
 }
 
-function isStopped(facts: FactIndex, host: string, unit: string): boolean {
-  return /inactive|absent|failed/.test(serviceOn(facts, host, unit)?.state ?? '');
+function isStopped(facts: HostFacts, unit: string): boolean {
+  return /inactive|absent|failed/.test(serviceOn(facts, unit)?.state ?? '');
 }
 
 /** A whole listing of a chain counts before a part of one, unless that shows that its policy has changed since. */
@@ -42,8 +43,8 @@ function toolOf(base: Listed): Ruleset['tool'] {
   return /\bufw6?-/.test(jumps) ? 'ufw' : base.program;
 }
 
-function kernelRulesets(facts: FactIndex, host: string, listed: Listed[], hook: FirewallHook): Ruleset[] {
-  const usual = facts.on(host, 'iptables')[0]?.backend;
+function kernelRulesets(facts: HostFacts, listed: Listed[], hook: FirewallHook): Ruleset[] {
+  const usual = facts.on('iptables')[0]?.backend;
   const tables = groupBy(listed, ({ program, backend = usual, table }) =>
     program === 'ufw' ? undefined : program === 'nft' ? table : (backend ?? ''),
   );
@@ -66,30 +67,28 @@ function withUfw(kernel: Ruleset[], status: Chain | undefined, hook: FirewallHoo
   return kernel.map((ruleset) => (ruleset === running ? { ...running, chains } : ruleset));
 }
 
-const rulesetsOn = oncePerHost(
-  (facts: FactIndex, host: string, hook: FirewallHook, family: Family): Ruleset[] => {
-    const listed = sinceLastChange(facts, host, facts.on(host, 'firewallChain')).filter(
-      (chain) => (chain.family ?? family) === family,
-    );
-    const kernel = kernelRulesets(facts, host, listed, hook);
-    const status = byName(listed.filter(({ program }) => program === 'ufw')).get(hook);
-    const zones = sinceLastChange(facts, host, facts.on(host, 'firewalldZone'));
-    const hasRules = kernel.some(
-      ({ tool, chains }) =>
-        tool === 'firewalld' && [...chains.keys()].some((name) => FIREWALLD_CHAIN.test(name)),
-    );
-    const needsZones = !hasRules && !isStopped(facts, host, 'firewalld');
-    return [...withUfw(kernel, status, hook), ...(needsZones ? zoneRuleset(zones, hook) : [])];
-  },
-);
+const rulesetsOn = oncePerHost((facts: HostFacts, hook: FirewallHook, family: Family): Ruleset[] => {
+  const listed = sinceLastChange(facts, facts.on('firewallChain')).filter(
+    (chain) => (chain.family ?? family) === family,
+  );
+  const kernel = kernelRulesets(facts, listed, hook);
+  const status = byName(listed.filter(({ program }) => program === 'ufw')).get(hook);
+  const zones = sinceLastChange(facts, facts.on('firewalldZone'));
+  const hasRules = kernel.some(
+    ({ tool, chains }) =>
+      tool === 'firewalld' && [...chains.keys()].some((name) => FIREWALLD_CHAIN.test(name)),
+  );
+  const needsZones = !hasRules && !isStopped(facts, 'firewalld');
+  return [...withUfw(kernel, status, hook), ...(needsZones ? zoneRuleset(zones, hook) : [])];
+});
 
-export const hasFirewallListing = (facts: FactIndex, host: string): boolean =>
-  facts.on(host, 'firewallChain').length + facts.on(host, 'firewalldZone').length > 0;
+export const hasFirewallListing = (facts: HostFacts): boolean =>
+  facts.on('firewallChain').length + facts.on('firewalldZone').length > 0;
 
 /** Every table sees the packet, so one that drops it decides. */
-export function askFirewall(facts: FactIndex, host: string, packet: Packet): Verdict {
+export function askFirewall(facts: HostFacts, packet: Packet): Verdict {
   const family = familyOf(packet.source ?? packet.destination ?? '');
-  const verdicts = rulesetsOn(facts, host, packet.hook, family).map((ruleset) => judge(ruleset, packet));
+  const verdicts = rulesetsOn(facts, packet.hook, family).map((ruleset) => judge(ruleset, packet));
   const [drop, ...others] = certainDrops(verdicts);
   if (drop) return { result: 'drop', drop: others.length > 0 ? { ...drop, others } : drop };
   return (
@@ -105,8 +104,8 @@ export type Traffic = Pick<Packet, 'protocol' | 'port'>;
 const ANY_NIC: Device = { isNot: isVirtualDevice };
 
 /** The host's device and address on a peer's subnet. */
-function facing(facts: FactIndex, host: string, peer: string | undefined): { device: Device; ip?: string } {
-  for (const { name, addresses = [] } of facts.on(host, 'link')) {
+function facing(facts: HostFacts, peer: string | undefined): { device: Device; ip?: string } {
+  for (const { name, addresses = [] } of facts.on('link')) {
     const address = peer && addresses.find(({ subnet }) => contains(subnet, peer));
     if (address && !isVirtualDevice(name)) return { device: name, ip: address.ip };
   }
@@ -114,30 +113,25 @@ function facing(facts: FactIndex, host: string, peer: string | undefined): { dev
 }
 
 const askAboutPeer = oncePerHost(
-  (facts, host, hook: 'input' | 'output', protocol: Traffic['protocol'], port?: number, peer?: string) => {
-    const { device, ip } = facing(facts, host, peer);
+  (facts, hook: 'input' | 'output', protocol: Traffic['protocol'], port?: number, peer?: string) => {
+    const { device, ip } = facing(facts, peer);
     const ends =
       hook === 'input'
         ? { source: peer, destination: ip, in: device }
         : { source: ip, destination: peer, out: device };
-    return askFirewall(facts, host, { hook, protocol, port, ...ends });
+    return askFirewall(facts, { hook, protocol, port, ...ends });
   },
 );
 
 /** Would the host take this traffic from that address? */
-export const letsIn = (
-  facts: FactIndex,
-  host: string,
-  { protocol, port }: Traffic,
-  source: string | undefined,
-): Verdict => askAboutPeer(facts, host, 'input', protocol, port, source);
+export const letsIn = (facts: HostFacts, { protocol, port }: Traffic, source: string | undefined): Verdict =>
+  askAboutPeer(facts, 'input', protocol, port, source);
 
 export const letsOut = (
-  facts: FactIndex,
-  host: string,
+  facts: HostFacts,
   { protocol, port }: Traffic,
   destination: string | undefined,
-): Verdict => askAboutPeer(facts, host, 'output', protocol, port, destination);
+): Verdict => askAboutPeer(facts, 'output', protocol, port, destination);
 
 /** The security groups that were shown are taken to be all that the nodes have. */
 export function cloudLetsIn(facts: FactIndex, traffic: Traffic, source: string | undefined): Verdict {

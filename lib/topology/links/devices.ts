@@ -1,6 +1,6 @@
 /** The devices that a host's pod traffic leaves by. */
 import type { Origin } from '@/lib/evidence/evidence';
-import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOf, backendOfDevice } from '@/lib/knowledge/cnis/devices';
@@ -22,30 +22,30 @@ export const mtuOf = (link: Known<'link'> | undefined): Mtu[] =>
 
 export const largest = (mtus: Mtu[]): Mtu | undefined => mtus.toSorted((a, b) => b.bytes - a.bytes)[0];
 
-const tunnelOfCni = oncePerHost((facts: FactIndex, host: string, cni: string): Known<'link'> | undefined => {
+const tunnelOfCni = oncePerHost((facts: HostFacts, cni: string): Known<'link'> | undefined => {
   // Loading the ipip module makes a tunl0 whether or not anything uses it.
   const isIdle = (link: Known<'link'>) =>
     link.up === false || (link.name === 'tunl0' && link.addresses?.length === 0);
   const profile = cni === 'unknown' ? undefined : cniProfile(cni);
-  return linksOn(facts, host).find((link) => !isIdle(link) && backendOfDevice(link.name, profile));
+  return linksOn(facts).find((link) => !isIdle(link) && backendOfDevice(link.name, profile));
 });
 
-export const tunnelOn = ({ facts, network }: Topology, { name }: Machine): Known<'link'> | undefined =>
-  tunnelOfCni(facts, name, network.cni);
+export const tunnelOn = ({ network }: Topology, { facts }: Machine): Known<'link'> | undefined =>
+  tunnelOfCni(facts, network.cni);
 
 /** The device that the tunnel is known to use; failing that the widest, so that a guess raises no alarm. */
 export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {
-  const { facts, network } = topology;
+  const { network } = topology;
   const { name, node } = machine;
   const bound = tunnelOn(topology, machine)?.vxlan?.device;
   const named =
     bound ??
-    eventsOn(facts, name, 'flannel-interface').at(-1)?.subject ??
-    settingOn(facts, name, 'k3s', 'flannel-iface')?.value ??
-    settingOn(facts, name, 'flanneld', 'iface')?.value ??
+    eventsOn(machine.facts, 'flannel-interface').at(-1)?.subject ??
+    settingOn(machine.facts, 'k3s', 'flannel-iface')?.value ??
+    settingOn(machine.facts, 'flanneld', 'iface')?.value ??
     network.agents.map(({ flags }) => flags?.iface).find(isPresent);
   const endpoint = network.attachments.get(name)?.endpoint ?? node?.internalIps?.[0];
-  const links = physicalLinks(facts, name).filter(({ up }) => up !== false);
+  const links = physicalLinks(machine.facts).filter(({ up }) => up !== false);
   const used =
     links.find((link) => link.name === named) ??
     links.find(({ addresses }) => addresses?.some(({ ip }) => ip === endpoint));

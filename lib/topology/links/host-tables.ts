@@ -56,11 +56,11 @@ export class HostTables {
   static of(topology: Topology, host: string): HostTables {
     const { facts } = topology;
     return new HostTables({
-      routes: routesOn(facts, host),
-      neighbours: facts.on(host, 'neighbour'),
-      forwarding: facts.on(host, 'fdb'),
+      routes: routesOn(facts.host(host)),
+      neighbours: facts.host(host).on('neighbour'),
+      forwarding: facts.host(host).on('fdb'),
       folded: foldedTablesOn(topology, host),
-      whole: (table, scope) => facts.wholeOn(host, table, scope),
+      whole: (table, scope) => facts.host(host).whole(table, scope),
     });
   }
 

@@ -1,5 +1,5 @@
 /** What a host's own state says of how far its pings can be trusted. */
-import { oncePerHost, type FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import type { FirewallRule } from '@/lib/evidence/facts';
 import { familyOf, type Family } from '@/lib/net/range';
 import { askFirewall } from '@/lib/topology/firewall/firewall';
@@ -18,8 +18,8 @@ export const FORWARDING: Record<Family, string[]> = {
 };
 
 /** Only the running kernel's value counts. */
-export const forwardsOn = oncePerHost((facts: FactIndex, host: string, family: Family): boolean => {
-  const setting = sysctlOn(facts, host, ...FORWARDING[family]);
+export const forwardsOn = oncePerHost((facts: HostFacts, family: Family): boolean => {
+  const setting = sysctlOn(facts, ...FORWARDING[family]);
   return setting?.running === true && setting.value !== '0';
 });
 
@@ -38,9 +38,9 @@ export function fellSilentAfter(machine: Machine, at: number | undefined): boole
 }
 
 /** The host's rules that name ICMP, and may apply to this ping. */
-function rulesOnPing(facts: FactIndex, host: string, packet: Packet): FirewallRule[] {
+function rulesOnPing(facts: HostFacts, packet: Packet): FirewallRule[] {
   return facts
-    .on(host, 'firewallChain')
+    .on('firewallChain')
     .filter(
       ({ family = 4, hook = packet.hook }) =>
         family === familyOf(packet.source ?? '') && hook === packet.hook,
@@ -50,13 +50,13 @@ function rulesOnPing(facts: FactIndex, host: string, packet: Packet): FirewallRu
     .filter((rule) => ruleFit(rule, packet) !== 'no');
 }
 
-function dropsPing(facts: FactIndex, host: string, packet: Packet): boolean {
-  const verdict = askFirewall(facts, host, packet);
+function dropsPing(facts: HostFacts, packet: Packet): boolean {
+  const verdict = askFirewall(facts, packet);
   // What firewalld's and ufw's own listings leave out lets pings in.
   if (verdict.result === 'drop' && /^(?:iptables|nft)$/.test(verdict.drop.ruleset.tool)) return true;
   if (verdict.result === 'accept') return false;
   // A rule for requests alone, or for replies, leaves the verdict open.
-  return rulesOnPing(facts, host, packet).some(({ type }) => type === 'drop');
+  return rulesOnPing(facts, packet).some(({ type }) => type === 'drop');
 }
 
 const pingsBetween = (own?: string, other?: string, device?: Device): Packet[] => [
@@ -71,12 +71,10 @@ function overlayPings(topology: Topology, host: Machine, peer: Machine): Packet[
 
 /** Whether the host's own rules let only so many pings through, or only those of some size. */
 export function limitsPings(topology: Topology, host: Machine, peer: Machine, by: 'rate' | 'size'): boolean {
-  const { facts } = topology;
   const isLimit = ({ tests }: FirewallRule) => tests.some(({ type }) => type === by);
   return overlayPings(topology, host, peer).some(
     (packet) =>
-      rulesOnPing(facts, host.name, packet).some(isLimit) &&
-      askFirewall(facts, host.name, packet).result !== 'accept',
+      rulesOnPing(host.facts, packet).some(isLimit) && askFirewall(host.facts, packet).result !== 'accept',
   );
 }
 
@@ -87,7 +85,7 @@ export function filtersPings(
   peer: Machine,
   underlayAnswers: boolean,
 ): boolean {
-  const drops = (packet: Packet) => dropsPing(topology.facts, host.name, packet);
+  const drops = (packet: Packet) => dropsPing(host.facts, packet);
   if (!overlayPings(topology, host, peer).some(drops)) return false;
   // A rule that would equally drop the pings that were answered is about some other ICMP.
   const nic = { isNot: isVirtualDevice };

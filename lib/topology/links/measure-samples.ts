@@ -59,8 +59,8 @@ function pasted(topology: Topology): Sample[] {
     const [from, to] = [machines.named(origin.host), only(holders.get(target) ?? [])];
     if (!from || !to || from === to || !network.attachments.has(from.name)) return [];
     const [overlay] = plainPings(probe);
-    const underlay = facts
-      .on(from.name, 'probe')
+    const underlay = from.facts
+      .on('probe')
       .flatMap(plainPings)
       .find((pings) => holds(topology, to, pings.target));
     return [{ from, to, underlay, overlay, origin }];

@@ -76,7 +76,7 @@ function filterJudge(topology: Topology, samples: Sample[]): (failed: Sample) =>
   const answers = new Set(answered.map(({ to }) => to));
   const hears = new Set(answered.map(({ from }) => from));
   const answersUnderlay = new Set(samples.flatMap(({ to, underlay }) => (isAnswered(underlay) ? to : [])));
-  const isOpen = ({ name }: Machine) => hasFirewallListing(topology.facts, name);
+  const isOpen = ({ facts }: Machine) => hasFirewallListing(facts);
   return ({ from, to, underlay, overlay }) => {
     const filters = (host: Machine, peer: Machine) =>
       filtersPings(topology, host, peer, isAnswered(underlay));
@@ -99,14 +99,14 @@ function isLimited(topology: Topology, { from, to, fullSize }: Sample, failure: 
   return fullSize?.mtu === undefined && (limits('rate') || limits('size'));
 }
 
-function passOf({ facts }: Topology, sample: Sample, stale: Set<string>): ProbeOutcome {
+function passOf(sample: Sample, stale: Set<string>): ProbeOutcome {
   const { from, to, underlay, overlay, fullSize } = sample;
   if (!isAnswered(fullSize)) {
     if (isAnswered(overlay)) return 'full-size-untried';
     return isAnswered(underlay) ? 'underlay-only' : 'not-run';
   }
   const family = familyOf(fullSize?.target ?? '');
-  const forwards = ({ name }: Machine) => !stale.has(name) && forwardsOn(facts, name, family);
+  const forwards = ({ name, facts }: Machine) => !stale.has(name) && forwardsOn(facts, family);
   return forwards(from) && forwards(to) ? 'passed' : 'forwarding-unproved';
 }
 
@@ -124,7 +124,7 @@ export const measurementsIn = memoise((topology: Topology): Measurements => {
     if (!failure) {
       if (fellSilentAfter(from, at) || fellSilentAfter(to, at)) return 'peer-down';
       const isOver = back && isClearlyOlder(sample, back) && disproves(sample, back);
-      return isOver && isFailure(outcomeOf(back)) ? 'contradicted' : passOf(topology, sample, staleHosts);
+      return isOver && isFailure(outcomeOf(back)) ? 'contradicted' : passOf(sample, staleHosts);
     }
     if (wasAway(from, at) || wasAway(to, at)) return 'peer-down';
     const recent = back && !isClearlyOlder(back, sample) ? back : undefined;

@@ -123,7 +123,7 @@ export const sortOf = ({ table, device, family, bits }: Known<'tableDigest'>): s
 export const foldedTablesIn = memoise((topology: Topology): FoldedTable[] => {
   const { facts, machines } = topology;
   if (!facts.one('tableDigest')) return [];
-  const digests = machines.all.flatMap(({ name }) => digestsOn(facts, name));
+  const digests = machines.all.flatMap(({ facts }) => digestsOn(facts));
   return [...groupBy(digests, sortOf)].flatMap(([id, alike]) => unfoldAlike(topology, alike, id));
 });
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Observation } from '@/lib/evidence/evidence';
-import { FactIndex, oncePerHost } from '@/lib/evidence/fact-index';
+import { FactIndex } from '@/lib/evidence/fact-index';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { originOf } from '@/lib/evidence/known';
 
 const seen = (kind, locator, time, facts, more = {}) =>
@@ -30,7 +31,12 @@ describe('FactIndex', () => {
         .map(({ name }) => name),
     ).toEqual(['one', 'two', 'three']);
 
-    const namesOn = oncePerHost((facts, host) => facts.on(host, 'module').map(({ name }) => name));
+    const namesOn = oncePerHost((facts, host) =>
+      facts
+        .host(host)
+        .on('module')
+        .map(({ name }) => name),
+    );
     const [before, after] = [indexOf(a1, b1), indexOf(a1, b1, a2)];
     expect([namesOn(before, 'a'), namesOn(after, 'a')]).toEqual([['one'], ['one', 'three']]);
     expect(namesOn(after, 'b')).toBe(namesOn(before, 'b'));

@@ -24,11 +24,20 @@ const AFTER = { time: LATER, more: forwarding(1) };
 function stateOf(evidence) {
   const { facts } = buildTopology(evidence);
   return {
-    mtus: facts.on('w1', 'link').map(({ mtu }) => mtu),
-    routes: facts.on('w1', 'route').length,
-    chains: facts.on('w1', 'firewallChain').length,
-    forwards: facts.on('w1', 'setting').find(({ area }) => area === 'sysctl')?.value,
-    hasKubelet: facts.on('w1', 'process').some(({ program }) => program === 'kubelet'),
+    mtus: facts
+      .host('w1')
+      .on('link')
+      .map(({ mtu }) => mtu),
+    routes: facts.host('w1').on('route').length,
+    chains: facts.host('w1').on('firewallChain').length,
+    forwards: facts
+      .host('w1')
+      .on('setting')
+      .find(({ area }) => area === 'sysctl')?.value,
+    hasKubelet: facts
+      .host('w1')
+      .on('process')
+      .some(({ program }) => program === 'kubelet'),
   };
 }
 
