@@ -12,7 +12,17 @@ import { isInSentence, pairsIn, partsOf, RUN } from '@/lib/report/pseudonyms/tok
 
 const LIB = path.join(import.meta.dirname, '../lib');
 /** The code that writes evidence or reads it. */
-const FOLDERS = ['knowledge', 'evidence', 'parse', 'topology', 'checks', 'report', 'sources'];
+const FOLDERS = [
+  'knowledge',
+  'evidence',
+  'parse',
+  'topology',
+  'fixes',
+  'checks',
+  'analysis',
+  'report',
+  'sources',
+];
 
 const terms = new Set<string>();
 const prose = new Set([...english, ...american].map((word) => word.toLowerCase()));

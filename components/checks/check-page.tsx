@@ -2,7 +2,7 @@ import Link from 'next/link';
 import { FLANNEL_GUIDE } from '@/components/guides/flannel-guide';
 import { ReadingLink } from '@/components/guides/reading-link';
 import { Card } from '@/components/ui/section';
-import { explainersOf } from '@/lib/checks/causes';
+import { explainersOf } from '@/lib/analysis/causes';
 import { FAMILIES, type Check } from '@/lib/checks/check';
 
 export function CheckList({ title, checks }: { title: string; checks: Check[] }) {

@@ -4,7 +4,7 @@ import { collectCommand, useAdded, useEvidenceTab, type LiveCluster } from './de
 import { useReport } from '@/components/report/report-context';
 import { Command } from '@/components/ui/command';
 import { Section } from '@/components/ui/section';
-import type { Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import { HOST_NAME } from '@/lib/parse/upload-rules';
 import { unique } from '@/lib/util/collections';
 

@@ -16,7 +16,8 @@ import { Command } from '@/components/ui/command';
 import { Notice } from '@/components/ui/notice';
 import { ForOperators } from '@/components/ui/role';
 import { Section } from '@/components/ui/section';
-import { settleApart, type Compared, type Finding, type Quote } from '@/lib/checks/finding';
+import { settleApart, type Compared, type Finding } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import { HARMS, type Fix, type FixStep } from '@/lib/knowledge/fix';
 
 export function Certainty({ certainty }: Pick<Finding, 'certainty'>) {

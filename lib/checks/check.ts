@@ -1,9 +1,11 @@
-import type { Compared, Finding, LinkEffect, Quote, Reading, Severity } from './finding';
+import type { Compared, Finding, LinkEffect, Reading, Severity } from './finding';
+import type { Quote } from '@/lib/topology/quote';
 import type { Capability } from '@/lib/knowledge/capabilities';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 
 export const FAMILIES = {
   addresses: 'Addresses',
@@ -90,3 +92,7 @@ export interface Check {
   explainedBy?: readonly CheckId[];
   run(topology: Topology, context: CheckContext): Outcome;
 }
+
+/** A log whose host is not known may be that of any node, and an unnamed host may be one of these. */
+export const reachOf = (hosts: { name: string }[]): { name: string }[] | 'all' =>
+  hosts.some(({ name }) => name === UNNAMED_HOST) ? 'all' : [...hosts, { name: UNNAMED_HOST }];

@@ -1,7 +1,6 @@
-import type { Origin } from '@/lib/evidence/evidence';
-import type { EventFact } from '@/lib/evidence/facts';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
+import type { Quote } from '@/lib/topology/quote';
 
 export type Severity = 'error' | 'warning' | 'info';
 
@@ -11,17 +10,6 @@ export interface Compared {
   value: string;
   note?: string;
   wrong?: boolean;
-}
-
-export interface Quote {
-  origin: Origin;
-  /** The object that was read: "Node w1". */
-  subject: string;
-  text: string;
-  /** The part of `text` that proves the point. */
-  mark?: string;
-  /** Of a logged message: why it may not stand, or null. */
-  doubt?: EventFact['doubt'] | null;
 }
 
 /** What a finding does to overlay links. It holds for each pair of one of `nodes` and one of `peers`. */

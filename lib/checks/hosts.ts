@@ -2,7 +2,7 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { memoise } from '@/lib/util/memoise';
 import { needs, type Outcome, type Problem } from './check';
-import { GET } from './commands';
+import { GET } from '@/lib/fixes/commands';
 
 /** The machines that have evidence of their own. */
 export const describedHosts = memoise(({ machines }: Topology): Machine[] =>

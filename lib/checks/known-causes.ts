@@ -1,73 +1,72 @@
 /** Makes a check of each cause that lib/knowledge/programs declares. */
-import type { Known } from '@/lib/evidence/known';
+import type { EventFact } from '@/lib/evidence/facts';
+import { resume, staysUp } from '@/lib/fixes/kubelet';
+import { showPods } from '@/lib/fixes/nodes';
+import { nodeName, onEach, restartAgent } from '@/lib/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { KNOWN_CAUSES, programOf } from '@/lib/knowledge/programs';
+import { startFailure } from '@/lib/topology/kubelet-state';
 import type { Machine } from '@/lib/topology/machines';
+import { standingPodFailure } from '@/lib/topology/pod-failures';
+import { quoteEvent } from '@/lib/topology/quote';
 import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { needs, NOT_APPLICABLE, type Check, type Problem } from './check';
-import { sandboxFailures } from './cni/failures';
-import { GET } from './commands';
-import { nodeName, onEach, restartKubelet } from './fixes/services';
-import { describedHosts } from './hosts';
-import { startFailure } from './nodes/kubelet-state';
-import { quoteEvent } from './quote';
+import { machineCheck, type Fault, type Group, type Words } from './machine-check';
 
 type Cause = (typeof KNOWN_CAUSES)[number];
 
-interface Said {
-  machine: Machine;
-  event: Known<'event'>;
+type Said = Fault & Pick<EventFact, 'values'>;
+
+function look({ id, until = [], breaks, byPlugin }: Cause, machine: Machine): Said | undefined {
+  const event = byPlugin ? standingPodFailure(machine, id, ...until) : standing(machine.facts, id, until);
+  if (!event || (breaks?.includes('kubelet') && !startFailure(machine, id))) return undefined;
+  return { quotes: [quoteEvent(event)], values: event.values, kind: JSON.stringify(event.values) };
 }
 
-function stillSaid({ id, until, breaks, byPlugin }: Cause, topology: Topology): Said[] {
-  if (byPlugin)
-    return sandboxFailures(topology, (type) => type === id).filter(({ event }) =>
-      standing(topology.facts.host(event.origin.host ?? ''), id, until),
-    );
-  return describedHosts(topology).flatMap((machine) => {
-    const event = standing(machine.facts, id, until);
-    const isOver = event && breaks.includes('kubelet') && !startFailure(machine, id);
-    return event && !isOver ? { machine, event } : [];
-  });
+function usualConfirmation({ breaks, byPlugin }: Cause, machine: Machine, topology: Topology): FixStep {
+  if (breaks?.includes('kubelet')) return staysUp(machine, topology);
+  if (byPlugin) return showPods(machine, 'The waiting pods start by themselves.');
+  return { text: 'The message is no longer logged.' };
 }
 
-function describe(cause: Cause, group: NonEmpty<Said>, { install }: Topology): Problem {
-  const [{ machine, event }] = group;
-  const nodes = unique(group.map((said) => said.machine));
+function describe(cause: Cause, group: Group<Said>, topology: Topology): Words {
+  const [{ machine, name, values }] = group;
   const where = {
-    nodes: who(nodes),
-    host: machine.name,
-    node: nodeName(machine.name),
-    restartKubelet: onEach(nodes, (first) => [restartKubelet(first, install, 'Restart the kubelet.')]),
+    nodes: who(group),
+    host: name,
+    node: nodeName(name),
+    resume: resume(machine, topology),
+    restartCni: restartAgent(machine, topology),
   };
+  // Each named group takes part in every match.
+  const given = { ...values, ...where } as Parameters<NonNullable<Cause['fix']>>[0];
+  const steps = cause.fix?.(given) ?? [{ text: cause.remedy, on: name }];
   return {
-    severity: cause.severity,
-    nodes,
-    evidence: group.map((said) => quoteEvent(said.event)),
-    ...cause.finding({ ...event.values, ...where } as Parameters<Cause['finding']>[0]),
+    severity: cause.severity ?? 'error',
+    title: cause.says?.(given) ?? `${cause.title} on ${where.nodes}`,
+    effect: cause.effect,
+    fix: {
+      steps: steps.some(({ on }) => on) ? onEach(group, () => steps) : steps,
+      confirm: cause.confirm ?? usualConfirmation(cause, machine, topology),
+    },
   };
 }
 
-const checkOf = (cause: Cause): Check => ({
-  id: cause.id,
-  family: cause.family,
-  title: cause.title,
-  explanation: cause.explanation,
-  proof: `A log says "${cause.clue}".`,
-  quietOn: [cause.quietOn, 'The same line before a recovery'],
-  remedy: cause.remedy,
-  breaks: cause.breaks,
-  run(topology) {
-    const alike = groupBy(stillSaid(cause, topology), ({ event }) => JSON.stringify(event.values ?? {}));
-    if (alike.size > 0) return [...alike.values()].map((group) => describe(cause, group, topology));
-    if (describedHosts(topology).length === 0)
-      return cause.byPlugin ? NOT_APPLICABLE : needs(GET.hostReports);
+export const KNOWN_CAUSE_CHECKS = KNOWN_CAUSES.map((cause) =>
+  machineCheck({
+    id: cause.id,
+    family: cause.family,
+    title: cause.title,
+    explanation: cause.explanation,
+    proof: `A log says "${cause.clue}".`,
+    quietOn: [`"${cause.nearMiss}"`, 'The same line before a recovery'],
+    remedy: cause.remedy,
+    breaks: cause.breaks,
+    look: (machine) => look(cause, machine),
     // It passes only where its program was heard.
-    const program = programOf(cause.id);
-    return topology.facts.all('event').some(({ type }) => programOf(type) === program) ? [] : NOT_APPLICABLE;
-  },
-});
-
-export const KNOWN_CAUSE_CHECKS = KNOWN_CAUSES.map(checkOf);
+    couldShow: ({ facts }) => facts.on('event').some(({ type }) => programOf(type) === programOf(cause.id)),
+    needs: null,
+    describe: (group, topology) => describe(cause, group, topology),
+  }),
+);

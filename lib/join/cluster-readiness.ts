@@ -1,6 +1,6 @@
 import type { Finding } from '@/lib/checks/finding';
 import { FIX as SET_ENDPOINT } from '@/lib/checks/joining/no-control-plane-endpoint';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteValue } from '@/lib/topology/quote';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import { isAtLeast } from '@/lib/util/version';
 import { bindingsExist, clusterInfoIsUsable, endpointIsCurrent } from './cluster-discovery';

@@ -3,7 +3,7 @@ import { capacityOf } from '@/lib/checks/addresses/capacity';
 import { makeRoom } from '@/lib/checks/addresses/cluster-cidr-exhausted';
 import type { Finding } from '@/lib/checks/finding';
 import { isReady } from '@/lib/checks/joining/attempts';
-import { quoteNode, quoteRange } from '@/lib/checks/quote';
+import { quoteNode, quoteRange } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { freeBlocks } from '@/lib/net/blocks';

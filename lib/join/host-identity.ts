@@ -1,7 +1,7 @@
 /** Which machine the host is, and what time it has. */
 import type { Finding } from '@/lib/checks/finding';
-import { newMachineId } from '@/lib/checks/fixes/nodes';
-import { quoteHost } from '@/lib/checks/quote';
+import { newMachineId } from '@/lib/fixes/nodes';
+import { quoteHost } from '@/lib/topology/quote';
 import { ownAddresses, settingOn } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import { sh } from '@/lib/util/shell';

@@ -2,7 +2,7 @@
 import type { Finding } from '@/lib/checks/finding';
 import { inTheWayOn, type Leftover } from '@/lib/checks/joining/leftovers';
 import { describe } from '@/lib/checks/joining/leftovers-of-earlier-install';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import { exists, filesIn } from '@/lib/topology/host';
 import { isRancherJoin, joinsAsMaster } from './endpoint';
 import { CHECK_AGAIN, foreseen, type Rehearsal } from './rehearsal';

@@ -1,6 +1,6 @@
 /** The host's interfaces, routes and firewall. */
 import type { Finding } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { SourcePart } from '@/lib/evidence/evidence';
 import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import { familyOf } from '@/lib/net/range';

@@ -1,7 +1,6 @@
 /** The kubelet, the runtime and the kernel settings that kubeadm expects to find. */
-import { quoteStated } from '@/lib/checks/nodes/faults';
-import { persistSysctl } from '@/lib/checks/overlay/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { persistSysctl } from '@/lib/fixes/hosts';
+import { quoteHost, quoteStated } from '@/lib/topology/quote';
 import { familyOf } from '@/lib/net/range';
 import { runs, serviceOn, settingOn } from '@/lib/topology/host';
 import { sysctlOn } from '@/lib/topology/host-network';

@@ -4,8 +4,8 @@
  */
 import { CHECKS } from '@/lib/checks/catalogue';
 import type { Finding } from '@/lib/checks/finding';
-import { restartKubelet } from '@/lib/checks/fixes/services';
-import { runChecks } from '@/lib/checks/run';
+import { restartKubelet } from '@/lib/fixes/services';
+import { runChecks } from '@/lib/analysis/run';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import { isHostKind, type NodeFact, type SettingFact } from '@/lib/evidence/facts';

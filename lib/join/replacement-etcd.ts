@@ -1,9 +1,9 @@
 /** The steps of a replacement that concern etcd. */
-import { confirmHealth, etcdctl, listMembers } from '@/lib/checks/etcd/etcdctl';
+import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { etcdQuorumLost } from '@/lib/checks/etcd/etcd-quorum-lost';
-import { backUpCluster } from '@/lib/checks/fixes/backup';
+import { backUpCluster } from '@/lib/fixes/backup';
 import { isReady } from '@/lib/checks/joining/attempts';
-import { runChecks } from '@/lib/checks/run';
+import { runChecks } from '@/lib/analysis/run';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { EtcdMemberFact } from '@/lib/evidence/facts';
 import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd-health';

@@ -1,6 +1,6 @@
 import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
-import { settledFirst } from '@/lib/checks/run';
+import { settledFirst } from '@/lib/analysis/run';
 import { isNonEmpty } from '@/lib/util/collections';
 import type { Requirement } from './types';
 

@@ -6,8 +6,8 @@ import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
 import { bootstrapTokenExpired } from '@/lib/checks/joining/bootstrap-token-expired';
 import { HOST_IS_LISTED } from '@/lib/checks/joining/steps';
-import { quoteValue } from '@/lib/checks/quote';
-import { runChecks } from '@/lib/checks/run';
+import { quoteValue } from '@/lib/topology/quote';
+import { runChecks } from '@/lib/analysis/run';
 import type { Capability } from '@/lib/knowledge/capabilities';
 import { isMaster } from '@/lib/topology/machines';
 

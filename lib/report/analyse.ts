@@ -1,6 +1,6 @@
 import { CHECKS } from '@/lib/checks/catalogue';
 import type { CheckResult, Finding } from '@/lib/checks/finding';
-import { runChecks } from '@/lib/checks/run';
+import { runChecks } from '@/lib/analysis/run';
 import type { Evidence, SourceState } from '@/lib/evidence/evidence';
 import type { Spread } from '@/lib/topology/comparison';
 import { buildTopology, type Topology } from '@/lib/topology/topology';

@@ -1,5 +1,5 @@
-import { GET } from '@/lib/checks/commands';
-import { etcdctl } from '@/lib/checks/etcd/etcdctl';
+import { GET } from '@/lib/fixes/commands';
+import { etcdctl } from '@/lib/fixes/etcd/etcdctl';
 import { ETCD_COMMAND_LINE, ETCD_LOG } from '@/lib/checks/etcd/members';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';

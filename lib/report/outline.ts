@@ -1,6 +1,7 @@
 import { etcdFlags } from './etcd-flags';
 import { isOutdated, type Report, type ReportNode } from './report';
-import type { Finding, Quote, Unconfirmed } from '@/lib/checks/finding';
+import type { Finding, Unconfirmed } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import { HARMS, type FixStep } from '@/lib/knowledge/fix';
 import type { SourceState } from '@/lib/evidence/evidence';
 import { groupBy, isPresent } from '@/lib/util/collections';

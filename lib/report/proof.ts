@@ -1,6 +1,6 @@
 /** Whether a fault that the checks no longer find is gone, or merely out of sight. */
 import { checkOf, CHECKS } from '@/lib/checks/catalogue';
-import { explainersOf } from '@/lib/checks/causes';
+import { explainersOf } from '@/lib/analysis/causes';
 import type { Finding, Unconfirmed } from '@/lib/checks/finding';
 import type { Origin } from '@/lib/evidence/evidence';
 import { measurementsIn } from '@/lib/topology/links/measurements';

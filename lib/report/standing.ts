@@ -1,6 +1,6 @@
 /** Nothing clears without proof: what a live cluster's last report found stands until something ends it. */
 import type { Finding, Unconfirmed } from '@/lib/checks/finding';
-import { rank } from '@/lib/checks/rank';
+import { rank } from '@/lib/analysis/rank';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { judge, reportOf, type Judgement, type Occasion } from './analyse';

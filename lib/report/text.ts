@@ -16,7 +16,8 @@ import {
 } from './outline';
 import { printable, printableLines } from './printable';
 import type { Report } from './report';
-import { settleApart, type Compared, type Quote } from '@/lib/checks/finding';
+import { settleApart, type Compared } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 
 const indented = (lines: string[], by = 2) => lines.map((line) => ' '.repeat(by) + line);

@@ -6,6 +6,8 @@ import { originOf, type Known } from '@/lib/evidence/known';
 import { isAtLeast } from '@/lib/util/version';
 import { eventsOn, runs, settingOn } from './host';
 import type { Machine } from './machines';
+import { unitOf } from '@/lib/knowledge/installers/installer';
+import type { Install } from './install';
 
 export const RUNTIMES = ['containerd', 'crio', 'docker'] as const;
 
@@ -71,3 +73,7 @@ export function runtimeOn(machine: Machine): Runtime | undefined {
     ? 'docker'
     : undefined;
 }
+
+/** The systemd unit that runs this machine's kubelet. */
+export const kubeletUnit = ({ roles }: Machine, { profile }: Install): string =>
+  unitOf(profile, roles.has('control-plane') || roles.has('etcd'));

@@ -25,6 +25,8 @@ export interface Machine {
   readonly expected?: Known<'expectedHost'>;
   /** Its unfinished pods. */
   readonly pods: Known<'pod'>[];
+  /** What was logged of pods that got no network here, and is not shown to be over. */
+  readonly podFailures: Known<'event'>[];
   /** The ranges that its pods take their addresses from. */
   readonly blocks: Block[];
   /** Its end of the pod network's links. Absent when it takes no part. */
@@ -53,7 +55,16 @@ function rolesOf({ roles }: Known<'node'>): Set<Role> {
 
 /** One of which only the name is known, and its own evidence if it has any. */
 export function bareMachine(name: string, origin: Origin, facts: FactIndex): Machine {
-  return { name, origin, facts: facts.host(name), roles: new Set(), addresses: [], pods: [], blocks: [] };
+  return {
+    name,
+    origin,
+    facts: facts.host(name),
+    roles: new Set(),
+    addresses: [],
+    pods: [],
+    podFailures: [],
+    blocks: [],
+  };
 }
 
 /** Decides which names and addresses are one machine. Two Nodes are never merged. */

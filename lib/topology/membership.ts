@@ -71,3 +71,10 @@ export function addHostRoles(machines: Machines): void {
       machines.addRole(machine, 'worker');
   }
 }
+
+/** A balancer, a lone etcd member or a host that has not joined needs no pod network. */
+export function carriesPods(machine: Machine): boolean {
+  const { roles } = machine;
+  const hasOtherJob = roles.size > 0 && !roles.has('worker') && !roles.has('control-plane');
+  return hasJoined(machine) ?? !hasOtherJob;
+}

@@ -48,3 +48,7 @@ export const isReadySince = (machine: Machine, seen: Origin): boolean =>
   machine.node !== undefined &&
   conditionOf(machine, 'Ready')?.status === 'True' &&
   !isLater(seen, originOf(machine.node, 'conditions'));
+
+/** The newest such message, unless flannel started or a join completed after it. */
+export const complaintOn = ({ facts }: Machine, type: EventType): Known<'event'> | undefined =>
+  standing(facts, type, 'flannel-started', 'join-completed');

@@ -9,15 +9,24 @@ import { buildEtcd } from './etcd';
 import { withoutOutdatedEtcd } from './etcd-outdated';
 import type { EtcdView } from './etcd-view';
 import { placeHosts } from './host-names';
-import { detectInstall } from './install';
+import { detectInstall, type Install } from './install';
 import { Machines } from './machines';
 import { placeApiServerAddresses, placeApiServerPods } from './masters';
 import { addHostRoles } from './membership';
 import { findNamesakes, type Namesakes } from './namesakes';
 import { podAddresses, type PodAddress } from './pod-addresses';
-import { readRangeSettings } from './range-settings';
+import { placePodFailures } from './pod-failures';
+import { readRangeSettings, type RangeSettings } from './range-settings';
+import { memoise } from '@/lib/util/memoise';
 
-export interface Topology extends NetworkInput {
+/** What holds for every machine. It leads to none of them. */
+export interface ClusterView {
+  install: Install;
+  ranges: RangeSettings;
+  network: Omit<PodNetwork, 'blocks' | 'attachments'>;
+}
+
+export interface Topology extends NetworkInput, ClusterView {
   network: PodNetwork;
   etcd: EtcdView;
   podAddresses: PodAddress[];
@@ -50,6 +59,7 @@ export function buildTopology(given: Evidence): Topology {
   if (!install.managedBy) placeApiServerAddresses(facts, machines);
   const input = { facts, install, machines, ranges: readRangeSettings(facts) };
   const network = buildPodNetwork(input);
+  placePodFailures(input, network);
   machines.freeze(network);
   return {
     ...input,
@@ -61,3 +71,8 @@ export function buildTopology(given: Evidence): Topology {
     namesakes: findNamesakes(given),
   };
 }
+
+export const clusterViewOf = memoise(
+  ({ install, ranges, network: { blocks, attachments, ...network } }: Topology): ClusterView =>
+    Object.freeze({ install, ranges, network: Object.freeze(network) }),
+);

@@ -1,5 +1,5 @@
 /** Wrapping a packet at the sender, and unwrapping it at the receiver. */
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import { trafficName, type Tunnel } from '@/lib/checks/traffic/tunnel';
 import { originOf } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';

@@ -1,6 +1,5 @@
 /** Turns what the operator typed into a place in the cluster. */
-import { namesOf } from '@/lib/checks/overlay/hosts';
-import { podName } from '@/lib/checks/quote';
+import { podName } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp, contains } from '@/lib/net/range';
 import { isLoopback } from '@/lib/net/scope';
@@ -8,7 +7,7 @@ import { hasDeparted } from '@/lib/topology/departed';
 import { ownAddresses } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { only, unique } from '@/lib/util/collections';
+import { only, unique, namesOf } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import type { TraceEnd, Untraceable } from './trace';
 

@@ -1,5 +1,5 @@
 /** The firewalls that a packet meets. */
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import { blockOf } from '@/lib/checks/traffic/blocks';
 import { podPacket } from '@/lib/checks/traffic/forwarded-packets';
 import { LIST_RULES } from '@/lib/checks/traffic/opening';

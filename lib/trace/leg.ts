@@ -1,6 +1,5 @@
 /** What the judges of single hops share. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Family } from '@/lib/net/range';
 import { ENTRY_NAMES } from '@/lib/report/links';
 import type { Entry } from '@/lib/topology/links/entries';

@@ -1,6 +1,6 @@
 /** The hops that a host's routing decides: to and from its pods, forwarding, and the route to another node. */
 import { cutOffOn } from '@/lib/checks/overlay/pod-bridge-down';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOfDevice, isPodBridge } from '@/lib/knowledge/cnis/devices';

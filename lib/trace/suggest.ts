@@ -1,4 +1,4 @@
-import { podName } from '@/lib/checks/quote';
+import { podName } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
 import type { Suggestion } from './trace';
 

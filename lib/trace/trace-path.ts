@@ -1,6 +1,6 @@
 /** Follows a packet and its reply through the evidence. Nothing is sent. */
 import type { Finding } from '@/lib/checks/finding';
-import { carriesPods } from '@/lib/checks/overlay/hosts';
+import { carriesPods } from '@/lib/topology/membership';
 import { familyOf, ofFamily, type Family } from '@/lib/net/range';
 import type { Topology } from '@/lib/topology/topology';
 import { findPlace, type Place } from './ends';

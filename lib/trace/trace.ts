@@ -1,4 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import type { FirewallHook } from '@/lib/evidence/facts';
 
 export interface TraceEnd {

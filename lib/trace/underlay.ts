@@ -1,6 +1,5 @@
 /** The network between two hosts, of which only probes tell. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Pings } from '@/lib/evidence/facts';
 import { canonicalIp, contains, familyOf } from '@/lib/net/range';
 import type { ProbeOutcome } from '@/lib/topology/links/link-evidence';

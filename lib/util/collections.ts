@@ -55,3 +55,5 @@ export function commonest<T>(values: (T | null | undefined)[]): T | undefined {
 /** For objects made by the thousand: Node 20 gives each `{ ...a, b }` a hidden class of its own, which slows every read of it. */
 export const extend = <A extends object, B extends object>(object: A, more: B): A & B =>
   Object.assign({}, object, more);
+
+export const namesOf = (hosts: readonly { name: string }[]): string[] => hosts.map(({ name }) => name);

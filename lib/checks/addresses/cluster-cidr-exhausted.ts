@@ -1,15 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET, rangesCommand } from '@/lib/checks/commands';
+import { GET, rangesCommand } from '@/lib/fixes/commands';
 import type { Compared } from '@/lib/checks/finding';
-import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
-import {
-  freeRange,
-  movePodRange,
-  setClusterCidr,
-  setFlannelNetwork,
-  widerRange,
-} from '@/lib/checks/fixes/ranges';
-import { quoteEvent, quoteNode, quoteRange } from '@/lib/checks/quote';
+import { SHOW_POD_CIDRS } from '@/lib/fixes/nodes';
+import { freeRange, movePodRange, setClusterCidr, setFlannelNetwork, widerRange } from '@/lib/fixes/ranges';
+import { quoteEvent, quoteNode, quoteRange } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';

@@ -1,8 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { quoteHost, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, overlaps, toRange } from '@/lib/net/range';

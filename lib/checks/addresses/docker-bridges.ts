@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { canonicalCidr, contains, familyOf } from '@/lib/net/range';

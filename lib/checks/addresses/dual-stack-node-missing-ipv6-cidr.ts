@@ -1,9 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { reRegister } from '@/lib/checks/fixes/nodes';
-import { setClusterCidr } from '@/lib/checks/fixes/ranges';
-import { quoteHost, quoteNode, quoteRange } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { reRegister } from '@/lib/fixes/nodes';
+import { setClusterCidr } from '@/lib/fixes/ranges';
+import { quoteHost, quoteNode, quoteRange, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import { familyOf, ofFamily, type Family } from '@/lib/net/range';

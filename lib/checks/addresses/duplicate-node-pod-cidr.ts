@@ -1,8 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET, rangesCommand } from '@/lib/checks/commands';
-import { drain, recreatePods, reRegister, showPods } from '@/lib/checks/fixes/nodes';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteBlock } from '@/lib/checks/quote';
+import { GET, rangesCommand } from '@/lib/fixes/commands';
+import { drain, recreatePods, reRegister, showPods } from '@/lib/fixes/nodes';
+import { onEach, restartAgent } from '@/lib/fixes/services';
+import { quoteBlock } from '@/lib/topology/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { contains, toRange } from '@/lib/net/range';

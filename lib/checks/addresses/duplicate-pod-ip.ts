@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { chain, GET } from '@/lib/checks/commands';
-import { podName, quotePodIp } from '@/lib/checks/quote';
+import { chain, GET } from '@/lib/fixes/commands';
+import { podName, quotePodIp } from '@/lib/topology/quote';
 import { contains, familyOf, inAny, likelySubnet, ofFamily } from '@/lib/net/range';
 import { networkedPods } from '@/lib/topology/node-status';
 import type { PodAddress } from '@/lib/topology/pod-addresses';

@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { toRange } from '@/lib/net/range';

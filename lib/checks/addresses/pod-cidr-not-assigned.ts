@@ -1,10 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { SHOW_POD_CIDRS } from '@/lib/checks/fixes/nodes';
-import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
-import { restartAllAgents } from '@/lib/checks/fixes/services';
-import { quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { SHOW_POD_CIDRS } from '@/lib/fixes/nodes';
+import { freeRange, setClusterCidr } from '@/lib/fixes/ranges';
+import { restartAllAgents } from '@/lib/fixes/services';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { isSilent, isStarting } from '@/lib/topology/node-status';

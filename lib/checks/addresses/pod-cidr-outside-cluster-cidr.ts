@@ -1,8 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { reRegister } from '@/lib/checks/fixes/nodes';
-import { quoteBlock, quoteEvent, quoteRange } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { reRegister } from '@/lib/fixes/nodes';
+import { quoteBlock, quoteEvent, quoteRange, type Quote } from '@/lib/topology/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { podCidrBlocks } from '@/lib/topology/cni/pod-cidr';

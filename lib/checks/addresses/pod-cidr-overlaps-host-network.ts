@@ -1,10 +1,10 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { chain, GET, rangesCommand } from '@/lib/checks/commands';
-import type { LinkEffect, Quote } from '@/lib/checks/finding';
-import { movePodRange } from '@/lib/checks/fixes/ranges';
-import { onEach } from '@/lib/checks/fixes/services';
+import { chain, GET, rangesCommand } from '@/lib/fixes/commands';
+import type { LinkEffect } from '@/lib/checks/finding';
+import { movePodRange } from '@/lib/fixes/ranges';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteBlock, quoteEvent, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { quoteBlock, quoteEvent, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, likelySubnet, overlaps, toRange } from '@/lib/net/range';

@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET, rangesCommand } from '@/lib/checks/commands';
-import { movePodRange } from '@/lib/checks/fixes/ranges';
-import { quoteRange } from '@/lib/checks/quote';
+import { GET, rangesCommand } from '@/lib/fixes/commands';
+import { movePodRange } from '@/lib/fixes/ranges';
+import { quoteRange } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import { overlaps } from '@/lib/net/range';
 import { serviceOverlaps } from '@/lib/topology/overlaps';

@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { rangesCommand } from '@/lib/checks/commands';
-import { movePodRange } from '@/lib/checks/fixes/ranges';
-import { quoteRange } from '@/lib/checks/quote';
+import { rangesCommand } from '@/lib/fixes/commands';
+import { movePodRange } from '@/lib/fixes/ranges';
+import { quoteRange } from '@/lib/topology/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';

@@ -1,9 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET, rangesCommand } from '@/lib/checks/commands';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteBlock, quotePodIp } from '@/lib/checks/quote';
+import { GET, rangesCommand } from '@/lib/fixes/commands';
+import { showPods } from '@/lib/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/fixes/pods';
+import { onEach } from '@/lib/fixes/services';
+import { quoteBlock, quotePodIp } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import { groupBy } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';

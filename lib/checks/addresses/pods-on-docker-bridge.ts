@@ -1,11 +1,10 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
-import { onEach } from '@/lib/checks/fixes/services';
+import { GET } from '@/lib/fixes/commands';
+import { showPods } from '@/lib/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/fixes/pods';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteHost, quotePodIp } from '@/lib/checks/quote';
+import { quoteHost, quotePodIp, type Quote } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, overlaps, toRange } from '@/lib/net/range';

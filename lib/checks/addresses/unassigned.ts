@@ -1,6 +1,5 @@
 /** The nodes that have no pod range, by their Node or by their CNI's own word. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteNode } from '@/lib/checks/quote';
+import { quoteEvent, quoteNode, type Quote } from '@/lib/topology/quote';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf, type Known } from '@/lib/evidence/known';

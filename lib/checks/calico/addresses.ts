@@ -1,6 +1,5 @@
 /** The address by which Calico knows each node, and whether its peers can use it. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { canonicalCidr, canonicalIp, contains, familyOf, likelySubnet, ofFamily } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';

@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { readAgentLog } from '@/lib/checks/fixes/services';
+import { showPods } from '@/lib/fixes/nodes';
+import { readAgentLog } from '@/lib/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { agentPodOn } from '@/lib/topology/cni/agents';

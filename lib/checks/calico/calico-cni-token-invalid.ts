@@ -1,9 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { sandboxFailures } from '@/lib/checks/cni/failures';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { restartAllAgents } from '@/lib/checks/fixes/services';
+import { sandboxFailures } from '@/lib/topology/cni/failures';
+import { showPods } from '@/lib/fixes/nodes';
+import { restartAllAgents } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent } from '@/lib/topology/quote';
 import { isPartOf } from '@/lib/knowledge/cnis';
 import { absentCnis, isCniCertain } from '@/lib/topology/cni/deployment';
 import { isNonEmpty, unique } from '@/lib/util/collections';

@@ -1,9 +1,10 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { sandboxFailures, waitsForSandbox } from '@/lib/checks/cni/failures';
-import { GET } from '@/lib/checks/commands';
+import { sandboxFailures } from '@/lib/topology/cni/failures';
+import { waitsForSandbox } from '@/lib/topology/pod-failures';
+import { GET } from '@/lib/fixes/commands';
 import type { Compared } from '@/lib/checks/finding';
-import { addCalicoPool, freeRange } from '@/lib/checks/fixes/ranges';
-import { quoteEvent, quoteRange } from '@/lib/checks/quote';
+import { addCalicoPool, freeRange } from '@/lib/fixes/ranges';
+import { quoteEvent, quoteRange } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Fix } from '@/lib/knowledge/fix';
 import { freeBlocks } from '@/lib/net/blocks';

@@ -1,5 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
+import { GET } from '@/lib/fixes/commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique } from '@/lib/util/collections';

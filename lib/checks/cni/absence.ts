@@ -1,6 +1,5 @@
-import type { Quote } from '@/lib/checks/finding';
-import { readAgentLog } from '@/lib/checks/fixes/services';
-import { podName, quoteNode, quoteValue } from '@/lib/checks/quote';
+import { readAgentLog } from '@/lib/fixes/services';
+import { podName, quoteNode, quoteValue, type Quote } from '@/lib/topology/quote';
 import type { Taint } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';

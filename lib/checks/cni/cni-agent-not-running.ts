@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { podName, quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { showPods } from '@/lib/fixes/nodes';
+import { podName, quoteValue } from '@/lib/topology/quote';
 import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { cniTitle } from '@/lib/knowledge/cnis';

@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { onEach } from '@/lib/checks/fixes/services';
+import { showPods } from '@/lib/fixes/nodes';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { runtimeSetting } from '@/lib/topology/cni/configs';

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { chain } from '@/lib/checks/commands';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import { chain } from '@/lib/fixes/commands';
+import { showPods } from '@/lib/fixes/nodes';
+import { onEach, restartAgent, restartKubelet } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';

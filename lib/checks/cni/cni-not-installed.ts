@@ -1,8 +1,7 @@
 import { needs, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { freeRange, setClusterCidr } from '@/lib/checks/fixes/ranges';
-import { podName, quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { freeRange, setClusterCidr } from '@/lib/fixes/ranges';
+import { podName, quoteValue, type Quote } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
@@ -10,7 +9,7 @@ import { conditionOf, isSilent, lacksCniConfig } from '@/lib/topology/node-statu
 import { allStanding } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
-import { uninitialised } from './failures';
+import { uninitialised } from '@/lib/topology/cni/failures';
 
 /** What a kubelet says when it does not run, or has no API server. */
 const WITHOUT_API = [

@@ -1,9 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
-import { onEach } from '@/lib/checks/fixes/services';
+import { saveAndRecreatePods } from '@/lib/fixes/pods';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteBlock, quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteBlock, quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { canonicalCidr, familyOf } from '@/lib/net/range';
@@ -16,7 +15,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { sandboxFailures, type Failure } from './failures';
+import { sandboxFailures, type Failure } from '@/lib/topology/cni/failures';
 
 const BRIDGE = 'cni0';
 

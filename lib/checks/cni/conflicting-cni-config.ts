@@ -1,10 +1,10 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { chain, GET } from '@/lib/checks/commands';
-import { rebooting } from '@/lib/checks/fixes/hosts';
-import { showPods } from '@/lib/checks/fixes/nodes';
-import { saveAndRecreatePods } from '@/lib/checks/fixes/pods';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteValue } from '@/lib/checks/quote';
+import { chain, GET } from '@/lib/fixes/commands';
+import { rebooting } from '@/lib/fixes/hosts';
+import { showPods } from '@/lib/fixes/nodes';
+import { saveAndRecreatePods } from '@/lib/fixes/pods';
+import { onEach } from '@/lib/fixes/services';
+import { quoteValue } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { agentPodOn } from '@/lib/topology/cni/agents';

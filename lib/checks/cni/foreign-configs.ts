@@ -1,6 +1,5 @@
 /** The machines that take their pod network from a config which is not the deployed CNI's. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost, quotePodIp } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, quotePodIp, type Quote } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import { cniTitle, isPartOf } from '@/lib/knowledge/cnis';
 import { contains, overlaps, parseRange, toRange } from '@/lib/net/range';
@@ -10,7 +9,7 @@ import { cniOfPluginEvent } from '@/lib/topology/cni/host-marks';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
-import { sandboxFailures } from './failures';
+import { sandboxFailures } from '@/lib/topology/cni/failures';
 
 export interface Foreign {
   machine: Machine;

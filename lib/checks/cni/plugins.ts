@@ -1,6 +1,5 @@
 /** The plugins that a host's runtime needs and does not find. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -14,7 +13,7 @@ import { groupBy, isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/uti
 import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
-import { sandboxFailures, type Failure } from './failures';
+import { sandboxFailures, type Failure } from '@/lib/topology/cni/failures';
 
 export const USUAL_FOLDER = '/opt/cni/bin';
 const PLUGIN_FOLDER = /\/(bin|(lib|libexec|data)\/cni)$/;

@@ -1,9 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { rebooting } from '@/lib/checks/fixes/hosts';
-import { newMachineId } from '@/lib/checks/fixes/nodes';
-import { onEach } from '@/lib/checks/fixes/services';
+import { rebooting } from '@/lib/fixes/hosts';
+import { newMachineId } from '@/lib/fixes/nodes';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
 import { isByPlugin, programOf } from '@/lib/knowledge/programs';

@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { backUpIfMade } from '@/lib/checks/fixes/hosts';
-import { onEach } from '@/lib/checks/fixes/services';
+import { GET } from '@/lib/fixes/commands';
+import { backUpIfMade } from '@/lib/fixes/hosts';
+import { onEach } from '@/lib/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';

@@ -1,6 +1,5 @@
 /** The addresses that masters tell others to reach them at. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf, isLoopback } from '@/lib/net/scope';

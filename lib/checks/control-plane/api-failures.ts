@@ -1,9 +1,8 @@
 /** The attempts to reach the API that got no answer, and that nothing later has made good. */
 import { hasNoEtcd } from '@/lib/checks/etcd/members';
 import { holdsQuorum, storageComplaint } from '@/lib/checks/etcd/quorum';
-import type { Quote } from '@/lib/checks/finding';
 import { unreachableJoins } from '@/lib/checks/joining/attempts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { FailureCode } from '@/lib/evidence/facts';

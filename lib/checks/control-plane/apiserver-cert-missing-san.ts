@@ -1,7 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteEvent } from '@/lib/checks/quote';
+import { onEach } from '@/lib/fixes/services';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';

@@ -1,6 +1,6 @@
 import { needs, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
-import { readKubeletLog } from '@/lib/checks/fixes/services';
-import { quoteHost } from '@/lib/checks/quote';
+import { readKubeletLog } from '@/lib/fixes/services';
+import { quoteHost } from '@/lib/topology/quote';
 import type { FailureCode } from '@/lib/evidence/facts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { crictlOf } from '@/lib/knowledge/installers/installer';

@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { BalancerFact } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';

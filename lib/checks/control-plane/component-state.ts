@@ -1,6 +1,5 @@
 /** Whether one program of the control plane runs on a master, by the best evidence that there is. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { eventsOn, exists, filesIn, runs, serviceOn } from '@/lib/topology/host';

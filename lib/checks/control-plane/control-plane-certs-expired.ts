@@ -1,5 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { kubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { installedBy, type Install } from '@/lib/topology/install';

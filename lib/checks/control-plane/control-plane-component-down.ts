@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
+import { onEach, readKubeletLog } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteLogTail } from '@/lib/checks/quote';
+import { quoteLogTail } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { runs } from '@/lib/topology/host';

@@ -1,7 +1,6 @@
 /** The control plane's certificates that have run out or soon will, from files, live reads and programs' errors. */
 import type { CheckContext } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';

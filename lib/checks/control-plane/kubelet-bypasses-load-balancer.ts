@@ -1,8 +1,8 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { chain } from '@/lib/checks/commands';
-import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
+import { chain } from '@/lib/fixes/commands';
+import { onEach, restartKubelet } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { physicalLinks, settingOn } from '@/lib/topology/host';

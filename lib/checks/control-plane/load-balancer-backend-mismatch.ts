@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
+import { GET } from '@/lib/fixes/commands';
 import type { Compared } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';

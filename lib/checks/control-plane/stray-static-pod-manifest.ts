@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
+import { onEach, restartKubelet } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import { isLater } from '@/lib/evidence/order';

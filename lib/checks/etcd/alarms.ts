@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { EtcdAlarmFact, EventType } from '@/lib/evidence/facts';
 import { etcdEvents, type LogEvent } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';

@@ -1,6 +1,5 @@
 /** Addresses at which a member is called, and that its certificate lacks. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { endpointsIn, isAdvertised, type Endpoint } from '@/lib/topology/etcd-endpoints';

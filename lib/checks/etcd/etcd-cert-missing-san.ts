@@ -5,8 +5,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { certificateGaps, type Gap } from './certificate-gaps';
-import { confirmHealth, listMembers } from './etcdctl';
-import { serviceStep } from './installation';
+import { confirmHealth, listMembers } from '@/lib/fixes/etcd/etcdctl';
+import { serviceStep } from '@/lib/fixes/etcd/installation';
 import { conclude, ENDPOINT_STATUS } from './members';
 
 function reissue({ install, etcd }: Topology, machine: string, { host, side }: Gap): FixStep {

@@ -1,7 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { onEach } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { isLoopback } from '@/lib/net/scope';
 import { urlAt } from '@/lib/topology/etcd-access';
 import { endpointsIn } from '@/lib/topology/etcd-endpoints';
@@ -15,7 +14,7 @@ import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { conclude, ETCD_COMMAND_LINE, quoteSetting } from './members';
-import { serviceOn, serviceStep } from './installation';
+import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 /** A client's attempt to reach etcd at an address other than loopback. */
 interface Call {

@@ -1,14 +1,14 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteValue } from '@/lib/topology/quote';
 import { answers } from '@/lib/topology/etcd-endpoints';
 import type { EtcdOutsider } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
-import { confirmHealth, etcdctl } from './etcdctl';
+import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
 import { founderProblems } from './founders';
 import { conclude, machineOf } from './members';
-import { copyData, setDataAside } from './installation';
+import { copyData, setDataAside } from '@/lib/fixes/etcd/installation';
 import { replaceMember, startAsJoiner } from './replace';
 
 function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {

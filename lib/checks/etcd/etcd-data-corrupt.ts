@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent } from '@/lib/topology/quote';
 import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
@@ -11,7 +11,7 @@ import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
-import { confirmHealth, etcdctl, listMembers } from './etcdctl';
+import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { authorOf, conclude, machineOf, memberOn, onePerMember } from './members';
 import { carryOnAlone } from './one-member';
 import { replaceMember } from './replace';

@@ -3,7 +3,7 @@ import { votersOf } from '@/lib/topology/etcd-health';
 import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
-import { listMembers } from './etcdctl';
+import { listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { conclude, isJoining, MEMBER_LIST, quoteMember } from './members';
 
 const howToAdd = ({ install, etcd }: Topology) => install.fixes.addEtcdMember(etcd.layout === 'stacked');

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Compared, Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteEvent } from '@/lib/checks/quote';
+import type { Compared } from '@/lib/checks/finding';
+import { onEach } from '@/lib/fixes/services';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { canonicalIp } from '@/lib/net/range';
 import { unrecovered } from '@/lib/topology/etcd-log';
 import { configuredHosts, declaredOn, etcdSetting, hostsOf, urlsIn } from '@/lib/topology/etcd-settings';
@@ -9,9 +9,9 @@ import { eventsOn, runs, serviceOn as unitOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { confirmHealth, listMembers } from './etcdctl';
+import { confirmHealth, listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { authorOf, conclude, ETCD_COMMAND_LINE, quoteSetting } from './members';
-import { serviceOn, serviceStep } from './installation';
+import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 const FAULTS = {
   name: 'its name is not in initial-cluster',

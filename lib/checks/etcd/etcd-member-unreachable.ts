@@ -1,12 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { quoteLogTail } from '@/lib/checks/quote';
+import { quoteLogTail } from '@/lib/topology/quote';
 import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
-import { confirmHealth } from './etcdctl';
+import { confirmHealth } from '@/lib/fixes/etcd/etcdctl';
 import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
 import { missingMajority } from './quorum';
-import { serviceStep } from './installation';
+import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {
   const { machine, learner } = member;

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
-import { saveSnapshot } from '@/lib/checks/fixes/backup';
-import { quoteValue } from '@/lib/checks/quote';
+import { saveSnapshot } from '@/lib/fixes/backup';
+import { quoteValue } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { DEFAULT_QUOTA } from '@/lib/topology/etcd';
 import { isLost } from '@/lib/topology/etcd-health';
@@ -9,8 +9,8 @@ import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { formatBytes, who } from '@/lib/util/words';
 import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
-import { etcdctl, workingMember, type Aim } from './etcdctl';
-import { serviceOn } from './installation';
+import { etcdctl, workingMember, type Aim } from '@/lib/fixes/etcd/etcdctl';
+import { serviceOn } from '@/lib/fixes/etcd/installation';
 import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
 
 const NEARLY_FULL = 0.8;

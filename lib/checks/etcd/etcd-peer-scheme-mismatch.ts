@@ -1,6 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { hostOf } from '@/lib/net/scope';
 import { peerTroubles, type LogEvent } from '@/lib/topology/etcd-log';
 import { declaredOn, etcdSetting, urlsIn } from '@/lib/topology/etcd-settings';
@@ -9,9 +8,9 @@ import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { confirmHealth, updatePeerUrls } from './etcdctl';
+import { confirmHealth, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
 import { authorOf, conclude, ETCD_COMMAND_LINE, memberWithId, quoteMember, quoteSetting } from './members';
-import { serviceOn } from './installation';
+import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 interface Mismatch {
   member: EtcdMemberView;

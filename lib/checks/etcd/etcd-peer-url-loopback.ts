@@ -5,10 +5,10 @@ import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
-import { listMembers, updatePeerUrls } from './etcdctl';
+import { listMembers, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
 import { conclude, machineOf, MEMBER_LIST, memberOn, quoteMember } from './members';
 import { forceOneMember } from './one-member';
-import { serviceOn, serviceStep } from './installation';
+import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;
 

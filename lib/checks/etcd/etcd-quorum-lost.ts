@@ -1,6 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
@@ -10,7 +9,7 @@ import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { agree, count, who } from '@/lib/util/words';
-import { confirmHealth, etcdctl } from './etcdctl';
+import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
 import {
   authorOf,
   conclude,
@@ -24,7 +23,7 @@ import {
 } from './members';
 import { holdsQuorum, missingMajority, storageComplaint, type Majority } from './quorum';
 import { carryOnAlone } from './one-member';
-import { serviceStep } from './installation';
+import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 const OUTAGE = {
   subject: 'cluster',

@@ -1,5 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent } from '@/lib/topology/quote';
 import { instantOf } from '@/lib/evidence/order';
 import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';
 import { eventsOn } from '@/lib/topology/host';
@@ -8,7 +8,7 @@ import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { authorOf, conclude, ETCD_LOG } from './members';
-import { serviceOn } from './installation';
+import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 /** etcd reports a sync only when it takes over a second, which any disk may do once. */
 const REPEATED = 3;

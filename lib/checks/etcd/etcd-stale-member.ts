@@ -1,5 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { backUpCluster } from '@/lib/checks/fixes/backup';
+import { backUpCluster } from '@/lib/fixes/backup';
 import type { Origin } from '@/lib/evidence/evidence';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import { etcdPrograms } from '@/lib/topology/etcd-settings';
@@ -8,8 +8,8 @@ import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
-import { etcdctl, listMembers, removeMember } from './etcdctl';
-import { openWith } from './installation';
+import { etcdctl, listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';
+import { openWith } from '@/lib/fixes/etcd/installation';
 import { conclude, machineOf, marginOf, MEMBER_LIST, quoteMember, quoteState } from './members';
 
 /** Only where the installer runs each member on a Node does a missing Node mean anything. */

@@ -1,12 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { backUpCluster } from '@/lib/checks/fixes/backup';
+import { backUpCluster } from '@/lib/fixes/backup';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { etcdEvents } from '@/lib/topology/etcd-log';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
-import { listMembers, removeMember } from './etcdctl';
-import { openWith, serviceStep } from './installation';
+import { listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';
+import { openWith, serviceStep } from '@/lib/fixes/etcd/installation';
 import { conclude, isJoining, machineOf, marginOf, MEMBER_LIST, quoteMember, stateRow } from './members';
 import { carryOnAlone } from './one-member';
 

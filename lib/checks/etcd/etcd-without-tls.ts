@@ -1,5 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import { answers } from '@/lib/topology/etcd-endpoints';
 import { etcdSetting, remoteHosts, showsAllSettings, urlsIn } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
@@ -7,9 +7,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { endpointOf, updatePeerUrls } from './etcdctl';
+import { endpointOf, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
 import { conclude, machineOf, MEMBER_LIST, quoteMember, quoteSetting } from './members';
-import { serviceOn } from './installation';
+import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 interface Exposure {
   member: EtcdMemberView;

@@ -1,7 +1,7 @@
 /** Members that founded a cluster of their own, as settings and logs show them. */
 import type { Problem } from '@/lib/checks/check';
-import type { Compared, Quote } from '@/lib/checks/finding';
-import { quoteEvent } from '@/lib/checks/quote';
+import type { Compared } from '@/lib/checks/finding';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { peerTroubles, speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
 import { etcdSetting } from '@/lib/topology/etcd-settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
@@ -9,9 +9,9 @@ import { eventsOn } from '@/lib/topology/host';
 import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
-import { confirmHealth, etcdctl } from './etcdctl';
+import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
 import { authorOf, machineOf, memberWithId, quoteMember, quoteSetting } from './members';
-import { copyData, setDataAside } from './installation';
+import { copyData, setDataAside } from '@/lib/fixes/etcd/installation';
 import { startAsJoiner } from './replace';
 
 interface Sign {

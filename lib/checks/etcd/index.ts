@@ -14,7 +14,7 @@ import { etcdSlowDisk } from './etcd-slow-disk';
 import { etcdStaleMember } from './etcd-stale-member';
 import { etcdUnstartedMember } from './etcd-unstarted-member';
 import { etcdWithoutTls } from './etcd-without-tls';
-import { withEtcdctl } from './etcdctl';
+import { withEtcdctl } from '@/lib/fixes/etcd/etcdctl';
 
 const withTools = (check: Check): Check => ({
   ...check,

@@ -1,9 +1,9 @@
 import { needs, NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/check';
-import type { Compared, Quote } from '@/lib/checks/finding';
+import type { Compared } from '@/lib/checks/finding';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { isMaster } from '@/lib/topology/machines';
 import { isStarting, JOINING_MS } from '@/lib/topology/node-status';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Origin } from '@/lib/evidence/evidence';
 import { ownIdOn, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';

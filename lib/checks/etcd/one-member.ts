@@ -1,5 +1,5 @@
 /** Cuts etcd down to one member, which keeps the data that it has. */
-import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
+import { otherServers, rejoinServer, resetServer } from '@/lib/fixes/servers';
 import type { FixStep } from '@/lib/knowledge/fix';
 import {
   PARKED,
@@ -22,7 +22,7 @@ import {
   serviceOn,
   serviceStep,
   setDataAside,
-} from './installation';
+} from '@/lib/fixes/etcd/installation';
 
 const FORCE = 'Start etcd with --force-new-cluster, which drops every other member';
 const UNFORCE = 'Take the flag out: left in, it would drop new members at every start.';

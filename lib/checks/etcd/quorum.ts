@@ -1,4 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd-health';
 import { votersAsked } from '@/lib/topology/etcd-log';
 import { commits, isStalled, storageReady } from '@/lib/topology/etcd-outage';

@@ -1,13 +1,13 @@
 /** Gives one member a fresh copy of the data, from the others. */
-import { backUpCluster } from '@/lib/checks/fixes/backup';
+import { backUpCluster } from '@/lib/fixes/backup';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { PARKED } from '@/lib/knowledge/installers/static-pods';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { etcdctl, removeMember } from './etcdctl';
-import { serviceOn, serviceStep, setDataAside } from './installation';
+import { etcdctl, removeMember } from '@/lib/fixes/etcd/etcdctl';
+import { serviceOn, serviceStep, setDataAside } from '@/lib/fixes/etcd/installation';
 
 /** Starts a member that has no data, so that it copies the cluster's. */
 export function startAsJoiner(topology: Topology, machine: string): FixStep {

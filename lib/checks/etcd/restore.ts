@@ -1,6 +1,6 @@
 /** Puts the whole cluster back to a snapshot. */
-import { databaseFolder } from '@/lib/checks/fixes/datastore';
-import { otherServers, rejoinServer, resetServer, stopServer } from '@/lib/checks/fixes/servers';
+import { databaseFolder } from '@/lib/fixes/datastore';
+import { otherServers, rejoinServer, resetServer, stopServer } from '@/lib/fixes/servers';
 import type { FixStep } from '@/lib/knowledge/fix';
 import {
   startStaticPods,
@@ -18,7 +18,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
-import { copyData, findEtcd, openWith, serviceOn, serviceStep } from './installation';
+import { copyData, findEtcd, openWith, serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 const SNAPSHOT = 'SNAPSHOT';
 const IMAGE = `"$(sudo awk '$1 == "image:" {print $2}' ${MANIFESTS}/etcd.yaml)"`;

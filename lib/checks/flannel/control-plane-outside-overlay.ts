@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { quoteValue } from '@/lib/topology/quote';
 import { runs } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isStarting, networkedPods } from '@/lib/topology/node-status';

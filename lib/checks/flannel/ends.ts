@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost, quoteValue } from '@/lib/checks/quote';
+import { quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FlannelAnnotations } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';

@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteValue } from '@/lib/checks/quote';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { FlannelConfigFact, FlannelLookupFact } from '@/lib/evidence/facts';

@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { restartAllAgents } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { restartAllAgents } from '@/lib/fixes/services';
+import { quoteEvent, quoteValue } from '@/lib/topology/quote';
 import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { isSilent } from '@/lib/topology/node-status';

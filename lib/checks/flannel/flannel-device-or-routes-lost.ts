@@ -1,8 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { LinkEffect } from '@/lib/checks/finding';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { complaintOn, faultsOnHosts } from '@/lib/checks/overlay/hosts';
+import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
+import { complaintOn } from '@/lib/topology/standing';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { exists, flannelDeviceOn } from '@/lib/topology/host';

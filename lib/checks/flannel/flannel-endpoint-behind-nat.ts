@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { GET } from '@/lib/fixes/commands';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

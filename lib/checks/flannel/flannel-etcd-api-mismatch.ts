@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { quoteEvent } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { flannelVersion } from '@/lib/topology/cni/agents';
 import { flannelEtcd, hostFlannelVersion } from '@/lib/topology/cni/flannel-etcd';

@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { freeRange } from '@/lib/checks/fixes/ranges';
-import { quoteEvent } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { freeRange } from '@/lib/fixes/ranges';
+import { quoteEvent } from '@/lib/topology/quote';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { usesFlannel } from './ends';
 import { configKeys, CONFIRM_LEASE, copyConfig, quoteKey, readConfig, writeConfig } from './etcd-keys';

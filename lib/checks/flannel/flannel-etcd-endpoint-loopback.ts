@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { flannelDeviceOn, serviceOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';

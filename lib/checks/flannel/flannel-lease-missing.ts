@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { onEach, readAgentLog, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteNode, quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { onEach, readAgentLog, restartAgent } from '@/lib/fixes/services';
+import { quoteNode, quoteValue } from '@/lib/topology/quote';
 import { inAny } from '@/lib/net/range';
 import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';

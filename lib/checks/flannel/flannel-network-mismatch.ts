@@ -1,10 +1,10 @@
-import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { reRegister } from '@/lib/checks/fixes/nodes';
-import { setFlannelNetwork } from '@/lib/checks/fixes/ranges';
-import { complaintOn, faultsOnHosts, reachOf } from '@/lib/checks/overlay/hosts';
-import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue } from '@/lib/checks/quote';
+import { needs, NOT_APPLICABLE, type Check, type Problem, reachOf } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
+import { reRegister } from '@/lib/fixes/nodes';
+import { setFlannelNetwork } from '@/lib/fixes/ranges';
+import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
+import { complaintOn } from '@/lib/topology/standing';
+import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/range';

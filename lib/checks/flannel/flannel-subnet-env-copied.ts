@@ -1,8 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteBlock, quoteHost } from '@/lib/checks/quote';
+import { quoteBlock, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { flannelDeviceOn } from '@/lib/topology/host';

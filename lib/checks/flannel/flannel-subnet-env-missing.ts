@@ -1,12 +1,11 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { podsStartAgain } from '@/lib/checks/cni/failures';
-import { onEach, readAgentLog, restartAgent } from '@/lib/checks/fixes/services';
+import { onEach, readAgentLog, restartAgent } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { exists } from '@/lib/topology/host';
-import { standing } from '@/lib/topology/standing';
+import { standingPodFailure } from '@/lib/topology/pod-failures';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { isStarting } from '@/lib/topology/node-status';
@@ -25,8 +24,7 @@ function missingOn(machine: Machine, topology: Topology) {
   const justBooted = (machine.facts.on('host')[0]?.uptimeSeconds ?? Infinity) < AFTER_BOOT_SECONDS;
   const wasCopied = subnetEnvCopies(facts, machines).some(({ to }) => to === machine);
   if (file?.is || subnetEnvOn(machine) || wasCopied || justBooted || isStarting(machine)) return undefined;
-  const logged = standing(machine.facts, 'subnet-env-missing', 'flannel-started');
-  const complaint = logged && !podsStartAgain(topology, logged) ? logged : undefined;
+  const complaint = standingPodFailure(machine, 'subnet-env-missing', 'flannel-started');
   const isRead =
     hasJoined(machine) && machine.facts.on('cniConfig').some(({ plugins }) => plugins.includes('flannel'));
   if (!complaint && !(file && isRead)) return undefined;

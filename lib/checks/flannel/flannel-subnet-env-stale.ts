@@ -1,9 +1,9 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { drain } from '@/lib/checks/fixes/nodes';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { drain } from '@/lib/fixes/nodes';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
-import { quoteBlock, quoteHost } from '@/lib/checks/quote';
+import { quoteBlock, quoteHost } from '@/lib/topology/quote';
 import { familyOf, overlaps } from '@/lib/net/range';
 import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { flannelDeviceOn } from '@/lib/topology/host';

@@ -1,8 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { flannelConfigMapName } from '@/lib/checks/fixes/ranges';
+import { flannelConfigMapName } from '@/lib/fixes/ranges';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

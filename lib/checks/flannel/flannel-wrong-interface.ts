@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { quoteHost, quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { quoteHost, quoteValue } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { likelySubnet } from '@/lib/net/range';
 import { NAT_ADDRESS } from '@/lib/topology/host';

@@ -1,5 +1,5 @@
-import { chain } from '@/lib/checks/commands';
-import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import { chain } from '@/lib/fixes/commands';
+import { onEach, restartAgent, restartKubelet } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';

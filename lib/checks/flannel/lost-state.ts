@@ -1,6 +1,5 @@
 /** What flanneld set up on a host, and is no longer there. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { PeerTable } from '@/lib/evidence/facts';
 import { contains, inAny } from '@/lib/net/range';

@@ -1,6 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,5 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { quoteEvent, quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteValue } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,6 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { chain } from '@/lib/checks/commands';
-import { quoteEvent } from '@/lib/checks/quote';
+import { chain } from '@/lib/fixes/commands';
+import { quoteEvent } from '@/lib/topology/quote';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { sawJoin, stalledAt, type Stalled } from './attempts';

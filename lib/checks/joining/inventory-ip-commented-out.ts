@@ -1,7 +1,6 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { backUpIfMade } from '@/lib/checks/fixes/hosts';
-import { quoteHost, quoteNode, quoteValue } from '@/lib/checks/quote';
+import { backUpIfMade } from '@/lib/fixes/hosts';
+import { quoteHost, quoteNode, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { reinstallKubespray } from '@/lib/knowledge/installers/kubespray';
 import { canonicalIp, familyOf, inAny } from '@/lib/net/range';

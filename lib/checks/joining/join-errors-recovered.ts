@@ -1,6 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';

@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { backUpCluster } from '@/lib/checks/fixes/backup';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteReady } from '@/lib/checks/quote';
+import { backUpCluster } from '@/lib/fixes/backup';
+import { onEach } from '@/lib/fixes/services';
+import { quoteEvent, quoteReady } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -12,7 +12,7 @@ import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { isReady } from './attempts';
-import { distributionOn, isServer, rancherSetting } from './rancher';
+import { distributionOn, isServer, rancherSetting } from '@/lib/fixes/rancher';
 
 interface Rejected {
   name: string;

@@ -1,6 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { onEach } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
 import { configOf } from '@/lib/knowledge/installers/rancher';
@@ -12,7 +12,7 @@ import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 import { isReady } from './attempts';
 import { differences, type Difference } from './critical-flags';
-import { distributionOn, isServer, rancherSetting, rancherSettings, unitOn } from './rancher';
+import { distributionOn, isServer, rancherSetting, rancherSettings, unitOn } from '@/lib/fixes/rancher';
 import { HOST_IS_LISTED } from './steps';
 
 interface Mismatched {

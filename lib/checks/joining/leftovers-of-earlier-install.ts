@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
+import type { Quote } from '@/lib/topology/quote';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';

@@ -1,6 +1,5 @@
 /** What an earlier install left on a host, from kubeadm's preflight or from the host's own state. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, exists, runs, settingOn } from '@/lib/topology/host';

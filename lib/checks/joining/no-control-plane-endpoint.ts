@@ -1,7 +1,6 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { chain } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { chain } from '@/lib/fixes/commands';
+import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';

@@ -1,8 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { configOf } from '@/lib/knowledge/installers/rancher';
 import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost, hostOf } from '@/lib/net/scope';
@@ -14,7 +13,7 @@ import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { isReady } from './attempts';
-import { distributionOn, rancherSetting, unitOn } from './rancher';
+import { distributionOn, rancherSetting, unitOn } from '@/lib/fixes/rancher';
 import { HOST_IS_LISTED } from './steps';
 
 interface Misdirected {

@@ -1,6 +1,6 @@
 import type { Check } from '@/lib/checks/check';
-import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/checks/fixes/runtime';
-import { onEach } from '@/lib/checks/fixes/services';
+import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/fixes/runtime';
+import { onEach } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
@@ -8,7 +8,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { mismatchOn } from './cgroup-drivers';
-import { findFaults, resume } from './faults';
+import { findFaults } from './faults';
+import { resume } from '@/lib/fixes/kubelet';
 
 const TO_SYSTEMD: Record<Runtime, FixStep[]> = {
   containerd: PUT_CONTAINERD_ON_SYSTEMD,

@@ -1,4 +1,4 @@
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, quoteStated } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import { eventsOn, exists, settingOn } from '@/lib/topology/host';
@@ -16,8 +16,8 @@ import { conditionOf } from '@/lib/topology/node-status';
 import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
-import { quoteStated, type Fault } from './faults';
-import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
+import type { Fault } from '@/lib/checks/machine-check';
+import { runsDespite, startFailure, stoppedOn } from '@/lib/topology/kubelet-state';
 
 export interface Mismatch extends Fault {
   runtime: Runtime;

@@ -1,4 +1,4 @@
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import { eventsOn } from '@/lib/topology/host';
@@ -7,8 +7,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { secondsIn } from '@/lib/util/duration';
 import { clockOf, FAR_MS, isBefore, isPast, outliers, statedClocks, type Clock } from './clocks';
-import type { Fault } from './faults';
-import { RECOVERIES } from './kubelet-state';
+import type { Fault } from '@/lib/checks/machine-check';
+import { RECOVERIES } from '@/lib/topology/kubelet-state';
 import { standing } from '@/lib/topology/standing';
 
 export interface Skew extends Fault {

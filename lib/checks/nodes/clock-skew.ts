@@ -1,5 +1,5 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { formatDuration, who } from '@/lib/util/words';
 import { skewedClocks } from './clock-faults';
 import { clockOf } from './clocks';

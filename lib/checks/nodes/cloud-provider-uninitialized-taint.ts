@@ -1,6 +1,6 @@
 import { needs, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { quoteEvent, quoteNode } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { quoteEvent, quoteNode } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,11 +1,13 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { containerdVersionOn } from '@/lib/topology/kubelet';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { FIRST_WITH_V1, oldRuntimeOn, type OldRuntime } from './cri';
-import { findFaults, resume, staysUp, type OnMachine } from './faults';
+import { findFaults } from './faults';
+import type { OnMachine } from '@/lib/checks/machine-check';
+import { resume, staysUp } from '@/lib/fixes/kubelet';
 
 function upgrade({ kind, name: on }: OnMachine<OldRuntime>): FixStep {
   const source =

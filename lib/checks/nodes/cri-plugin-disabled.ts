@@ -1,10 +1,11 @@
 import type { Check } from '@/lib/checks/check';
-import { USE_CONTAINERD_DEFAULTS } from '@/lib/checks/fixes/runtime';
-import { onEach } from '@/lib/checks/fixes/services';
+import { USE_CONTAINERD_DEFAULTS } from '@/lib/fixes/runtime';
+import { onEach } from '@/lib/fixes/services';
 import { settingOn } from '@/lib/topology/host';
 import { who } from '@/lib/util/words';
 import { disabledPluginOn } from './cri';
-import { findFaults, resume } from './faults';
+import { findFaults } from './faults';
+import { resume } from '@/lib/fixes/kubelet';
 
 export const criPluginDisabled: Check = {
   id: 'cri-plugin-disabled',

@@ -1,5 +1,5 @@
 /** "unknown service runtime.v1" has two causes: a runtime too old to have it, and one that has it switched off. */
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, quoteStated } from '@/lib/topology/quote';
 import { settingOn } from '@/lib/topology/host';
 import {
   containerdVersionOn,
@@ -12,8 +12,8 @@ import type { Machine } from '@/lib/topology/machines';
 import { isReadySince } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
-import { quoteStated, type Fault } from './faults';
-import { runsDespite, startFailure } from './kubelet-state';
+import type { Fault } from '@/lib/checks/machine-check';
+import { runsDespite, startFailure } from '@/lib/topology/kubelet-state';
 
 /** The first release of each that serves CRI v1. */
 export const FIRST_WITH_V1 = { containerd: '1.6', 'cri-dockerd': '0.3', crio: '1.20' } as const;

@@ -1,7 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost, quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, likelySubnet } from '@/lib/net/range';

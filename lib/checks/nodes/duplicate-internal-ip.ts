@@ -1,7 +1,7 @@
 import { needs, type Check } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
-import { quoteNode } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { onEach, restartKubelet } from '@/lib/fixes/services';
+import { quoteNode } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Install } from '@/lib/topology/install';
 import type { NodeMachine } from '@/lib/topology/machines';

@@ -1,10 +1,9 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import type { Quote } from '@/lib/checks/finding';
-import { rebooting } from '@/lib/checks/fixes/hosts';
-import { newMachineId } from '@/lib/checks/fixes/nodes';
-import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
-import { quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { rebooting } from '@/lib/fixes/hosts';
+import { newMachineId } from '@/lib/fixes/nodes';
+import { onEach, restartKubelet } from '@/lib/fixes/services';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { originOf } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';

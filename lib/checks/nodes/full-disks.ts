@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteCondition, quoteEvent, quoteHost, quoteNode } from '@/lib/checks/quote';
+import { quoteCondition, quoteEvent, quoteHost, quoteNode, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
@@ -7,7 +6,7 @@ import { conditionOf } from '@/lib/topology/node-status';
 import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
-import type { Fault } from './faults';
+import type { Fault } from '@/lib/checks/machine-check';
 
 export interface FullDisk extends Fault {
   mount?: string;

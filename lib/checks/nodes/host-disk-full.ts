@@ -1,5 +1,5 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { crictlOf } from '@/lib/knowledge/installers/installer';
 import { runtimeOn } from '@/lib/topology/kubelet';
@@ -7,7 +7,8 @@ import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { findFaults, type OnMachine } from './faults';
+import { findFaults } from './faults';
+import type { OnMachine } from '@/lib/checks/machine-check';
 import { fullDiskOn, type FullDisk } from './full-disks';
 
 const foldersOf = ({ install }: Topology) => [

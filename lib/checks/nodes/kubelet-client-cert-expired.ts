@@ -1,6 +1,6 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { onEach, restartKubelet } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -12,8 +12,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { clockOf, isPast } from './clocks';
-import { findFaults, type Fault } from './faults';
-import { hasRecovered, startFailure } from './kubelet-state';
+import { findFaults } from './faults';
+import type { Fault } from '@/lib/checks/machine-check';
+import { hasRecovered, startFailure } from '@/lib/topology/kubelet-state';
 
 /** Not the API server's certificate for calling kubelets, nor the dated files of earlier rotations. */
 const OWN_CERTIFICATE =

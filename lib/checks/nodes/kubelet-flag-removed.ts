@@ -1,6 +1,6 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { onEach } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost, quoteStated } from '@/lib/topology/quote';
 import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { kubeletVersionOn } from '@/lib/topology/kubelet';
@@ -10,8 +10,10 @@ import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
 import { agree, list, who } from '@/lib/util/words';
-import { findFaults, quoteStated, resume, staysUp, type Fault, type OnMachine } from './faults';
-import { runsDespite, startFailure } from './kubelet-state';
+import { findFaults } from './faults';
+import type { Fault, OnMachine } from '@/lib/checks/machine-check';
+import { resume, staysUp } from '@/lib/fixes/kubelet';
+import { runsDespite, startFailure } from '@/lib/topology/kubelet-state';
 
 interface Rejected extends Fault {
   flags: string[];

@@ -1,17 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import {
-  kubeletUnit,
-  onEach,
-  readKubeletLog,
-  restartKubelet,
-  showKubeletState,
-} from '@/lib/checks/fixes/services';
+import { onEach, readKubeletLog, restartKubelet, showKubeletState } from '@/lib/fixes/services';
+import { kubeletUnit } from '@/lib/topology/kubelet';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { stateQuotes, stoppedOn, type Stopped } from './kubelet-state';
+import { stateQuotes, stoppedOn, type Stopped } from '@/lib/topology/kubelet-state';
 
 function describe(group: NonEmpty<Stopped>, { install }: Topology): Problem {
   const [{ exits, machine: first }] = group;

@@ -1,6 +1,5 @@
-import type { Quote } from '@/lib/checks/finding';
-import { isServer } from '@/lib/checks/joining/rancher';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { isServer } from '@/lib/fixes/rancher';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { isSince } from '@/lib/evidence/order';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
@@ -10,7 +9,7 @@ import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import type { Fault } from './faults';
+import type { Fault } from '@/lib/checks/machine-check';
 
 export interface LostAddress extends Fault {
   old: string;

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { onEach, restartAgent, restartKubelet } from '@/lib/checks/fixes/services';
+import { onEach, restartAgent, restartKubelet } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Holder, Spread } from '@/lib/topology/comparison';
 import type { Topology } from '@/lib/topology/topology';

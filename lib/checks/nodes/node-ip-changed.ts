@@ -1,16 +1,17 @@
 import type { Check } from '@/lib/checks/check';
-import { backUpCluster } from '@/lib/checks/fixes/backup';
-import { copyDatabase, datastoreOn, findDatastore } from '@/lib/checks/fixes/datastore';
-import { otherServers, rejoinServer, resetServer } from '@/lib/checks/fixes/servers';
-import { nodeName, restartKubelet } from '@/lib/checks/fixes/services';
-import { unitOn } from '@/lib/checks/joining/rancher';
+import { backUpCluster } from '@/lib/fixes/backup';
+import { copyDatabase, datastoreOn, findDatastore } from '@/lib/fixes/datastore';
+import { otherServers, rejoinServer, resetServer } from '@/lib/fixes/servers';
+import { nodeName, restartKubelet } from '@/lib/fixes/services';
+import { unitOn } from '@/lib/fixes/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
-import { findFaults, type OnMachine } from './faults';
+import { findFaults } from './faults';
+import type { OnMachine } from '@/lib/checks/machine-check';
 import { lostAddressOn, type LostAddress } from './lost-address';
 
 const USUAL_PLACES = [

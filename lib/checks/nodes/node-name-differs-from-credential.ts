@@ -1,7 +1,7 @@
 import type { Check } from '@/lib/checks/check';
-import { backUpIfMaster } from '@/lib/checks/fixes/hosts';
-import { onEach, restartKubelet } from '@/lib/checks/fixes/services';
-import { quoteEvent } from '@/lib/checks/quote';
+import { backUpIfMaster } from '@/lib/fixes/hosts';
+import { onEach, restartKubelet } from '@/lib/fixes/services';
+import { quoteEvent } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
@@ -9,7 +9,8 @@ import { conditionOf } from '@/lib/topology/node-status';
 import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { findFaults, type Fault } from './faults';
+import { findFaults } from './faults';
+import type { Fault } from '@/lib/checks/machine-check';
 
 interface Renamed extends Fault {
   /** What the kubelet calls itself, and the name in its certificate. */

@@ -1,7 +1,7 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { readAgentLog, readKubeletLog, restartKubelet } from '@/lib/checks/fixes/services';
-import { quoteCondition } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { readAgentLog, readKubeletLog, restartKubelet } from '@/lib/fixes/services';
+import { quoteCondition } from '@/lib/topology/quote';
 import type { NodeCondition } from '@/lib/evidence/facts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { NodeMachine } from '@/lib/topology/machines';

@@ -1,6 +1,6 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach, readKubeletLog } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { onEach, readKubeletLog } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost, quoteStated } from '@/lib/topology/quote';
 import { isLater, isSince } from '@/lib/evidence/order';
 import { eventsOn } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
@@ -8,8 +8,10 @@ import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
-import { findFaults, quoteStated, resume, staysUp, type Fault } from './faults';
-import { runsDespite, startFailure, stoppedOn } from './kubelet-state';
+import { findFaults } from './faults';
+import type { Fault } from '@/lib/checks/machine-check';
+import { resume, staysUp } from '@/lib/fixes/kubelet';
+import { runsDespite, startFailure, stoppedOn } from '@/lib/topology/kubelet-state';
 
 /** Its Node is not Ready, and neither the Node nor a log says why. */
 function isUnexplainedSilence(machine: Machine): boolean {

@@ -1,6 +1,6 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { quoteValue } from '@/lib/topology/quote';
 import { lacksCniConfig } from '@/lib/topology/node-status';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';

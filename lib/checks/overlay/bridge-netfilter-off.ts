@@ -1,8 +1,8 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { chain } from '@/lib/checks/commands';
-import { onEach } from '@/lib/checks/fixes/services';
+import { NOT_APPLICABLE, type Check, reachOf } from '@/lib/checks/check';
+import { chain } from '@/lib/fixes/commands';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { sysctlOn } from '@/lib/topology/host-network';
@@ -11,7 +11,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { carriesPods, complaintOn, faultsOnHosts, persistSysctl, reachOf } from './hosts';
+import { faultsOnHosts } from './hosts';
+import { persistSysctl } from '@/lib/fixes/hosts';
+import { complaintOn } from '@/lib/topology/standing';
+import { carriesPods } from '@/lib/topology/membership';
 
 const KEY = 'net.bridge.bridge-nf-call-iptables';
 const MODULE = 'br_netfilter';

@@ -1,7 +1,7 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
-import { restartAllAgents } from '@/lib/checks/fixes/services';
+import { GET } from '@/lib/fixes/commands';
+import { cniFixes, siteOf } from '@/lib/fixes/cni';
+import { restartAllAgents } from '@/lib/fixes/services';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,6 +1,6 @@
 /** Probes' verdicts by pair of nodes: a link is one, whichever end pinged. */
-import type { LinkEffect, Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import type { LinkEffect } from '@/lib/checks/finding';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import {
   describePings,
   isAnswered,

@@ -1,17 +1,20 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { LinkEffect } from '@/lib/checks/finding';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { carriesPods, complaintOn, faultsOnHosts, namesOf, persistSysctl } from './hosts';
+import { faultsOnHosts } from './hosts';
+import { persistSysctl } from '@/lib/fixes/hosts';
+import { complaintOn } from '@/lib/topology/standing';
+import { carriesPods } from '@/lib/topology/membership';
 
 const KEY = 'net.ipv4.ip_forward';
 

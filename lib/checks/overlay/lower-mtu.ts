@@ -1,4 +1,4 @@
-import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
+import { cniFixes, siteOf } from '@/lib/fixes/cni';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,6 +1,5 @@
 /** How large a host's pods send. */
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';

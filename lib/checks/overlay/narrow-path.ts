@@ -1,6 +1,6 @@
 /** Full-size pings that are lost although both hosts' own interfaces have room for them. */
 import type { Problem } from '@/lib/checks/check';
-import { restartAllAgents } from '@/lib/checks/fixes/services';
+import { restartAllAgents } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { overheadOn } from '@/lib/topology/links/devices';

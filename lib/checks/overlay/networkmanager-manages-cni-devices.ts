@@ -1,16 +1,16 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { chain } from '@/lib/checks/commands';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { chain } from '@/lib/fixes/commands';
+import { onEach, restartAgent } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { CNIS } from '@/lib/knowledge/cnis';
 import { deviceMatcher } from '@/lib/knowledge/cnis/devices';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import { isNonEmpty, unique } from '@/lib/util/collections';
+import { isNonEmpty, unique, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { faultsOnHosts, namesOf } from './hosts';
+import { faultsOnHosts } from './hosts';
 
 /** Other CNIs may leave their devices to NetworkManager by intent. */
 const TUNNELLING = CNIS.filter(({ backends }) => backends);

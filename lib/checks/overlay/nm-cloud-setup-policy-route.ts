@@ -1,13 +1,14 @@
 import type { Check } from '@/lib/checks/check';
-import { rebooting } from '@/lib/checks/fixes/hosts';
-import { onEach } from '@/lib/checks/fixes/services';
+import { rebooting } from '@/lib/fixes/hosts';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, quoteRule } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import { isNonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, namesOf } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { carriesPods, faultsOnHosts, namesOf, quoteRule } from './hosts';
+import { faultsOnHosts } from './hosts';
+import { carriesPods } from '@/lib/topology/membership';
 
 /** It numbers one table for each interface, from 30400. */
 const isItsTable = (table = '') => /^304\d\d$/.test(table);

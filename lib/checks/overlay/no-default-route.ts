@@ -1,7 +1,7 @@
-import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { type Check, reachOf } from '@/lib/checks/check';
+import { onEach } from '@/lib/fixes/services';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { contains, familyOf } from '@/lib/net/range';
@@ -12,7 +12,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { carriesPods, complaintOn, faultsOnHosts, reachOf } from './hosts';
+import { faultsOnHosts } from './hosts';
+import { complaintOn } from '@/lib/topology/standing';
+import { carriesPods } from '@/lib/topology/membership';
 
 const EVERYWHERE = ['0.0.0.0/0', '0.0.0.0/1'];
 

@@ -1,5 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
+import { GET } from '@/lib/fixes/commands';
 import type { Compared, Finding } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
 import { isSingleNode } from '@/lib/checks/traffic/peers';

@@ -1,15 +1,15 @@
 import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { linksOn, routesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, namesOf } from '@/lib/util/collections';
 import { millisecondsOf } from '@/lib/util/time';
 import { who } from '@/lib/util/words';
-import { faultsOnHosts, namesOf } from './hosts';
+import { faultsOnHosts } from './hosts';
 
 const BRIDGE = 'cni0';
 

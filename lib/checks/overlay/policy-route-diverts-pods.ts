@@ -1,5 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/checks/fixes/services';
+import { onEach } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { contains } from '@/lib/net/range';
 import { filtersPings } from '@/lib/topology/links/measure-hosts';
@@ -13,7 +13,8 @@ import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { quoteMeasured } from './failed-links';
-import { faultsOnHosts, quoteRule } from './hosts';
+import { faultsOnHosts } from './hosts';
+import { quoteRule } from '@/lib/topology/quote';
 
 const probesByTarget = memoise((topology: Topology) => groupBy(measurementsIn(topology).all, ({ to }) => to));
 

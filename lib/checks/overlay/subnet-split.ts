@@ -1,7 +1,7 @@
 /** Finds the nodes that share no link with the rest. */
-import type { Compared, LinkEffect, Quote } from '@/lib/checks/finding';
+import type { Compared, LinkEffect } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteEvent, quoteValue } from '@/lib/checks/quote';
+import { quoteEvent, quoteValue, type Quote } from '@/lib/topology/quote';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { contains, familyOf, widen } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
@@ -11,9 +11,8 @@ import { HostTables } from '@/lib/topology/links/host-tables';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { groupBy, isPresent, unique, namesOf } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { namesOf } from './hosts';
 
 export interface Split {
   /** Those that are apart from the rest. */

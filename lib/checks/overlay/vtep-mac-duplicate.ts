@@ -1,8 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/checks/commands';
-import { newMachineId } from '@/lib/checks/fixes/nodes';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { quoteHost, quoteValue } from '@/lib/checks/quote';
+import { GET } from '@/lib/fixes/commands';
+import { newMachineId } from '@/lib/fixes/nodes';
+import { onEach, restartAgent } from '@/lib/fixes/services';
+import { quoteHost, quoteValue } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { cniProfile } from '@/lib/knowledge/cnis';

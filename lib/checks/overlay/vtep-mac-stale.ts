@@ -1,14 +1,13 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost, quoteValue } from '@/lib/checks/quote';
+import { quoteHost, quoteValue } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { restartedBetween } from '@/lib/topology/host-network';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, unique, type NonEmpty, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { namesOf } from './hosts';
 import type { SeenMac } from './vtep-entries';
 import { vtepsOf, type Vtep } from './vteps';
 

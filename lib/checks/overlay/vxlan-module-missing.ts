@@ -1,22 +1,24 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { rebooting } from '@/lib/checks/fixes/hosts';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { reachOf } from '@/lib/checks/check';
+import { machineCheck, type Fault } from '@/lib/checks/machine-check';
+import { rebooting } from '@/lib/fixes/hosts';
+import { onEach, restartAgent } from '@/lib/fixes/services';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { eventsOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
 import { vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, isPresent } from '@/lib/util/collections';
+import type { ClusterView, Topology } from '@/lib/topology/topology';
+import { isPresent, namesOf } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { carriesPods, complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
+import { complaintOn } from '@/lib/topology/standing';
+import { carriesPods } from '@/lib/topology/membership';
 
-function missingOn(machine: Machine, topology: Topology) {
-  const { network } = topology;
-  const vxlan = machine.facts.on('module').find((each) => each.name === 'vxlan');
+const vxlanModuleOn = ({ facts }: Machine) => facts.on('module').find(({ name }) => name === 'vxlan');
+
+function look(machine: Machine, { network }: ClusterView): Fault | undefined {
+  const vxlan = vxlanModuleOn(machine);
   const works =
     vxlan?.present ||
     eventsOn(machine.facts, 'vxlan-built-in').length > 0 ||
@@ -31,7 +33,7 @@ function missingOn(machine: Machine, topology: Topology) {
   if (works || !(failure ?? (notInstalled && isNeeded && carriesPods(machine)))) return undefined;
   const quotes = [failure, notInstalled].filter(isPresent).map(quoteEvent);
   if (vxlan && !notInstalled) quotes.push(quoteHost(vxlan.origin, 'vxlan is not loaded.'));
-  return { quotes, certain: failure ? !!(notInstalled ?? vxlan) : network.dataPath !== null };
+  return { quotes, likely: failure ? !(notInstalled ?? vxlan) : !network.dataPath };
 }
 
 function installModule(machine: Machine, topology: Topology): FixStep[] {
@@ -55,7 +57,7 @@ function installModule(machine: Machine, topology: Topology): FixStep[] {
   ];
 }
 
-export const vxlanModuleMissing: Check = {
+export const vxlanModuleMissing = machineCheck({
   id: 'vxlan-module-missing',
   family: 'overlay',
   title: 'The kernel has no VXLAN module',
@@ -66,41 +68,29 @@ export const vxlanModuleMissing: Check = {
   quietOn: ['vxlan built into the kernel', 'A module that is installed and not yet loaded', 'Other backends'],
   remedy: "Install the kernel's extra modules.",
   breaks: ['registration', 'cni-agent-start', 'encapsulation'],
-  run(topology) {
-    const { facts, network } = topology;
-    if (network.dataPath && network.dataPath.backend !== 'vxlan') return NOT_APPLICABLE;
-    const hosts = faultsOnHosts(topology, missingOn);
-    if (!isNonEmpty(hosts))
-      return unlessUnseen(
-        [],
-        facts.all('module').some(({ name }) => name === 'vxlan'),
-      );
+  appliesTo: ({ network }) => !network.dataPath || network.dataPath.backend === 'vxlan',
+  look,
+  couldShow: vxlanModuleOn,
+  describe(group, topology) {
     const load = {
       text: 'The module loads without an error.',
-      on: hosts[0].name,
+      on: group[0].name,
       command: 'sudo modprobe vxlan',
     };
-    return [
-      {
-        severity: 'error',
-        nodes: hosts,
-        affects: reachOf(hosts),
-        title: `The kernel on ${who(hosts)} has no vxlan module`,
-        effect: 'The CNI cannot create its tunnel device and keeps exiting, so no pod there gets a network.',
-        settle: hosts.some(({ certain }) => certain)
-          ? undefined
-          : { ...load, text: 'See whether the module loads.' },
-        evidence: hosts.flatMap(({ quotes }) => quotes),
-        fix: {
-          steps: onEach(hosts, ({ machine }) => [
-            ...installModule(machine, topology),
-            restartAgent(machine, topology),
-          ]),
-          warning: 'If the package brings a newer kernel, the host needs a reboot.',
-          confirm: load,
-        },
-        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'no vxlan module' }],
+    return {
+      affects: reachOf(group),
+      title: `The kernel on ${who(group)} has no vxlan module`,
+      effect: 'The CNI cannot create its tunnel device and keeps exiting, so no pod there gets a network.',
+      settle: { ...load, text: 'See whether the module loads.' },
+      fix: {
+        steps: onEach(group, ({ machine }) => [
+          ...installModule(machine, topology),
+          restartAgent(machine, topology),
+        ]),
+        warning: 'If the package brings a newer kernel, the host needs a reboot.',
+        confirm: load,
       },
-    ];
+      links: [{ nodes: namesOf(group), peers: 'all', state: 'broken', reason: 'no vxlan module' }],
+    };
   },
-};
+});

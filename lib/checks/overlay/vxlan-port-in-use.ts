@@ -1,7 +1,7 @@
-import type { Check } from '@/lib/checks/check';
-import { onEach, restartAgent } from '@/lib/checks/fixes/services';
+import { type Check, reachOf } from '@/lib/checks/check';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOfDevice } from '@/lib/knowledge/cnis/devices';
@@ -10,10 +10,11 @@ import { linksOn } from '@/lib/topology/host-network';
 import { vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, isPresent } from '@/lib/util/collections';
+import { isNonEmpty, isPresent, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { complaintOn, faultsOnHosts, namesOf, reachOf } from './hosts';
+import { faultsOnHosts } from './hosts';
+import { complaintOn } from '@/lib/topology/standing';
 
 const LIST_DEVICES = 'ip -d link show type vxlan';
 

@@ -1,7 +1,7 @@
 import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/checks/calico/sessions';
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { siteOf } from '@/lib/checks/fixes/cni';
+import type { Quote } from '@/lib/topology/quote';
+import { siteOf } from '@/lib/fixes/cni';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { BGP_PORT } from '@/lib/knowledge/cnis/profile';

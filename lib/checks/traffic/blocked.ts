@@ -1,11 +1,11 @@
 import type { Problem } from '@/lib/checks/check';
-import type { Compared, LinkEffect, Quote } from '@/lib/checks/finding';
-import { namesOf } from '@/lib/checks/overlay/hosts';
+import type { Compared, LinkEffect } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { letsOut, type Traffic } from '@/lib/topology/firewall/firewall';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { groupBy, isPresent, unique, namesOf } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import type { Block } from './blocks';
 import { LIST_RULES, openingStep } from './opening';

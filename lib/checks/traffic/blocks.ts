@@ -1,7 +1,6 @@
 /** Finds where one kind of traffic between nodes is stopped. */
-import type { Quote } from '@/lib/checks/finding';
 import { describedHosts } from '@/lib/checks/hosts';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';

@@ -1,6 +1,5 @@
-import type { Quote } from '@/lib/checks/finding';
 import { unreachableJoins } from '@/lib/checks/joining/attempts';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';

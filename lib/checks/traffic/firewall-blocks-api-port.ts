@@ -1,8 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
 import { isReady, unreachableJoins } from '@/lib/checks/joining/attempts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost } from '@/lib/net/scope';

@@ -1,5 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
+import { cniFixes, siteOf } from '@/lib/fixes/cni';
 import type { Topology } from '@/lib/topology/topology';
 import { blockedTunnel, withSteps } from './blocked-tunnel';
 

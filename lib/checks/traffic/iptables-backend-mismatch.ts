@@ -1,9 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
-import { cniFixes, siteOf } from '@/lib/checks/fixes/cni';
-import { rebooting } from '@/lib/checks/fixes/hosts';
+import { cniFixes, siteOf } from '@/lib/fixes/cni';
+import { rebooting } from '@/lib/fixes/hosts';
 import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { IptablesBackend } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';

@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Flow } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp, contains, parseRange } from '@/lib/net/range';

@@ -1,5 +1,5 @@
 /** How to let traffic through each kind of firewall. */
-import { chain } from '@/lib/checks/commands';
+import { chain } from '@/lib/fixes/commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';

@@ -1,5 +1,4 @@
-import type { Quote } from '@/lib/checks/finding';
-import { quoteEvent } from '@/lib/checks/quote';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp, inAny, likelySubnet } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';

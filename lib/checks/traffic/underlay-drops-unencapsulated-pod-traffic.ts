@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { cniFixes } from '@/lib/checks/fixes/cni';
+import { cniFixes } from '@/lib/fixes/cni';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/checks/quote';
+import { quoteHost } from '@/lib/topology/quote';
 import type { Flow } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';

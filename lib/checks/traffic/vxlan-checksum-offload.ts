@@ -1,7 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import type { Quote } from '@/lib/checks/finding';
 import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
 import { cniProfile, CNIS } from '@/lib/knowledge/cnis';

@@ -63,6 +63,7 @@ export const calico = program({
     {
       type: 'calico-pool-full',
       sense: 'failure',
+      failsPod: true,
       clues: [
         'Assigned 0 out of',
         'IPAM allocated only 0',
@@ -104,34 +105,23 @@ export const calico = program({
       family: 'calico',
       clue: 'no configured Calico pools',
       byPlugin: true,
-      until: [],
       breaks: ['pod-range', 'cni-agent-ready'],
-      severity: 'error',
       title: 'No Calico pool selects a node',
+      says: ({ nodes }) => `No Calico pool selects ${nodes}, or the namespace of a pod there`,
       explanation:
         'Calico gives a pod an address only from a pool that is enabled, is assigned automatically, and whose nodeSelector and namespaceSelector both match. With no such pool it gives none, however much room the pools have.',
-      quietOn: 'A pool that does not match while another does',
+      effect: 'Those pods get no address, and stay in ContainerCreating. Running pods keep theirs.',
       remedy: "Label the node, or widen a pool's selector.",
-      finding: ({ nodes, node }) => ({
-        title: `No Calico pool selects ${nodes}, or the namespace of a pod there`,
-        effect: 'Those pods get no address, and stay in ContainerCreating. Running pods keep theirs.',
-        fix: {
-          steps: [
-            {
-              text: "Read each pool's nodeSelector, namespaceSelector, assignmentMode and disabled.",
-              command: 'kubectl get ippools -o yaml',
-            },
-            {
-              text: "Give the node, or the pod's namespace, the label that its pool asks for. If no pool is meant for it, add one: a node that a narrowed selector leaves out gets no more addresses.",
-              command: sh`kubectl get node ${node} --show-labels`,
-            },
-          ],
-          confirm: {
-            text: 'The waiting pods start by themselves.',
-            command: sh`kubectl get pods -A --field-selector spec.nodeName=${node}`,
-          },
+      fix: ({ node }) => [
+        {
+          text: "Read each pool's nodeSelector, namespaceSelector, assignmentMode and disabled.",
+          command: 'kubectl get ippools -o yaml',
         },
-      }),
+        {
+          text: "Give the node, or the pod's namespace, the label that its pool asks for. If no pool is meant for it, add one: a node that a narrowed selector leaves out gets no more addresses.",
+          command: sh`kubectl get node ${node} --show-labels`,
+        },
+      ],
       source: 'libcalico-go/lib/ipam/ipam.go',
       sample: 'plugin type="calico" failed (add): no configured Calico pools for node w3',
       nearMiss: 'IP pool does not match this node: rack-a',

@@ -8,6 +8,7 @@ export const cniPlugins = program({
     {
       type: 'ipam-range-full',
       sense: 'failure',
+      failsPod: true,
       clues: ['no IP addresses available in range set', 'no IP addresses available in network'],
       pattern: pattern`available in (?:range set: (?<first>${IP})-(?<last>${IP}))?`,
       sample:
@@ -17,6 +18,7 @@ export const cniPlugins = program({
     {
       type: 'bridge-address-differs',
       sense: 'failure',
+      failsPod: true,
       clues: ['already has an IP address different from'],
       pattern: pattern`(?<bridge>[\w.-]{1,15})${QUOTE} already has an IP address different from (?<wanted>${CIDR})`,
       sample:

@@ -15,6 +15,7 @@ export const containerd = program({
     {
       type: 'cni-plugin-not-found',
       sense: 'failure',
+      failsPod: true,
       clues: ['failed to find plugin'],
       pattern: pattern`failed to find plugin ${QUOTE}(?<plugin>[\w.-]{1,64})${QUOTE} in path \[(?<folders>[^\]]{1,500})\]`,
       sample: String.raw`time="2024-06-12T14:30:33.113Z" level=error msg="Error adding network: failed to find plugin \"bridge\" in path [/opt/cni/bin]"`,

@@ -1,23 +1,27 @@
 import type { Capability } from '@/lib/knowledge/capabilities';
-import type { Fix, FixStep } from '@/lib/knowledge/fix';
+import type { FixStep } from '@/lib/knowledge/fix';
 import type { Wording } from './program';
 
-/** The machines that said it. */
+/** The machines that said it. Steps are for the first, and a reminder of the others follows them. */
 export interface Where {
   /** All of them, for a sentence: "w1 and w2". */
   nodes: string;
-  /** The first, for a step's `on`. */
+  /** For a step's `on`. */
   host: string;
-  /** The first, for kubectl. */
+  /** For kubectl. */
   node: string;
-  /** Restarts its kubelet as its installer does, then reminds of the other machines. */
-  restartKubelet: FixStep[];
+  /** Restarts its kubelet as its installer does, or takes up the init or join that was cut short. */
+  resume: FixStep[];
+  restartCni: FixStep;
 }
+
+type Given<Value extends string> = Record<Value, string> & Where;
 
 /** A fault that one message proves. lib/checks/known-causes.ts makes a check of it. */
 export interface KnownCause<Value extends string = string> {
-  /** Of the check, and the type of its event. */
+  /** Of the check, and the type of its event. A plain wording of that type is another way of saying it. */
   id: string;
+  /** Where the list of checks shows it: one of `FAMILIES` in lib/checks/check.ts. */
   family: string;
   /** Text that every such line holds, and no other fault's. */
   clue: string;
@@ -26,18 +30,28 @@ export interface KnownCause<Value extends string = string> {
   /** See `Wording`. A pod that gets its network afterwards ends it. */
   byPlugin?: true;
   /** The types of the messages that show it to be over. A kubelet that runs ends whatever breaks `kubelet`. */
-  until: readonly string[];
-  breaks: readonly Capability[];
-  severity: 'error' | 'warning';
-  /** These four are for the check's page. */
+  until?: readonly string[];
+  /** Puts the symptoms of that loss beneath it. */
+  breaks?: readonly Capability[];
+  /** Default: an error. */
+  severity?: 'warning';
   title: string;
+  /** The finding's title. Default: `title`, and " on " its machines. */
+  says?(given: Given<Value>): string;
+  /** What goes wrong, for the check's page. */
   explanation: string;
-  quietOn: string;
+  /** What the operator loses by it. */
+  effect: string;
+  /** In a sentence, for the check's page. */
   remedy: string;
-  finding(values: Record<Value, string> & Where): { title: string; effect: string; fix: Fix };
+  /** Default: `remedy`, on the host. */
+  fix?(given: Given<Value>): FixStep[];
+  /** Default: that the kubelet stays up, that pods start, or that the message stops. */
+  confirm?: FixStep;
+  /** As a wording's. */
   source: string;
   sample: string;
-  /** The pattern's named groups in the sample. It gives `finding` its types. */
+  /** The pattern's named groups in the sample. It gives `says` and `fix` their types. */
   gives?: Record<Value, string>;
   /** A line that looks like it, and must raise nothing. */
   nearMiss: string;
@@ -46,7 +60,7 @@ export interface KnownCause<Value extends string = string> {
 interface Literals<Id, Family, Until> {
   id: Id;
   family: Family;
-  until: readonly Until[];
+  until?: readonly Until[];
 }
 
 /** Goes among its program's wordings. The literals are kept, so the compiler refuses a misspelt family or type. */

@@ -272,32 +272,23 @@ export const kubelet = program({
       id: 'cgroup-v1-refused',
       family: 'nodes',
       clue: 'configured to not run on a host using cgroup v1',
-      until: [],
       breaks: ['kubelet'],
-      severity: 'error',
       title: 'The kubelet refuses cgroup v1',
       explanation:
         'With failCgroupV1 on, which is the default from Kubernetes 1.35, the kubelet exits on a host that boots with cgroup v1. Older distributions do, so this often follows an upgrade.',
-      quietOn: 'The warning that cgroup v1 is in maintenance mode',
+      effect: 'The node is not Ready, and no pod starts there.',
       remedy: 'Boot with cgroup v2, or set failCgroupV1: false.',
-      finding: ({ nodes, host, restartKubelet }) => ({
-        title: `The kubelet on ${nodes} does not start: it needs cgroup v2, and the host has v1`,
-        effect: 'The node is not Ready, and no pod starts there.',
-        fix: {
-          steps: [
-            {
-              text: "To bring the node back now, set failCgroupV1: false in the kubelet's configuration. With kubeadm that is /var/lib/kubelet/config.yaml, and the ConfigMap kubelet-config, from which upgrades rewrite it.",
-              on: host,
-            },
-            ...restartKubelet,
-            {
-              text: 'Then move the host to cgroup v2, as support for v1 is to be removed: add systemd.unified_cgroup_hierarchy=1 to the kernel command line, drain the node, and reboot. That needs Linux 5.8 or later.',
-              on: host,
-            },
-          ],
-          confirm: { text: 'The node is Ready.', command: 'kubectl get nodes' },
+      fix: ({ host, resume }) => [
+        {
+          text: "To bring the node back now, set failCgroupV1: false in the kubelet's configuration. With kubeadm that is /var/lib/kubelet/config.yaml, and the ConfigMap kubelet-config, from which upgrades rewrite it.",
+          on: host,
         },
-      }),
+        ...resume,
+        {
+          text: 'Then move the host to cgroup v2, as support for v1 is to be removed: add systemd.unified_cgroup_hierarchy=1 to the kernel command line, drain the node, and reboot. That needs Linux 5.8 or later.',
+          on: host,
+        },
+      ],
       source: 'pkg/kubelet/apis/config/validation/validation_linux.go',
       sample:
         '"command failed" err="failed to validate kubelet configuration, error: kubelet is configured to not run on a host using cgroup v1. cgroup v1 support is unsupported and will be removed in a future release"',

@@ -9,7 +9,9 @@ export interface Wording {
   pattern?: RegExp;
   /** Other programs use the same words, so they count only in this one's log. */
   ownLogOnly?: true;
-  /** Said by the CNI's plugin when a runtime calls it, and not by its agent. */
+  /** It tells of a pod that got no network, so a pod that gets one afterwards ends it. */
+  failsPod?: true;
+  /** Said by the CNI's plugin when a runtime calls it, and not by its agent. That fails a pod. */
   byPlugin?: true;
   /** Such a line, without its log's prefix. Absent where none is on record. */
   sample?: string;

@@ -1,4 +1,5 @@
-import type { Finding, Quote } from '@/lib/checks/finding';
+import type { Finding } from '@/lib/checks/finding';
+import type { Quote } from '@/lib/topology/quote';
 import { clusterReadiness } from '@/lib/join/cluster-readiness';
 import { hostReadiness } from '@/lib/join/host-readiness';
 import { neededPorts } from '@/lib/join/ports';

@@ -1,5 +1,5 @@
 import { CHECKS } from '@/lib/checks/catalogue';
-import { runChecks } from '@/lib/checks/run';
+import { runChecks } from '@/lib/analysis/run';
 import type { Evidence } from '@/lib/evidence/evidence';
 import { withSighting } from '@/lib/join/sighted';
 import { hasJoined, stagesOf } from '@/lib/join/stages';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { CHECKS } from '@/lib/checks/catalogue';
-import { explainersOf } from '@/lib/checks/causes';
+import { explainersOf } from '@/lib/analysis/causes';
 import { KNOWN_CAUSE_CHECKS } from '@/lib/checks/known-causes';
 import { buildCluster } from '@/tests/support/cluster';
 import { alarms, diagnose, reportOn } from '@/tests/support/diagnose';

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { PUT_CONTAINERD_ON_SYSTEMD, USE_CONTAINERD_DEFAULTS } from '@/lib/checks/fixes/runtime';
+import { PUT_CONTAINERD_ON_SYSTEMD, USE_CONTAINERD_DEFAULTS } from '@/lib/fixes/runtime';
 import { KUBEADM_STATE } from '@/lib/knowledge/installers/kubeadm';
 import { saveFolders } from '@/lib/knowledge/saving';
 import { diagnosePaste } from '@/tests/support/paste';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Observation } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
-import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
+import { oncePerHost } from '@/lib/evidence/host-facts';
 import { originOf } from '@/lib/evidence/known';
 
 const seen = (kind, locator, time, facts, more = {}) =>
@@ -31,15 +31,10 @@ describe('FactIndex', () => {
         .map(({ name }) => name),
     ).toEqual(['one', 'two', 'three']);
 
-    const namesOn = oncePerHost((facts, host) =>
-      facts
-        .host(host)
-        .on('module')
-        .map(({ name }) => name),
-    );
+    const namesOn = oncePerHost((facts) => facts.on('module').map(({ name }) => name));
     const [before, after] = [indexOf(a1, b1), indexOf(a1, b1, a2)];
-    expect([namesOn(before, 'a'), namesOn(after, 'a')]).toEqual([['one'], ['one', 'three']]);
-    expect(namesOn(after, 'b')).toBe(namesOn(before, 'b'));
+    expect([namesOn(before.host('a')), namesOn(after.host('a'))]).toEqual([['one'], ['one', 'three']]);
+    expect(namesOn(after.host('b'))).toBe(namesOn(before.host('b')));
   });
 
   it('takes a listing of one namespace as whole for that namespace alone', () => {

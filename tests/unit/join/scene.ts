@@ -1,5 +1,5 @@
 import { CHECKS } from '@/lib/checks/catalogue';
-import { runChecks } from '@/lib/checks/run';
+import { runChecks } from '@/lib/analysis/run';
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import type { JoinSetup, Newcomer } from '@/lib/join/types';
 import { parseObjects } from '@/lib/parse/kubernetes/objects';

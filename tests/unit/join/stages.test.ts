@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { CHECKS } from '@/lib/checks/catalogue';
-import { runChecks } from '@/lib/checks/run';
+import { runChecks } from '@/lib/analysis/run';
 import { combine } from '@/lib/evidence/evidence';
 import { withSighting } from '@/lib/join/sighted';
 import { hasJoined, stagesOf } from '@/lib/join/stages';

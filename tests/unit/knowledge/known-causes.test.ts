@@ -9,7 +9,7 @@ const journal = (...messages) =>
   messages.map((message, index) => `Jan 02 09:00:0${index} w3 app[911]: ${message}`).join('\n');
 const sampleOf = (type) => WORDINGS.find((wording) => wording.type === type && wording.sample).sample;
 
-describe.each(KNOWN_CAUSES)('$id', ({ id, sample, gives, nearMiss, until, breaks, byPlugin }) => {
+describe.each(KNOWN_CAUSES)('$id', ({ id, sample, gives, nearMiss, until = [], breaks = [], byPlugin }) => {
   it('comes first, is certain and blames the host that logged it', async () => {
     const [first, ...others] = await findingsIn(journal(sample));
     expect(first).toMatchObject({ check: id, nodes: ['w3'], certainty: 'certain' });

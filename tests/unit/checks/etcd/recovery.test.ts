@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { backUpCluster } from '@/lib/checks/fixes/backup';
-import { reRegister } from '@/lib/checks/fixes/nodes';
+import { backUpCluster } from '@/lib/fixes/backup';
+import { reRegister } from '@/lib/fixes/nodes';
 import { buildTopology } from '@/lib/topology/topology';
 import { diagnosePaste, evidenceOf } from '@/tests/support/paste';
 import { carryOnAlone } from '@/lib/checks/etcd/one-member';
-import { serviceStep } from '@/lib/checks/etcd/installation';
+import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 const on = (host: string, command: string, ...output: string[]) =>
   `root@${host}:~# ${command}\n${output.join('\n')}\n`;

@@ -1,4 +1,4 @@
-import { chain } from '@/lib/checks/commands';
+import { chain } from './commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 
 const CONFIG = '/etc/containerd/config.toml';

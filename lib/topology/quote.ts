@@ -1,13 +1,24 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import { originOf, type Known } from '@/lib/evidence/known';
-import type { NodeCondition, NodeFact } from '@/lib/evidence/facts';
+import type { EventFact, NodeCondition, NodeFact } from '@/lib/evidence/facts';
 import type { Block } from '@/lib/topology/cni/pod-network';
-import type { NodeMachine } from '@/lib/topology/machines';
-import { conditionOf } from '@/lib/topology/node-status';
-import type { RangeSetting } from '@/lib/topology/range-settings';
+import type { NodeMachine } from './machines';
+import { conditionOf } from './node-status';
+import type { RangeSetting } from './range-settings';
 import { count } from '@/lib/util/words';
-import type { Quote } from './finding';
+import type { Stated } from './kubelet';
+
+export interface Quote {
+  origin: Origin;
+  /** The object that was read: "Node w1". */
+  subject: string;
+  text: string;
+  /** The part of `text` that proves the point. */
+  mark?: string;
+  /** Of a logged message: why it may not stand, or null. */
+  doubt?: EventFact['doubt'] | null;
+}
 
 /** A setting as "key: value", with the value marked. */
 export const quoteValue = (origin: Origin, subject: string, key: string, value: string): Quote => ({
@@ -84,3 +95,9 @@ export const quoteLogTail = (facts: HostFacts, program: string): Quote[] =>
   facts
     .on('logTail')
     .flatMap((tail) => (tail.program === program ? quoteHost(tail.origin, tail.lines.join('\n')) : []));
+
+export const quoteStated = (label: string, { origin, value }: Stated): Quote =>
+  quoteHost(origin, `${label}: ${value}`, value);
+
+export const quoteRule = ({ origin, priority, from = 'all', table }: Known<'routingRule'>): Quote =>
+  quoteHost(origin, `${priority}: from ${from} lookup ${table}`, table);

@@ -1,5 +1,5 @@
 /** Steps that change which k3s or RKE2 servers make up the embedded etcd. */
-import { distributionOn, rancherSetting, profileOn } from '@/lib/checks/joining/rancher';
+import { distributionOn, rancherSetting, profileOn } from './rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { configOf, RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { NOW } from '@/lib/knowledge/saving';

@@ -1,5 +1,5 @@
 /** Where a k3s or RKE2 server keeps the cluster's data. */
-import { distributionOn, rancherSetting } from '@/lib/checks/joining/rancher';
+import { distributionOn, rancherSetting } from './rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { RANCHER_DATA } from '@/lib/knowledge/installers/rancher';
 import { copyFolder } from '@/lib/knowledge/saving';

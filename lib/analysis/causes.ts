@@ -1,5 +1,5 @@
 import { unique } from '@/lib/util/collections';
-import type { Check } from './check';
+import type { Check } from '@/lib/checks/check';
 
 /** The checks whose findings can explain this one's, the most direct first. */
 export function explainersOf(check: Check, checks: readonly Check[]): Check[] {

@@ -3,6 +3,8 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { backUpCluster } from './backup';
+import { sh } from '@/lib/util/shell';
+import { chain } from './commands';
 
 /** What comes before a reset. A host that is no Node holds nothing of the cluster. */
 export const backUpIfMaster = (machine: Machine | undefined, topology: Topology): FixStep[] =>
@@ -33,4 +35,15 @@ export function rebooting(hosts: readonly { name: string }[], topology: Topology
       harm: 'outage',
     },
   ];
+}
+
+/** Loads that file alone: `sysctl --system` would also apply whatever else is waiting for the next boot. */
+export function persistSysctl(on: string, key: string, name: string): FixStep {
+  // It sorts after the names that distributions and hardening guides use.
+  const file = `/etc/sysctl.d/99-zz-${name}.conf`;
+  return {
+    text: 'Turn it on, now and at every boot.',
+    on,
+    command: chain(sh`echo ${`${key} = 1`} | sudo tee ${file}`, sh`sudo sysctl -p ${file}`),
+  };
 }

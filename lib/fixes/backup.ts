@@ -1,5 +1,5 @@
-import { etcdctl, etcdHost, workingMember, type Aim } from '@/lib/checks/etcd/etcdctl';
-import { copyData, serviceOn } from '@/lib/checks/etcd/installation';
+import { etcdctl, etcdHost, workingMember, type Aim } from '@/lib/fixes/etcd/etcdctl';
+import { copyData, serviceOn } from '@/lib/fixes/etcd/installation';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { NOW } from '@/lib/knowledge/saving';
 import type { EtcdMemberView } from '@/lib/topology/etcd-view';

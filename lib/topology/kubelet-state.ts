@@ -1,17 +1,16 @@
-import type { Quote } from '@/lib/checks/finding';
-import { kubeletUnit } from '@/lib/checks/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/checks/quote';
+import { kubeletUnit } from './kubelet';
+import { quoteEvent, quoteHost, type Quote } from './quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { EventType } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
 import { INSTALLER_UNITS, INSTALLER_PROGRAMS } from '@/lib/knowledge/installers';
-import { eventsOn, runs, serviceOn } from '@/lib/topology/host';
-import type { Machine } from '@/lib/topology/machines';
-import { hasJoined } from '@/lib/topology/membership';
-import { conditionOf, isOutdated } from '@/lib/topology/node-status';
-import { isReadySince, standing } from '@/lib/topology/standing';
-import type { Topology } from '@/lib/topology/topology';
+import { eventsOn, runs, serviceOn } from './host';
+import type { Machine } from './machines';
+import { hasJoined } from './membership';
+import { conditionOf, isOutdated } from './node-status';
+import { isReadySince, standing } from './standing';
+import type { Topology } from './topology';
 
 const UNITS = ['kubelet', ...INSTALLER_UNITS];
 

@@ -1,4 +1,4 @@
-import { copyDatabase, databaseFolder } from '@/lib/checks/fixes/datastore';
+import { copyDatabase, databaseFolder } from '@/lib/fixes/datastore';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { startStaticPods, stopStaticPods, MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { NOW, copyFolder } from '@/lib/knowledge/saving';

@@ -1,5 +1,5 @@
 import { groupBy } from '@/lib/util/collections';
-import type { Finding, Severity } from './finding';
+import type { Finding, Severity } from '@/lib/checks/finding';
 
 const SEVERITY_ORDER: Severity[] = ['error', 'warning', 'info'];
 

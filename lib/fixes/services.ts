@@ -1,18 +1,15 @@
-import { chain } from '@/lib/checks/commands';
+import { chain } from './commands';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { systemd, unitOf, type UnitAction } from '@/lib/knowledge/installers/installer';
+import { systemd, type UnitAction } from '@/lib/knowledge/installers/installer';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import type { Install } from '@/lib/topology/install';
+import { kubeletUnit } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
-
-/** The systemd unit that runs this machine's kubelet. */
-export const kubeletUnit = ({ roles }: Machine, { profile }: Install): string =>
-  unitOf(profile, roles.has('control-plane') || roles.has('etcd'));
 
 const kubeletStep =
   (action: UnitAction) =>
