@@ -9,7 +9,7 @@ import { Placeholder } from '@/components/ui/notice';
 import { Card } from '@/components/ui/section';
 import { ToneIcon } from '@/components/ui/tone';
 import { etcdFlags } from '@/lib/report/etcd-flags';
-import type { EtcdView as Etcd, Quorum } from '@/lib/topology/etcd-view';
+import type { EtcdView as Etcd, Quorum } from '@/lib/topology/etcd/view';
 
 const LAYOUTS: Partial<Record<Etcd['layout'], string>> = {
   stacked: 'On the control-plane machines',

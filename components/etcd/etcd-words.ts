@@ -1,5 +1,5 @@
 import type { Tone } from '@/components/ui/tone';
-import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd/view';
 import { count } from '@/lib/util/words';
 
 export function memberRole({ id, leader, learner, state }: EtcdMemberView): string {

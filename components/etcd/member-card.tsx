@@ -3,7 +3,7 @@ import { NodeLink } from '@/components/nodes/node-link';
 import { OriginLine } from '@/components/report/origin';
 import { Facts } from '@/components/ui/section';
 import { StateLabel } from '@/components/ui/tone';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { formatBytes } from '@/lib/util/words';
 
 function sizeOf({ dbSize, dbSizeInUse, quota }: EtcdMemberView): string | null {

@@ -1,7 +1,7 @@
 import { quorumState } from '@/components/etcd/etcd-words';
 import { Facts, Section } from '@/components/ui/section';
 import { StateLabel } from '@/components/ui/tone';
-import type { Quorum } from '@/lib/topology/etcd-view';
+import type { Quorum } from '@/lib/topology/etcd/view';
 import { count } from '@/lib/util/words';
 
 function QuorumLine(quorum: Quorum) {

@@ -4,7 +4,7 @@ import { isFaded, isSelected, type Emphasis } from './emphasis';
 import { bottomOf, centreOf, type Box, type Frame, type Point, type Rect } from './grid';
 import type { Scene } from './layout';
 import { drop, portOf, router, type Route } from './routes';
-import type { EtcdView } from '@/lib/topology/etcd-view';
+import type { EtcdView } from '@/lib/topology/etcd/view';
 
 interface Anchor extends Rect {
   id: string;

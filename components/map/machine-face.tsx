@@ -15,7 +15,7 @@ import type { Mark } from '@/components/report/comparison';
 import { TONES } from '@/components/ui/tone';
 import { familyOf } from '@/lib/net/range';
 import type { ReportNode } from '@/lib/report/report';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { groupBy, isPresent } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
 

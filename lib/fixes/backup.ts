@@ -2,7 +2,7 @@ import { etcdctl, etcdHost, workingMember, type Aim } from '@/lib/fixes/etcd/etc
 import { copyData, serviceOn } from '@/lib/fixes/etcd/installation';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { NOW } from '@/lib/knowledge/saving';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';

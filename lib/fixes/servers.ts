@@ -4,7 +4,7 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { configOf, RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { NOW } from '@/lib/knowledge/saving';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
-import { urlAt } from '@/lib/topology/etcd-access';
+import { urlAt } from '@/lib/topology/etcd/access';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { databaseFolder, serverFolder, serverSetting } from './datastore';

@@ -1,8 +1,8 @@
 /** What a new master needs of etcd. */
 import type { Finding } from '@/lib/checks/finding';
 import type { CheckId } from '@/lib/knowledge/check-ids';
-import { majorityOf } from '@/lib/topology/etcd-health';
-import type { Quorum } from '@/lib/topology/etcd-view';
+import { majorityOf } from '@/lib/topology/etcd/health';
+import type { Quorum } from '@/lib/topology/etcd/view';
 import { count, list } from '@/lib/util/words';
 import { workingMaster, type JoinInput } from './endpoint';
 import { asError, judge, met, ofChecks, unknown, unmet, type Verdict } from './requirement';

@@ -1,8 +1,8 @@
 /** Whether the cluster has room for the newcomer: its name, its address and a pod range. */
-import { capacityOf } from '@/lib/checks/addresses/capacity';
+import { capacityOf } from '@/lib/topology/cni/capacity';
 import { makeRoom } from '@/lib/checks/addresses/cluster-cidr-exhausted';
 import type { Finding } from '@/lib/checks/finding';
-import { isReady } from '@/lib/checks/joining/attempts';
+import { isReady } from '@/lib/topology/joins/attempts';
 import { quoteNode, quoteRange } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';

@@ -1,6 +1,6 @@
 /** On a host that is about to join, every file and port that kubeadm's preflight refuses is a leftover. */
 import type { Finding } from '@/lib/checks/finding';
-import { inTheWayOn, type Leftover } from '@/lib/checks/joining/leftovers';
+import { inTheWayOn, type Leftover } from '@/lib/topology/joins/leftovers';
 import { describe } from '@/lib/checks/joining/leftovers-of-earlier-install';
 import { quoteHost } from '@/lib/topology/quote';
 import { exists, filesIn } from '@/lib/topology/host';

@@ -1,6 +1,6 @@
 /** Whether the host reaches the API endpoint, from the collector's try. */
-import { LIST_RULES } from '@/lib/checks/traffic/opening';
-import { quoteProbe } from '@/lib/checks/traffic/symptoms';
+import { LIST_RULES } from '@/lib/fixes/firewall';
+import { quoteProbe } from '@/lib/topology/traffic/symptoms';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { portOf } from '@/lib/net/ports';

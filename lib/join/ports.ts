@@ -1,4 +1,4 @@
-import { bgpPortOf, fallbackOf, trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
+import { bgpPortOf, fallbackOf, trafficName, tunnelOf } from '@/lib/topology/traffic/tunnel';
 import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { portOf, RKE2_PORT } from '@/lib/net/ports';

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { DEFAULTS, givenValue, OF_RKE2 } from '@/lib/checks/joining/critical-flags';
+import { DEFAULTS, givenValue, OF_RKE2 } from '@/lib/fixes/rancher-flags';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { sh } from '@/lib/util/shell';

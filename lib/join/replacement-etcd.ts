@@ -2,12 +2,12 @@
 import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { etcdQuorumLost } from '@/lib/checks/etcd/etcd-quorum-lost';
 import { backUpCluster } from '@/lib/fixes/backup';
-import { isReady } from '@/lib/checks/joining/attempts';
+import { isReady } from '@/lib/topology/joins/attempts';
 import { runChecks } from '@/lib/analysis/run';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { EtcdMemberFact } from '@/lib/evidence/facts';
-import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd-health';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd/health';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { isMaster } from '@/lib/topology/machines';
 import { buildTopology } from '@/lib/topology/topology';
 import { count, list } from '@/lib/util/words';

@@ -1,4 +1,4 @@
-import { apiBalancersOf, editBalancer } from '@/lib/checks/control-plane/balancers';
+import { apiBalancersOf, editBalancer } from '@/lib/fixes/balancers';
 import { hostOf } from '@/lib/net/scope';
 import { isMaster } from '@/lib/topology/machines';
 import { buildTopology } from '@/lib/topology/topology';

@@ -5,7 +5,7 @@ import { breaksAny } from '@/lib/checks/catalogue';
 import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
 import { bootstrapTokenExpired } from '@/lib/checks/joining/bootstrap-token-expired';
-import { HOST_IS_LISTED } from '@/lib/checks/joining/steps';
+import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 import { quoteValue } from '@/lib/topology/quote';
 import { runChecks } from '@/lib/analysis/run';
 import type { Capability } from '@/lib/knowledge/capabilities';

@@ -2,8 +2,8 @@
 import { done, newNode, NO_NODE, skipped, waiting, type Progress, type Reading } from './stage-progress';
 import type { Newcomer } from './types';
 import { hostOf } from '@/lib/net/scope';
-import { etcdProgramOn } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { etcdProgramOn } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';

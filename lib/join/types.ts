@@ -1,6 +1,6 @@
 import type { Finding } from '@/lib/checks/finding';
 import type { FixStep } from '@/lib/knowledge/fix';
-import type { Quorum } from '@/lib/topology/etcd-view';
+import type { Quorum } from '@/lib/topology/etcd/view';
 
 export const JOIN_ROLES = ['worker', 'control-plane'] as const;
 export const JOIN_METHODS = ['kubeadm', 'kubespray', 'k3s', 'rke2'] as const;

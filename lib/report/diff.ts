@@ -1,5 +1,5 @@
 import type { Finding, Severity } from '@/lib/checks/finding';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import { faultsOf } from './faults';

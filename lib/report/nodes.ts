@@ -2,7 +2,6 @@ import type { Finding } from '@/lib/checks/finding';
 import type { Role } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { compareRanges } from '@/lib/net/range';
-import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import type { Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import { statusOfNode, type NodeStatus } from '@/lib/topology/node-status';
@@ -38,15 +37,14 @@ const rowOf = ({ roles: [role = 'worker'] }: ReportNode) => ROLE_ORDER.indexOf(r
 export function describeNodes({ facts, machines, network }: Topology, findings: Finding[]): ReportNode[] {
   const blame = findings.flatMap((finding) => finding.nodes.map((name) => ({ name, finding })));
   const blamed = groupBy(blame, ({ name }) => name);
-  const blocksOf = blocksByMachine(network);
   const podsListed = facts.wholeListing('pod') !== undefined;
 
   function describe(machine: Machine): ReportNode {
     const { name, node } = machine;
     const own = (blamed.get(name) ?? []).map(({ finding }) => finding);
-    const blocks = (blocksOf.get(machine) ?? []).toSorted((a, b) => compareRanges(a.cidr, b.cidr));
+    const blocks = machine.blocks.toSorted((a, b) => compareRanges(a.cidr, b.cidr));
     const registered = isRegistered(facts, machines, machine);
-    const end = network.attachments.get(name);
+    const end = machine.end;
     return {
       name,
       roles: ROLE_ORDER.filter((role) => machine.roles.has(role)),

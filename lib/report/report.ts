@@ -4,7 +4,7 @@ import type { Role } from '@/lib/evidence/facts';
 import type { InstallerId } from '@/lib/knowledge/installers';
 import type { Gap } from '@/lib/net/blocks';
 import type { Attachment, DataPath } from '@/lib/topology/cni/pod-network';
-import type { EtcdView } from '@/lib/topology/etcd-view';
+import type { EtcdView } from '@/lib/topology/etcd/view';
 import type { LinkEvidence } from '@/lib/topology/links/link-evidence';
 import type { NodeStatus } from '@/lib/topology/node-status';
 

@@ -1,7 +1,6 @@
 import type { Known } from '@/lib/evidence/known';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import { familyOf, inAny, ipv4Number, toRange, type Range } from '@/lib/net/range';
-import { blocksByMachine } from './cni/blocks';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import type { Machine } from './machines';
 import { isSilent, networkedPods } from './node-status';
@@ -23,8 +22,7 @@ function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine
     const pools = (borrows ? facts.all('calicoPool') : network.pools).map(({ cidr }) => toRange(cidr));
     return () => pools;
   }
-  const blocks = blocksByMachine(network);
-  return (machine) => (blocks.get(machine) ?? []).map(({ cidr }) => toRange(cidr));
+  return ({ blocks }) => blocks.map(({ cidr }) => toRange(cidr));
 }
 
 /** IPv4 is compared as plain numbers, since there may be 150,000 addresses. */

@@ -5,12 +5,12 @@ import { withNewestNetwork, withoutSuperseded } from '@/lib/evidence/supersede';
 import { buildPodNetwork } from './cni/build';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import { compareMachines, type Spread } from './comparison';
-import { buildEtcd } from './etcd';
-import { withoutOutdatedEtcd } from './etcd-outdated';
-import type { EtcdView } from './etcd-view';
+import { buildEtcd } from '@/lib/topology/etcd/build';
+import { withoutOutdatedEtcd } from '@/lib/topology/etcd/outdated';
+import type { EtcdView } from '@/lib/topology/etcd/view';
 import { placeHosts } from './host-names';
 import { detectInstall, type Install } from './install';
-import { Machines } from './machines';
+import { Machines, type Machine } from './machines';
 import { placeApiServerAddresses, placeApiServerPods } from './masters';
 import { addHostRoles } from './membership';
 import { findNamesakes, type Namesakes } from './namesakes';
@@ -75,4 +75,9 @@ export function buildTopology(given: Evidence): Topology {
 export const clusterViewOf = memoise(
   ({ install, ranges, network: { blocks, attachments, ...network } }: Topology): ClusterView =>
     Object.freeze({ install, ranges, network: Object.freeze(network) }),
+);
+
+/** The machines that have evidence of their own. */
+export const describedHosts = memoise(({ machines }: Topology): Machine[] =>
+  machines.all.filter(({ host }) => host),
 );

@@ -1,6 +1,6 @@
 /** Wrapping a packet at the sender, and unwrapping it at the receiver. */
 import { quoteHost } from '@/lib/topology/quote';
-import { trafficName, type Tunnel } from '@/lib/checks/traffic/tunnel';
+import { trafficName, type Tunnel } from '@/lib/topology/traffic/tunnel';
 import { originOf } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { tunnelOn } from '@/lib/topology/links/devices';

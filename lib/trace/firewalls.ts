@@ -1,9 +1,9 @@
 /** The firewalls that a packet meets. */
 import { quoteHost } from '@/lib/topology/quote';
-import { blockOf } from '@/lib/checks/traffic/blocks';
-import { podPacket } from '@/lib/checks/traffic/forwarded-packets';
-import { LIST_RULES } from '@/lib/checks/traffic/opening';
-import { trafficName, type Tunnel } from '@/lib/checks/traffic/tunnel';
+import { blockOf } from '@/lib/topology/traffic/blocks';
+import { podPacket } from '@/lib/topology/traffic/forwarded-packets';
+import { LIST_RULES } from '@/lib/fixes/firewall';
+import { trafficName, type Tunnel } from '@/lib/topology/traffic/tunnel';
 import type { FirewallHook } from '@/lib/evidence/facts';
 import { askFirewall, cloudLetsIn, letsIn, letsOut } from '@/lib/topology/firewall/firewall';
 import type { Verdict } from '@/lib/topology/firewall/walk';

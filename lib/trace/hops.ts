@@ -1,5 +1,5 @@
 /** Which hops a packet takes, and in what order. */
-import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from '@/lib/checks/traffic/tunnel';
+import { tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from '@/lib/topology/traffic/tunnel';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { familyOf } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';

@@ -12,7 +12,7 @@ import { isSilent } from '@/lib/topology/node-status';
 import { overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { count, formatNumber, list, who } from '@/lib/util/words';
-import { capacityOf, nodesWithoutBlock, type Capacity } from './capacity';
+import { capacityOf, nodesWithoutBlock, type Capacity } from '@/lib/topology/cni/capacity';
 import { byNode, complainers, exhaustionMessages, unassignedNodes, type Unassigned } from './unassigned';
 
 const NEARLY_FULL = 0.9;

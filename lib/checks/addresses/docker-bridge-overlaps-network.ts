@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -9,7 +9,7 @@ import { hostOf } from '@/lib/net/scope';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { podSpace } from '@/lib/topology/overlaps';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

@@ -11,7 +11,7 @@ import type { Machine, NodeMachine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
-import { nodesWithoutBlock } from './capacity';
+import { nodesWithoutBlock } from '@/lib/topology/cni/capacity';
 import { complainers } from './unassigned';
 
 /** A later, fuller view of the Node replaces the ranges but not the mark, so the two then differ in origin. */

@@ -10,7 +10,7 @@ import { isSilent, isStarting } from '@/lib/topology/node-status';
 import { typedInit } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
-import { isExhausted } from './capacity';
+import { isExhausted } from '@/lib/topology/cni/capacity';
 import { exhaustionMessages, unassignedNodes } from './unassigned';
 
 /** The setting which shows that nothing hands out podCIDRs. */

@@ -10,7 +10,7 @@ import { blocksOutside } from '@/lib/topology/overlaps';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { nodesWithoutBlock } from './capacity';
+import { nodesWithoutBlock } from '@/lib/topology/cni/capacity';
 
 interface Outside {
   /** Absent where an old controller manager's message names only the range. */

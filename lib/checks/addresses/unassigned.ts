@@ -10,7 +10,7 @@ import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
-import { nodesWithoutBlock } from './capacity';
+import { nodesWithoutBlock } from '@/lib/topology/cni/capacity';
 
 export interface Unassigned {
   name: string;

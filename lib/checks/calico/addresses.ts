@@ -9,7 +9,7 @@ import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
-import { downSessions, type DownSession } from './sessions';
+import { downSessions, type DownSession } from '@/lib/topology/cni/calico-sessions';
 
 /** Devices whose addresses are the same on many hosts, or reach no other. */
 const LOCAL_DEVICE =

@@ -10,7 +10,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
-import { downSessions, SHOW_SESSIONS, type DownSession } from './sessions';
+import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/topology/cni/calico-sessions';
 
 /** A node with no session at all is itself cut off. One that has others points at its peer. */
 function blamer(sessions: DownSession[], { machines, network }: Topology): (session: DownSession) => Machine {

@@ -6,7 +6,7 @@ import { isNonEmpty, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { wrongAddresses, type WrongAddress } from './addresses';
-import { SHOW_SESSIONS, waitingForSessions } from './sessions';
+import { SHOW_SESSIONS, waitingForSessions } from '@/lib/topology/cni/calico-sessions';
 
 const OPERATOR_PATCH = {
   spec: { calicoNetwork: { nodeAddressAutodetectionV4: { firstFound: null, kubernetes: 'NodeInternalIP' } } },

@@ -1,17 +1,16 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { saveAndRecreatePods } from '@/lib/fixes/pods';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteBlock, quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { canonicalCidr, familyOf } from '@/lib/net/range';
-import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import { configsOn } from '@/lib/topology/cni/configs';
 import type { Block } from '@/lib/topology/cni/pod-network';
 import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
@@ -155,12 +154,11 @@ export const cni0StaleAddress: Check = {
       failures.flatMap((failure) => fromLog(failure, topology)),
       ({ machine }) => machine,
     );
-    const blocks = blocksByMachine(network);
     const bridged = cniProfile(network.cni).bridge === 'cni0' ? describedHosts(topology) : [];
     const stale = [
       ...[...logged.values()].map(([first]) => first),
       ...bridged.flatMap((machine) =>
-        logged.has(machine) ? [] : fromState(machine, blocks.get(machine) ?? [], topology),
+        logged.has(machine) ? [] : fromState(machine, machine.blocks, topology),
       ),
     ];
     return unlessUnseen(byCause(stale).map(describe), facts.one('link') !== undefined);

@@ -1,7 +1,7 @@
 /** The attempts to reach the API that got no answer, and that nothing later has made good. */
 import { hasNoEtcd } from '@/lib/checks/etcd/members';
-import { holdsQuorum, storageComplaint } from '@/lib/checks/etcd/quorum';
-import { unreachableJoins } from '@/lib/checks/joining/attempts';
+import { holdsQuorum, storageComplaint } from '@/lib/topology/etcd/quorum';
+import { unreachableJoins } from '@/lib/topology/joins/attempts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';

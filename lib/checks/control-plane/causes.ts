@@ -1,7 +1,7 @@
 import type { Cause } from '@/lib/checks/check';
-import { holdsQuorum } from '@/lib/checks/etcd/quorum';
+import { holdsQuorum } from '@/lib/topology/etcd/quorum';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { urlsIn } from '@/lib/topology/etcd-settings';
+import { urlsIn } from '@/lib/topology/etcd/settings';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { flagOn, mastersOf } from './api-servers';

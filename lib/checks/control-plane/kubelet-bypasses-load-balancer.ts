@@ -1,19 +1,19 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { chain } from '@/lib/fixes/commands';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { physicalLinks, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, list, who } from '@/lib/util/words';
 import { namedMastersOf } from './api-servers';
-import { apiBalancersOf } from './balancers';
+import { apiBalancersOf } from '@/lib/fixes/balancers';
 
 interface Bypass {
   name: string;

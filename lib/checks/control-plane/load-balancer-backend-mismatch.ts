@@ -14,7 +14,7 @@ import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { apiFailuresOf } from './api-failures';
 import { apiPortOn, everyAddressOf, namedMastersOf } from './api-servers';
-import { apiBalancersOf, BALANCERS, editBalancer, quoteBalancer } from './balancers';
+import { apiBalancersOf, BALANCERS, editBalancer, quoteBalancer } from '@/lib/fixes/balancers';
 
 interface Backend {
   endpoint: string;

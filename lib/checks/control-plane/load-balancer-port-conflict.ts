@@ -1,17 +1,17 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { apiListenersOn, apiPortOn, everyAddressOf, flagOn, mastersOf } from './api-servers';
-import { BALANCERS, editBalancer, quoteBalancer, type BalancerProgram } from './balancers';
+import { BALANCERS, editBalancer, quoteBalancer, type BalancerProgram } from '@/lib/fixes/balancers';
 
 interface Bind {
   program: BalancerProgram;

@@ -1,6 +1,6 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { HostFacts } from '@/lib/evidence/host-facts';
@@ -8,7 +8,7 @@ import { isLater } from '@/lib/evidence/order';
 import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { filesIn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who, list } from '@/lib/util/words';

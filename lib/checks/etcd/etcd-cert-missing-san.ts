@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { answers } from '@/lib/topology/etcd-endpoints';
+import { answers } from '@/lib/topology/etcd/endpoints';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteValue } from '@/lib/topology/quote';
-import { answers } from '@/lib/topology/etcd-endpoints';
-import type { EtcdOutsider } from '@/lib/topology/etcd-view';
+import { answers } from '@/lib/topology/etcd/endpoints';
+import type { EtcdOutsider } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';

@@ -1,11 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/knowledge/fix';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { quoteEvent } from '@/lib/topology/quote';
-import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
+import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd/log';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
-import { isLost, votersOf } from '@/lib/topology/etcd-health';
+import { isLost, votersOf } from '@/lib/topology/etcd/health';
 import { isMaster } from '@/lib/topology/machines';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import type { Topology } from '@/lib/topology/topology';

@@ -1,6 +1,6 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { votersOf } from '@/lib/topology/etcd-health';
-import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd-view';
+import { votersOf } from '@/lib/topology/etcd/health';
+import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
 import { listMembers } from '@/lib/fixes/etcd/etcdctl';

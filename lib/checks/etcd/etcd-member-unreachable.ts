@@ -1,11 +1,11 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteLogTail } from '@/lib/topology/quote';
-import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { isOutageConfirmed } from '@/lib/topology/etcd/outage';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from '@/lib/fixes/etcd/etcdctl';
 import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
-import { missingMajority } from './quorum';
+import { missingMajority } from '@/lib/topology/etcd/quorum';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 function problemOf(topology: Topology, member: EtcdMemberView): Problem {

@@ -1,9 +1,9 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { hostOf } from '@/lib/net/scope';
-import { peerTroubles, type LogEvent } from '@/lib/topology/etcd-log';
-import { declaredOn, etcdSetting, urlsIn } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { peerTroubles, type LogEvent } from '@/lib/topology/etcd/log';
+import { declaredOn, etcdSetting, urlsIn } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';

@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { urlAt } from '@/lib/topology/etcd-access';
-import { announcedMembers, declaredOn, etcdProgramOn, remoteHosts } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { urlAt } from '@/lib/topology/etcd/access';
+import { announcedMembers, declaredOn, etcdProgramOn, remoteHosts } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';

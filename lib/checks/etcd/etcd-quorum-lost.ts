@@ -2,10 +2,10 @@ import type { Check, Problem } from '@/lib/checks/check';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
-import { isLost, votersOf } from '@/lib/topology/etcd-health';
-import { failedElections } from '@/lib/topology/etcd-log';
-import { isOutageConfirmed } from '@/lib/topology/etcd-outage';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
+import { isLost, votersOf } from '@/lib/topology/etcd/health';
+import { failedElections } from '@/lib/topology/etcd/log';
+import { isOutageConfirmed } from '@/lib/topology/etcd/outage';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { agree, count, who } from '@/lib/util/words';
@@ -21,7 +21,7 @@ import {
   quoteState,
   stateRow,
 } from './members';
-import { holdsQuorum, missingMajority, storageComplaint, type Majority } from './quorum';
+import { holdsQuorum, missingMajority, storageComplaint, type Majority } from '@/lib/topology/etcd/quorum';
 import { carryOnAlone } from './one-member';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
 

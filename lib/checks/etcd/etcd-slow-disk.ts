@@ -1,7 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { quoteEvent } from '@/lib/topology/quote';
 import { instantOf } from '@/lib/evidence/order';
-import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';
+import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
 import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';

@@ -1,9 +1,9 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { backUpCluster } from '@/lib/fixes/backup';
 import type { Origin } from '@/lib/evidence/evidence';
-import { etcdEvents } from '@/lib/topology/etcd-log';
-import { etcdPrograms } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { etcdEvents } from '@/lib/topology/etcd/log';
+import { etcdPrograms } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';

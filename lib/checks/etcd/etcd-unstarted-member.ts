@@ -1,8 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { backUpCluster } from '@/lib/fixes/backup';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { etcdEvents } from '@/lib/topology/etcd-log';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { etcdEvents } from '@/lib/topology/etcd/log';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';

@@ -1,8 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/topology/quote';
-import { answers } from '@/lib/topology/etcd-endpoints';
-import { etcdSetting, remoteHosts, showsAllSettings, urlsIn } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { answers } from '@/lib/topology/etcd/endpoints';
+import { etcdSetting, remoteHosts, showsAllSettings, urlsIn } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';

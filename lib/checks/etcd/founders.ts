@@ -2,9 +2,9 @@
 import type { Problem } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
-import { peerTroubles, speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd-log';
-import { etcdSetting } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { peerTroubles, speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd/log';
+import { etcdSetting } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { eventsOn } from '@/lib/topology/host';
 import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';

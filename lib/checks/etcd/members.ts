@@ -1,13 +1,13 @@
 import { needs, NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { isMaster } from '@/lib/topology/machines';
 import { isStarting, JOINING_MS } from '@/lib/topology/node-status';
 import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Origin } from '@/lib/evidence/evidence';
-import { ownIdOn, speakerOf, type LogEvent } from '@/lib/topology/etcd-log';
-import type { EtcdSetting } from '@/lib/topology/etcd-settings';
+import { ownIdOn, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
+import type { EtcdSetting } from '@/lib/topology/etcd/settings';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
 

@@ -8,8 +8,8 @@ import {
   WAIT_FOR_API,
   waitUntil,
 } from '@/lib/knowledge/installers/static-pods';
-import { isLost } from '@/lib/topology/etcd-health';
-import { etcdSetting, urlsIn } from '@/lib/topology/etcd-settings';
+import { isLost } from '@/lib/topology/etcd/health';
+import { etcdSetting, urlsIn } from '@/lib/topology/etcd/settings';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

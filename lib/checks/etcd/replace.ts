@@ -2,7 +2,7 @@
 import { backUpCluster } from '@/lib/fixes/backup';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { PARKED } from '@/lib/knowledge/installers/static-pods';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';

@@ -9,8 +9,8 @@ import {
   MANIFESTS,
 } from '@/lib/knowledge/installers/static-pods';
 import { NOW } from '@/lib/knowledge/saving';
-import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd-view';
+import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd/settings';
+import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { runs } from '@/lib/topology/host';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import { isMaster } from '@/lib/topology/machines';

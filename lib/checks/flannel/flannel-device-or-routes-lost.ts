@@ -1,7 +1,7 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { LinkEffect } from '@/lib/checks/finding';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
 import { complaintOn } from '@/lib/topology/standing';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -11,7 +11,7 @@ import { routesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { isStarting } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';

@@ -1,6 +1,6 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts } from '@/lib/checks/hosts';
+import { describedHosts } from '@/lib/topology/topology';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { flannelDeviceOn, serviceOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';

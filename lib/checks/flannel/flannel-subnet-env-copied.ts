@@ -1,13 +1,13 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteBlock, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined, isRegistered } from '@/lib/topology/membership';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';

@@ -1,6 +1,6 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { onEach, readAgentLog, restartAgent } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
@@ -9,7 +9,7 @@ import { standingPodFailure } from '@/lib/topology/pod-failures';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { isStarting } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { usesFlannel } from './ends';

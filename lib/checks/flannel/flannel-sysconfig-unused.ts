@@ -1,10 +1,9 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { flannelConfigMapName } from '@/lib/fixes/ranges';
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteHost, type Quote } from '@/lib/topology/quote';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

@@ -4,7 +4,7 @@ import { originOf, type Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
-import { sawJoin, type Stalled } from './attempts';
+import { sawJoin, type Stalled } from '@/lib/topology/joins/attempts';
 import { isUsable, unsignedJoins } from './tokens';
 
 const STEPS: FixStep[] = [

@@ -5,8 +5,8 @@ import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { who, list } from '@/lib/util/words';
-import { sawJoin, stalledAt, type Stalled } from './attempts';
-import { HOST_IS_LISTED, runPrintedCommand } from './steps';
+import { sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
+import { HOST_IS_LISTED, runPrintedCommand } from '@/lib/fixes/joins';
 import { isUsable, unsignedJoins, type Unsigned } from './tokens';
 
 const VERDICTS = {

@@ -5,8 +5,8 @@ import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { runOn, sawJoin, stalledAt, type Stalled } from './attempts';
-import { HOST_IS_LISTED, runPrintedCommand } from './steps';
+import { runOn, sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
+import { HOST_IS_LISTED, runPrintedCommand } from '@/lib/fixes/joins';
 
 function wordsFor({ event }: Stalled): [why: string, effect: string] {
   if (event.type === 'join-hash-missing')

@@ -3,8 +3,8 @@ import { chain } from '@/lib/fixes/commands';
 import { quoteEvent } from '@/lib/topology/quote';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { sawJoin, stalledAt, type Stalled } from './attempts';
-import { HOST_IS_LISTED } from './steps';
+import { sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
+import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 const FAILURES = {
   gone: [

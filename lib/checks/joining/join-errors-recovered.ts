@@ -1,12 +1,12 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { describedHosts } from '@/lib/checks/hosts';
+import { describedHosts } from '@/lib/topology/topology';
 import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import { groupBy } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { runOn, sawJoin } from './attempts';
+import { runOn, sawJoin } from '@/lib/topology/joins/attempts';
 
 function whyItAppeared({ type, subject }: Known<'event'>): string {
   if (type === 'join-token-unsigned') {

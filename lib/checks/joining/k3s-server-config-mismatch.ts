@@ -10,10 +10,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { isReady } from './attempts';
-import { differences, type Difference } from './critical-flags';
+import { isReady } from '@/lib/topology/joins/attempts';
+import { differences, type Difference } from '@/lib/fixes/rancher-flags';
 import { distributionOn, isServer, rancherSetting, rancherSettings, unitOn } from '@/lib/fixes/rancher';
-import { HOST_IS_LISTED } from './steps';
+import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 interface Mismatched {
   name: string;

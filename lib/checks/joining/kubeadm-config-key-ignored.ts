@@ -1,12 +1,11 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
-import { runOn } from './attempts';
+import { runOn } from '@/lib/topology/joins/attempts';
 
 /** Keys that people write, from flags and from older versions, and where each belongs. */
 const RIGHT_KEYS: [written: RegExp, key: string, effect: string][] = [

@@ -1,17 +1,17 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/topology/quote';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';
 import { KUBEADM_STATE } from '@/lib/knowledge/installers/kubeadm';
 import { saveFolders } from '@/lib/knowledge/saving';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who, list } from '@/lib/util/words';
-import { foundOnHost, refusedByPreflight, type Leftover } from './leftovers';
-import { HOST_IS_LISTED } from './steps';
+import { foundOnHost, refusedByPreflight, type Leftover } from '@/lib/topology/joins/leftovers';
+import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 interface Littered {
   name: string;

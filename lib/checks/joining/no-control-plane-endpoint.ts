@@ -8,8 +8,8 @@ import { hasJoined } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { who } from '@/lib/util/words';
-import { runOn, stalledAt } from './attempts';
-import { HOST_IS_LISTED } from './steps';
+import { runOn, stalledAt } from '@/lib/topology/joins/attempts';
+import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 export const FIX: Fix = {
   steps: [

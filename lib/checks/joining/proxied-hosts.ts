@@ -1,5 +1,4 @@
 /** Joins what programs said of a proxy with what their hosts' settings show. */
-import { describedHosts } from '@/lib/checks/hosts';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known, Sourced } from '@/lib/evidence/known';
@@ -7,9 +6,9 @@ import { canonicalCidr } from '@/lib/net/range';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import { isMaster, type Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
-import { isReady } from './attempts';
+import { isReady } from '@/lib/topology/joins/attempts';
 import { bypassesProxy } from './no-proxy';
 import { hostIn, proxiesOn, type ProxyScope, type Targets } from './proxies';
 

@@ -6,7 +6,7 @@ import { eventsOn, NAT_ADDRESS, settingOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
-import { runOn } from './attempts';
+import { runOn } from '@/lib/topology/joins/attempts';
 import { bypassesProxy } from './no-proxy';
 
 /** The proxy variables of one program, or of the login shell. */

@@ -1,6 +1,7 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { describedHosts } from '@/lib/topology/topology';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';

@@ -1,6 +1,5 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { configOf } from '@/lib/knowledge/installers/rancher';
 import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
@@ -8,13 +7,13 @@ import { isLoopbackHost, hostOf } from '@/lib/net/scope';
 import { serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { standing } from '@/lib/topology/standing';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { isReady } from './attempts';
+import { isReady } from '@/lib/topology/joins/attempts';
 import { distributionOn, rancherSetting, unitOn } from '@/lib/fixes/rancher';
-import { HOST_IS_LISTED } from './steps';
+import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 interface Misdirected {
   name: string;

@@ -1,5 +1,4 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
@@ -8,7 +7,7 @@ import { eventsOn, runs, settingOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 

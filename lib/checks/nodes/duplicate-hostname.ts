@@ -1,5 +1,5 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -8,7 +8,7 @@ import { eventsOn, ownAddresses } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import { standing } from '@/lib/topology/standing';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 

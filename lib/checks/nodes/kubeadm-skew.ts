@@ -1,8 +1,7 @@
 import type { Problem } from '@/lib/checks/check';
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { standing } from '@/lib/topology/standing';
 
 const REFUSALS = [

@@ -1,8 +1,8 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { onEach, readKubeletLog, restartKubelet, showKubeletState } from '@/lib/fixes/services';
 import { kubeletUnit } from '@/lib/topology/kubelet';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import type { Topology } from '@/lib/topology/topology';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

@@ -1,7 +1,6 @@
-import { describedHosts } from '@/lib/checks/hosts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 
 /** What `faultOn` finds on each host that has evidence, beside that host's machine. */
 export function faultsOnHosts<T extends object>(

@@ -1,13 +1,13 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import type { LinkEffect } from '@/lib/checks/finding';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

@@ -1,6 +1,6 @@
 /** What to say of failed pings, and what to run next, by the layer that fails. */
-import { LIST_RULES } from '@/lib/checks/traffic/opening';
-import { trafficName, tunnelOf } from '@/lib/checks/traffic/tunnel';
+import { LIST_RULES } from '@/lib/fixes/firewall';
+import { trafficName, tunnelOf } from '@/lib/topology/traffic/tunnel';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Failure } from '@/lib/topology/links/measure-outcomes';
 import type { Measured } from '@/lib/topology/links/measurements';

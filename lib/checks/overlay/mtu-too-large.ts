@@ -1,12 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { saveAndRecreatePods } from '@/lib/fixes/pods';
 import { onEach, restartAllAgents } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { underlayOn } from '@/lib/topology/links/devices';
 import type { Machine } from '@/lib/topology/machines';
 import { networkedPods } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { commonest, isNonEmpty, type NonEmpty, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';

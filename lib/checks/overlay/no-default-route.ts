@@ -1,6 +1,6 @@
 import { type Check, reachOf } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
@@ -8,7 +8,7 @@ import { contains, familyOf } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
 import { routesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';

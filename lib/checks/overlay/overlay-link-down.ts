@@ -1,13 +1,12 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
 import type { Compared, Finding } from '@/lib/checks/finding';
-import { describedHosts } from '@/lib/checks/hosts';
-import { isSingleNode } from '@/lib/checks/traffic/peers';
+import { isSingleNode } from '@/lib/topology/traffic/peers';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { hostComparisons } from '@/lib/topology/links/differences';
 import { describePings, isAnswered, isFailure } from '@/lib/topology/links/measure-outcomes';
 import type { Measured } from '@/lib/topology/links/measurements';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import {

@@ -1,6 +1,5 @@
 /** Finds the nodes that share no link with the rest. */
 import type { Compared, LinkEffect } from '@/lib/checks/finding';
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, quoteValue, type Quote } from '@/lib/topology/quote';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { contains, familyOf, widen } from '@/lib/net/range';
@@ -10,7 +9,7 @@ import { routesOn } from '@/lib/topology/host-network';
 import { HostTables } from '@/lib/topology/links/host-tables';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique, namesOf } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 

@@ -1,4 +1,4 @@
-import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/checks/calico/sessions';
+import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/topology/cni/calico-sessions';
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { Quote } from '@/lib/topology/quote';
 import { siteOf } from '@/lib/fixes/cni';
@@ -9,11 +9,11 @@ import { hasFirewallListing, type Traffic } from '@/lib/topology/firewall/firewa
 import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall, type Block } from './blocks';
+import { blocksOf, sawFirewall, type Block } from '@/lib/topology/traffic/blocks';
 import { lossesOf } from './losses';
-import { isSingleNode, Peers } from './peers';
-import { isUnanswered, pingOf, quoteProbe } from './symptoms';
-import { bgpPortOf } from './tunnel';
+import { isSingleNode, Peers } from '@/lib/topology/traffic/peers';
+import { isUnanswered, pingOf, quoteProbe } from '@/lib/topology/traffic/symptoms';
+import { bgpPortOf } from '@/lib/topology/traffic/tunnel';
 
 /** What a rejecting firewall's ICMP error becomes. A host that is down gives it too. */
 const REJECTED = /No route to host|Host is unreachable/i;

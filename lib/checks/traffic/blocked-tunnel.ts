@@ -7,12 +7,12 @@ import type { Topology } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall, type Block, type Search } from './blocks';
+import { blocksOf, sawFirewall, type Block, type Search } from '@/lib/topology/traffic/blocks';
 import { lossesOf, wireCaptures, type Loss } from './losses';
-import { isSingleNode, Peers } from './peers';
+import { isSingleNode, Peers } from '@/lib/topology/traffic/peers';
 import { weighedByProbes } from './probed-blocks';
-import { podsAnswer, podTrouble } from './symptoms';
-import { fallbackOf, tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from './tunnel';
+import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
+import { fallbackOf, tunnelOf, tunnelsOnlyAcrossSubnets, type Tunnel } from '@/lib/topology/traffic/tunnel';
 
 const carries = ({ protocol, port }: Tunnel, flow: Flow) => flow.protocol === protocol && flow.port === port;
 

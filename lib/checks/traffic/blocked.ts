@@ -7,9 +7,9 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique, namesOf } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import type { Block } from './blocks';
-import { LIST_RULES, openingStep } from './opening';
-import { trafficName } from './tunnel';
+import type { Block } from '@/lib/topology/traffic/blocks';
+import { LIST_RULES, openingStep } from '@/lib/fixes/firewall';
+import { trafficName } from '@/lib/topology/traffic/tunnel';
 
 /** Traffic that is stopped, by firewalls that were shown or by one that was not. */
 export interface Blocked {

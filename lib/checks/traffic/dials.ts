@@ -1,9 +1,9 @@
-import { unreachableJoins } from '@/lib/checks/joining/attempts';
+import { unreachableJoins } from '@/lib/topology/joins/attempts';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
-import { isUnanswered, quoteProbe } from './symptoms';
+import { isUnanswered, quoteProbe } from '@/lib/topology/traffic/symptoms';
 
 /** The address or name that was dialled, and the line that shows the failure. */
 export interface Dial {

@@ -1,19 +1,19 @@
 import type { Check, Problem } from '@/lib/checks/check';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
-import { isReady, unreachableJoins } from '@/lib/checks/joining/attempts';
+import { unlessUnseen } from '@/lib/checks/hosts';
+import { isReady, unreachableJoins } from '@/lib/topology/joins/attempts';
 import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall, type Block } from './blocks';
+import { blocksOf, sawFirewall, type Block } from '@/lib/topology/traffic/blocks';
 import { failedDials, type Dial } from './dials';
-import { isSingleNode, Peers } from './peers';
-import { pingOf, quoteProbe } from './symptoms';
+import { isSingleNode, Peers } from '@/lib/topology/traffic/peers';
+import { pingOf, quoteProbe } from '@/lib/topology/traffic/symptoms';
 
 const listenerOn = ({ facts }: Machine, port: number): Known<'listener'> | undefined =>
   facts

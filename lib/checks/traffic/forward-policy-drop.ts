@@ -2,7 +2,7 @@ import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { chain } from '@/lib/fixes/commands';
 import type { LinkEffect } from '@/lib/checks/finding';
 import type { Quote } from '@/lib/topology/quote';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import { isCniDevice } from '@/lib/knowledge/cnis/devices';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -10,16 +10,23 @@ import { canonicalIp, inAny } from '@/lib/net/range';
 import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, unique, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { firewallName, machinesOf, stepsByHost } from './blocked';
-import { blockOf, dropIn, loggedBlock, sawFirewall, withOtherTables, type Block } from './blocks';
-import { dropsBetweenBlocks, podPacket, podRangeOf } from './forwarded-packets';
-import { firewallCmd, iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from './opening';
-import { podsAnswer, podTrouble } from './symptoms';
-import { podRanges } from './tunnel';
+import {
+  blockOf,
+  dropIn,
+  loggedBlock,
+  sawFirewall,
+  withOtherTables,
+  type Block,
+} from '@/lib/topology/traffic/blocks';
+import { dropsBetweenBlocks, podPacket, podRangeOf } from '@/lib/topology/traffic/forwarded-packets';
+import { firewallCmd, iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from '@/lib/fixes/firewall';
+import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
+import { podRanges } from '@/lib/topology/traffic/tunnel';
 
 /** The same firewall often stops these too, and opening them lets nothing be forwarded. */
 const CLOSED_PORTS: CheckId[] = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];

@@ -1,12 +1,12 @@
 import type { Check, Problem } from '@/lib/checks/check';
 import { cniFixes, siteOf } from '@/lib/fixes/cni';
 import { rebooting } from '@/lib/fixes/hosts';
-import { describedHosts, unlessUnseen } from '@/lib/checks/hosts';
+import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { IptablesBackend } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import type { NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';

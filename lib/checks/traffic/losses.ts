@@ -6,7 +6,7 @@ import { isVirtualDevice } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { pingOf, quoteProbe } from './symptoms';
+import { pingOf, quoteProbe } from '@/lib/topology/traffic/symptoms';
 
 type Capture = Known<'capture'>;
 

@@ -3,7 +3,7 @@ import { isFreeOf, probedLinks, quoteMeasured, type ProbedLink } from '@/lib/che
 import { isAnswered } from '@/lib/topology/links/measure-outcomes';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
-import type { Block } from './blocks';
+import type { Block } from '@/lib/topology/traffic/blocks';
 
 const crossesTunnel = (link: ProbedLink): boolean =>
   isFreeOf(link, 'down') && link.probes.some(({ overlay }) => isAnswered(overlay));

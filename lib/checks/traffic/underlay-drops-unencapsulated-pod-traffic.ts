@@ -11,9 +11,9 @@ import { isLater } from '@/lib/evidence/order';
 import { HostTables } from '@/lib/topology/links/host-tables';
 import type { Topology } from '@/lib/topology/topology';
 import { lossesOf, type Loss } from './losses';
-import { isSingleNode } from './peers';
-import { podsAnswer, podTrouble } from './symptoms';
-import { directRoutes, podRanges, tunnelOf, tunnelsOnlyAcrossSubnets } from './tunnel';
+import { isSingleNode } from '@/lib/topology/traffic/peers';
+import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
+import { directRoutes, podRanges, tunnelOf, tunnelsOnlyAcrossSubnets } from '@/lib/topology/traffic/tunnel';
 
 const LIFTING = new Map([
   ['aws', 'aws ec2 modify-instance-attribute --instance-id INSTANCE --no-source-dest-check'],

@@ -12,8 +12,8 @@ import { isPresent, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { quoteFlow, wireCaptures } from './losses';
-import { podTrouble } from './symptoms';
-import { tunnelOf } from './tunnel';
+import { podTrouble } from '@/lib/topology/traffic/symptoms';
+import { tunnelOf } from '@/lib/topology/traffic/tunnel';
 
 const VXLAN_PORTS = [8472, 4789];
 const VXLAN_DEVICE = /^(?:flannel\.\d|vxlan|cilium_vxlan)/;

@@ -2,7 +2,7 @@ import { copyDatabase, databaseFolder } from '@/lib/fixes/datastore';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { startStaticPods, stopStaticPods, MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { NOW, copyFolder } from '@/lib/knowledge/saving';
-import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd-settings';
+import { etcdProgramOn, etcdSetting } from '@/lib/topology/etcd/settings';
 import { exists } from '@/lib/topology/host';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';

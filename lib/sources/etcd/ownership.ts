@@ -2,10 +2,10 @@
 import type { Evidence, Observation, SourceProblem, SourceState } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { EtcdMemberFact } from '@/lib/evidence/facts';
-import { clientUrlOf } from '@/lib/topology/etcd-access';
-import { isAdvertised, type Endpoint } from '@/lib/topology/etcd-endpoints';
-import { rosterFromApi, storageUrls } from '@/lib/topology/etcd-roster';
-import { remoteHosts, urlsIn } from '@/lib/topology/etcd-settings';
+import { clientUrlOf } from '@/lib/topology/etcd/access';
+import { isAdvertised, type Endpoint } from '@/lib/topology/etcd/endpoints';
+import { rosterFromApi, storageUrls } from '@/lib/topology/etcd/roster';
+import { remoteHosts, urlsIn } from '@/lib/topology/etcd/settings';
 import { Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
 import type { EtcdRead } from './read-etcd';

@@ -1,5 +1,4 @@
 import { familyOf, inAny } from '@/lib/net/range';
-import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import { readerOf } from '@/lib/topology/cni/readers';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -16,7 +15,7 @@ export const runsWindows = ({ node }: Machine): boolean => node?.labels?.['kuber
 /** The machine's own address in the pod network, only where a healthy machine is sure to answer on it. */
 export function overlayAddressOf(topology: Topology, machine: Machine): string | undefined {
   if (runsWindows(machine)) return undefined;
-  const blocks = (blocksByMachine(topology.network).get(machine) ?? []).map(({ cidr }) => cidr);
+  const blocks = machine.blocks.map(({ cidr }) => cidr);
   const address = soleOf(
     readerOf(topology.network.cni).addressesOf?.(topology, machine, soleOf(blocks)) ?? [],
   );

@@ -12,7 +12,7 @@ import { wayTo } from './expected';
 const waysIn = memoise((topology: Topology) =>
   topology.network.blocks.flatMap(({ cidr, machine }) => {
     if (!machine || familyOf(cidr) === 6) return [];
-    const end = topology.network.attachments.get(machine.name);
+    const end = machine.end;
     const endpoint = end?.endpoint ?? undefined;
     const { via, device } = wayTo(topology, machine, cidr, endpoint) ?? {};
     const [address = '', bits] = cidr.split('/');

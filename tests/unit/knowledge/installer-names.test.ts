@@ -14,7 +14,7 @@ const OWN_FILES = [
   /\/(?:k3s|rke2|rancher|kubeadm|kubespray|talos|k0s|microk8s)[\w-]*\.ts$/,
   // k3s's and RKE2's flags, and their embedded etcd.
   /^lib\/parse\/host\/(?:command-line|settings)\.ts$/,
-  /^lib\/(?:checks\/joining\/critical-flags|fixes\/(?:servers|datastore))\.ts$/,
+  /^lib\/fixes\/(?:servers|datastore)\.ts$/,
   // The flannel that is built into k3s.
   /^lib\/topology\/cni\/(?:detect|flannel)\.ts$/,
 ];

@@ -3,12 +3,12 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { hostOf } from '@/lib/net/scope';
 import { groupBy, unique } from '@/lib/util/collections';
-import { endpointsIn, isPasted, type Endpoint } from './etcd-endpoints';
-import { etcdEvents, ownIdOn, peerTroubles, speakerOf } from './etcd-log';
-import type { Roster, Seat } from './etcd-roster';
-import { configuredHosts, declaredName, etcdSetting, remoteHosts, urlsIn } from './etcd-settings';
+import { endpointsIn, isPasted, type Endpoint } from './endpoints';
+import { etcdEvents, ownIdOn, peerTroubles, speakerOf } from './log';
+import type { Roster, Seat } from './roster';
+import { configuredHosts, declaredName, etcdSetting, remoteHosts, urlsIn } from './settings';
 import { isLater } from '@/lib/evidence/order';
-import type { Machines } from './machines';
+import type { Machines } from '@/lib/topology/machines';
 
 type Sighting = Pick<Seat, 'origin'> & Partial<Pick<Seat, 'id' | 'peerUrls' | 'clientUrls' | 'learner'>>;
 

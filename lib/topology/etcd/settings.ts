@@ -2,7 +2,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isPresent, unique } from '@/lib/util/collections';
-import { runs, serviceOn, settingOn } from './host';
+import { runs, serviceOn, settingOn } from '@/lib/topology/host';
 import type { Known } from '@/lib/evidence/known';
 import { memoise } from '@/lib/util/memoise';
 

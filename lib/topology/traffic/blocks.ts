@@ -1,5 +1,4 @@
 /** Finds where one kind of traffic between nodes is stopped. */
-import { describedHosts } from '@/lib/checks/hosts';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp } from '@/lib/net/range';
@@ -15,7 +14,7 @@ import {
 import type { Drop, Ruleset, Verdict } from '@/lib/topology/firewall/walk';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isPresent } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
 import type { Peer, Peers } from './peers';

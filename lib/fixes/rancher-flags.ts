@@ -3,7 +3,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import { RANCHER_CONFIG } from '@/lib/evidence/facts/host-joining';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { distributionOn, rancherSetting } from '@/lib/fixes/rancher';
+import { distributionOn, rancherSetting } from './rancher';
 
 /** Each with its default. */
 export const DEFAULTS = new Map([

@@ -1,6 +1,6 @@
 import { freeBlocks } from '@/lib/net/blocks';
 import { blockCount, familyOf, type Family } from '@/lib/net/range';
-import type { Pool } from '@/lib/topology/cni/pod-network';
+import type { Pool } from './pod-network';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { DEFAULT_NODE_MASK } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';

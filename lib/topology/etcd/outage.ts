@@ -1,7 +1,7 @@
 /** Whether etcd as a whole works, whoever its members are. */
 import type { FactIndex } from '@/lib/evidence/fact-index';
-import { answers, endpointsIn, isPasted, isSilent, type Endpoint } from './etcd-endpoints';
-import { etcdEvents, failedElections } from './etcd-log';
+import { answers, endpointsIn, isPasted, isSilent, type Endpoint } from './endpoints';
+import { etcdEvents, failedElections } from './log';
 
 /** The API server's verdict on its storage, if it gave one. */
 export function storageReady(facts: FactIndex): boolean | undefined {

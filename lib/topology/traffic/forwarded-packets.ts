@@ -1,7 +1,6 @@
 /** The packets that a host's forwarding rules are asked about. */
 import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { familyOf, inAny, overlaps } from '@/lib/net/range';
-import { blocksByMachine } from '@/lib/topology/cni/blocks';
 import type { Block as PodBlock } from '@/lib/topology/cni/pod-network';
 import { askFirewall, hasFirewallListing } from '@/lib/topology/firewall/firewall';
 import type { Packet } from '@/lib/topology/firewall/packet';
@@ -65,10 +64,7 @@ const heldBlocks = memoise(({ network }: Topology) =>
 /** Rules for one node's block, or for one direction, leave the verdict on the whole range open. */
 export function dropsBetweenBlocks(topology: Topology, machine: Machine): { peer: Machine; drop: Drop }[] {
   const all = heldBlocks(topology);
-  const [range, own] = [
-    podRangeOf(topology),
-    blocksByMachine(topology.network).get(machine)?.find(isIpv4)?.cidr,
-  ];
+  const [range, own] = [podRangeOf(topology), machine.blocks.find(isIpv4)?.cidr];
   if (!own || !hasFirewallListing(machine.facts)) return [];
   const verdictsOn = (other: string | undefined) => verdictsBetween(machine.facts, range, own, other);
   if (verdictsOn(range).every(({ result }) => result === 'accept')) return [];

@@ -2,10 +2,10 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Installer } from '@/lib/knowledge/installers/installer';
 import { familyOf } from '@/lib/net/range';
 import { unique } from '@/lib/util/collections';
-import type { Seat } from './etcd-roster';
-import { remoteHosts } from './etcd-settings';
-import type { EtcdView } from './etcd-view';
-import type { Install } from './install';
+import type { Seat } from './roster';
+import { remoteHosts } from './settings';
+import type { EtcdView } from './view';
+import type { Install } from '@/lib/topology/install';
 
 type Suggestion = NonNullable<EtcdView['suggested']>;
 

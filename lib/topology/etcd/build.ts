@@ -4,22 +4,15 @@ import { isLater } from '@/lib/evidence/order';
 import { hostOf } from '@/lib/net/scope';
 import { commonest, groupBy } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
-import { suggestAccess } from './etcd-access';
-import {
-  answers,
-  endpointsIn,
-  isPasted,
-  mainClusterId,
-  matchEndpoints,
-  type Endpoint,
-} from './etcd-endpoints';
-import { healthOf, quorumOf, withoutContradiction, type Situation } from './etcd-health';
-import { etcdEvents } from './etcd-log';
-import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './etcd-roster';
-import { etcdProgramOn, etcdSetting, showsAllSettings, remoteHosts } from './etcd-settings';
-import { configuredSeats, withSightings } from './etcd-sightings';
-import type { EtcdMemberView, EtcdOutsider, EtcdView } from './etcd-view';
-import { isMaster, type Machines } from './machines';
+import { suggestAccess } from './access';
+import { answers, endpointsIn, isPasted, mainClusterId, matchEndpoints, type Endpoint } from './endpoints';
+import { healthOf, quorumOf, withoutContradiction, type Situation } from './health';
+import { etcdEvents } from './log';
+import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './roster';
+import { etcdProgramOn, etcdSetting, showsAllSettings, remoteHosts } from './settings';
+import { configuredSeats, withSightings } from './sightings';
+import type { EtcdMemberView, EtcdOutsider, EtcdView } from './view';
+import { isMaster, type Machines } from '@/lib/topology/machines';
 
 export const DEFAULT_QUOTA = 2 * 1024 ** 3;
 

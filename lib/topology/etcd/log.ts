@@ -5,8 +5,8 @@ import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
-import { eventsOn } from './host';
-import { allStanding } from './standing';
+import { eventsOn } from '@/lib/topology/host';
+import { allStanding } from '@/lib/topology/standing';
 import { isLater } from '@/lib/evidence/order';
 
 export type LogEvent = Known<'event'>;

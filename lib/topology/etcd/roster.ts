@@ -2,10 +2,10 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { unique } from '@/lib/util/collections';
-import { declaredName, etcdPrograms, remoteHosts, urlsIn } from './etcd-settings';
-import { serversKeepEtcd, type Install } from './install';
-import type { Machine, Machines } from './machines';
-import { conditionOf } from './node-status';
+import { declaredName, etcdPrograms, remoteHosts, urlsIn } from './settings';
+import { serversKeepEtcd, type Install } from '@/lib/topology/install';
+import type { Machine, Machines } from '@/lib/topology/machines';
+import { conditionOf } from '@/lib/topology/node-status';
 
 /** A member and its machine, before anything is said of its health. */
 export interface Seat {

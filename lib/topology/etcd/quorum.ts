@@ -1,9 +1,9 @@
 import type { Quote } from '@/lib/topology/quote';
-import { isLost, majorityOf, votersOf } from '@/lib/topology/etcd-health';
-import { votersAsked } from '@/lib/topology/etcd-log';
-import { commits, isStalled, storageReady } from '@/lib/topology/etcd-outage';
-import { declaredOn } from '@/lib/topology/etcd-settings';
-import type { Quorum } from '@/lib/topology/etcd-view';
+import { isLost, majorityOf, votersOf } from './health';
+import { votersAsked } from './log';
+import { commits, isStalled, storageReady } from './outage';
+import { declaredOn } from './settings';
+import type { Quorum } from './view';
 import type { Topology } from '@/lib/topology/topology';
 
 /** Whether something shows that etcd has a majority. */

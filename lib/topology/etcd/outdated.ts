@@ -3,10 +3,10 @@ import type { Evidence, Observation, Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { EtcdMemberFact, EventType } from '@/lib/evidence/facts';
 import { groupBy } from '@/lib/util/collections';
-import { storageReady } from './etcd-outage';
-import { etcdPrograms, remoteHosts } from './etcd-settings';
-import type { Machines } from './machines';
-import { conditionOf, isOlderBy, JOINING_MS, NOTICED_MS } from './node-status';
+import { storageReady } from './outage';
+import { etcdPrograms, remoteHosts } from './settings';
+import type { Machines } from '@/lib/topology/machines';
+import { conditionOf, isOlderBy, JOINING_MS, NOTICED_MS } from '@/lib/topology/node-status';
 
 /** The members that one source listed at one time. */
 interface Roll {

@@ -4,9 +4,9 @@ import type { FailureCode } from '@/lib/evidence/facts';
 import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { groupBy } from '@/lib/util/collections';
-import type { Seat } from './etcd-roster';
-import { hostsOf } from './etcd-settings';
-import type { Machines } from './machines';
+import type { Seat } from './roster';
+import { hostsOf } from './settings';
+import type { Machines } from '@/lib/topology/machines';
 
 export type Endpoint = Known<'etcdEndpoint'>;
 

@@ -1,7 +1,7 @@
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { canonicalIp } from '@/lib/net/range';
-import { agentPodOn, isPodOf } from '@/lib/topology/cni/agents';
+import { agentPodOn, isPodOf } from './agents';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';

@@ -1,4 +1,3 @@
-import { describedHosts } from '@/lib/checks/hosts';
 import type { EventType } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { programOf } from '@/lib/knowledge/programs';
@@ -6,7 +5,7 @@ import { eventsOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 
 /** A host, and the message at which its join stopped. */
 export interface Stalled {

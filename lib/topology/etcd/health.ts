@@ -1,14 +1,20 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf } from '@/lib/evidence/known';
-import { answers, isPasted, isSilent, type Endpoint } from './etcd-endpoints';
-import type { Seat } from './etcd-roster';
-import { etcdProgramOn, remoteHosts } from './etcd-settings';
-import { etcdEvents, peerTroubles, speakerOf } from './etcd-log';
-import { commits, isGone, isOutageConfirmed, isStalled, isVouchedFor, storageReady } from './etcd-outage';
-import { serviceOn } from './host';
-import type { EtcdMemberView, Quorum } from './etcd-view';
-import { conditionOf, isOlderBy, isSilent as isNodeSilent, isStarting, NOTICED_MS } from './node-status';
+import { answers, isPasted, isSilent, type Endpoint } from './endpoints';
+import type { Seat } from './roster';
+import { etcdProgramOn, remoteHosts } from './settings';
+import { etcdEvents, peerTroubles, speakerOf } from './log';
+import { commits, isGone, isOutageConfirmed, isStalled, isVouchedFor, storageReady } from './outage';
+import { serviceOn } from '@/lib/topology/host';
+import type { EtcdMemberView, Quorum } from './view';
+import {
+  conditionOf,
+  isOlderBy,
+  isSilent as isNodeSilent,
+  isStarting,
+  NOTICED_MS,
+} from '@/lib/topology/node-status';
 
 export type Health = Pick<EtcdMemberView, 'state' | 'reason' | 'origin'>;
 

@@ -1,5 +1,5 @@
 /** How to let traffic through each kind of firewall. */
-import { chain } from '@/lib/fixes/commands';
+import { chain } from './commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
@@ -10,8 +10,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
-import type { Block } from './blocks';
-import { trafficName } from './tunnel';
+import type { Block } from '@/lib/topology/traffic/blocks';
+import { trafficName } from '@/lib/topology/traffic/tunnel';
 
 const MOST_SOURCES = 6;
 
