@@ -1,4 +1,4 @@
-import { cniProfile } from '@/lib/knowledge/cnis';
+import { allocatorOf, cniProfile } from '@/lib/knowledge/cnis';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
@@ -9,6 +9,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { backUpCluster } from './backup';
 import { cniFixes, siteOf } from './cni';
+import { GET } from './commands';
 import { SHOW_POD_CIDRS } from './nodes';
 import { restartAllAgents } from './services';
 
@@ -21,6 +22,8 @@ const CANDIDATES = [
   '198.18.0.0/16',
 ];
 const IPV6_CANDIDATES = ['fd00:10:244::/56', 'fd5e:7a1c:90b3::/56'];
+
+export const CONFIRM_RANGES: FixStep = { text: 'Every node has a range.', command: SHOW_POD_CIDRS };
 
 function inUse({ machines, ranges }: Topology): string[] {
   return [...machines.all.flatMap(({ addresses }) => addresses), ...ranges.services.map(({ cidr }) => cidr)];
@@ -187,5 +190,35 @@ export function movePodRange(topology: Topology, from: string): Fix {
       topology.network.ipam === 'podCIDR'
         ? { text: `Every node's range is inside ${to}.`, command: SHOW_POD_CIDRS }
         : { text: `Pods have addresses in ${to}.`, command: 'kubectl get pods -A -o wide' },
+  };
+}
+
+/** For a pod range that has no block left. */
+export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
+  const { ipam } = topology.network;
+  const prune = {
+    text: 'Delete any Node whose machine is gone: each holds a block.',
+    command: 'kubectl get nodes',
+  };
+  if (!cidr) {
+    const widen = {
+      text: "Widen the controller manager's --cluster-cidr, and the CNI's own range with it. This shows the present one.",
+      command: GET.controlPlane,
+    };
+    return { steps: [prune, widen], confirm: CONFIRM_RANGES };
+  }
+  const added = allocatorOf({ ipam }).addRange?.(freeRange(topology, familyOf(cidr)), familyOf(cidr));
+  if (added) return { ...added, steps: [prune, ...added.steps] };
+  const wider = widerRange(topology, cidr);
+  if (!wider) return movePodRange(topology, cidr);
+  return {
+    steps: [
+      prune,
+      { text: `Widen the range to ${wider}. The nodes keep the blocks that they have.` },
+      ...(ipam === 'podCIDR' ? setClusterCidr(topology, wider) : []),
+      ...setFlannelNetwork(topology, wider),
+    ],
+    warning: `Check ${wider} against your LANs and VPNs first.`,
+    confirm: CONFIRM_RANGES,
   };
 }

@@ -1,6 +1,6 @@
 /** Whether the cluster has room for the newcomer: its name, its address and a pod range. */
 import { capacityOf } from '@/lib/topology/cni/capacity';
-import { makeRoom } from '@/lib/checks/addresses/cluster-cidr-exhausted';
+import { makeRoom } from '@/lib/fixes/ranges';
 import type { Finding } from '@/lib/checks/finding';
 import { isReady } from '@/lib/topology/joins/attempts';
 import { quoteNode, quoteRange } from '@/lib/topology/quote';

@@ -1,12 +1,9 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET, rangesCommand } from '@/lib/fixes/commands';
+import { rangesCommand } from '@/lib/fixes/commands';
 import type { Compared } from '@/lib/checks/finding';
-import { SHOW_POD_CIDRS } from '@/lib/fixes/nodes';
-import { freeRange, movePodRange, setClusterCidr, setFlannelNetwork, widerRange } from '@/lib/fixes/ranges';
+import { makeRoom } from '@/lib/fixes/ranges';
 import { quoteEvent, quoteNode, quoteRange } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
-import type { Fix } from '@/lib/knowledge/fix';
-import { familyOf } from '@/lib/net/range';
 import { isMaster } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import { overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
@@ -22,35 +19,6 @@ const rowOf = ({ pools, total, free, blockSize }: Capacity): Compared => ({
   value: `${count(total, `/${blockSize} block`)}, ${formatNumber(free)} free`,
   wrong: true,
 });
-
-export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
-  const { ipam } = topology.network;
-  const prune = {
-    text: 'Delete any Node whose machine is gone: each holds a block.',
-    command: 'kubectl get nodes',
-  };
-  if (!cidr) {
-    const widen = {
-      text: "Widen the controller manager's --cluster-cidr, and the CNI's own range with it. This shows the present one.",
-      command: GET.controlPlane,
-    };
-    return { steps: [prune, widen], confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS } };
-  }
-  const added = allocatorOf({ ipam }).addRange?.(freeRange(topology, familyOf(cidr)), familyOf(cidr));
-  if (added) return { ...added, steps: [prune, ...added.steps] };
-  const wider = widerRange(topology, cidr);
-  if (!wider) return movePodRange(topology, cidr);
-  return {
-    steps: [
-      prune,
-      { text: `Widen the range to ${wider}. The nodes keep the blocks that they have.` },
-      ...(ipam === 'podCIDR' ? setClusterCidr(topology, wider) : []),
-      ...setFlannelNetwork(topology, wider),
-    ],
-    warning: `Check ${wider} against your LANs and VPNs first.`,
-    confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS },
-  };
-}
 
 function waitingNodes(topology: Topology): Unassigned[] {
   const { network, machines } = topology;
