@@ -31,6 +31,8 @@ export interface MachineCheck<F extends Fault> extends Omit<Check, 'run'> {
   couldShow(machine: Machine, cluster: ClusterView): unknown;
   /** Where none would have: the command whose output would, or null if nothing is missing. Default: host reports. */
   needs?: string | null;
+  /** Without a fault, whether there was nothing to check: only a message could have shown one. */
+  isMoot?(cluster: ClusterView): boolean;
   /** It gets the whole topology, since a safe fix depends on the other machines. */
   describe(group: Group<F>, topology: Topology, context: CheckContext): Words;
 }
@@ -63,6 +65,7 @@ function run<F extends Fault>(check: MachineCheck<F>, topology: Topology, contex
       settle: group[0].likely ? words.settle : undefined,
     };
   });
+  if (problems.length === 0 && check.isMoot?.(cluster)) return NOT_APPLICABLE;
   if (problems.length > 0 || topology.machines.all.some((machine) => check.couldShow(machine, cluster)))
     return problems;
   return check.needs === null ? NOT_APPLICABLE : needs(check.needs ?? GET.hostReports);

@@ -1,4 +1,4 @@
-import { LinkEffects, reaches, type Effect, type End } from '@/lib/analysis/link-effects';
+import { LinkEffects, reaches, type Effect, type End } from '@/lib/checks/link-effects';
 import type { Difference, Measurement, ProbeOutcome } from '@/lib/topology/links/link-evidence';
 import { pairKey } from '@/lib/topology/links/measure-outcomes';
 import { groupBy, isPresent, only, unique } from '@/lib/util/collections';

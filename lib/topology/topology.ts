@@ -1,5 +1,6 @@
 import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
+import type { Known } from '@/lib/evidence/known';
 import { withoutFalseWholes } from '@/lib/evidence/selections';
 import { withNewestNetwork, withoutSuperseded } from '@/lib/evidence/supersede';
 import { buildPodNetwork } from './cni/build';
@@ -24,6 +25,10 @@ export interface ClusterView {
   install: Install;
   ranges: RangeSettings;
   network: Omit<PodNetwork, 'blocks' | 'attachments'>;
+  /** A machine's `pods` are then all that it has. */
+  listsAllPods: boolean;
+  /** The backends that pods' own iptables were seen to use. */
+  podIptables: Known<'podIptables'>[];
 }
 
 export interface Topology extends NetworkInput, ClusterView {
@@ -65,6 +70,8 @@ export function buildTopology(given: Evidence): Topology {
     ...input,
     etcd,
     network,
+    listsAllPods: facts.wholeListing('pod') !== undefined,
+    podIptables: facts.all('podIptables'),
     podAddresses: podAddresses(input, network),
     comparison: compareMachines(machines),
     // A newer report replaces an older one of the same name, so this looks at what was given.
@@ -73,8 +80,14 @@ export function buildTopology(given: Evidence): Topology {
 }
 
 export const clusterViewOf = memoise(
-  ({ install, ranges, network: { blocks, attachments, ...network } }: Topology): ClusterView =>
-    Object.freeze({ install, ranges, network: Object.freeze(network) }),
+  ({
+    install,
+    ranges,
+    listsAllPods,
+    podIptables,
+    network: { blocks, attachments, ...network },
+  }: Topology): ClusterView =>
+    Object.freeze({ install, ranges, listsAllPods, podIptables, network: Object.freeze(network) }),
 );
 
 /** The machines that have evidence of their own. */

@@ -1,7 +1,7 @@
 /** Which other finding explains a link's failed pings. */
 import type { Cause } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
-import { LinkEffects } from '@/lib/analysis/link-effects';
+import { LinkEffects } from '@/lib/checks/link-effects';
 import type { Topology } from '@/lib/topology/topology';
 import { isFreeOf, probedLinks, type ProbedLink } from './failed-links';
 

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '@/lib/util/collections';
-import type { Finding, LinkEffect } from '@/lib/checks/finding';
+import type { Finding, LinkEffect } from './finding';
 
 export interface Effect extends Omit<LinkEffect, 'nodes' | 'peers'> {
   finding: Finding;
