@@ -33,8 +33,8 @@ export interface MachineCheck<F extends Fault> extends Omit<Check, 'run'> {
   needs?: string | null;
   /** Without a fault, whether there was nothing to check: only a message could have shown one. */
   isMoot?(cluster: ClusterView): boolean;
-  /** It gets the whole topology, since a safe fix depends on the other machines. */
-  describe(group: Group<F>, topology: Topology, context: CheckContext): Words;
+  /** It gets the whole topology, since a safe fix depends on the other machines. Undefined: they disprove it. */
+  describe(group: Group<F>, topology: Topology, context: CheckContext): Words | undefined;
 }
 
 function faultsOf<F extends Fault>(check: MachineCheck<F>, topology: Topology): OnMachine<F>[] {
@@ -54,9 +54,10 @@ function run<F extends Fault>(check: MachineCheck<F>, topology: Topology, contex
   const cluster = clusterViewOf(topology);
   if (check.appliesTo && !check.appliesTo(cluster)) return NOT_APPLICABLE;
   const alike = [...groupBy(faultsOf(check, topology), ({ kind = '' }) => kind).values()];
-  const problems = alike.flatMap(context.byCause).map((group): Problem => {
+  const problems = alike.flatMap(context.byCause).flatMap((group): Problem | [] => {
     group.sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
     const words = check.describe(group, topology, context);
+    if (!words) return [];
     return {
       severity: 'error',
       nodes: group,

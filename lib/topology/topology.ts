@@ -4,6 +4,7 @@ import type { Known } from '@/lib/evidence/known';
 import { withoutFalseWholes } from '@/lib/evidence/selections';
 import { withNewestNetwork, withoutSuperseded } from '@/lib/evidence/supersede';
 import { buildPodNetwork } from './cni/build';
+import { absentCnis } from './cni/deployment';
 import type { NetworkInput, PodNetwork } from './cni/pod-network';
 import { compareMachines, type Spread } from './comparison';
 import { buildEtcd } from '@/lib/topology/etcd/build';
@@ -29,6 +30,14 @@ export interface ClusterView {
   listsAllPods: boolean;
   /** The backends that pods' own iptables were seen to use. */
   podIptables: Known<'podIptables'>[];
+  /** Where there is only one machine: all pods, since a table without a NODE column can be of no other. */
+  lonePods: Known<'pod'>[] | undefined;
+  /** Whether a CNI is shown not to run in this cluster. */
+  isCniAbsent: (cni: string) => boolean;
+  /** The address that kubeadm was told all masters share. */
+  controlPlaneEndpoint: string | undefined;
+  /** Clients' tries at the API that failed. */
+  failedContacts: Known<'apiContact'>[];
 }
 
 export interface Topology extends NetworkInput, ClusterView {
@@ -72,6 +81,10 @@ export function buildTopology(given: Evidence): Topology {
     network,
     listsAllPods: facts.wholeListing('pod') !== undefined,
     podIptables: facts.all('podIptables'),
+    lonePods: machines.all.length === 1 ? facts.all('pod') : undefined,
+    isCniAbsent: absentCnis({ ...input, network }),
+    controlPlaneEndpoint: facts.one('kubeadmConfig')?.controlPlaneEndpoint,
+    failedContacts: facts.all('apiContact').filter(({ failure }) => failure),
     podAddresses: podAddresses(input, network),
     comparison: compareMachines(machines),
     // A newer report replaces an older one of the same name, so this looks at what was given.
@@ -79,16 +92,11 @@ export function buildTopology(given: Evidence): Topology {
   };
 }
 
-export const clusterViewOf = memoise(
-  ({
-    install,
-    ranges,
-    listsAllPods,
-    podIptables,
-    network: { blocks, attachments, ...network },
-  }: Topology): ClusterView =>
-    Object.freeze({ install, ranges, listsAllPods, podIptables, network: Object.freeze(network) }),
-);
+export const clusterViewOf = memoise((topology: Topology): ClusterView => {
+  const { facts, machines, etcd, podAddresses, comparison, namesakes, ...cluster } = topology;
+  const { blocks, attachments, ...network } = cluster.network;
+  return Object.freeze({ ...cluster, network: Object.freeze(network) });
+});
 
 /** The machines that have evidence of their own. */
 export const describedHosts = memoise(({ machines }: Topology): Machine[] =>
