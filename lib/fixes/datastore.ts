@@ -1,5 +1,5 @@
 /** Where a k3s or RKE2 server keeps the cluster's data. */
-import { distributionOn, rancherSetting } from './rancher';
+import { distributionOn, rancherSetting } from '@/lib/topology/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { RANCHER_DATA } from '@/lib/knowledge/installers/rancher';
 import { copyFolder } from '@/lib/knowledge/saving';
@@ -9,10 +9,11 @@ import { sh } from '@/lib/util/shell';
 
 /** From the host's own files, or else from its Node. */
 export const serverSetting = (topology: Topology, host: string, name: string): string | undefined =>
-  rancherSetting(topology, host, name)?.value ?? topology.machines.named(host)?.node?.rancher?.flags[name];
+  rancherSetting(topology.facts.host(host), name)?.value ??
+  topology.machines.named(host)?.node?.rancher?.flags[name];
 
 export const serverFolder = (topology: Topology, host: string): string =>
-  `${serverSetting(topology, host, 'data-dir') ?? `${RANCHER_DATA}/${distributionOn(topology, host)}`}/server`;
+  `${serverSetting(topology, host, 'data-dir') ?? `${RANCHER_DATA}/${distributionOn(topology.facts.host(host), topology.install)}`}/server`;
 
 export const databaseFolder = (topology: Topology, host: string): string =>
   `${serverFolder(topology, host)}/db`;
@@ -27,7 +28,7 @@ export function datastoreOn(topology: Topology, host: string): 'etcd' | 'sqlite'
   // k3s renames the file once it has moved its rows to etcd.
   if (holds('state.db')) return 'sqlite';
   const runsEtcd =
-    distributionOn(topology, host) === 'rke2' ||
+    distributionOn(topology.facts.host(host), topology.install) === 'rke2' ||
     machines.named(host)?.roles.has('etcd') ||
     serverSetting(topology, host, 'cluster-init') === 'true';
   if (runsEtcd) return 'etcd';

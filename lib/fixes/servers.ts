@@ -1,5 +1,5 @@
 /** Steps that change which k3s or RKE2 servers make up the embedded etcd. */
-import { distributionOn, rancherSetting, profileOn } from './rancher';
+import { rancherSetting, profileOn } from '@/lib/topology/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { configOf, RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { NOW } from '@/lib/knowledge/saving';
@@ -12,8 +12,8 @@ import { databaseFolder, serverFolder, serverSetting } from './datastore';
 /** What a reset writes into etcd, or finds the data by. */
 const IDENTITY = ['node-ip', 'node-name', 'flannel-iface', 'data-dir'];
 
-const serverOn = (topology: Topology, host: string) => {
-  const { id: program, units, datastore } = profileOn(topology, host);
+const serverOn = ({ facts, install }: Topology, host: string) => {
+  const { id: program, units, datastore } = profileOn(facts.host(host), install);
   const stop = datastore.embedded?.stop ?? sh`sudo systemctl stop ${units.server}`;
   const port = program === 'rke2' ? RKE2_PORT : API_PORT;
   return { program, unit: units.server, stop, port, config: configOf(program) };
@@ -32,9 +32,9 @@ export const stopServer = (topology: Topology, on: string, text: string): FixSte
 
 /** A command that is typed reads the config file, but not the unit's flags. RKE2's unit has none. */
 function unitFlags(topology: Topology, host: string, given: Record<string, string>): string[] {
-  const isK3s = distributionOn(topology, host) === 'k3s';
+  const isK3s = serverOn(topology, host).program === 'k3s';
   return IDENTITY.flatMap((name) => {
-    const setting = rancherSetting(topology, host, name);
+    const setting = rancherSetting(topology.facts.host(host), name);
     const value = serverSetting(topology, host, name);
     const isInUnit = setting ? !setting.file?.includes('config.yaml') : isK3s;
     return value && isInUnit ? [`--${name}=${given[name] ?? value}`] : [];

@@ -1,5 +1,5 @@
 import type { Finding } from '@/lib/checks/finding';
-import { FIX as SET_ENDPOINT } from '@/lib/checks/joining/no-control-plane-endpoint';
+import { SET_ENDPOINT } from '@/lib/fixes/joins';
 import { quoteValue } from '@/lib/topology/quote';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import { isAtLeast } from '@/lib/util/version';

@@ -14,13 +14,13 @@ export function isTheNewcomer({ newcomer, host, cluster }: Rehearsal): Verdict {
   const { name, address } = newcomer;
   const { facts, hostname } = host;
   const isNamedAlike = hostname === undefined || shortName(hostname) === shortName(name);
-  const isHeld = linkWith(host, address) !== undefined || !!facts.one('host')?.addresses?.includes(address);
-  const own = ownAddresses(facts.host(name));
+  const isHeld = linkWith(host, address) !== undefined || !!facts.on('host')[0]?.addresses?.includes(address);
+  const own = ownAddresses(facts);
   const about = {
     nodes: [newcomer],
     evidence: [quoteHost(host.origin, [hostname, ...own].join(' ').trim())],
   };
-  if (!isHeld && facts.host(name).whole('link') && own.length > 0)
+  if (!isHeld && facts.whole('link') && own.length > 0)
     return unmet('join-wrong-host', {
       ...about,
       severity: 'error',
@@ -55,7 +55,7 @@ export function isTheNewcomer({ newcomer, host, cluster }: Rehearsal): Verdict {
 export function identityIsUnique(rehearsal: Rehearsal): Verdict {
   const { host, cluster } = rehearsal;
   const isComparable =
-    host.facts.one('host')?.machineId && cluster.machines.nodes.some(({ node }) => node.machineId);
+    host.facts.on('host')[0]?.machineId && cluster.machines.nodes.some(({ node }) => node.machineId);
   // The check may choose the running node as the one to change.
   const onNewcomer = (finding: Finding): Finding =>
     finding.fix.steps.some(({ command }) => command === newMachineId(host).command)
@@ -75,7 +75,7 @@ const MOST_BEHIND_MS = 10 * 60_000;
 
 export function clockIsRight(rehearsal: Rehearsal, receivedAt: string): Verdict {
   const { newcomer, host } = rehearsal;
-  const own = host.facts.one('host');
+  const own = host.facts.on('host')[0];
   const skews = foreseen(rehearsal, 'clock-skew');
   if (!own?.clock) return judge(skews, unknown('The report does not show its clock.'));
   if (own.clockSynchronised) return judge(skews, met('NTP keeps it.'));
@@ -106,9 +106,9 @@ function clusterProvider({ peer }: Rehearsal): string | undefined {
 }
 
 export function cloudProviderAgrees(rehearsal: Rehearsal): Verdict {
-  const { newcomer, host, topology, peer } = rehearsal;
+  const { newcomer, host, machine, peer } = rehearsal;
   const on = newcomer.name;
-  const own = settingOn(topology.facts.host(on), 'kubelet', 'cloud-provider')?.value || undefined;
+  const own = settingOn(machine.facts, 'kubelet', 'cloud-provider')?.value || undefined;
   const wanted = clusterProvider(rehearsal);
   if (!peer || (!peer.host && peer.node.providerId === undefined))
     return unknown('No healthy node shows whether the cluster uses one.');

@@ -1,9 +1,10 @@
 /** On a host that is about to join, every file and port that kubeadm's preflight refuses is a leftover. */
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Finding } from '@/lib/checks/finding';
-import { inTheWayOn, type Leftover } from '@/lib/topology/joins/leftovers';
-import { describe } from '@/lib/checks/joining/leftovers-of-earlier-install';
+import { filesAmong, inTheWayOn, portsAmong, type Leftover } from '@/lib/topology/joins/leftovers';
+import { clearLeftovers } from '@/lib/fixes/leftovers';
 import { quoteHost } from '@/lib/topology/quote';
-import { exists, filesIn } from '@/lib/topology/host';
+import { filesIn } from '@/lib/topology/host';
 import { isRancherJoin, joinsAsMaster } from './endpoint';
 import { CHECK_AGAIN, foreseen, type Rehearsal } from './rehearsal';
 import { judge, met, obstacle, unknown, type Verdict } from './requirement';
@@ -16,23 +17,9 @@ const MANIFESTS = ['kube-controller-manager', 'kube-scheduler', 'etcd'].map(
 const ETCD_PORTS = [2379, 2380];
 const ETCD_DATA = '/var/lib/etcd';
 
-function filesAmong({ host: { facts, name } }: Rehearsal, paths: string[]): Leftover[] {
-  return paths.flatMap((path) => {
-    const file = exists(facts.host(name), path);
-    return file?.is ? { what: path, quote: quoteHost(file.origin, `${path} exists`, path) } : [];
-  });
-}
-
-function ofEtcd({ host: { facts, name } }: Rehearsal): Leftover[] {
-  const data = filesIn(facts.host(name), ETCD_DATA);
-  const ports = ETCD_PORTS.flatMap((port) => {
-    const held = facts
-      .host(name)
-      .on('listener')
-      .find((one) => one.protocol === 'tcp' && one.port === port);
-    const text = `${held?.program ?? 'A program'} listens on port ${port}`;
-    return held ? { what: `port ${port}`, quote: quoteHost(held.origin, text, String(port)) } : [];
-  });
+function ofEtcd(facts: HostFacts): Leftover[] {
+  const data = filesIn(facts, ETCD_DATA);
+  const ports = portsAmong(facts, ETCD_PORTS);
   if (!data?.names.length) return ports;
   return [
     { what: ETCD_DATA, quote: quoteHost(data.origin, `${ETCD_DATA} holds ${data.names.join(', ')}`) },
@@ -40,37 +27,31 @@ function ofEtcd({ host: { facts, name } }: Rehearsal): Leftover[] {
   ];
 }
 
-function leftoversOf(rehearsal: Rehearsal): Leftover[] {
-  const { newcomer, topology, cluster } = rehearsal;
+function leftoversOf({ newcomer, host: { facts }, machine, cluster }: Rehearsal): Leftover[] {
   const isMaster = joinsAsMaster(newcomer);
   // A master may be given the CA by hand. With an API server's certificate beside it, it is an earlier master's.
-  const [oldCertificate] = filesAmong(rehearsal, [`${FOLDER}/pki/apiserver.crt`]);
+  const [oldCertificate] = filesAmong(facts, [`${FOLDER}/pki/apiserver.crt`]);
   const counts = ({ what }: Leftover) => {
     if (what.startsWith('port ')) return isMaster || what === 'port 10250';
     return !isRancherJoin(newcomer) && (what !== CA || !isMaster || oldCertificate !== undefined);
   };
   return [
-    ...[...inTheWayOn(newcomer.name, topology), ...filesAmong(rehearsal, MANIFESTS)].filter(counts),
-    ...(isMaster && cluster.etcd.layout !== 'external' ? ofEtcd(rehearsal) : []),
+    ...[...inTheWayOn(machine.facts), ...filesAmong(facts, MANIFESTS)].filter(counts),
+    ...(isMaster && cluster.etcd.layout !== 'external' ? ofEtcd(facts) : []),
   ];
 }
 
-function findingOf(leftovers: Leftover[], { newcomer: { name }, topology }: Rehearsal): Finding {
-  const { fix, ...problem } = describe([{ name, leftovers, signs: [], refused: true }], topology);
-  // Its last step is to join again.
-  const steps = fix.steps.slice(0, -1);
-  return obstacle('leftovers-of-earlier-install', {
-    ...problem,
-    fix: { ...fix, steps, confirm: CHECK_AGAIN },
+const findingOf = (leftovers: Leftover[], { machine, topology }: Rehearsal): Finding =>
+  obstacle('leftovers-of-earlier-install', {
+    severity: 'error',
+    nodes: [machine],
+    ...clearLeftovers([{ ...machine, leftovers }], topology.install, CHECK_AGAIN),
+    evidence: leftovers.map(({ quote }) => quote),
   });
-}
 
 /** kubeadm reset leaves the bridge, and the preflight does not look for it. */
 function oldBridge({ newcomer, host: { facts, name } }: Rehearsal): Finding[] {
-  const bridge = facts
-    .host(name)
-    .on('link')
-    .find((link) => link.name === 'cni0');
+  const bridge = facts.on('link').find((link) => link.name === 'cni0');
   const ip = bridge?.addresses?.[0]?.ip;
   if (!ip) return [];
   return [
@@ -89,10 +70,10 @@ function oldBridge({ newcomer, host: { facts, name } }: Rehearsal): Finding[] {
 }
 
 export function hasNoLeftovers(rehearsal: Rehearsal): Verdict {
-  const { facts, name } = rehearsal.host;
+  const { facts } = rehearsal.host;
   const leftovers = leftoversOf(rehearsal);
-  const sawFiles = filesIn(facts.host(name), FOLDER) !== undefined;
-  const sawPorts = facts.host(name).whole('listener') ?? facts.host(name).whole('listener', 'tcp');
+  const sawFiles = filesIn(facts, FOLDER) !== undefined;
+  const sawPorts = facts.whole('listener') ?? facts.whole('listener', 'tcp');
   return judge(
     [
       ...(leftovers.length > 0 ? [findingOf(leftovers, rehearsal)] : oldBridge(rehearsal)),

@@ -13,7 +13,7 @@ import { judge, met, obstacle, unknown, unmet, type Verdict } from './requiremen
 /** flannel takes the default route's interface unless it is told otherwise, whatever the kubelet's address. */
 function flannelsChoice({ newcomer, host, cluster }: Rehearsal, own: string): Finding[] {
   const { cni, agents } = cluster.network;
-  const chosen = routesOn(host.facts.host(host.name)).find(({ to }) => to === '0.0.0.0/0');
+  const chosen = routesOn(host.facts).find(({ to }) => to === '0.0.0.0/0');
   const { interfaceFlag } = cniProfile(cni);
   const flags = agents.flatMap((agent) => Object.keys(agent.flags ?? {}));
   const follows =
@@ -101,7 +101,7 @@ export function mtuFits({ newcomer, host, cluster, peer }: Rehearsal): Verdict {
 
 export function routesAreClear(rehearsal: Rehearsal): Verdict {
   const { host, cluster } = rehearsal;
-  const isSeen = host.facts.host(host.name).whole('route', '4') && cluster.network.pools.length > 0;
+  const isSeen = host.facts.whole('route', '4') && cluster.network.pools.length > 0;
   return judge(
     foreseen(rehearsal, 'pod-cidr-overlaps-host-network', 'docker-bridge-overlaps-network'),
     isSeen
@@ -114,7 +114,7 @@ export function routesAreClear(rehearsal: Rehearsal): Verdict {
 function showsFirewall({ facts, evidence, hostname }: ReportedHost): boolean {
   const isEmptyListing = ({ title = '', host, unread }: SourcePart) =>
     /^iptables[\w-]*-save/.test(title) && host?.toLowerCase() === hostname && unread.length === 0;
-  const rules = facts.one('firewallChain') ?? facts.one('firewalldZone');
+  const rules = facts.on('firewallChain')[0] ?? facts.on('firewalldZone')[0];
   return rules !== undefined || evidence.sources.some(({ parts }) => parts?.some(isEmptyListing));
 }
 

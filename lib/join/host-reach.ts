@@ -51,7 +51,6 @@ export function reachesApi(rehearsal: Rehearsal): Verdict {
   const dialled = hostOf(endpoint) ?? '';
   // The collector dials the address that a name resolves to.
   const probe = host.facts
-    .host(host.name)
     .on('probe')
     .findLast(
       ({ port, target }) => port === portOf(endpoint) && (target === dialled || !canonicalIp(dialled)),

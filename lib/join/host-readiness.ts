@@ -39,7 +39,7 @@ const forKubeadm =
 const diskHasRoom: Judge = (rehearsal) =>
   judge(
     foreseen(rehearsal, 'host-disk-full'),
-    rehearsal.host.facts.one('disk')
+    rehearsal.host.facts.on('disk').length > 0
       ? met('No disk is full.')
       : unknown('The report does not show its disks.'),
   );

@@ -17,7 +17,7 @@ const installStep = ({ newcomer, cluster }: Rehearsal) => ({
 
 function withoutKubelet(rehearsal: Rehearsal): Verdict {
   const { newcomer, host } = rehearsal;
-  const service = serviceOn(host.facts.host(host.name), 'kubelet');
+  const service = serviceOn(host.facts, 'kubelet');
   const isWholeReport =
     host.origin.time !== null && host.evidence.sources.every(({ state }) => state === 'ok');
   if (service?.enabled || !(isWholeReport || service?.state === 'absent'))
@@ -33,7 +33,7 @@ function withoutKubelet(rehearsal: Rehearsal): Verdict {
 
 export function versionFits(rehearsal: Rehearsal): Verdict {
   const { newcomer, host, cluster } = rehearsal;
-  const own = installedVersion(host.facts.host(host.name), 'kubelet');
+  const own = installedVersion(host.facts, 'kubelet');
   const { version } = cluster.install;
   if (!own) return withoutKubelet(rehearsal);
   if (!version) return unknown(`Its kubelet is ${own.value}, and the cluster's version is not known.`);
@@ -54,9 +54,9 @@ export function versionFits(rehearsal: Rehearsal): Verdict {
 export function runtimeWorks(rehearsal: Rehearsal): Verdict {
   const { newcomer, host, cluster } = rehearsal;
   const [runtime] = runtimesOn(host);
-  const listing = host.facts.host(host.name).whole('process');
+  const listing = host.facts.whole('process');
   // Before 1.24 the kubelet talks to Docker, and leaves Docker's containerd alone.
-  if (isAtLeast(cluster.install.version, '1.24') === false && runs(host.facts.host(host.name), 'dockerd')?.is)
+  if (isAtLeast(cluster.install.version, '1.24') === false && runs(host.facts, 'dockerd')?.is)
     return met('Docker runs.');
   if (runtime)
     return judge(
@@ -64,9 +64,7 @@ export function runtimeWorks(rehearsal: Rehearsal): Verdict {
       met(`${runtime} runs.`),
     );
   if (!listing) return unknown('The report does not show what runs there.');
-  const installed = (['crio', 'containerd'] as const).find((name) =>
-    installedVersion(host.facts.host(host.name), name),
-  );
+  const installed = (['crio', 'containerd'] as const).find((name) => installedVersion(host.facts, name));
   const step = installed
     ? {
         text: `Start ${installed}, now and at every boot.`,
@@ -87,7 +85,7 @@ export function cgroupsAgree(rehearsal: Rehearsal): Verdict {
   const { host, kubelet } = rehearsal;
   const [runtime = 'containerd'] = runtimesOn(host);
   const area = runtime === 'cri-dockerd' ? 'docker' : runtime;
-  const own = settingOn(host.facts.host(host.name), area, 'cgroup-driver')?.value;
+  const own = settingOn(host.facts, area, 'cgroup-driver')?.value;
   const mismatches = foreseen(rehearsal, 'cgroup-driver-mismatch');
   if (!own) return judge(mismatches, unknown("The report does not show the runtime's cgroup driver."));
   if (!kubelet.cgroupDriver)
@@ -103,7 +101,7 @@ export function cgroupsAgree(rehearsal: Rehearsal): Verdict {
 
 export function swapIsOff(rehearsal: Rehearsal): Verdict {
   const { host, kubelet } = rehearsal;
-  const swap = host.facts.one('swap');
+  const swap = host.facts.on('swap')[0];
   if (!swap) return unknown('The report does not show /proc/swaps.');
   const refusals = foreseen(rehearsal, 'swap-enabled');
   return judge(
@@ -118,14 +116,10 @@ const BRIDGE_FILTER = 'net.bridge.bridge-nf-call-iptables';
 export function bridgeIsFiltered(rehearsal: Rehearsal): Verdict {
   const { newcomer, host, cluster } = rehearsal;
   const { facts, name } = host;
-  const value = sysctlOn(facts.host(name), BRIDGE_FILTER)?.value;
+  const value = sysctlOn(facts, BRIDGE_FILTER)?.value;
   if (value === '1') return met(`${BRIDGE_FILTER} is 1.`);
   const isOff =
-    value === '0' ||
-    facts
-      .host(name)
-      .on('module')
-      .some((one) => one.name === 'br_netfilter' && !one.present);
+    value === '0' || facts.on('module').some((one) => one.name === 'br_netfilter' && !one.present);
   if (!isOff) return unknown(`The report does not show ${BRIDGE_FILTER}.`);
   const findings = foreseen(rehearsal, 'bridge-netfilter-off');
   if (findings.length > 0 || isAtLeast(cluster.install.version, '1.30') !== false)
@@ -156,7 +150,7 @@ export function forwards(rehearsal: Rehearsal): Verdict {
   const { facts, name } = host;
   const findings = foreseen(rehearsal, 'ip-forward-disabled');
   const ipv6 = 'net.ipv6.conf.all.forwarding';
-  if (familyOf(newcomer.address) === 6 && sysctlOn(facts.host(name), ipv6)?.value === '0')
+  if (familyOf(newcomer.address) === 6 && sysctlOn(facts, ipv6)?.value === '0')
     findings.push(
       obstacle('ip-forward-disabled', {
         subject: `${name}:ipv6`,
@@ -167,7 +161,7 @@ export function forwards(rehearsal: Rehearsal): Verdict {
         fix: { steps: [persistSysctl(name, ipv6, 'forwarding-ipv6')] },
       }),
     );
-  const isOn = sysctlOn(facts.host(name), 'net.ipv4.ip_forward')?.value === '1';
+  const isOn = sysctlOn(facts, 'net.ipv4.ip_forward')?.value === '1';
   return judge(
     findings,
     isOn ? met('net.ipv4.ip_forward is 1.') : unknown('The report does not show net.ipv4.ip_forward.'),

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { DEFAULTS, givenValue, OF_RKE2 } from '@/lib/fixes/rancher-flags';
+import { DEFAULTS, givenValue, OF_RKE2 } from '@/lib/topology/joins/rancher-flags';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { sh } from '@/lib/util/shell';
@@ -20,7 +20,7 @@ function serverSettings({ newcomer, topology }: JoinInput): [string, string][] {
     (flag) => flag !== 'disable-service-lb' && (newcomer.method === 'k3s' || OF_RKE2.test(flag)),
   );
   return [...critical, ...SHARED].flatMap((flag): [string, string][] => {
-    const value = givenValue(topology, server, flag)?.value;
+    const value = givenValue(server, flag)?.value;
     return value ? [[flag, value]] : [];
   });
 }

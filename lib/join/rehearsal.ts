@@ -64,7 +64,7 @@ function lasting(seen: Observation): Observation[] {
 function nodeFor(newcomer: Newcomer, host: ReportedHost): NodeFact {
   const [runtime] = runtimesOn(host);
   const area = runtime === 'cri-dockerd' ? 'docker' : runtime;
-  const version = area && settingOn(host.facts.host(host.name), area, 'version')?.value.replace(/^v/, '');
+  const version = area && settingOn(host.facts, area, 'version')?.value.replace(/^v/, '');
   return {
     name: newcomer.name,
     roles: joinsAsMaster(newcomer) ? ['control-plane'] : [],

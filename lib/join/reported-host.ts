@@ -1,5 +1,5 @@
 import type { Evidence, Origin } from '@/lib/evidence/evidence';
-import { FactIndex } from '@/lib/evidence/fact-index';
+import { HostFacts } from '@/lib/evidence/host-facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { isHostKind } from '@/lib/evidence/facts';
@@ -15,15 +15,12 @@ export interface ReportedHost {
   name: string;
   hostname: string | undefined;
   evidence: Evidence;
-  facts: FactIndex;
+  facts: HostFacts;
   origin: Origin;
 }
 
-export const linkWith = ({ facts, name }: ReportedHost, address: string): Known<'link'> | undefined =>
-  facts
-    .host(name)
-    .on('link')
-    .find(({ addresses }) => addresses?.some(({ ip }) => ip === address));
+export const linkWith = ({ facts }: ReportedHost, address: string): Known<'link'> | undefined =>
+  facts.on('link').find(({ addresses }) => addresses?.some(({ ip }) => ip === address));
 
 export const shortName = (name: string): string => name.replace(/\..*/, '');
 
@@ -34,8 +31,8 @@ export function reportedHost({ name, address }: Newcomer, given: Evidence): Repo
   const hosts = [...byHost].map(([label, own]): ReportedHost => {
     const observations = own.map((seen) => ({ ...seen, origin: { ...seen.origin, host: name } }));
     const evidence = { sources: given.sources, observations };
-    const facts = new FactIndex(evidence);
-    const hostname = facts.one('host')?.hostname ?? (label === UNNAMED_HOST ? undefined : label);
+    const facts = HostFacts.of(observations);
+    const hostname = facts.on('host')[0]?.hostname ?? (label === UNNAMED_HOST ? undefined : label);
     const origin = { ...own[0].origin, host: name };
     return { name, hostname: hostname?.toLowerCase(), evidence, facts, origin };
   });
@@ -48,15 +45,15 @@ export function reportedHost({ name, address }: Newcomer, given: Evidence): Repo
 
 /** Left to itself, a kubelet takes the IPv4 address of the default route. */
 export function mayPickAnotherAddress(host: ReportedHost, address: string): boolean {
-  const { facts, name } = host;
-  const addresses = physicalLinks(facts.host(name)).flatMap((link) => link.addresses ?? []);
+  const { facts } = host;
+  const addresses = physicalLinks(facts).flatMap((link) => link.addresses ?? []);
   if (addresses.some(({ ip }) => ip !== address && familyOf(ip) === 4)) return true;
-  const route = routesOn(facts.host(name)).find(({ to }) => to === '0.0.0.0/0');
-  if (!route) return facts.host(name).whole('route', '4') !== undefined;
+  const route = routesOn(facts).find(({ to }) => to === '0.0.0.0/0');
+  if (!route) return facts.whole('route', '4') !== undefined;
   const link = linkWith(host, address);
   return link !== undefined && route.device !== link.name;
 }
 
 /** The runtimes that run there and can serve a kubelet. Docker brings a containerd of its own, so that comes last. */
-export const runtimesOn = ({ facts, name }: ReportedHost) =>
-  (['cri-dockerd', 'crio', 'containerd'] as const).filter((program) => runs(facts.host(name), program)?.is);
+export const runtimesOn = ({ facts }: ReportedHost) =>
+  (['cri-dockerd', 'crio', 'containerd'] as const).filter((program) => runs(facts, program)?.is);

@@ -1,13 +1,11 @@
 /** Which findings belong to which stage of a join. */
 import { awaitsHost, type Progress } from './stage-progress';
+import { obstacle } from './requirement';
 import type { StageName } from './types';
 import { breaksAny } from '@/lib/checks/catalogue';
-import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
-import { bootstrapTokenExpired } from '@/lib/checks/joining/bootstrap-token-expired';
 import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 import { quoteValue } from '@/lib/topology/quote';
-import { runChecks } from '@/lib/analysis/run';
 import type { Capability } from '@/lib/knowledge/capabilities';
 import { isMaster } from '@/lib/topology/machines';
 
@@ -88,10 +86,10 @@ export function isDecisive(finding: Finding, stage: StageName, progress: Progres
 }
 
 /** The check itself needs the join's output. A watched join knows its token, and need not wait for that. */
-export function tokenIsGone(detail: string, { newcomer, topology, sighting, token }: Progress): Finding[] {
+export function tokenIsGone(detail: string, { newcomer, sighting, token }: Progress): Finding {
   const origin = { source: 'kubernetes', locator: 'kube-public/cluster-info', time: sighting.time };
   const signatures = sighting.signedTokens?.join(', ');
-  const problem: Problem = {
+  return obstacle('bootstrap-token-expired', {
     severity: 'error',
     nodes: [newcomer],
     title: `${detail}, so ${newcomer.name} cannot join`,
@@ -108,6 +106,5 @@ export function tokenIsGone(detail: string, { newcomer, topology, sighting, toke
       ],
       confirm: HOST_IS_LISTED,
     },
-  };
-  return runChecks([{ ...bootstrapTokenExpired, run: () => [problem] }], topology).findings;
+  });
 }

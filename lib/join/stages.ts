@@ -49,7 +49,7 @@ function explain(stage: Stage, earlier: Stage[], progress: Progress): Stage {
   const { name, state, detail } = stage;
   const { sighting, previous, ranAt } = progress;
   if (name === 'token-signed' && state === 'failed')
-    return { ...stage, findings: tokenIsGone(detail, progress) };
+    return { ...stage, findings: [tokenIsGone(detail, progress)] };
   const findings = findingsOn(name, progress);
   if (findings.some((finding) => isDecisive(finding, name, progress))) {
     const namesCause = findings.some(({ symptom }) => !symptom);

@@ -1,11 +1,11 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { quoteEvent, quoteValue, type Quote } from '@/lib/topology/quote';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
 import { sawJoin, type Stalled } from '@/lib/topology/joins/attempts';
-import { isUsable, unsignedJoins } from './tokens';
+import { isUsable, unsignedJoins } from '@/lib/topology/joins/tokens';
 
 const STEPS: FixStep[] = [
   {
@@ -45,7 +45,7 @@ function describe(token: Known<'bootstrapToken'>, joins: Stalled[], topology: To
           command: `sudo kubeadm token list\n${confirm.command}`,
         },
     evidence: [
-      ...joins.map(({ event }) => quoteEvent(event)),
+      ...joins.flatMap(({ quotes }) => quotes),
       quoteValue(token.origin, 'Bootstrap tokens', token.id, token.created ? 'just made' : 'listed'),
       ...quoteSignatures(topology),
     ],
@@ -68,7 +68,7 @@ export const bootstrapSignerNotRunning: Check = {
   run(topology) {
     const { facts } = topology;
     const signed = facts.one('cluster')?.signedTokens;
-    if (!sawJoin(topology) && !signed) return NOT_APPLICABLE;
+    if (!topology.machines.all.some(sawJoin) && !signed) return NOT_APPLICABLE;
     const joins = unsignedJoins(topology).filter(({ token }) => token && isUsable(token));
     const signsNothing =
       signed?.length === 0 && !facts.all('event').some(({ type }) => type === 'join-completed');

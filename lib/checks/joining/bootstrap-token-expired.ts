@@ -1,13 +1,12 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { quoteEvent, quoteValue } from '@/lib/topology/quote';
+import { quoteValue } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
-import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who, list } from '@/lib/util/words';
 import { sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
-import { HOST_IS_LISTED, runPrintedCommand } from '@/lib/fixes/joins';
-import { isUsable, unsignedJoins, type Unsigned } from './tokens';
+import { joinWithNewCommand } from '@/lib/fixes/joins';
+import { isUsable, unsignedJoins, type Unsigned } from '@/lib/topology/joins/tokens';
 
 const VERDICTS = {
   'not listed': "has expired, or is not this cluster's",
@@ -25,8 +24,8 @@ const failed = (joins: NonEmpty<Stalled>, why: string, effect: string): Problem 
   nodes: joins,
   title: `${who(joins, 'host')} cannot join: ${why}`,
   effect,
-  evidence: joins.map(({ event }) => quoteEvent(event)),
-  fix: { steps: [PRINT_JOIN_COMMAND, runPrintedCommand(joins[0].name)], confirm: HOST_IS_LISTED },
+  evidence: joins.flatMap(({ quotes }) => quotes),
+  fix: joinWithNewCommand(joins[0].name),
 });
 
 function describeUnsigned(joins: NonEmpty<Unsigned>, { facts }: Topology): Problem {
@@ -52,19 +51,20 @@ function describeUnsigned(joins: NonEmpty<Unsigned>, { facts }: Topology): Probl
   };
 }
 
-function describeMistyped(joins: NonEmpty<Stalled>): Problem {
-  return joins[0].event.type === 'join-token-wrong'
-    ? failed(
-        joins,
-        "the token's secret half is wrong",
-        "The cluster knows the token's id, but its signature does not fit the 16 characters after the dot. They were probably miscopied.",
-      )
-    : failed(
-        joins,
-        'what was given as the token is not one',
-        'A token is 6 lower-case letters or digits, a dot, and 16 more. kubeadm stops before it contacts the cluster.',
-      );
-}
+const MISTYPED = [
+  {
+    type: 'join-token-wrong',
+    why: "the token's secret half is wrong",
+    effect:
+      "The cluster knows the token's id, but its signature does not fit the 16 characters after the dot. They were probably miscopied.",
+  },
+  {
+    type: 'join-token-malformed',
+    why: 'what was given as the token is not one',
+    effect:
+      'A token is 6 lower-case letters or digits, a dot, and 16 more. kubeadm stops before it contacts the cluster.',
+  },
+] as const;
 
 export const bootstrapTokenExpired: Check = {
   id: 'bootstrap-token-expired',
@@ -78,15 +78,14 @@ export const bootstrapTokenExpired: Check = {
   remedy: 'Make a new token.',
   breaks: ['preflight', 'join-token', 'registration'],
   run(topology) {
-    if (!sawJoin(topology)) return NOT_APPLICABLE;
+    if (!topology.machines.all.some(sawJoin)) return NOT_APPLICABLE;
     const unsigned = unsignedJoins(topology).filter(({ token }) => !token || !isUsable(token));
-    const mistyped = [
-      ...stalledAt(topology, 'join-token-wrong'),
-      ...stalledAt(topology, 'join-token-malformed'),
-    ];
     return [
       ...[...groupBy(unsigned, stateOf).values()].map((joins) => describeUnsigned(joins, topology)),
-      ...[...groupBy(mistyped, ({ event }) => event.type).values()].map(describeMistyped),
+      ...MISTYPED.flatMap(({ type, why, effect }) => {
+        const joins = stalledAt(topology, type);
+        return isNonEmpty(joins) ? failed(joins, why, effect) : [];
+      }),
     ];
   },
 };

@@ -1,12 +1,8 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { machineCheck } from '@/lib/checks/machine-check';
 import type { Compared } from '@/lib/checks/finding';
-import { quoteEvent } from '@/lib/topology/quote';
-import { PRINT_JOIN_COMMAND } from '@/lib/knowledge/installers/kubeadm';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { runOn, sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
-import { HOST_IS_LISTED, runPrintedCommand } from '@/lib/fixes/joins';
+import { runOn, sawJoin, stalledOn, type Stalled } from '@/lib/topology/joins/attempts';
+import { joinWithNewCommand } from '@/lib/fixes/joins';
 
 function wordsFor({ event }: Stalled): [why: string, effect: string] {
   if (event.type === 'join-hash-missing')
@@ -25,8 +21,8 @@ function wordsFor({ event }: Stalled): [why: string, effect: string] {
   ];
 }
 
-function hashesOf({ name, event }: Stalled, topology: Topology): Compared[] {
-  const pinned = runOn(topology, name, 'join')?.caHash;
+function hashesOf({ name, machine, event }: Stalled): Compared[] {
+  const pinned = runOn(machine.facts, 'join')?.caHash;
   if (!pinned || !event.subject || pinned === event.subject) return [];
   return [
     { label: `Pinned on ${name}`, value: pinned, wrong: true },
@@ -34,26 +30,7 @@ function hashesOf({ name, event }: Stalled, topology: Topology): Compared[] {
   ];
 }
 
-function describe(joins: NonEmpty<Stalled>, topology: Topology): Problem {
-  const [first] = joins;
-  const [why, effect] = wordsFor(first);
-  return {
-    severity: 'error',
-    nodes: joins,
-    title: `${who(joins, 'host')} cannot join: ${why}`,
-    effect,
-    compared: hashesOf(first, topology),
-    evidence: joins.map(({ event }) => quoteEvent(event)),
-    fix: {
-      steps: [PRINT_JOIN_COMMAND, runPrintedCommand(first.name)],
-      warning:
-        'Take the hash from a master, not from the error, and do not skip the verification: the hash is what proves that the server is yours.',
-      confirm: HOST_IS_LISTED,
-    },
-  };
-}
-
-export const caHashMismatch: Check = {
+export const caHashMismatch = machineCheck({
   id: 'ca-hash-mismatch',
   family: 'joining',
   title: "Join pins another CA than the cluster's",
@@ -64,9 +41,24 @@ export const caHashMismatch: Check = {
   quietOn: ['Token errors, which start with the same words', 'A later try that got further'],
   remedy: 'Use the current hash.',
   breaks: ['preflight', 'registration'],
-  run(topology) {
-    if (!sawJoin(topology)) return NOT_APPLICABLE;
-    const joins = stalledAt(topology, 'join-hash-unpinned', 'join-hash-missing', 'join-hash-malformed');
-    return [...groupBy(joins, ({ event }) => event.type).values()].map((alike) => describe(alike, topology));
+  look(machine) {
+    const join = stalledOn(machine, 'join-hash-unpinned', 'join-hash-missing', 'join-hash-malformed');
+    return join && { ...join, kind: join.event.type };
   },
-};
+  couldShow: sawJoin,
+  needs: null,
+  describe(joins) {
+    const [first] = joins;
+    const [why, effect] = wordsFor(first);
+    return {
+      title: `${who(joins, 'host')} cannot join: ${why}`,
+      effect,
+      compared: hashesOf(first),
+      fix: {
+        ...joinWithNewCommand(first.name),
+        warning:
+          'Take the hash from a master, not from the error, and do not skip the verification: the hash is what proves that the server is yours.',
+      },
+    };
+  },
+});

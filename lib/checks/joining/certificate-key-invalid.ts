@@ -1,9 +1,7 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { machineCheck, type Group, type Words } from '@/lib/checks/machine-check';
 import { chain } from '@/lib/fixes/commands';
-import { quoteEvent } from '@/lib/topology/quote';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
+import { sawJoin, stalledOn, type Stalled } from '@/lib/topology/joins/attempts';
 import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 const FAILURES = {
@@ -24,14 +22,11 @@ const FAILURES = {
 const failureOf = ({ event }: Stalled) =>
   (['gone', 'wrong'] as const).find((name) => event.values?.[name]) ?? 'malformed';
 
-function describe(joins: NonEmpty<Stalled>): Problem {
+function describe(joins: Group<Stalled>): Words {
   const [why, effect] = FAILURES[failureOf(joins[0])];
   return {
-    severity: 'error',
-    nodes: joins,
     title: `${who(joins, 'host')} cannot join as a master: ${why}`,
     effect: `${effect} Workers can still join.`,
-    evidence: joins.map(({ event }) => quoteEvent(event)),
     fix: {
       steps: [
         {
@@ -49,7 +44,7 @@ function describe(joins: NonEmpty<Stalled>): Problem {
   };
 }
 
-export const certificateKeyInvalid: Check = {
+export const certificateKeyInvalid = machineCheck({
   id: 'certificate-key-invalid',
   family: 'joining',
   title: 'Certificate key expired or wrong',
@@ -59,8 +54,11 @@ export const certificateKeyInvalid: Check = {
   quietOn: ['No such Secret while no join runs', 'A later try that got further'],
   remedy: 'Upload the certificates again, and join with the new key.',
   breaks: ['join-settings'],
-  run(topology) {
-    if (!sawJoin(topology)) return NOT_APPLICABLE;
-    return [...groupBy(stalledAt(topology, 'join-certs-unavailable'), failureOf).values()].map(describe);
+  look(machine) {
+    const join = stalledOn(machine, 'join-certs-unavailable');
+    return join && { ...join, kind: failureOf(join) };
   },
-};
+  couldShow: sawJoin,
+  needs: null,
+  describe,
+});

@@ -1,13 +1,13 @@
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { backUpIfMade } from '@/lib/fixes/hosts';
-import { quoteHost, quoteNode, quoteValue, type Quote } from '@/lib/topology/quote';
+import { quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { reinstallKubespray } from '@/lib/knowledge/installers/kubespray';
 import { canonicalIp, familyOf, inAny } from '@/lib/net/range';
 import { hostOf, isLoopback } from '@/lib/net/scope';
 import { ownAddresses, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 
@@ -29,11 +29,13 @@ const ADDRESS_SETTINGS = [
 ] as const;
 
 /** The address that kubespray gave the host, or else will: that of its default route. */
-function addressInUse({ name, facts }: Machine, { machines }: Topology): Commented['used'] {
-  const node = machines.nodeNamed(name);
-  const internal = node?.node.internalIps?.[0];
+function addressInUse({ name, facts, node }: Machine): Commented['used'] {
+  const internal = node?.internalIps?.[0];
   if (node && internal)
-    return { ip: internal, quote: quoteNode(node, 'internalIps', 'InternalIP', internal) };
+    return {
+      ip: internal,
+      quote: quoteValue(originOf(node, 'internalIps'), `Node ${name}`, 'InternalIP', internal),
+    };
   for (const [area, flag] of ADDRESS_SETTINGS) {
     const setting = settingOn(facts, area, flag);
     const ip = setting && canonicalIp(hostOf(setting.value.split(',')[0] ?? '') ?? '');
@@ -48,39 +50,26 @@ function addressInUse({ name, facts }: Machine, { machines }: Topology): Comment
     : undefined;
 }
 
-function hasAddress(name: string, ip: string, { facts }: Topology): boolean | undefined {
-  const routes = facts
-    .host(name)
-    .on('route')
-    .filter(({ via, to }) => !via && !to.endsWith('/0'));
-  const addresses = ownAddresses(facts.host(name));
-  if (
-    addresses.includes(ip) ||
-    inAny(
-      routes.map(({ to }) => to),
-      ip,
-    )
-  )
-    return true;
-  const isListed = facts.host(name).whole('link') !== undefined && addresses.length > 0;
-  return isListed || facts.host(name).whole('route', String(familyOf(ip))) ? false : undefined;
+function hasAddress(facts: HostFacts, ip: string): boolean | undefined {
+  const subnets = facts.on('route').flatMap(({ via, to }) => (via || to.endsWith('/0') ? [] : to));
+  const addresses = ownAddresses(facts);
+  if (addresses.includes(ip) || inAny(subnets, ip)) return true;
+  const isListed = facts.whole('link') !== undefined && addresses.length > 0;
+  return isListed || facts.whole('route', String(familyOf(ip))) ? false : undefined;
 }
 
-function commentedOn(machine: Machine, topology: Topology): Commented[] {
-  const { name, expected } = machine;
+function commentedOn(machine: Machine): Commented | [] {
+  const { name, expected, facts } = machine;
   const meant = expected?.commentedIp;
   if (!meant) return [];
-  const quote = quoteValue(originOf(expected, 'commentedIp'), 'Inventory', name, `# ip=${meant}`);
-  const used = addressInUse(machine, topology);
-  return [
-    {
-      name,
-      meant,
-      quote,
-      used: used && familyOf(used.ip) === familyOf(meant) ? used : undefined,
-      hasIt: hasAddress(name, meant, topology),
-    },
-  ];
+  const used = addressInUse(machine);
+  return {
+    name,
+    meant,
+    quote: quoteValue(originOf(expected, 'commentedIp'), 'Inventory', name, `# ip=${meant}`),
+    used: used && familyOf(used.ip) === familyOf(meant) ? used : undefined,
+    hasIt: hasAddress(facts, meant),
+  };
 }
 
 /** Kubespray's sample inventory has these in its comments, and most people leave them there. */
@@ -102,7 +91,7 @@ export const inventoryIpCommentedOut: Check = {
   remedy: 'Remove the #, and run the playbook again.',
   breaks: ['join-settings', 'etcd-member'],
   run(topology) {
-    const commented = topology.machines.all.flatMap((machine) => commentedOn(machine, topology));
+    const commented = topology.machines.all.flatMap(commentedOn);
     if (commented.length === 0) return NOT_APPLICABLE;
     const astray = commented.filter(isAstray);
     if (!isNonEmpty(astray)) return [];

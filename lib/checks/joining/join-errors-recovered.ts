@@ -1,10 +1,8 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { describedHosts } from '@/lib/topology/topology';
+import { machineCheck } from '@/lib/checks/machine-check';
 import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
-import { groupBy } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { runOn, sawJoin } from '@/lib/topology/joins/attempts';
 
@@ -17,7 +15,7 @@ function whyItAppeared({ type, subject }: Known<'event'>): string {
     : 'The API server did not answer at first, and kubeadm retried.';
 }
 
-export const joinErrorsRecovered: Check = {
+export const joinErrorsRecovered = machineCheck({
   id: 'join-errors-recovered',
   family: 'joining',
   title: 'Errors in a join that completed',
@@ -26,26 +24,22 @@ export const joinErrorsRecovered: Check = {
   proof: 'A join printed errors, and then that it had completed.',
   quietOn: ['A join that failed'],
   remedy: 'Nothing.',
-  run(topology) {
-    if (!sawJoin(topology)) return NOT_APPLICABLE;
-    const recovered = describedHosts(topology).flatMap(({ name, facts }) => {
-      const [done] = eventsOn(facts, 'join-completed');
-      // An error above the last join command belongs to an earlier try.
-      const run = runOn(topology, name, 'join');
-      const error =
-        done &&
-        eventsOn(facts, 'join-token-unsigned', 'join-retried').find(
-          ({ origin }) => isLater(done.origin, origin) && !(run && isLater(run.origin, origin)),
-        );
-      return done && error ? { name, error, done } : [];
-    });
-    return [...groupBy(recovered, ({ error }) => whyItAppeared(error))].map(([effect, joins]): Problem => ({
-      severity: 'info',
-      nodes: joins,
-      title: `The errors in the join of ${who(joins, 'host')} were harmless: it completed`,
-      effect,
-      evidence: joins.flatMap(({ error, done }) => [quoteEvent(error), quoteEvent(done)]),
-      fix: { steps: [{ text: 'Nothing.' }] },
-    }));
+  look({ facts }) {
+    const [done] = eventsOn(facts, 'join-completed');
+    if (!done) return undefined;
+    // An error above the last join command belongs to an earlier try.
+    const run = runOn(facts, 'join');
+    const error = eventsOn(facts, 'join-token-unsigned', 'join-retried').find(
+      ({ origin }) => isLater(done.origin, origin) && !(run && isLater(run.origin, origin)),
+    );
+    return error && { quotes: [error, done].map(quoteEvent), kind: whyItAppeared(error) };
   },
-};
+  couldShow: sawJoin,
+  needs: null,
+  describe: (joins) => ({
+    severity: 'info',
+    title: `The errors in the join of ${who(joins, 'host')} were harmless: it completed`,
+    effect: joins[0].kind,
+    fix: { steps: [{ text: 'Nothing.' }] },
+  }),
+});

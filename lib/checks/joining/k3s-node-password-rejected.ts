@@ -12,7 +12,7 @@ import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { isReady } from '@/lib/topology/joins/attempts';
-import { distributionOn, isServer, rancherSetting } from '@/lib/fixes/rancher';
+import { distributionOn, isServer, rancherSetting } from '@/lib/topology/rancher';
 
 interface Rejected {
   name: string;
@@ -44,15 +44,16 @@ function rejectedHosts(topology: Topology): Rejected[] {
 }
 
 function forget({ name, events }: Rejected, topology: Topology): FixStep[] {
-  const distribution = distributionOn(topology, events[0].origin.host ?? name);
-  const given = rancherSetting(topology, name, 'node-name')?.value;
+  const { facts, install, machines } = topology;
+  const distribution = distributionOn(facts.host(events[0].origin.host ?? name), install);
+  const given = rancherSetting(facts.host(name), 'node-name')?.value;
   const node = given ?? (name === UNNAMED_HOST ? 'NAME' : name.toLowerCase());
   const forgetPassword = {
     text: 'Delete the old password. The host keeps retrying, and registers within a minute.',
     command: sh`kubectl -n kube-system delete secret ${node}.node-password.${distribution} --ignore-not-found`,
   };
-  const machine = topology.machines.named(name);
-  if (!machine || !isServer(topology, machine)) return [forgetPassword];
+  const machine = machines.named(name);
+  if (!machine || !isServer(machine)) return [forgetPassword];
   return [
     forgetPassword,
     ...backUpCluster(topology),

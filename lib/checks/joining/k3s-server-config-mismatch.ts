@@ -2,22 +2,24 @@ import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
-import { isLater } from '@/lib/evidence/order';
+import { systemd } from '@/lib/knowledge/installers/installer';
 import { configOf } from '@/lib/knowledge/installers/rancher';
 import { eventsOn, serviceOn } from '@/lib/topology/host';
+import type { Install } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { unlessEnded } from '@/lib/topology/standing';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 import { isReady } from '@/lib/topology/joins/attempts';
-import { differences, type Difference } from '@/lib/fixes/rancher-flags';
-import { distributionOn, isServer, rancherSetting, rancherSettings, unitOn } from '@/lib/fixes/rancher';
+import { differences, type Difference } from '@/lib/topology/joins/rancher-flags';
+import { distributionOn, isServer, rancherSetting, rancherSettings, unitOn } from '@/lib/topology/rancher';
 import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
 interface Mismatched {
   name: string;
   machine: Machine;
+  unit: string;
   events: Known<'event'>[];
   differing: Difference[];
 }
@@ -29,32 +31,40 @@ function lineFor({ flag, theirs }: Difference): string {
   return theirs.isDefault ? `remove ${flag}` : `set "${flag}: ${theirs.value}"`;
 }
 
-function mismatchedOn(machine: Machine, founder: Machine | undefined, topology: Topology): Mismatched[] {
-  const { name } = machine;
-  const starts = eventsOn(machine.facts, 'rancher-up');
-  const events = eventsOn(machine.facts, 'rancher-flag-mismatched', 'rancher-config-mismatch').filter(
-    ({ origin }) => !starts.some((start) => isLater(start.origin, origin)),
-  );
-  const isJoining = rancherSetting(topology, name, 'server') && isServer(topology, machine);
-  const isUp =
-    starts.length > 0 || serviceOn(machine.facts, unitOn(topology, machine, true))?.state === 'active';
+const complaintsOn = ({ facts }: Machine) =>
+  eventsOn(facts, 'rancher-flag-mismatched', 'rancher-config-mismatch');
+
+const isConfigured = ({ facts }: Machine) => rancherSettings(facts).length > 0;
+
+const founderAmong = (servers: Machine[]) =>
+  servers.find(({ facts }) => rancherSetting(facts, 'cluster-init')?.value === 'true') ??
+  servers.find((server) => isConfigured(server) && !rancherSetting(server.facts, 'server')) ??
+  servers.find(isReady);
+
+function mismatchedOn(machine: Machine, founder: Machine | undefined, install: Install): Mismatched[] {
+  const { name, facts } = machine;
+  const starts = eventsOn(facts, 'rancher-up');
+  const events = complaintsOn(machine).flatMap((event) => unlessEnded(event, starts) ?? []);
+  const isJoining = rancherSetting(facts, 'server') && isServer(machine);
+  const unit = unitOn(machine, install, true);
+  const isUp = starts.length > 0 || serviceOn(facts, unit)?.state === 'active';
   if (isReady(machine) || (events.length === 0 && (!isJoining || isUp))) return [];
-  const differing = founder && founder !== machine ? differences(topology, machine, founder) : [];
-  return events.length + differing.length > 0 ? [{ name, machine, events, differing }] : [];
+  const differing = founder && founder !== machine ? differences(machine, founder, install) : [];
+  return events.length + differing.length > 0 ? [{ name, machine, unit, events, differing }] : [];
 }
 
-function describe(hosts: NonEmpty<Mismatched>, founder: Machine | undefined, topology: Topology): Problem {
+function describe(hosts: NonEmpty<Mismatched>, founder: Machine | undefined, install: Install): Problem {
   const [first] = hosts;
   const named = hosts.flatMap(({ events }) => events.flatMap(({ subject }) => subject ?? []));
   const flags = unique([...named, ...hosts.flatMap(({ differing }) => differing.map(({ flag }) => flag))]);
-  const distribution = distributionOn(topology, first.name);
+  const distribution = distributionOn(first.machine.facts, install);
   const config = configOf(distribution);
   const others = founder && founder !== first.machine ? founder.name : 'the first server';
   const isProved = hosts.every(
     ({ events, differing }) =>
       events.length > 0 || differing.some(({ own, theirs }) => !own.isDefault && !theirs.isDefault),
   );
-  const show = sh`sudo cat ${config}; systemctl cat ${unitOn(topology, first.machine, true)}`;
+  const show = sh`sudo cat ${config}; systemctl cat ${first.unit}`;
   return {
     severity: 'error',
     nodes: hosts,
@@ -85,7 +95,7 @@ function describe(hosts: NonEmpty<Mismatched>, founder: Machine | undefined, top
       ),
     ]),
     fix: {
-      steps: onEach(hosts, ({ name, machine, differing }) => [
+      steps: onEach(hosts, ({ name, unit, differing }) => [
         differing.length > 0
           ? {
               text: `In ${config}, ${list(differing.map(lineFor), 14)}. A flag in the unit overrides that file.`,
@@ -95,11 +105,7 @@ function describe(hosts: NonEmpty<Mismatched>, founder: Machine | undefined, top
               text: `Run this on ${others}, and give ${name} the same settings in ${config}.`,
               command: show,
             },
-        {
-          text: 'Start it again.',
-          on: name,
-          command: sh`sudo systemctl restart ${unitOn(topology, machine, true)}`,
-        },
+        { text: 'Start it again.', ...systemd('restart', unit, name) },
       ]),
       confirm: HOST_IS_LISTED,
     },
@@ -121,24 +127,13 @@ export const k3sServerConfigMismatch: Check = {
   ],
   remedy: 'Give all servers the same settings.',
   breaks: ['preflight', 'kubelet'],
-  run(topology) {
-    const { machines } = topology;
+  run({ machines, install }) {
     const hosts = machines.all.filter(
-      ({ name, facts, node }) =>
-        node?.rancher ??
-        rancherSettings(topology, name).length +
-          eventsOn(facts, 'rancher-flag-mismatched', 'rancher-config-mismatch').length >
-          0,
+      (machine) => machine.node?.rancher ?? (isConfigured(machine) || complaintsOn(machine).length > 0),
     );
     if (hosts.length === 0) return NOT_APPLICABLE;
-    const servers = hosts.filter((machine) => isServer(topology, machine));
-    const founder =
-      servers.find(({ name }) => rancherSetting(topology, name, 'cluster-init')?.value === 'true') ??
-      servers.find(
-        ({ name }) => rancherSettings(topology, name).length > 0 && !rancherSetting(topology, name, 'server'),
-      ) ??
-      servers.find(isReady);
-    const mismatched = hosts.flatMap((machine) => mismatchedOn(machine, founder, topology));
-    return isNonEmpty(mismatched) ? [describe(mismatched, founder, topology)] : [];
+    const founder = founderAmong(hosts.filter(isServer));
+    const mismatched = hosts.flatMap((machine) => mismatchedOn(machine, founder, install));
+    return isNonEmpty(mismatched) ? [describe(mismatched, founder, install)] : [];
   },
 };

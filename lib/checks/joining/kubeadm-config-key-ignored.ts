@@ -1,9 +1,11 @@
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
+import type { Machine } from '@/lib/topology/machines';
+import { describedHosts } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { runOn } from '@/lib/topology/joins/attempts';
 
@@ -57,21 +59,33 @@ const CLUSTER_WIDE = /^(?:networking|apiServer|controllerManager|controlPlaneEnd
 
 interface Ignored {
   name: string;
+  facts: HostFacts;
   key: string;
   quote: Quote;
 }
 
 const lastPart = (key: string) => key.slice(key.lastIndexOf('.') + 1);
 
+function ignoredOn({ name, facts }: Machine): Ignored[] {
+  const inFiles = facts.on('unknownKubeadmKey').map(({ key, origin, kind, apiVersion }) => ({
+    key,
+    quote: quoteHost(origin, `${key} is no key of ${[kind, apiVersion].filter(Boolean).join(' in ')}`, key),
+  }));
+  const warnings = eventsOn(facts, 'kubeadm-key-unknown').map((event) => ({
+    key: event.subject ?? '',
+    quote: quoteEvent(event),
+  }));
+  return [...inFiles, ...warnings].map((seen) => ({ ...seen, name, facts }));
+}
+
 /** kubeadm warned of the key, and a later init succeeded without that warning. */
-function wasCorrected({ name, key }: Ignored, topology: Topology): boolean {
-  const { facts } = topology;
-  const warning = eventsOn(facts.host(name), 'kubeadm-key-unknown').find(
+function wasCorrected({ facts, key }: Ignored): boolean {
+  const warning = eventsOn(facts, 'kubeadm-key-unknown').find(
     ({ subject = '' }) => lastPart(subject) === lastPart(key),
   );
-  const init = runOn(topology, name, 'init');
+  const init = runOn(facts, 'init');
   if (!warning || !init || !isLater(init.origin, warning.origin)) return false;
-  return eventsOn(facts.host(name), 'kubeadm-initialised').some(({ origin }) => isLater(origin, init.origin));
+  return eventsOn(facts, 'kubeadm-initialised').some(({ origin }) => isLater(origin, init.origin));
 }
 
 function describe(seen: NonEmpty<Ignored>): Problem {
@@ -115,24 +129,9 @@ export const kubeadmConfigKeyIgnored: Check = {
   remedy: 'Use the right key.',
   breaks: ['join-settings'],
   run(topology) {
-    const ignored = describedHosts(topology).flatMap(({ name, facts }): Ignored[] => [
-      ...facts.on('unknownKubeadmKey').map(({ key, origin, kind, apiVersion }) => ({
-        name,
-        key,
-        quote: quoteHost(
-          origin,
-          `${key} is no key of ${[kind, apiVersion].filter(Boolean).join(' in ')}`,
-          key,
-        ),
-      })),
-      ...eventsOn(facts, 'kubeadm-key-unknown').map((event) => ({
-        name,
-        key: event.subject ?? '',
-        quote: quoteEvent(event),
-      })),
-    ]);
+    const ignored = describedHosts(topology).flatMap(ignoredOn);
     if (ignored.length === 0) return NOT_APPLICABLE;
-    const current = ignored.filter((seen) => !wasCorrected(seen, topology));
+    const current = ignored.filter((seen) => !wasCorrected(seen));
     return [...groupBy(current, ({ key }) => lastPart(key)).values()].map(describe);
   },
 };

@@ -1,7 +1,5 @@
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { chain } from '@/lib/fixes/commands';
-import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
-import type { Fix } from '@/lib/knowledge/fix';
+import { quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { eventsOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
@@ -9,46 +7,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { who } from '@/lib/util/words';
 import { runOn, stalledAt } from '@/lib/topology/joins/attempts';
-import { HOST_IS_LISTED } from '@/lib/fixes/joins';
-
-export const FIX: Fix = {
-  steps: [
-    {
-      text: 'Choose a DNS name or a virtual address that will lead to every master. For now, point it at the first.',
-    },
-    {
-      text: 'Add "controlPlaneEndpoint: NAME:6443" to the ClusterConfiguration.',
-      command: 'kubectl -n kube-system edit configmap kubeadm-config',
-    },
-    {
-      text: "On the first master, save that config, and set the API server's certificate aside.",
-      command: chain(
-        "kubectl -n kube-system get configmap kubeadm-config -o jsonpath='{.data.ClusterConfiguration}' >cluster.yaml",
-        'sudo mv --backup=numbered /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
-      ),
-      backup: true,
-    },
-    {
-      text: 'Issue the certificate again, so that it has that name, and restart the API server.',
-      command: chain(
-        'sudo kubeadm init phase certs apiserver --config cluster.yaml',
-        'sudo crictl stop $(sudo crictl ps -q --name kube-apiserver)',
-      ),
-      harm: 'outage',
-    },
-    {
-      text: "Put the endpoint in the server: line of these two, and of each node's /etc/kubernetes/kubelet.conf.",
-      command: chain(
-        'kubectl -n kube-public edit configmap cluster-info',
-        'kubectl -n kube-system edit configmap kube-proxy',
-      ),
-    },
-    { text: 'Join the new master again, through the endpoint.' },
-  ],
-  warning:
-    'The API is away while it restarts. If the first master advertises another address than that of its default route, add an InitConfiguration with it to cluster.yaml.',
-  confirm: HOST_IS_LISTED,
-};
+import { SET_ENDPOINT } from '@/lib/fixes/joins';
 
 /** The cluster's own record counts before the command that made it. */
 function quoteUnset({ facts, install }: Topology): Quote | undefined {
@@ -62,8 +21,7 @@ function quoteUnset({ facts, install }: Topology): Quote | undefined {
   return init && quoteHost(init.origin, 'kubeadm init was run without --control-plane-endpoint.');
 }
 
-function isJoiningAsMaster(machine: Machine, topology: Topology): boolean {
-  const { facts, machines } = topology;
+function isJoiningAsMaster(machine: Machine, { facts, machines }: Topology): boolean {
   if (machine.node || eventsOn(machine.facts, 'join-completed', 'join-certs-downloaded').length > 0)
     return false;
   const isPlanned =
@@ -71,7 +29,7 @@ function isJoiningAsMaster(machine: Machine, topology: Topology): boolean {
     facts.wholeListing('node') &&
     !hasJoined(machine) &&
     machines.nodes.some((node) => node.expected && isMaster(node));
-  return runOn(topology, machine.name, 'join')?.controlPlane ?? Boolean(isPlanned);
+  return runOn(machine.facts, 'join')?.controlPlane ?? Boolean(isPlanned);
 }
 
 export const noControlPlaneEndpoint: Check = {
@@ -101,8 +59,8 @@ export const noControlPlaneEndpoint: Check = {
         title: `${who(hosts, 'host')} cannot join as a master: the cluster has no controlPlaneEndpoint`,
         effect:
           "Everything dials the first master's own address, so kubeadm refuses to add another. Workers can still join.",
-        evidence: [...refused.map(({ event }) => quoteEvent(event)), ...(unset ? [unset] : [])],
-        fix: FIX,
+        evidence: [...refused.flatMap(({ quotes }) => quotes), ...(unset ? [unset] : [])],
+        fix: SET_ENDPOINT,
       },
     ];
   },

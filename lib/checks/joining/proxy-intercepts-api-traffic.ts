@@ -1,13 +1,13 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { needs, type Check, type Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { describedHosts } from '@/lib/topology/topology';
+import { GET } from '@/lib/fixes/commands';
+import type { Machine } from '@/lib/topology/machines';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { proxiedHosts, type Proxied } from './proxied-hosts';
-import { clusterTargets, type Targets } from './proxies';
-import { exempt } from './proxy-fix';
+import { proxiedHosts, type Proxied } from '@/lib/topology/joins/proxied-hosts';
+import { clusterTargets, type Targets } from '@/lib/topology/joins/proxies';
+import { exempt } from '@/lib/fixes/proxy';
 
 function describe(hosts: NonEmpty<Proxied>, cluster: Targets): Problem {
   const [{ breaks, name }] = hosts;
@@ -71,13 +71,11 @@ export const proxyInterceptsApiTraffic: Check = {
   remedy: 'Add the nodes, the API endpoint and the pod and service ranges to NO_PROXY.',
   breaks: ['preflight', 'kubelet', 'api-path'],
   run(topology) {
-    const hosts = describedHosts(topology);
     const cluster = clusterTargets(topology);
     const proxied = proxiedHosts(cluster, topology);
-    return unlessUnseen(
-      [...groupBy(proxied, ({ breaks }) => breaks).values()].map((alike) => describe(alike, cluster)),
-      hosts.some(({ facts }) => facts.whole('process')) ||
-        topology.facts.all('setting').some(({ area }) => area === 'proxy'),
-    );
+    const couldShow = ({ facts }: Machine) =>
+      facts.whole('process') ?? facts.on('setting').some(({ area }) => area === 'proxy');
+    if (proxied.length === 0 && !topology.machines.all.some(couldShow)) return needs(GET.hostReports);
+    return [...groupBy(proxied, ({ breaks }) => breaks).values()].map((alike) => describe(alike, cluster));
   },
 };

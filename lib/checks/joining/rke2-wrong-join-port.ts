@@ -1,27 +1,24 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { onEach } from '@/lib/fixes/services';
-import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { configOf } from '@/lib/knowledge/installers/rancher';
 import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost, hostOf } from '@/lib/net/scope';
 import { serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { standing } from '@/lib/topology/standing';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import type { ClusterView } from '@/lib/topology/topology';
+import { isPresent } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { isReady } from '@/lib/topology/joins/attempts';
-import { distributionOn, rancherSetting, unitOn } from '@/lib/fixes/rancher';
+import { distributionOn, rancherSetting, unitOn } from '@/lib/topology/rancher';
 import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
-interface Misdirected {
-  name: string;
-  machine: Machine;
+interface Misdirected extends Fault {
   /** Unknown when only the API server's answer is seen. */
   url?: URL;
   file?: string;
-  quotes: Quote[];
 }
 
 function remoteUrl(text: string | undefined): URL | undefined {
@@ -30,46 +27,45 @@ function remoteUrl(text: string | undefined): URL | undefined {
   return URL.parse(text.includes('://') ? text : `https://${text}`) ?? undefined;
 }
 
-function misdirectedOn(machine: Machine, topology: Topology): Misdirected[] {
-  const { name } = machine;
-  const setting = rancherSetting(topology, name, 'server');
-  const dialled = standing(machine.facts, 'rke2-server-dialled', 'rancher-up');
-  const denied = standing(machine.facts, 'rancher-cacerts-denied', 'rancher-up');
-  const failed = denied ?? standing(machine.facts, 'rancher-cacerts-failed', 'rancher-up');
+const runsRke2 = ({ host, facts }: Machine, { install }: ClusterView) =>
+  host && distributionOn(facts, install) === 'rke2';
+
+function look(machine: Machine, cluster: ClusterView): Misdirected | undefined {
+  if (!runsRke2(machine, cluster)) return undefined;
+  const { facts } = machine;
+  const setting = rancherSetting(facts, 'server');
+  const dialled = standing(facts, 'rke2-server-dialled', 'rancher-up');
+  const denied = standing(facts, 'rancher-cacerts-denied', 'rancher-up');
+  const failed = denied ?? standing(facts, 'rancher-cacerts-failed', 'rancher-up');
   const url = remoteUrl(setting?.value) ?? remoteUrl(dialled?.subject) ?? remoteUrl(denied?.subject);
-  const isUp = isReady(machine) || serviceOn(machine.facts, unitOn(topology, machine))?.state === 'active';
-  if (url ? dialledPort(url) === RKE2_PORT : !denied) return [];
+  const isUp = isReady(machine) || serviceOn(facts, unitOn(machine, cluster.install))?.state === 'active';
+  const port = url && dialledPort(url);
+  if (url ? port === RKE2_PORT : !denied) return undefined;
   // A balancer may pass another port on to 9345.
-  if (!failed && (isUp || (url && dialledPort(url) !== API_PORT && url.port !== ''))) return [];
+  if (!failed && (isUp || (url && port !== API_PORT && url.port !== ''))) return undefined;
   const quotes = [
     ...(setting ? [quoteHost(setting.origin, `server: ${setting.value}`, setting.value)] : []),
-    ...[setting ? undefined : dialled, failed].flatMap((event) => (event ? quoteEvent(event) : [])),
+    ...[setting ? undefined : dialled, failed].filter(isPresent).map(quoteEvent),
   ];
-  return [{ name, machine, url, file: setting?.file, quotes }];
+  return { url, file: setting?.file, quotes, kind: String(port), likely: port !== API_PORT };
 }
 
-function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
+function describe(hosts: Group<Misdirected>, { install }: ClusterView): Words {
   const [{ url, name }] = hosts;
   const port = url && dialledPort(url);
   const right = (host: Misdirected) => `https://${host.url?.hostname ?? 'SERVER'}:${RKE2_PORT}`;
   return {
-    severity: 'error',
-    nodes: hosts,
     title: `RKE2 on ${who(hosts, 'host')} tries to join through ${port ? `port ${port}` : "the API server's port"}, not ${RKE2_PORT}`,
     effect: `RKE2 registers nodes on port ${RKE2_PORT}; only k3s does so on ${API_PORT}. The service retries for ever, and the host never becomes a Node.`,
-    settle:
-      port === API_PORT
-        ? undefined
-        : {
-            text: `See whether the server URL leads to port ${RKE2_PORT} of a server.`,
-            on: name,
-            command: `sudo grep -r server: ${configOf('rke2')}*`,
-          },
+    settle: {
+      text: `See whether the server URL leads to port ${RKE2_PORT} of a server.`,
+      on: name,
+      command: `sudo grep -r server: ${configOf('rke2')}*`,
+    },
     compared: url && [
       { label: `server on ${name}`, value: url.origin, wrong: true },
       { label: 'Expected', value: right(hosts[0]) },
     ],
-    evidence: hosts.flatMap(({ quotes }) => quotes),
     fix: {
       steps: onEach(hosts, (host) => [
         {
@@ -79,7 +75,7 @@ function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
         {
           text: 'Restart RKE2.',
           on: host.name,
-          command: sh`sudo systemctl restart ${unitOn(topology, host.machine)}`,
+          command: sh`sudo systemctl restart ${unitOn(host.machine, install)}`,
         },
       ]),
       confirm: HOST_IS_LISTED,
@@ -87,7 +83,7 @@ function describe(hosts: NonEmpty<Misdirected>, topology: Topology): Problem {
   };
 }
 
-export const rke2WrongJoinPort: Check = {
+export const rke2WrongJoinPort = machineCheck({
   id: 'rke2-wrong-join-port',
   family: 'joining',
   title: 'RKE2 joins through the wrong port',
@@ -101,12 +97,8 @@ export const rke2WrongJoinPort: Check = {
   ],
   remedy: 'Use port 9345.',
   breaks: ['preflight', 'kubelet'],
-  run(topology) {
-    const hosts = describedHosts(topology).filter(({ name }) => distributionOn(topology, name) === 'rke2');
-    if (hosts.length === 0) return NOT_APPLICABLE;
-    const misdirected = hosts.flatMap((machine) => misdirectedOn(machine, topology));
-    return [...groupBy(misdirected, ({ url }) => (url ? dialledPort(url) : 'unknown')).values()].map(
-      (alike) => describe(alike, topology),
-    );
-  },
-};
+  look,
+  couldShow: runsRke2,
+  needs: null,
+  describe,
+});

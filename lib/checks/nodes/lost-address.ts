@@ -1,4 +1,4 @@
-import { isServer } from '@/lib/fixes/rancher';
+import { isServer } from '@/lib/topology/rancher';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import { isSince } from '@/lib/evidence/order';
@@ -46,7 +46,7 @@ const addressesIn = (value: string): string[] =>
 
 /** On a k3s or RKE2 server, node-ip is also the address of the API server and of etcd. */
 const isRancherServer = (topology: Topology, machine: Machine) =>
-  serversKeepEtcd(topology.install) && isServer(topology, machine);
+  serversKeepEtcd(topology.install) && isServer(machine);
 
 function configuredOn(machine: Machine, topology: Topology): Configured[] {
   const { name: host, roles } = machine;

@@ -3,7 +3,7 @@ import { backUpCluster } from '@/lib/fixes/backup';
 import { copyDatabase, datastoreOn, findDatastore } from '@/lib/fixes/datastore';
 import { otherServers, rejoinServer, resetServer } from '@/lib/fixes/servers';
 import { nodeName, restartKubelet } from '@/lib/fixes/services';
-import { unitOn } from '@/lib/fixes/rancher';
+import { unitOn } from '@/lib/topology/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { serversKeepEtcd } from '@/lib/topology/install';
@@ -30,7 +30,7 @@ function moveServer(
 ): FixStep[] {
   const datastore = datastoreOn(topology, on);
   const [other] = otherServers(topology, on);
-  const unit = unitOn(topology, machine, true);
+  const unit = unitOn(machine, topology.install, true);
   const restart = sh`sudo systemctl daemon-reload && sudo systemctl restart ${unit}`;
   const edit = {
     text: `Or keep the new address: put ${now} wherever this finds the old one, as in node-ip and bind-address.`,

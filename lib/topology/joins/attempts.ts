@@ -1,7 +1,9 @@
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { EventType } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { programOf } from '@/lib/knowledge/programs';
 import { eventsOn } from '@/lib/topology/host';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
@@ -12,6 +14,7 @@ export interface Stalled {
   name: string;
   machine: Machine;
   event: Known<'event'>;
+  quotes: Quote[];
 }
 
 /** A join stops at the first of these that it meets, so a later one belongs to a later try. */
@@ -30,21 +33,19 @@ const DISCOVERY_RESULTS: EventType[] = [
 
 export const isReady = (machine: Machine): boolean => conditionOf(machine, 'Ready')?.status === 'True';
 
-export const runOn = ({ facts }: Topology, host: string, verb: 'init' | 'join') =>
-  facts
-    .host(host)
-    .on('kubeadmRun')
-    .find((run) => run.verb === verb);
+export const runOn = (facts: HostFacts, verb: 'init' | 'join'): Known<'kubeadmRun'> | undefined =>
+  facts.on('kubeadmRun').find((run) => run.verb === verb);
 
-/** The joins whose last result is one of these, on hosts that have not become Ready since. */
-export function stalledAt(topology: Topology, ...types: EventType[]): Stalled[] {
+/** Its join, if the last result is one of these and the host has not become Ready since. */
+export function stalledOn(machine: Machine, ...types: EventType[]): Stalled | undefined {
   const endedBy = DISCOVERY_RESULTS.filter((type) => !types.includes(type));
-  return describedHosts(topology).flatMap((machine) => {
-    const { name } = machine;
-    const event = standing(machine.facts, types, 'join-completed', 'join-certs-downloaded', endedBy);
-    return event && !isReady(machine) ? { name, machine, event } : [];
-  });
+  const event = standing(machine.facts, types, 'join-completed', 'join-certs-downloaded', endedBy);
+  if (!event || isReady(machine)) return undefined;
+  return { name: machine.name, machine, event, quotes: [quoteEvent(event)] };
 }
+
+export const stalledAt = (topology: Topology, ...types: EventType[]): Stalled[] =>
+  describedHosts(topology).flatMap((machine) => stalledOn(machine, ...types) ?? []);
 
 export interface UnreachableJoin extends Stalled {
   /** As "host:port". */
@@ -61,17 +62,17 @@ function howOf(words: string | undefined): UnreachableJoin['how'] {
 /** The joins that got no answer from the API server. */
 export const unreachableJoins = (topology: Topology): UnreachableJoin[] =>
   stalledAt(topology, 'join-api-unreachable').map((join) => {
-    const told = eventsOn(topology.facts.host(join.name), 'join-api-unreachable').findLast(
-      ({ subject }) => subject,
-    );
+    const told = eventsOn(join.machine.facts, 'join-api-unreachable').findLast(({ subject }) => subject);
     const event = join.event.subject ? join.event : (told ?? join.event);
     return {
       ...join,
       event,
-      endpoint: event.subject ?? runOn(topology, join.name, 'join')?.endpoint,
+      quotes: [quoteEvent(event)],
+      endpoint: event.subject ?? runOn(join.machine.facts, 'join')?.endpoint,
       how: howOf(event.values?.how),
     };
   });
 
-export const sawJoin = ({ facts }: Topology): boolean =>
-  facts.all('event').some(({ type }) => programOf(type) === 'kubeadm-join');
+export const isOfJoin = ({ type }: Known<'event'>): boolean => programOf(type) === 'kubeadm-join';
+
+export const sawJoin = ({ facts }: Machine): boolean => facts.on('event').some(isOfJoin);

@@ -1,14 +1,15 @@
 /** What an earlier install left on a host, from kubeadm's preflight or from the host's own state. */
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, exists, runs, settingOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
-import { programOf } from '@/lib/knowledge/programs';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
+import { unlessEnded } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import { isReady, runOn } from './attempts';
+import { isOfJoin, isReady, runOn } from './attempts';
 
 export interface Leftover {
   /** A path, or "port 10250". */
@@ -27,73 +28,59 @@ const PEERS_ASKED = 50;
 const BALANCER = /^(?:haproxy|nginx)/;
 
 /** A balancer on the API server's port is no leftover, and has its own check. */
-function isBalancersPort({ facts }: Topology, host: string, port: string): boolean {
-  return (
-    facts
-      .host(host)
-      .on('listener')
-      .some((held) => String(held.port) === port && BALANCER.test(held.program ?? '')) ||
-    facts
-      .host(host)
-      .on('balancer')
-      .some(({ binds }) => binds.some((bind) => bind.endsWith(`:${port}`)))
-  );
-}
+const isBalancersPort = (facts: HostFacts, port: string): boolean =>
+  facts.on('listener').some((held) => String(held.port) === port && BALANCER.test(held.program ?? '')) ||
+  facts.on('balancer').some(({ binds }) => binds.some((bind) => bind.endsWith(`:${port}`)));
 
 /** What kubeadm says only once the leftovers are gone. */
-const pastPreflight = (name: string, { facts }: Topology) =>
-  facts
-    .host(name)
-    .on('event')
-    .filter(
-      ({ type }) =>
-        programOf(type) === 'kubeadm-join' || type === 'kubeadm-reset' || type === 'kubeadm-initialised',
-    );
+const pastPreflight = (facts: HostFacts) => [
+  ...facts.on('event').filter(isOfJoin),
+  ...eventsOn(facts, 'kubeadm-reset', 'kubeadm-initialised'),
+];
 
 /** What kubeadm refused to start over, unless a reset or a later try has passed it. */
-export function refusedByPreflight(machine: Machine, topology: Topology): Leftover[] {
-  const { machines } = topology;
-  const { name } = machine;
+export function refusedByPreflight(machine: Machine, { machines }: Topology): Leftover[] {
+  const { facts } = machine;
   // A host that is Ready in a cluster of its own still cannot join another.
-  const isOwnCluster = machines.nodes.length === 1 && isMaster(machine) && runOn(topology, name, 'join');
+  const isOwnCluster = machines.nodes.length === 1 && isMaster(machine) && runOn(facts, 'join');
   if (isReady(machine) && !isOwnCluster) return [];
-  const ends = pastPreflight(name, topology);
+  const ends = pastPreflight(facts);
   const isPort = ({ type }: Known<'event'>) => type === 'kubeadm-port-in-use';
-  return eventsOn(machine.facts, 'kubeadm-file-in-the-way', 'kubeadm-port-in-use')
-    .filter((event) => !ends.some(({ origin }) => isLater(origin, event.origin)))
-    .filter((event) => !isPort(event) || !isBalancersPort(topology, name, event.subject ?? ''))
+  return eventsOn(facts, 'kubeadm-file-in-the-way', 'kubeadm-port-in-use')
+    .flatMap((event) => unlessEnded(event, ends) ?? [])
+    .filter((event) => !isPort(event) || !isBalancersPort(facts, event.subject ?? ''))
     .map((event) => ({ what: `${isPort(event) ? 'port ' : ''}${event.subject}`, quote: quoteEvent(event) }));
 }
 
-/** The files and ports that a join's preflight would stop at, whoever they belong to. */
-export function inTheWayOn(name: string, topology: Topology): Leftover[] {
-  const { facts } = topology;
-  const files = PATHS.flatMap((path) => {
-    const file = exists(facts.host(name), path);
+export const filesAmong = (facts: HostFacts, paths: string[]): Leftover[] =>
+  paths.flatMap((path) => {
+    const file = exists(facts, path);
     return file?.is ? { what: path, quote: quoteHost(file.origin, `${path} exists`, path) } : [];
   });
-  const ports = PORTS.flatMap((port) => {
-    const held = facts
-      .host(name)
-      .on('listener')
-      .find((one) => one.protocol === 'tcp' && one.port === port);
-    if (!held || isBalancersPort(topology, name, String(port))) return [];
+
+export const portsAmong = (facts: HostFacts, ports: number[]): Leftover[] =>
+  ports.flatMap((port) => {
+    const held = facts.on('listener').find((one) => one.protocol === 'tcp' && one.port === port);
+    if (!held) return [];
     const text = `${held.program ?? 'A program'} listens on port ${port}`;
     return { what: `port ${port}`, quote: quoteHost(held.origin, text, String(port)) };
   });
-  return [...files, ...ports];
+
+/** The files and ports that a join's preflight would stop at, whoever they belong to. */
+export function inTheWayOn(facts: HostFacts): Leftover[] {
+  const ports = PORTS.filter((port) => !isBalancersPort(facts, String(port)));
+  return [...filesAmong(facts, PATHS), ...portsAmong(facts, ports)];
 }
 
 /** Its kubelet dials a server that this cluster is known not to have. */
-function quoteOtherServer({ name, facts: own }: Machine, topology: Topology): Quote[] {
-  const { facts, machines } = topology;
+function quoteOtherServer(own: HostFacts, { facts, machines }: Topology): Quote[] {
   const server = settingOn(own, 'kubelet', 'server');
   const dialled = server && hostOf(server.value);
   if (!server || !dialled || isLoopbackHost(dialled)) return [];
   const config = facts.one('kubeadmConfig');
   const masters = machines.nodes.filter(isMaster);
   const endpoints = [
-    runOn(topology, name, 'join')?.endpoint,
+    runOn(own, 'join')?.endpoint,
     config && (config.controlPlaneEndpoint ?? masters[0]?.addresses[0]),
     ...machines.nodes.slice(0, PEERS_ASKED).map((peer) => settingOn(peer.facts, 'kubelet', 'server')?.value),
   ].flatMap((url) => (url && hostOf(url)) ?? []);
@@ -104,20 +91,17 @@ function quoteOtherServer({ name, facts: own }: Machine, topology: Topology): Qu
 }
 
 /** A join that broke off, or a reset by hand, leaves the CA without the kubelet's credentials. */
-function isHalfRemoved(name: string, { facts }: Topology): boolean {
-  const has = (path: string) => exists(facts.host(name), path)?.is;
+function isHalfRemoved(facts: HostFacts): boolean {
+  const has = (path: string) => exists(facts, path)?.is;
   // The CA's key is copied by hand to a master that is about to join.
   const isPrepared = has('/etc/kubernetes/pki/ca.key') ?? false;
-  const isInUse = runs(facts.host(name), 'kubelet', 'kube-apiserver', 'etcd')?.is ?? false;
+  const isInUse = runs(facts, 'kubelet', 'kube-apiserver', 'etcd')?.is ?? false;
   return has(CA) === true && has(KUBELET_CONF) === false && !has(BOOTSTRAP_CONF) && !isPrepared && !isInUse;
 }
 
 /** Another distribution's kubelet, on a host outside a kubeadm cluster. */
-function hasOtherKubelet(name: string, { facts, machines }: Topology): boolean {
-  const holder = facts
-    .host(name)
-    .on('listener')
-    .find(({ port }) => port === KUBELET_PORT)?.program;
+function hasOtherKubelet(own: HostFacts, { facts, machines }: Topology): boolean {
+  const holder = own.on('listener').find(({ port }) => port === KUBELET_PORT)?.program;
   const isKubeadm = facts.one('kubeadmConfig') && !machines.nodes[0]?.node.rancher;
   return Boolean(isKubeadm) && /^(?:k3s|kubelite)/.test(holder ?? '');
 }
@@ -130,19 +114,17 @@ export function foundOnHost(
   machine: Machine,
   topology: Topology,
 ): { leftovers: Leftover[]; signs: Quote[] } | undefined {
-  const { facts, machines } = topology;
-  const { name } = machine;
-  const leftovers = machine.node ? [] : inTheWayOn(name, topology);
-  if (leftovers.length === 0 || pastPreflight(name, topology).length > 0) return undefined;
-  const isOutside = isRegistered(facts, machines, machine) === false;
-  const join = runOn(topology, name, 'join');
+  const { facts } = machine;
+  const leftovers = machine.node ? [] : inTheWayOn(facts);
+  if (leftovers.length === 0 || pastPreflight(facts).length > 0) return undefined;
+  const isOutside = isRegistered(topology.facts, topology.machines, machine) === false;
+  const join = runOn(facts, 'join');
   const signs = [
-    ...(isOutside || join ? quoteOtherServer(machine, topology) : []),
-    ...(isOutside ? eventsOn(machine.facts, 'kubelet-trusts-other-ca').map(quoteEvent) : []),
+    ...(isOutside || join ? quoteOtherServer(facts, topology) : []),
+    ...(isOutside ? eventsOn(facts, 'kubelet-trusts-other-ca').map(quoteEvent) : []),
   ];
   const isBeforeJoin =
     join?.controlPlane === false && leftovers.every(({ quote }) => isLater(join.origin, quote.origin));
-  const isForeign =
-    isBeforeJoin || isHalfRemoved(name, topology) || (isOutside && hasOtherKubelet(name, topology));
+  const isForeign = isBeforeJoin || isHalfRemoved(facts) || (isOutside && hasOtherKubelet(facts, topology));
   return signs.length > 0 || isForeign ? { leftovers, signs } : undefined;
 }

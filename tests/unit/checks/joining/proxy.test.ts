@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { bypassesProxy } from '@/lib/checks/joining/no-proxy';
+import { bypassesProxy } from '@/lib/net/no-proxy';
 import { alarmsIn, first, join, JOINED, nodes, on } from './pastes';
 
 const PROXY = 'http://10.8.0.9:3128';

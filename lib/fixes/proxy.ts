@@ -1,6 +1,6 @@
 import type { FixStep } from '@/lib/knowledge/fix';
 import { sh } from '@/lib/util/shell';
-import type { ProxyScope } from './proxies';
+import type { ProxyScope } from '@/lib/topology/joins/proxies';
 
 const ALWAYS = ['localhost', '127.0.0.1', '.svc', '.cluster.local'];
 

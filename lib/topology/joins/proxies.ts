@@ -1,13 +1,14 @@
 /** Which of a host's programs send the cluster's own traffic to a proxy. */
 import type { Known } from '@/lib/evidence/known';
+import { newestOf } from '@/lib/evidence/order';
 import { formatAddress, toRange } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { eventsOn, NAT_ADDRESS, settingOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
-import { runOn } from '@/lib/topology/joins/attempts';
-import { bypassesProxy } from './no-proxy';
+import { runOn } from './attempts';
+import { bypassesProxy } from '@/lib/net/no-proxy';
 
 /** The proxy variables of one program, or of the login shell. */
 export interface ProxyScope {
@@ -46,10 +47,10 @@ export function clusterTargets({ ranges, machines, facts }: Topology) {
 export type Targets = ReturnType<typeof clusterTargets>;
 
 /** Where this host dials the API server, as far as its own evidence says. */
-function apiDialledBy({ name, facts }: Machine, topology: Topology): string[] {
-  const init = runOn(topology, name, 'init');
+function apiDialledBy({ facts }: Machine): string[] {
+  const init = runOn(facts, 'init');
   const endpoints = [
-    runOn(topology, name, 'join')?.endpoint,
+    runOn(facts, 'join')?.endpoint,
     init?.controlPlaneEndpoint ?? init?.advertiseAddress,
     ...(['kubelet', 'k3s', 'rke2'] as const).map((area) => settingOn(facts, area, 'server')?.value),
     ...eventsOn(facts, 'join-api-unreachable', 'proxy-used').flatMap(({ subject }) =>
@@ -74,11 +75,9 @@ function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, 
   // A kubectl that has listed the nodes gets through, by whatever way.
   const isKubectlInDoubt = !unit && topology.machines.nodes.length === 0;
   const kubectl = isKubectlInDoubt ? settingOn(machine.facts, 'kubectl', 'server') : undefined;
-  const dialled = unique([
-    ...apiDialledBy(machine, topology),
-    ...refused,
-    kubectl && hostIn(kubectl.value),
-  ]).filter(isPresent);
+  const dialled = unique([...apiDialledBy(machine), ...refused, kubectl && hostIn(kubectl.value)]).filter(
+    isPresent,
+  );
   const runs = machine.facts.on('kubeadmRun');
   // kubeadm hands its shell's variables to the control plane.
   const ranges = !unit && !machine.node && runs.some((run) => run.controlPlane) ? cluster.ranges : [];
@@ -91,11 +90,7 @@ function neededBy(unit: string | undefined, machine: Machine, cluster: Targets, 
 export function proxiesOn(machine: Machine, cluster: Targets, topology: Topology): ProxyScope[] {
   const settings = machine.facts.on('setting').filter(({ area }) => area === 'proxy');
   return [...groupBy(settings, ({ file = '' }) => UNIT.exec(file)?.[0] ?? '')].flatMap(([owner, own]) => {
-    const last = (name: string) =>
-      own
-        .filter((setting) => setting.name === name)
-        .sort((a, b) => (a.origin.line ?? 0) - (b.origin.line ?? 0))
-        .at(-1);
+    const last = (name: string) => newestOf(own.filter((setting) => setting.name === name));
     const [unit, proxy, noProxy] = [owner || undefined, last('https-proxy'), last('no-proxy')];
     if (!proxy?.value) return [];
     const { api, rest } = neededBy(unit, machine, cluster, topology);

@@ -2,8 +2,8 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import { RANCHER_CONFIG } from '@/lib/evidence/facts/host-joining';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { distributionOn, rancherSetting } from './rancher';
+import type { Install } from '@/lib/topology/install';
+import { distributionOn, rancherSetting } from '@/lib/topology/rancher';
 
 /** Each with its default. */
 export const DEFAULTS = new Map([
@@ -37,39 +37,34 @@ export interface Difference {
   theirs: Value;
 }
 
-export function givenValue(
-  topology: Topology,
-  { name, node }: Machine,
-  flag: string,
-): Omit<Value, 'isDefault'> | undefined {
+export function givenValue({ facts, node }: Machine, flag: string): Omit<Value, 'isDefault'> | undefined {
   if (flag === 'disable-service-lb') {
-    const disabled = rancherSetting(topology, name, 'disable');
+    const disabled = rancherSetting(facts, 'disable');
     return disabled && { value: String(disabled.value.includes('servicelb')), origin: disabled.origin };
   }
   const annotated = node?.rancher?.flags[flag];
   return (
-    rancherSetting(topology, name, flag) ??
-    (node && annotated ? { value: annotated, origin: node.origin } : undefined)
+    rancherSetting(facts, flag) ?? (node && annotated ? { value: annotated, origin: node.origin } : undefined)
   );
 }
 
-function valueOn(topology: Topology, machine: Machine, flag: string, byDefault: string): Value | undefined {
-  const given = givenValue(topology, machine, flag);
+function valueOn(machine: Machine, install: Install, flag: string, byDefault: string): Value | undefined {
+  const given = givenValue(machine, flag);
   if (given) return { value: given.value.replaceAll(' ', ''), origin: given.origin, isDefault: false };
   const shown = machine.facts.whole('setting', RANCHER_CONFIG);
-  const complete = machine.facts.whole('setting', distributionOn(topology, machine.name));
+  const complete = machine.facts.whole('setting', distributionOn(machine.facts, install));
   // A command line without the flag says nothing of the config file, unless that is known too.
-  const origin = shown ?? (givenValue(topology, machine, 'server') ? complete : undefined);
+  const origin = shown ?? (givenValue(machine, 'server') ? complete : undefined);
   // The address of the cluster's DNS follows its service range.
-  const isDerived = flag === 'cluster-dns' && givenValue(topology, machine, 'service-cidr');
+  const isDerived = flag === 'cluster-dns' && givenValue(machine, 'service-cidr');
   return origin && !isDerived ? { value: byDefault, origin, isDefault: true } : undefined;
 }
 
-export function differences(topology: Topology, joining: Machine, founder: Machine): Difference[] {
-  const isRke2 = [joining, founder].some(({ name }) => distributionOn(topology, name) === 'rke2');
+export function differences(joining: Machine, founder: Machine, install: Install): Difference[] {
+  const isRke2 = [joining, founder].some(({ facts }) => distributionOn(facts, install) === 'rke2');
   return [...DEFAULTS].flatMap(([flag, byDefault]) => {
     if (isRke2 && !OF_RKE2.test(flag)) return [];
-    const [own, theirs] = [joining, founder].map((machine) => valueOn(topology, machine, flag, byDefault));
+    const [own, theirs] = [joining, founder].map((machine) => valueOn(machine, install, flag, byDefault));
     return own && theirs && own.value !== theirs.value ? { flag, own, theirs } : [];
   });
 }

@@ -6,10 +6,11 @@ import { canonicalCidr } from '@/lib/net/range';
 import { eventsOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import { isMaster, type Machine } from '@/lib/topology/machines';
+import { unlessEnded } from '@/lib/topology/standing';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
-import { isReady } from '@/lib/topology/joins/attempts';
-import { bypassesProxy } from './no-proxy';
+import { isReady } from './attempts';
+import { bypassesProxy } from '@/lib/net/no-proxy';
 import { hostIn, proxiesOn, type ProxyScope, type Targets } from './proxies';
 
 export interface Proxied {
@@ -34,31 +35,29 @@ const isAboutRange = ({ subject = '' }: Known<'event'>) => canonicalCidr(subject
 /** Only the API server dials a kubelet, so such an error is no fault of the host that showed it. */
 const isToKubelet = ({ subject = '' }: Known<'event'>) => subject.endsWith(':10250');
 
-/** Whether the same text goes on to a success, or to a change of the variables that covers it. */
-function isOver(event: Known<'event'>, name: string, { facts }: Topology): boolean {
-  const isAfter = ({ origin }: Sourced) => isLater(origin, event.origin);
+/** The event, unless a later try, a success, or a change of the variables that covers it has ended it. */
+function unlessOver(
+  event: Known<'event'>,
+  { facts }: Machine,
+  topology: Topology,
+): Known<'event'> | undefined {
+  const isAfter = (seen: Sourced | undefined) => seen !== undefined && isLater(seen.origin, event.origin);
   const target = targetOf(event);
-  const successes = eventsOn(facts.host(name), ...SUCCESSES).filter(isAfter);
+  const wasAnswered = event.type === 'proxy-refused' && isAfter(topology.facts.one('node'));
+  const exempts = ({ name, value }: Known<'setting'>) =>
+    name === 'no-proxy' && (!target || bypassesProxy(value, target));
+  const wasRetried = isAfter(facts.on('kubeadmRun').at(-1));
+  if (wasRetried || (wasAnswered && facts.on('setting').filter(exempts).some(isAfter))) return undefined;
   // An init that succeeds has copied the variables into the control plane.
-  const wasHandedOn = isAboutRange(event) && successes.some(({ type }) => type === 'kubeadm-initialised');
-  const lastRun = facts.host(name).on('kubeadmRun').at(-1);
-  const wasRetried = lastRun !== undefined && isAfter(lastRun);
-  const wasAnswered = event.type === 'proxy-refused' && facts.all('node').slice(0, 1).some(isAfter);
-  const isExempted = facts
-    .host(name)
-    .on('setting')
-    .some(
-      (setting) =>
-        setting.name === 'no-proxy' && isAfter(setting) && (!target || bypassesProxy(setting.value, target)),
-    );
-  return wasRetried || (successes.length > 0 && !wasHandedOn) || (isExempted && wasAnswered);
+  const wasHandedOn = isAboutRange(event) && eventsOn(facts, 'kubeadm-initialised').some(isAfter);
+  return wasHandedOn ? event : unlessEnded(event, eventsOn(facts, ...SUCCESSES));
 }
 
 function proxiedOn(machine: Machine, cluster: Targets, topology: Topology): Proxied[] {
   const { name } = machine;
-  const events = eventsOn(machine.facts, 'proxy-refused', 'proxy-used').filter(
-    (event) => !isToKubelet(event) && !isOver(event, name, topology),
-  );
+  const events = eventsOn(machine.facts, 'proxy-refused', 'proxy-used')
+    .filter((event) => !isToKubelet(event))
+    .flatMap((event) => unlessOver(event, machine, topology) ?? []);
   const isRefused = events.some(({ type }) => type === 'proxy-refused');
   const scopes = proxiesOn(machine, cluster, topology).filter(
     ({ lacks, unit }) => lacks.length > 0 || (isRefused && !unit),

@@ -1,5 +1,5 @@
-import { canonicalIp, contains, parseRange } from '@/lib/net/range';
-import { isLoopbackHost } from '@/lib/net/scope';
+import { canonicalIp, contains, parseRange } from './range';
+import { isLoopbackHost } from './scope';
 
 function entryCovers(entry: string, target: string): boolean {
   if (entry === '*') return true;

@@ -1,6 +1,6 @@
 import type { Known } from '@/lib/evidence/known';
 import type { Topology } from '@/lib/topology/topology';
-import { stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
+import { stalledAt, type Stalled } from './attempts';
 
 /** A join that found no signature for its token, and did not get past that. */
 export interface Unsigned extends Stalled {
