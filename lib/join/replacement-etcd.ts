@@ -1,6 +1,6 @@
 /** The steps of a replacement that concern etcd. */
 import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
-import { etcdQuorumLost } from '@/lib/checks/etcd/etcd-quorum-lost';
+import { CHECKS } from '@/lib/checks/catalogue';
 import { backUpCluster } from '@/lib/fixes/backup';
 import { isReady } from '@/lib/topology/joins/attempts';
 import { runChecks } from '@/lib/analysis/run';
@@ -19,7 +19,8 @@ const deadMember = ({ topology, dead }: Replacing): EtcdMemberView | undefined =
   topology.etcd.members.find(({ machine }) => machine === dead);
 
 function recovery({ topology }: Replacing): Standing | undefined {
-  const [lost] = runChecks([etcdQuorumLost], topology).findings;
+  const quorumCheck = CHECKS.filter(({ id }) => id === 'etcd-quorum-lost');
+  const [lost] = runChecks(quorumCheck, topology).findings;
   return (
     lost && {
       state: 'failed',

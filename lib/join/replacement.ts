@@ -1,4 +1,5 @@
-import { apiBalancersOf, editBalancer } from '@/lib/fixes/balancers';
+import { editBalancer } from '@/lib/fixes/balancers';
+import { apiBalancersOf } from '@/lib/topology/control-plane/balancers';
 import { hostOf } from '@/lib/net/scope';
 import { isMaster } from '@/lib/topology/machines';
 import { buildTopology } from '@/lib/topology/topology';

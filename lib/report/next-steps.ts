@@ -1,6 +1,6 @@
 import { GET } from '@/lib/fixes/commands';
 import { etcdctl } from '@/lib/fixes/etcd/etcdctl';
-import { ETCD_COMMAND_LINE, ETCD_LOG } from '@/lib/checks/etcd/members';
+import { ETCD_COMMAND_LINE, ETCD_LOG } from '@/lib/fixes/etcd/commands';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Topology } from '@/lib/topology/topology';

@@ -12,9 +12,9 @@ import { conditionOf } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who, list } from '@/lib/util/words';
-import { advertisedIn, type Advertised } from './advertised';
-import { apiFailuresOf, type ApiFailure } from './api-failures';
-import { everyAddressOf } from './api-servers';
+import { advertisedIn, type Advertised } from '@/lib/topology/control-plane/advertised';
+import { apiFailuresOf, type ApiFailure } from '@/lib/topology/control-plane/api-failures';
+import { everyAddressOf } from '@/lib/topology/control-plane/api-servers';
 
 interface Wrong extends Advertised {
   /** The machine's address on the network that the nodes share. */

@@ -13,8 +13,8 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
-import { answersOf, reachedSince } from './api-failures';
-import { masterAt, masterBehind, mastersOf } from './api-servers';
+import { answersOf, reachedSince } from '@/lib/topology/control-plane/api-failures';
+import { masterAt, masterBehind, mastersOf } from '@/lib/topology/control-plane/api-servers';
 
 interface Refusal {
   wanted: string;

@@ -12,10 +12,10 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { answersOf, apiFailuresOf, type ApiFailure } from './api-failures';
-import { apiPortOn, masterAt, mastersOf, servesApi } from './api-servers';
+import { answersOf, apiFailuresOf, type ApiFailure } from '@/lib/topology/control-plane/api-failures';
+import { apiPortOn, masterAt, mastersOf, servesApi } from '@/lib/topology/control-plane/api-servers';
 import { causeOfOutage } from './causes';
-import { bypassesOf } from './kubelet-bypasses-load-balancer';
+import { bypassesOf } from '@/lib/topology/control-plane/balancers';
 
 type Advice = Pick<Problem, 'nodes' | 'title' | 'settle'> & { steps: FixStep[] };
 

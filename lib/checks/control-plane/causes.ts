@@ -4,7 +4,7 @@ import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { urlsIn } from '@/lib/topology/etcd/settings';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { flagOn, mastersOf } from './api-servers';
+import { flagOn, mastersOf } from '@/lib/topology/control-plane/api-servers';
 
 /** The machines whose members an API server uses. Unless told otherwise, it uses the one beside it. */
 function storageOf(topology: Topology, server: Machine): (string | undefined)[] {

@@ -6,7 +6,13 @@ import { installedBy, type Install } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { formatDuration, who } from '@/lib/util/words';
-import { loggedExpiries, servedLives, shownLives, WARNING_SECONDS, type Expiry } from './expiries';
+import {
+  loggedExpiries,
+  servedLives,
+  shownLives,
+  WARNING_SECONDS,
+  type Expiry,
+} from '@/lib/topology/control-plane/expiries';
 
 const IS_CA = /(?:^|[/-])ca(?:\.crt|\.pem)?$|^CA of /;
 
@@ -77,11 +83,14 @@ export const controlPlaneCertsExpired: Check = {
   countsDown: true,
   breaks: ['kubelet', 'etcd-member'],
   explainedBy: ['clock-skew'],
-  run(topology, context) {
+  run(topology, { isExplained }) {
     if (topology.install.managedBy) return NOT_APPLICABLE;
     const lives = [...shownLives(topology), ...servedLives(topology)];
     const shown = lives.filter(({ secondsLeft }) => secondsLeft === 0);
-    const logged = loggedExpiries(topology, lives, context);
+    // A host whose clock is wrong finds fault with any certificate.
+    const logged = loggedExpiries(topology, lives).filter(
+      ({ quote }) => !isExplained({ name: quote.origin.host ?? '' }),
+    );
     // The files say whose they are; an error only guesses.
     const expired = [
       ...shown,

@@ -10,8 +10,14 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { mastersOf } from './api-servers';
-import { BAD_FLAG, faultOf, manifestOf, namesOwnFault, type Fault } from './component-state';
+import { mastersOf } from '@/lib/topology/control-plane/api-servers';
+import {
+  BAD_FLAG,
+  faultOf,
+  manifestOf,
+  namesOwnFault,
+  type Fault,
+} from '@/lib/topology/control-plane/component-state';
 
 /** Each needs those before it, so only the first that is down on a master is reported. */
 const CHAIN = [['etcd'], ['kube-apiserver'], ['kube-controller-manager', 'kube-scheduler']];

@@ -3,73 +3,14 @@ import { chain } from '@/lib/fixes/commands';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
 import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/topology/quote';
-import type { Known } from '@/lib/evidence/known';
-import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { physicalLinks, settingOn } from '@/lib/topology/host';
-import type { Machine } from '@/lib/topology/machines';
+import { settingOn } from '@/lib/topology/host';
 import { conditionOf } from '@/lib/topology/node-status';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, list, who } from '@/lib/util/words';
-import { namedMastersOf } from './api-servers';
-import { apiBalancersOf } from '@/lib/fixes/balancers';
-
-interface Bypass {
-  name: string;
-  machine: Machine;
-  server: Known<'setting'>;
-  master: string;
-}
-
-/** A further address on a device is a VIP, which another master takes over. */
-function isFloating(master: Machine, host: string): boolean {
-  const isSecond = physicalLinks(master.facts).some(
-    ({ addresses = [] }) => addresses.findIndex(({ ip }) => ip === host) > 0,
-  );
-  return isSecond && !master.node?.internalIps?.includes(host);
-}
-
-/** Gives the one master of several that a name or an address stands for. */
-function masterFinder(topology: Topology): (host: string) => string | undefined {
-  const { facts, machines } = topology;
-  const masters = namedMastersOf(topology);
-  const behind = apiBalancersOf(topology).flatMap(({ backends }) =>
-    backends.flatMap((one) => hostOf(one) ?? []),
-  );
-  const listed = new Set([...behind, ...facts.all('apiServer').map(({ ip }) => ip)]);
-  const isSeveral = [masters, unique(behind), facts.all('apiServer')].some(({ length }) => length > 1);
-  return (host) => {
-    if (!isSeveral || isLoopbackHost(host)) return undefined;
-    const machine = machines.find(host);
-    if (listed.has(host)) return machine?.name ?? host;
-    return machine && masters.includes(machine) && !isFloating(machine, host) ? machine.name : undefined;
-  };
-}
-
-export function bypassesOf(topology: Topology): Bypass[] {
-  const masterNamed = masterFinder(topology);
-  const masters = new Set(namedMastersOf(topology));
-  return describedHosts(topology).flatMap((machine) => {
-    const { name } = machine;
-    const server = settingOn(machine.facts, 'kubelet', 'server');
-    const master = server && masterNamed(hostOf(server.value) ?? '');
-    return master && master !== name && !masters.has(machine) ? { name, machine, server, master } : [];
-  });
-}
-
-/** The address that all masters stand behind, as "host:port". */
-function sharedEndpointOf(topology: Topology): string | undefined {
-  const masterNamed = masterFinder(topology);
-  const bound = apiBalancersOf(topology).flatMap(({ binds, origin }) => {
-    const host = topology.machines.named(origin.host)?.addresses[0];
-    return binds.map((bind) => (host ? bind.replace(/^\*/, host) : bind));
-  });
-  return [topology.install.apiEndpoint, ...bound].find((endpoint): endpoint is string => {
-    const host = hostOf(endpoint ?? '');
-    return !!host && host !== '*' && !isLoopbackHost(host) && !masterNamed(host);
-  });
-}
+import { namedMastersOf } from '@/lib/topology/control-plane/api-servers';
+import { bypassesOf, sharedEndpointOf, type Bypass } from '@/lib/topology/control-plane/balancers';
 
 function describe(group: NonEmpty<Bypass>, topology: Topology): Problem {
   const masters = unique(group.map(({ master }) => master));

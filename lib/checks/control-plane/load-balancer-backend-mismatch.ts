@@ -12,9 +12,10 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { apiFailuresOf } from './api-failures';
-import { apiPortOn, everyAddressOf, namedMastersOf } from './api-servers';
-import { apiBalancersOf, BALANCERS, editBalancer, quoteBalancer } from '@/lib/fixes/balancers';
+import { apiFailuresOf } from '@/lib/topology/control-plane/api-failures';
+import { apiPortOn, everyAddressOf, namedMastersOf } from '@/lib/topology/control-plane/api-servers';
+import { BALANCERS, editBalancer } from '@/lib/fixes/balancers';
+import { apiBalancersOf, quoteBalancer } from '@/lib/topology/control-plane/balancers';
 
 interface Backend {
   endpoint: string;

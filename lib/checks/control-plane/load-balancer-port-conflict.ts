@@ -10,8 +10,15 @@ import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { apiListenersOn, apiPortOn, everyAddressOf, flagOn, mastersOf } from './api-servers';
-import { BALANCERS, editBalancer, quoteBalancer, type BalancerProgram } from '@/lib/fixes/balancers';
+import {
+  apiListenersOn,
+  apiPortOn,
+  everyAddressOf,
+  flagOn,
+  mastersOf,
+} from '@/lib/topology/control-plane/api-servers';
+import { BALANCERS, editBalancer, type BalancerProgram } from '@/lib/fixes/balancers';
+import { quoteBalancer } from '@/lib/topology/control-plane/balancers';
 
 interface Bind {
   program: BalancerProgram;

@@ -4,10 +4,11 @@ import { answers } from '@/lib/topology/etcd/endpoints';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
-import { certificateGaps, type Gap } from './certificate-gaps';
+import { certificateGaps, type Gap } from '@/lib/topology/etcd/certificate-gaps';
 import { confirmHealth, listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
-import { conclude, ENDPOINT_STATUS } from './members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { ENDPOINT_STATUS } from '@/lib/fixes/etcd/commands';
 
 function reissue({ install, etcd }: Topology, machine: string, { host, side }: Gap): FixStep {
   return install.fixes.addEtcdName({ on: machine, name: host, side, isStacked: etcd.layout === 'stacked' });

@@ -13,7 +13,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { conclude, ETCD_COMMAND_LINE, quoteSetting } from './members';
+import { quoteSetting } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { ETCD_COMMAND_LINE } from '@/lib/fixes/etcd/commands';
 import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 /** A client's attempt to reach etcd at an address other than loopback. */

@@ -7,9 +7,10 @@ import { groupBy } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
 import { founderProblems } from './founders';
-import { conclude, machineOf } from './members';
+import { machineOf } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
 import { copyData, setDataAside } from '@/lib/fixes/etcd/installation';
-import { replaceMember, startAsJoiner } from './replace';
+import { replaceMember, startAsJoiner } from '@/lib/fixes/etcd/replace';
 
 function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
   const member = topology.etcd.members.find((each) => each.machine === machine);

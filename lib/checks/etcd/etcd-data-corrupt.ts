@@ -10,12 +10,14 @@ import { isMaster } from '@/lib/topology/machines';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
-import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
+import { alarmsWereRead, raisedAlarm, type RaisedAlarm } from '@/lib/topology/etcd/alarms';
+import { ALARM_LIST } from '@/lib/fixes/etcd/commands';
 import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, conclude, machineOf, memberOn, onePerMember } from './members';
-import { carryOnAlone } from './one-member';
-import { replaceMember } from './replace';
-import { restoreSnapshot } from './restore';
+import { authorOf, machineOf, memberOn, onePerMember } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
+import { replaceMember } from '@/lib/fixes/etcd/replace';
+import { restoreSnapshot } from '@/lib/fixes/etcd/restore';
 
 /** Empty when there may be more than are known. */
 function allVoters(topology: Topology): EtcdMemberView[] {

@@ -4,7 +4,9 @@ import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
 import { listMembers } from '@/lib/fixes/etcd/etcdctl';
-import { conclude, isJoining, MEMBER_LIST, quoteMember } from './members';
+import { isJoining, quoteMember } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 
 const howToAdd = ({ install, etcd }: Topology) => install.fixes.addEtcdMember(etcd.layout === 'stacked');
 

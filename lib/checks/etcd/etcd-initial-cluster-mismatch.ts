@@ -10,7 +10,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { confirmHealth, listMembers } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, conclude, ETCD_COMMAND_LINE, quoteSetting } from './members';
+import { authorOf, quoteSetting } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { ETCD_COMMAND_LINE } from '@/lib/fixes/etcd/commands';
 import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 const FAULTS = {

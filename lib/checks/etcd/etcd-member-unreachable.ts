@@ -4,7 +4,9 @@ import { isOutageConfirmed } from '@/lib/topology/etcd/outage';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { confirmHealth } from '@/lib/fixes/etcd/etcdctl';
-import { conclude, ENDPOINT_STATUS, machineOf, marginOf, quoteState, stateRow } from './members';
+import { machineOf, quoteState } from '@/lib/topology/etcd/members';
+import { conclude, marginOf, stateRow } from '@/lib/checks/etcd-check';
+import { ENDPOINT_STATUS } from '@/lib/fixes/etcd/commands';
 import { missingMajority } from '@/lib/topology/etcd/quorum';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
 

@@ -8,10 +8,12 @@ import { isLost } from '@/lib/topology/etcd/health';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { formatBytes, who } from '@/lib/util/words';
-import { ALARM_LIST, alarmsWereRead, raisedAlarm, type RaisedAlarm } from './alarms';
+import { alarmsWereRead, raisedAlarm, type RaisedAlarm } from '@/lib/topology/etcd/alarms';
 import { etcdctl, workingMember, type Aim } from '@/lib/fixes/etcd/etcdctl';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
-import { conclude, ETCD_COMMAND_LINE, machineOf } from './members';
+import { machineOf } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { ETCD_COMMAND_LINE, ALARM_LIST } from '@/lib/fixes/etcd/commands';
 
 const NEARLY_FULL = 0.8;
 

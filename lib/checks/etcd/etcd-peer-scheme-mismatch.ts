@@ -9,7 +9,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { confirmHealth, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, conclude, ETCD_COMMAND_LINE, memberWithId, quoteMember, quoteSetting } from './members';
+import { authorOf, memberWithId, quoteMember, quoteSetting } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { ETCD_COMMAND_LINE } from '@/lib/fixes/etcd/commands';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 interface Mismatch {

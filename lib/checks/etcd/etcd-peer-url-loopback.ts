@@ -6,8 +6,10 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { listMembers, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
-import { conclude, machineOf, MEMBER_LIST, memberOn, quoteMember } from './members';
-import { forceOneMember } from './one-member';
+import { machineOf, memberOn, quoteMember } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
+import { forceOneMember } from '@/lib/fixes/etcd/one-member';
 import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
 
 const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;

@@ -10,19 +10,11 @@ import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { agree, count, who } from '@/lib/util/words';
 import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
-import {
-  authorOf,
-  conclude,
-  ENDPOINT_STATUS,
-  ETCD_LOG,
-  hasNoEtcd,
-  machineOf,
-  onePerMember,
-  quoteState,
-  stateRow,
-} from './members';
+import { authorOf, hasNoEtcd, machineOf, onePerMember, quoteState } from '@/lib/topology/etcd/members';
+import { conclude, stateRow } from '@/lib/checks/etcd-check';
+import { ENDPOINT_STATUS, ETCD_LOG } from '@/lib/fixes/etcd/commands';
 import { holdsQuorum, missingMajority, storageComplaint, type Majority } from '@/lib/topology/etcd/quorum';
-import { carryOnAlone } from './one-member';
+import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 const OUTAGE = {

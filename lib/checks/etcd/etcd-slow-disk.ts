@@ -7,7 +7,9 @@ import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { authorOf, conclude, ETCD_LOG } from './members';
+import { authorOf } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { ETCD_LOG } from '@/lib/fixes/etcd/commands';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 /** etcd reports a sync only when it takes over a second, which any disk may do once. */

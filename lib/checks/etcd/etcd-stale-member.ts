@@ -10,7 +10,9 @@ import { isRegistered } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
 import { etcdctl, listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';
 import { openWith } from '@/lib/fixes/etcd/installation';
-import { conclude, machineOf, marginOf, MEMBER_LIST, quoteMember, quoteState } from './members';
+import { machineOf, quoteMember, quoteState } from '@/lib/topology/etcd/members';
+import { conclude, marginOf } from '@/lib/checks/etcd-check';
+import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 
 /** Only where the installer runs each member on a Node does a missing Node mean anything. */
 function membersAreNodes({ facts, install, etcd, machines }: Topology): boolean {

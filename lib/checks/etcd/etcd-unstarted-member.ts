@@ -7,8 +7,10 @@ import { isLater } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';
 import { openWith, serviceStep } from '@/lib/fixes/etcd/installation';
-import { conclude, isJoining, machineOf, marginOf, MEMBER_LIST, quoteMember, stateRow } from './members';
-import { carryOnAlone } from './one-member';
+import { isJoining, machineOf, quoteMember } from '@/lib/topology/etcd/members';
+import { conclude, marginOf, stateRow } from '@/lib/checks/etcd-check';
+import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
+import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
 
 /** What `member add` prints, with its empty lines, and the next prompt. */
 const LINES_TO_NEXT_LIST = 9;

@@ -8,7 +8,9 @@ import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { endpointOf, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
-import { conclude, machineOf, MEMBER_LIST, quoteMember, quoteSetting } from './members';
+import { machineOf, quoteMember, quoteSetting } from '@/lib/topology/etcd/members';
+import { conclude } from '@/lib/checks/etcd-check';
+import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 interface Exposure {

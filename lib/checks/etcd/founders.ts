@@ -10,9 +10,9 @@ import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, machineOf, memberWithId, quoteMember, quoteSetting } from './members';
+import { authorOf, machineOf, memberWithId, quoteMember, quoteSetting } from '@/lib/topology/etcd/members';
 import { copyData, setDataAside } from '@/lib/fixes/etcd/installation';
-import { startAsJoiner } from './replace';
+import { startAsJoiner } from '@/lib/fixes/etcd/replace';
 
 interface Sign {
   /** Absent when the log of a sound member does not say who calls it. */

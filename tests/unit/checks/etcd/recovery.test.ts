@@ -6,7 +6,7 @@ import { backUpCluster } from '@/lib/fixes/backup';
 import { reRegister } from '@/lib/fixes/nodes';
 import { buildTopology } from '@/lib/topology/topology';
 import { diagnosePaste, evidenceOf } from '@/tests/support/paste';
-import { carryOnAlone } from '@/lib/checks/etcd/one-member';
+import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 const on = (host: string, command: string, ...output: string[]) =>

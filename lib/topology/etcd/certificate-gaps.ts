@@ -2,11 +2,11 @@
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { endpointsIn, isAdvertised, type Endpoint } from '@/lib/topology/etcd/endpoints';
-import { etcdEvents, peerTroubles, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
-import { storageUrls } from '@/lib/topology/etcd/roster';
-import { declaredName, etcdSetting, hostsOf, remoteHosts } from '@/lib/topology/etcd/settings';
-import type { EtcdMemberView } from '@/lib/topology/etcd/view';
+import { endpointsIn, isAdvertised, type Endpoint } from './endpoints';
+import { etcdEvents, peerTroubles, speakerOf, type LogEvent } from './log';
+import { storageUrls } from './roster';
+import { declaredName, etcdSetting, hostsOf, remoteHosts } from './settings';
+import type { EtcdMemberView } from './view';
 import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { memberWithId } from './members';

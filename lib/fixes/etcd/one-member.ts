@@ -22,7 +22,7 @@ import {
   serviceOn,
   serviceStep,
   setDataAside,
-} from '@/lib/fixes/etcd/installation';
+} from './installation';
 
 const FORCE = 'Start etcd with --force-new-cluster, which drops every other member';
 const UNFORCE = 'Take the flag out: left in, it would drop new members at every start.';

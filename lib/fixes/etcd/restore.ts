@@ -18,7 +18,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
-import { copyData, findEtcd, openWith, serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
+import { copyData, findEtcd, openWith, serviceOn, serviceStep } from './installation';
 
 const SNAPSHOT = 'SNAPSHOT';
 const IMAGE = `"$(sudo awk '$1 == "image:" {print $2}' ${MANIFESTS}/etcd.yaml)"`;

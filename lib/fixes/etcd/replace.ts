@@ -6,8 +6,8 @@ import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { etcdctl, removeMember } from '@/lib/fixes/etcd/etcdctl';
-import { serviceOn, serviceStep, setDataAside } from '@/lib/fixes/etcd/installation';
+import { etcdctl, removeMember } from './etcdctl';
+import { serviceOn, serviceStep, setDataAside } from './installation';
 
 /** Starts a member that has no data, so that it copies the cluster's. */
 export function startAsJoiner(topology: Topology, machine: string): FixStep {

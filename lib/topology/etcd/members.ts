@@ -1,29 +1,15 @@
-import { needs, NOT_APPLICABLE, type Outcome, type Problem } from '@/lib/checks/check';
-import type { Compared } from '@/lib/checks/finding';
-import type { EtcdMemberView } from '@/lib/topology/etcd/view';
+/** Which member the evidence tells of, and quotes about members. */
+import type { EtcdMemberView } from './view';
 import { isMaster } from '@/lib/topology/machines';
 import { isStarting, JOINING_MS } from '@/lib/topology/node-status';
 import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Origin } from '@/lib/evidence/evidence';
-import { ownIdOn, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
-import type { EtcdSetting } from '@/lib/topology/etcd/settings';
+import { ownIdOn, speakerOf, type LogEvent } from './log';
+import type { EtcdSetting } from './settings';
 import type { Topology } from '@/lib/topology/topology';
-import { count } from '@/lib/util/words';
-
-export const MEMBER_LIST = 'etcdctl member list -w table';
-export const ENDPOINT_STATUS = 'etcdctl endpoint status --cluster -w table';
-export const ETCD_LOG =
-  "sudo sh -c 'journalctl -u etcd -n 200 && tail -n 200 /var/log/pods/kube-system_etcd-*/etcd/*.log'";
-export const ETCD_COMMAND_LINE = 'ps -ww -o args= -C etcd';
 
 export const hasNoEtcd = ({ etcd }: Topology): boolean => etcd.layout === 'none' || etcd.layout === 'managed';
-
-/** With no problem found, the check has passed only if the evidence was `enough`. */
-export function conclude(topology: Topology, problems: Problem[], enough: boolean, command: string): Outcome {
-  if (problems.length === 0 && hasNoEtcd(topology)) return NOT_APPLICABLE;
-  return problems.length > 0 || enough ? problems : needs(command);
-}
 
 export const machineOf = ({ machine }: { machine: string }) => ({ name: machine });
 
@@ -91,21 +77,4 @@ export function quoteMember({ facts }: Topology, member: EtcdMemberView, mark?: 
     text: columns.filter(Boolean).join(', '),
     mark,
   };
-}
-
-export const stateRow = ({ machine, state, learner }: EtcdMemberView): Compared => ({
-  label: machine,
-  value: state,
-  note: learner ? 'learner, does not vote' : undefined,
-  wrong: state === 'down' || state === 'unstarted',
-});
-
-/** How near the cluster is to losing quorum, as a sentence. */
-export function marginOf({ etcd: { quorum } }: Topology): string {
-  if (quorum?.held === false) return 'etcd is left without a majority, and accepts no writes.';
-  if (!quorum || quorum.survives === null) return 'etcd survives one failure fewer than it should.';
-  const standing = `etcd still works on ${quorum.healthy} of ${count(quorum.voters, 'voter')}`;
-  return quorum.survives === 0
-    ? `${standing}, but one more failure stops the Kubernetes API.`
-    : `${standing}, and survives ${count(quorum.survives, 'more failure')}.`;
 }

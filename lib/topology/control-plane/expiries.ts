@@ -1,5 +1,4 @@
 /** The control plane's certificates that have run out or soon will, from files, live reads and programs' errors. */
-import type { CheckContext } from '@/lib/checks/check';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { HostFacts } from '@/lib/evidence/host-facts';
@@ -185,8 +184,8 @@ const OF_KUBELETS_LOGIN: EventType[] = [
   'kubelet-started',
 ];
 
-/** Programs' errors, except those of a host whose clock is wrong. */
-export function loggedExpiries(topology: Topology, lives: Expiry[], { isExplained }: CheckContext): Expiry[] {
+/** What programs' errors show, as long as their own clocks are right. */
+export function loggedExpiries(topology: Topology, lives: Expiry[]): Expiry[] {
   const { facts, machines } = topology;
   const events = facts.all('event');
   const isEarly = events.some(({ type }) => type === 'x509-not-yet-valid');
@@ -200,7 +199,7 @@ export function loggedExpiries(topology: Topology, lives: Expiry[], { isExplaine
     const { type, origin, values: { client, notAfter } = {} } = event;
     if (type !== 'x509-expired' && (type !== 'x509-time-invalid' || isEarly)) return [];
     const server = client ? isAllThereIs && !origin.time && 'a client' : serverIn(event);
-    if (!server || isExplained({ name: origin.host ?? '' }) || isOver(event, facts, isValidOnDisk)) return [];
+    if (!server || isOver(event, facts, isValidOnDisk)) return [];
     const machine = client ? machines.named(origin.host) : machineIn(event, server, topology);
     const doubtful = !!client || !notAfter;
     return { machine, certificate: server, notAfter, secondsLeft: 0, doubtful, quote: quoteEvent(event) };

@@ -1,5 +1,5 @@
 /** The attempts to reach the API that got no answer, and that nothing later has made good. */
-import { hasNoEtcd } from '@/lib/checks/etcd/members';
+import { hasNoEtcd } from '@/lib/topology/etcd/members';
 import { holdsQuorum, storageComplaint } from '@/lib/topology/etcd/quorum';
 import { unreachableJoins } from '@/lib/topology/joins/attempts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';

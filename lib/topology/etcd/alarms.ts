@@ -1,13 +1,11 @@
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { EtcdAlarmFact, EventType } from '@/lib/evidence/facts';
-import { etcdEvents, type LogEvent } from '@/lib/topology/etcd/log';
-import type { EtcdMemberView } from '@/lib/topology/etcd/view';
+import { etcdEvents, type LogEvent } from './log';
+import type { EtcdMemberView } from './view';
 import { isLater } from '@/lib/evidence/order';
 import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { authorOf, memberOn, memberWithId, onePerMember } from './members';
-
-export const ALARM_LIST = 'etcdctl alarm list';
 
 type Alarm = EtcdAlarmFact['alarm'];
 
