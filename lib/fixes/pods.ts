@@ -17,3 +17,8 @@ export function saveAndRecreatePods(machine: Machine, text?: string): FixStep[] 
     { ...recreate, text: text ?? recreate.text, harm: 'data-loss' },
   ];
 }
+
+export const uncordon = ({ name }: Machine): FixStep => ({
+  text: 'Let pods return.',
+  command: sh`kubectl uncordon ${nodeName(name)}`,
+});

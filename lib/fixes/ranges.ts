@@ -1,17 +1,16 @@
-import { allocatorOf, cniProfile } from '@/lib/knowledge/cnis';
+import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { familyOf, overlaps, toRange, widen, type Family } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
-import { flannelConfigMap, isInCluster } from '@/lib/topology/cni/flannel';
-import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
 import { podSpace } from '@/lib/topology/overlaps';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { backUpCluster } from './backup';
 import { cniFixes, siteOf } from './cni';
 import { GET } from './commands';
+import { setFlannelNetwork } from './flannel';
 import { SHOW_POD_CIDRS } from './nodes';
-import { restartAllAgents } from './services';
 
 const CANDIDATES = [
   '10.244.0.0/16',
@@ -25,13 +24,18 @@ const IPV6_CANDIDATES = ['fd00:10:244::/56', 'fd5e:7a1c:90b3::/56'];
 
 export const CONFIRM_RANGES: FixStep = { text: 'Every node has a range.', command: SHOW_POD_CIDRS };
 
+export const SEE_PODS: FixStep = {
+  text: 'See whether pods have addresses in that range.',
+  command: 'kubectl get pods -A -o wide',
+};
+
 function inUse({ machines, ranges }: Topology): string[] {
-  return [...machines.all.flatMap(({ addresses }) => addresses), ...ranges.services.map(({ cidr }) => cidr)];
+  return [...machines.all.flatMap(({ addresses }) => addresses), ...cidrsOf(ranges.services)];
 }
 
 /** A private range that overlaps nothing in the evidence. */
 export function freeRange(topology: Topology, family: Family = 4): string {
-  const taken = [...inUse(topology), ...podSpace(topology.network).map(({ cidr }) => cidr)].map(toRange);
+  const taken = [...inUse(topology), ...cidrsOf(podSpace(topology.network))].map(toRange);
   const candidates = family === 4 ? CANDIDATES : IPV6_CANDIDATES;
   return (
     candidates.find((candidate) => !taken.some((range) => overlaps(range, candidate))) ??
@@ -40,7 +44,7 @@ export function freeRange(topology: Topology, family: Family = 4): string {
 }
 
 /** A range around `cidr` with room for more nodes, if one is free. Existing nodes keep their blocks in it. */
-export function widerRange(topology: Topology, cidr: string): string | undefined {
+function widerRange(topology: Topology, cidr: string): string | undefined {
   const taken = inUse(topology).map(toRange);
   return [2, 1]
     .map((extraBits) => widen(cidr, Math.max(0, toRange(cidr).bits - extraBits)))
@@ -49,34 +53,6 @@ export function widerRange(topology: Topology, cidr: string): string | undefined
 
 export const setClusterCidr = ({ install }: Topology, cidr: string): FixStep[] =>
   install.fixes.setClusterCidr(cidr);
-
-export function flannelConfigMapName({ facts, network }: Topology): string[] {
-  const config = flannelConfigMap(facts, network.agents);
-  return config && isInCluster(config) ? config.location.split('/') : [];
-}
-
-export function setFlannelNetwork(topology: Topology, cidr: string): FixStep[] {
-  const { facts, network, install } = topology;
-  const key = familyOf(cidr) === 6 ? 'IPv6Network' : 'Network';
-  const etcd = flannelEtcd(facts, network.agents);
-  if (etcd)
-    return [
-      { text: `Set "${key}" to ${cidr} in the etcd key ${etcd.prefix}/config.` },
-      restartAllAgents(topology),
-    ];
-  const [agent] = network.agents;
-  // The flannel that is built into k3s takes the cluster's range.
-  const isDeployed = !!cniProfile(network.cni).hostUnit && (agent !== undefined || !install.profile.cni);
-  const [namespace = agent?.namespace ?? 'kube-flannel', name] = flannelConfigMapName(topology);
-  if (!name && !isDeployed) return [];
-  return [
-    {
-      text: `Set "${key}" to ${cidr} in net-conf.json.`,
-      command: sh`kubectl -n ${namespace} edit configmap ${name ?? 'kube-flannel-cfg'}`,
-    },
-    restartAllAgents(topology),
-  ];
-}
 
 /** A pool like those that the cluster has. */
 export function addCalicoPool({ facts }: Topology, name: string, cidr: string): FixStep {
@@ -189,13 +165,13 @@ export function movePodRange(topology: Topology, from: string): Fix {
     confirm:
       topology.network.ipam === 'podCIDR'
         ? { text: `Every node's range is inside ${to}.`, command: SHOW_POD_CIDRS }
-        : { text: `Pods have addresses in ${to}.`, command: 'kubectl get pods -A -o wide' },
+        : { ...SEE_PODS, text: `Pods have addresses in ${to}.` },
   };
 }
 
 /** For a pod range that has no block left. */
 export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
-  const { ipam } = topology.network;
+  const { network } = topology;
   const prune = {
     text: 'Delete any Node whose machine is gone: each holds a block.',
     command: 'kubectl get nodes',
@@ -207,7 +183,7 @@ export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
     };
     return { steps: [prune, widen], confirm: CONFIRM_RANGES };
   }
-  const added = allocatorOf({ ipam }).addRange?.(freeRange(topology, familyOf(cidr)), familyOf(cidr));
+  const added = allocatorOf(network).addRange?.(freeRange(topology, familyOf(cidr)), familyOf(cidr));
   if (added) return { ...added, steps: [prune, ...added.steps] };
   const wider = widerRange(topology, cidr);
   if (!wider) return movePodRange(topology, cidr);
@@ -215,7 +191,7 @@ export function makeRoom(topology: Topology, cidr: string | undefined): Fix {
     steps: [
       prune,
       { text: `Widen the range to ${wider}. The nodes keep the blocks that they have.` },
-      ...(ipam === 'podCIDR' ? setClusterCidr(topology, wider) : []),
+      ...(network.ipam === 'podCIDR' ? setClusterCidr(topology, wider) : []),
       ...setFlannelNetwork(topology, wider),
     ],
     warning: `Check ${wider} against your LANs and VPNs first.`,

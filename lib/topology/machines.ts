@@ -25,6 +25,12 @@ export interface Machine {
   readonly expected?: Known<'expectedHost'>;
   /** Its unfinished pods. */
   readonly pods: Known<'pod'>[];
+  /** Whether those come from a whole listing. */
+  readonly hasAllPods?: boolean;
+  /** How many pods it runs, where the evidence counts them. */
+  readonly podCount?: number;
+  /** A command in the evidence copied flannel's subnet.env to it. */
+  readonly gotSubnetEnv?: true;
   /** What was logged of pods that got no network here, and is not shown to be over. */
   readonly podFailures: Known<'event'>[];
   /** The ranges that its pods take their addresses from. */
@@ -163,8 +169,15 @@ export class Machines {
   /** Gives each machine its part of the pod network, which is the last that it learns. */
   freeze({ blocks, attachments }: PodNetwork): void {
     const blocksOf = groupBy(blocks, ({ machine }) => machine);
+    const counts = groupBy(this.#facts.all('podCount'), ({ node }) => this.find(node));
+    const hasAllPods = this.#facts.wholeListing('pod') !== undefined;
     for (const machine of this.all) {
-      this.amend(machine, { blocks: blocksOf.get(machine) ?? [], end: attachments.get(machine.name) });
+      this.amend(machine, {
+        blocks: blocksOf.get(machine) ?? [],
+        end: attachments.get(machine.name),
+        podCount: counts.get(machine)?.[0].count,
+        hasAllPods,
+      });
       Object.freeze(machine);
     }
   }

@@ -27,7 +27,7 @@ export function podSpace({ pools, blocks }: PodNetwork): RangeSetting[] {
   ];
 }
 
-export interface HostOverlap {
+interface HostOverlap {
   range: RangeSetting;
   hosts: NonEmpty<{ machine: Machine; ip: string }>;
 }

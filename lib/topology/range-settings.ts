@@ -4,7 +4,7 @@ import type { Flags, Program, SettingArea, StatedRangeFact } from '@/lib/evidenc
 import type { Known } from '@/lib/evidence/known';
 import { RANCHER_RANGES } from '@/lib/knowledge/installers/rancher';
 import { canonicalCidr, familyOf, inAny, ofFamily, toRange, type Family } from '@/lib/net/range';
-import { commonest, groupBy } from '@/lib/util/collections';
+import { commonest, groupBy, uniqueBy } from '@/lib/util/collections';
 
 export interface RangeSetting {
   cidr: string;
@@ -33,10 +33,12 @@ export const DEFAULT_NODE_MASK = { 4: 24, 6: 64 };
 export const rangeSettings = (cidrs: readonly string[], definedBy: string, origin: Origin): RangeSetting[] =>
   cidrs.flatMap((text) => canonicalCidr(text) ?? []).map((cidr) => ({ cidr, definedBy, origin }));
 
+export const cidrsOf = (ranges: readonly { cidr: string }[]): string[] => ranges.map(({ cidr }) => cidr);
+
 const withFlags = (facts: FactIndex, program: Program) =>
-  facts.all('program').flatMap((fact) => {
-    return fact.program === program && fact.flags ? [{ ...fact, flags: fact.flags }] : [];
-  });
+  facts
+    .all('program')
+    .flatMap((fact) => (fact.program === program && fact.flags ? { ...fact, flags: fact.flags } : []));
 
 /** Where masters disagree, the value that most of them run with. */
 function fromFlag(facts: FactIndex, program: Program, flag: string): RangeSetting[] {
@@ -127,9 +129,8 @@ function serviceRanges(facts: FactIndex): RangeSetting[] {
       .flatMap(({ name, cidrs, origin }) => rangeSettings(cidrs, `ServiceCIDR ${name}`, origin)),
     ...fromFlag(facts, 'kube-apiserver', 'service-cluster-ip-range'),
   ];
-  const distinct = [...groupBy(running, ({ cidr }) => cidr).values()].map(([first]) => first);
   return firstKnown(
-    distinct,
+    uniqueBy(running, ({ cidr }) => cidr),
     fromSetting(facts, 'service-cluster-ip-range', 'kube-apiserver', 'kube-controller-manager'),
     fromSetting(facts, 'service-cidr', 'k3s', 'rke2'),
     fromRancher(facts, 'service-cidr'),

@@ -28,6 +28,10 @@ export function groupBy<T, K>(
   return groups;
 }
 
+/** The first item with each key. Items without one are left out. */
+export const uniqueBy = <T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] =>
+  [...groupBy(items, keyOf).values()].map(([first]) => first);
+
 /** The keys that several items hold, each with those items. */
 export function shared<T, K>(
   items: Iterable<T>,

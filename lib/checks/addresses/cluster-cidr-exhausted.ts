@@ -7,15 +7,22 @@ import { allocatorOf } from '@/lib/knowledge/cnis';
 import { isMaster } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import { overlappingBlocks, serviceOverlaps } from '@/lib/topology/overlaps';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { count, formatNumber, list, who } from '@/lib/util/words';
 import { capacityOf, nodesWithoutBlock, type Capacity } from '@/lib/topology/cni/capacity';
-import { byNode, complainers, exhaustionMessages, unassignedNodes, type Unassigned } from './unassigned';
+import {
+  byNode,
+  complainers,
+  exhaustionMessages,
+  unassignedNodes,
+  type Unassigned,
+} from '@/lib/topology/ranges/unassigned';
 
 const NEARLY_FULL = 0.9;
 
 const rowOf = ({ pools, total, free, blockSize }: Capacity): Compared => ({
-  label: list(pools.map(({ cidr }) => cidr)),
+  label: list(cidrsOf(pools)),
   value: `${count(total, `/${blockSize} block`)}, ${formatNumber(free)} free`,
   wrong: true,
 });
@@ -49,7 +56,7 @@ function waitingNodes(topology: Topology): Unassigned[] {
 function exhausted(topology: Topology, waiting: Unassigned[], capacity: Capacity | undefined): Problem {
   const pools = capacity?.pools ?? topology.network.pools;
   const [pool] = pools;
-  const range = ['The pod range', list(pools.map(({ cidr }) => cidr))].filter(Boolean).join(' ');
+  const range = ['The pod range', list(cidrsOf(pools))].filter(Boolean).join(' ');
   return {
     subject: pool?.cidr ?? 'cluster',
     severity: 'error',
@@ -86,7 +93,7 @@ function nearlyFull(topology: Topology, capacity: Capacity): Problem[] {
       severity: 'warning',
       nodes: [],
       affects: [],
-      title: `The pod range ${list(pools.map(({ cidr }) => cidr))} has room for ${free === 0 ? 'no more nodes' : count(free, 'more node')}`,
+      title: `The pod range ${list(cidrsOf(pools))} has room for ${free === 0 ? 'no more nodes' : count(free, 'more node')}`,
       effect: 'A node that joins after that gets no pod addresses.',
       compared: [rowOf(capacity)],
       evidence: pools.map(quoteRange),

@@ -1,6 +1,7 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { needs, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
+import { eventsOn } from '@/lib/topology/host';
 import { quoteHost, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -10,11 +11,12 @@ import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { podSpace } from '@/lib/topology/overlaps';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, uniqueBy, type NonEmpty } from '@/lib/util/collections';
+import { memoise, memoiseRecent } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { dockerBridgesOn, type DockerBridge } from './docker-bridges';
-import { networksOn } from './host-networks';
+import { dockerBridgesOn } from '@/lib/topology/ranges/docker-bridges';
+import { networksOn, type HostNetwork } from '@/lib/topology/ranges/lans';
 
 /** Something that the bridge's route hides. */
 interface Covered {
@@ -25,7 +27,7 @@ interface Covered {
   doubtful?: boolean;
 }
 
-type Overlap = { name: string; bridge: DockerBridge } & Covered;
+type Overlap = { name: string; machine: Machine; bridge: HostNetwork } & Covered;
 
 function coveredRange(subnet: string, topology: Topology): Covered | undefined {
   const { network, ranges } = topology;
@@ -42,49 +44,45 @@ function coveredMachine(subnet: string, { machines }: Topology): Covered | undef
   const isInside = (ip: string) => contains(range, ip) && toRange(ip).first !== range.first + 1n;
   const machine = machines.all.find(({ addresses }) => addresses.some(isInside));
   const ip = machine?.addresses.find(isInside);
-  return machine && ip
-    ? {
-        what: `${machine.name}'s address ${ip}`,
-        quote: quoteValue(machine.origin, machine.name, 'address', ip),
-      }
-    : undefined;
+  if (!machine || !ip) return undefined;
+  const { name, origin } = machine;
+  return { what: `${name}'s address ${ip}`, quote: quoteValue(origin, name, 'address', ip) };
 }
 
-function coveredTarget({ facts }: Machine, { subnet, idle }: DockerBridge): Covered | undefined {
+function coveredTarget({ facts }: Machine, { cidr, isDown }: HostNetwork): Covered | undefined {
   const failed = [
     ...facts.on('probe').filter(({ result }) => result === 'unreachable' || result === 'timeout'),
-    ...facts
-      .on('event')
-      .flatMap(({ type, subject, origin }) =>
-        type === 'join-api-unreachable' ? { target: hostOf(subject ?? '') ?? '', origin } : [],
-      ),
-  ].find(({ target }) => canonicalIp(target) && contains(subnet, target));
+    ...eventsOn(facts, 'join-api-unreachable').map(({ subject = '', origin }) => ({
+      target: hostOf(subject) ?? '',
+      origin,
+    })),
+  ].find(({ target }) => canonicalIp(target) && contains(cidr, target));
   return (
     failed && {
       what: `${failed.target}, which does not answer`,
       quote: quoteHost(failed.origin, `${failed.target} does not answer`, failed.target),
-      doubtful: !idle,
+      doubtful: !isDown,
     }
   );
 }
 
-function overlapsOn(
-  machine: Machine,
-  inCluster: (subnet: string) => (Covered | undefined)[],
-  topology: Topology,
-): Overlap[] {
-  const { name } = machine;
+/** Most hosts have the same few bridges, so each subnet is judged once. */
+const coveredInCluster = memoise((topology: Topology) =>
+  memoiseRecent((subnet) => [coveredRange(subnet, topology), coveredMachine(subnet, topology)], Infinity),
+);
+
+function overlapsOn(machine: Machine, topology: Topology): Overlap[] {
   return dockerBridgesOn(machine, topology).flatMap((bridge) => {
-    const lan = networksOn(machine.facts).find(({ cidr }) => overlaps(cidr, bridge.subnet));
-    const [range, peer] = inCluster(bridge.subnet);
+    const lan = networksOn(machine.facts).find(({ cidr }) => overlaps(cidr, bridge.cidr));
+    const [range, peer] = coveredInCluster(topology)(bridge.cidr);
     // The nodes of kind, k3d and minikube are containers on such a bridge, of a host that is no node.
-    const mayHoldNodes = !bridge.idle && !hasJoined(machine) && machine.roles.size === 0;
+    const mayHoldNodes = !bridge.isDown && !hasJoined(machine) && machine.roles.size === 0;
     const covered =
       (lan && { what: `${lan.cidr} on ${lan.device}`, quote: lan.quote }) ??
       range ??
       (mayHoldNodes ? undefined : peer) ??
       coveredTarget(machine, bridge);
-    return covered ? { name, bridge, ...covered } : [];
+    return covered ? { name: machine.name, machine, bridge, ...covered } : [];
   });
 }
 
@@ -92,7 +90,7 @@ function overlapsOn(
 const SPARE_RANGES = ['10.199.0.0/16', '100.127.0.0/16', '198.19.0.0/16'] as const;
 
 function spareRange(group: Overlap[], topology: Topology): string {
-  const lans = group.flatMap(({ name }) => networksOn(topology.facts.host(name)));
+  const lans = group.flatMap(({ machine }) => networksOn(machine.facts));
   const isFree = (range: string) =>
     !lans.some(({ cidr }) => overlaps(cidr, range)) &&
     !coveredRange(range, topology) &&
@@ -102,14 +100,14 @@ function spareRange(group: Overlap[], topology: Topology): string {
 
 function move({ name: on, bridge }: Overlap, free: string): FixStep[] {
   const pools = `"default-address-pools": [{"base": "${free.replace('.0.0/16', '.128.0/17')}", "size": 24}]`;
-  const bip = bridge.name === 'docker0' ? `"bip": "${free.replace('.0/16', '.1/24')}" and ` : '';
+  const bip = bridge.device === 'docker0' ? `"bip": "${free.replace('.0/16', '.1/24')}" and ` : '';
   const restart = {
     text: `Set ${bip}${pools} in /etc/docker/daemon.json, and restart Docker.`,
     on,
     command: 'sudo systemctl restart docker',
   };
-  if (bridge.name === 'docker0') return [restart];
-  const id = bridge.name.slice('br-'.length);
+  if (bridge.device === 'docker0') return [restart];
+  const id = bridge.device.slice('br-'.length);
   return [
     restart,
     {
@@ -122,13 +120,13 @@ function move({ name: on, bridge }: Overlap, free: string): FixStep[] {
 
 function describe(group: NonEmpty<Overlap>, topology: Topology): Problem {
   const [{ name, bridge, what }] = group;
-  const nodes = [...groupBy(group, (overlap) => overlap.name).values()].map(([first]) => first);
+  const nodes = uniqueBy(group, ({ machine }) => machine);
   const free = spareRange(group, topology);
   return {
     severity: 'error',
     nodes,
     affects: 'all',
-    title: `Docker's bridge ${bridge.subnet} on ${who(nodes)} overlaps ${what}`,
+    title: `Docker's bridge ${bridge.cidr} on ${who(nodes)} overlaps ${what}`,
     effect: 'The host sends traffic for those addresses into the bridge, where nothing answers.',
     settle: group.every(({ doubtful }) => doubtful)
       ? {
@@ -138,8 +136,8 @@ function describe(group: NonEmpty<Overlap>, topology: Topology): Problem {
         }
       : undefined,
     compared: group.map((overlap) => ({
-      label: `${overlap.bridge.name} on ${overlap.name}`,
-      value: overlap.bridge.subnet,
+      label: `${overlap.bridge.device} on ${overlap.name}`,
+      value: overlap.bridge.cidr,
       note: `overlaps ${overlap.what}`,
       wrong: true,
     })),
@@ -147,7 +145,7 @@ function describe(group: NonEmpty<Overlap>, topology: Topology): Problem {
     fix: {
       steps: onEach(nodes, (overlap) => move(overlap, free)),
       warning: `Restarting Docker restarts its containers. Check ${free} against your LANs and VPNs first.`,
-      confirm: { text: `No bridge has a route to ${bridge.subnet}.`, on: name, command: 'ip route' },
+      confirm: { text: `No bridge has a route to ${bridge.cidr}.`, on: name, command: 'ip route' },
     },
   };
 }
@@ -169,20 +167,8 @@ export const dockerBridgeOverlapsNetwork: Check = {
   breaks: ['api-path', 'underlay'],
   run(topology) {
     const { facts } = topology;
-    // Most hosts have the same few bridges.
-    const judged = new Map<string, (Covered | undefined)[]>();
-    const inCluster = (subnet: string) => {
-      const covered = judged.get(subnet) ?? [
-        coveredRange(subnet, topology),
-        coveredMachine(subnet, topology),
-      ];
-      judged.set(subnet, covered);
-      return covered;
-    };
-    const found = describedHosts(topology).flatMap((machine) => overlapsOn(machine, inCluster, topology));
-    return unlessUnseen(
-      isNonEmpty(found) ? [describe(found, topology)] : [],
-      (facts.one('link') ?? facts.one('route')) !== undefined,
-    );
+    const found = describedHosts(topology).flatMap((machine) => overlapsOn(machine, topology));
+    if (isNonEmpty(found)) return [describe(found, topology)];
+    return (facts.one('link') ?? facts.one('route')) ? [] : needs(GET.hostReports);
   },
 };

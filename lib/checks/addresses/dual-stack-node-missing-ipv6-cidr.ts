@@ -6,13 +6,13 @@ import { quoteHost, quoteNode, quoteRange, type Quote } from '@/lib/topology/quo
 import { originOf } from '@/lib/evidence/known';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import { familyOf, ofFamily, type Family } from '@/lib/net/range';
-import { flannelConfigMap } from '@/lib/topology/cni/flannel';
 import type { Machine, NodeMachine } from '@/lib/topology/machines';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
 import { nodesWithoutBlock } from '@/lib/topology/cni/capacity';
-import { complainers } from './unassigned';
+import { complainers } from '@/lib/topology/ranges/unassigned';
 
 /** A later, fuller view of the Node replaces the ranges but not the mark, so the two then differ in origin. */
 const showsAllRanges = ({ node }: NodeMachine) =>
@@ -20,45 +20,31 @@ const showsAllRanges = ({ node }: NodeMachine) =>
   !(node.firstPodCidrOnly && originOf(node, 'firstPodCidrOnly') === originOf(node, 'podCidrs'));
 
 /** The machines whose CNI says, in its log or its subnet file, that it wants an IPv6 range and has none. */
-function withoutIpv6(topology: Topology): { machine: Machine; quote: Quote }[] {
-  const { facts, machines, network } = topology;
-  const files = facts
-    .all('subnetEnv')
-    .filter(
-      ({ networks, subnets }) =>
-        ofFamily(networks, 6).length > ofFamily(subnets, 6).length && subnets.length > 0,
-    );
-  const said = [
-    ...complainers(topology, 'ipv6-pod-cidr-missing').map(({ machine, quotes: [quote] }) => ({
-      machine,
-      quote,
-    })),
-    ...files.map(({ origin }) => ({
-      machine: machines.named(origin.host),
-      quote: quoteHost(origin, 'subnet.env has an IPv6 network, and no IPv6 subnet'),
-    })),
-  ];
-  const holders = new Set(
-    network.blocks.flatMap(({ cidr, machine }) => (familyOf(cidr) === 6 ? machine : [])),
-  );
-  return said.flatMap(({ machine, quote }) =>
-    machine && quote && !holders.has(machine) ? { machine, quote } : [],
+function withoutIpv6(topology: Topology): { machine: Machine; quotes: Quote[] }[] {
+  const { facts, machines } = topology;
+  const files = facts.all('subnetEnv').flatMap(({ networks, subnets, origin }) => {
+    if (subnets.length === 0 || ofFamily(networks, 6).length <= ofFamily(subnets, 6).length) return [];
+    const quote = quoteHost(origin, 'subnet.env has an IPv6 network, and no IPv6 subnet');
+    return { machine: machines.named(origin.host), quotes: [quote] };
+  });
+  return [...complainers(topology, 'ipv6-pod-cidr-missing'), ...files].flatMap(({ machine, quotes }) =>
+    machine?.blocks.every(({ cidr }) => familyOf(cidr) !== 6) ? { machine, quotes } : [],
   );
 }
 
 function missingFamily(topology: Topology, family: Family): Problem[] {
-  const { network, ranges, facts } = topology;
+  const { network, ranges } = topology;
   const logged = family === 6 ? withoutIpv6(topology) : [];
   const listed = network.ipam === 'podCIDR' ? nodesWithoutBlock(topology, family).filter(showsAllRanges) : [];
   const nodes = unique([...listed, ...logged.map(({ machine }) => machine)]);
   if (nodes.length === 0) return [];
   const pools = network.pools.filter(({ cidr }) => familyOf(cidr) === family);
   const agentNeedsIt =
-    logged.length > 0 || ofFamily(flannelConfigMap(facts, network.agents)?.networks ?? [], family).length > 0;
+    logged.length > 0 || ofFamily(network.flannelConfig?.networks ?? [], family).length > 0;
   const unallocated =
     ranges.cluster.length > 0 && ranges.cluster.every(({ cidr }) => familyOf(cidr) !== family);
   const { steps, ...fix } = reRegister(nodes, topology);
-  const allRanges = network.pools.map(({ cidr }) => cidr).join();
+  const allRanges = cidrsOf(network.pools).join();
   return [
     {
       subject: `ipv${family}`,
@@ -77,7 +63,7 @@ function missingFamily(topology: Topology, family: Family): Problem[] {
         { label: 'expected', value: `also a block of ${pools[0]?.cidr ?? `the IPv${family} range`}` },
       ],
       evidence: [
-        ...logged.map(({ quote }) => quote),
+        ...logged.flatMap(({ quotes }) => quotes),
         ...listed.map((machine) =>
           quoteNode(machine, 'podCidrs', 'spec.podCIDRs', machine.node.podCidrs?.join() ?? ''),
         ),

@@ -1,16 +1,18 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/fixes/commands';
 import { drain, recreatePods, reRegister, showPods } from '@/lib/fixes/nodes';
+import { uncordon } from '@/lib/fixes/pods';
 import { onEach, restartAgent } from '@/lib/fixes/services';
 import { quoteBlock } from '@/lib/topology/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { contains, toRange } from '@/lib/net/range';
-import type { Block } from '@/lib/topology/cni/pod-network';
+import { holdersOf, type Block } from '@/lib/topology/cni/pod-network';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { overlappingBlocks } from '@/lib/topology/overlaps';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, namesOf, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
 
@@ -20,6 +22,10 @@ const RESTART_ALLOCATOR = {
   text: 'Restart the controller manager on every master. Until then it takes the range for free, and could hand it out again.',
   command:
     'cd /etc/kubernetes && sudo mv manifests/kube-controller-manager.yaml . && sleep 20 && sudo mv kube-controller-manager.yaml manifests/',
+};
+
+const NO_ALLOCATOR = {
+  text: 'Nothing assigns podCIDRs here. Turn on --allocate-node-cidrs, or patch a free range into the Node once it is back.',
 };
 
 /** The holders that should give way: all but a master or, among equals, the oldest. */
@@ -33,7 +39,7 @@ function latecomers(blocks: NonEmpty<Block>, { ranges }: Topology): Machine[] {
       ? ranges.cluster.some(({ cidr }) => contains(outer.cidr, cidr))
       : toRange(outer.cidr).bits <= USUAL_CLUSTER_BITS;
   const joined = ({ node }: Machine) => node?.createdAt ?? '';
-  return unique(blocks.map(({ machine }) => machine).filter(isPresent))
+  return holdersOf(blocks)
     .sort((a, b) => Number(isMaster(b)) - Number(isMaster(a)) || joined(a).localeCompare(joined(b)))
     .slice(isWholeRange ? 0 : 1);
 }
@@ -41,10 +47,6 @@ function latecomers(blocks: NonEmpty<Block>, { ranges }: Topology): Machine[] {
 function giveWay(machines: Machine[], topology: Topology): Fix {
   const { network, ranges, install } = topology;
   const warning = 'The pods there are evicted.';
-  const uncordon = ({ name }: Machine) => ({
-    text: 'Let pods return.',
-    command: sh`kubectl uncordon ${name}`,
-  });
   switch (network.ipam) {
     case 'cilium': {
       const forget = ({ name }: Machine) => ({
@@ -91,25 +93,17 @@ function giveWay(machines: Machine[], topology: Topology): Fix {
     }
     default: {
       const isStaticPod = install.profile.paths.manifests === MANIFESTS;
-      if (ranges.allocates === false) {
-        return reRegister(machines, topology, [
-          {
-            text: 'Nothing assigns podCIDRs here. Turn on --allocate-node-cidrs, or patch a free range into the Node once it is back.',
-          },
-        ]);
-      }
-      return reRegister(machines, topology, [
-        isStaticPod ? RESTART_ALLOCATOR : { text: RESTART_ALLOCATOR.text },
-      ]);
+      const restart = isStaticPod ? RESTART_ALLOCATOR : { text: RESTART_ALLOCATOR.text };
+      return reRegister(machines, topology, [ranges.allocates === false ? NO_ALLOCATOR : restart]);
     }
   }
 }
 
 function describe(blocks: NonEmpty<Block>, topology: Topology): Problem {
-  const nodes = unique(blocks.map(({ machine }) => machine).filter(isPresent));
+  const nodes = holdersOf(blocks);
   const holders = unique(blocks.map(({ holder }) => holder)).map((name) => ({ name }));
-  const names = nodes.map(({ name }) => name);
-  const cidrs = unique(blocks.map(({ cidr }) => cidr));
+  const names = namesOf(nodes);
+  const cidrs = unique(cidrsOf(blocks));
   const identical = blocks.length === cidrs.length * holders.length;
   const guessed = topology.network.ipam === 'unknown';
   const [first] = nodes;

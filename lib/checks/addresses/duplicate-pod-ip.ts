@@ -4,6 +4,7 @@ import { podName, quotePodIp } from '@/lib/topology/quote';
 import { contains, familyOf, inAny, likelySubnet, ofFamily } from '@/lib/net/range';
 import { networkedPods } from '@/lib/topology/node-status';
 import type { PodAddress } from '@/lib/topology/pod-addresses';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -29,7 +30,7 @@ function mayBeHostNetwork(holders: NonEmpty<PodAddress>, { ranges }: Topology): 
   const hasNeighbour = networkedPods(machine).some(({ ips = [] }) =>
     ips.some((other) => other !== ip && contains(subnet, other)),
   );
-  return !hasNeighbour && !inAny([...USUAL_RANGES, ...ranges.cluster.map(({ cidr }) => cidr)], ip);
+  return !hasNeighbour && !inAny([...USUAL_RANGES, ...cidrsOf(ranges.cluster)], ip);
 }
 
 export const duplicatePodIp: Check = {

@@ -1,11 +1,11 @@
-import type { Check, Problem } from '@/lib/checks/check';
-import { sandboxFailures } from '@/lib/topology/cni/failures';
+import { machineCheck, type Fault, type Group, type OnMachine, type Words } from '@/lib/checks/machine-check';
+import { uncordon } from '@/lib/fixes/pods';
 import { chain } from '@/lib/fixes/commands';
 import { rebooting } from '@/lib/fixes/hosts';
 import { drain } from '@/lib/fixes/nodes';
-import { nodeName, onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
+import { onEach } from '@/lib/fixes/services';
+import { podFailuresOn, standingPodFailure } from '@/lib/topology/pod-failures';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -16,7 +16,6 @@ import { runtimeOn, kubeletUnit } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { networkedPods } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, formatNumber, who } from '@/lib/util/words';
 
@@ -28,14 +27,11 @@ const USUAL_SIZE = 253;
 /** With this share of its addresses in pods' hands, a node is really full; with this share reserved, nearly out. */
 const MOST = 0.75;
 
-interface Leak {
-  name: string;
-  machine: Machine;
+interface Leak extends Fault {
   network: string | undefined;
   reserved: number;
   size: number;
   pods: number | undefined;
-  quotes: Quote[];
 }
 
 function sizeOf(event: Known<'event'> | undefined, subnets: readonly string[]): number {
@@ -45,14 +41,12 @@ function sizeOf(event: Known<'event'> | undefined, subnets: readonly string[]): 
   return subnet ? blockCount(subnet, 32) - 3 : USUAL_SIZE;
 }
 
-function leakOn(
-  machine: Machine,
-  event: Known<'event'> | undefined,
-  counted: number | undefined,
-  topology: Topology,
-): Leak[] {
-  const { facts } = topology;
-  const { name } = machine;
+const couldShow = (machine: Machine) =>
+  machine.facts.on('reservations').length > 0 || podFailuresOn(machine, 'ipam-range-full').length > 0;
+
+function look(machine: Machine): Leak | undefined {
+  if (!couldShow(machine)) return undefined;
+  const event = standingPodFailure(machine, 'ipam-range-full');
   const [store] = machine.facts.on('reservations').toSorted((a, b) => b.count - a.count);
   const subnets = [...machine.facts.on('subnetEnv'), ...machine.facts.on('cniConfig')].flatMap(
     (file) => file.subnets,
@@ -61,27 +55,28 @@ function leakOn(
   const isCurrent = store && (!event || store.origin.time || !isLater(event.origin, store.origin));
   const reserved = Math.min(isCurrent ? store.count : event ? size : 0, size);
   const listed = networkedPods(machine).length;
-  const pods = counted ?? (facts.wholeListing('pod') && listed > 0 ? listed : undefined);
+  const pods = machine.podCount ?? (machine.hasAllPods && listed > 0 ? listed : undefined);
   const mostPods = Number(settingOn(machine.facts, 'kubelet', 'max-pods')?.value ?? DEFAULT_MAX_PODS);
-  if (reserved < size * MOST || Math.max(listed, pods ?? mostPods) >= reserved * MOST) return [];
+  if (reserved < size * MOST || Math.max(listed, pods ?? mostPods) >= reserved * MOST) return undefined;
   const quotes = [
     ...(event ? [quoteEvent(event)] : []),
     ...(store
       ? [quoteHost(store.origin, `${STORE}/${store.network}: ${count(store.count, 'entry', 'entries')}`)]
       : []),
   ];
-  return [{ name, machine, network: store?.network, reserved, size, pods, quotes }];
+  const kind = reserved === size ? 'all' : 'most';
+  return { kind, likely: pods === undefined, network: store?.network, reserved, size, pods, quotes };
 }
 
 /** Each file is named after an address, and holds the id of the sandbox that has it. */
-function releaseLeaked({ name: on, machine }: Leak, folder: string, { install }: Topology): FixStep {
+function releaseLeaked(machine: Machine, folder: string, { install }: Topology): FixStep {
   const listSandboxes =
     runtimeOn(machine) === 'docker'
       ? 'sudo docker ps -aq --no-trunc'
       : `${crictlOf(install.profile)} pods -q`;
   return {
     text: `Move the reservations of pods that are gone to ${ASIDE}. Running pods keep theirs, and so do those of the last five minutes, which may still be starting.`,
-    on,
+    on: machine.name,
     command: chain(
       `live=$(${listSandboxes}) && [ -n "$live" ]`,
       `sudo mkdir -p ${ASIDE}`,
@@ -90,8 +85,7 @@ function releaseLeaked({ name: on, machine }: Leak, folder: string, { install }:
   };
 }
 
-function clear(leak: Leak, topology: Topology): FixStep[] {
-  const { name: on, machine, network } = leak;
+function clear({ name: on, machine, network }: OnMachine<Leak>, topology: Topology): FixStep[] {
   const folder = `${STORE}/${network ?? 'NETWORK'}`;
   const findFolder = {
     text: 'See which folder is full: its name is NETWORK below.',
@@ -100,7 +94,7 @@ function clear(leak: Leak, topology: Topology): FixStep[] {
   };
   return [
     ...(network ? [] : [findFolder]),
-    releaseLeaked(leak, folder, topology),
+    releaseLeaked(machine, folder, topology),
     { text: 'That is all, unless new pods still get no address. Only then go on.' },
     drain(machine),
     ...rebooting([machine], topology, {
@@ -112,24 +106,21 @@ function clear(leak: Leak, topology: Topology): FixStep[] {
         'sudo reboot',
       ),
     }),
-    { text: 'Let pods return.', command: sh`kubectl uncordon ${nodeName(on)}` },
+    uncordon(machine),
   ];
 }
 
-function describe(leaks: NonEmpty<Leak>, topology: Topology): Problem {
+function describe(leaks: Group<Leak>, topology: Topology): Words {
   const [{ name, reserved, size }] = leaks;
   const isOut = reserved === size;
   return {
     severity: isOut ? 'error' : 'warning',
-    nodes: leaks,
     title: `${isOut ? 'All' : 'Most'} pod addresses on ${who(leaks)} are reserved, largely for pods that are gone`,
     effect: `${isOut ? 'New' : 'Once the rest are taken, new'} pods there stay in ContainerCreating.`,
-    settle: leaks.some(({ pods }) => pods !== undefined)
-      ? undefined
-      : {
-          text: 'Count the pods that run there.',
-          command: sh`kubectl get pods -A --no-headers --field-selector spec.nodeName=${name} | wc -l`,
-        },
+    settle: {
+      text: 'Count the pods that run there.',
+      command: sh`kubectl get pods -A --no-headers --field-selector spec.nodeName=${name} | wc -l`,
+    },
     compared: leaks.flatMap((leak) => [
       {
         label: `reserved on ${leak.name}`,
@@ -138,7 +129,6 @@ function describe(leaks: NonEmpty<Leak>, topology: Topology): Problem {
       },
       ...(leak.pods === undefined ? [] : [{ label: `pods on ${leak.name}`, value: formatNumber(leak.pods) }]),
     ]),
-    evidence: leaks.flatMap(({ quotes }) => quotes),
     fix: {
       steps: onEach(leaks, (leak) => clear(leak, topology)),
       warning:
@@ -148,7 +138,7 @@ function describe(leaks: NonEmpty<Leak>, topology: Topology): Problem {
   };
 }
 
-export const hostLocalIpamLeak: Check = {
+export const hostLocalIpamLeak = machineCheck({
   id: 'host-local-ipam-leak',
   family: 'addresses',
   title: 'Pod addresses leaked',
@@ -156,23 +146,7 @@ export const hostLocalIpamLeak: Check = {
   proof: `The node's range is full, or three quarters reserved, and it runs far fewer pods than that.`,
   quietOn: ['A node that is really full', 'Reservations that have been cleared since'],
   remedy: 'Release the reservations of pods that are gone.',
-  run(topology) {
-    const { facts, machines } = topology;
-    const failures = groupBy(
-      sandboxFailures(topology, (type) => type === 'ipam-range-full'),
-      ({ machine }) => machine,
-    );
-    const counts = groupBy(facts.all('podCount'), ({ node }) => machines.find(node));
-    const suspects = machines.all.filter(
-      (machine) => failures.has(machine) || machine.facts.on('reservations').length > 0,
-    );
-    const leaks = suspects.flatMap((machine) =>
-      leakOn(machine, failures.get(machine)?.[0].event, counts.get(machine)?.[0].count, topology),
-    );
-    const alike = [...groupBy(leaks, ({ reserved, size }) => reserved === size).values()];
-    return unlessUnseen(
-      alike.map((group) => describe(group, topology)),
-      suspects.length > 0,
-    );
-  },
-};
+  look,
+  couldShow,
+  describe,
+});

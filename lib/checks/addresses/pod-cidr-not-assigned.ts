@@ -1,29 +1,24 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
-import { SHOW_POD_CIDRS } from '@/lib/fixes/nodes';
-import { freeRange, setClusterCidr } from '@/lib/fixes/ranges';
+import { CONFIRM_RANGES, freeRange, setClusterCidr } from '@/lib/fixes/ranges';
 import { restartAllAgents } from '@/lib/fixes/services';
 import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
-import type { Fix } from '@/lib/knowledge/fix';
+import type { FixStep } from '@/lib/knowledge/fix';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
-import { typedInit } from '@/lib/topology/range-settings';
+import { cidrsOf, typedInit } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
 import { isExhausted } from '@/lib/topology/cni/capacity';
-import { exhaustionMessages, unassignedNodes } from './unassigned';
+import { exhaustionMessages, unassignedNodes } from '@/lib/topology/ranges/unassigned';
 
 /** The setting which shows that nothing hands out podCIDRs. */
 function allocatorOff({ facts, ranges, network }: Topology): Quote | undefined {
   const [manager] = ranges.controllerManagers;
   if (manager && ranges.allocates === false) {
     const value = manager.flags['allocate-node-cidrs'] ?? 'not set';
-    return quoteValue(
-      manager.origin,
-      `kube-controller-manager on ${manager.host}`,
-      '--allocate-node-cidrs',
-      value,
-    );
+    const program = `kube-controller-manager on ${manager.host}`;
+    return quoteValue(manager.origin, program, '--allocate-node-cidrs', value);
   }
   if (manager || ranges.allocates || network.blocks.length > 0) return undefined;
   const [kubeadm, init] = [facts.one('kubeadmConfig'), typedInit(facts)];
@@ -34,13 +29,15 @@ function allocatorOff({ facts, ranges, network }: Topology): Quote | undefined {
     : undefined;
 }
 
-function turnAllocatorOn(topology: Topology): Fix {
-  const range = topology.network.pools.map(({ cidr }) => cidr).join() || freeRange(topology);
-  return {
-    steps: [...setClusterCidr(topology, range), restartAllAgents(topology)],
-    confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS },
-  };
+function turnAllocatorOn(topology: Topology): FixStep[] {
+  const range = cidrsOf(topology.network.pools).join() || freeRange(topology);
+  return [...setClusterCidr(topology, range), restartAllAgents(topology)];
 }
+
+const START_ALLOCATOR = {
+  text: 'Get the controller manager running. It then assigns the missing ranges by itself.',
+  command: 'kubectl -n kube-system get pods -l component=kube-controller-manager',
+};
 
 const ASK_ALLOCATOR = {
   text: 'See whether the controller manager runs with --allocate-node-cidrs, and what it logs about CIDRs.',
@@ -87,17 +84,10 @@ export const podCidrNotAssigned: Check = {
         effect: `${cniTitle(network.cni)} cannot start without one, so no pod there gets an address.`,
         settle: off ? undefined : ASK_ALLOCATOR,
         evidence: [...nodes.flatMap(({ quotes }) => quotes), ...(off ? [off] : [])],
-        fix: neverAllocated
-          ? turnAllocatorOn(topology)
-          : {
-              steps: [
-                {
-                  text: 'Get the controller manager running. It then assigns the missing ranges by itself.',
-                  command: 'kubectl -n kube-system get pods -l component=kube-controller-manager',
-                },
-              ],
-              confirm: { text: 'Every node has a range.', command: SHOW_POD_CIDRS },
-            },
+        fix: {
+          steps: neverAllocated ? turnAllocatorOn(topology) : [START_ALLOCATOR],
+          confirm: CONFIRM_RANGES,
+        },
       },
     ];
   },

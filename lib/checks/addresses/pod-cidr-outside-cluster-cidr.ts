@@ -7,8 +7,10 @@ import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { podCidrBlocks } from '@/lib/topology/cni/pod-cidr';
 import { bareMachine, type Machine } from '@/lib/topology/machines';
 import { blocksOutside } from '@/lib/topology/overlaps';
+import { cidrsOf } from '@/lib/topology/range-settings';
+import { allStanding } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, isPresent, unique, uniqueBy, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { nodesWithoutBlock } from '@/lib/topology/cni/capacity';
 
@@ -23,11 +25,8 @@ type Refusal = Outside & { range: string; host: string | undefined };
 
 /** The controller manager's last words, unless the Node or the range has changed since. */
 function refusals({ facts, machines, ranges }: Topology): Refusal[] {
-  const held = groupBy(facts.all('event'), ({ type, values }) =>
-    type === 'pod-cidr-held' ? values?.cidr : undefined,
-  );
-  return facts.all('event').flatMap((event) => {
-    if (event.type !== 'pod-cidr-out-of-range') return [];
+  const held = groupBy(allStanding(facts, 'pod-cidr-held'), ({ values }) => values?.cidr);
+  return allStanding(facts, 'pod-cidr-out-of-range').flatMap((event) => {
     const [cidr, range] = [event.values?.cidr, event.values?.range].map((text = '') => canonicalCidr(text));
     if (!cidr || !range || ranges.cluster.some((now) => !now.intended && contains(now.cidr, cidr))) return [];
     const named = event.values?.node ?? held.get(cidr)?.[0].subject;
@@ -68,11 +67,11 @@ function describe(
   const { ranges, network, machines } = topology;
   const inUse = network.ipam === 'podCIDR';
   const nodes = unique(outside.map(({ name }) => name).filter(isPresent)).map((name) => ({ name }));
-  const expected = refused[0]?.range ?? list(ranges.cluster.map(({ cidr }) => cidr));
+  const expected = refused[0]?.range ?? list(cidrsOf(ranges.cluster));
   const managers = [...refused, ...ranges.controllerManagers.filter(({ ready }) => ready === false)];
   const crashed = managers.length > 0;
   const everyNode = nodes.length === machines.nodes.length && nodes.length > 1;
-  const rows = [...groupBy(outside, ({ name, cidr }) => `${name} ${cidr}`).values()];
+  const rows = uniqueBy(outside, ({ name, cidr }) => `${name} ${cidr}`);
   return {
     subject: 'cluster',
     severity: crashed || (inUse && (running || !everyNode)) ? 'error' : 'warning',
@@ -86,7 +85,7 @@ function describe(
       ? undefined
       : { text: "Read the controller manager's own --cluster-cidr.", command: GET.controlPlane },
     compared: [
-      ...rows.map(([{ name = 'a node', cidr }]) => ({ label: name, value: cidr, wrong: true })),
+      ...rows.map(({ name = 'a node', cidr }) => ({ label: name, value: cidr, wrong: true })),
       { label: 'cluster range', value: expected },
     ],
     evidence: [...outside.map(({ quote }) => quote), ...ranges.cluster.map(quoteRange)],

@@ -1,22 +1,23 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { chain, GET, rangesCommand } from '@/lib/fixes/commands';
 import type { LinkEffect } from '@/lib/checks/finding';
-import { movePodRange } from '@/lib/fixes/ranges';
+import { movePodRange, SEE_PODS } from '@/lib/fixes/ranges';
 import { onEach } from '@/lib/fixes/services';
 import { quoteBlock, quoteEvent, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, likelySubnet, overlaps, toRange } from '@/lib/net/range';
-import type { Block } from '@/lib/topology/cni/pod-network';
+import { holdersOf, type Block } from '@/lib/topology/cni/pod-network';
 import type { Machine } from '@/lib/topology/machines';
 import { hostOverlaps } from '@/lib/topology/overlaps';
 import type { RangeSetting } from '@/lib/topology/range-settings';
+import { allStanding } from '@/lib/topology/standing';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
-import { networksOn, VPN_DEVICE, type HostNetwork } from './host-networks';
-import { podRanges } from './pod-ranges';
+import { networksOn, VPN_DEVICE, type HostNetwork } from '@/lib/topology/ranges/lans';
+import { podRanges } from '@/lib/topology/ranges/in-use';
 
 /** Without a pool, every node adds a range of its own, and hosts are not compared with them all. */
 const MOST_RANGES = 32;
@@ -57,17 +58,12 @@ function fromHost(machine: Machine, ranges: RangeSetting[], topology: Topology):
 
 /** Weave refuses to start on such a host. */
 function fromWeave({ facts, machines }: Topology): Collision[] {
-  return facts.all('event').flatMap((event) => {
-    if (event.type !== 'weave-range-overlaps') return [];
+  return allStanding(facts, 'weave-range-overlaps').flatMap((event) => {
     const [cidr, subnet] = [event.values?.range, event.values?.route].map((text = '') => canonicalCidr(text));
     const machine = machines.named(event.origin.host);
     if (!cidr || !subnet || !machine) return [];
-    return {
-      range: { cidr, definedBy: 'weave-net IPALLOC_RANGE', origin: event.origin },
-      machine,
-      subnet,
-      quote: quoteEvent(event),
-    };
+    const range = { cidr, definedBy: 'weave-net IPALLOC_RANGE', origin: event.origin };
+    return { range, machine, subnet, quote: quoteEvent(event) };
   });
 }
 
@@ -110,13 +106,8 @@ function divertedLinks(collisions: Collision[], colliding: Block[]): LinkEffect[
     colliding.flatMap(({ machine: peer, cidr }): LinkEffect | [] => {
       if (!peer || peer === machine || !contains(cidr, subnet)) return [];
       const coversPod = peer.pods.some(({ ips = [] }) => ips.some((ip) => contains(subnet, ip)));
-      const effect = { direction: 'outbound', reason: `${subnet} is routed elsewhere` } as const;
-      return {
-        ...effect,
-        nodes: [machine.name],
-        peers: [peer.name],
-        state: coversPod ? 'broken' : 'unknown',
-      };
+      const ends = { nodes: [machine.name], peers: [peer.name], direction: 'outbound' as const };
+      return { ...ends, state: coversPod ? 'broken' : 'unknown', reason: `${subnet} is routed elsewhere` };
     }),
   );
 }
@@ -135,7 +126,7 @@ function describe(collisions: NonEmpty<Collision>, topology: Topology): Problem 
   return {
     subject: range.cidr,
     severity: latent ? 'warning' : 'error',
-    nodes: everyNode ? unique(colliding.flatMap(({ machine }) => machine ?? [])) : [...inside],
+    nodes: everyNode ? holdersOf(colliding) : [...inside],
     affects: latent ? [] : 'all',
     title: `The pod range ${range.cidr} overlaps the hosts' network ${list(subnets)}`,
     effect: latent
@@ -173,12 +164,12 @@ export const podCidrOverlapsHostNetwork: Check = {
   run(topology) {
     const { network, machines, facts } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;
-    const { ranges, settle } = podRanges(topology);
+    const { ranges, unconfirmed } = podRanges(topology);
     const byRange = groupBy(collisionsOf(ranges, topology), ({ range }) => range.cidr);
     if (byRange.size > 0)
       return [...byRange.values()].map((collisions) => ({
         ...describe(collisions, topology),
-        settle: ranges.includes(collisions[0].range) ? settle : undefined,
+        settle: unconfirmed && ranges.includes(collisions[0].range) ? SEE_PODS : undefined,
       }));
     if (ranges.length === 0) return needs(rangesCommand(network.ipam));
     return (facts.one('route') ?? machines.all.some(({ addresses }) => addresses.length > 0))

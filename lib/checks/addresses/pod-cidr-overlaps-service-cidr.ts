@@ -1,12 +1,12 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET, rangesCommand } from '@/lib/fixes/commands';
-import { movePodRange } from '@/lib/fixes/ranges';
+import { movePodRange, SEE_PODS } from '@/lib/fixes/ranges';
 import { quoteRange } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import { overlaps } from '@/lib/net/range';
 import { serviceOverlaps } from '@/lib/topology/overlaps';
-import { groupBy } from '@/lib/util/collections';
-import { podRanges, serviceRanges } from './pod-ranges';
+import { uniqueBy } from '@/lib/util/collections';
+import { podRanges, serviceRanges } from '@/lib/topology/ranges/in-use';
 
 export const podCidrOverlapsServiceCidr: Check = {
   id: 'pod-cidr-overlaps-service-cidr',
@@ -24,15 +24,12 @@ export const podCidrOverlapsServiceCidr: Check = {
   run(topology) {
     const { network } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;
-    const { ranges: podRange, settle } = podRanges(topology);
+    const { ranges: podRange, unconfirmed } = podRanges(topology);
     const serviceRange = serviceRanges(topology);
     if (podRange.length === 0) return needs(rangesCommand(network.ipam));
     if (serviceRange.length === 0) return needs(GET.controlPlane);
-    const byServiceRange = groupBy(
-      serviceOverlaps(topology, podRange, serviceRange),
-      ({ services }) => services.cidr,
-    );
-    return [...byServiceRange.values()].map(([{ pods, services }]): Problem => {
+    const found = serviceOverlaps(topology, podRange, serviceRange);
+    return uniqueBy(found, ({ services }) => services.cidr).map(({ pods, services }): Problem => {
       const latent =
         allocatorOf(network).latentPool && !network.blocks.some(({ cidr }) => overlaps(cidr, services.cidr));
       return {
@@ -43,7 +40,7 @@ export const podCidrOverlapsServiceCidr: Check = {
         effect: latent
           ? 'It does no harm while no node has a block inside the service range, and none has.'
           : "Pods can take a Service's address for a neighbour's, or be given it. DNS and other Services then time out.",
-        settle,
+        settle: unconfirmed && SEE_PODS,
         compared: [
           { label: 'pods', value: pods.cidr, note: pods.definedBy, wrong: !latent },
           { label: 'services', value: services.cidr, note: services.definedBy },

@@ -1,20 +1,26 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { rangesCommand } from '@/lib/fixes/commands';
-import { movePodRange } from '@/lib/fixes/ranges';
+import { movePodRange, SEE_PODS } from '@/lib/fixes/ranges';
 import { quoteRange } from '@/lib/topology/quote';
-import type { Fix } from '@/lib/knowledge/fix';
+import type { Fix, FixStep } from '@/lib/knowledge/fix';
 import { familyOf } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
-import type { RangeSetting } from '@/lib/topology/range-settings';
+import { cidrsOf, type RangeSetting } from '@/lib/topology/range-settings';
+import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
-import { podRanges, serviceRanges } from './pod-ranges';
+import { podRanges, serviceRanges } from '@/lib/topology/ranges/in-use';
 
 const MOVE_SERVICES: Fix = {
   steps: [{ text: 'Choose a private range, such as 10.96.0.0/12, when you next build the cluster.' }],
   warning: "Changing it in place means recreating every Service and reissuing the API server's certificate.",
 };
 
-function describe(kind: 'pod' | 'service', ranges: RangeSetting[], fixFor: (cidr: string) => Fix): Problem[] {
+function describe(
+  kind: 'pod' | 'service',
+  ranges: RangeSetting[],
+  topology: Topology,
+  settle?: FixStep,
+): Problem[] {
   const routed = ranges.filter(({ cidr }) => familyOf(cidr) === 4 && isPublic(cidr));
   const [first] = routed;
   if (!first) return [];
@@ -23,10 +29,7 @@ function describe(kind: 'pod' | 'service', ranges: RangeSetting[], fixFor: (cidr
       subject: `${kind}s`,
       severity: 'warning',
       nodes: [],
-      title: `The ${kind} range ${list(
-        routed.map(({ cidr }) => cidr),
-        2,
-      )} is public address space`,
+      title: `The ${kind} range ${list(cidrsOf(routed), 2)} is public address space`,
       effect:
         'The cluster keeps traffic for those addresses inside, so nodes and pods cannot reach their real owners on the internet.',
       compared: [
@@ -34,7 +37,8 @@ function describe(kind: 'pod' | 'service', ranges: RangeSetting[], fixFor: (cidr
         { label: 'private ranges', value: '10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10' },
       ],
       evidence: routed.map(quoteRange),
-      fix: fixFor(first.cidr),
+      settle,
+      fix: kind === 'pod' ? movePodRange(topology, first.cidr) : MOVE_SERVICES,
     },
   ];
 }
@@ -55,14 +59,11 @@ export const podCidrPublicRange: Check = {
   run(topology) {
     const { network, install } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;
-    const { ranges: pods, settle } = podRanges(topology);
+    const { ranges: pods, unconfirmed } = podRanges(topology);
     if (pods.length === 0 && serviceRanges(topology).length === 0) return needs(rangesCommand(network.ipam));
     return [
-      ...describe('pod', pods, (cidr) => movePodRange(topology, cidr)).map((problem) => ({
-        ...problem,
-        settle,
-      })),
-      ...describe('service', install.managedBy ? [] : serviceRanges(topology), () => MOVE_SERVICES),
+      ...describe('pod', pods, topology, unconfirmed && SEE_PODS),
+      ...describe('service', install.managedBy ? [] : serviceRanges(topology), topology),
     ];
   },
 };

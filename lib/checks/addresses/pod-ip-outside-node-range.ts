@@ -5,7 +5,7 @@ import { saveAndRecreatePods } from '@/lib/fixes/pods';
 import { onEach } from '@/lib/fixes/services';
 import { quoteBlock, quotePodIp } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, uniqueBy } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';
 
 export const podIpOutsideNodeRange: Check = {
@@ -36,8 +36,8 @@ export const podIpOutsideNodeRange: Check = {
     return byCause([...strays.keys()]).map((nodes) => {
       const [first] = nodes;
       const addresses = nodes.flatMap((machine) => strays.get(machine) ?? []);
-      const pods = [...groupBy(addresses, ({ pod }) => pod).keys()];
-      const blocks = network.blocks.filter(({ machine }) => machine === first);
+      const pods = uniqueBy(addresses, ({ pod }) => pod);
+      const blocks = first.blocks;
       const expected = (blocks.length > 0 ? blocks : network.pools).map(({ cidr }) => cidr);
       return {
         severity: 'error',

@@ -11,11 +11,12 @@ import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { podSpace } from '@/lib/topology/overlaps';
 import type { PodAddress } from '@/lib/topology/pod-addresses';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, unique } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';
 import { list, who } from '@/lib/util/words';
-import { dockerBridgesOn } from './docker-bridges';
+import { dockerBridgesOn } from '@/lib/topology/ranges/docker-bridges';
 
 const DOCKER_BRIDGE = '172.17.0.0/16';
 
@@ -69,8 +70,8 @@ function podsOnBridge(topology: Topology): PodAddress[] {
     !inRange && usesDocker(machine) ? machine : undefined,
   );
   const strays = [...byMachine].flatMap(([machine, addresses]) => {
-    const seen = dockerBridgesOn(machine, topology).find(({ name }) => name === 'docker0');
-    const bridge = toRange(seen?.subnet ?? DOCKER_BRIDGE);
+    const seen = dockerBridgesOn(machine, topology).find(({ device }) => device === 'docker0');
+    const bridge = toRange(seen?.cidr ?? DOCKER_BRIDGE);
     const own = addresses.filter(({ ip }) => contains(bridge, ip));
     return own.length === 0 || meant.some((range) => overlaps(range, bridge)) ? [] : own;
   });
@@ -106,7 +107,7 @@ export const podsOnDockerBridge: Check = {
       return (facts.one('pod') ?? facts.wholeListing('pod')) ? [] : needs(GET.pods);
     }
     const cni = network.cni === 'unknown' ? 'a CNI' : cniTitle(network.cni);
-    const expected = list(network.pools.map(({ cidr }) => cidr)) || `${cni}'s range`;
+    const expected = list(cidrsOf(network.pools)) || `${cni}'s range`;
     return [
       {
         severity: 'error',

@@ -7,7 +7,7 @@ import { agentPodOn } from '@/lib/topology/cni/agents';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, unique, uniqueBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
 import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/topology/cni/calico-sessions';
@@ -48,9 +48,7 @@ function describe(nodes: NonEmpty<Machine>, sessions: NonEmpty<DownSession>, top
       value: session.state,
       wrong: true,
     })),
-    evidence: unique(
-      [...groupBy(sessions, ({ quote }) => quote.text).values()].map(([first]) => first.quote),
-    ),
+    evidence: uniqueBy(sessions, ({ quote }) => quote.text).map(({ quote }) => quote),
     fix: {
       steps: [
         {

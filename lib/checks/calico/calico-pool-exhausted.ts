@@ -1,6 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import { sandboxFailures } from '@/lib/topology/cni/failures';
-import { waitsForSandbox } from '@/lib/topology/pod-failures';
+import { podFailuresOn, waitsForSandbox } from '@/lib/topology/pod-failures';
 import { GET } from '@/lib/fixes/commands';
 import type { Compared } from '@/lib/checks/finding';
 import { addCalicoPool, freeRange } from '@/lib/fixes/ranges';
@@ -13,6 +12,7 @@ import { agentPodOn } from '@/lib/topology/cni/agents';
 import type { Pool } from '@/lib/topology/cni/pod-network';
 import type { Machine } from '@/lib/topology/machines';
 import { isStarting, networkedPods } from '@/lib/topology/node-status';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';
@@ -30,7 +30,7 @@ interface Usage {
 
 function usageOf(pool: Pool, { facts, network }: Topology): Usage {
   const range = toRange(pool.cidr);
-  const taken = unique(network.blocks.map(({ cidr }) => cidr)).filter((cidr) => contains(range, cidr));
+  const taken = unique(cidrsOf(network.blocks)).filter((cidr) => contains(range, cidr));
   const size = pool.blockSize ?? (taken[0] ? toRange(taken[0]).bits : DEFAULT_BLOCK_SIZE);
   const free = facts
     .all('statedRange')
@@ -52,7 +52,6 @@ function usageOf(pool: Pool, { facts, network }: Topology): Usage {
 
 /** The nodes that own no block, or use addresses of another's. */
 function shortOfBlocks({ facts, machines, network }: Topology): Machine[] {
-  const owners = new Set(network.blocks.flatMap(({ machine }) => machine ?? []));
   const ownersKnown =
     network.blocks.length > 0 &&
     facts.all('calicoBlock').some(({ ownerUnknown, borrowed }) => !ownerUnknown && !borrowed?.length);
@@ -60,7 +59,7 @@ function shortOfBlocks({ facts, machines, network }: Topology): Machine[] {
     .all('calicoBlock')
     .flatMap(({ borrowed = [] }) => borrowed.flatMap(({ node }) => machines.find(node) ?? []));
   const blockless = ownersKnown
-    ? machines.nodes.filter((machine) => !owners.has(machine) && !isStarting(machine))
+    ? machines.nodes.filter((machine) => machine.blocks.length === 0 && !isStarting(machine))
     : [];
   return unique([...blockless, ...borrowers]);
 }
@@ -97,25 +96,24 @@ export const calicoPoolExhausted: Check = {
   breaks: ['cni-agent-ready'],
   run(topology) {
     const { network, facts, machines } = topology;
-    const failures = sandboxFailures(topology, (type) => type === 'calico-pool-full');
     if (network.ipam !== 'calico') return NOT_APPLICABLE;
+    const failuresOn = (machine: Machine) => podFailuresOn(machine, 'calico-pool-full');
+    const failing = machines.all.filter((machine) => failuresOn(machine).length > 0);
     const disabled = new Set(facts.all('calicoPool').flatMap((pool) => (pool.disabled ? pool.cidr : [])));
     const pools = network.pools.filter(({ cidr }) => familyOf(cidr) === 4);
-    if (pools.length === 0 && failures.length === 0) return needs(GET.calicoIpam);
+    if (pools.length === 0 && failing.length === 0) return needs(GET.calicoIpam);
     const usages = pools.filter(({ cidr }) => !disabled.has(cidr)).map((pool) => usageOf(pool, topology));
-    if (failures.length === 0 && usages.some(({ hasFreeBlock }) => hasFreeBlock)) return [];
-    const isFull = failures.length > 0 || usages.every(({ hasFreeAddress }) => hasFreeAddress === false);
+    if (failing.length === 0 && usages.some(({ hasFreeBlock }) => hasFreeBlock)) return [];
+    const isFull = failing.length > 0 || usages.every(({ hasFreeAddress }) => hasFreeAddress === false);
     const short = shortOfBlocks(topology);
     const stuck = (isFull ? machines.all : short).filter((machine) => cannotStartPods(machine, topology));
-    const starved = unique([...failures.map(({ machine }) => machine), ...stuck]).filter(
-      ({ name }) => name !== UNNAMED_HOST,
-    );
+    const starved = unique([...failing, ...stuck]).filter(({ name }) => name !== UNNAMED_HOST);
     const isBroken = isFull || starved.length > 0;
     const nodes = starved.length > 0 ? starved : short;
     if (!isBroken && nodes.length === 0) return [];
     const range =
       pools.length > 0
-        ? `Calico's ${agree(pools, 'pool', 'pools')} ${list(pools.map(({ cidr }) => cidr))} ${agree(pools, 'has', 'have')}`
+        ? `Calico's ${agree(pools, 'pool', 'pools')} ${list(cidrsOf(pools))} ${agree(pools, 'has', 'have')}`
         : "Calico's pools have";
     return [
       {
@@ -128,7 +126,7 @@ export const calicoPoolExhausted: Check = {
           ? 'New pods stay in ContainerCreating, and calico-node exits where it gets no tunnel address.'
           : "Pods there borrow single addresses from other nodes' blocks. Once those run out, no pod starts.",
         compared: usages.flatMap(({ hasFreeBlock, row }) => (hasFreeBlock ? [] : row)),
-        evidence: [...failures.map(({ event }) => quoteEvent(event)), ...pools.map(quoteRange)],
+        evidence: [...failing.flatMap(failuresOn).map(quoteEvent), ...pools.map(quoteRange)],
         fix: addPool(topology),
       },
     ];

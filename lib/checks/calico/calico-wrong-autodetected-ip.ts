@@ -1,11 +1,12 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import type { Compared } from '@/lib/checks/finding';
 import { GET } from '@/lib/fixes/commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, unique } from '@/lib/util/collections';
+import { isNonEmpty, namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { wrongAddresses, type WrongAddress } from './addresses';
+import { wrongAddresses, type WrongAddress } from '@/lib/topology/cni/calico-addresses';
 import { SHOW_SESSIONS, waitingForSessions } from '@/lib/topology/cni/calico-sessions';
 
 const OPERATOR_PATCH = {
@@ -33,10 +34,19 @@ const OWN_ADDRESS_FIRST = {
   command: 'kubectl get nodes -o wide',
 };
 
-const rowsOf = ({ name, ip, why, expected }: WrongAddress) => [
-  { label: `${name} in Calico`, value: ip, note: why, wrong: true },
-  ...(expected && expected !== ip ? [{ label: `${name}'s own`, value: expected }] : []),
-];
+function rowsOf({ name, ip, why, device, holder = 'another node', expected }: WrongAddress): Compared[] {
+  const notes = {
+    shared: `also the address of ${holder}`,
+    local: `on ${device}, which no other node reaches`,
+    nat: "the hypervisor's NAT address",
+    virtual: 'a virtual address, which can move to another node',
+    apart: `${device ? `on ${device}, ` : ''}not on the network that the nodes use`,
+  };
+  return [
+    { label: `${name} in Calico`, value: ip, note: notes[why], wrong: true },
+    ...(expected && expected !== ip ? [{ label: `${name}'s own`, value: expected }] : []),
+  ];
+}
 
 export const calicoWrongAutodetectedIp: Check = {
   id: 'calico-wrong-autodetected-ip',
@@ -56,7 +66,6 @@ export const calicoWrongAutodetectedIp: Check = {
     const wrong = wrongAddresses(topology);
     if (!isNonEmpty(wrong)) return machines.nodes.some(({ node }) => node.calico) ? [] : needs(GET.nodes);
     const [first] = wrong;
-    const names = wrong.map(({ name }) => name);
     const address = unique(wrong.map(({ ip }) => ip)).length === 1 ? `address, ${first.ip},` : 'addresses';
     return [
       {
@@ -72,7 +81,7 @@ export const calicoWrongAutodetectedIp: Check = {
               command: sh`ping -c 3 ${first.ip}`,
             },
         compared: wrong.flatMap(rowsOf),
-        evidence: unique(wrong.flatMap(({ quotes }) => quotes)),
+        evidence: wrong.flatMap(({ quotes }) => quotes),
         fix: {
           steps: [
             ...(wrong.some(({ ip, expected }) => ip === expected) ? [OWN_ADDRESS_FIRST] : []),
@@ -87,7 +96,7 @@ export const calicoWrongAutodetectedIp: Check = {
         },
         links: [
           {
-            nodes: names,
+            nodes: namesOf(wrong),
             peers: 'all',
             state: wrong.every(({ certain }) => certain) ? 'broken' : 'unknown',
             reason: 'sent to a wrongly detected address',

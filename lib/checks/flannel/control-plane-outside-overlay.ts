@@ -1,11 +1,11 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { quoteValue } from '@/lib/topology/quote';
 import { runs } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isStarting, networkedPods } from '@/lib/topology/node-status';
 import { agree, who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
 
 export const controlPlaneOutsideOverlay: Check = {
   id: 'control-plane-outside-overlay',
@@ -36,7 +36,7 @@ export const controlPlaneOutsideOverlay: Check = {
     const outside = masters.filter(
       (machine) =>
         isKnownAbsent(machine) &&
-        !network.attachments.has(machine.name) &&
+        !machine.end &&
         !machine.expected &&
         !isStarting(machine) &&
         networkedPods(machine).length === 0,

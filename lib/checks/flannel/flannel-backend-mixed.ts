@@ -2,13 +2,12 @@ import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/ch
 import { GET } from '@/lib/fixes/commands';
 import { restartAllAgents } from '@/lib/fixes/services';
 import { quoteEvent, quoteValue } from '@/lib/topology/quote';
-import { flannelConfigMap } from '@/lib/topology/cni/flannel';
-import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { isSilent } from '@/lib/topology/node-status';
+import { allStanding } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, namesOf } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
 
 const SETTINGS = { backend: 'backend', vni: 'VNI', port: 'port' } as const;
 const EFFECT = 'Pods on one side cannot reach pods on the other.';
@@ -21,7 +20,7 @@ const CONFIRM = {
 /** flanneld names each lease that it skips, which is proof even when no node's own backend is in view. */
 function mixedByLog(topology: Topology): Problem[] {
   const { facts, network } = topology;
-  const skips = facts.all('event').filter(({ type }) => type === 'flannel-ignores-backend');
+  const skips = allStanding(facts, 'flannel-ignores-backend');
   const { own, other } = skips[0]?.values ?? {};
   const lastSeen = [...network.attachments.values()].filter(({ backend, origin }) => backend && !origin.host);
   // The log outlives the fault.
@@ -52,14 +51,14 @@ export const flannelBackendMixed: Check = {
   breaks: ['encapsulation'],
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
-    const { facts, network, machines } = topology;
+    const { network, machines } = topology;
     const ends = machines.all.flatMap((machine) => {
-      const end = network.attachments.get(machine.name);
-      return end?.backend && !isSilent(machine) ? { name: machine.name, ...end } : [];
+      const { name, end } = machine;
+      return end?.backend && !isSilent(machine) ? { name, ...end } : [];
     });
     const logged = mixedByLog(topology);
     if (ends.length === 0 && logged.length === 0) return needs(GET.nodes);
-    const config = flannelEtcd(facts, network.agents)?.config ?? flannelConfigMap(facts, network.agents);
+    const config = network.flannelConfig;
     const setting = (['backend', 'vni', 'port'] as const).find(
       (key) => groupBy(ends, (end) => end[key]).size > 1,
     );
@@ -94,16 +93,14 @@ export const flannelBackendMixed: Check = {
               text: `Check that flannel's config names the ${label} that you want${configured === undefined ? '' : `: it says ${configured}`}.`,
             },
             restartAllAgents(topology),
-            {
-              text: "On the nodes that change sides, delete the old backend's device and routes.",
-            },
+            { text: "On the nodes that change sides, delete the old backend's device and routes." },
           ],
           warning: WARNING,
           confirm: network.ipam === 'podCIDR' ? CONFIRM : undefined,
         },
         links: others.map(([value, side]) => ({
-          nodes: side.map(({ name }) => name),
-          peers: sides.flatMap(([other, peers]) => (other === value ? [] : peers.map(({ name }) => name))),
+          nodes: namesOf(side),
+          peers: sides.flatMap(([other, peers]) => (other === value ? [] : namesOf(peers))),
           state: 'broken',
           reason: `${label} ${value} against ${usual}`,
         })),

@@ -1,49 +1,20 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { LinkEffect } from '@/lib/checks/finding';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { GET } from '@/lib/fixes/commands';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
-import { complaintOn } from '@/lib/topology/standing';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
-import { exists, flannelDeviceOn } from '@/lib/topology/host';
-import { routesOn } from '@/lib/topology/host-network';
+import { flannelDeviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import { hasJoined } from '@/lib/topology/membership';
-import { isStarting } from '@/lib/topology/node-status';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
+import { describedHosts } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
-import {
-  advertisedBlocks,
-  hasPeers,
-  lostDevice,
-  lostEntries,
-  lostPeerEntries,
-  lostRoutes,
-  type Loss,
-} from './lost-state';
+import { lossOn, type Loss } from '@/lib/topology/cni/flannel-losses';
 
-/** flanneld has run there since the last boot, as far as the evidence shows. */
-function holdsSubnet(topology: Topology, machine: Machine): boolean {
-  const { network } = topology;
-  const { name } = machine;
-  if (hasJoined(machine) === false || isStarting(machine) || machine.node?.flannel === null) return false;
-  if (subnetEnvOn(machine)) return true;
-  if (exists(machine.facts, SUBNET_ENV)?.is === false || complaintOn(machine, 'subnet-env-missing'))
-    return false;
-  return (
-    !!network.attachments.get(name)?.backend ||
-    flannelDeviceOn(machine.facts) !== undefined ||
-    machine.facts.on('link').some((link) => link.name === 'cni0') ||
-    routesOn(machine.facts).some(({ device }) => device === 'cni0')
-  );
-}
-
-function confirmOn({ facts }: Topology, on: string): FixStep {
-  const device = flannelDeviceOn(facts.host(on))?.name ?? '';
+function confirmOn({ facts, name: on }: Machine): FixStep {
+  const device = flannelDeviceOn(facts)?.name ?? '';
   if (!/^flannel\.\d/.test(device))
     return { text: "Every other node's pod subnet has a route.", on, command: 'ip route' };
   return {
@@ -97,34 +68,32 @@ export const flannelDeviceOrRoutesLost: Check = {
     const { facts, machines } = topology;
     if (!usesFlannel(topology) || (facts.wholeListing('node') && machines.nodes.length === 1))
       return NOT_APPLICABLE;
-    const [advertised, peersExist] = [advertisedBlocks(topology), hasPeers(topology)];
-    const copiedTo = new Set(subnetEnvCopies(facts, machines).map(({ to }) => to));
-    const hosts = faultsOnHosts(topology, (machine) =>
-      holdsSubnet(topology, machine) && !copiedTo.has(machine)
-        ? (lostDevice(topology, machine) ??
-          lostRoutes(topology, machine, advertised, peersExist) ??
-          lostEntries(machine) ??
-          lostPeerEntries(topology, machine))
-        : undefined,
-    );
-    const problems = byCause(hosts).map((nodes) => ({
-      severity: 'error' as const,
-      nodes,
-      title: `flannel on ${who(nodes)} has lost ${list(unique(nodes.map(({ what }) => what)), 2)}`,
-      effect: `Pods there cannot talk to pods on ${nodes.length === 1 && nodes[0].peers !== 'all' && !nodes[0].andOthers ? list(nodes[0].peers) : 'other nodes'}. flanneld does not notice, and goes on running.`,
-      evidence: nodes.map(({ quote }) => quote),
-      fix: {
-        steps: [
-          ...onEach(nodes, ({ machine }) => [restartAgent(machine, topology)]),
-          { text: "Do so after every restart of the host's network, or of the interface that flannel uses." },
-        ],
-        confirm: confirmOn(topology, nodes[0].name),
-      },
-      links: nodes.flatMap(linksOf),
-    }));
-    return unlessUnseen(
-      problems,
-      describedHosts(topology).some(({ facts }) => facts.whole('route', '4')),
+    const hosts = describedHosts(topology);
+    const losses = hosts.flatMap((machine) => {
+      const loss = lossOn(machine, topology);
+      return loss ? { ...loss, name: machine.name, machine } : [];
+    });
+    if (losses.length === 0 && !hosts.some((host) => host.facts.whole('route', '4')))
+      return needs(GET.hostReports);
+    // An unnamed host is most likely one of the others.
+    return byCause(losses.filter(({ name }) => name !== UNNAMED_HOST || losses.length === 1)).map(
+      (nodes) => ({
+        severity: 'error',
+        nodes,
+        title: `flannel on ${who(nodes)} has lost ${list(unique(nodes.map(({ what }) => what)), 2)}`,
+        effect: `Pods there cannot talk to pods on ${nodes.length === 1 && nodes[0].peers !== 'all' && !nodes[0].andOthers ? list(nodes[0].peers) : 'other nodes'}. flanneld does not notice, and goes on running.`,
+        evidence: nodes.map(({ quote }) => quote),
+        fix: {
+          steps: [
+            ...onEach(nodes, ({ machine }) => [restartAgent(machine, topology)]),
+            {
+              text: "Do so after every restart of the host's network, or of the interface that flannel uses.",
+            },
+          ],
+          confirm: confirmOn(nodes[0].machine),
+        },
+        links: nodes.flatMap(linksOf),
+      }),
     );
   },
 };

@@ -1,12 +1,15 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
+import { showEnds } from '@/lib/fixes/flannel-interface';
 import { onEach, restartAgent } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
+import { behindNat, externalIpOf } from '@/lib/topology/cni/flannel-odd-ends';
 import type { Topology } from '@/lib/topology/topology';
+import { namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { advertisedEnds, quoteEnd, showEnds, usesFlannel, type End } from './ends';
-import { behindNat, externalIpOf } from './nat';
+import { advertisedEnds, quoteEnd, type End } from '@/lib/topology/cni/flannel-ends';
 
 function advertisePublicAddress(ends: End[], topology: Topology): FixStep[] {
   const text = topology.install.fixes.cni?.flannelPublicAddress;
@@ -40,7 +43,7 @@ export const flannelEndpointBehindNat: Check = {
     if (!ends || !peer || !target) return [];
     // Without a public address of its own in view, the private one may be routed after all.
     const hasPublicAddress = ends.some(externalIpOf);
-    const names = ends.map(({ name }) => name);
+
     return [
       {
         severity: hasPublicAddress ? 'error' : 'warning',
@@ -61,7 +64,7 @@ export const flannelEndpointBehindNat: Check = {
           })),
           ...(ends.includes(peer) ? [] : [{ label: peer.name, value: peer.ip }]),
         ],
-        evidence: [...new Set([...ends, peer])].map(quoteEnd),
+        evidence: unique([...ends, peer]).map(quoteEnd),
         fix: {
           steps: advertisePublicAddress(ends, topology),
           warning:
@@ -70,7 +73,7 @@ export const flannelEndpointBehindNat: Check = {
         },
         links: [
           {
-            nodes: names.filter((name) => name !== peer.name),
+            nodes: namesOf(ends).filter((name) => name !== peer.name),
             peers: [peer.name],
             state: hasPublicAddress && !ends.includes(peer) ? 'broken' : 'unknown',
             reason: 'sent to a private address',

@@ -3,17 +3,15 @@ import { GET } from '@/lib/fixes/commands';
 import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { flannelVersion } from '@/lib/topology/cni/agents';
-import { flannelEtcd, hostFlannelVersion } from '@/lib/topology/cni/flannel-etcd';
-import { usesFlannel } from './ends';
 import {
   configKeys,
-  CONFIRM_LEASE,
-  copyConfig,
+  flannelEtcdOf,
+  hostFlannelVersion,
   quoteKey,
-  readConfig,
   STORE_TITLES,
   type ConfigKey,
-} from './etcd-keys';
+} from '@/lib/topology/cni/flannel-etcd';
+import { CONFIRM_LEASE, copyConfig, readConfig } from '@/lib/fixes/flannel';
 
 const ENABLE_V2 = {
   text: 'etcd 3.4 and 3.5 serve v2 only with --enable-v2, and 3.6 not at all: there, upgrade flannel to 0.18 or later instead.',
@@ -49,7 +47,7 @@ export const flannelEtcdApiMismatch: Check = {
   breaks: ['cni-agent-start'],
   run(topology) {
     const { facts, network } = topology;
-    const etcd = usesFlannel(topology) ? flannelEtcd(facts, network.agents) : undefined;
+    const etcd = flannelEtcdOf(topology);
     if (!etcd) return NOT_APPLICABLE;
     const { prefix, store, complaints } = etcd;
     const holders = configKeys(facts).filter((key) => key.prefix === prefix);

@@ -2,9 +2,8 @@ import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
 import { freeRange } from '@/lib/fixes/ranges';
 import { quoteEvent } from '@/lib/topology/quote';
-import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
-import { usesFlannel } from './ends';
-import { configKeys, CONFIRM_LEASE, copyConfig, quoteKey, readConfig, writeConfig } from './etcd-keys';
+import { configKeys, flannelEtcdOf, quoteKey } from '@/lib/topology/cni/flannel-etcd';
+import { CONFIRM_LEASE, copyConfig, readConfig, writeConfig } from '@/lib/fixes/flannel';
 
 export const flannelEtcdConfigMissing: Check = {
   id: 'flannel-etcd-config-missing',
@@ -19,7 +18,7 @@ export const flannelEtcdConfigMissing: Check = {
   breaks: ['cni-agent-start'],
   run(topology) {
     const { facts, network, ranges } = topology;
-    const etcd = usesFlannel(topology) ? flannelEtcd(facts, network.agents) : undefined;
+    const etcd = flannelEtcdOf(topology);
     if (!etcd) return NOT_APPLICABLE;
     const { prefix } = etcd;
     const lookups = facts.all('flannelLookup').filter((lookup) => lookup.prefix === prefix);

@@ -1,4 +1,5 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { FLANNEL_GUIDE, showSubnetEnv } from '@/lib/fixes/flannel';
 import { onEach } from '@/lib/fixes/services';
 import { describedHosts } from '@/lib/topology/topology';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
@@ -9,11 +10,10 @@ import { isNonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import {
   etcdEndpointsOn,
-  FLANNEL_GUIDE,
   hasLocalEtcd,
   isLoopbackOnly,
   usesHostService,
-} from './host-service';
+} from '@/lib/topology/cni/flannel-service';
 
 /** What points flanneld at loopback: its setting, or the address in its own complaint. */
 function pointedAtLoopback(machine: Machine) {
@@ -92,11 +92,7 @@ export const flannelEtcdEndpointLoopback: Check = {
                   { text: 'Restart it.', on, command: 'sudo systemctl restart flanneld' },
                 ],
           ),
-          confirm: {
-            text: 'The host has a subnet.',
-            on: stuck[0].name,
-            command: 'cat /run/flannel/subnet.env',
-          },
+          confirm: showSubnetEnv('The host has a subnet.', stuck[0].name),
         },
       },
     ];

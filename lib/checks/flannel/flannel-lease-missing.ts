@@ -1,15 +1,16 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
+import { showSubnetEnv } from '@/lib/fixes/flannel';
 import { onEach, readAgentLog, restartAgent } from '@/lib/fixes/services';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { quoteNode, quoteValue } from '@/lib/topology/quote';
 import { inAny } from '@/lib/net/range';
-import { flannelEtcd } from '@/lib/topology/cni/flannel-etcd';
+import { flannelEtcdOf } from '@/lib/topology/cni/flannel-etcd';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import type { NodeMachine } from '@/lib/topology/machines';
 import { isSilent, isStarting, networkedPods } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { namesOf } from '@/lib/util/collections';
 import { agree, who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
 
 function needsOverlay(machine: NodeMachine): boolean {
   if (isSilent(machine) || isStarting(machine)) return false;
@@ -20,14 +21,6 @@ function needsOverlay(machine: NodeMachine): boolean {
 /** Peers skip a Node that is not marked as managed, whatever else it advertises. An excerpt may only omit the mark. */
 const isIgnoredByPeers = ({ node }: NodeMachine) =>
   node.flannel?.managed === false && !!node.createdAt && !node.malformed?.length;
-
-function unleased({ machines, network }: Topology): NodeMachine[] {
-  return machines.nodes.filter(
-    (machine) =>
-      needsOverlay(machine) &&
-      (!network.attachments.has(machine.name) || (network.ipam === 'podCIDR' && isIgnoredByPeers(machine))),
-  );
-}
 
 /** Something in the subnet that the node takes for its own. */
 const addressInUse = (machine: NodeMachine) =>
@@ -59,7 +52,7 @@ export const flannelLeaseMissing: Check = {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
     const { facts, network, machines } = topology;
     if (machines.nodes.length === 0) return needs(GET.nodes);
-    const etcd = flannelEtcd(facts, network.agents);
+    const etcd = flannelEtcdOf(topology);
     const lookup = facts
       .all('flannelLookup')
       .find(({ prefix, store }) => prefix === etcd?.prefix && store === (etcd.store ?? store));
@@ -67,7 +60,9 @@ export const flannelLeaseMissing: Check = {
     if (etcd && !listing) return needs(GET.etcd);
     // Only the installer suggests flannel, and the Nodes may have been trimmed.
     if (!etcd && network.attachments.size + network.agents.length === 0) return needs(GET.nodes);
-    const candidates = unleased(topology);
+    const candidates = machines.nodes.filter(
+      (machine) => needsOverlay(machine) && (!machine.end || (!etcd && isIgnoredByPeers(machine))),
+    );
     // A lease names no node. If enough of them match none, they may be these nodes' other addresses.
     const unmatched = network.blocks.flatMap(({ kind, machine, cidr }) =>
       kind === 'lease' && (!machine || machine.roles.size === 0) ? cidr : [],
@@ -79,42 +74,23 @@ export const flannelLeaseMissing: Check = {
     });
     if (missing.length === 0 && candidates.some((machine) => !addressInUse(machine)))
       return needs('cat /run/flannel/subnet.env');
+    const quoteLack = (machine: NodeMachine) => {
+      const address = machine.addresses[0] ?? machine.name;
+      if (listing) return quoteValue(listing, `etcd ${etcd.prefix}/subnets`, `lease for ${address}`, 'none');
+      const state = machine.node.flannel ? 'not "true"' : 'missing';
+      return quoteNode(machine, 'flannel', 'flannel kube-subnet-manager annotation', state);
+    };
     return byCause(missing).map((nodes) => ({
       severity: 'error',
       nodes,
       title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no flannel ${etcd ? 'lease in etcd' : 'annotations'}`,
       effect: 'The other nodes have no route to pods there.',
-      evidence: nodes.map((machine) =>
-        etcd && listing
-          ? quoteValue(
-              listing,
-              `etcd ${etcd.prefix}/subnets`,
-              `lease for ${machine.addresses[0] ?? machine.name}`,
-              'none',
-            )
-          : quoteNode(
-              machine,
-              'flannel',
-              'flannel kube-subnet-manager annotation',
-              machine.node.flannel ? 'not "true"' : 'missing',
-            ),
-      ),
+      evidence: nodes.map(quoteLack),
       fix: {
         steps: onEach(nodes, (machine) => [readAgentLog(machine, topology), restartAgent(machine, topology)]),
-        confirm: {
-          text: 'flanneld has written its subnet.',
-          on: nodes[0].name,
-          command: 'cat /run/flannel/subnet.env',
-        },
+        confirm: showSubnetEnv('flanneld has written its subnet.', nodes[0].name),
       },
-      links: [
-        {
-          nodes: nodes.map(({ name }) => name),
-          peers: 'all',
-          state: 'broken',
-          reason: 'not known to flannel',
-        },
-      ],
+      links: [{ nodes: namesOf(nodes), peers: 'all', state: 'broken', reason: 'not known to flannel' }],
     }));
   },
 };

@@ -1,62 +1,53 @@
-import { needs, NOT_APPLICABLE, type Check, type Problem, reachOf } from '@/lib/checks/check';
+import { NOT_APPLICABLE, type Check, type Problem, reachOf } from '@/lib/checks/check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
+import type { Known } from '@/lib/evidence/known';
 import { GET } from '@/lib/fixes/commands';
+import { setFlannelNetwork, showSubnetEnv } from '@/lib/fixes/flannel';
 import { reRegister } from '@/lib/fixes/nodes';
-import { setFlannelNetwork } from '@/lib/fixes/ranges';
-import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
-import { complaintOn } from '@/lib/topology/standing';
-import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue, type Quote } from '@/lib/topology/quote';
-import { isLater } from '@/lib/evidence/order';
+import { complaintOn, unlessEnded } from '@/lib/topology/standing';
+import { quoteBlock, quoteEvent, quoteHost, quoteRange, quoteValue } from '@/lib/topology/quote';
 import type { Fix } from '@/lib/knowledge/fix';
 import { canonicalCidr, contains, familyOf, inAny, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
-import { flannelConfigMap } from '@/lib/topology/cni/flannel';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import type { ClusterView, Topology } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
 import { agree, list, who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
 
 /** A machine's pod range, and the Network that does not hold it. */
-interface Outsider {
-  name: string;
-  machine: Machine;
+interface Outsider extends Fault {
   cidr: string;
   networks: string[];
-  quotes: Quote[];
+  byConfig?: true;
 }
 
 const excludes = (networks: string[], cidr: string) =>
   ofFamily(networks, familyOf(cidr)).length > 0 && !inAny(networks, cidr);
 
-function outsideConfig({ facts, network }: Topology): Outsider[] {
-  const config = flannelConfigMap(facts, network.agents);
-  if (!config) return [];
-  const { networks, origin, location } = config;
-  const stated = quoteValue(origin, `ConfigMap ${location}`, 'Network', list(networks));
-  return network.blocks.flatMap((block) => {
-    const { machine, cidr } = block;
-    return machine && excludes(networks, cidr)
-      ? { name: machine.name, machine, cidr, networks, quotes: [quoteBlock(block), stated] }
-      : [];
-  });
+const quoteNetwork = ({ origin, location, networks }: Known<'flannelConfig'>) =>
+  quoteValue(origin, `ConfigMap ${location}`, 'Network', list(networks));
+
+function byConfig({ blocks }: Machine, { network }: ClusterView): Outsider | undefined {
+  const { networks = [] } = network.flannelConfig ?? {};
+  const block = blocks.find(({ cidr }) => excludes(networks, cidr));
+  return block && { cidr: block.cidr, networks, quotes: [quoteBlock(block)], byConfig: true };
 }
 
 /** By flanneld's own words, or by the file that it wrote. */
-function outsideOnHost(machine: Machine, topology: Topology) {
-  const { facts, network } = topology;
-  const config = flannelConfigMap(facts, network.agents);
+function byHost(machine: Machine, { network }: ClusterView): Outsider | undefined {
   const complaint = complaintOn(machine, 'flannel-network-excludes-node');
   const file = subnetEnvOn(machine);
-  const [refused, named] = [complaint?.values?.podCidr, complaint?.values?.network].map((text) =>
-    canonicalCidr(text ?? ''),
+  const [refused, named] = [complaint?.values?.podCidr, complaint?.values?.network].map((text = '') =>
+    canonicalCidr(text),
   );
   if (complaint && refused && named) {
-    const isMended = [config, file].some(
-      (seen) => seen && isLater(seen.origin, complaint.origin) && inAny(seen.networks, refused),
+    const mended = [network.flannelConfig, file].flatMap((seen) =>
+      seen && inAny(seen.networks, refused) ? seen : [],
     );
-    return isMended ? undefined : { cidr: refused, networks: [named], quotes: [quoteEvent(complaint)] };
+    const event = unlessEnded(complaint, mended);
+    return event && { cidr: refused, networks: [named], quotes: [quoteEvent(event)] };
   }
   const cidr = file?.subnets.find((subnet) => excludes(file.networks, subnet));
   if (!file || !cidr) return undefined;
@@ -71,49 +62,39 @@ function setNetwork(topology: Topology, range: string, on?: string): Fix {
   };
   return {
     steps: steps.length > 0 ? steps : [byHand],
-    confirm: {
-      text: "FLANNEL_NETWORK holds the node's FLANNEL_SUBNET.",
-      on,
-      command: 'cat /run/flannel/subnet.env',
-    },
+    confirm: showSubnetEnv("FLANNEL_NETWORK holds the node's FLANNEL_SUBNET.", on),
   };
 }
 
-function fixFor(outsiders: NonEmpty<Outsider>, topology: Topology): Fix {
+function fixFor(outsiders: Group<Outsider>, topology: Topology): Fix {
   const { ranges, machines } = topology;
   const clusterRange = ranges.cluster.find(({ cidr }) =>
     outsiders.some((outsider) => contains(cidr, outsider.cidr)),
   );
   const [{ name, networks }] = outsiders;
   const othersFit = machines.nodes.some(({ node }) => node.podCidrs?.some((cidr) => inAny(networks, cidr)));
-  if (!clusterRange && othersFit)
-    return reRegister(
-      outsiders.map(({ machine }) => machine),
-      topology,
-    );
+  const holders = outsiders.map(({ machine }) => machine);
+  if (!clusterRange && othersFit) return reRegister(holders, topology);
   return setNetwork(topology, clusterRange?.cidr ?? "the controller manager's --cluster-cidr", name);
 }
 
 /** With no node's own range in view, the range that they are all cut from decides. */
 function wholeRangeOutside(topology: Topology): Problem[] {
-  const { facts, network, ranges } = topology;
-  const config = flannelConfigMap(facts, network.agents);
+  const { network, ranges } = topology;
+  const config = network.flannelConfig;
   if (!config || network.blocks.length > 0) return [];
   const range = ranges.cluster.find(
     ({ cidr }) => excludes(config.networks, cidr) && !config.networks.some((own) => contains(cidr, own)),
   );
   if (!range) return [];
-  const networks = list(config.networks);
+
   return [
     {
       severity: 'error',
       nodes: [],
-      title: `flannel's Network ${networks} is not the cluster's pod range, ${range.cidr}`,
+      title: `flannel's Network ${list(config.networks)} is not the cluster's pod range, ${range.cidr}`,
       effect: effectOf(topology),
-      evidence: [
-        quoteRange(range),
-        quoteValue(config.origin, `ConfigMap ${config.location}`, 'Network', networks),
-      ],
+      evidence: [quoteRange(range), quoteNetwork(config)],
       fix: setNetwork(topology, range.cidr),
     },
   ];
@@ -124,11 +105,10 @@ const effectOf = ({ network }: Topology) =>
     ? 'flannel exits there, so pods get no network.'
     : 'flannel routes and masquerades the wrong range there, or from version 0.18 exits.';
 
-function describe(outsiders: NonEmpty<Outsider>, topology: Topology): Problem {
+function describe(outsiders: Group<Outsider>, topology: Topology): Words {
+  const config = outsiders.some((outsider) => outsider.byConfig) && topology.network.flannelConfig;
   const networks = list(outsiders[0].networks);
   return {
-    severity: 'error',
-    nodes: outsiders,
     affects: reachOf(outsiders),
     title: `flannel's Network ${networks} does not hold the pod ${agree(outsiders, 'CIDR', 'CIDRs')} of ${who(outsiders)}`,
     effect: effectOf(topology),
@@ -136,13 +116,12 @@ function describe(outsiders: NonEmpty<Outsider>, topology: Topology): Problem {
       ...outsiders.map(({ name, cidr }) => ({ label: name, value: cidr })),
       { label: "flannel's Network", value: networks, wrong: true },
     ],
-    // Reversed twice, so that the config, which they share, is quoted once and last.
-    evidence: [...new Set(outsiders.flatMap(({ quotes }) => quotes).reverse())].reverse(),
+    evidence: [...outsiders.flatMap(({ quotes }) => quotes), ...(config ? [quoteNetwork(config)] : [])],
     fix: fixFor(outsiders, topology),
   };
 }
 
-export const flannelNetworkMismatch: Check = {
+const onMachines = machineCheck({
   id: 'flannel-network-mismatch',
   family: 'flannel',
   title: "Pod CIDR outside flannel's Network",
@@ -153,13 +132,20 @@ export const flannelNetworkMismatch: Check = {
   remedy: "Set Network to the cluster's pod range, and restart flannel.",
   breaks: ['cni-agent-start', 'overlay'],
   explainedBy: ['pod-cidr-outside-cluster-cidr'],
-  run(topology, { byCause }) {
-    const { facts, network, install } = topology;
-    if (!usesFlannel(topology) || network.ipam !== 'podCIDR') return NOT_APPLICABLE;
-    const found = [...outsideConfig(topology), ...faultsOnHosts(topology, outsideOnHost)];
-    const outsiders = [...groupBy(found, ({ name }) => name).values()].map(([first]) => first);
-    if (outsiders.length > 0) return byCause(outsiders).map((group) => describe(group, topology));
-    if (flannelConfigMap(facts, network.agents)) return wholeRangeOutside(topology);
-    return install.profile.cni && network.agents.length === 0 ? NOT_APPLICABLE : needs(GET.flannelConfig);
+  appliesTo: (cluster) => usesFlannel(cluster) && cluster.network.ipam === 'podCIDR',
+  look: (machine, cluster) => byConfig(machine, cluster) ?? byHost(machine, cluster),
+  couldShow: (_, { network }) => network.flannelConfig,
+  needs: GET.flannelConfig,
+  describe,
+});
+
+export const flannelNetworkMismatch: Check = {
+  ...onMachines,
+  run(topology, context) {
+    const { network, install } = topology;
+    const outcome = onMachines.run(topology, context);
+    if (outcome === NOT_APPLICABLE || (Array.isArray(outcome) && outcome.length > 0)) return outcome;
+    if (network.flannelConfig) return wholeRangeOutside(topology);
+    return install.profile.cni && network.agents.length === 0 ? NOT_APPLICABLE : outcome;
   },
 };

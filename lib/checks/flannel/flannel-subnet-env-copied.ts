@@ -1,29 +1,30 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
+import { FLANNEL_GUIDE, showSubnetEnv } from '@/lib/fixes/flannel';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { quoteBlock, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import {
+  deviceIsIn,
+  quoteSubnetEnv,
+  SUBNET_ENV,
+  subnetEnvCopies,
+  subnetEnvOn,
+} from '@/lib/topology/cni/flannel-hosts';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined, isRegistered } from '@/lib/topology/membership';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, only, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
-import { FLANNEL_GUIDE } from './host-service';
 
 interface Copy {
   holders: NonEmpty<Machine>;
   /** Undefined when the evidence does not show whose subnet it is. */
   owner: Machine | undefined;
   quotes: Quote[];
-}
-
-function theOne(machines: Machine[], test: (machine: Machine) => unknown): Machine | undefined {
-  const [first, second] = machines.filter(test);
-  return second ? undefined : first;
 }
 
 function copiesByContent(topology: Topology): Copy[] {
@@ -38,8 +39,8 @@ function copiesByContent(topology: Topology): Copy[] {
     const grants = granted.get(subnet) ?? [];
     const owner =
       grants[0]?.machine ??
-      theOne(all, (machine) => deviceIsIn(machine, subnet)) ??
-      theOne(all, (machine) => hasJoined(machine) !== false);
+      only(all.filter((machine) => deviceIsIn(machine, subnet))) ??
+      only(all.filter((machine) => hasJoined(machine) !== false));
     const holders = all.filter(
       (machine) => machine !== owner && !grants.some((block) => block.machine === machine),
     );
@@ -47,14 +48,8 @@ function copiesByContent(topology: Topology): Copy[] {
     if (all.length === 1 && flannelDeviceOn(all[0].facts)?.addresses?.length) return [];
     if (!isNonEmpty(holders) || (!owner && holders.length < 2)) return [];
     const files = all.flatMap((machine) => subnetEnvOn(machine) ?? []);
-    return {
-      holders,
-      owner,
-      quotes: [
-        ...files.map(({ origin }) => quoteHost(origin, `FLANNEL_SUBNET is in ${subnet}`, subnet)),
-        ...grants.map(quoteBlock),
-      ],
-    };
+    const quotes = [...files.map((file) => quoteSubnetEnv(file, subnet)), ...grants.map(quoteBlock)];
+    return { holders, owner, quotes };
   });
 }
 
@@ -65,36 +60,26 @@ function copiesByCommand({ facts, machines }: Topology): Copy[] {
       const [now, original] = [to, from].map((machine) => machine && subnetEnvOn(machine)?.subnets[0]);
       return !now || (!deviceIsIn(to, now) && (original ?? now) === now);
     })
-    .map(({ copy, from, to }) => ({
-      holders: [to],
-      owner: from,
-      quotes: [
-        quoteHost(
-          copy.origin,
-          `${copy.file} is copied from ${from?.name ?? 'elsewhere'} to ${to.name}`,
-          to.name,
-        ),
-      ],
-    }));
+    .map(({ copy, from, to }) => {
+      const text = `${copy.file} is copied from ${from?.name ?? 'elsewhere'} to ${to.name}`;
+      return { holders: [to], owner: from, quotes: [quoteHost(copy.origin, text, to.name)] };
+    });
 }
 
 function describe({ holders, owner, quotes }: Copy, topology: Topology): Problem {
   const { facts, machines } = topology;
   const isNode = (machine: Machine) => isRegistered(facts, machines, machine) ?? hasJoined(machine) !== false;
+  const isKnown = owner !== undefined || holders.length === 1;
   const whose = owner ? `${owner.name}'s` : "another host's";
   return {
     severity: 'error',
     nodes: holders,
     affects: owner ? [...holders, owner] : holders,
-    title:
-      owner || holders.length === 1
-        ? `${who(holders)} ${agree(holders, 'has', 'have')} a copy of ${whose} flannel subnet file`
-        : `${who(holders)} have the same flannel subnet file`,
+    title: isKnown
+      ? `${who(holders)} ${agree(holders, 'has', 'have')} a copy of ${whose} flannel subnet file`
+      : `${who(holders)} have the same flannel subnet file`,
     effect: `The file names ${owner ? `${whose} own` : 'one'} pod subnet, so pods there would get addresses that belong to another node. It makes no tunnel and joins nothing: it only hides that flannel is not running there.`,
-    settle:
-      owner || holders.length === 1
-        ? undefined
-        : { text: 'See whose subnet it is.', command: 'kubectl get nodes -o json' },
+    settle: isKnown ? undefined : { text: 'See whose subnet it is.', command: 'kubectl get nodes -o json' },
     evidence: quotes,
     fix: {
       steps: onEach(holders, (machine) => [
@@ -106,11 +91,7 @@ function describe({ holders, owner, quotes }: Copy, topology: Topology): Problem
             },
       ]),
       warning: 'If pods started there meanwhile, also delete cni0 and recreate them.',
-      confirm: {
-        text: 'Each host has a FLANNEL_SUBNET of its own.',
-        on: holders[0].name,
-        command: sh`cat ${SUBNET_ENV}`,
-      },
+      confirm: showSubnetEnv('Each host has a FLANNEL_SUBNET of its own.', holders[0].name),
     },
   };
 }
@@ -134,9 +115,7 @@ export const flannelSubnetEnvCopied: Check = {
       ...byContent,
       ...copiesByCommand(topology).filter(({ holders }) => !known.has(holders[0])),
     ];
-    return unlessUnseen(
-      copies.map((copy) => describe(copy, topology)),
-      topology.facts.one('subnetEnv') !== undefined,
-    );
+    if (copies.length === 0 && !topology.facts.one('subnetEnv')) return needs(GET.hostReports);
+    return copies.map((copy) => describe(copy, topology));
   },
 };

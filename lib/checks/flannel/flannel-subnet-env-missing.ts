@@ -1,29 +1,24 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { machineCheck, type Fault } from '@/lib/checks/machine-check';
+import { FLANNEL_GUIDE, showSubnetEnv } from '@/lib/fixes/flannel';
 import { onEach, readAgentLog, restartAgent } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
-import { SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import { SUBNET_ENV, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import { exists } from '@/lib/topology/host';
 import { standingPodFailure } from '@/lib/topology/pod-failures';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { isStarting } from '@/lib/topology/node-status';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
-import { FLANNEL_GUIDE } from './host-service';
 
 /** /run is empty after a boot, and the kubelet starts pods before flannel has filled it. */
 const AFTER_BOOT_SECONDS = 60;
 
-function missingOn(machine: Machine, topology: Topology) {
-  const { facts, machines } = topology;
+function look(machine: Machine): Fault | undefined {
+  if (machine.gotSubnetEnv) return undefined;
   const file = exists(machine.facts, SUBNET_ENV);
   const justBooted = (machine.facts.on('host')[0]?.uptimeSeconds ?? Infinity) < AFTER_BOOT_SECONDS;
-  const wasCopied = subnetEnvCopies(facts, machines).some(({ to }) => to === machine);
-  if (file?.is || subnetEnvOn(machine) || wasCopied || justBooted || isStarting(machine)) return undefined;
+  if (file?.is || subnetEnvOn(machine) || justBooted || isStarting(machine)) return undefined;
   const complaint = standingPodFailure(machine, 'subnet-env-missing', 'flannel-started');
   const isRead =
     hasJoined(machine) && machine.facts.on('cniConfig').some(({ plugins }) => plugins.includes('flannel'));
@@ -35,7 +30,7 @@ function missingOn(machine: Machine, topology: Topology) {
   return { quotes };
 }
 
-export const flannelSubnetEnvMissing: Check = {
+export const flannelSubnetEnvMissing = machineCheck({
   id: 'flannel-subnet-env-missing',
   family: 'flannel',
   title: "flannel's subnet file is missing",
@@ -55,28 +50,20 @@ export const flannelSubnetEnvMissing: Check = {
     'conflicting-cni-config',
     'cni-not-installed',
   ],
-  run(topology, { byCause }) {
-    if (!usesFlannel(topology)) return NOT_APPLICABLE;
-    const hosts = describedHosts(topology);
-    const problems = byCause(faultsOnHosts(topology, missingOn)).map((nodes) => ({
-      severity: 'error' as const,
-      nodes,
-      title: `flannel has not written its subnet file on ${who(nodes)}`,
-      effect: 'No pod there can get a network. flanneld is not running, or stops before it has a subnet.',
-      evidence: nodes.flatMap(({ quotes }) => quotes),
-      fix: {
-        steps: onEach(nodes, ({ machine }) => [
-          readAgentLog(machine, topology),
-          restartAgent(machine, topology),
-        ]),
-        warning:
-          'Do not write or copy the file by hand. Pods would start with no route to other nodes, and it is gone after a reboot.',
-        confirm: { text: 'flanneld has written it.', on: nodes[0].name, command: sh`cat ${SUBNET_ENV}` },
-      },
-    }));
-    return unlessUnseen(
-      problems,
-      hosts.some(({ facts }) => exists(facts, SUBNET_ENV)),
-    );
-  },
-};
+  appliesTo: usesFlannel,
+  look,
+  couldShow: ({ facts }) => exists(facts, SUBNET_ENV),
+  describe: (nodes, topology) => ({
+    title: `flannel has not written its subnet file on ${who(nodes)}`,
+    effect: 'No pod there can get a network. flanneld is not running, or stops before it has a subnet.',
+    fix: {
+      steps: onEach(nodes, ({ machine }) => [
+        readAgentLog(machine, topology),
+        restartAgent(machine, topology),
+      ]),
+      warning:
+        'Do not write or copy the file by hand. Pods would start with no route to other nodes, and it is gone after a reboot.',
+      confirm: showSubnetEnv('flanneld has written it.', nodes[0].name),
+    },
+  }),
+});

@@ -1,54 +1,54 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { GET } from '@/lib/fixes/commands';
+import { FLANNEL_GUIDE, showSubnetEnv } from '@/lib/fixes/flannel';
 import { drain } from '@/lib/fixes/nodes';
+import { uncordon } from '@/lib/fixes/pods';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { faultsOnHosts } from '@/lib/checks/overlay/hosts';
-import { quoteBlock, quoteHost } from '@/lib/topology/quote';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
+import type { Block } from '@/lib/topology/cni/pod-network';
+import { quoteBlock } from '@/lib/topology/quote';
 import { familyOf, overlaps } from '@/lib/net/range';
-import { deviceIsIn, SUBNET_ENV, subnetEnvCopies, subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
+import {
+  deviceIsIn,
+  quoteDevice,
+  quoteSubnetEnv,
+  SUBNET_ENV,
+  subnetEnvOn,
+} from '@/lib/topology/cni/flannel-hosts';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import { restartedBetween } from '@/lib/topology/host-network';
-import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, shared } from '@/lib/util/collections';
+import { cidrsOf } from '@/lib/topology/range-settings';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { isNonEmpty, shared } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { usesFlannel } from './ends';
-import { FLANNEL_GUIDE } from './host-service';
 
+const isGranted = ({ kind }: Block) => kind !== 'host';
+
+/** A subnet that another host holds too is taken for a copy. So is another node's, with no device to go by. */
 function staleFiles(topology: Topology) {
-  const { facts, network, machines } = topology;
-  const grants = network.blocks.filter(({ kind }) => kind !== 'host');
-  const grantsTo = groupBy(grants, ({ machine }) => machine);
-  const granted = new Set(grants.map(({ cidr }) => cidr));
+  const { facts, network } = topology;
+  const granted = new Set(cidrsOf(network.blocks.filter(isGranted)));
   const heldTwice = new Map(shared(facts.all('subnetEnv'), ({ subnets }) => subnets[0]));
-  const copiedTo = new Set(subnetEnvCopies(facts, machines).map(({ to }) => to));
 
-  return faultsOnHosts(topology, (machine: Machine) => {
+  return describedHosts(topology).flatMap((machine) => {
     const file = subnetEnvOn(machine);
     const [subnet] = file?.subnets ?? [];
-    if (!file || !subnet || heldTwice.has(subnet) || copiedTo.has(machine) || deviceIsIn(machine, subnet))
-      return undefined;
+    if (!file || !subnet || heldTwice.has(subnet) || machine.gotSubnetEnv || deviceIsIn(machine, subnet))
+      return [];
     const device = flannelDeviceOn(machine.facts);
     const ip = device?.addresses?.find((address) => familyOf(address.ip) === familyOf(subnet))?.ip;
-    const leases = (grantsTo.get(machine) ?? []).filter(({ cidr }) => familyOf(cidr) === familyOf(subnet));
-    const [lease] = leases;
-    const now =
-      device && ip
-        ? { value: ip, origin: device.origin }
-        : lease && { value: lease.cidr, origin: lease.origin };
-    // With no device to go by, another node's subnet is taken for a copy.
-    if (!now || leases.some(({ cidr }) => overlaps(cidr, subnet)) || (!ip && granted.has(subnet)))
-      return undefined;
-    if (isLater(now.origin, file.origin) && restartedBetween(facts, file.origin, now.origin))
-      return undefined;
-    const quotes = [
-      quoteHost(file.origin, `FLANNEL_SUBNET is in ${subnet}`, subnet),
-      ...(device && ip ? [quoteHost(device.origin, `${device.name} has the address ${ip}`, ip)] : []),
-      ...leases.map(quoteBlock),
-    ];
-    return { subnet, actual: lease?.cidr ?? now.value, quotes };
+    const leases = machine.blocks.filter(
+      (block) => isGranted(block) && familyOf(block.cidr) === familyOf(subnet),
+    );
+    const held = [...(device && ip ? [quoteDevice(device, ip)] : []), ...leases.map(quoteBlock)];
+    const [now, actual] = [held[0]?.origin, leases[0]?.cidr ?? ip];
+    if (!now || !actual || leases.some(({ cidr }) => overlaps(cidr, subnet)) || (!ip && granted.has(subnet)))
+      return [];
+    if (isLater(now, file.origin) && restartedBetween(facts, file.origin, now)) return [];
+    return { name: machine.name, machine, subnet, actual, quotes: [quoteSubnetEnv(file, subnet), ...held] };
   });
 }
 
@@ -68,8 +68,10 @@ export const flannelSubnetEnvStale: Check = {
   breaks: ['pod-addresses', 'overlay'],
   run(topology) {
     if (!usesFlannel(topology)) return NOT_APPLICABLE;
-    const hosts = staleFiles(topology);
-    if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('subnetEnv') !== undefined);
+    const stale = staleFiles(topology);
+    // An unnamed host is most likely one of the others.
+    const hosts = stale.filter(({ name }) => name !== UNNAMED_HOST || stale.length === 1);
+    if (!isNonEmpty(hosts)) return topology.facts.one('subnetEnv') ? [] : needs(GET.hostReports);
     return [
       {
         severity: 'error',
@@ -95,14 +97,10 @@ export const flannelSubnetEnvStale: Check = {
               on,
               command: 'sudo ip link delete cni0',
             },
-            { text: 'Let pods back on.', command: sh`kubectl uncordon ${on}` },
+            uncordon(machine),
           ]),
           warning: 'This evicts the pods there.',
-          confirm: {
-            text: `FLANNEL_SUBNET is that of ${hosts[0].actual}.`,
-            on: hosts[0].name,
-            command: sh`cat ${SUBNET_ENV}`,
-          },
+          confirm: showSubnetEnv(`FLANNEL_SUBNET is that of ${hosts[0].actual}.`, hosts[0].name),
         },
       },
     ];

@@ -1,88 +1,71 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { flannelConfigMapName } from '@/lib/fixes/ranges';
-import { quoteHost, type Quote } from '@/lib/topology/quote';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
+import { FLANNEL_GUIDE, showSubnetEnv } from '@/lib/fixes/flannel';
+import { flannelConfigMapOf } from '@/lib/topology/cni/flannel';
+import { quoteDevice } from '@/lib/topology/cni/flannel-hosts';
+import { quoteHost } from '@/lib/topology/quote';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { type ClusterView, type Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import {
   etcdEndpointsOn,
-  FLANNEL_GUIDE,
   hasLocalEtcd,
   isLoopbackOnly,
   usesHostService,
-} from './host-service';
+} from '@/lib/topology/cni/flannel-service';
 
 const PACKAGE_FILE = '/etc/sysconfig/flanneld';
 
-interface Unused {
-  name: string;
-  certain: boolean;
-  quotes: Quote[];
-}
-
-function unusedOn(machine: Machine, topology: Topology): Unused[] {
-  const { network } = topology;
-  const { name, node } = machine;
+function look(machine: Machine, { network }: ClusterView): Fault | undefined {
   const endpoints = etcdEndpointsOn(machine);
   const inUse = usesHostService(machine);
   if (!endpoints || endpoints.running || (endpoints.file ?? PACKAGE_FILE) !== PACKAGE_FILE || inUse)
-    return [];
+    return undefined;
   const device = flannelDeviceOn(machine.facts);
   const ip = device?.addresses?.[0]?.ip;
   const runsAsPod =
-    node?.flannel?.managed === true || (network.agents.length > 0 && network.ipam === 'podCIDR');
+    machine.node?.flannel?.managed === true || (network.agents.length > 0 && network.ipam === 'podCIDR');
   // flanneld makes its device only once it has a subnet, which this file could not have led it to.
   const worksAnyway =
     !!ip &&
     (inUse === false || (isLoopbackOnly(endpoints.value) && !hasLocalEtcd(machine) && !isMaster(machine)));
-  if (!runsAsPod && !worksAnyway) return [];
+  if (!runsAsPod && !worksAnyway) return undefined;
   const quotes = [
     quoteHost(endpoints.origin, `FLANNEL_ETCD_ENDPOINTS="${endpoints.value}"`, endpoints.value),
-    ...(device && ip ? [quoteHost(device.origin, `${device.name} has the address ${ip}`, ip)] : []),
+    ...(device && ip ? [quoteDevice(device, ip)] : []),
   ];
-  return [{ name, certain: runsAsPod || inUse === false, quotes }];
+  return { quotes, likely: !runsAsPod && inUse !== false };
 }
 
-function describe(hosts: NonEmpty<Unused>, topology: Topology): Problem {
-  const certain = hosts.every((host) => host.certain);
-  const [namespace, name] = flannelConfigMapName(topology);
-  const command =
-    namespace && name
-      ? sh`kubectl -n ${namespace} get configmap ${name} -o yaml`
-      : 'kubectl get configmaps --all-namespaces -o yaml --field-selector metadata.name=kube-flannel-cfg';
+function describe(hosts: Group, topology: Topology): Words {
+  const [{ name: on, likely }] = hosts;
+  const configMap = flannelConfigMapOf(topology);
+  const command = configMap
+    ? sh`kubectl -n ${configMap.namespace} get configmap ${configMap.name} -o yaml`
+    : 'kubectl get configmaps --all-namespaces -o yaml --field-selector metadata.name=kube-flannel-cfg';
   return {
     subject: 'cluster',
     severity: 'info',
-    nodes: hosts,
-    title: `${PACKAGE_FILE} on ${who(hosts)} is ${certain ? '' : 'most likely '}not in use, and harmless`,
+    title: `${PACKAGE_FILE} on ${who(hosts)} is ${likely ? 'most likely ' : ''}not in use, and harmless`,
     effect:
       "It belongs to the OS package's flanneld service. The flannel that serves this cluster runs as a pod, takes each node's subnet from the Kubernetes API, and never reads that file or talks to etcd.",
-    settle: certain
-      ? undefined
-      : {
-          text: 'The running flanneld has --kube-subnet-mgr, and the service is inactive.',
-          on: hosts[0].name,
-          command: 'pgrep -a flanneld; systemctl is-active flanneld',
-        },
-    evidence: hosts.flatMap(({ quotes }) => quotes),
+    settle: {
+      text: 'The running flanneld has --kube-subnet-mgr, and the service is inactive.',
+      on,
+      command: 'pgrep -a flanneld; systemctl is-active flanneld',
+    },
     fix: {
       steps: [
         { text: "Change nothing. flannel's real config is net-conf.json in this ConfigMap:", command },
-        {
-          text: "Each node's subnet is its spec.podCIDR, which flannel writes here:",
-          on: hosts[0].name,
-          command: 'cat /run/flannel/subnet.env',
-        },
+        showSubnetEnv("Each node's subnet is its spec.podCIDR, which flannel writes here:", on),
         { text: 'You can remove the flannel package. Do not start its service beside the pod.' },
       ],
     },
   };
 }
 
-export const flannelSysconfigUnused: Check = {
+export const flannelSysconfigUnused = machineCheck({
   id: 'flannel-sysconfig-unused',
   family: 'flannel',
   title: '/etc/sysconfig/flanneld is not in use',
@@ -92,10 +75,8 @@ export const flannelSysconfigUnused: Check = {
   quietOn: ["A host where the package's service is in use"],
   remedy: 'Nothing. The real config is the ConfigMap kube-flannel-cfg.',
   reading: FLANNEL_GUIDE,
-  run(topology) {
-    const hosts = describedHosts(topology).filter((machine) => etcdEndpointsOn(machine));
-    if (hosts.length === 0) return NOT_APPLICABLE;
-    const unused = hosts.flatMap((machine) => unusedOn(machine, topology));
-    return isNonEmpty(unused) ? [describe(unused, topology)] : [];
-  },
-};
+  look,
+  couldShow: etcdEndpointsOn,
+  needs: null,
+  describe,
+});

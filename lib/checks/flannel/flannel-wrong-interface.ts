@@ -1,17 +1,23 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
-import { quoteHost, quoteValue } from '@/lib/topology/quote';
+import { usesFlannel } from '@/lib/topology/cni/flannel';
+import { quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import { likelySubnet } from '@/lib/net/range';
 import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, namesOf, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, count, list, who } from '@/lib/util/words';
-import { advertisedEnds, quoteEnd, showEnds, usesFlannel, type End } from './ends';
-import { betterAddress, pinInterface } from './interface-fix';
-import { behindNat } from './nat';
-import { hasOtherNodes, outliers, ownsAddress, sharers } from './odd-ends';
+import { advertisedEnds, betterAddress, quoteEnd, type End } from '@/lib/topology/cni/flannel-ends';
+import { pinInterface, showEnds } from '@/lib/fixes/flannel-interface';
+import {
+  behindNat,
+  hasOtherNodes,
+  outliers,
+  ownsAddress,
+  sharers,
+} from '@/lib/topology/cni/flannel-odd-ends';
 
 function titleOf(ends: NonEmpty<End>, isShared: boolean): string {
   const [{ ip }] = ends;
@@ -21,14 +27,22 @@ function titleOf(ends: NonEmpty<End>, isShared: boolean): string {
   return `${who(ends)} ${agree(ends, 'advertises', 'advertise')} to flannel on a network that the other nodes do not use`;
 }
 
+function quoteOwnAddress(end: End): Quote[] {
+  const own = betterAddress(end);
+  const { name, node, origin } = end.machine;
+  if (!own) return [];
+  return [
+    quoteValue(node ? originOf(node, 'internalIps') : origin, name, node ? 'InternalIP' : 'address', own),
+  ];
+}
+
 function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology: Topology): Problem {
   const [first] = ends;
   const [peer] = peers;
   const certain = isShared || (first.ip === NAT_ADDRESS && ends.length === 1 && !ownsAddress(first));
   const addresses = list(unique(ends.map(({ ip }) => ip)), 2);
   const peerSubnet = list(unique(peers.map(({ ip }) => likelySubnet(ip))), 2);
-  const own = betterAddress(first);
-  const { node, origin } = first.machine;
+
   return {
     severity: 'error',
     nodes: ends,
@@ -52,26 +66,12 @@ function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology
         ? { label: count(peers.length, 'other node'), value: peerSubnet }
         : { label: 'expected', value: 'an address of its own for each' },
     ],
-    evidence: [
-      ...ends.map(quoteEnd),
-      ...(own
-        ? [
-            quoteValue(
-              node ? originOf(node, 'internalIps') : origin,
-              first.name,
-              node ? 'InternalIP' : 'address',
-              own,
-            ),
-          ]
-        : []),
-    ],
+    evidence: [...ends.map(quoteEnd), ...quoteOwnAddress(first)],
     fix: {
       steps: pinInterface(ends, topology),
       confirm: showEnds(first, 'Each node shows an address of its own, on the network that they share.'),
     },
-    links: [
-      { nodes: ends.map(({ name }) => name), peers: 'all', state: 'broken', reason: `sent to ${addresses}` },
-    ],
+    links: [{ nodes: namesOf(ends), peers: 'all', state: 'broken', reason: `sent to ${addresses}` }],
   };
 }
 

@@ -1,9 +1,8 @@
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { canonicalIp } from '@/lib/net/range';
+import { standing } from '@/lib/topology/standing';
 import { agentPodOn, isPodOf } from './agents';
-import { eventsOn } from '@/lib/topology/host';
-import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import { isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
@@ -32,8 +31,7 @@ function isReady(machine: Machine, { facts, network }: Topology): boolean {
 
 /** The readiness probe names the sessions that are down, and its events outlive the fault. */
 function fromProbe(machine: Machine, topology: Topology): Seen[] {
-  const events = eventsOn(machine.facts, 'bgp-not-established');
-  const last = events.find(({ origin }) => !events.some((other) => isLater(other.origin, origin)));
+  const last = standing(machine.facts, 'bgp-not-established');
   if (!last || isReady(machine, topology)) return [];
   const addresses = (last.subject ?? '').split(',').flatMap((word) => canonicalIp(word) ?? []);
   return addresses.map((address) => ({ address, state: 'not established', quote: quoteEvent(last) }));

@@ -9,6 +9,7 @@ import {
   dataPathOf,
   statedBy,
   UNKNOWN_END,
+  type Addressing,
   type CniFacts,
   type CniReader,
   type DataPath,
@@ -30,10 +31,7 @@ function pathInUse(facts: FactIndex): DataPath | null {
   );
 }
 
-function ipamOf(
-  input: NetworkInput,
-  agents: Known<'daemonSet'>[],
-): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'> {
+function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
   const { facts, machines } = input;
   const ipam = facts.one('calicoSettings')?.ipam;
   if (ipam === 'cloud') return { ipam, pools: [], blocks: [] };

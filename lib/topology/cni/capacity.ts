@@ -1,10 +1,10 @@
 import { freeBlocks } from '@/lib/net/blocks';
 import { blockCount, familyOf, type Family } from '@/lib/net/range';
-import type { Pool } from './pod-network';
+import type { Block, Pool } from './pod-network';
 import type { NodeMachine } from '@/lib/topology/machines';
-import { DEFAULT_NODE_MASK } from '@/lib/topology/range-settings';
+import { cidrsOf, DEFAULT_NODE_MASK } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, namesOf, sum, type NonEmpty } from '@/lib/util/collections';
 
 export interface Capacity {
   pools: NonEmpty<Pool>;
@@ -14,17 +14,16 @@ export interface Capacity {
 }
 
 /** The Nodes that are known to hold no block, or none of this family. */
-export function nodesWithoutBlock({ machines, network }: Topology, family?: Family): NodeMachine[] {
-  const blocks = network.blocks.filter(({ cidr }) => family === undefined || familyOf(cidr) === family);
-  const holders = groupBy(blocks, ({ machine }) => machine);
-  return machines.nodes.filter((machine) => machine.node.podCidrs !== undefined && !holders.has(machine));
+export function nodesWithoutBlock({ machines }: Topology, family?: Family): NodeMachine[] {
+  const counts = ({ cidr }: Block) => family === undefined || familyOf(cidr) === family;
+  return machines.nodes.filter(({ node, blocks }) => node.podCidrs !== undefined && !blocks.some(counts));
 }
 
 type Named = { name: string };
 
 /** The nodes whose podCIDR is not in the evidence, and that do not complain of having none. */
 function unseenHolders({ machines }: Topology, waiting: Named[]): number {
-  const names = new Set(waiting.map(({ name }) => name));
+  const names = new Set(namesOf(waiting));
   return machines.nodes.filter(({ name, node }) => !node.podCidrs && !names.has(name)).length;
 }
 
@@ -41,11 +40,11 @@ export function capacityOf(topology: Topology, family: Family, waiting: Named[] 
   if (!isNonEmpty(pools) || blockSize === null) return undefined;
   // The controller manager withholds the service range, and flannel skips its network's first subnet.
   const withheld = {
-    podCIDR: ranges.services.map(({ cidr }) => cidr),
+    podCIDR: cidrsOf(ranges.services),
     'flannel-etcd': pools.map(({ cidr }) => cidr.replace(/\d+$/, String(blockSize))),
   };
   const taken = [
-    ...network.blocks.map(({ cidr }) => cidr),
+    ...cidrsOf(network.blocks),
     ...(network.ipam === 'podCIDR' || network.ipam === 'flannel-etcd' ? withheld[network.ipam] : []),
   ];
   const free = sum(

@@ -11,6 +11,7 @@ import {
   isCurrent,
   statedBy,
   UNKNOWN_END,
+  type Addressing,
   type CniFacts,
   type CniReader,
   type DataPath,
@@ -39,7 +40,7 @@ function clusterPools(config: Known<'ciliumConfig'> | undefined): CniFacts['pool
   });
 }
 
-function ipamOf(input: NetworkInput): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'> {
+function ipamOf(input: NetworkInput): Addressing {
   const config = input.facts.one('ciliumConfig');
   switch (config?.ipam) {
     case 'kubernetes':

@@ -1,12 +1,20 @@
+import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import type { Flags, FlannelLeaseFact } from '@/lib/evidence/facts';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { standing } from '@/lib/topology/standing';
+import type { Topology } from '@/lib/topology/topology';
 import { commonest, unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { isAtLeast } from '@/lib/util/version';
 import { flannelVersion } from './agents';
 
 const DEFAULT_PREFIX = '/coreos.com/network';
+
+export type EtcdStore = FlannelLeaseFact['store'];
+
+export const STORE_TITLES: Record<EtcdStore, string> = { 'etcd-v2': 'v2', 'etcd-v3': 'v3' };
 
 /** Where a flannel that takes its subnets from etcd looks, and what it finds there. */
 export interface FlannelEtcd {
@@ -14,7 +22,7 @@ export interface FlannelEtcd {
   /** flanneld's own word that it finds no config. */
   complaints: Known<'event'>[];
   /** Undefined when neither flannel's log, its version nor any lease shows which API it speaks. */
-  store: FlannelLeaseFact['store'] | undefined;
+  store: EtcdStore | undefined;
   config: Known<'flannelConfig'> | undefined;
   leases: Known<'flannelLease'>[];
 }
@@ -26,12 +34,12 @@ const flagOf = (runners: Runner[], flag: string) => runners.map(({ flags }) => f
 
 const COMPLAINTS = ['flannel-no-v2-config', 'flannel-no-v3-config', 'flannel-no-v2-api'] as const;
 
-function complaintsIn(facts: FactIndex): Known<'event'>[] {
+const complaintsIn = memoise((facts: FactIndex): Known<'event'>[] => {
   const hosts = unique(facts.all('event').flatMap(({ origin }) => origin.host ?? []));
   return hosts.flatMap((host) =>
     COMPLAINTS.flatMap((type) => standing(facts.host(host), type, 'flannel-started') ?? []),
   );
-}
+});
 
 /** etcd's v2 error names only as much of the key as it had to read. */
 function prefixMissedIn(facts: FactIndex): string | undefined {
@@ -92,3 +100,29 @@ export function flannelEtcd(facts: FactIndex, agents: Known<'daemonSet'>[]): Fla
     leases: leases.filter((lease) => lease.store === store),
   };
 }
+
+export const flannelEtcdOf = memoise(({ facts, network }: Topology) =>
+  network.ipam === 'flannel-etcd' ? flannelEtcd(facts, network.agents) : undefined,
+);
+
+/** One store's key <prefix>/config. */
+export interface ConfigKey {
+  store: EtcdStore;
+  prefix: string;
+  origin: Origin;
+}
+
+/** Where a config was found, read or written. */
+export function configKeys(facts: FactIndex): ConfigKey[] {
+  return [
+    ...facts.all('flannelLookup').filter(({ hasConfig }) => hasConfig),
+    ...facts
+      .all('flannelConfig')
+      .flatMap(({ store, location, origin }) =>
+        store === 'configmap' ? [] : { store, prefix: location, origin },
+      ),
+  ];
+}
+
+export const quoteKey = ({ origin, store, prefix }: ConfigKey, state: string): Quote =>
+  quoteValue(origin, `etcd ${STORE_TITLES[store]} store`, `${prefix}/config`, state);

@@ -7,6 +7,7 @@ import { KERNEL_VXLAN_PORT } from '@/lib/knowledge/cnis/profile';
 import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
 import { hasDeparted } from '@/lib/topology/departed';
 import { flannelDeviceOn } from '@/lib/topology/host';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import { standing } from '@/lib/topology/standing';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
@@ -21,6 +22,12 @@ const DEVICE_BACKENDS = new Map([
 ]);
 
 export const subnetEnvOn = ({ facts }: Machine): Known<'subnetEnv'> | undefined => facts.on('subnetEnv')[0];
+
+export const quoteSubnetEnv = ({ origin }: Known<'subnetEnv'>, subnet: string): Quote =>
+  quoteHost(origin, `FLANNEL_SUBNET is in ${subnet}`, subnet);
+
+export const quoteDevice = ({ origin, name }: Known<'link'>, ip: string): Quote =>
+  quoteHost(origin, `${name} has the address ${ip}`, ip);
 
 /** Commands in the evidence that copied subnet.env, each with the machine that got it. */
 export function subnetEnvCopies(facts: FactIndex, machines: Machines) {
@@ -38,7 +45,6 @@ export function deviceIsIn({ facts }: Machine, subnet: string): boolean {
 /** What the hosts hold, for machines whose range nothing else gives. A file that may be a copy does not count. */
 function hostBlocks({ facts, machines }: NetworkInput, known: Block[]): Block[] {
   const holders = new Set(known.map(({ machine }) => machine));
-  const copiedTo = new Set(subnetEnvCopies(facts, machines).map(({ to }) => to));
   const claims = groupBy(facts.all('subnetEnv'), ({ subnets }) => subnets[0]);
   const taken = new Set(known.map(({ cidr }) => cidr));
   return machines.all.flatMap((machine): Block[] => {
@@ -48,7 +54,7 @@ function hostBlocks({ facts, machines }: NetworkInput, known: Block[]): Block[] 
     const [subnet] = env?.subnets ?? [];
     const device = flannelDeviceOn(machine.facts);
     const uncontested =
-      subnet && claims.get(subnet)?.length === 1 && !taken.has(subnet) && !copiedTo.has(machine);
+      subnet && claims.get(subnet)?.length === 1 && !taken.has(subnet) && !machine.gotSubnetEnv;
     if (env && subnet && (deviceIsIn(machine, subnet) || (uncontested && !device?.addresses))) {
       return env.subnets.map((cidr) => ({ ...holder, cidr, origin: env.origin }));
     }
@@ -119,6 +125,7 @@ export function withHostEvidence(
   network: Omit<CniFacts, 'dataPath'>,
 ): Omit<CniFacts, 'dataPath'> {
   const { facts, machines } = input;
+  for (const { to } of subnetEnvCopies(facts, machines)) machines.amend(to, { gotSubnetEnv: true });
   const attachments = new Map(network.attachments);
   for (const { name, facts: own, node } of machines.all.filter((machine) => !hasDeparted(facts, machine))) {
     const known = attachments.get(name);

@@ -2,23 +2,21 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { backendOf, deviceOf } from '@/lib/knowledge/cnis/devices';
 import { flannel as profile } from '@/lib/knowledge/cnis/flannel';
+import type { Site } from '@/lib/knowledge/cnis/profile';
+import { isPartOf } from '@/lib/knowledge/cnis';
 import { familyOf, formatAddress, inAny, overlaps, toRange } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import { rangeSettings } from '@/lib/topology/range-settings';
+import type { ClusterView } from '@/lib/topology/topology';
 import { commonest } from '@/lib/util/collections';
 import { flannelEtcd, type FlannelEtcd } from './flannel-etcd';
 import { withHostEvidence } from './flannel-hosts';
 import { podCidrIpam } from './pod-cidr';
-import {
-  dataPathOf,
-  UNKNOWN_END,
-  type CniFacts,
-  type CniReader,
-  type DataPath,
-  type NetworkInput,
-} from './pod-network';
+import { dataPathOf, type CniFacts, type CniReader, type DataPath, type NetworkInput } from './pod-network';
 
 type Config = Known<'flannelConfig'>;
+
+export const usesFlannel = ({ network }: ClusterView): boolean => isPartOf(profile.id, network.cni);
 
 function k3sBackend(facts: FactIndex): string | undefined {
   const setting = facts.all('setting').find(({ area, name }) => area === 'k3s' && name === 'flannel-backend');
@@ -49,10 +47,16 @@ const networksOf = (config: Config | undefined) =>
   config ? rangeSettings(config.networks, 'flannel Network', config.origin) : [];
 
 /** The others are the same net-conf.json, read from a host's disk. */
-export const isInCluster = ({ location }: Config): boolean => /^[\w-]+\/[\w-]+$/.test(location);
+const isInCluster = ({ location }: Config): boolean => /^[\w-]+\/[\w-]+$/.test(location);
+
+export function flannelConfigMapOf({ network: { flannelConfig } }: ClusterView): Site['configMap'] {
+  const [namespace, name] =
+    flannelConfig && isInCluster(flannelConfig) ? flannelConfig.location.split('/') : [];
+  return namespace && name ? { namespace, name } : undefined;
+}
 
 /** An upgrade can leave the old namespace's ConfigMap behind, so prefer the one that the agent mounts. */
-export function flannelConfigMap(facts: FactIndex, agents: Known<'daemonSet'>[]): Config | undefined {
+function flannelConfigMap(facts: FactIndex, agents: Known<'daemonSet'>[]): Config | undefined {
   const configs = facts.all('flannelConfig').filter(({ store }) => store === 'configmap');
   const mounted = agents.flatMap(({ namespace, configMaps = [] }) =>
     configMaps.map((name) => `${namespace}/${name}`),
@@ -80,11 +84,7 @@ function withKubeSubnetManager(input: NetworkInput, config: Config | undefined):
   const ownPools = networksOf(config)
     .filter(({ cidr }) => !ipam.pools.some((pool) => overlaps(pool.cidr, cidr)))
     .map((range) => ({ ...range, blockSize: input.ranges.nodeMask[familyOf(range.cidr)] }));
-  return {
-    ...ipam,
-    pools: [...ipam.pools, ...ownPools],
-    attachments,
-  };
+  return { ...ipam, pools: [...ipam.pools, ...ownPools], attachments };
 }
 
 function leaseLength(config: Config | undefined, network: string): number {
@@ -106,13 +106,14 @@ function withEtcdLeases(
       ? machines.place({ name: endpoint, hosts: [endpoint], origin })
       : machines.find(endpoint ?? '');
     if (machine) {
-      const end = {
+      attachments.set(machine.name, {
         endpoint: endpoint ?? null,
         backend: backend ?? null,
         vni: vni ?? null,
+        port: null,
         vtepMac: vtepMac ?? null,
-      };
-      attachments.set(machine.name, { ...UNKNOWN_END, ...end, origin });
+        origin,
+      });
     }
     const holder = machine?.name ?? endpoint ?? 'an unknown host';
     return subnets.map((cidr) => ({ cidr, machine, holder, kind: 'lease' as const, origin }));
@@ -158,7 +159,11 @@ export const flannelReader: CniReader = {
       input,
       etcd ? withEtcdLeases(input, etcd) : withKubeSubnetManager(input, config),
     );
-    return { ...network, dataPath: pathInUse(input.facts, config, network.attachments) };
+    return {
+      ...network,
+      flannelConfig: config,
+      dataPath: pathInUse(input.facts, config, network.attachments),
+    };
   },
   byConfiguration: ({ facts, install }) =>
     install.profile.cni?.builtIn &&
@@ -176,7 +181,7 @@ export const flannelReader: CniReader = {
     return device ? { device } : undefined;
   },
   addressesOf({ network }, machine, block) {
-    const backend = network.attachments.get(machine.name)?.backend;
+    const backend = machine.end?.backend;
     if (!backend || !block) return [];
     if (flannelDeviceFor(backend, null)) return [addressIn(block, 0n)];
     // The node's first pod makes the bridge. Canal has none.

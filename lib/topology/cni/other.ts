@@ -5,10 +5,9 @@ import type { CniProfile, Settings } from '@/lib/knowledge/cnis/profile';
 import { rangeSettings } from '@/lib/topology/range-settings';
 import { cniOfAgent } from './agents';
 import { podCidrIpam, statedPools } from './pod-cidr';
-import { dataPathOf, UNKNOWN_END, type CniFacts, type CniReader, type NetworkInput } from './pod-network';
+import { dataPathOf, UNKNOWN_END, type Addressing, type CniReader, type NetworkInput } from './pod-network';
 
 type Agent = Known<'daemonSet'>;
-type Ipam = Pick<CniFacts, 'ipam' | 'pools' | 'blocks'>;
 
 /** Defaults hold only for an agent whose spec was seen. */
 const settingsOf = (agent: Agent): Settings =>
@@ -16,7 +15,7 @@ const settingsOf = (agent: Agent): Settings =>
     cniProfile(cniOfAgent(agent)).settings?.(agent.flags ?? {}, agent.env ?? {})) ??
   {};
 
-function fromNodes(input: NetworkInput, { nodeRanges }: CniProfile): Ipam {
+function fromNodes(input: NetworkInput, { nodeRanges }: CniProfile): Addressing {
   const ipam = podCidrIpam(input);
   if (!nodeRanges) return ipam;
   const overridden = input.machines.nodes.flatMap((machine) =>
@@ -32,7 +31,7 @@ function fromNodes(input: NetworkInput, { nodeRanges }: CniProfile): Ipam {
   return { ...ipam, blocks: [...rest, ...overridden] };
 }
 
-function ipamOf(input: NetworkInput, profile: CniProfile, agents: Agent[]): Ipam {
+function ipamOf(input: NetworkInput, profile: CniProfile, agents: Agent[]): Addressing {
   // podCIDRs are shown as all that is known. Checks must not take them for the pods' real ranges.
   if (profile.id === 'unknown') return { ...podCidrIpam(input), ipam: 'unknown' };
   if (profile.ipam === 'podCIDR') return fromNodes(input, profile);

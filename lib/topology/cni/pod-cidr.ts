@@ -1,7 +1,7 @@
 import { originOf } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
 import { statedRanges } from '@/lib/topology/range-settings';
-import type { Block, CniFacts, NetworkInput, Pool } from './pod-network';
+import type { Addressing, Block, NetworkInput, Pool } from './pod-network';
 
 export const podCidrBlocks = ({ machines }: Pick<NetworkInput, 'machines'>): Block[] =>
   machines.nodes.flatMap((machine) =>
@@ -19,7 +19,7 @@ export const statedPools = ({ facts }: NetworkInput): Pool[] =>
   statedRanges(facts, 'pool').map((range) => ({ ...range, blockSize: null }));
 
 /** Addresses as the controller manager hands them out, for the CNIs that follow `spec.podCIDR`. */
-export function podCidrIpam(input: NetworkInput): Pick<CniFacts, 'ipam' | 'pools' | 'blocks'> {
+export function podCidrIpam(input: NetworkInput): Addressing {
   const { cluster, nodeMask } = input.ranges;
   return {
     ipam: 'podCIDR',

@@ -5,6 +5,7 @@ import type { Backend } from '@/lib/knowledge/cnis/profile';
 import type { Install } from '@/lib/topology/install';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import type { RangeSetting, RangeSettings } from '@/lib/topology/range-settings';
+import { unique } from '@/lib/util/collections';
 
 /** How packets cross between nodes. */
 export interface DataPath {
@@ -58,6 +59,8 @@ export interface PodNetwork {
   acrossSubnetsOnly?: boolean;
   /** Null when its settings turn BGP off, and absent when they do not say. */
   bgpPort?: number | null;
+  /** The config that flannel reads, in its ConfigMap or in etcd. */
+  flannelConfig?: Known<'flannelConfig'>;
   /** The DaemonSets that run this CNI's agent. */
   agents: Known<'daemonSet'>[];
 }
@@ -72,6 +75,8 @@ export interface NetworkInput {
 type Detected = Pick<PodNetwork, 'cni' | 'agents'>;
 
 export type CniFacts = Omit<PodNetwork, keyof Detected>;
+
+export type Addressing = Pick<PodNetwork, 'ipam' | 'pools' | 'blocks'>;
 
 /** A route to a peer's pods. */
 export interface Way {
@@ -118,6 +123,9 @@ export function dataPathOf(
     mtu: set.mtu ?? null,
   };
 }
+
+export const holdersOf = (blocks: readonly Block[]): Machine[] =>
+  unique(blocks.flatMap(({ machine }) => machine ?? []));
 
 /** Without a list of Nodes, any holder may still be one. */
 export const isCurrent = ({ facts, machines }: NetworkInput, name: string | null): boolean =>

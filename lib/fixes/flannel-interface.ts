@@ -1,20 +1,21 @@
-import { chain } from '@/lib/fixes/commands';
-import { onEach, restartAgent, restartKubelet } from '@/lib/fixes/services';
+import { chain } from './commands';
+import { onEach, restartAgent, restartKubelet } from './services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { familyOf, ofFamily } from '@/lib/net/range';
 import { flannelVersion } from '@/lib/topology/cni/agents';
-import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import { unique } from '@/lib/util/collections';
+import { unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
-import type { End } from './ends';
+import { betterAddress, type End } from '@/lib/topology/cni/flannel-ends';
 
-/** The node's own address, when it is not the one that flannel chose. */
-export const betterAddress = ({ machine, ip }: End): string | undefined =>
-  ofFamily(machine.node?.internalIps ?? machine.addresses, familyOf(ip)).find(
-    (own) => own !== ip && own !== NAT_ADDRESS,
-  );
+export function showEnds({ annotations }: End, text: string): FixStep {
+  const path = `.metadata.annotations.${annotations.prefix.replaceAll('.', '\\.')}public-ip`;
+  return {
+    text,
+    command: sh`kubectl get nodes -o ${`custom-columns=NAME:.metadata.name,PUBLIC-IP:${path}`}`,
+  };
+}
 
 function findInterface(end: End, then: string): FixStep {
   const address = betterAddress(end);
@@ -49,31 +50,29 @@ function pinByPattern(end: End, { network, machines }: Topology): FixStep[] {
     .filter((ip) => ip !== end.ip);
   const prefixes = unique(addresses.map((ip) => ip.replace(/\d+$/, '').replaceAll('.', '\\.')));
   const pinned = network.agents.some(({ flags }) => flags?.iface ?? flags?.['iface-regex']);
-  const editable = network.agents.map(({ namespace = 'kube-system', name }) => [
-    '-n',
-    namespace,
-    `daemonset/${name}`,
-  ]);
+  const editable = network.agents.map(
+    ({ namespace = 'kube-system', name }) => sh`-n ${namespace} daemonset/${name}`,
+  );
   if (pinned || prefixes.length === 0 || !betterAddress(end)) {
     const edit = {
       text: "Name that interface in flanneld's --iface flag. Its pods restart one by one.",
-      command: chain(...editable.map((target) => sh`kubectl edit ${target}`)),
+      command: chain(...editable.map((target) => `kubectl edit ${target}`)),
     };
     return [findInterface(end, 'Its name may differ between nodes: --iface can be repeated.'), edit];
   }
-  const setting = `FLANNELD_IFACE_REGEX=^(${prefixes.join('|')})`;
+  const setting = sh`${`FLANNELD_IFACE_REGEX=^(${prefixes.join('|')})`}`;
   return [
     {
       text: "Make flannel choose the interface on the nodes' own network. Its pods restart one by one.",
-      command: chain(...editable.map((target) => sh`kubectl set env ${target} -c '*flannel*' ${setting}`)),
+      command: chain(...editable.map((target) => `kubectl set env ${target} -c '*flannel*' ${setting}`)),
     },
   ];
 }
 
-export function pinInterface(ends: End[], topology: Topology): FixStep[] {
+export function pinInterface(ends: NonEmpty<End>, topology: Topology): FixStep[] {
   const { network, install } = topology;
   const [first] = ends;
-  if (!first) return [];
+
   const byInstaller = install.fixes.cni?.flannelInterface?.(network.cni);
   if (byInstaller && !install.profile.cni?.builtIn) return [findInterface(first, byInstaller)];
   if (byInstaller && network.agents.length === 0) {

@@ -1,14 +1,13 @@
+import { NAT_ADDRESS } from '@/lib/topology/host';
 import { quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FlannelAnnotations } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import type { FixStep } from '@/lib/knowledge/fix';
-import { familyOf } from '@/lib/net/range';
+import { familyOf, ofFamily } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { memoise } from '@/lib/util/memoise';
-import { sh } from '@/lib/util/shell';
 
 /** A machine and the address that its flanneld advertises to the others. */
 export interface End {
@@ -22,37 +21,28 @@ export interface End {
 
 const PREFIX = 'flannel.alpha.coreos.com/';
 
-export const usesFlannel = ({ network }: Topology): boolean =>
-  network.cni === 'flannel' || network.cni === 'canal';
-
 /** A Node that has stopped reporting is left out: its address may since have gone to its replacement. */
-export const advertisedEnds = memoise(({ machines, network }: Topology): End[] => {
-  return machines.all.flatMap((machine) => {
-    const { name, node, host } = machine;
-    const { endpoint: ip, backend, origin } = network.attachments.get(name) ?? {};
+export const advertisedEnds = memoise(({ machines }: Topology): End[] =>
+  machines.all.flatMap((machine) => {
+    const { name, node, host, end } = machine;
+    const { endpoint: ip, backend, origin } = end ?? {};
     // An unnamed host may be one of the Nodes, seen twice.
     const mayBeNode = name === UNNAMED_HOST && machines.nodes.some((other) => other.node.flannel?.publicIp);
     if (!ip || !origin || !(node?.flannel ?? host) || mayBeNode || isSilent(machine)) return [];
     const key = familyOf(ip) === 4 ? 'publicIp' : 'publicIpv6';
     const annotations = { prefix: PREFIX, backend: backend ?? undefined, ...node?.flannel, [key]: ip };
     return { name, machine, ip, annotations, origin };
-  });
-});
+  }),
+);
 
 export function quoteEnd({ name, annotations, ip, origin }: End): Quote {
   if (origin.host) return quoteHost(origin, `flannel's tunnel endpoint is ${ip}`, ip);
-  return quoteValue(
-    origin,
-    `Node ${name}`,
-    `${annotations.prefix}${annotations.publicIp ? 'public-ip' : 'public-ipv6'}`,
-    ip,
-  );
+  const key = annotations.publicIp ? 'public-ip' : 'public-ipv6';
+  return quoteValue(origin, `Node ${name}`, annotations.prefix + key, ip);
 }
 
-export function showEnds({ annotations }: End, text: string): FixStep {
-  const path = `.metadata.annotations.${annotations.prefix.replaceAll('.', '\\.')}public-ip`;
-  return {
-    text,
-    command: sh`kubectl get nodes -o ${`custom-columns=NAME:.metadata.name,PUBLIC-IP:${path}`}`,
-  };
-}
+/** The node's own address, when it is not the one that flannel chose. */
+export const betterAddress = ({ machine, ip }: End): string | undefined =>
+  ofFamily(machine.node?.internalIps ?? machine.addresses, familyOf(ip)).find(
+    (own) => own !== ip && own !== NAT_ADDRESS,
+  );

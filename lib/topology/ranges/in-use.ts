@@ -1,16 +1,10 @@
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import { holdsPodRange, isPodBridge } from '@/lib/knowledge/cnis/devices';
-import type { FixStep } from '@/lib/knowledge/fix';
 import { contains, familyOf, inAny, toRange } from '@/lib/net/range';
 import { podSpace } from '@/lib/topology/overlaps';
 import { statedRanges, type RangeSetting } from '@/lib/topology/range-settings';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy } from '@/lib/util/collections';
-
-const SEE_PODS: FixStep = {
-  text: 'See whether pods have addresses in that range.',
-  command: 'kubectl get pods -A -o wide',
-};
+import { uniqueBy } from '@/lib/util/collections';
 
 /** The routes by which a host reaches pods: its bridge's, and those of Calico's and Cilium's blocks. */
 function routedRanges({ facts }: Topology): RangeSetting[] {
@@ -30,11 +24,7 @@ function routedRanges({ facts }: Topology): RangeSetting[] {
       addresses.map(({ subnet }) => ({ cidr: subnet, definedBy: `${name}'s address`, origin })),
     ),
   ];
-  return [
-    ...groupBy(ranges, ({ cidr }) =>
-      toRange(cidr).bits < 31 && familyOf(cidr) === 4 ? cidr : undefined,
-    ).values(),
-  ].map(([first]) => first);
+  return uniqueBy(ranges, ({ cidr }) => (toRange(cidr).bits < 31 && familyOf(cidr) === 4 ? cidr : undefined));
 }
 
 function defaultRange({ install, podAddresses }: Topology): RangeSetting[] {
@@ -47,12 +37,9 @@ function defaultRange({ install, podAddresses }: Topology): RangeSetting[] {
 
 /**
  * The ranges that pods take addresses from. Where the CNI's own are not in the evidence, the cluster's range is the
- * best guess, unless pods are seen elsewhere; `settle` then says how to be sure.
+ * best guess, unless pods are seen elsewhere; it is `unconfirmed` while none is seen in it.
  */
-export function podRanges(topology: Topology): {
-  ranges: RangeSetting[];
-  settle?: FixStep;
-} {
+export function podRanges(topology: Topology): { ranges: RangeSetting[]; unconfirmed?: true } {
   const { network, ranges, podAddresses } = topology;
   const known = podSpace(network);
   if (network.ipam !== 'unknown' && known.length > 0) return { ranges: known };
@@ -62,7 +49,7 @@ export function podRanges(topology: Topology): {
   if (guessed.length === 0) return { ranges: [...defaultRange(topology), ...routed] };
   if (routed.length > 0) return { ranges: routed.some(({ cidr }) => inAny(spans, cidr)) ? guessed : routed };
   const addresses = podAddresses.filter(({ ip }) => spans.some(({ family }) => family === familyOf(ip)));
-  if (addresses.length === 0) return { ranges: guessed, settle: SEE_PODS };
+  if (addresses.length === 0) return { ranges: guessed, unconfirmed: true };
   return { ranges: addresses.some(({ ip }) => inAny(spans, ip)) ? guessed : [] };
 }
 

@@ -1,12 +1,8 @@
+/** The flanneld service of the OS package. */
 import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, runs, serviceOn, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-
-export const FLANNEL_GUIDE = {
-  title: 'How the kubelet, the CNI and flannel fit together',
-  path: '/guides/flannel',
-};
 
 /** The endpoints that the OS package's flanneld is given on a host. */
 export const etcdEndpointsOn = ({ facts }: Machine): Known<'setting'> | undefined =>

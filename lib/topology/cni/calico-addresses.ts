@@ -3,13 +3,13 @@ import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/qu
 import { originOf, type Known } from '@/lib/evidence/known';
 import { canonicalCidr, canonicalIp, contains, familyOf, likelySubnet, ofFamily } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
-import { agentPodOn } from '@/lib/topology/cni/agents';
+import { agentPodOn } from './agents';
 import { NAT_ADDRESS } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique } from '@/lib/util/collections';
-import { downSessions, type DownSession } from '@/lib/topology/cni/calico-sessions';
+import { groupBy, only, unique, uniqueBy } from '@/lib/util/collections';
+import { downSessions, type DownSession } from './calico-sessions';
 
 /** Devices whose addresses are the same on many hosts, or reach no other. */
 const LOCAL_DEVICE =
@@ -26,8 +26,10 @@ interface Detected {
 export interface WrongAddress {
   name: string;
   ip: string;
-  /** Completes "It is …". */
-  why: string;
+  why: 'shared' | 'local' | 'nat' | 'virtual' | 'apart';
+  device?: string;
+  /** The node that Calico says has it too. */
+  holder?: string;
   /** The address that its kubelet reports. */
   expected: string | undefined;
   certain: boolean;
@@ -40,16 +42,8 @@ function annotated(machine: Machine): Detected | undefined {
   const { node } = machine;
   const address = node?.calico?.addresses.find(({ ip }) => familyOf(ip) === 4);
   if (!node || !address) return undefined;
-  return {
-    machine,
-    ...address,
-    quote: quoteValue(
-      originOf(node, 'calico'),
-      `Node ${node.name}`,
-      'projectcalico.org/IPv4Address',
-      address.ip,
-    ),
-  };
+  const [origin, key] = [originOf(node, 'calico'), 'projectcalico.org/IPv4Address'];
+  return { machine, ...address, quote: quoteValue(origin, `Node ${node.name}`, key, address.ip) };
 }
 
 function logged(machine: Machine): Detected | undefined {
@@ -60,30 +54,23 @@ function logged(machine: Machine): Detected | undefined {
 }
 
 /** In a full mesh, the one address that is no node's belongs to the one node that has no session. */
-function peerLeftOver({ machine, address, peer }: DownSession, { machines }: Topology): Machine | undefined {
+function peerLeftOver({ machine, peer }: DownSession, { machines }: Topology): Machine | undefined {
   if (peer ?? !machine.facts.whole('bgpPeer')) return peer;
   const peers = machine.facts.on('bgpPeer').map((session) => machines.find(session.address));
   const listed = new Set(peers);
-  const [only, other] = machines.all.filter(
-    (node) => node !== machine && nodeIpOf(node) && !listed.has(node),
-  );
-  return !other && peers.filter((known) => !known).length === 1 && familyOf(address) === 4 ? only : undefined;
+  const absent = machines.all.filter((node) => node !== machine && nodeIpOf(node) && !listed.has(node));
+  return peers.filter((known) => !known).length === 1 ? only(absent) : undefined;
 }
 
 function detectedAddresses(down: DownSession[], topology: Topology): Detected[] {
-  const detected = new Map<Machine, Detected>();
-  for (const machine of topology.machines.all) {
-    const own = annotated(machine) ?? logged(machine);
-    if (own) detected.set(machine, own);
-  }
-  for (const [ip, [session]] of groupBy(down, ({ address }) =>
-    familyOf(address) === 4 ? address : undefined,
-  )) {
+  const own = topology.machines.all.flatMap((machine) => annotated(machine) ?? logged(machine) ?? []);
+  const sessions = uniqueBy(down, ({ address }) => (familyOf(address) === 4 ? address : undefined));
+  const byPeers = sessions.flatMap((session) => {
+    const { address: ip, quote } = session;
     const machine = peerLeftOver(session, topology);
-    if (machine && !detected.has(machine))
-      detected.set(machine, { machine, ip, subnet: likelySubnet(ip), quote: session.quote });
-  }
-  return [...detected.values()];
+    return machine ? { machine, ip, subnet: likelySubnet(ip), quote } : [];
+  });
+  return uniqueBy([...own, ...byPeers], ({ machine }) => machine);
 }
 
 interface Cluster {
@@ -96,21 +83,24 @@ interface Cluster {
   troubled: Set<Machine | string>;
 }
 
-function reasonAgainst(detected: Detected, link: Known<'link'> | undefined, cluster: Cluster) {
+type Reason = Pick<WrongAddress, 'why' | 'device' | 'certain'>;
+
+function reasonAgainst(
+  detected: Detected,
+  link: Known<'link'> | undefined,
+  cluster: Cluster,
+): Reason | undefined {
   const { machine, ip, subnet, device = link?.name } = detected;
   const { machines, install, network } = cluster.topology;
   const expected = nodeIpOf(machine);
-  if ((cluster.holders.get(ip)?.length ?? 0) > 1)
-    return { why: 'also the address of another node', certain: true };
+  if ((cluster.holders.get(ip)?.length ?? 0) > 1) return { why: 'shared', certain: true };
   if (ip === expected && !LOCAL_DEVICE.test(device ?? '')) return undefined;
   if (machines.all.length < 2 && machine.node) return undefined;
-  if (device && LOCAL_DEVICE.test(device))
-    return { why: `on ${device}, which no other node reaches`, certain: true };
+  if (device && LOCAL_DEVICE.test(device)) return { why: 'local', device, certain: true };
   if (!expected) return undefined;
-  if (ip === NAT_ADDRESS) return { why: "the hypervisor's NAT address", certain: true };
+  if (ip === NAT_ADDRESS) return { why: 'nat', certain: true };
   const isSecondary = link?.addresses?.some((other) => other.ip === expected) ?? false;
-  if (isSecondary || ip === hostOf(install.apiEndpoint ?? ''))
-    return { why: 'a virtual address, which can move to another node', certain: true };
+  if (isSecondary || ip === hostOf(install.apiEndpoint ?? '')) return { why: 'virtual', certain: true };
   const isUp =
     cluster.established.has(ip) || machine.facts.on('bgpPeer').some(({ established }) => established);
   const isTroubled =
@@ -122,18 +112,14 @@ function reasonAgainst(detected: Detected, link: Known<'link'> | undefined, clus
     cluster.neighbours.size > 1 &&
     !contains(subnet, expected);
   if (isUp || !(isTroubled || isAlone)) return undefined;
-  return {
-    why: `${device ? `on ${device}, ` : ''}not on the network that the nodes use`,
-    certain: isTroubled && isAlone,
-  };
+  return { why: 'apart', device, certain: isTroubled && isAlone };
 }
 
 function clusterOf(detected: Detected[], down: DownSession[], topology: Topology): Cluster {
   const known = new Set(detected.map(({ machine }) => machine));
-  const others = topology.machines.all
-    .filter((machine) => !known.has(machine))
-    .map(nodeIpOf)
-    .filter(isPresent);
+  const others = topology.machines.all.flatMap((machine) =>
+    known.has(machine) ? [] : (nodeIpOf(machine) ?? []),
+  );
   return {
     topology,
     holders: groupBy(detected, ({ ip }) => ip),
@@ -156,24 +142,11 @@ function clashes({ facts, machines, network }: Topology): WrongAddress[] {
     const ip = canonicalIp(address);
     if (!event || !ip || agentPodOn(machine, network.agents)?.ready) return [];
     const other = machines.find(holder);
-    const common = { ip, certain: true, quotes: [quoteEvent(event)] };
-    const own = {
-      ...common,
-      name: machine.name,
-      expected: nodeIpOf(machine),
-      why: `also the address of ${holder}`,
-    };
+    const common = { ip, why: 'shared' as const, certain: true, quotes: [quoteEvent(event)] };
+    const own = { ...common, name: machine.name, expected: nodeIpOf(machine), holder };
     const isHoldersOwn = other ? nodeIpOf(other) === ip : facts.wholeListing('node') !== undefined;
     if (isHoldersOwn || own.expected === ip) return [own];
-    return [
-      own,
-      {
-        ...common,
-        name: other?.name ?? holder,
-        expected: other && nodeIpOf(other),
-        why: 'also the address of another node',
-      },
-    ];
+    return [own, { ...common, name: other?.name ?? holder, expected: other && nodeIpOf(other) }];
   });
 }
 

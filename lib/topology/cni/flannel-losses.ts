@@ -1,12 +1,15 @@
 /** What flanneld set up on a host, and is no longer there. */
+import { hasJoined } from '@/lib/topology/membership';
+import { isStarting } from '@/lib/topology/node-status';
 import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { PeerTable } from '@/lib/evidence/facts';
 import { contains, inAny } from '@/lib/net/range';
-import { flannelDeviceFor } from '@/lib/topology/cni/flannel';
-import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
-import type { Block } from '@/lib/topology/cni/pod-network';
-import { flannelDeviceOn } from '@/lib/topology/host';
+import { complaintOn } from '@/lib/topology/standing';
+import { memoise } from '@/lib/util/memoise';
+import { flannelDeviceFor } from './flannel';
+import { SUBNET_ENV, subnetEnvOn } from './flannel-hosts';
+import { exists, flannelDeviceOn } from '@/lib/topology/host';
 import { absenceOf, routesOn } from '@/lib/topology/host-network';
 import { hostComparisons, type HostComparison } from '@/lib/topology/links/differences';
 import { isAdvertised } from '@/lib/topology/links/expected';
@@ -35,8 +38,8 @@ const lost = (what: string, origin: Origin, text: string): Loss => ({
 });
 
 /** The name that flannel's device should have; undefined where it may have none. */
-function expectedDevice({ network }: Topology, machine: Machine): string | undefined {
-  const end = network.attachments.get(machine.name);
+function expectedDevice(machine: Machine, { network }: Topology): string | undefined {
+  const { end } = machine;
   const backend = end?.backend ?? network.dataPath?.backend;
   if (backend) return flannelDeviceFor(backend, end?.vni ?? network.dataPath?.vni);
   const { mtu, networks = [] } = subnetEnvOn(machine) ?? {};
@@ -44,9 +47,9 @@ function expectedDevice({ network }: Topology, machine: Machine): string | undef
   return mtu && !UNWRAPPED_MTUS.includes(mtu) && !hasDirectRoutes ? 'flannel.1' : undefined;
 }
 
-export function lostDevice(topology: Topology, machine: Machine): Loss | undefined {
+function lostDevice(machine: Machine, topology: Topology): Loss | undefined {
   const device = flannelDeviceOn(machine.facts);
-  const name = device?.name ?? expectedDevice(topology, machine);
+  const name = device?.name ?? expectedDevice(machine, topology);
   const absence = name && absenceOf(machine.facts, name);
   if (absence) return lost(name, absence, `${name} does not exist.`);
   if (device?.up === false)
@@ -57,14 +60,16 @@ export function lostDevice(topology: Topology, machine: Machine): Loss | undefin
 }
 
 /** The subnets that every flannel host should have a route to. */
-export const advertisedBlocks = (topology: Topology): Block[] =>
-  topology.network.blocks.filter((block) => isAdvertised(topology, block));
+const advertisedBlocks = memoise((topology: Topology) =>
+  topology.network.blocks.filter((block) => isAdvertised(topology, block)),
+);
 
 /** Whether the evidence shows that flannel has other nodes to route to. */
-export function hasPeers({ facts, machines, network }: Topology): boolean {
-  const routed = facts.all('route').filter(({ device, via }) => via && isFlannels(device));
-  return routed.length > 0 || machines.all.filter(({ name }) => network.attachments.has(name)).length > 1;
-}
+const hasPeers = memoise(
+  ({ facts, machines }: Topology) =>
+    facts.all('route').some(({ device, via }) => via && isFlannels(device)) ||
+    machines.all.filter(({ end }) => end).length > 1,
+);
 
 const ENTRY_NAMES = { route: 'route to', neighbour: 'neighbour entry for', fdb: 'forwarding entry for' };
 const TABLE_NAMES = {
@@ -90,15 +95,9 @@ function lostByCount({ tallies, wrong }: HostComparison, ...kinds: PeerTable[]):
   return undefined;
 }
 
-export function lostRoutes(
-  topology: Topology,
-  machine: Machine,
-  advertised: Block[],
-  peersExist: boolean,
-): Loss | undefined {
-  const { network } = topology;
+function lostRoutes(machine: Machine, topology: Topology): Loss | undefined {
   const table = machine.facts.whole('route', '4');
-  const backend = network.attachments.get(machine.name)?.backend ?? network.dataPath?.backend ?? 'vxlan';
+  const backend = machine.end?.backend ?? topology.network.dataPath?.backend ?? 'vxlan';
   const comparison = hostComparisons(topology).get(machine.name);
   if (!table || !comparison || (backend !== 'host-gw' && !flannelDeviceFor(backend, null))) return undefined;
   const routes = routesOn(machine.facts);
@@ -115,14 +114,14 @@ export function lostRoutes(
     return { ...lost(`its route to ${list(peers, 3)}`, table, text), peers };
   }
   const leadsToPods = routes.some(({ to, via, device }) => isFlannels(device) || (via && !to.endsWith('/0')));
-  const knowsPeers = advertised.some((block) => block.machine !== machine);
-  return peersExist && !knowsPeers && !leadsToPods
+  const knowsPeers = advertisedBlocks(topology).some((block) => block.machine !== machine);
+  return !leadsToPods && !knowsPeers && hasPeers(topology)
     ? lost('its routes to other nodes', table, "The routing table has no route to other nodes' pods.")
     : undefined;
 }
 
 /** A route through the device leads nowhere without the entries that name the peer's MAC and host. */
-export function lostEntries({ facts }: Machine): Loss | undefined {
+function lostEntries({ facts }: Machine): Loss | undefined {
   const device = routesOn(facts).find(
     (route) => route.via && /^flannel\.\d/.test(route.device ?? ''),
   )?.device;
@@ -136,7 +135,7 @@ export function lostEntries({ facts }: Machine): Loss | undefined {
 }
 
 /** Entries for single peers that are gone or lead elsewhere. A neighbour with another MAC is a stale VTEP. */
-export function lostPeerEntries(topology: Topology, { name }: Machine): Loss | undefined {
+function lostPeerEntries({ name }: Machine, topology: Topology): Loss | undefined {
   const comparison = hostComparisons(topology).get(name);
   const counted = comparison && lostByCount(comparison, 'neighbour', 'fdb');
   if (!comparison || counted) return counted;
@@ -155,4 +154,29 @@ export function lostPeerEntries(topology: Topology, { name }: Machine): Loss | u
   const text = actual ? `${actual}, in place of ${expected}` : `There is no entry "${expected}".`;
   const isOneKind = gone.every((entry) => entry.what === what);
   return { ...lost(`its ${isOneKind ? what : 'entries for'} ${list(peers, 3)}`, origin, text), peers };
+}
+
+/** flanneld has run there since the last boot, as far as the evidence shows. */
+function holdsSubnet(machine: Machine): boolean {
+  const { facts, node, end } = machine;
+  if (hasJoined(machine) === false || isStarting(machine) || node?.flannel === null) return false;
+  if (subnetEnvOn(machine)) return true;
+  if (exists(facts, SUBNET_ENV)?.is === false || complaintOn(machine, 'subnet-env-missing')) return false;
+  return (
+    !!end?.backend ||
+    flannelDeviceOn(facts) !== undefined ||
+    facts.on('link').some(({ name }) => name === 'cni0') ||
+    routesOn(facts).some(({ device }) => device === 'cni0')
+  );
+}
+
+/** The most basic of what it lacks, going by what its peers advertise. */
+export function lossOn(machine: Machine, topology: Topology): Loss | undefined {
+  if (machine.gotSubnetEnv || !holdsSubnet(machine)) return undefined;
+  return (
+    lostDevice(machine, topology) ??
+    lostRoutes(machine, topology) ??
+    lostEntries(machine) ??
+    lostPeerEntries(machine, topology)
+  );
 }
