@@ -2,10 +2,14 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
-import type { Known } from '@/lib/evidence/known';
+import type { Known, Sourced } from '@/lib/evidence/known';
+import { isLater, isSince, newestOf } from '@/lib/evidence/order';
 import { memoise } from '@/lib/util/memoise';
 import { eventsOn } from './host';
-import { isLater } from '@/lib/evidence/order';
+
+/** Whether a message is known to be newer than a state that contradicts it. Otherwise the state counts. */
+export const outdates = (said: Sourced | undefined, state: Sourced): boolean =>
+  said !== undefined && isLater(said.origin, state.origin) && !isSince(state.origin, said.origin);
 
 /** Where the evidence last shows that a device is not there, unless the device is seen after that. */
 export function absenceOf(facts: HostFacts, device: string): Origin | undefined {
@@ -39,6 +43,12 @@ export const digestsOn = oncePerHost((facts: HostFacts): Known<'tableDigest'>[] 
   });
 });
 
+/** Without those that a later listing has replaced. */
+export function routingRulesOn(facts: HostFacts): Known<'routingRule'>[] {
+  const listing = facts.whole('routingRule');
+  return facts.on('routingRule').filter(({ origin }) => !listing || !isLater(listing, origin));
+}
+
 const restartsIn = memoise((facts: FactIndex): Origin[] =>
   facts
     .all('event')
@@ -57,7 +67,7 @@ const AFTER_ALL = '~';
 export function sysctlOn(facts: HostFacts, ...keys: string[]): Known<'setting'> | undefined {
   const settings = facts.on('setting').filter(({ area, name }) => area === 'sysctl' && keys.includes(name));
   const running = settings.filter((setting) => setting.running);
-  if (running.length > 0) return running.reduce((a, b) => (isLater(b.origin, a.origin) ? b : a));
+  if (running.length > 0) return newestOf(running);
   return settings.reduce<Known<'setting'> | undefined>(
     (a, b) => (a && orderOf(a) > orderOf(b) ? a : b),
     undefined,

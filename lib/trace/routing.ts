@@ -1,6 +1,4 @@
 /** The hops that a host's routing decides: to and from its pods, forwarding, and the route to another node. */
-import { cutOffOn } from '@/lib/checks/overlay/pod-bridge-down';
-import { quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOfDevice, isPodBridge } from '@/lib/knowledge/cnis/devices';
@@ -10,6 +8,8 @@ import { linksOn, routesOn, sysctlOn } from '@/lib/topology/host-network';
 import { showRoute, type Entry } from '@/lib/topology/links/entries';
 import { HostTables } from '@/lib/topology/links/host-tables';
 import { FORWARDING } from '@/lib/topology/links/measure-hosts';
+import { cutOffOn } from '@/lib/topology/links/pod-bridge';
+import { quoteHost } from '@/lib/topology/quote';
 import { sh } from '@/lib/util/shell';
 import { fails, judgeEntry, passes, unknown, type End, type Judgement, type Leg } from './leg';
 

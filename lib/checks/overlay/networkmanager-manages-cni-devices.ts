@@ -1,16 +1,15 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { machineCheck } from '@/lib/checks/machine-check';
 import { chain } from '@/lib/fixes/commands';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { CNIS } from '@/lib/knowledge/cnis';
 import { deviceMatcher } from '@/lib/knowledge/cnis/devices';
 import { eventsOn } from '@/lib/topology/host';
-import { isLater } from '@/lib/evidence/order';
+import { outdates } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import { isNonEmpty, unique, namesOf } from '@/lib/util/collections';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
+import { namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { faultsOnHosts } from './hosts';
 
 /** Other CNIs may leave their devices to NetworkManager by intent. */
 const TUNNELLING = CNIS.filter(({ backends }) => backends);
@@ -25,8 +24,7 @@ function heldOn({ facts }: Machine) {
   const isLeftAlone = (state = '') => ['unmanaged', 'external'].includes(state);
   const held = listed.filter(({ networkManager }) => !isLeftAlone(networkManager));
   const logged = eventsOn(facts, 'networkmanager-took-device').filter(
-    ({ subject, origin }) =>
-      isOfCni(subject) && (held.length > 0 || listed.every((link) => isLater(origin, link.origin))),
+    (event) => isOfCni(event.subject) && (held.length > 0 || listed.every((link) => outdates(event, link))),
   );
   const devices = unique([
     ...held.map(({ name }) => name),
@@ -46,7 +44,7 @@ function heldOn({ facts }: Machine) {
   };
 }
 
-export const networkManagerManagesCniDevices: Check = {
+export const networkManagerManagesCniDevices = machineCheck({
   id: 'networkmanager-manages-cni-devices',
   family: 'overlay',
   title: "NetworkManager holds the CNI's devices",
@@ -56,41 +54,37 @@ export const networkManagerManagesCniDevices: Check = {
   quietOn: ['unmanaged', '"connected (externally)", which NetworkManager only watches'],
   remedy: 'List the devices as unmanaged.',
   breaks: ['cni-agent-ready', 'route', 'encapsulation'],
-  run(topology) {
-    const hosts = faultsOnHosts(topology, heldOn);
-    if (!isNonEmpty(hosts))
-      return topology.facts.all('link').some(({ networkManager }) => networkManager) ? [] : NOT_APPLICABLE;
-    return [
-      {
-        severity: hosts.some(({ interferes }) => interferes) ? 'error' : 'warning',
-        nodes: hosts,
-        title: `NetworkManager manages ${list(unique(hosts.flatMap(({ devices }) => devices)), 3)} on ${who(hosts)}`,
-        effect:
-          'It can clear their addresses and routes at any time, which cuts pods there off without an error from the CNI.',
-        evidence: hosts.flatMap(({ quotes }) => quotes),
-        fix: {
-          steps: onEach(hosts, ({ name, machine }) => [
-            {
-              text: 'Tell NetworkManager to leave them alone.',
-              on: name,
-              command: chain(
-                sh`printf '%s\\n' '[keyfile]' ${UNMANAGED} | sudo tee ${FILE}`,
-                'sudo systemctl reload NetworkManager',
-              ),
-            },
-            restartAgent(machine, topology),
-          ]),
-          warning: 'If another file sets unmanaged-devices, merge the two lists: only the last one counts.',
-          confirm: {
-            text: "The CNI's devices are unmanaged.",
-            on: hosts[0].name,
-            command: 'nmcli device status',
+  look: heldOn,
+  couldShow: ({ facts }) => facts.on('link').some(({ networkManager }) => networkManager),
+  needs: null,
+  describe(hosts, topology) {
+    return {
+      severity: hosts.some(({ interferes }) => interferes) ? 'error' : 'warning',
+      title: `NetworkManager manages ${list(unique(hosts.flatMap(({ devices }) => devices)), 3)} on ${who(hosts)}`,
+      effect:
+        'It can clear their addresses and routes at any time, which cuts pods there off without an error from the CNI.',
+      fix: {
+        steps: onEach(hosts, ({ name, machine }) => [
+          {
+            text: 'Tell NetworkManager to leave them alone.',
+            on: name,
+            command: chain(
+              sh`printf '%s\\n' '[keyfile]' ${UNMANAGED} | sudo tee ${FILE}`,
+              'sudo systemctl reload NetworkManager',
+            ),
           },
+          restartAgent(machine, topology),
+        ]),
+        warning: 'If another file sets unmanaged-devices, merge the two lists: only the last one counts.',
+        confirm: {
+          text: "The CNI's devices are unmanaged.",
+          on: hosts[0].name,
+          command: 'nmcli device status',
         },
-        links: [
-          { nodes: namesOf(hosts), peers: 'all', state: 'unknown', reason: 'devices held by NetworkManager' },
-        ],
       },
-    ];
+      links: [
+        { nodes: namesOf(hosts), peers: 'all', state: 'unknown', reason: 'devices held by NetworkManager' },
+      ],
+    };
   },
-};
+});

@@ -1,38 +1,32 @@
-import type { Check } from '@/lib/checks/check';
+import { machineCheck, type Fault } from '@/lib/checks/machine-check';
 import { rebooting } from '@/lib/fixes/hosts';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost, quoteRule } from '@/lib/topology/quote';
-import { isLater } from '@/lib/evidence/order';
+import { routingRulesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import { isNonEmpty, namesOf } from '@/lib/util/collections';
-import { who } from '@/lib/util/words';
-import { faultsOnHosts } from './hosts';
 import { carriesPods } from '@/lib/topology/membership';
+import { quoteHost, quoteRule } from '@/lib/topology/quote';
+import { namesOf } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
 
 /** It numbers one table for each interface, from 30400. */
 const isItsTable = (table = '') => /^304\d\d$/.test(table);
 
-function divertedOn(machine: Machine) {
+function look(machine: Machine): Fault | undefined {
+  const { facts } = machine;
   if (!carriesPods(machine)) return undefined;
-  const listing = machine.facts.whole('routingRule');
-  const rules = machine.facts.on('routingRule').filter(({ origin }) => !listing || !isLater(listing, origin));
+  const rules = routingRulesOn(facts);
   const rule = rules.find(({ table }) => isItsTable(table));
   if (rule) {
     // Later versions look in the main table first, for everything but its default route.
     const mainComesFirst = rules.some(({ priority, table }) => table === 'main' && priority < rule.priority);
-    return mainComesFirst ? undefined : { quote: quoteRule(rule), certain: true };
+    return mainComesFirst ? undefined : { quotes: [quoteRule(rule)] };
   }
-  const route = listing ? undefined : machine.facts.on('route').find(({ table }) => isItsTable(table));
-  return (
-    route && {
-      quote: quoteHost(route.origin, `${route.to} table ${route.table}`, route.table),
-      certain: false,
-    }
-  );
+  const route = facts.on('route').find(({ table }) => isItsTable(table));
+  if (!route || facts.whole('routingRule')) return undefined;
+  return { quotes: [quoteHost(route.origin, `${route.to} table ${route.table}`, route.table)], likely: true };
 }
 
-export const nmCloudSetupPolicyRoute: Check = {
+export const nmCloudSetupPolicyRoute = machineCheck({
   id: 'nm-cloud-setup-policy-route',
   family: 'overlay',
   title: 'nm-cloud-setup routes around the CNI',
@@ -42,48 +36,41 @@ export const nmCloudSetupPolicyRoute: Check = {
   quietOn: ["Cilium's or a VPN's rules", 'Versions that consult the main table first'],
   remedy: 'Disable the unit and its timer, and remove the rule.',
   breaks: ['cni-agent-ready', 'route'],
-  run(topology) {
-    const hosts = faultsOnHosts(topology, divertedOn);
-    if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('routingRule') !== undefined);
+  look,
+  couldShow: ({ facts }) => facts.on('routingRule').length > 0,
+  describe(hosts, topology) {
     const show = { on: hosts[0].name, command: 'ip rule' };
-    return [
-      {
-        severity: 'error',
-        nodes: hosts,
-        title: `nm-cloud-setup's routing rule bypasses the pod routes on ${who(hosts)}`,
-        effect:
-          "The host's replies to pods go to the cloud's gateway, so pods time out on the API and on anything else that the node serves.",
-        settle: hosts.some(({ certain }) => certain)
-          ? undefined
-          : { ...show, text: 'See whether rule 30400 is there.' },
-        evidence: hosts.map(({ quote }) => quote),
-        fix: {
-          steps: [
-            ...onEach(hosts, ({ name: on }) => [
-              {
-                text: 'Turn the unit and its timer off.',
-                on,
-                command: 'sudo systemctl disable --now nm-cloud-setup.service nm-cloud-setup.timer',
-              },
-              {
-                text: 'Remove the rule, which outlives the unit.',
-                on,
-                command: 'sudo ip rule del pref 30400',
-              },
-            ]),
-            ...rebooting(hosts, topology, {
-              text: 'Only where NetworkManager puts the rule back, reboot, one host at a time.',
-              command: 'sudo reboot',
-            }),
-          ],
-          warning:
-            "A reboot stops that node's pods. Secondary addresses that the unit configured must then be set by hand.",
-          confirm: { ...show, text: 'Rule 30400 is gone.' },
-        },
-        links: [
-          { nodes: namesOf(hosts), peers: 'all', state: 'unknown', reason: 'replies bypass the pod routes' },
+    return {
+      title: `nm-cloud-setup's routing rule bypasses the pod routes on ${who(hosts)}`,
+      effect:
+        "The host's replies to pods go to the cloud's gateway, so pods time out on the API and on anything else that the node serves.",
+      settle: { ...show, text: 'See whether rule 30400 is there.' },
+      fix: {
+        steps: [
+          ...onEach(hosts, ({ name: on }) => [
+            {
+              text: 'Turn the unit and its timer off.',
+              on,
+              command: 'sudo systemctl disable --now nm-cloud-setup.service nm-cloud-setup.timer',
+            },
+            {
+              text: 'Remove the rule, which outlives the unit.',
+              on,
+              command: 'sudo ip rule del pref 30400',
+            },
+          ]),
+          ...rebooting(hosts, topology, {
+            text: 'Only where NetworkManager puts the rule back, reboot, one host at a time.',
+            command: 'sudo reboot',
+          }),
         ],
+        warning:
+          "A reboot stops that node's pods. Secondary addresses that the unit configured must then be set by hand.",
+        confirm: { ...show, text: 'Rule 30400 is gone.' },
       },
-    ];
+      links: [
+        { nodes: namesOf(hosts), peers: 'all', state: 'unknown', reason: 'replies bypass the pod routes' },
+      ],
+    };
   },
-};
+});

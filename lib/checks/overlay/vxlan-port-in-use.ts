@@ -1,25 +1,22 @@
-import { type Check, reachOf } from '@/lib/checks/check';
+import { reachOf } from '@/lib/checks/check';
+import { machineCheck } from '@/lib/checks/machine-check';
 import { onEach, restartAgent } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost } from '@/lib/topology/quote';
-import { isLater } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { linksOn } from '@/lib/topology/host-network';
+import { linksOn, outdates } from '@/lib/topology/host-network';
 import { vxlanPortOf } from '@/lib/topology/links/tunnels';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, isPresent, namesOf } from '@/lib/util/collections';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
+import { complaintOn } from '@/lib/topology/standing';
+import type { ClusterView } from '@/lib/topology/topology';
+import { isPresent, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { faultsOnHosts } from './hosts';
-import { complaintOn } from '@/lib/topology/standing';
 
 const LIST_DEVICES = 'ip -d link show type vxlan';
 
-function clashOn(machine: Machine, topology: Topology) {
-  const { network } = topology;
+function look(machine: Machine, { network }: ClusterView) {
   const devices = linksOn(machine.facts).filter((link) => vxlanPortOf(link));
   const said = complaintOn(machine, 'vxlan-port-taken');
   // With two CNIs' devices on a host, only what is deployed tells the leftover from the one in use.
@@ -28,7 +25,7 @@ function clashOn(machine: Machine, topology: Topology) {
   const own = devices.find(({ name, up }) =>
     said?.subject ? name === said.subject : up === false && isWanted(name),
   );
-  const cameUp = said && own?.up && !isLater(said.origin, own.origin);
+  const cameUp = said && own?.up && !outdates(said, own);
   const port = vxlanPortOf(own ?? { name: said?.subject ?? '' });
   const holder = devices.find(
     (link) => link !== own && link.up !== false && (port === undefined || vxlanPortOf(link) === port),
@@ -38,7 +35,7 @@ function clashOn(machine: Machine, topology: Topology) {
     const text = `${link.name} is ${link.up === false ? 'down' : 'up'}, on UDP port ${vxlanPortOf(link)}`;
     return quoteHost(link.origin, text, link.name);
   });
-  return { holder, port, said, quotes: said ? [quoteEvent(said), ...quotes] : quotes };
+  return { holder, port, likely: !said, quotes: said ? [quoteEvent(said), ...quotes] : quotes };
 }
 
 function freePort(on: string, holder: string | undefined): FixStep {
@@ -55,7 +52,7 @@ function freePort(on: string, holder: string | undefined): FixStep {
       };
 }
 
-export const vxlanPortInUse: Check = {
+export const vxlanPortInUse = machineCheck({
   id: 'vxlan-port-in-use',
   family: 'overlay',
   title: 'Another device holds the VXLAN port',
@@ -66,34 +63,26 @@ export const vxlanPortInUse: Check = {
   quietOn: ['Devices on different ports', 'A leftover device that is down'],
   remedy: 'Delete the leftover device.',
   breaks: ['registration', 'cni-agent-start', 'encapsulation'],
-  run(topology) {
-    const hosts = faultsOnHosts(topology, clashOn);
-    if (!isNonEmpty(hosts)) return unlessUnseen([], topology.facts.one('link') !== undefined);
+  look,
+  couldShow: ({ facts }) => facts.on('link').length > 0,
+  describe(hosts, topology) {
     const [{ name, holder, port }] = hosts;
     const show = { text: "The CNI's device is UP, and alone on its port.", on: name, command: LIST_DEVICES };
-    return [
-      {
-        severity: 'error',
-        nodes: hosts,
-        affects: reachOf(hosts),
-        title: `${holder?.name ?? 'Another device'} holds the overlay's VXLAN port${port ? ` ${port}` : ''} on ${who(hosts)}`,
-        effect:
-          "The CNI's own tunnel device cannot come up, so its agent fails and pods there get no network.",
-        settle: hosts.some(({ said }) => said)
-          ? undefined
-          : { text: 'Look for "address already in use" in the log of the CNI\'s agent there.' },
-        evidence: hosts.flatMap(({ quotes }) => quotes),
-        fix: {
-          steps: onEach(hosts, (host) => [
-            freePort(host.name, host.holder?.name),
-            restartAgent(host.machine, topology),
-          ]),
-          warning:
-            'Whatever still uses that device loses its network, and a CNI that is still deployed makes it again. To keep both, give one of them another port on every node.',
-          confirm: show,
-        },
-        links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'VXLAN port taken' }],
+    return {
+      affects: reachOf(hosts),
+      title: `${holder?.name ?? 'Another device'} holds the overlay's VXLAN port${port ? ` ${port}` : ''} on ${who(hosts)}`,
+      effect: "The CNI's own tunnel device cannot come up, so its agent fails and pods there get no network.",
+      settle: { text: 'Look for "address already in use" in the log of the CNI\'s agent there.' },
+      fix: {
+        steps: onEach(hosts, (host) => [
+          freePort(host.name, host.holder?.name),
+          restartAgent(host.machine, topology),
+        ]),
+        warning:
+          'Whatever still uses that device loses its network, and a CNI that is still deployed makes it again. To keep both, give one of them another port on every node.',
+        confirm: show,
       },
-    ];
+      links: [{ nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: 'VXLAN port taken' }],
+    };
   },
-};
+});

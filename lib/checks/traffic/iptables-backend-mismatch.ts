@@ -1,25 +1,19 @@
-import type { Check, Problem } from '@/lib/checks/check';
-import { cniFixes, siteOf } from '@/lib/fixes/cni';
-import { rebooting } from '@/lib/fixes/hosts';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost, type Quote } from '@/lib/topology/quote';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import type { IptablesBackend } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
-import type { FixStep } from '@/lib/knowledge/fix';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import type { NonEmpty } from '@/lib/util/collections';
+import { cniFixes, siteOf } from '@/lib/fixes/cni';
+import { rebooting } from '@/lib/fixes/hosts';
+import type { Machine } from '@/lib/topology/machines';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
+import type { ClusterView, Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';
 
 const COUNT_BOTH = "sudo iptables-legacy-save | grep -c '^-A'; sudo iptables-nft-save | grep -c '^-A'";
 
-interface Split {
-  name: string;
+interface Split extends Fault {
   /** What the host's own `iptables` uses. */
   own: IptablesBackend | undefined;
-  /** Both backends' rules were seen, rather than only the programs that write them. */
-  isSeen: boolean;
-  quotes: Quote[];
 }
 
 function quoteRules(
@@ -34,44 +28,36 @@ function quoteRules(
   );
 }
 
-function splitOn({ facts }: Topology, name: string): Split[] {
-  const [program] = facts.host(name).on('iptables');
-  const listed = facts.host(name).on('iptablesRules');
+function look({ facts }: Machine, { podIptables }: ClusterView): Split | undefined {
+  const [program] = facts.on('iptables');
+  const listed = facts.on('iptablesRules');
   // Plain iptables may be the very backend that was also asked by name.
   const rulesIn = (backend: IptablesBackend) =>
     listed.find((rules) => rules.backend === backend) ??
     (program?.backend === backend ? listed.find((rules) => !rules.backend) : undefined);
   const [nft, legacy] = [rulesIn('nft'), rulesIn('legacy')];
-  const split = { name, own: program?.backend };
+  const own = program?.backend;
   if (nft?.count && legacy?.count)
-    return [{ ...split, isSeen: true, quotes: [quoteRules('nft', nft), quoteRules('legacy', legacy)] }];
-  const pod = facts.all('podIptables').find(({ backend }) => backend !== program?.backend);
-  if (!program || !pod || nft?.count === 0 || legacy?.count === 0) return [];
+    return { own, quotes: [quoteRules('nft', nft), quoteRules('legacy', legacy)] };
+  // Short of the rules, the programs that write them may differ.
+  const pod = podIptables.find(({ backend }) => backend !== own);
+  if (!program || !pod || nft?.count === 0 || legacy?.count === 0) return undefined;
   const quotes = [
     quoteHost(program.origin, `The host's iptables uses ${program.backend}.`, program.backend),
     quoteHost(pod.origin, `A pod's iptables uses ${pod.backend}.`, pod.backend),
   ];
-  return program.legacyTables || pod.legacyTables ? [{ ...split, isSeen: false, quotes }] : [];
+  return program.legacyTables || pod.legacyTables ? { own, quotes, likely: true } : undefined;
 }
 
-function cniStep(topology: Topology, backend: IptablesBackend): FixStep[] {
-  const step = cniFixes(topology).setIptablesBackend?.(siteOf(topology), backend);
-  return step ? [step] : [];
-}
-
-function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
+function describe(splits: Group<Split>, topology: Topology): Words {
   const [{ name: on, own = 'nft' }] = splits;
   const other = own === 'nft' ? 'legacy' : 'nft';
+  const cniStep = cniFixes(topology).setIptablesBackend?.(siteOf(topology), own);
   return {
-    severity: 'error',
-    nodes: splits,
     title: `iptables rules on ${who(splits)} are split between the nft and legacy backends`,
     effect:
       "Packets pass both sets, and neither sees the other: one's ACCEPT does not undo the other's DROP, and their NAT rules compete. Services, DNS or pods' outgoing traffic fail, while each listing looks right.",
-    settle: splits.some(({ isSeen }) => isSeen)
-      ? undefined
-      : { text: 'Count the rules in each.', on, command: COUNT_BOTH },
-    evidence: splits.flatMap(({ quotes }) => quotes),
+    settle: { text: 'Count the rules in each.', on, command: COUNT_BOTH },
     fix: {
       steps: [
         {
@@ -79,7 +65,7 @@ function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
           on,
           command: sh`sudo ${`iptables-${other}-save`} | grep '^:'`,
         },
-        ...cniStep(topology, own),
+        ...(cniStep ? [cniStep] : []),
         ...rebooting(splits, topology, {
           text: `Drain ${splits.length > 1 ? `${who(splits)} one at a time, and reboot each` : 'the node and reboot it'}, which clears both sets. Uncordon it afterwards.`,
           on: splits.length > 1 ? undefined : on,
@@ -92,7 +78,7 @@ function describe(topology: Topology, splits: NonEmpty<Split>): Problem {
   };
 }
 
-export const iptablesBackendMismatch: Check = {
+export const iptablesBackendMismatch = machineCheck({
   id: 'iptables-backend-mismatch',
   family: 'traffic',
   title: 'Rules in both iptables backends',
@@ -106,9 +92,7 @@ export const iptablesBackendMismatch: Check = {
   ],
   remedy: 'Make every program use one backend, and reboot to clear the other.',
   breaks: ['cni-agent-ready'],
-  run(topology) {
-    const [first, ...others] = describedHosts(topology).flatMap(({ name }) => splitOn(topology, name));
-    const isSeen = topology.facts.all('iptablesRules').some(({ backend }) => backend === 'legacy');
-    return unlessUnseen(first ? [describe(topology, [first, ...others])] : [], isSeen);
-  },
-};
+  look,
+  couldShow: ({ facts }) => facts.on('iptablesRules').some(({ backend }) => backend === 'legacy'),
+  describe,
+});

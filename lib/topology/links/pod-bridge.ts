@@ -1,0 +1,41 @@
+/** Whether a host's pods hang on their bridge. */
+import { linksOn, routesOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
+import { quoteHost } from '@/lib/topology/quote';
+import type { ClusterView } from '@/lib/topology/topology';
+import { millisecondsOf } from '@/lib/util/time';
+
+export const BRIDGE = 'cni0';
+
+/** The bridge plugin's names have eight digits, and Docker's seven. */
+const POD_VETH = /^veth[\da-f]{8}$/;
+
+/** A node's first pod has its veth a moment before the bridge has a carrier. */
+const STARTING_MS = 30_000;
+
+export function cutOffOn({ facts, pods }: Machine, { listsAllPods }: ClusterView) {
+  const links = linksOn(facts);
+  const bridge = links.find((link) => link.name === BRIDGE);
+  if (bridge?.up !== false) return undefined;
+  const routed = new Set(routesOn(facts).flatMap(({ to, device }) => (to.startsWith('fe80:') ? [] : device)));
+  const veth = links.find(
+    (link) =>
+      POD_VETH.test(link.name) && link.up && (link.master ?? BRIDGE) === BRIDGE && !routed.has(link.name),
+  );
+  if (!veth) return undefined;
+  const seenAt = millisecondsOf(bridge.origin.time) || Infinity;
+  const runsPods = pods.some(
+    ({ phase, hostNetwork, createdAt }) =>
+      phase === 'Running' && hostNetwork === false && seenAt - millisecondsOf(createdAt) > STARTING_MS,
+  );
+  if (!runsPods && listsAllPods) return undefined;
+  const place = veth.master ? `a port of ${BRIDGE}` : 'a port of no bridge';
+  return {
+    likely: !runsPods,
+    isDetached: !veth.master,
+    quotes: [
+      quoteHost(bridge.origin, `${BRIDGE} is down.`, 'down'),
+      quoteHost(veth.origin, `A pod's device ${veth.name} is up, and ${place}.`),
+    ],
+  };
+}
