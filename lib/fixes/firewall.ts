@@ -1,5 +1,4 @@
 /** How to let traffic through each kind of firewall. */
-import { chain } from './commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, likelySubnet } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
@@ -7,19 +6,19 @@ import type { Traffic } from '@/lib/topology/firewall/firewall';
 import type { Drop } from '@/lib/topology/firewall/walk';
 import { NAT_ADDRESS } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import { unique } from '@/lib/util/collections';
-import { memoise } from '@/lib/util/memoise';
-import { sh } from '@/lib/util/shell';
 import type { Block } from '@/lib/topology/traffic/blocks';
 import { trafficName } from '@/lib/topology/traffic/tunnel';
+import { groupBy, unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+import { sh } from '@/lib/util/shell';
+import { list } from '@/lib/util/words';
+import { chain } from './commands';
 
 const MOST_SOURCES = 6;
 
 /** A tunnel takes packets from anyone, so it is opened to the nodes' private subnets or public addresses only. */
-const nodeSources = memoise(({ machines, network, facts }: Topology): string[] => {
-  const known = machines.all.flatMap(
-    ({ name, addresses }) => network.attachments.get(name)?.endpoint ?? addresses.slice(0, 1),
-  );
+const nodeSources = memoise(({ machines, facts }: Topology): string[] => {
+  const known = machines.all.flatMap(({ end, addresses }) => end?.endpoint ?? addresses.slice(0, 1));
   const tunnelled = facts
     .all('capture')
     .flatMap(({ flows }) => flows.filter(({ tunnel, protocol }) => tunnel ?? protocol === 'ipip'));
@@ -30,16 +29,13 @@ const nodeSources = memoise(({ machines, network, facts }: Topology): string[] =
   return sources.length > 0 && sources.length <= MOST_SOURCES ? sources : ['NODE_SUBNET'];
 });
 
-export const iptablesOf = (drop: Drop | undefined): string =>
+const iptablesOf = (drop: Drop | undefined): string =>
   /^(?:nft|legacy)$/.test(drop?.ruleset.place ?? '') ? `iptables-${drop?.ruleset.place}` : 'iptables';
 
 /** The table and chain, as nft's commands name them. */
-export const nftPlaceOf = ({ ruleset }: Drop): string[] => [
-  ...(ruleset.place ?? '').split(' '),
-  ruleset.base.name,
-];
+const nftPlaceOf = ({ ruleset }: Drop): string[] => [...(ruleset.place ?? '').split(' '), ruleset.base.name];
 
-export const KEEP_IT: Partial<Record<Block['tool'], string>> = {
+const KEEP_IT: Partial<Record<Block['tool'], string>> = {
   iptables: ' Save it with the rules that are loaded at boot.',
   nft: ' Add it to the file that is loaded at boot too, usually /etc/nftables.conf.',
 };
@@ -49,7 +45,7 @@ function zoneOption(drop: Drop | undefined): string[] {
 }
 
 /** Now and for good. A reload would drop every rule that was never made permanent. */
-export const firewallCmd = (options: string[]): string[] => [
+const firewallCmd = (options: string[]): string[] => [
   sh`sudo firewall-cmd ${options}`,
   sh`sudo firewall-cmd --permanent ${options}`,
 ];
@@ -115,3 +111,45 @@ export function openingStep(topology: Topology, block: Block, traffic: Traffic):
 }
 
 export const LIST_RULES = 'sudo iptables-save -c; sudo nft list ruleset';
+
+export const IN_ANY_FILTER =
+  "in whatever filters there: a security group, a network ACL, a hypervisor's or a router's firewall";
+
+/** tcpdump's words for a tunnel's packets. */
+export const captureFilter = ({ port }: Traffic): string[] =>
+  port ? ['udp', 'port', String(port)] : ['ip', 'proto', '4'];
+
+export function acceptingStep({ tool, drop, machine }: Block, range: string): FixStep {
+  const commands: Partial<Record<Block['tool'], string[]>> = {
+    ufw: [sh`sudo ufw route allow from ${range}`, sh`sudo ufw route allow to ${range}`],
+    firewalld: firewallCmd(['--zone=trusted', `--add-source=${range}`]),
+    nft:
+      drop &&
+      ['saddr', 'daddr'].map((end) => sh`sudo nft insert rule ${nftPlaceOf(drop)} ip ${end} ${range} accept`),
+  };
+  // Rules at the end leave NetworkPolicy's own to come first, but only a policy lets packets get that far.
+  const where = drop && drop.rule === drop.chain.policy ? '-A' : '-I';
+  const plain = ['-s', '-d'].map(
+    (end) => sh`sudo ${iptablesOf(drop)} ${where} FORWARD ${end} ${range} -j ACCEPT`,
+  );
+  return {
+    text: `Accept what is forwarded from and to the pods.${KEEP_IT[tool] ?? ''}`,
+    on: machine?.name,
+    command: chain(...(commands[tool] ?? plain)),
+  };
+}
+
+/** The steps of each host. Those that need the very same are only named. */
+export function stepsByHost(blocks: Block[], stepFor: (block: Block) => FixStep): FixStep[] {
+  const wordsOf = ({ text, command }: FixStep) => `${text}\n${command}`;
+  const hosts = [...groupBy(blocks, ({ machine }) => machine)].map(([machine, own]) => ({
+    machine,
+    steps: [...groupBy(own.map(stepFor), wordsOf).values()].map(([step]) => step),
+  }));
+  return [...groupBy(hosts, ({ steps }) => steps.map(wordsOf).join()).values()].flatMap(
+    ([first, ...others]) => {
+      const rest = others.flatMap(({ machine }) => machine?.name ?? []);
+      return [...first.steps, ...(rest.length > 0 ? [{ text: `Do the same on ${list(rest, 8)}.` }] : [])];
+    },
+  );
+}

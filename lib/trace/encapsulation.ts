@@ -48,7 +48,7 @@ function addressedToDevice({ topology, sender, receiver }: Leg): Judgement[] {
   const { host, machine } = receiver;
   const vtep = expectedOfPeers(topology).get(host)?.vtep;
   if (!vtep) return [];
-  const sent = HostTables.of(topology, sender.host).neighbour(vtep.device, vtep.ip);
+  const sent = HostTables.of(topology, sender.machine).neighbour(vtep.device, vtep.ip);
   const device = tunnelOn(topology, machine);
   if (!device?.mac) return [unknown(`The MAC of ${vtep.device} on ${host} was not seen.`, SHOW_DEVICES)];
   const own = quoteHost(originOf(device, 'mac'), `${device.name}: ${device.mac}`, device.mac);

@@ -32,8 +32,8 @@ function stepsOf(finding: Finding): Hop['step'][] {
 }
 
 /** The findings that call the link between two machines broken, most important first. */
-export function findingsBreaking(findings: Finding[], { topology, sender, receiver }: Leg): Finding[] {
-  const endOf = ({ host }: End) => ({ name: host, isAttached: topology.network.attachments.has(host) });
+export function findingsBreaking(findings: Finding[], { sender, receiver }: Leg): Finding[] {
+  const endOf = ({ host, machine }: End) => ({ name: host, isAttached: machine.end !== undefined });
   const effects = effectsOf(findings).between(endOf(sender), endOf(receiver));
   return unique(effects.filter(({ state }) => state === 'broken').map(({ finding }) => finding));
 }

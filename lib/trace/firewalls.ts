@@ -60,7 +60,7 @@ export function forwardRules(leg: Leg, end: End): Judgement {
   const devices = end === sender ? { in: incoming.out, out: receiver.inPods ? onward : undefined } : {};
   const source = addressOf(sender) ?? incoming.source;
   const destination = addressOf(receiver) ?? incoming.destination;
-  const verdict = askFirewall(topology.facts.host(end.host), {
+  const verdict = askFirewall(end.machine.facts, {
     ...incoming,
     ...devices,
     source,
@@ -72,10 +72,10 @@ export function forwardRules(leg: Leg, end: End): Judgement {
 
 /** `tunnel`: what wraps the packet. Without one, it is the host's own. */
 export function outputRules(leg: Leg, tunnel?: Tunnel): Judgement {
-  const { topology, sender, receiver } = leg;
+  const { sender, receiver } = leg;
   const to = tunnel ? receiver.underlay : addressOf(receiver);
   const packet = `${tunnel ? trafficName(tunnel) : 'packets'} to ${to ?? receiver.host}`;
-  const verdict = letsOut(topology.facts.host(sender.host), tunnel ?? ANY_PORT, to);
+  const verdict = letsOut(sender.machine.facts, tunnel ?? ANY_PORT, to);
   return judge(
     leg,
     { host: sender.host, hook: 'output', packet, isExact: tunnel?.assumed === false },
@@ -90,9 +90,9 @@ function arrival({ sender }: Leg, tunnel: Tunnel | undefined) {
 }
 
 export function inputRules(leg: Leg, tunnel?: Tunnel): Judgement {
-  const { host } = leg.receiver;
+  const { host, machine } = leg.receiver;
   const { from, ...question } = arrival(leg, tunnel);
-  return judge(leg, { ...question, host }, letsIn(leg.topology.facts.host(host), tunnel ?? ANY_PORT, from));
+  return judge(leg, { ...question, host }, letsIn(machine.facts, tunnel ?? ANY_PORT, from));
 }
 
 export function securityGroups(leg: Leg, tunnel?: Tunnel): Judgement {

@@ -19,11 +19,6 @@ const listRoutes = (family: Family) => (family === 6 ? 'ip -6 route' : 'ip route
 
 const quoteRoute = (route: Route) => quoteHost(route.origin, showRoute(route), route.type ?? route.device);
 
-/** The narrowest that holds the target, as the kernel chooses. */
-function bestRoute({ topology }: Leg, host: string, target: string): Route | undefined {
-  return HostTables.of(topology, host).routeTo(target);
-}
-
 function targetOf({ receiver, overPodNetwork }: Leg): string | undefined {
   if (!overPodNetwork) return receiver.address;
   return (receiver.inPods ? receiver.address : undefined) ?? receiver.block;
@@ -31,22 +26,24 @@ function targetOf({ receiver, overPodNetwork }: Leg): string | undefined {
 
 export function routeTaken(leg: Leg): Route | undefined {
   const target = targetOf(leg);
-  return target ? bestRoute(leg, leg.sender.host, target) : undefined;
+  return target ? HostTables.of(leg.topology, leg.sender.machine).routeTo(target) : undefined;
 }
 
 const leadsToPods = ({ via, type, device = '' }: Route) =>
   !via && !type && (isPodBridge(device) || (!backendOfDevice(device) && isVirtualDevice(device)));
 
 /** Calico has a route for each pod, and none for the block. */
-function routeToPods(leg: Leg, { host, address, block }: End): Route | undefined {
-  if (address) return bestRoute(leg, host, address);
-  return routesOn(leg.topology.facts.host(host)).find(
-    (route) => block && contains(block, route.to) && leadsToPods(route),
-  );
+function routeToPods({ topology }: Leg, { machine, address, block }: End): Route | undefined {
+  if (address) return HostTables.of(topology, machine).routeTo(address);
+  return routesOn(machine.facts).find((route) => block && contains(block, route.to) && leadsToPods(route));
 }
 
-function noWayToPods({ topology, family }: Leg, { host, address, pod }: End, route?: Route): Judgement {
-  const listing = topology.facts.host(host).whole('route', String(family));
+function noWayToPods(
+  { topology, family }: Leg,
+  { host, machine, address, pod }: End,
+  route?: Route,
+): Judgement {
+  const listing = machine.facts.whole('route', String(family));
   const command = `ip addr; ${listRoutes(family)}`;
   if (!listing) return unknown(`${host}'s routes to its own pods were not seen.`, command);
   const evidence = route ? [quoteRoute(route)] : [];
@@ -59,7 +56,7 @@ function noWayToPods({ topology, family }: Leg, { host, address, pod }: End, rou
 
 /** The bridge, or the pod's own veth, between an end and its host. */
 export function podDevice(leg: Leg, end: End): Judgement {
-  const { facts, network } = leg.topology;
+  const { network } = leg.topology;
   const { title, ebpf } = cniProfile(network.cni);
   if (ebpf)
     return unknown(
@@ -70,7 +67,7 @@ export function podDevice(leg: Leg, end: End): Judgement {
   if (cutOff) return fails(`${end.host}'s pods are cut off from their bridge.`, cutOff.quotes);
   const route = routeToPods(leg, end);
   if (!route || !leadsToPods(route)) return noWayToPods(leg, end, route);
-  const link = linksOn(facts.host(end.host)).find(({ name }) => name === route.device);
+  const link = linksOn(end.machine.facts).find(({ name }) => name === route.device);
   const device = `${route.device} on ${end.host}`;
   if (link?.up === undefined)
     return unknown(`It is not known whether ${device} is up.`, 'ip addr', [quoteRoute(route)]);
@@ -81,9 +78,9 @@ export function podDevice(leg: Leg, end: End): Judgement {
     : unknown(`${device} is down, as a bridge is while it has no pods.`, 'ip addr', evidence);
 }
 
-export function forwarding({ topology, family }: Leg, { host }: End): Judgement {
+export function forwarding({ family }: Leg, { host, machine }: End): Judgement {
   const keys = FORWARDING[family];
-  const setting = sysctlOn(topology.facts.host(host), ...keys);
+  const setting = sysctlOn(machine.facts, ...keys);
   const evidence = setting
     ? [quoteHost(setting.origin, `${setting.name} = ${setting.value}`, setting.value)]
     : [];
@@ -98,7 +95,7 @@ export function forwarding({ topology, family }: Leg, { host }: End): Judgement 
 function anyRoute(leg: Leg, target: string, route: Route | undefined): Judgement {
   const { topology, family, sender, receiver, overPodNetwork } = leg;
   const { host } = sender;
-  const tables = HostTables.of(topology, host);
+  const tables = HostTables.of(topology, sender.machine);
   const [folded] = tables.hidingRouteTo(target);
   if (folded) {
     const text = `${host}'s ${folded.count} routes by ${folded.device} were kept as a digest, which does not show this one.`;

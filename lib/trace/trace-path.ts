@@ -16,15 +16,12 @@ type Legs = Record<Hop['leg'], Leg>;
 const LEGS = ['out', 'back'] as const;
 const FAMILIES = [4, 6] as const;
 
-function endAt({ network }: Topology, place: Place, family: Family): End {
+function endAt(place: Place, family: Family): End {
   const { machine, addresses } = place;
-  const blocks = network.blocks.filter(
-    (block) => block.machine === machine && familyOf(block.cidr) === family,
-  );
+  const block = machine.blocks.find(({ cidr }) => familyOf(cidr) === family)?.cidr;
   const [address] = ofFamily(addresses, family);
-  const endpoint = network.attachments.get(machine.name)?.endpoint;
-  const underlay = endpoint ?? ofFamily(machine.addresses, family)[0];
-  return { ...place, host: machine.name, address, block: blocks[0]?.cidr, underlay };
+  const underlay = machine.end?.endpoint ?? ofFamily(machine.addresses, family)[0];
+  return { ...place, host: machine.name, address, block, underlay };
 }
 
 /** Two nodes stand for their pods, as they do on the map. */
@@ -77,8 +74,8 @@ function tracePlaces(topology: Topology, findings: Finding[], places: [Place, Pl
   const [first, second] = places;
   const family = familyFor(topology, places);
   if (!family) return { problem: `${first.name} and ${second.name} share no IP version: one has only IPv6.` };
-  const from = endAt(topology, first, family);
-  const to = endAt(topology, second, family);
+  const from = endAt(first, family);
+  const to = endAt(second, family);
   if (from.address && from.address === to.address && from.host === to.host)
     return { problem: `Both ends are ${from.address} on ${from.host}, so there is no path between them.` };
   const legs = {

@@ -21,10 +21,9 @@ const quoteProbes = ({ origin, underlay, overlay, fullSize }: Measured): Quote =
   quoteHost(origin, [underlay, overlay, fullSize].filter(isPresent).map(showPings).join('\n'));
 
 /** Pings that someone ran by hand, and that were answered. */
-function pastedPings({ topology, overPodNetwork }: Leg, from: End, to: End): Quote[] {
+function pastedPings({ overPodNetwork }: Leg, from: End, to: End): Quote[] {
   const target = overPodNetwork ? to.block : to.underlay;
-  return topology.facts
-    .host(from.host)
+  return from.machine.facts
     .on('probe')
     .filter((probe) => probe.protocol === 'icmp' && probe.result === 'answered')
     .filter((probe) => target && canonicalIp(probe.target) && contains(target, probe.target))

@@ -1,13 +1,15 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/fixes/commands';
 import { cniFixes, siteOf } from '@/lib/fixes/cni';
+import { GET } from '@/lib/fixes/commands';
 import { restartAllAgents } from '@/lib/fixes/services';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { refusedNextHops, splitByAddress, type Split } from '@/lib/topology/links/subnet-split';
+import { quoteEvent, quoteValue } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
+import { namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { splitByAddress, splitByLog, type Split } from './subnet-split';
 
 function switchToOverlay(topology: Topology): FixStep[] {
   const { network, install } = topology;
@@ -19,28 +21,67 @@ function switchToOverlay(topology: Topology): FixStep[] {
   return cniFixes(topology).appliesAtOnce ? [step] : [step, restartAllAgents(topology)];
 }
 
-function describe({ nodes, certain, example, ...proof }: Split, topology: Topology): Problem {
-  const route = { on: example.from, command: sh`ip route get ${example.to}` };
+const BROKEN = { state: 'broken', reason: 'next hop is not on the link' } as const;
+
+type Proof = Pick<Problem, 'nodes' | 'compared' | 'evidence' | 'links' | 'settle'>;
+
+function byAddress({ apart, main, subnet }: Split, isCertain: boolean): Proof {
+  const settle = {
+    text: 'A "via" here means that a router lies between. That works only if the router has routes to the pods.',
+    on: apart[0].name,
+    command: sh`ip route get ${main[0].ip}`,
+  };
+  return {
+    nodes: apart,
+    settle: isCertain ? undefined : settle,
+    compared: [
+      ...apart.map(({ name, ip, own }) => ({ label: name, value: ip, note: own, wrong: true })),
+      { label: who(main), value: subnet ?? main[0].ip },
+    ],
+    evidence: [...apart, main[0]].map(({ origin, name, ip }) =>
+      quoteValue(origin, name, 'next hop for its pods', ip),
+    ),
+    links: [{ nodes: namesOf(apart), peers: namesOf(main), ...BROKEN }],
+  };
+}
+
+function proofOf(topology: Topology, needsOneLink: boolean | undefined): Proof | undefined {
+  const refused = refusedNextHops(topology);
+  const logged = refused.map(({ event }) => quoteEvent(event));
+  const split = (needsOneLink || refused.length > 0) && splitByAddress(topology);
+  if (split) {
+    const isCertain = refused.length > 0 || (!!split.subnet && !cniProfile(topology.network.cni).bgp);
+    const proof = byAddress(split, isCertain);
+    return { ...proof, evidence: [...logged, ...proof.evidence] };
+  }
+  if (refused.length === 0) return undefined;
+  return {
+    nodes: unique(namesOf(refused)).map((name) => ({ name })),
+    evidence: logged,
+    links: refused.flatMap(({ name, peer }) =>
+      peer ? { nodes: [name], peers: [peer.name], ...BROKEN } : [],
+    ),
+  };
+}
+
+function describe(proof: Proof, topology: Topology): Problem {
   return {
     ...proof,
     subject: 'cluster',
     severity: 'error',
-    nodes,
     affects: 'all',
-    title: `Pod traffic is routed without a tunnel, but a router lies between ${who(nodes)} and other nodes`,
+    title: `Pod traffic is routed without a tunnel, but a router lies between ${who(proof.nodes)} and other nodes`,
     effect:
       'A direct route needs its next hop on the same link, so pods in one subnet cannot reach pods in another.',
-    settle: certain
-      ? undefined
-      : {
-          ...route,
-          text: 'A "via" here means that a router lies between. That works only if the router has routes to the pods.',
-        },
     fix: {
       steps: switchToOverlay(topology),
       warning:
         'Pod traffic between nodes is interrupted while they change over, and pods need recreating to get the smaller MTU.',
-      confirm: { text: "Every other node's pod range has a route.", on: example.from, command: 'ip route' },
+      confirm: {
+        text: "Every other node's pod range has a route.",
+        on: proof.nodes[0]?.name,
+        command: 'ip route',
+      },
     },
   };
 }
@@ -71,13 +112,8 @@ export const directRoutingAcrossSubnets: Check = {
     if (dataPath && !['host-gw', 'direct'].includes(dataPath.backend)) return NOT_APPLICABLE;
     const meshOnly = !!cniProfile(cni).bgp?.listsPeers && dataPath !== null && hasMeshOnly(topology);
     const needsOneLink = dataPath?.backend === 'host-gw' || meshOnly;
-    const logged = splitByLog(topology);
-    const placed = needsOneLink || logged ? splitByAddress(topology) : undefined;
-    const split =
-      placed && logged
-        ? { ...placed, certain: true, evidence: [...logged.evidence, ...placed.evidence] }
-        : (placed ?? logged);
-    if (split) return [describe(split, topology)];
+    const proof = proofOf(topology, needsOneLink);
+    if (proof) return [describe(proof, topology)];
     if (meshOnly === undefined) return needs('sudo calicoctl node status');
     if (!needsOneLink) return NOT_APPLICABLE;
     return attachments.size > 0 ? [] : needs(GET.nodes);

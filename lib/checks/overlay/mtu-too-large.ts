@@ -1,72 +1,22 @@
-import type { Check, Problem } from '@/lib/checks/check';
-import { saveAndRecreatePods } from '@/lib/fixes/pods';
-import { onEach, restartAllAgents } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import type { FixStep } from '@/lib/knowledge/fix';
-import { underlayOn } from '@/lib/topology/links/devices';
+import { needs, type Check, type Problem } from '@/lib/checks/check';
+import { effectsOn } from '@/lib/checks/link-effects';
+import { GET } from '@/lib/fixes/commands';
+import { fitPath, fitPodMtu, pingOfSize } from '@/lib/fixes/mtu';
+import { overheadOn, underlayOn } from '@/lib/topology/links/devices';
+import { failedLinks, quoteMeasured } from '@/lib/topology/links/failed-links';
+import { groupLinks, type LinkGroup } from '@/lib/topology/links/link-groups';
+import type { Measured } from '@/lib/topology/links/measurements';
+import { excessesIn, NARROWEST, roomElsewhere, type Excess } from '@/lib/topology/links/mtu-excess';
+import { podMtuOn, quoteMtu } from '@/lib/topology/links/pod-mtu';
 import type { Machine } from '@/lib/topology/machines';
-import { networkedPods } from '@/lib/topology/node-status';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { commonest, isNonEmpty, type NonEmpty, namesOf } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { isNonEmpty, namesOf, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { faultsOnHosts } from './hosts';
-import { lowerMtu, RECREATION_WARNING } from './lower-mtu';
-import { podMtuOn, quoteMtu } from './mtu';
-import { excessOn } from './mtu-excess';
-import { narrowPaths, pingOfSize } from './narrow-path';
 
-type Excess = NonNullable<ReturnType<typeof excessOn>> & { name: string; machine: Machine };
-
-/** The MTU of the other hosts' interfaces, when these hosts' own are the limit and all others have room. */
-function roomElsewhere(topology: Topology, hosts: NonEmpty<Excess>): number | undefined {
-  const [{ pods, overhead }] = hosts;
-  if (hosts.some(({ machine, limit }) => underlayOn(topology, machine)?.of !== limit.of)) return undefined;
-  const narrow = new Set(namesOf(hosts));
-  const others = describedHosts(topology).filter(({ name }) => !narrow.has(name));
-  const usual = commonest(others.map((machine) => underlayOn(topology, machine)?.bytes));
-  return usual !== undefined && usual >= pods.bytes + overhead ? usual : undefined;
-}
-
-function raisingSteps(hosts: NonEmpty<Excess>, elsewhere: number | undefined): FixStep[] {
-  if (!elsewhere)
-    return [
-      { text: `If ${hosts[0].limit.of} should carry more, raise it and change nothing else. Otherwise:` },
-    ];
-  return [
-    ...onEach(hosts, ({ name, limit }) => [
-      {
-        text: `Give ${limit.of} the MTU that the other nodes have, and have the host forget the narrow paths that it learnt. Set it in netplan, NetworkManager or DHCP too, so that it lasts.`,
-        on: name,
-        command: sh`sudo ip link set ${limit.of} mtu ${elsewhere} && sudo ip route flush cache`,
-      },
-    ]),
-    { text: 'That is all, unless its network cannot carry so much. Only then go on.' },
-  ];
-}
-
-/** A narrow interface also loses what other nodes' pods send to it, so they all need the lower MTU. */
-function loweringSteps(topology: Topology, hosts: NonEmpty<Excess>): FixStep[] {
-  const [{ room, overhead, machine }] = hosts;
-  return [
-    lowerMtu(topology, room, overhead),
-    restartAllAgents(topology),
-    ...saveAndRecreatePods(
-      machine,
-      `Recreate the pods on ${machine.name}, and on every other node where their MTU is over ${room}: each keeps the one that it started with.`,
-    ),
-  ];
-}
-
-function describe(topology: Topology, hosts: NonEmpty<Excess>): Problem {
+function describeHosts(topology: Topology, hosts: NonEmpty<Excess>): Problem {
   const [{ name, pods, limit, overhead, room }] = hosts;
   const others = topology.machines.all.filter((machine) => machine.name !== name);
   const [peer = 'NODE_ADDRESS'] = others.flatMap(({ addresses }) => addresses);
-  const pod = limit.pod ?? others.flatMap(networkedPods)[0]?.ips?.[0] ?? 'POD_ADDRESS';
-  const ping = (bytes: number, address: string) => ({
-    on: name,
-    command: pingOfSize(bytes, address),
-  });
   const elsewhere = roomElsewhere(topology, hosts);
   return {
     severity: 'error',
@@ -77,8 +27,9 @@ function describe(topology: Topology, hosts: NonEmpty<Excess>): Problem {
     settle: limit.certain
       ? undefined
       : {
-          ...ping(pods.bytes + overhead, peer),
           text: 'See whether a packet of the full, wrapped size reaches another node.',
+          on: name,
+          command: pingOfSize(pods.bytes + overhead, peer),
         },
     compared: [
       { label: 'pod MTU', value: String(pods.bytes), note: pods.of, wrong: true },
@@ -91,22 +42,34 @@ function describe(topology: Topology, hosts: NonEmpty<Excess>): Problem {
       quoteMtu(host.pods),
       quoteMtu({ ...host.limit, bytes: host.limit.fits ?? host.limit.bytes }),
     ]),
-    fix: {
-      steps: [...raisingSteps(hosts, elsewhere), ...loweringSteps(topology, hosts)],
-      warning: RECREATION_WARNING,
-      confirm: {
-        ...ping(elsewhere ? pods.bytes : room, pod),
-        text: `A full-size packet reaches a pod on another node${elsewhere ? ', once the interface is raised' : ''}.`,
-      },
-    },
+    fix: fitPodMtu(topology, hosts, elsewhere),
     links: [
-      {
-        nodes: namesOf(hosts),
-        peers: 'all',
-        state: 'broken',
-        reason: `packets over ${room} bytes are lost`,
-      },
+      { nodes: namesOf(hosts), peers: 'all', state: 'broken', reason: `packets over ${room} bytes are lost` },
     ],
+  };
+}
+
+/** Full-size pings that are lost although both hosts' own interfaces have room for them. */
+function describePath(topology: Topology, { links, nodes, subject, between }: LinkGroup): Problem {
+  const [first, ...rest] = links;
+  const probes: NonEmpty<Measured> = [...first.probes, ...rest.flatMap((link) => link.probes)];
+  const bytes = probes[0].fullSize?.bytes ?? NARROWEST;
+  const overhead = overheadOn(topology, first.ends[0]);
+  return {
+    subject: `path:${subject}`,
+    severity: 'error',
+    nodes,
+    title: `The path between ${between} is too narrow for the pods' MTU of ${bytes}`,
+    effect:
+      "Small packets pass and full-size ones are lost, so connections across it open and then hang. No host's interface is seen to be at fault, so the limit is most likely in a switch, a router or a VPN between them.",
+    compared: [
+      { label: 'pod MTU', value: String(bytes), note: 'lost at this size', wrong: true },
+      { label: "tunnel's overhead", value: String(overhead) },
+      { label: 'expected of the path', value: `${bytes + overhead} or more` },
+    ],
+    evidence: probes.map(quoteMeasured),
+    fix: fitPath(topology, probes, overhead),
+    links: effectsOn(links, { state: 'broken', reason: `packets of ${bytes} bytes are lost` }),
   };
 }
 
@@ -122,13 +85,14 @@ export const mtuTooLarge: Check = {
   remedy: "Set the pods' MTU to the network's less the overhead, and recreate the pods.",
   breaks: ['packet-size'],
   run(topology) {
-    const hosts = faultsOnHosts(topology, excessOn).sort((a, b) => a.room - b.room);
-    const paths = narrowPaths(topology, new Set(namesOf(hosts)));
-    if (!isNonEmpty(hosts))
-      return unlessUnseen(
-        paths,
-        describedHosts(topology).some((host) => podMtuOn(topology, host) && underlayOn(topology, host)),
-      );
-    return [describe(topology, hosts), ...paths];
+    const hosts = excessesIn(topology);
+    const atFault = new Set(hosts.map(({ machine }) => machine));
+    const lost = failedLinks(topology, 'full-size-lost').filter(
+      ({ ends }) => !ends.some((end) => atFault.has(end)),
+    );
+    const paths = groupLinks(topology, lost, 'full-size-lost').map((group) => describePath(topology, group));
+    if (isNonEmpty(hosts)) return [describeHosts(topology, hosts), ...paths];
+    const isSeen = (host: Machine) => podMtuOn(topology, host) && underlayOn(topology, host);
+    return paths.length > 0 || describedHosts(topology).some(isSeen) ? paths : needs(GET.hostReports);
   },
 };

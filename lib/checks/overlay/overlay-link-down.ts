@@ -1,31 +1,53 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { GET } from '@/lib/fixes/commands';
 import type { Compared, Finding } from '@/lib/checks/finding';
-import { isSingleNode } from '@/lib/topology/traffic/peers';
-import type { FixStep } from '@/lib/knowledge/fix';
+import { causeFinder, effectsOn } from '@/lib/checks/link-effects';
+import { GET } from '@/lib/fixes/commands';
+import { connectionTest, repeatPing, SEARCH_STEPS } from '@/lib/fixes/links';
 import { hostComparisons } from '@/lib/topology/links/differences';
-import { describePings, isAnswered, isFailure } from '@/lib/topology/links/measure-outcomes';
-import type { Measured } from '@/lib/topology/links/measurements';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import {
-  effectsOn,
   failedLinks,
   isFreeOf,
   probedLinks,
   quoteMeasured,
   TROUBLES,
   type ProbedLink,
-} from './failed-links';
-import { causeFinder } from './link-causes';
-import { WORDS } from './link-down-words';
-import { groupLinks, groupOn, type LinkGroup } from './link-groups';
-import { fullSizePing } from './narrow-path';
+} from '@/lib/topology/links/failed-links';
+import { groupLinks, groupOn, type LinkGroup } from '@/lib/topology/links/link-groups';
+import { describePings, isAnswered, isFailure, type Failure } from '@/lib/topology/links/measure-outcomes';
+import type { Measured } from '@/lib/topology/links/measurements';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { isSingleNode } from '@/lib/topology/traffic/peers';
+import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 
 const PROBE = 'plumbline collect HOST… --kubeconfig FILE --sudo -o reports';
 
 const MOST_SHOWN = 5;
+
+const ONE_WAY = 'A ping goes there and back, so it does not show which way they are lost.';
+
+/** By the layer that fails. A title is followed by "between …". */
+const WORDS: Record<Failure, { title: string; effect: string; reason: string }> = {
+  'underlay-down': {
+    title: "The hosts' own network loses all pings",
+    effect: `Pings to the hosts' own addresses fail, so the fault lies beneath the pod network, and pods cannot talk across these links. ${ONE_WAY}`,
+    reason: 'the hosts do not reach each other',
+  },
+  'overlay-down': {
+    title: 'The pod network loses all pings',
+    effect: `Pods cannot talk across these links, though the nodes stay Ready. ${ONE_WAY}`,
+    reason: 'pings over the pod network are lost',
+  },
+  'full-size-lost': {
+    title: 'Full-size packets are lost',
+    effect: 'Small packets pass, so connections across these links open and then hang.',
+    reason: 'full-size packets are lost',
+  },
+  lossy: {
+    title: 'The pod network loses many pings',
+    effect: 'Connections across these links are slow, and DNS lookups time out now and then.',
+    reason: 'many pings are lost',
+  },
+};
 
 function comparedOf({ from, to, outcome, underlay, overlay, fullSize }: Measured): Compared {
   const failed = (outcome === 'full-size-lost' ? fullSize : overlay) ?? underlay;
@@ -51,27 +73,6 @@ function wrongEntries(topology: Topology, { from, to }: Measured): Compared[] {
   return [...heldBy(from, to), ...heldBy(to, from)];
 }
 
-/** Pings alone are lost to a filter that spares pods. A connection is not. */
-function settleStep({ from, to, outcome, underlay }: Measured): FixStep {
-  if (outcome === 'underlay-down' && underlay)
-    return {
-      text: `If the kubelet on ${to} answers, only ICMP is filtered.`,
-      on: from,
-      command: sh`nc -vz -w 3 ${underlay.target} 10250`,
-    };
-  return {
-    text: `If a pod on ${to} takes a connection as quickly as it should, only ICMP is filtered.`,
-    on: from,
-    command: 'nc -vz -w 3 POD_ADDRESS PORT',
-  };
-}
-
-function confirmStep(probe: Measured): FixStep {
-  const text = 'Every ping is answered.';
-  if (probe.outcome === 'full-size-lost') return { ...fullSizePing(probe), text };
-  return { text, on: probe.from, command: sh`ping -c 10 ${(probe.overlay ?? probe.underlay)?.target ?? ''}` };
-}
-
 function describe(
   topology: Topology,
   { links, nodes, subject, between }: LinkGroup,
@@ -81,7 +82,7 @@ function describe(
   // Where some hosts do reach each other, the fault is not in their own network.
   const probe = probes.find(({ outcome }) => outcome !== 'underlay-down') ?? links[0].probes[0];
   const layer = isFailure(probe.outcome) ? probe.outcome : 'overlay-down';
-  const { title, effect, reason, steps } = WORDS[layer];
+  const { title, effect, reason } = WORDS[layer];
   const isLossy = layer === 'lossy';
   const shown = probes.slice(0, MOST_SHOWN);
   const isProved =
@@ -93,7 +94,7 @@ function describe(
     causedBy: cause?.id ?? null,
     title: `${title} between ${between}`,
     effect,
-    settle: isProved && !isLossy ? undefined : settleStep(probe),
+    settle: isProved && !isLossy ? undefined : connectionTest(probe),
     compared: [
       ...shown.map(comparedOf),
       ...wrongEntries(topology, probe),
@@ -101,8 +102,8 @@ function describe(
     ],
     evidence: shown.map(quoteMeasured),
     fix: {
-      steps: cause ? [{ text: `Mend the cause: ${cause.title}.` }] : steps(probe, topology),
-      confirm: confirmStep(probe),
+      steps: cause ? [{ text: `Mend the cause: ${cause.title}.` }] : SEARCH_STEPS[layer](probe, topology),
+      confirm: repeatPing(probe),
     },
     links: effectsOn(links, { state: isLossy ? 'unknown' : 'broken', reason }),
   };

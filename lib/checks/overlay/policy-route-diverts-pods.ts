@@ -1,26 +1,26 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { contains } from '@/lib/net/range';
+import { routingRulesOn } from '@/lib/topology/host-network';
+import { quoteMeasured } from '@/lib/topology/links/failed-links';
 import { filtersPings } from '@/lib/topology/links/measure-hosts';
 import { isAnswered, isLost } from '@/lib/topology/links/measure-outcomes';
 import { measurementsIn } from '@/lib/topology/links/measurements';
 import { overlayAddressOf } from '@/lib/topology/links/overlay-address';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { quoteRule } from '@/lib/topology/quote';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { quoteMeasured } from './failed-links';
-import { faultsOnHosts } from './hosts';
-import { quoteRule } from '@/lib/topology/quote';
 
 const probesByTarget = memoise((topology: Topology) => groupBy(measurementsIn(topology).all, ({ to }) => to));
 
 /** The rule that takes this host's pods to another table before the main one is asked. */
 function divertingRule(machine: Machine, topology: Topology) {
-  const rules = machine.facts.on('routingRule');
+  const rules = routingRulesOn(machine.facts);
   const main = Math.min(...rules.flatMap(({ priority, table }) => (table === 'main' ? priority : [])));
   const early = rules.filter(({ priority, from, table }) => from && table && priority < main);
   const own = early.length > 0 && overlayAddressOf(topology, machine);
@@ -41,7 +41,7 @@ function divertedOn(machine: Machine, topology: Topology) {
       return isOneWay && isAnswered(underlay) && peer && !filtersPings(topology, machine, peer, true);
     },
   );
-  return isNonEmpty(lost) ? { rule, lost } : undefined;
+  return isNonEmpty(lost) ? { name: machine.name, rule, lost } : undefined;
 }
 
 export const policyRouteDivertsPods: Check = {
@@ -58,8 +58,8 @@ export const policyRouteDivertsPods: Check = {
   run(topology) {
     const { network, facts } = topology;
     if (network.ipam === 'cloud') return NOT_APPLICABLE;
-    const hosts = faultsOnHosts(topology, divertedOn);
-    if (!isNonEmpty(hosts)) return unlessUnseen([], facts.one('routingRule') !== undefined);
+    const hosts = describedHosts(topology).flatMap((machine) => divertedOn(machine, topology) ?? []);
+    if (!isNonEmpty(hosts)) return facts.one('routingRule') ? [] : needs(GET.hostReports);
     const [{ from, overlay }] = hosts[0].lost;
     const own = overlay?.target ?? 'OVERLAY_ADDRESS';
     const range = network.pools.find(({ cidr }) => contains(cidr, own))?.cidr ?? 'POD_RANGE';

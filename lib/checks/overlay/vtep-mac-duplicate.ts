@@ -13,7 +13,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, shared, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { vtepsOf, type Vtep } from './vteps';
+import { vtepsOf, type Vtep } from '@/lib/topology/links/vteps';
 
 interface Holder {
   name: string;

@@ -1,15 +1,15 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { onEach, restartAgent } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost, quoteValue } from '@/lib/topology/quote';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Origin } from '@/lib/evidence/evidence';
+import { GET } from '@/lib/fixes/commands';
+import { onEach, restartAgent } from '@/lib/fixes/services';
 import { restartedBetween } from '@/lib/topology/host-network';
+import type { SeenMac } from '@/lib/topology/links/vtep-entries';
+import { vtepsOf, type Vtep } from '@/lib/topology/links/vteps';
+import { quoteHost, quoteValue } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, unique, type NonEmpty, namesOf } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, namesOf, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import type { SeenMac } from './vtep-entries';
-import { vtepsOf, type Vtep } from './vteps';
 
 const LINK_FILE = '/etc/systemd/network/10-cni-vtep.link';
 
@@ -18,6 +18,8 @@ interface Stale {
   vtep: Vtep;
   actual: SeenMac;
   believed: NonEmpty<SeenMac>;
+  /** The node never published the right one. */
+  ownFault: boolean;
 }
 
 /** A boot gives the device a new MAC, so what was read before it proves nothing. */
@@ -31,7 +33,7 @@ function areComparable({ facts }: Topology, { machine }: Vtep, a: Origin, b: Ori
   return !isOtherBoot && !isBeforeBoot(a) && !isBeforeBoot(b) && !restartedBetween(facts, a, b);
 }
 
-function staleOf(vtep: Vtep, topology: Topology): (Stale & { ownFault: boolean })[] {
+function staleOf(vtep: Vtep, topology: Topology): Stale[] {
   const { own, published, atPeers } = vtep;
   const actual = own ?? published;
   if (!actual) return [];
@@ -46,11 +48,11 @@ function staleOf(vtep: Vtep, topology: Topology): (Stale & { ownFault: boolean }
   return [{ vtep, actual, believed, ownFault: !wasPublished }];
 }
 
-function describe(stale: NonEmpty<Stale>, ownFault: boolean, topology: Topology): Problem {
+function describe(stale: NonEmpty<Stale>, topology: Topology): Problem {
+  const [{ vtep, actual, ownFault }] = stale;
   const owners = stale.map(({ vtep }) => vtep.machine);
   const holders = stale.flatMap(({ believed }) => believed.flatMap(({ peer }) => peer ?? []));
   const blamed = ownFault ? owners : unique(holders);
-  const [{ vtep, actual }] = stale;
   const keepMac = sh`printf '%s\\n' '[Match]' ${`OriginalName=${vtep.device}`} '[Link]' MACAddressPolicy=none | sudo tee ${LINK_FILE}`;
   return {
     severity: 'error',
@@ -122,9 +124,8 @@ export const vtepMacStale: Check = {
       vteps.flatMap((vtep) => staleOf(vtep, topology)),
       ({ ownFault }) => ownFault,
     );
-    return unlessUnseen(
-      [...byFault].map(([ownFault, stale]) => describe(stale, ownFault, topology)),
-      vteps.some(({ own, published, atPeers }) => own && (published ?? atPeers.length > 0)),
-    );
+    if (byFault.size > 0) return [...byFault.values()].map((stale) => describe(stale, topology));
+    const isSeen = vteps.some(({ own, published, atPeers }) => own && (published ?? atPeers.length > 0));
+    return isSeen ? [] : needs(GET.hostReports);
   },
 };

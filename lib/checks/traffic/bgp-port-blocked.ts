@@ -1,19 +1,18 @@
-import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/topology/cni/calico-sessions';
+import { describeBlocked, passIfFirewallSeen } from '@/lib/checks/blocked-traffic';
 import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
-import type { Quote } from '@/lib/topology/quote';
 import { siteOf } from '@/lib/fixes/cni';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
+import { downSessions, SHOW_SESSIONS, type DownSession } from '@/lib/topology/cni/calico-sessions';
 import { hasFirewallListing, type Traffic } from '@/lib/topology/firewall/firewall';
+import type { Quote } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
-import { isPresent, unique } from '@/lib/util/collections';
-import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall, type Block } from '@/lib/topology/traffic/blocks';
-import { lossesOf } from './losses';
+import { blocksOf, machinesOf, type Block } from '@/lib/topology/traffic/blocks';
+import { lossesOf } from '@/lib/topology/traffic/losses';
 import { isSingleNode, Peers } from '@/lib/topology/traffic/peers';
 import { isUnanswered, pingOf, quoteProbe } from '@/lib/topology/traffic/symptoms';
 import { bgpPortOf } from '@/lib/topology/traffic/tunnel';
+import { isPresent, unique } from '@/lib/util/collections';
 
 /** What a rejecting firewall's ICMP error becomes. A host that is down gives it too. */
 const REJECTED = /No route to host|Host is unreachable/i;
@@ -72,14 +71,13 @@ export const bgpPortBlocked: Check = {
     const port = bgpPortOf(topology);
     if ((down.length === 0 && !port && !topology.facts.one('bgpPeer')) || isSingleNode(topology))
       return NOT_APPLICABLE;
+    if (down.length === 0 && topology.facts.one('bgpPeer')) return [];
     const traffic: Traffic = { protocol: 'tcp', port: port ?? BGP_PORT };
     const filtered = filteredPeers(topology, down, traffic);
     const isSeenToFail = down.length + filtered.length > 0;
     const blocks = blocksOf(topology, { traffic, peers: new Peers(topology), isSeenToFail });
     const isBlocked = blocks.length > 0 && (isSeenToFail || breakSessions(topology, blocks));
-    const areUp = down.length === 0 && topology.facts.one('bgpPeer') !== undefined;
-    if (areUp || (!isBlocked && filtered.length === 0))
-      return unlessUnseen([], areUp || sawFirewall(topology));
+    if (!isBlocked && filtered.length === 0) return passIfFirewallSeen(topology);
     const unreached = unique(
       filtered.map(({ address }) => topology.machines.find(address)).filter(isPresent),
     );

@@ -1,19 +1,18 @@
+import { describeBlocked, passIfFirewallSeen } from '@/lib/checks/blocked-traffic';
 import type { Check, Problem } from '@/lib/checks/check';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { isReady, unreachableJoins } from '@/lib/topology/joins/attempts';
-import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { API_PORT, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost } from '@/lib/net/scope';
+import { isReady, unreachableJoins } from '@/lib/topology/joins/attempts';
 import { isMaster, type Machine } from '@/lib/topology/machines';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { unique } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
-import { describeBlocked, machinesOf } from './blocked';
-import { blocksOf, sawFirewall, type Block } from '@/lib/topology/traffic/blocks';
-import { failedDials, type Dial } from './dials';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { blocksOf, machinesOf, type Block } from '@/lib/topology/traffic/blocks';
+import { failedDials, type Dial } from '@/lib/topology/traffic/dials';
 import { isSingleNode, Peers } from '@/lib/topology/traffic/peers';
 import { pingOf, quoteProbe } from '@/lib/topology/traffic/symptoms';
+import { unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
 
 const listenerOn = ({ facts }: Machine, port: number): Known<'listener'> | undefined =>
   facts
@@ -73,10 +72,10 @@ function quoteListener(server: Machine | undefined, port: number): Quote[] {
     : [];
 }
 
-function problemsFor(topology: Topology, port: number): Problem[] {
+function problemOn(topology: Topology, port: number): Problem | undefined {
   const dials = failedDials(topology, port);
   const hosts = serversOf(topology, port, dials);
-  if (hosts.length + dials.length === 0) return [];
+  if (hosts.length + dials.length === 0) return undefined;
   const blocks = apiBlocks(topology, port, hosts, dials);
   const pings = dials
     .flatMap(({ target }) => pingOf(topology, target) ?? [])
@@ -84,10 +83,10 @@ function problemsFor(topology: Topology, port: number): Problem[] {
   const answersPings = (machine: Machine) =>
     pings.some(({ target }) => (topology.machines.find(target) ?? machine) === machine);
   const unreached = hosts.filter((machine) => listenerOn(machine, port) && answersPings(machine));
-  if (blocks.length + unreached.length === 0) return [];
+  if (blocks.length + unreached.length === 0) return undefined;
   const [server] = [...machinesOf(blocks), ...unreached];
   const [dial] = dials;
-  const problem = describeBlocked(topology, {
+  return describeBlocked(topology, {
     traffic: { protocol: 'tcp', port },
     purpose: port === RKE2_PORT ? "RKE2's joining port" : "the API server's port",
     blocks,
@@ -103,7 +102,6 @@ function problemsFor(topology: Topology, port: number): Problem[] {
     },
     breaksLinks: false,
   });
-  return [problem];
 }
 
 function portsOf(topology: Topology): number[] {
@@ -131,9 +129,8 @@ export const firewallBlocksApiPort: Check = {
   remedy: 'Allow the port from the other nodes, and from wherever kubectl runs.',
   breaks: ['api-path', 'etcd-member'],
   explainedBy: ['proxy-intercepts-api-traffic', 'advertise-address-wrong-interface', 'node-ip-changed'],
-  run: (topology) =>
-    unlessUnseen(
-      portsOf(topology).flatMap((port) => problemsFor(topology, port)),
-      sawFirewall(topology),
-    ),
+  run(topology) {
+    const problems = portsOf(topology).flatMap((port) => problemOn(topology, port) ?? []);
+    return problems.length > 0 ? problems : passIfFirewallSeen(topology);
+  },
 };

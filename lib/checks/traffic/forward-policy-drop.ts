@@ -1,32 +1,28 @@
+import { firewallName, passIfFirewallSeen } from '@/lib/checks/blocked-traffic';
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { chain } from '@/lib/fixes/commands';
 import type { LinkEffect } from '@/lib/checks/finding';
-import type { Quote } from '@/lib/topology/quote';
-import { unlessUnseen } from '@/lib/checks/hosts';
+import { acceptingStep, LIST_RULES, stepsByHost } from '@/lib/fixes/firewall';
 import type { CheckId } from '@/lib/knowledge/check-ids';
 import { isCniDevice } from '@/lib/knowledge/cnis/devices';
-import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { askFirewall, sinceLastChange } from '@/lib/topology/firewall/firewall';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, unique, namesOf } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
-import { who } from '@/lib/util/words';
-import { firewallName, machinesOf, stepsByHost } from './blocked';
+import type { Quote } from '@/lib/topology/quote';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
 import {
   blockOf,
   dropIn,
   loggedBlock,
-  sawFirewall,
+  machinesOf,
   withOtherTables,
   type Block,
 } from '@/lib/topology/traffic/blocks';
 import { dropsBetweenBlocks, podPacket, podRangeOf } from '@/lib/topology/traffic/forwarded-packets';
-import { firewallCmd, iptablesOf, KEEP_IT, LIST_RULES, nftPlaceOf } from '@/lib/fixes/firewall';
 import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
 import { podRanges } from '@/lib/topology/traffic/tunnel';
+import { groupBy, namesOf, unique } from '@/lib/util/collections';
+import { who } from '@/lib/util/words';
 
 /** The same firewall often stops these too, and opening them lets nothing be forwarded. */
 const CLOSED_PORTS: CheckId[] = ['overlay-port-blocked', 'ipip-blocked', 'bgp-port-blocked'];
@@ -70,26 +66,6 @@ function blocksOn(topology: Topology, machine: Machine, isSeenToFail: boolean): 
   const isFrontEnd = drop.assumed && (block.tool === 'ufw' || block.tool === 'firewalld');
   const hasDropped = (drop.rule.packets ?? 0) > 0 && !machine.facts.whole('link');
   return isSeenToFail || (!isFrontEnd && (hasDropped || carriesPods(topology, machine))) ? [block] : [];
-}
-
-function acceptingStep({ tool, drop, machine }: Block, range: string): FixStep {
-  const commands: Partial<Record<Block['tool'], string[]>> = {
-    ufw: [sh`sudo ufw route allow from ${range}`, sh`sudo ufw route allow to ${range}`],
-    firewalld: firewallCmd(['--zone=trusted', `--add-source=${range}`]),
-    nft:
-      drop &&
-      ['saddr', 'daddr'].map((end) => sh`sudo nft insert rule ${nftPlaceOf(drop)} ip ${end} ${range} accept`),
-  };
-  // Rules at the end leave NetworkPolicy's own to come first, but only a policy lets packets get that far.
-  const where = drop && drop.rule === drop.chain.policy ? '-A' : '-I';
-  const plain = ['-s', '-d'].map(
-    (end) => sh`sudo ${iptablesOf(drop)} ${where} FORWARD ${end} ${range} -j ACCEPT`,
-  );
-  return {
-    text: `Accept what is forwarded from and to the pods.${KEEP_IT[tool] ?? ''}`,
-    on: machine?.name,
-    command: chain(...(commands[tool] ?? plain)),
-  };
 }
 
 function linksOf(blocks: Block[]): LinkEffect[] {
@@ -166,7 +142,7 @@ export const forwardPolicyDrop: Check = {
       .flatMap((machine) => blocksOn(topology, machine, isSeenToFail))
       .filter(({ drop, isCertain }) => !works || (isCertain && drop?.rule.packets))
       .flatMap(withOtherTables);
-    if (blocks.length === 0) return unlessUnseen([], sawFirewall(topology));
+    if (blocks.length === 0) return passIfFirewallSeen(topology);
     // A drop that the rules prove needs its own fix. One that is only suspected may be a closed port's symptom.
     const isOwnFault =
       blocks.some(({ isCertain }) => isCertain) &&

@@ -1,12 +1,6 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { blockedTunnel } from '@/lib/checks/blocked-traffic';
+import type { Check } from '@/lib/checks/check';
 import { cniFixes, siteOf } from '@/lib/fixes/cni';
-import type { Topology } from '@/lib/topology/topology';
-import { blockedTunnel, withSteps } from './blocked-tunnel';
-
-function withAlternative(problem: Problem, topology: Topology): Problem {
-  const step = cniFixes(topology).avoidIpip?.(siteOf(topology));
-  return step ? withSteps(problem, [step]) : problem;
-}
 
 export const ipipBlocked: Check = {
   id: 'ipip-blocked',
@@ -20,8 +14,5 @@ export const ipipBlocked: Check = {
   remedy: 'Allow IP protocol 4 between all nodes, or use VXLAN.',
   breaks: ['underlay', 'tunnel-firewall'],
   explainedBy: ['calico-wrong-autodetected-ip', 'flannel-wrong-interface', 'flannel-endpoint-behind-nat'],
-  run(topology) {
-    const outcome = blockedTunnel(topology, 'ipip');
-    return Array.isArray(outcome) ? outcome.map((problem) => withAlternative(problem, topology)) : outcome;
-  },
+  run: (topology) => blockedTunnel(topology, 'ipip', cniFixes(topology).avoidIpip?.(siteOf(topology))),
 };

@@ -1,5 +1,5 @@
+import { blockedTunnel } from '@/lib/checks/blocked-traffic';
 import type { Check } from '@/lib/checks/check';
-import { blockedTunnel } from './blocked-tunnel';
 
 export const overlayPortBlocked: Check = {
   id: 'overlay-port-blocked',

@@ -1,16 +1,17 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { cniFixes } from '@/lib/fixes/cni';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteHost } from '@/lib/topology/quote';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Flow } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
+import { isLater } from '@/lib/evidence/order';
+import { cniFixes } from '@/lib/fixes/cni';
+import { GET } from '@/lib/fixes/commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
-import { isLater } from '@/lib/evidence/order';
 import { HostTables } from '@/lib/topology/links/host-tables';
-import type { Topology } from '@/lib/topology/topology';
-import { lossesOf, type Loss } from './losses';
+import type { Machine } from '@/lib/topology/machines';
+import { quoteHost } from '@/lib/topology/quote';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { lossesOf, type Loss } from '@/lib/topology/traffic/losses';
 import { isSingleNode } from '@/lib/topology/traffic/peers';
 import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
 import { directRoutes, podRanges, tunnelOf, tunnelsOnlyAcrossSubnets } from '@/lib/topology/traffic/tunnel';
@@ -25,16 +26,16 @@ const LIFTING = new Map([
 const isDirect = ({ to, via, device = '' }: Known<'route'>) =>
   !!via && !to.endsWith('/0') && !isVirtualDevice(device);
 
-/** Routes to a whole range through a neighbour, where the pod range is not known. */
-const routesOn = ({ facts }: Topology, host: string) => facts.host(host).on('route').filter(isDirect);
-
 function podLosses(topology: Topology): Loss[] {
   const ranges = podRanges(topology);
-  const viaOf = ({ to }: Flow, host: string) => {
-    const route = HostTables.of(topology, host).routeTo(to);
+  const viaOf = ({ to }: Flow, sender: Machine) => {
+    const route = HostTables.of(topology, sender).routeTo(to);
     return route && isDirect(route) ? route.via : undefined;
   };
-  const routed = topology.facts.all('capture').flatMap(({ origin }) => routesOn(topology, origin.host ?? ''));
+  // Routes to a whole range through a neighbour, for where the pod range is not known.
+  const routed = describedHosts(topology).flatMap(({ facts }) =>
+    facts.on('capture').length > 0 ? facts.on('route').filter(isDirect) : [],
+  );
   const isToPod = ({ to, protocol }: Flow) =>
     protocol !== 'prohibited' &&
     canonicalIp(to) !== undefined &&
@@ -123,17 +124,15 @@ export const underlayDropsUnencapsulatedPodTraffic: Check = {
   run(topology) {
     if (topology.network.ipam === 'cloud' || isSingleNode(topology)) return NOT_APPLICABLE;
     const check = activeCheck(topology);
+    const tunnel = tunnelOf(topology);
     const isRouted =
-      tunnelOf(topology) === null || directRoutes(topology).length > 0 || tunnelsOnlyAcrossSubnets(topology);
+      tunnel === null || directRoutes(topology).length > 0 || tunnelsOnlyAcrossSubnets(topology);
     const loss = podLosses(topology).find(
       ({ how }) => how === 'never-arrived' || (check && how === 'unanswered'),
     );
-    if (!isRouted && !(loss && !tunnelOf(topology)))
-      return tunnelOf(topology) ? NOT_APPLICABLE : unlessUnseen([], false);
-    const isDropped = (loss ?? check) !== undefined && !podsAnswer(topology);
-    return unlessUnseen(
-      isDropped ? [describe(topology, check, loss)] : [],
-      topology.facts.one('sourceCheck') !== undefined,
-    );
+    if (!isRouted && tunnel) return NOT_APPLICABLE;
+    if (!isRouted && !loss) return needs(GET.hostReports);
+    if ((loss ?? check) && !podsAnswer(topology)) return [describe(topology, check, loss)];
+    return topology.facts.one('sourceCheck') ? [] : needs(GET.hostReports);
   },
 };

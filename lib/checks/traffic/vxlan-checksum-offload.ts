@@ -1,19 +1,19 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
+import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
 import type { Known } from '@/lib/evidence/known';
 import { isLater } from '@/lib/evidence/order';
+import { GET } from '@/lib/fixes/commands';
 import { cniProfile, CNIS } from '@/lib/knowledge/cnis';
 import { backendOf, deviceOf } from '@/lib/knowledge/cnis/devices';
 import type { CniProfile } from '@/lib/knowledge/cnis/profile';
 import type { Machine } from '@/lib/topology/machines';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
+import { quoteFlow, wireCaptures } from '@/lib/topology/traffic/losses';
+import { podTrouble } from '@/lib/topology/traffic/symptoms';
+import { tunnelOf } from '@/lib/topology/traffic/tunnel';
 import { isPresent, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { quoteFlow, wireCaptures } from './losses';
-import { podTrouble } from '@/lib/topology/traffic/symptoms';
-import { tunnelOf } from '@/lib/topology/traffic/tunnel';
 
 const VXLAN_PORTS = [8472, 4789];
 const VXLAN_DEVICE = /^(?:flannel\.\d|vxlan|cilium_vxlan)/;
@@ -130,9 +130,7 @@ export const vxlanChecksumOffload: Check = {
     const packets = badPackets(topology).filter(
       (packet) => [...VXLAN_PORTS, tunnel?.port].includes(packet.port) && !isMended(packet),
     );
-    return unlessUnseen(
-      packets.length > 0 ? [describe(topology, packets, offloads)] : [],
-      offloads.length > 0,
-    );
+    if (packets.length > 0) return [describe(topology, packets, offloads)];
+    return offloads.length > 0 ? [] : needs(GET.hostReports);
   },
 };

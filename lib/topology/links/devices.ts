@@ -2,12 +2,13 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { originOf, type Known } from '@/lib/evidence/known';
+import { newestOf } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOf, backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import { eventsOn, physicalLinks, settingOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/topology';
 import { isPresent } from '@/lib/util/collections';
 
 export interface Mtu {
@@ -30,21 +31,19 @@ const tunnelOfCni = oncePerHost((facts: HostFacts, cni: string): Known<'link'> |
   return linksOn(facts).find((link) => !isIdle(link) && backendOfDevice(link.name, profile));
 });
 
-export const tunnelOn = ({ network }: Topology, { facts }: Machine): Known<'link'> | undefined =>
+export const tunnelOn = ({ network }: ClusterView, { facts }: Machine): Known<'link'> | undefined =>
   tunnelOfCni(facts, network.cni);
 
 /** The device that the tunnel is known to use; failing that the widest, so that a guess raises no alarm. */
-export function underlayOn(topology: Topology, machine: Machine): Mtu | undefined {
-  const { network } = topology;
-  const { name, node } = machine;
-  const bound = tunnelOn(topology, machine)?.vxlan?.device;
+export function underlayOn(cluster: ClusterView, machine: Machine): Mtu | undefined {
+  const bound = tunnelOn(cluster, machine)?.vxlan?.device;
   const named =
     bound ??
-    eventsOn(machine.facts, 'flannel-interface').at(-1)?.subject ??
+    newestOf(eventsOn(machine.facts, 'flannel-interface'))?.subject ??
     settingOn(machine.facts, 'k3s', 'flannel-iface')?.value ??
     settingOn(machine.facts, 'flanneld', 'iface')?.value ??
-    network.agents.map(({ flags }) => flags?.iface).find(isPresent);
-  const endpoint = network.attachments.get(name)?.endpoint ?? node?.internalIps?.[0];
+    cluster.network.agents.map(({ flags }) => flags?.iface).find(isPresent);
+  const endpoint = machine.end?.endpoint ?? machine.node?.internalIps?.[0];
   const links = physicalLinks(machine.facts).filter(({ up }) => up !== false);
   const used =
     links.find((link) => link.name === named) ??
@@ -55,9 +54,9 @@ export function underlayOn(topology: Topology, machine: Machine): Mtu | undefine
 }
 
 /** The bytes that pods must leave free for the tunnel. */
-export function overheadOn(topology: Topology, machine: Machine): number {
-  const { cni, dataPath } = topology.network;
-  const seen = backendOfDevice(tunnelOn(topology, machine)?.name ?? '');
+export function overheadOn(cluster: ClusterView, machine: Machine): number {
+  const { cni, dataPath } = cluster.network;
+  const seen = backendOfDevice(tunnelOn(cluster, machine)?.name ?? '');
   const backend = seen ?? backendOf(cniProfile(cni), dataPath?.backend);
   return backend?.headroom ?? seen?.overhead ?? dataPath?.overhead ?? 0;
 }

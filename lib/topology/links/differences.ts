@@ -52,7 +52,7 @@ function compareHost(topology: Topology, host: Machine, tables: HostTables, choi
 export const hostComparisons = memoise((topology: Topology): Map<string, HostComparison> => {
   const hosts = topology.machines.all
     .filter(({ host }) => host)
-    .map((machine) => ({ machine, tables: HostTables.of(topology, machine.name) }));
+    .map((machine) => ({ machine, tables: HostTables.of(topology, machine) }));
   const listed = hosts.filter(({ tables }) => TABLES.some((kind) => tables.listing(kind)));
   const choices = peersToCompare(
     topology,

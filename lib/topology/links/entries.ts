@@ -152,6 +152,6 @@ export const deviceEntries = (topology: Topology, host: Machine): Entry[] => [
 /** Only the kinds that the data path has, in the order in which a packet meets them. */
 export function entriesFor(topology: Topology, host: Machine, peer: Machine): Entry[] {
   const expected = expectedOfPeers(topology).get(peer.name);
-  const tables = HostTables.of(topology, host.name);
+  const tables = HostTables.of(topology, host);
   return [...(expected ? peerEntries(tables, expected) : []), ...deviceEntries(topology, host)];
 }

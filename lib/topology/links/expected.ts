@@ -33,7 +33,7 @@ export function wayTo(
 
 /** A node that is down, or on another backend, is rightly left out by its peers. */
 export function isAdvertised({ network }: Topology, { cidr, machine }: Block): boolean {
-  const backend = machine && network.attachments.get(machine.name)?.backend;
+  const backend = machine?.end?.backend;
   if (!machine || !backend || backend !== network.dataPath?.backend) return false;
   return familyOf(cidr) === 4 && machine.node?.flannel?.managed !== false && !blockingCondition(machine);
 }
@@ -48,7 +48,7 @@ export const expectedOfPeers = memoise((topology: Topology): Map<string, Expecte
   const advertised = blocks.filter((block) => isAdvertised(topology, block) && !claimedTwice.has(block.cidr));
   const expected = new Map<string, Expected>();
   for (const [peer, own] of groupBy(advertised, ({ machine }) => machine)) {
-    const end = attachments.get(peer.name);
+    const { end } = peer;
     const endpoint = (!end?.origin.host && end?.endpoint) || undefined;
     const routes = own.flatMap(({ cidr }) => {
       const way = wayTo(topology, peer, cidr, endpoint);

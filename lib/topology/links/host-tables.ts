@@ -2,9 +2,10 @@ import type { Origin } from '@/lib/evidence/evidence';
 import type { PeerTable } from '@/lib/evidence/facts';
 import { NO_MAC, OWN_ADDRESS } from '@/lib/evidence/facts/host-network';
 import type { Known, Sourced } from '@/lib/evidence/known';
-import { familyOf, toRange, widen } from '@/lib/net/range';
 import { isLater } from '@/lib/evidence/order';
+import { familyOf, toRange, widen } from '@/lib/net/range';
 import { routesOn } from '@/lib/topology/host-network';
+import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, sum, unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
@@ -53,14 +54,13 @@ export class HostTables {
     this.#forwarding = new Map(contents.forwarding.map((one) => [`${one.device} ${one.mac}`, one]));
   }
 
-  static of(topology: Topology, host: string): HostTables {
-    const { facts } = topology;
+  static of(topology: Topology, { name, facts }: Machine): HostTables {
     return new HostTables({
-      routes: routesOn(facts.host(host)),
-      neighbours: facts.host(host).on('neighbour'),
-      forwarding: facts.host(host).on('fdb'),
-      folded: foldedTablesOn(topology, host),
-      whole: (table, scope) => facts.host(host).whole(table, scope),
+      routes: routesOn(facts),
+      neighbours: facts.on('neighbour'),
+      forwarding: facts.on('fdb'),
+      folded: foldedTablesOn(topology, name),
+      whole: (table, scope) => facts.whole(table, scope),
     });
   }
 

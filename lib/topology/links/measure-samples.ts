@@ -27,15 +27,15 @@ export interface Sample {
 const timeOf = ({ origin, plannedAt }: Known<'peerProbe'>): number | undefined =>
   Math.max(millisecondsOf(origin.time), millisecondsOf(plannedAt)) || undefined;
 
-const holds = ({ network }: Topology, { name, addresses }: Machine, ip: string): boolean =>
-  addresses.includes(ip) || network.attachments.get(name)?.endpoint === ip;
+const holds = ({ end, addresses }: Machine, ip: string): boolean =>
+  addresses.includes(ip) || end?.endpoint === ip;
 
 function collected(topology: Topology, probe: Known<'peerProbe'>): Sample | undefined {
   const { peer, underlay, overlay, fullSize, origin } = probe;
   const [from, to] = [topology.machines.named(origin.host), topology.machines.named(peer)];
   if (!from || !to || from === to) return undefined;
   if (hasDeparted(topology.facts, from) || hasDeparted(topology.facts, to)) return undefined;
-  if (to.addresses.length > 0 && !holds(topology, to, underlay.target)) return undefined;
+  if (to.addresses.length > 0 && !holds(to, underlay.target)) return undefined;
   const address = overlayAddressOf(topology, to);
   const hasMoved = address !== undefined && address !== overlay?.target;
   const at = timeOf(probe);
@@ -62,7 +62,7 @@ function pasted(topology: Topology): Sample[] {
     const underlay = from.facts
       .on('probe')
       .flatMap(plainPings)
-      .find((pings) => holds(topology, to, pings.target));
+      .find((pings) => holds(to, pings.target));
     return [{ from, to, underlay, overlay, origin }];
   });
 }

@@ -1,5 +1,4 @@
 /** Finds where one kind of traffic between nodes is stopped. */
-import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { canonicalIp } from '@/lib/net/range';
 import { isPrivate } from '@/lib/net/scope';
@@ -14,8 +13,9 @@ import {
 import type { Drop, Ruleset, Verdict } from '@/lib/topology/firewall/walk';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { isPresent } from '@/lib/util/collections';
+import { quoteEvent, type Quote } from '@/lib/topology/quote';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { isPresent, unique } from '@/lib/util/collections';
 import { count } from '@/lib/util/words';
 import type { Peer, Peers } from './peers';
 
@@ -32,6 +32,9 @@ export interface Block {
   isCertain: boolean;
   quotes: Quote[];
 }
+
+export const machinesOf = (blocks: Block[]): Machine[] =>
+  unique(blocks.map(({ machine }) => machine).filter(isPresent));
 
 function quoteDrop({ chain, rule: { text, line, packets } }: Drop): Quote {
   const isCounted = packets && !/\d packets|packets \d/.test(text);

@@ -24,13 +24,12 @@ export class Peers {
     private readonly onlyAcrossSubnets = false,
     private readonly sample = SAMPLE,
   ) {
-    const { machines, facts, network } = topology;
+    const { machines, facts } = topology;
     const isMember = ({ node, roles }: Machine) =>
       node ?? !(roles.has('load-balancer') || (roles.has('etcd') && roles.size === 1));
-    const known = machines.all.filter(isMember).map(({ name, facts, addresses }) => {
-      const endpoint = network.attachments.get(name)?.endpoint;
+    const known = machines.all.filter(isMember).map(({ name, facts, addresses, end }) => {
       const own = unique([...addresses, ...ownAddresses(facts)]).filter((ip) => ip !== NAT_ADDRESS);
-      return { name, addresses: endpoint ? [endpoint] : own };
+      return { name, addresses: end?.endpoint ? [end.endpoint] : own };
     });
     const mentioned = unique([
       ...facts.all('fdb').map(({ to }) => to),
@@ -75,11 +74,10 @@ export class Peers {
   }
 
   #subnetsOf(host: string): string[] {
-    const { facts, machines } = this.topology;
-    const seen = physicalLinks(facts.host(host)).flatMap(
-      (link) => link.addresses?.map(({ subnet }) => subnet) ?? [],
-    );
-    return seen.length > 0 ? seen : (machines.named(host)?.addresses.map(likelySubnet) ?? []);
+    const machine = this.topology.machines.named(host);
+    if (!machine) return [];
+    const seen = physicalLinks(machine.facts).flatMap(({ addresses = [] }) => addresses);
+    return seen.length > 0 ? seen.map(({ subnet }) => subnet) : machine.addresses.map(likelySubnet);
   }
 
   #needsTunnel(host: string, { addresses }: Peer): boolean {

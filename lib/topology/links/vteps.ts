@@ -26,12 +26,11 @@ export interface Vtep {
   atPeers: SeenMac[];
 }
 
-function publishedBy({ name, node }: Machine, { network }: Topology): SeenMac | undefined {
+function publishedBy({ node, end }: Machine, { network }: Topology): SeenMac | undefined {
   if (network.ipam !== 'flannel-etcd' && cniProfile(network.cni).vtep?.atRangeStart)
     return node?.flannel?.vtepMac
       ? { mac: node.flannel.vtepMac, origin: originOf(node, 'flannel') }
       : undefined;
-  const end = network.attachments.get(name);
   // An end that names a host was read from the device.
   return end?.vtepMac && !end.origin.host ? { mac: end.vtepMac, origin: end.origin } : undefined;
 }
@@ -41,20 +40,20 @@ const byHolder = (a: SeenMac, b: SeenMac) => compareNames(a.origin.host ?? '', b
 /** Undefined when the overlay finds its nodes by no MAC. */
 export const vtepsOf = memoise((topology: Topology): Vtep[] | undefined => {
   const { machines, network } = topology;
-  const { cni, dataPath, attachments } = network;
+  const { cni, dataPath } = network;
   const profile = cniProfile(cni);
   const vxlan = backendOf(profile, 'vxlan');
   if (!profile.vtep || !vxlan?.device || (dataPath && dataPath.backend !== 'vxlan')) return undefined;
   const isVtep = new RegExp(`^${vxlan.device.replace('.', '\\.').replace(/\d+$/, '\\d+')}$`);
   const entries = vtepEntries(topology, isVtep);
-  const blocks = groupBy(profile.vtep.atRangeStart ? network.blocks : [], ({ machine }) => machine);
+  const { atRangeStart } = profile.vtep;
   const candidates = machines.all.filter((machine) => !isSilent(machine));
   const claims = candidates.map((machine) => {
-    const end = attachments.get(machine.name);
+    const { end } = machine;
     const link = linksOn(machine.facts).find(({ name }) => isVtep.test(name));
     const addresses = unique([
       ...(link?.addresses?.map(({ ip }) => ip) ?? []),
-      ...(blocks.get(machine) ?? []).map(({ cidr }) => cidr.replace(/\/.*/, '')),
+      ...(atRangeStart ? machine.blocks : []).map(({ cidr }) => cidr.replace(/\/.*/, '')),
       ...(machine.node?.calico?.tunnelIps ?? []),
       ...(end?.endpoint ? [end.endpoint] : machine.addresses),
     ]);

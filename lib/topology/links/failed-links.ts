@@ -1,19 +1,11 @@
 /** Probes' verdicts by pair of nodes: a link is one, whichever end pinged. */
-import type { LinkEffect } from '@/lib/checks/finding';
-import { quoteHost, type Quote } from '@/lib/topology/quote';
-import {
-  describePings,
-  isAnswered,
-  isDown,
-  isFailure,
-  isLost,
-  pairKey,
-} from '@/lib/topology/links/measure-outcomes';
-import { measurementsIn, type Measured } from '@/lib/topology/links/measurements';
 import type { Machine } from '@/lib/topology/machines';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
+import { describePings, isAnswered, isDown, isFailure, isLost, pairKey } from './measure-outcomes';
+import { measurementsIn, type Measured } from './measurements';
 
 /** The worst first. */
 export const TROUBLES = ['down', 'full-size-lost', 'lossy'] as const;
@@ -56,6 +48,14 @@ export function isFreeOf({ probes, trouble: own }: ProbedLink, trouble: Trouble)
   );
 }
 
+export const linksByEnd = (links: ProbedLink[]): Map<Machine, ProbedLink[]> => {
+  const held = groupBy(
+    links.flatMap((link) => link.ends.map((end) => ({ end, link }))),
+    ({ end }) => end,
+  );
+  return new Map([...held].map(([end, own]) => [end, own.map(({ link }) => link)]));
+};
+
 export function quoteMeasured({ to, origin, underlay, overlay, fullSize }: Measured): Quote {
   const series = [underlay, overlay, isLost(overlay) ? undefined : fullSize].flatMap((pings) => pings ?? []);
   const lines = series.map((pings) => {
@@ -65,11 +65,3 @@ export function quoteMeasured({ to, origin, underlay, overlay, fullSize }: Measu
   const worst = series.findLast((pings) => isLost(pings) || pings.loss);
   return quoteHost(origin, lines.join('\n'), worst && describePings(worst));
 }
-
-/** Exactly these links, and no others of their nodes. */
-export const effectsOn = (links: ProbedLink[], effect: Pick<LinkEffect, 'state' | 'reason'>): LinkEffect[] =>
-  [...groupBy(links, ({ ends }) => ends[0])].map(([{ name }, own]) => ({
-    nodes: [name],
-    peers: own.map(({ ends }) => ends[1].name),
-    ...effect,
-  }));

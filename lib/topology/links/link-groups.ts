@@ -5,7 +5,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { zoneOf } from '@/lib/topology/zones';
 import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { compareNames, list, who } from '@/lib/util/words';
-import { isFreeOf, probedLinks, type ProbedLink, type Trouble } from './failed-links';
+import { isFreeOf, linksByEnd, probedLinks, type ProbedLink, type Trouble } from './failed-links';
 
 /** More findings of one kind than this are told as one. */
 const MOST_APART = 3;
@@ -50,23 +50,18 @@ export function groupOn(blamed: Machine[], links: NonEmpty<ProbedLink>): LinkGro
 function mergedIfMany(groups: LinkGroup[]): LinkGroup[] {
   const links = groups.flatMap((group) => group.links);
   if (groups.length <= MOST_APART || !isNonEmpty(links)) return groups;
-  return [
-    groupOn(
-      groups.flatMap(({ nodes }) => nodes),
-      links,
-    ),
-  ];
+  const blamed = groups.flatMap(({ nodes }) => nodes);
+  return [groupOn(blamed, links)];
 }
 
 /** The node with the most failed links takes them first, so that its peers are not blamed for them. */
 function aroundNodes(failed: ProbedLink[], isSuspect: (node: Machine) => boolean): LinkGroup[] {
-  const held = failed.flatMap((link) => link.ends.map((end) => ({ end, link })));
-  const suspects = [...groupBy(held, ({ end }) => end)].filter(([end]) => isSuspect(end));
+  const suspects = [...linksByEnd(failed)].filter(([end]) => isSuspect(end));
   const taken = new Set<ProbedLink>();
   const groups = suspects
     .sort((a, b) => b[1].length - a[1].length)
     .flatMap(([node, own]) => {
-      const links = own.map(({ link }) => link).filter((link) => !taken.has(link));
+      const links = own.filter((link) => !taken.has(link));
       if (!isNonEmpty(links) || links.length < 2) return [];
       for (const link of links) taken.add(link);
       return [groupOn([node], links)];
@@ -89,13 +84,8 @@ function acrossBoundary(
   const links = shut.flatMap(([, crossing]) => crossing);
   if (!isNonEmpty(links) || shut.every(([, crossing]) => shareANode(crossing))) return [];
   const [first = '', ...more] = shut.map(([crossing]) => crossing).sort(compareNames);
-  const rest =
-    more.length > 0
-      ? ` (also ${list(
-          more.map((one) => one.replace(' and ', '–')),
-          2,
-        )})`
-      : '';
+  const others = more.map((one) => one.replace(' and ', '–'));
+  const rest = others.length > 0 ? ` (also ${list(others, 2)})` : '';
   return [{ links, nodes: [], subject: boundary.noun, between: `${boundary.noun} ${first}${rest}` }];
 }
 

@@ -1,9 +1,11 @@
+import { isLater } from '@/lib/evidence/order';
+import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { eventsOn } from '@/lib/topology/host';
 import { unreachableJoins } from '@/lib/topology/joins/attempts';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
-import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { isLater } from '@/lib/evidence/order';
+import { allStanding } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import { isUnanswered, quoteProbe } from '@/lib/topology/traffic/symptoms';
+import { isUnanswered, quoteProbe } from './symptoms';
 
 /** The address or name that was dialled, and the line that shows the failure. */
 export interface Dial {
@@ -22,9 +24,9 @@ export function failedDials(topology: Topology, port: number): Dial[] {
     ...unreachableJoins(topology).flatMap(({ endpoint, how, event }) =>
       how === 'refused' ? [] : at(endpoint, quoteEvent(event)),
     ),
-    ...facts
-      .all('event')
-      .flatMap((event) => (event.type === 'dial-unanswered' ? at(event.subject, quoteEvent(event)) : [])),
+    ...allStanding(facts, 'dial-unanswered', 'join-completed').flatMap((event) =>
+      at(event.subject, quoteEvent(event)),
+    ),
     ...facts
       .all('apiContact')
       .flatMap(({ server, failure, origin }) =>
@@ -34,11 +36,9 @@ export function failedDials(topology: Topology, port: number): Dial[] {
       ),
   ];
   const isOver = ({ target, quote: { origin } }: Dial) =>
-    facts.all('firewallChange').some((change) => isLater(change.origin, origin)) ||
-    facts
-      .host(origin.host ?? '')
-      .on('event')
-      .some((event) => event.type === 'join-completed' && isLater(event.origin, origin)) ||
+    [...facts.all('firewallChange'), ...eventsOn(facts.host(origin.host ?? ''), 'join-completed')].some(
+      (repair) => isLater(repair.origin, origin),
+    ) ||
     probes.some(
       (probe) => probe.target === target && probe.result === 'answered' && probe.origin.host === origin.host,
     );

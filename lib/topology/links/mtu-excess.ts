@@ -1,12 +1,14 @@
 /** Compares a host's pod MTU with each limit on the way to other nodes. */
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOf, backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isPublic } from '@/lib/net/scope';
-import { mtuOf, overheadOn, tunnelOn, underlayOn, type Mtu } from '@/lib/topology/links/devices';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { podMtuOn } from './mtu';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
+import { commonest, namesOf, type NonEmpty } from '@/lib/util/collections';
+import { mtuOf, overheadOn, tunnelOn, underlayOn, type Mtu } from './devices';
+import { podMtuOn } from './pod-mtu';
 
 /** IPv6's minimum: a safe size when only tiny pings were seen to pass. */
 export const NARROWEST = 1280;
@@ -23,10 +25,12 @@ interface Limit extends Mtu {
 }
 
 /** What pings of a chosen size show, where the path is narrower than the host's own devices. */
-function probedLimits({ facts, machines, network }: Topology, { facts: own }: Machine): Limit[] {
-  const probes = [...own.on('probe'), ...facts.all('podProbe')].filter(({ protocol }) => protocol === 'icmp');
+function probedLimits({ facts, machines, network }: Topology, machine: Machine): Limit[] {
+  const probes = [...machine.facts.on('probe'), ...facts.all('podProbe')].filter(
+    ({ protocol }) => protocol === 'icmp',
+  );
   if (probes.length === 0) return [];
-  const podRoutes = own.on('route').filter(({ device = '' }) => backendOfDevice(device));
+  const podRoutes = machine.facts.on('route').filter(({ device = '' }) => backendOfDevice(device));
   const podRanges = [
     ...[...network.pools, ...network.blocks].map(({ cidr }) => cidr),
     ...podRoutes.map(({ to }) => to),
@@ -52,22 +56,48 @@ function probedLimits({ facts, machines, network }: Topology, { facts: own }: Ma
   });
 }
 
-export function excessOn(machine: Machine, topology: Topology) {
+export interface Excess {
+  name: string;
+  machine: Machine;
+  pods: Mtu;
+  limit: Limit;
+  overhead: number;
+  /** The pod MTU that is sure to fit. */
+  room: number;
+}
+
+function excessOn(machine: Machine, topology: Topology): Excess | undefined {
   const pods = podMtuOn(topology, machine);
   const { cni, dataPath } = topology.network;
   if (!pods || backendOf(cniProfile(cni), dataPath?.backend)?.anySize) return undefined;
-  const tunnel = tunnelOn(topology, machine);
   const overhead = overheadOn(topology, machine);
   const underlay = underlayOn(topology, machine);
   const limits: Limit[] = [
     ...probedLimits(topology, machine),
     ...(underlay
       ? [{ ...underlay, wrapped: true, certain: true }]
-      : mtuOf(tunnel).map((mtu) => ({ ...mtu, wrapped: false, certain: false }))),
+      : mtuOf(tunnelOn(topology, machine)).map((mtu) => ({ ...mtu, wrapped: false, certain: false }))),
   ];
   const roomIn = ({ bytes, wrapped }: Limit) => bytes - (wrapped ? overhead : 0);
   const [limit] = limits.filter((each) => pods.bytes > roomIn(each)).sort((a, b) => roomIn(a) - roomIn(b));
-  return (
-    limit && { pods, limit, overhead, tunnel, room: roomIn({ ...limit, bytes: limit.fits ?? limit.bytes }) }
-  );
+  if (!limit) return undefined;
+  const room = roomIn({ ...limit, bytes: limit.fits ?? limit.bytes });
+  return { name: machine.name, machine, pods, limit, overhead, room };
+}
+
+/** The hosts whose pods send more than fits, the narrowest first. */
+export function excessesIn(topology: Topology): Excess[] {
+  const all = describedHosts(topology).flatMap((machine) => excessOn(machine, topology) ?? []);
+  // Evidence without a host most likely tells of one of those that are named.
+  return all.filter(({ name }) => name !== UNNAMED_HOST || all.length === 1).sort((a, b) => a.room - b.room);
+}
+
+/** The MTU of the other hosts' interfaces, when these hosts' own are the limit and all others have room. */
+export function roomElsewhere(topology: Topology, hosts: NonEmpty<Excess>): number | undefined {
+  const [{ pods, overhead }] = hosts;
+  if (hosts.some(({ machine, limit }) => underlayOn(topology, machine)?.of !== limit.of)) return undefined;
+  const narrow = new Set(namesOf(hosts));
+  const others = describedHosts(topology).filter(({ name }) => !narrow.has(name));
+  const usual = commonest(others.map((machine) => underlayOn(topology, machine)?.bytes));
+  return usual !== undefined && usual >= pods.bytes + overhead ? usual : undefined;
 }

@@ -1,13 +1,13 @@
 /** How large a host's pods send. */
-import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
-import { isLater } from '@/lib/evidence/order';
+import { newestOf } from '@/lib/evidence/order';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import { isPodBridge, isPodLink } from '@/lib/knowledge/cnis/devices';
 import { linksOn, restartedBetween, routesOn } from '@/lib/topology/host-network';
-import { largest, mtuOf, overheadOn, tunnelOn, type Mtu } from '@/lib/topology/links/devices';
 import type { Machine } from '@/lib/topology/machines';
+import { quoteHost, type Quote } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
+import { largest, mtuOf, overheadOn, tunnelOn, type Mtu } from './devices';
 
 export const quoteMtu = ({ of, bytes, origin }: Mtu): Quote =>
   quoteHost(origin, `${of}: mtu ${bytes}`, String(bytes));
@@ -57,15 +57,17 @@ function routedMtus(
   return routed.length > 0 ? routed : derived;
 }
 
-function configuredMtus({ facts, network }: Topology, { facts: own }: Machine): Mtu[] {
-  const [inUse] = own.on('cniConfig').toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
+function configuredMtus({ facts, network }: Topology, machine: Machine): Mtu[] {
+  const [inUse] = machine.facts
+    .on('cniConfig')
+    .toSorted((a, b) => (a.file ?? '').localeCompare(b.file ?? ''));
   const { mtuFrom } = cniProfile(network.cni);
   const stated = [
     { of: inUse?.file ?? 'CNI config', fact: inUse },
     // A leftover file does not count against a CNI that has a setting of its own.
     {
       of: 'FLANNEL_MTU',
-      fact: mtuFrom && !mtuFrom.includes('subnetEnv') ? undefined : own.on('subnetEnv')[0],
+      fact: mtuFrom && !mtuFrom.includes('subnetEnv') ? undefined : machine.facts.on('subnetEnv')[0],
     },
     {
       of: "Calico's setting",
@@ -87,6 +89,6 @@ export function podMtuOn(topology: Topology, machine: Machine): Mtu | undefined 
         ...insidePod(topology, machine),
         ...configuredMtus(topology, machine),
       ];
-  const last = mtus.reduce<Mtu | undefined>((a, b) => (a && !isLater(b.origin, a.origin) ? a : b), undefined);
+  const last = newestOf(mtus);
   return last && largest(mtus.filter(({ origin }) => !restartedBetween(topology.facts, origin, last.origin)));
 }

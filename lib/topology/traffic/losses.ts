@@ -6,7 +6,7 @@ import { isVirtualDevice } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { pingOf, quoteProbe } from '@/lib/topology/traffic/symptoms';
+import { pingOf, quoteProbe } from './symptoms';
 
 type Capture = Known<'capture'>;
 
@@ -113,15 +113,14 @@ const MOST_FLOWS = 20;
 export function lossesOf(
   topology: Topology,
   isWanted: (flow: Flow) => boolean,
-  nextHopOf: (flow: Flow, host: string) => string | undefined = ({ to }) => to,
+  nextHopOf: (flow: Flow, sender: Machine) => string | undefined = ({ to }) => to,
 ): Loss[] {
   const captures = wireCaptures(topology);
   const sent = captures.flatMap((capture) =>
     capture.flows.filter(isWanted).map((flow) => ({ capture, flow })),
   );
-  return sent
-    .slice(0, MOST_FLOWS)
-    .flatMap(({ capture, flow }) =>
-      lossOf(topology, captures, capture, flow, nextHopOf(flow, capture.origin.host ?? '')),
-    );
+  return sent.slice(0, MOST_FLOWS).flatMap(({ capture, flow }) => {
+    const sender = topology.machines.named(capture.origin.host);
+    return lossOf(topology, captures, capture, flow, sender && nextHopOf(flow, sender));
+  });
 }

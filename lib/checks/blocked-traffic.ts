@@ -1,15 +1,22 @@
-import type { Problem } from '@/lib/checks/check';
-import type { Compared, LinkEffect } from '@/lib/checks/finding';
-import type { Quote } from '@/lib/topology/quote';
+/** The finding that the checks of closed ports share. */
+import { GET } from '@/lib/fixes/commands';
+import { captureFilter, IN_ANY_FILTER, LIST_RULES, openingStep, stepsByHost } from '@/lib/fixes/firewall';
+import { cniProfile, cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { letsOut, type Traffic } from '@/lib/topology/firewall/firewall';
 import type { Machine } from '@/lib/topology/machines';
+import type { Quote } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique, namesOf } from '@/lib/util/collections';
+import { machinesOf, sawFirewall, type Block } from '@/lib/topology/traffic/blocks';
+import { isSingleNode } from '@/lib/topology/traffic/peers';
+import { podTrouble } from '@/lib/topology/traffic/symptoms';
+import { trafficName, tunnelOf, type Tunnel } from '@/lib/topology/traffic/tunnel';
+import { stopsOf } from '@/lib/topology/traffic/tunnel-blocks';
+import { groupBy, isPresent, namesOf, unique } from '@/lib/util/collections';
+import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import type { Block } from '@/lib/topology/traffic/blocks';
-import { LIST_RULES, openingStep } from '@/lib/fixes/firewall';
-import { trafficName } from '@/lib/topology/traffic/tunnel';
+import { needs, NOT_APPLICABLE, type Outcome, type Problem } from './check';
+import type { Compared, LinkEffect } from './finding';
 
 /** Traffic that is stopped, by firewalls that were shown or by one that was not. */
 export interface Blocked {
@@ -26,10 +33,8 @@ export interface Blocked {
   effect: string;
   confirm: FixStep;
   breaksLinks: boolean;
+  furtherSteps?: FixStep[];
 }
-
-export const machinesOf = (blocks: Block[]): Machine[] =>
-  unique(blocks.map(({ machine }) => machine).filter(isPresent));
 
 export function firewallName(blocks: Block[]): string {
   const hosts = machinesOf(blocks);
@@ -53,27 +58,10 @@ function comparedOf(block: Block, what: string): Compared {
   };
 }
 
-/** The steps of each host. Those that need the very same are only named. */
-export function stepsByHost(blocks: Block[], stepFor: (block: Block) => FixStep): FixStep[] {
-  const wordsOf = ({ text, command }: FixStep) => `${text}\n${command}`;
-  const hosts = [...groupBy(blocks, ({ machine }) => machine)].map(([machine, own]) => ({
-    machine,
-    steps: [...groupBy(own.map(stepFor), wordsOf).values()].map(([step]) => step),
-  }));
-  return [...groupBy(hosts, ({ steps }) => steps.map(wordsOf).join()).values()].flatMap(
-    ([first, ...others]) => {
-      const rest = others.flatMap(({ machine }) => machine?.name ?? []);
-      return [...first.steps, ...(rest.length > 0 ? [{ text: `Do the same on ${list(rest, 8)}.` }] : [])];
-    },
-  );
-}
-
 function stepsOf(topology: Topology, { blocks, traffic, unreached, breaksLinks }: Blocked): FixStep[] {
   if (blocks.length === 0)
     return [
-      {
-        text: `Allow ${trafficName(traffic)} between the nodes in whatever filters there: a security group, a network ACL, a hypervisor's or a router's firewall.`,
-      },
+      { text: `Allow ${trafficName(traffic)} between the nodes ${IN_ANY_FILTER}.` },
       { text: "If none does, look at the host's own rules.", on: unreached[0]?.name, command: LIST_RULES },
     ];
   const seen = new Set(machinesOf(blocks));
@@ -139,7 +127,7 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
     ],
     evidence: [...blocks.flatMap(({ quotes }) => quotes), ...symptoms],
     fix: {
-      steps: stepsOf(topology, blocked),
+      steps: [...stepsOf(topology, blocked), ...(blocked.furtherSteps ?? [])],
       warning: blocks.some(({ tool }) => tool === 'firewalld')
         ? 'A reload discards the rules that were added without --permanent.'
         : undefined,
@@ -147,4 +135,47 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
     },
     links: blocked.breaksLinks ? linksOf(blocked) : undefined,
   };
+}
+
+export const passIfFirewallSeen = (topology: Topology): Outcome =>
+  sawFirewall(topology) ? [] : needs(GET.hostReports);
+
+/** A firewall that lacks the tunnel's port is likely to lack these too. */
+const allowVitalPorts = (cni: string): FixStep[] =>
+  (cniProfile(cni).ports ?? []).flatMap(({ port, purpose, vital }) =>
+    vital ? { text: `Allow ${port} between all nodes too, for ${purpose}.` } : [],
+  );
+
+/** The finding for a tunnel of one protocol that a firewall stops. */
+export function blockedTunnel(
+  topology: Topology,
+  protocol: Tunnel['protocol'],
+  alternative?: FixStep,
+): Outcome {
+  const tunnel = tunnelOf(topology);
+  if (tunnel === undefined) return needs(GET.hostReports);
+  if (tunnel?.protocol !== protocol || isSingleNode(topology)) return NOT_APPLICABLE;
+  const { blocks, losses } = stopsOf(topology, tunnel);
+  if (blocks.length + losses.length === 0) return passIfFirewallSeen(topology);
+  const unreached = unique(losses.map(({ receiver }) => receiver).filter(isPresent));
+  const { cni } = topology.network;
+  return [
+    describeBlocked(topology, {
+      traffic: tunnel,
+      purpose: cni === 'unknown' ? "the pods' tunnel" : `${cniTitle(cni)}'s tunnel`,
+      blocks,
+      unreached,
+      symptoms: [...podTrouble(topology).slice(0, 1), ...(losses[0]?.quotes ?? [])],
+      isProved: losses.some(({ how }) => how !== 'unanswered'),
+      effect:
+        'Pods cannot reach pods across those nodes, so DNS and Services fail whenever the backend is elsewhere. The nodes stay Ready, and may still ping each other.',
+      confirm: {
+        text: 'Packets go both ways while you ping a pod here from another node.',
+        on: (machinesOf(blocks)[0] ?? unreached[0])?.name,
+        command: sh`sudo tcpdump -ni any -c 10 ${captureFilter(tunnel)}`,
+      },
+      breaksLinks: true,
+      furtherSteps: [...allowVitalPorts(cni), ...(alternative ? [alternative] : [])],
+    }),
+  ];
 }

@@ -2,13 +2,7 @@
 import type { Origin } from '@/lib/evidence/evidence';
 import { NO_MAC } from '@/lib/evidence/facts/host-network';
 import { isLater } from '@/lib/evidence/order';
-import {
-  foldedTablesIn,
-  foldedTablesOn,
-  valueIn,
-  type FoldedTable,
-  type Rows,
-} from '@/lib/topology/links/unfold';
+import { foldedTablesIn, foldedTablesOn, valueIn, type FoldedTable, type Rows } from './unfold';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { extend, groupBy, only } from '@/lib/util/collections';
