@@ -1,15 +1,44 @@
+/** A check of etcd, which judges the members together, and the words that several share. */
+import { confirmHealth, withEtcdctl } from '@/lib/fixes/etcd/etcdctl';
+import type { Fix } from '@/lib/knowledge/fix';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { hasNoEtcd } from '@/lib/topology/etcd/members';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
-import { needs, NOT_APPLICABLE, type Outcome, type Problem } from './check';
+import { needs, NOT_APPLICABLE, type Outcome, type Problem, type Check, type CheckContext } from './check';
 import type { Compared } from './finding';
 
-/** With no problem found, the check has passed only if the evidence was `enough`. */
-export function conclude(topology: Topology, problems: Problem[], enough: boolean, command: string): Outcome {
-  if (problems.length === 0 && hasNoEtcd(topology)) return NOT_APPLICABLE;
-  return problems.length > 0 || enough ? problems : needs(command);
+/** By default an error, whose fix is confirmed by every member's health. */
+export type EtcdProblem = Omit<Problem, 'severity' | 'fix'> & {
+  severity?: Problem['severity'];
+  fix: Partial<Fix> & Pick<Fix, 'steps'>;
+};
+
+interface EtcdCheck extends Omit<Check, 'run' | 'family'> {
+  find(topology: Topology, context: CheckContext): EtcdProblem[] | Exclude<Outcome, Problem[]>;
+  /** Missing evidence is never a pass: truthy when this would have shown the fault. */
+  couldShow(topology: Topology): unknown;
+  /** Otherwise, the command whose output would. */
+  needs: string;
 }
+
+export const etcdCheck = (check: EtcdCheck): Check => ({
+  ...check,
+  family: 'etcd',
+  run(topology, context) {
+    const found = check.find(topology, context);
+    if (!Array.isArray(found)) return found;
+    if (found.length === 0 && hasNoEtcd(topology)) return NOT_APPLICABLE;
+    if (found.length === 0 && !check.couldShow(topology)) return needs(check.needs);
+    return found.map(
+      ({ severity = 'error', fix: { confirm = confirmHealth(topology), ...fix }, ...problem }) => ({
+        ...problem,
+        severity,
+        fix: withEtcdctl(topology, { ...fix, confirm }),
+      }),
+    );
+  },
+});
 
 export const stateRow = ({ machine, state, learner }: EtcdMemberView): Compared => ({
   label: machine,

@@ -1,9 +1,9 @@
-import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { type Problem } from '@/lib/checks/check';
+import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
 import { GET } from '@/lib/fixes/commands';
 import { backUpIfMade } from '@/lib/fixes/hosts';
 import { onEach } from '@/lib/fixes/services';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
-import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isPrivate, isPublic } from '@/lib/net/scope';
 import { NAT_ADDRESS, physicalLinks } from '@/lib/topology/host';
@@ -35,9 +35,9 @@ function subnetOf({ facts }: Machine, ip: string): string {
   return own && contains(own.subnet, likelySubnet(ip)) ? own.subnet : likelySubnet(ip);
 }
 
-function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[]): Wrong[] {
+function judge(advertised: Advertised, topology: Topology): Wrong[] {
   const { machine, ip } = advertised;
-  const failure = failures.find(
+  const failure = apiFailuresOf(topology).find(
     ({ endpoint = '', from, live }) => hostOf(endpoint) === ip && !live && from !== machine,
   );
   const isNat = ip === NAT_ADDRESS;
@@ -75,19 +75,13 @@ function judge(advertised: Advertised, topology: Topology, failures: ApiFailure[
   return right && !isMeant && isOwnChoice ? [{ ...advertised, right, failure, certain: true }] : [];
 }
 
-function readdress(
-  { name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong,
-  topology: Topology,
-): FixStep[] {
-  const { install, machines } = topology;
-  const backUp = backUpIfMade(topology);
-  return install.fixes.advertise({ on, program, ip, right, backUp, isAlone: machines.nodes.length <= 1 });
-}
-
 function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
   const masters = [...groupBy(all, ({ name }) => name).values()].map(([first]) => first);
   const [{ ip, name, program }] = all;
   const { nodes } = topology.machines;
+  const backUp = backUpIfMade(topology);
+  const readdress = ({ name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong) =>
+    topology.install.fixes.advertise({ on, program, ip, right, backUp, isAlone: nodes.length <= 1 });
   const isNat = all.some((wrong) => wrong.ip === NAT_ADDRESS);
   const failures = unique(all.flatMap(({ failure }) => failure?.quote ?? []));
   const works =
@@ -112,7 +106,7 @@ function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
     ]),
     evidence: unique([...all.map(({ quote }) => quote), ...failures]),
     fix: {
-      steps: onEach(masters, (wrong) => readdress(wrong, topology)),
+      steps: onEach(masters, readdress),
       warning: 'The control plane there restarts.',
       confirm: {
         text: `It lists ${name}'s address on the shared network.`,
@@ -122,9 +116,8 @@ function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
   };
 }
 
-export const advertiseAddressWrongInterface: Check = {
+export const advertiseAddressWrongInterface = controlPlaneCheck({
   id: 'advertise-address-wrong-interface',
-  family: 'control-plane',
   title: 'Advertise address on the wrong interface',
   explanation:
     "Unless told otherwise, a master advertises the address of its default route. On a VM that is often a NAT interface, and in a cloud the public one. The address goes into the join command, the kubernetes Service and etcd's member list.",
@@ -137,12 +130,10 @@ export const advertiseAddressWrongInterface: Check = {
   remedy: 'Set the advertise address.',
   breaks: ['api-path', 'etcd-member'],
   explainedBy: ['node-ip-changed', 'inventory-ip-commented-out', 'kubeadm-config-key-ignored'],
-  run(topology) {
-    if (topology.install.managedBy) return NOT_APPLICABLE;
-    const failures = apiFailuresOf(topology);
-    const advertised = advertisedIn(topology, failures);
-    if (advertised.length === 0) return needs(GET.apiServers);
-    const wrong = advertised.flatMap((one) => judge(one, topology, failures));
+  find(topology) {
+    const wrong = advertisedIn(topology).flatMap((one) => judge(one, topology));
     return isNonEmpty(wrong) ? [describe(wrong, topology)] : [];
   },
-};
+  couldShow: (topology) => advertisedIn(topology).length > 0,
+  needs: GET.apiServers,
+});

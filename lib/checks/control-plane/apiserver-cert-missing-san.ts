@@ -1,11 +1,12 @@
-import { needs, NOT_APPLICABLE, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
+import { type CheckContext, type Problem } from '@/lib/checks/check';
+import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
 import { onEach } from '@/lib/fixes/services';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/knowledge/programs/patterns';
-import { isLater, isSince } from '@/lib/evidence/order';
+import { isSince } from '@/lib/evidence/order';
 import { portOf } from '@/lib/net/ports';
 import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
@@ -13,7 +14,7 @@ import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
-import { answersOf, reachedSince } from '@/lib/topology/control-plane/api-failures';
+import { answersOf, unlessReached } from '@/lib/topology/control-plane/api-failures';
 import { masterAt, masterBehind, mastersOf } from '@/lib/topology/control-plane/api-servers';
 
 interface Refusal {
@@ -46,14 +47,12 @@ function isAboutApi(
 }
 
 /** Another command may have dialled another name, so only the same one shows a repair. */
-function isOver(event: Known<'event'>, wanted: string, facts: FactIndex): boolean {
+function unlessRepaired(event: Known<'event'>, wanted: string, facts: FactIndex) {
   const { origin } = event;
   const reissued = servingCertificates(facts).filter((certificate) => isSince(certificate.origin, origin));
-  return (
-    (reissued.length > 0 && reissued.every(({ names }) => names?.includes(wanted))) ||
-    answersOf(facts).some((answer) => isLater(answer, origin) && answer.locator === origin.locator) ||
-    reachedSince(facts, event)
-  );
+  if (reissued.length > 0 && reissued.every(({ names }) => names?.includes(wanted))) return undefined;
+  const again = answersOf(facts).filter((answer) => answer.origin.locator === origin.locator);
+  return unlessReached(facts, event, again);
 }
 
 function refusalsOf({ facts }: Topology): Refusal[] {
@@ -63,7 +62,7 @@ function refusalsOf({ facts }: Topology): Refusal[] {
     return {
       wanted,
       held: failure.certificateNames ?? [],
-      quote: { origin, subject: server, text: failure.message, mark: wanted },
+      quote: { origin, subject: server, text: failure.message, mark: wanted, doubt: null },
     };
   });
   const logged = facts.all('event').flatMap((event) => {
@@ -71,9 +70,8 @@ function refusalsOf({ facts }: Topology): Refusal[] {
     if (type !== 'x509-name-missing' || !values.wanted) return [];
     const wanted = canonicalIp(values.wanted) ?? values.wanted;
     const held = values.names?.split(/,\s*/) ?? [];
-    return isAboutApi(values, held) && !isOver(event, wanted, facts)
-      ? { wanted, held, quote: quoteEvent(event) }
-      : [];
+    const open = isAboutApi(values, held) && unlessRepaired(event, wanted, facts);
+    return open ? { wanted, held, quote: quoteEvent(open) } : [];
   });
   return [...live, ...logged];
 }
@@ -139,9 +137,8 @@ function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: Chec
   };
 }
 
-export const apiserverCertMissingSan: Check = {
+export const apiserverCertMissingSan = controlPlaneCheck({
   id: 'apiserver-cert-missing-san',
-  family: 'control-plane',
   title: "Name missing from the API server's certificate",
   explanation:
     'The certificate lists the names and addresses that were known at the install. A public address, a balancer or a DNS name that comes later reaches the server, but no client trusts it under that name.',
@@ -159,10 +156,10 @@ export const apiserverCertMissingSan: Check = {
     'advertise-address-wrong-interface',
     'no-control-plane-endpoint',
   ],
-  run(topology, context) {
-    if (topology.install.managedBy) return NOT_APPLICABLE;
+  find(topology, context) {
     const refusals = refusalsOf(topology);
-    if (isNonEmpty(refusals)) return [describe(refusals, topology, context)];
-    return answersOf(topology.facts).length > 0 ? [] : needs('kubectl get nodes');
+    return isNonEmpty(refusals) ? [describe(refusals, topology, context)] : [];
   },
-};
+  couldShow: ({ facts }) => answersOf(facts).length > 0,
+  needs: 'kubectl get nodes',
+});

@@ -1,20 +1,28 @@
-import { needs, type Check, type CheckContext, type Problem } from '@/lib/checks/check';
-import { readKubeletLog } from '@/lib/fixes/services';
-import { quoteHost } from '@/lib/topology/quote';
+import { needs, type Check, type CheckContext, type Problem, type Cause } from '@/lib/checks/check';
+import { askMaster, inspectMaster } from '@/lib/fixes/api-server';
+import { holdsQuorum } from '@/lib/topology/etcd/quorum';
 import type { FailureCode } from '@/lib/evidence/facts';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { crictlOf } from '@/lib/knowledge/installers/installer';
-import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
-import { API_PORT, portOf } from '@/lib/net/ports';
+import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { exists } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
-import { answersOf, apiFailuresOf, type ApiFailure } from '@/lib/topology/control-plane/api-failures';
-import { apiPortOn, masterAt, mastersOf, servesApi } from '@/lib/topology/control-plane/api-servers';
-import { causeOfOutage } from './causes';
+import {
+  answersOf,
+  apiFailuresOf,
+  type ApiFailure,
+  closedPorts,
+} from '@/lib/topology/control-plane/api-failures';
+import {
+  apiPortOn,
+  masterAt,
+  mastersOf,
+  servesApi,
+  isApiServed,
+  storageOf,
+} from '@/lib/topology/control-plane/api-servers';
 import { bypassesOf } from '@/lib/topology/control-plane/balancers';
 
 type Advice = Pick<Problem, 'nodes' | 'title' | 'settle'> & { steps: FixStep[] };
@@ -24,25 +32,6 @@ const WHAT: Partial<Record<FailureCode, string>> = {
   unavailable: 'answers only with errors',
   reset: 'closes connections without an answer',
 };
-
-const askMaster = (on: string | undefined): FixStep => ({
-  text: `Ask the API server from ${on ?? 'each master'} itself. If it answers there, the fault is on the way to it.`,
-  on,
-  command: 'curl -k https://127.0.0.1:6443/livez',
-});
-
-function inspectMaster(master: Machine | undefined, { install }: Topology): FixStep[] {
-  const isStaticPod = !install.profile.traits.embedsControlPlane;
-  const containers = {
-    text: `See whether the API server and etcd run on ${master?.name ?? 'each master'}. "crictl logs ID" gives the last words of one that has exited.`,
-    on: master?.name,
-    command: `${crictlOf(install.profile)} ps -a --name 'kube-apiserver|etcd'`,
-  };
-  const why = isStaticPod
-    ? 'If neither was started, the kubelet says why.'
-    : 'Its log says why it does not serve.';
-  return [...(isStaticPod ? [containers] : []), ...(master ? [readKubeletLog(master, install, why)] : [])];
-}
 
 function onTheWay({ code, from, live }: ApiFailure, host: string): Advice {
   const here = from?.name ?? (live ? 'here' : 'the machine that asked');
@@ -127,21 +116,29 @@ function adviceOn(failure: ApiFailure, topology: Topology, { isExplained }: Chec
   return { ...advice, nodes: [from], title: `${from.name} cannot reach the API server on ${master.name}` };
 }
 
-/** Masters whose own list of ports lacks the API server's. */
-function closedPorts(topology: Topology): ApiFailure[] {
-  return mastersOf(topology).flatMap((master) => {
-    const { name } = master;
-    const listing = master.facts.whole('listener') ?? master.facts.whole('listener', 'tcp');
-    const port = apiPortOn(topology, master) ?? API_PORT;
-    const shouldServe =
-      exists(master.facts, `${MANIFESTS}/kube-apiserver.yaml`)?.is && !servesApi(master.facts);
-    if (!listing || !shouldServe || master.facts.on('listener').some((open) => open.port === port)) return [];
-    return {
-      endpoint: `${name}:${port}`,
-      code: 'refused',
-      quote: quoteHost(listing, `Nothing listens on port ${port}.`),
-    };
-  });
+/** While quorum holds, what stops some members stops only the API servers that use no other. */
+function isBystander(topology: Topology, blamed: Problem['nodes'], { check, nodes, breaks }: Cause): boolean {
+  const members = topology.etcd.members.map(({ machine }) => machine);
+  const stopsMembers =
+    check.startsWith('etcd-') ||
+    (blamed.length === 0 && (breaks.includes('etcd-member') || breaks.includes('kubelet')));
+  const isOfSome =
+    nodes.some((name) => members.includes(name)) && members.some((name) => !nodes.includes(name));
+  if (!stopsMembers || !isOfSome || breaks.includes('api-path')) return false;
+  const servers = mastersOf(topology).filter((master) => blamed.length === 0 || blamed.includes(master));
+  const isStopped = (server: Machine) =>
+    storageOf(topology, server).every((name = '') => nodes.includes(name));
+  return servers.length === 0 || !servers.every(isStopped);
+}
+
+/** The finding that explains an outage of the API on these machines. Undefined leaves that to the usual rule. */
+function causeOfOutage(topology: Topology, blamed: Problem['nodes'], causes: Cause[]) {
+  const able = holdsQuorum(topology)
+    ? causes.filter((cause) => !isBystander(topology, blamed, cause))
+    : causes;
+  if (able.length === causes.length) return undefined;
+  const covers = ({ nodes }: Cause) => nodes.length === 0 || blamed.every(({ name }) => nodes.includes(name));
+  return able.find(covers)?.id ?? null;
 }
 
 export const apiserverUnreachable: Check = {
@@ -178,9 +175,7 @@ export const apiserverUnreachable: Check = {
     const failure = failures.find(({ endpoint }) => endpoint) ?? failures[0];
     if (!failure) {
       const hasAnswered = facts.one('apiContact') ?? answersOf(facts)[0];
-      return hasAnswered || mastersOf(topology).some(({ facts }) => servesApi(facts))
-        ? []
-        : needs('kubectl get nodes');
+      return hasAnswered || isApiServed(topology) ? [] : needs('kubectl get nodes');
     }
     const { steps, ...advice } = adviceOn(failure, topology, context);
     const who = failure.live

@@ -1,18 +1,12 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { type Problem } from '@/lib/checks/check';
+import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { kubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { installedBy, type Install } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { formatDuration, who } from '@/lib/util/words';
-import {
-  loggedExpiries,
-  servedLives,
-  shownLives,
-  WARNING_SECONDS,
-  type Expiry,
-} from '@/lib/topology/control-plane/expiries';
+import { loggedExpiries, livesOf, WARNING_SECONDS, type Expiry } from '@/lib/topology/control-plane/expiries';
 
 const IS_CA = /(?:^|[/-])ca(?:\.crt|\.pem)?$|^CA of /;
 
@@ -42,14 +36,9 @@ function describe(expiries: NonEmpty<Expiry>, topology: Topology): Problem {
     settle: expiries.every(({ doubtful }) => doubtful)
       ? { text: "Compare the certificates' dates with the clock.", ...dates }
       : undefined,
-    compared: expiries.flatMap(({ machine, certificate, notAfter }) =>
+    compared: expiries.flatMap(({ machine, certificate: label, notAfter }) =>
       notAfter
-        ? {
-            label: certificate,
-            value: `valid until ${notAfter.slice(0, 10)}`,
-            note: machine?.name,
-            wrong: true,
-          }
+        ? { label, value: `valid until ${notAfter.slice(0, 10)}`, note: machine?.name, wrong: true }
         : [],
     ),
     evidence: expiries.map(({ quote }) => quote),
@@ -66,9 +55,8 @@ function describe(expiries: NonEmpty<Expiry>, topology: Topology): Problem {
   };
 }
 
-export const controlPlaneCertsExpired: Check = {
+export const controlPlaneCertsExpired = controlPlaneCheck({
   id: 'control-plane-certs-expired',
-  family: 'control-plane',
   title: 'Control-plane certificates expired',
   explanation:
     'kubeadm issues its certificates for a year and renews them only in an upgrade; k3s and RKE2 renew theirs only when they start. A cluster that is left alone stops on its first birthday.',
@@ -83,28 +71,21 @@ export const controlPlaneCertsExpired: Check = {
   countsDown: true,
   breaks: ['kubelet', 'etcd-member'],
   explainedBy: ['clock-skew'],
-  run(topology, { isExplained }) {
-    if (topology.install.managedBy) return NOT_APPLICABLE;
-    const lives = [...shownLives(topology), ...servedLives(topology)];
+  find(topology, { isExplained }) {
+    const lives = livesOf(topology);
     const shown = lives.filter(({ secondsLeft }) => secondsLeft === 0);
-    // A host whose clock is wrong finds fault with any certificate.
-    const logged = loggedExpiries(topology, lives).filter(
-      ({ quote }) => !isExplained({ name: quote.origin.host ?? '' }),
-    );
     // The files say whose they are; an error only guesses.
-    const expired = [
-      ...shown,
-      ...logged.map((error) =>
-        shown.some(({ machine }) => machine) ? { ...error, machine: undefined, notAfter: undefined } : error,
-      ),
-    ];
+    const isPlaced = shown.some(({ machine }) => machine);
+    const logged = loggedExpiries(topology, lives)
+      // A host whose clock is wrong finds fault with any certificate.
+      .filter(({ quote }) => !isExplained({ name: quote.origin.host ?? '' }))
+      .map((error) => (isPlaced ? { ...error, machine: undefined, notAfter: undefined } : error));
+    const expired = [...shown, ...logged];
     const broken = new Set(expired.map(({ machine }) => machine));
     const expiring = lives.filter(
       ({ secondsLeft, machine }) => secondsLeft <= WARNING_SECONDS && !broken.has(machine),
     );
-    return unlessUnseen(
-      [expired, expiring].filter(isNonEmpty).map((group) => describe(group, topology)),
-      lives.length > 0,
-    );
+    return [expired, expiring].filter(isNonEmpty).map((group) => describe(group, topology));
   },
-};
+  couldShow: (topology) => livesOf(topology).length > 0,
+});

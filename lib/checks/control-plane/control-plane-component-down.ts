@@ -1,6 +1,6 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { type Problem } from '@/lib/checks/check';
+import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
 import { onEach, readKubeletLog } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteLogTail } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -56,40 +56,20 @@ function downOn(machine: Machine, topology: Topology): Down[] {
   return judged.slice(etcdIsJudged ? 1 : 0).find(({ length }) => length > 0) ?? [];
 }
 
-const lastWordsOf = ({ name, program }: Down, { facts }: Topology) =>
-  facts
-    .host(name)
-    .on('logTail')
-    .find((tail) => tail.program === program)
-    ?.lines.join('\n') ?? '';
+const lastWordsOf = ({ machine, program }: Down) => quoteLogTail(machine.facts, program)[0]?.text ?? '';
 
-function repair(down: Down, topology: Topology): FixStep[] {
-  const { machine, program, how } = down;
-  const on = machine.name;
-  const edit = sh`sudoedit ${manifestOf(program)}`;
-  if (how === 'unit')
-    return [
-      {
-        text: 'Read why it exits, and repair that.',
-        on,
-        command: sh`sudo journalctl -u ${program} -n 50 --no-pager`,
-      },
-    ];
+function repair(down: Down, { install }: Topology): FixStep[] {
+  const { machine, name: on, program, how } = down;
+  const edit = (text: string) => ({ text, on, command: sh`sudoedit ${manifestOf(program)}` });
+  const journal = sh`sudo journalctl -u ${program} -n 50 --no-pager`;
+  if (how === 'unit') return [{ text: 'Read why it exits, and repair that.', on, command: journal }];
   if (how === 'unreadable')
-    return [
-      { text: 'Correct the line that the error names. The kubelet then starts the pod.', on, command: edit },
-    ];
-  if (how === 'missing') return topology.install.fixes.writeManifest({ on, program });
-  const lastWords = lastWordsOf(down, topology);
+    return [edit('Correct the line that the error names. The kubelet then starts the pod.')];
+  if (how === 'missing') return install.fixes.writeManifest({ on, program });
+  const lastWords = lastWordsOf(down);
   const flag = BAD_FLAG.exec(lastWords)?.[1];
-  if (flag)
-    return [
-      {
-        text: `Correct or remove ${flag} in its manifest. The kubelet then starts it again.`,
-        on,
-        command: edit,
-      },
-    ];
+  if (flag) return [edit(`Correct or remove ${flag} in its manifest. The kubelet then starts it again.`)];
+  const neverStarted = 'If it has no log, the kubelet never started it, and says why.';
   return [
     {
       text: lastWords
@@ -98,20 +78,10 @@ function repair(down: Down, topology: Topology): FixStep[] {
       on,
       command: sh`sudo sh -c ${`tail -n 30 /var/log/pods/kube-system_${program}-*/*/*.log`}`,
     },
-    ...(lastWords
-      ? []
-      : [
-          readKubeletLog(
-            machine,
-            topology.install,
-            'If it has no log, the kubelet never started it, and says why.',
-          ),
-        ]),
-    {
-      text: 'If a flag or a path is wrong, correct it in the manifest. Keep no backup in that folder: the kubelet would run it too.',
-      on,
-      command: edit,
-    },
+    ...(lastWords ? [] : [readKubeletLog(machine, install, neverStarted)]),
+    edit(
+      'If a flag or a path is wrong, correct it in the manifest. Keep no backup in that folder: the kubelet would run it too.',
+    ),
   ];
 }
 
@@ -132,14 +102,12 @@ function describe(group: NonEmpty<Down>, topology: Topology): Problem {
     subject: `${program}:${name}`,
     severity: 'error',
     namesCause:
-      how === 'missing' ||
-      how === 'unreadable' ||
-      group.every((down) => namesOwnFault(lastWordsOf(down, topology))),
+      how === 'missing' || how === 'unreadable' || group.every((down) => namesOwnFault(lastWordsOf(down))),
     nodes: group,
     affects: program === 'etcd' || program === 'kube-apiserver' ? group : [],
     title: `${program} ${TITLES[how]} on ${who(group, 'master')}`,
     effect: EFFECTS[program] ?? '',
-    evidence: group.flatMap((down) => [...quoteLogTail(topology.facts.host(down.name), program), down.quote]),
+    evidence: group.flatMap((down) => [...quoteLogTail(down.machine.facts, program), down.quote]),
     fix: {
       steps: onEach(group, (down) => repair(down, topology)),
       confirm: confirmUp(group[0]),
@@ -147,9 +115,8 @@ function describe(group: NonEmpty<Down>, topology: Topology): Problem {
   };
 }
 
-export const controlPlaneComponentDown: Check = {
+export const controlPlaneComponentDown = controlPlaneCheck({
   id: 'control-plane-component-down',
-  family: 'control-plane',
   symptom: true,
   title: 'Control-plane component down',
   explanation:
@@ -171,23 +138,16 @@ export const controlPlaneComponentDown: Check = {
     'stray-static-pod-manifest',
     'pod-cidr-outside-cluster-cidr',
   ],
-  run(topology, { byCause }) {
-    const { install, facts } = topology;
-    if (install.managedBy || install.profile.traits.embedsControlPlane) return NOT_APPLICABLE;
-    const masters = mastersOf(topology);
-    const down = byCause(masters.flatMap((machine) => downOn(machine, topology)));
-    const problems = down.flatMap((group) =>
-      [...groupBy(group, ({ program, how }) => `${program} ${how}`).values()].map((alike) =>
-        describe(alike, topology),
-      ),
-    );
-    const apiIsCurrent = !facts.one('apiContact')?.failure;
-    return unlessUnseen(
-      problems,
-      masters.some(
-        ({ facts, pods }) =>
-          runs(facts) ?? (apiIsCurrent && pods.some((pod) => pod.name.startsWith('kube-apiserver'))),
-      ),
+  appliesTo: ({ install }) => !install.profile.traits.embedsControlPlane,
+  find: (topology, { byCause }) =>
+    byCause(mastersOf(topology).flatMap((machine) => downOn(machine, topology)))
+      .flatMap((group) => [...groupBy(group, ({ program, how }) => `${program} ${how}`).values()])
+      .map((alike) => describe(alike, topology)),
+  couldShow(topology) {
+    const apiIsCurrent = !topology.facts.one('apiContact')?.failure;
+    return mastersOf(topology).some(
+      ({ facts, pods }) =>
+        runs(facts) ?? (apiIsCurrent && pods.some((pod) => pod.name.startsWith('kube-apiserver'))),
     );
   },
-};
+});

@@ -1,7 +1,7 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { type Problem } from '@/lib/checks/check';
+import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
 import { chain } from '@/lib/fixes/commands';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/topology/quote';
 import { settingOn } from '@/lib/topology/host';
 import { conditionOf } from '@/lib/topology/node-status';
@@ -58,9 +58,8 @@ function describe(group: NonEmpty<Bypass>, topology: Topology): Problem {
   };
 }
 
-export const kubeletBypassesLoadBalancer: Check = {
+export const kubeletBypassesLoadBalancer = controlPlaneCheck({
   id: 'kubelet-bypasses-load-balancer',
-  family: 'control-plane',
   title: 'Kubelet bypasses the load balancer',
   explanation:
     'A kubelet knows one address for the API, which it took from cluster-info when it joined. Masters and balancers that are added later do not change it, so the node still depends on the first master.',
@@ -68,17 +67,14 @@ export const kubeletBypassesLoadBalancer: Check = {
   quietOn: ["Kubespray's and k3s's local proxies", "A master's own kubelet", 'A VIP that a master holds'],
   remedy: 'Point the kubelets at the balancer.',
   breaks: ['api-trust'],
-  run(topology) {
-    const { facts, install } = topology;
-    if (
-      install.managedBy ||
-      (facts.wholeListing('node') &&
-        namedMastersOf(topology).length === 1 &&
-        facts.all('balancer').length === 0)
-    )
-      return NOT_APPLICABLE;
+  appliesTo: (topology) =>
+    !topology.facts.wholeListing('node') ||
+    namedMastersOf(topology).length !== 1 ||
+    topology.facts.all('balancer').length > 0,
+  find(topology) {
     const bypasses = bypassesOf(topology);
-    const seen = describedHosts(topology).some(({ facts }) => settingOn(facts, 'kubelet', 'server'));
-    return unlessUnseen(isNonEmpty(bypasses) ? [describe(bypasses, topology)] : [], seen);
+    return isNonEmpty(bypasses) ? [describe(bypasses, topology)] : [];
   },
-};
+  couldShow: (topology) =>
+    describedHosts(topology).some(({ facts }) => settingOn(facts, 'kubelet', 'server')),
+});

@@ -92,6 +92,7 @@ function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
   const endpointOf = (master: Machine) =>
     `${master.addresses[0] ?? master.name}:${apiPortOn(topology, master) ?? API_PORT}`;
   const isWrong = wrong.length > 0;
+  const servers = masters.map(endpointOf).join(', ');
   const fault = isWrong
     ? `sends API requests to ${list(wrong.map(({ value }) => value))}, where no API server is`
     : `leaves out ${who(missing, 'master')}`;
@@ -129,7 +130,7 @@ function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
           program,
           name,
           origin,
-          `Give "${section}" a server for each master, and no other: ${masters.map(endpointOf).join(', ')}.`,
+          `Give "${section}" a server for each master, and no other: ${servers}.`,
         ),
       ),
       confirm: {

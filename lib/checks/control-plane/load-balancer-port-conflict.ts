@@ -1,6 +1,6 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { type Problem } from '@/lib/checks/check';
+import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
@@ -29,6 +29,7 @@ interface Bind {
 
 interface Conflict extends Bind {
   name: string;
+  machine: Machine;
   /** The host is known to be a master. */
   certain: boolean;
   port: number;
@@ -38,25 +39,19 @@ const addressOf = (bind: string) =>
   /^(?:\*|0\.0\.0\.0|\[?::\]?):\d+$/.test(bind) ? undefined : hostOf(bind);
 
 /** What a balancer holds counts before its file, and its file before what it once logged. */
-function bindsOn({ facts }: Topology, host: string): Bind[] {
-  const held = facts
-    .host(host)
-    .on('listener')
-    .flatMap(({ program, address, port, origin }): Bind[] => {
-      const at = `${address?.includes(':') ? `[${address}]` : (address ?? '*')}:${port}`;
-      const isBalancer = (program === 'haproxy' || program === 'nginx') && port !== 80 && port !== 443;
-      return isBalancer ? [{ program, at, quote: quoteHost(origin, `${program} listens on ${at}`, at) }] : [];
-    });
-  const configured = facts
-    .host(host)
-    .on('balancer')
-    .flatMap((balancer) => {
-      const { program, binds } = balancer;
-      const { state, enabled } = serviceOn(facts.host(host), program) ?? {};
-      const isRetired = state === 'inactive' && enabled !== true;
-      return isRetired ? [] : binds.map((at) => ({ program, at, quote: quoteBalancer(balancer, at) }));
-    });
-  const refused = eventsOn(facts.host(host), 'balancer-bind-failed').flatMap((event): Bind[] => {
+function bindsOn({ facts }: Machine): Bind[] {
+  const held = facts.on('listener').flatMap(({ program, address, port, origin }): Bind[] => {
+    const at = `${address?.includes(':') ? `[${address}]` : (address ?? '*')}:${port}`;
+    const isBalancer = (program === 'haproxy' || program === 'nginx') && port !== 80 && port !== 443;
+    return isBalancer ? [{ program, at, quote: quoteHost(origin, `${program} listens on ${at}`, at) }] : [];
+  });
+  const configured = facts.on('balancer').flatMap((balancer) => {
+    const { program, binds } = balancer;
+    const { state, enabled } = serviceOn(facts, program) ?? {};
+    const isRetired = state === 'inactive' && enabled !== true;
+    return isRetired ? [] : binds.map((at) => ({ program, at, quote: quoteBalancer(balancer, at) }));
+  });
+  const refused = eventsOn(facts, 'balancer-bind-failed').flatMap((event): Bind[] => {
     const { bind = '', nginx } = event.values ?? {};
     return event.origin.time
       ? []
@@ -67,8 +62,7 @@ function bindsOn({ facts }: Topology, host: string): Bind[] {
 
 function conflictOn(machine: Machine, topology: Topology): Conflict[] {
   const { machines } = topology;
-  const { name } = machine;
-  const binds = bindsOn(topology, name);
+  const binds = bindsOn(machine);
   if (binds.length === 0) return [];
   const backends = machine.facts.on('balancer').flatMap((balancer) => balancer.backends);
   const own = backends.find((backend) => {
@@ -98,13 +92,14 @@ function conflictOn(machine: Machine, topology: Topology): Conflict[] {
   const isShared =
     listener &&
     machine.facts.on('listener').some((one) => one.port === port && one.program === clash?.program);
-  return clash && !isShared ? [{ ...clash, name, certain, port }] : [];
+  return clash && !isShared ? [{ ...clash, name: machine.name, machine, certain, port }] : [];
 }
 
-function describe(group: NonEmpty<Conflict>, { facts }: Topology): Problem {
+function describe(group: NonEmpty<Conflict>): Problem {
   const [{ program, port, at, name: first }] = group;
   const { title } = BALANCERS[program];
   const free = port === 8443 ? 16443 : 8443;
+  const move = `Move the frontend to port ${free}. Leave the backends on ${port}.`;
   const showHolder = sh`sudo ss -lntp ${`sport = :${port}`}`;
   return {
     severity: 'error',
@@ -120,22 +115,15 @@ function describe(group: NonEmpty<Conflict>, { facts }: Topology): Problem {
       { label: `${title} frontend`, value: at, wrong: true },
       { label: 'API server', value: `port ${port}` },
     ],
-    evidence: group.flatMap(({ name, quote }) => [
+    evidence: group.flatMap(({ machine, quote }) => [
       quote,
-      ...eventsOn(facts.host(name), 'api-port-taken', 'balancer-bind-failed')
+      ...eventsOn(machine.facts, 'api-port-taken', 'balancer-bind-failed')
         .map(quoteEvent)
         .filter(({ text }) => text !== quote.text),
     ]),
     fix: {
       steps: [
-        ...onEach(group, ({ name, program, quote }) =>
-          editBalancer(
-            program,
-            name,
-            quote.origin,
-            `Move the frontend to port ${free}. Leave the backends on ${port}.`,
-          ),
-        ),
+        ...onEach(group, ({ name, program, quote }) => editBalancer(program, name, quote.origin, move)),
         {
           text: `Use port ${free} in the control-plane endpoint: in kubeadm's --control-plane-endpoint, and in the kubeconfigs that name the balancer.`,
         },
@@ -146,9 +134,8 @@ function describe(group: NonEmpty<Conflict>, { facts }: Topology): Problem {
   };
 }
 
-export const loadBalancerPortConflict: Check = {
+export const loadBalancerPortConflict = controlPlaneCheck({
   id: 'load-balancer-port-conflict',
-  family: 'control-plane',
   title: "Load balancer on the API server's port",
   explanation:
     'The API server listens on every address of its master, a VIP included. A balancer on the same host cannot have the same port, and which of the two fails can change at each boot.',
@@ -161,12 +148,10 @@ export const loadBalancerPortConflict: Check = {
   ],
   remedy: 'Give the frontend another port.',
   breaks: ['api-path'],
-  run(topology) {
-    if (topology.install.managedBy) return NOT_APPLICABLE;
+  find(topology) {
     const conflicts = describedHosts(topology).flatMap((machine) => conflictOn(machine, topology));
-    const seen = mastersOf(topology).some(
-      ({ facts }) => facts.on('listener').length + facts.on('balancer').length > 0,
-    );
-    return unlessUnseen(isNonEmpty(conflicts) ? [describe(conflicts, topology)] : [], seen);
+    return isNonEmpty(conflicts) ? [describe(conflicts)] : [];
   },
-};
+  couldShow: (topology) =>
+    mastersOf(topology).some(({ facts }) => facts.on('listener').length + facts.on('balancer').length > 0),
+});

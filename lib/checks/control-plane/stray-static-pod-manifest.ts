@@ -1,6 +1,5 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { HostFacts } from '@/lib/evidence/host-facts';
@@ -8,7 +7,7 @@ import { isLater } from '@/lib/evidence/order';
 import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { filesIn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
+import { type Topology } from '@/lib/topology/topology';
 import { isNonEmpty, shared, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who, list } from '@/lib/util/words';
@@ -29,10 +28,12 @@ interface Manifest {
 }
 
 interface Twins {
-  name: string;
-  machine: Machine;
   kept: Manifest;
   copies: Manifest[];
+}
+
+interface Strays extends Fault {
+  twins: NonEmpty<Twins>;
 }
 
 const podByName = (file: string) => file.split(EXTENSION)[0]?.replace(BACKUP_MARK, '') ?? file;
@@ -49,58 +50,53 @@ function manifestsOn(facts: HostFacts): Manifest[] {
   });
 }
 
-function twinsOn(machine: Machine): Twins[] {
-  const { name } = machine;
+function twinsOn(facts: HostFacts): Twins[] {
   const isUsual = ({ file, pod }: Manifest) => Number(file === `${pod}.yaml`);
-  return shared(
-    manifestsOn(machine.facts),
-    ({ path, file, pod }) => path.slice(0, -file.length) + pod,
-  ).flatMap(([, alike]) => {
-    const [kept, ...copies] = alike.toSorted(
-      (a, b) => isUsual(b) - isUsual(a) || a.file.length - b.file.length,
-    );
-    // A name without an extension may be a folder, which the kubelet does not enter.
-    const files = copies.filter(({ file, read }) => read || file.includes('.'));
-    return kept && files.length > 0 ? { name, machine, kept, copies: files } : [];
-  });
+  return shared(manifestsOn(facts), ({ path, file, pod }) => path.slice(0, -file.length) + pod).flatMap(
+    ([, alike]) => {
+      const [kept, ...copies] = alike.toSorted(
+        (a, b) => isUsual(b) - isUsual(a) || a.file.length - b.file.length,
+      );
+      // A name without an extension may be a folder, which the kubelet does not enter.
+      const files = copies.filter(({ file, read }) => read || file.includes('.'));
+      return kept && files.length > 0 ? { kept, copies: files } : [];
+    },
+  );
 }
 
-function describe(group: NonEmpty<Twins>, { install }: Topology): Problem {
-  const [{ kept, name: first }] = group;
-  const hosts = [...new Map(group.map((twins) => [twins.name, twins])).values()];
-  const pods = unique(group.map((twins) => twins.kept.pod));
-  const isProved = group.some((twins) =>
-    twins.copies.some(({ file, read }) => read || file.includes(twins.kept.file)),
-  );
-  const showNames = {
-    on: first,
-    command: sh`sudo grep -r '^  name:' ${kept.path.slice(0, -kept.file.length)}`,
-  };
+const quoteManifest = ({ origin, path, file, pod, read }: Manifest) =>
+  quoteHost(origin, read ? `${path} defines the pod ${pod}` : path, file);
+
+function look({ facts }: Machine): Strays | undefined {
+  const twins = twinsOn(facts);
+  if (!isNonEmpty(twins)) return undefined;
   return {
-    severity: 'error',
-    nodes: hosts,
+    twins,
+    quotes: twins.flatMap(({ kept, copies }) => [...copies, kept].map(quoteManifest)),
+    likely: !twins.some(({ kept, copies }) =>
+      copies.some(({ file, read }) => read || file.includes(kept.file)),
+    ),
+  };
+}
+
+function describe(hosts: Group<Strays>, { install }: Topology): Words {
+  const [{ kept }] = hosts[0].twins;
+  const pods = unique(hosts.flatMap(({ twins }) => twins.map(({ kept }) => kept.pod)));
+  const folder = kept.path.slice(0, -kept.file.length);
+  const showNames = { on: hosts[0].name, command: sh`sudo grep -r '^  name:' ${folder}` };
+  return {
     title: `A second file defines ${list(pods)} on ${who(hosts)}`,
     effect:
       'The kubelet reads every file in its manifest folder, whatever its extension, and runs only one of the two. Edits and upgrades seem to do nothing, or the pod comes back with old settings.',
-    settle: isProved ? undefined : { text: 'See which pod each file defines.', ...showNames },
-    compared: group.flatMap(({ name, kept, copies }) => [
-      ...copies.map(({ file }) => ({
-        label: name,
-        value: file,
-        note: `a copy of ${kept.file}`,
-        wrong: true,
-      })),
-    ]),
-    evidence: group.flatMap(({ kept, copies }) =>
-      [...copies, kept].map(({ origin, path, file, pod, read }) =>
-        quoteHost(origin, read ? `${path} defines the pod ${pod}` : path, file),
+    settle: { text: 'See which pod each file defines.', ...showNames },
+    compared: hosts.flatMap(({ name, twins }) =>
+      twins.flatMap(({ kept, copies }) =>
+        copies.map(({ file }) => ({ label: name, value: file, note: `a copy of ${kept.file}`, wrong: true })),
       ),
     ),
     fix: {
-      steps: onEach(hosts, ({ name, machine }) => {
-        const paths = group.flatMap((twins) =>
-          twins.name === name ? twins.copies.map(({ path }) => path) : [],
-        );
+      steps: onEach(hosts, ({ name, machine, twins }) => {
+        const paths = twins.flatMap(({ copies }) => copies.map(({ path }) => path));
         return [
           { text: 'Move the copy out of the folder.', on: name, command: sh`sudo mv -i ${paths} /root/` },
           restartKubelet(machine, install, 'Restart the kubelet, so that it reads what is left.'),
@@ -112,7 +108,7 @@ function describe(group: NonEmpty<Twins>, { install }: Topology): Problem {
   };
 }
 
-export const strayStaticPodManifest: Check = {
+export const strayStaticPodManifest = machineCheck({
   id: 'stray-static-pod-manifest',
   family: 'control-plane',
   title: 'Stray static pod manifest',
@@ -122,12 +118,8 @@ export const strayStaticPodManifest: Check = {
   quietOn: ['Names that start with a dot, as swap files have', 'Backups in another folder'],
   remedy: 'Move the copy out of the folder.',
   breaks: ['etcd-member'],
-  run(topology) {
-    const { install } = topology;
-    if (install.managedBy) return NOT_APPLICABLE;
-    const hosts = describedHosts(topology);
-    const twins = hosts.flatMap((machine) => twinsOn(machine));
-    const seen = hosts.some(({ facts }) => filesIn(facts, MANIFESTS) ?? facts.on('manifest').length > 1);
-    return unlessUnseen(isNonEmpty(twins) ? [describe(twins, topology)] : [], seen);
-  },
-};
+  appliesTo: ({ install }) => !install.managedBy,
+  look,
+  couldShow: ({ facts }) => filesIn(facts, MANIFESTS) ?? facts.on('manifest').length > 1,
+  describe,
+});

@@ -1,29 +1,24 @@
-import type { Check, Problem } from '@/lib/checks/check';
-import type { FixStep } from '@/lib/knowledge/fix';
 import { answers } from '@/lib/topology/etcd/endpoints';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { certificateGaps, type Gap } from '@/lib/topology/etcd/certificate-gaps';
-import { confirmHealth, listMembers } from '@/lib/fixes/etcd/etcdctl';
+import { listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ENDPOINT_STATUS } from '@/lib/fixes/etcd/commands';
 
-function reissue({ install, etcd }: Topology, machine: string, { host, side }: Gap): FixStep {
-  return install.fixes.addEtcdName({ on: machine, name: host, side, isStacked: etcd.layout === 'stacked' });
-}
-
-function problemOf(topology: Topology, gaps: NonEmpty<Gap>): Problem {
+function problemOf(topology: Topology, gaps: NonEmpty<Gap>): EtcdProblem {
   const [{ machine, host, names, side }] = gaps;
   const name = machine ?? host;
+  const isStacked = topology.etcd.layout === 'stacked';
+  const reissue = topology.install.fixes.addEtcdName({ on: name, name: host, side, isStacked });
   const callers =
     side === 'peer'
       ? 'The other members reject it, so it cannot take part in the cluster.'
       : `Every client that calls it at ${host} rejects it, an API server included.`;
   return {
     subject: name,
-    severity: 'error',
     nodes: machine ? [{ name }] : [],
     affects: 'all',
     title: `The certificate of etcd on ${name} does not cover ${name === host ? 'that address' : host}`,
@@ -39,16 +34,14 @@ function problemOf(topology: Topology, gaps: NonEmpty<Gap>): Problem {
     ],
     evidence: gaps.map(({ quote }) => quote),
     fix: {
-      steps: [reissue(topology, name, gaps[0]), serviceStep(topology, name, 'restart', 'Restart it.')],
+      steps: [reissue, serviceStep(topology, name, 'restart', 'Restart it.')],
       warning: 'Restart one member at a time, and only while the others are healthy.',
-      confirm: confirmHealth(topology),
     },
   };
 }
 
-export const etcdCertMissingSan: Check = {
+export const etcdCertMissingSan = etcdCheck({
   id: 'etcd-cert-missing-san',
-  family: 'etcd',
   title: "An etcd member's certificate lacks its address",
   explanation:
     'Clients check that the certificate names the address that they called. One that was issued before the address changed, or copied from another member, fails that check.',
@@ -61,11 +54,10 @@ export const etcdCertMissingSan: Check = {
   remedy: 'Issue the certificate again with that address.',
   breaks: ['etcd-member'],
   explainedBy: ['node-ip-changed', 'advertise-address-wrong-interface', 'inventory-ip-commented-out'],
-  run(topology) {
-    const endpoints = topology.facts.all('etcdEndpoint');
-    const problems = [
-      ...groupBy(certificateGaps(topology), ({ machine, host }) => machine ?? host).values(),
-    ].map((gaps) => problemOf(topology, gaps));
-    return conclude(topology, problems, endpoints.some(answers), ENDPOINT_STATUS);
-  },
-};
+  find: (topology) =>
+    [...groupBy(certificateGaps(topology), ({ machine, host }) => machine ?? host).values()].map((gaps) =>
+      problemOf(topology, gaps),
+    ),
+  couldShow: ({ facts }) => facts.all('etcdEndpoint').some(answers),
+  needs: ENDPOINT_STATUS,
+});

@@ -1,4 +1,3 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import { onEach } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { isLoopback } from '@/lib/net/scope';
@@ -6,17 +5,16 @@ import { urlAt } from '@/lib/topology/etcd/access';
 import { endpointsIn } from '@/lib/topology/etcd/endpoints';
 import { etcdEvents } from '@/lib/topology/etcd/log';
 import { storageUrls } from '@/lib/topology/etcd/roster';
-import { etcdSetting, remoteHosts, urlsIn } from '@/lib/topology/etcd/settings';
+import { etcdSetting, remoteHosts, urlsIn, isRemote } from '@/lib/topology/etcd/settings';
 import { eventsOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { quoteSetting } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ETCD_COMMAND_LINE } from '@/lib/fixes/etcd/commands';
-import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
+import { changeSettings } from '@/lib/fixes/etcd/installation';
 
 /** A client's attempt to reach etcd at an address other than loopback. */
 interface Call {
@@ -33,39 +31,28 @@ interface Unreachable {
 }
 
 /** Where etcd takes clients. Its open ports count before its settings, which may have changed since it started. */
-function listenersOn({ facts }: Topology, host: string): { urls: string[]; quote: Quote } | undefined {
-  const setting = etcdSetting(facts, host, 'listen-client-urls');
-  const set = setting && {
-    urls: urlsIn(setting.value),
-    quote: quoteSetting(host, 'listen-client-urls', setting),
-  };
-  const ports = facts
-    .host(host)
+function listenersOn({ facts }: Topology, machine: Machine): { urls: string[]; quote: Quote } | undefined {
+  const set = etcdSetting(facts, machine.name, 'listen-client-urls');
+  const ports = machine.facts
     .on('listener')
     .filter(({ port, program = 'etcd' }) => port === 2379 && program === 'etcd');
   if (isNonEmpty(ports)) {
-    const urls = ports.map(({ address }) =>
-      urlAt(set?.urls[0]?.split(':')[0] ?? 'http', address ?? '0.0.0.0', 2379),
-    );
-    const agrees =
-      ports.every(({ address }) => address && isLoopback(address)) ===
-      (remoteHosts(set?.urls ?? []).length === 0);
-    return set && agrees
-      ? set
-      : {
-          urls,
-          quote: quoteHost(
-            ports[0].origin,
-            `etcd listens on ${ports.map(({ address }) => address ?? 'every address').join()}, port 2379`,
-          ),
-        };
+    const isLocal = ports.every(({ address }) => address && isLoopback(address));
+    if (set && isLocal !== set.urls.some(isRemote)) return set;
+    const scheme = set?.urls[0]?.split(':')[0] ?? 'http';
+    const addresses = ports.map(({ address }) => address ?? 'every address');
+    return {
+      urls: ports.map(({ address }) => urlAt(scheme, address ?? '0.0.0.0', 2379)),
+      quote: quoteHost(ports[0].origin, `etcd listens on ${addresses.join()}, port 2379`),
+    };
   }
-  const logged = eventsOn(facts.host(host), 'etcd-listens-for-clients');
-  return (
-    set ??
-    (logged[0] && { urls: logged.map(({ subject }) => `http://${subject}`), quote: quoteEvent(logged[0]) })
-  );
+  const logged = eventsOn(machine.facts, 'etcd-listens-for-clients');
+  if (set || !logged[0]) return set;
+  return { urls: logged.map(({ subject }) => `http://${subject}`), quote: quoteEvent(logged[0]) };
 }
+
+const hostsIn = ({ machines }: Topology) =>
+  machines.all.filter(({ host, roles }) => host ?? roles.has('etcd'));
 
 function callsIn({ facts }: Topology): Call[] {
   const callsTo = (urls: string[], quote: Quote) => remoteHosts(urls).map((host) => ({ host, quote }));
@@ -92,15 +79,15 @@ function callsIn({ facts }: Topology): Call[] {
 /** With no client in sight, a member that runs no API server and advertises an address is meant to be called there. */
 function advertisedBy({ facts }: Topology, machine: Machine): Call | undefined {
   const advertised = etcdSetting(facts, machine.name, 'advertise-client-urls');
-  const [host] = remoteHosts(urlsIn(advertised?.value));
+  const [host] = remoteHosts(advertised?.urls ?? []);
   if (!advertised || !host || isMaster(machine) || storageUrls(facts).length > 0) return undefined;
-  return { host, quote: quoteSetting(machine.name, 'advertise-client-urls', advertised) };
+  return { host, quote: advertised.quote };
 }
 
 function unreachableOn(topology: Topology, machine: Machine, calls: Call[]): Unreachable[] {
   const { machines } = topology;
-  const listeners = listenersOn(topology, machine.name);
-  if (!listeners || remoteHosts(listeners.urls).length > 0) return [];
+  const listeners = listenersOn(topology, machine);
+  if (!listeners || listeners.urls.some(isRemote)) return [];
   const toIt = calls.find(({ host }) => machines.find(host) === machine);
   // While its own address is unknown, it may be any that no described host has.
   const toUnknown = calls.find(({ host }) => machine.addresses.length === 0 && !machines.find(host)?.host);
@@ -108,16 +95,15 @@ function unreachableOn(topology: Topology, machine: Machine, calls: Call[]): Unr
   return call ? [{ ...listeners, name: machine.name, call, certain: call === toIt }] : [];
 }
 
-function problemOf(topology: Topology, members: NonEmpty<Unreachable>): Problem {
+function problemOf(topology: Topology, members: NonEmpty<Unreachable>): EtcdProblem {
   const [first] = members;
   const wanted = ({ urls: [url = ''], call }: Unreachable) => {
     const { protocol = 'http:', port = '2379' } = URL.parse(url) ?? {};
     return urlAt(protocol.slice(0, -1), call.host, port);
   };
   const listen = (member: Unreachable) => {
-    const { settings } = serviceOn(topology, member.name);
-    const text = `In ${settings}, add ${wanted(member)} to listen-client-urls, and advertise it in advertise-client-urls. Then restart it.`;
-    return [serviceStep(topology, member.name, 'restart', text)];
+    const change = `add ${wanted(member)} to listen-client-urls, and advertise it in advertise-client-urls`;
+    return [changeSettings(topology, member.name, change)];
   };
   const probe = {
     text: `See whether ${first.call.host} is this host, and who listens there.`,
@@ -125,7 +111,6 @@ function problemOf(topology: Topology, members: NonEmpty<Unreachable>): Problem 
     command: "ip -br addr && sudo ss -ltnp | grep ':2379'",
   };
   return {
-    severity: 'error',
     nodes: members,
     affects: 'all',
     title: `etcd on ${who(members, 'member')} listens on loopback only`,
@@ -148,9 +133,8 @@ function problemOf(topology: Topology, members: NonEmpty<Unreachable>): Problem 
   };
 }
 
-export const etcdClientListenerLoopback: Check = {
+export const etcdClientListenerLoopback = etcdCheck({
   id: 'etcd-client-listener-loopback',
-  family: 'etcd',
   title: 'etcd listens on loopback only',
   explanation:
     "etcd and its OS packages listen on localhost unless told otherwise. An API server or a flanneld that calls the host's own address is then refused, while etcdctl on that host finds nothing wrong.",
@@ -158,17 +142,11 @@ export const etcdClientListenerLoopback: Check = {
   quietOn: ['A stacked API server, which calls it on loopback'],
   remedy: "Add the node's address to listen-client-urls.",
   breaks: ['etcd-member'],
-  run(topology) {
+  find(topology) {
     const calls = callsIn(topology);
-    const { all } = topology.machines;
-    const hosts = all.filter(({ host, roles }) => host ?? roles.has('etcd'));
-    const members = hosts.flatMap((machine) => unreachableOn(topology, machine, calls));
-    const problems = isNonEmpty(members) ? [problemOf(topology, members)] : [];
-    return conclude(
-      topology,
-      problems,
-      hosts.some(({ name }) => listenersOn(topology, name)),
-      ETCD_COMMAND_LINE,
-    );
+    const members = hostsIn(topology).flatMap((machine) => unreachableOn(topology, machine, calls));
+    return isNonEmpty(members) ? [problemOf(topology, members)] : [];
   },
-};
+  couldShow: (topology) => hostsIn(topology).some((machine) => listenersOn(topology, machine)),
+  needs: ETCD_COMMAND_LINE,
+});

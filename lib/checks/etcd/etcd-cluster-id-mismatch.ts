@@ -1,14 +1,14 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import type { Compared } from '@/lib/checks/finding';
 import { quoteValue } from '@/lib/topology/quote';
 import { answers } from '@/lib/topology/etcd/endpoints';
 import type { EtcdOutsider } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy } from '@/lib/util/collections';
+import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { agree, list, who } from '@/lib/util/words';
-import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
-import { founderProblems } from './founders';
-import { machineOf } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdctl, addMember } from '@/lib/fixes/etcd/etcdctl';
+import { signsOfFounding, type Sign } from '@/lib/topology/etcd/founders';
+import { machineOf, everyMember, isHealthy, hasAnswered } from '@/lib/topology/etcd/members';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { copyData, setDataAside } from '@/lib/fixes/etcd/installation';
 import { replaceMember, startAsJoiner } from '@/lib/fixes/etcd/replace';
 
@@ -21,12 +21,7 @@ function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
       .all('etcdMember')
       .find(({ id }) => id === own)
       ?.peerUrls.join() ?? 'PEER_URL';
-  const announce = etcdctl(topology, 'Announce it to the cluster.', [
-    'member',
-    'add',
-    machine,
-    `--peer-urls=${peers}`,
-  ]);
+  const announce = addMember(topology, 'Announce it to the cluster.', machine, peers);
   return [
     copyData(topology, machine),
     setDataAside(topology, machine),
@@ -35,7 +30,7 @@ function stepsToJoin(topology: Topology, { machine, clusterId }: EtcdOutsider) {
   ];
 }
 
-function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOutsider[]): Problem {
+function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOutsider[]): EtcdProblem {
   const { facts, etcd } = topology;
   const nodes = outsiders.map(machineOf);
   const statuses = facts.all('etcdEndpoint').filter((each) => answers(each) && each.clusterId);
@@ -44,7 +39,6 @@ function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOuts
   );
   const unlist = `If ${list(strangers.map(({ endpoint }) => endpoint))} is meant to be a separate etcd, take it out of the endpoints, here and in every client, and stop there.`;
   return {
-    severity: 'error',
     nodes,
     title: `${who(nodes, 'member')} ${agree(nodes, 'runs', 'run')} a different etcd cluster from the rest`,
     effect:
@@ -52,7 +46,7 @@ function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOuts
     compared: [
       ...outsiders.map(({ machine }) => ({ label: machine, value: clusterId, wrong: true })),
       {
-        label: list(etcd.members.flatMap(({ state, machine }) => (state === 'healthy' ? [machine] : []))),
+        label: list(etcd.members.filter(isHealthy).map(({ machine }) => machine)),
         value: etcd.clusterId ?? '',
       },
     ],
@@ -66,14 +60,49 @@ function otherCluster(topology: Topology, clusterId: string, outsiders: EtcdOuts
         ...outsiders.slice(0, 1).flatMap((outsider) => stepsToJoin(topology, outsider)),
       ],
       warning: `Joining discards all that was written to cluster ${clusterId}. First make sure that the other one holds the data you want.`,
-      confirm: confirmHealth(topology),
     },
   };
 }
 
-export const etcdClusterIdMismatch: Check = {
+function rowsOf({ member, isToldNew, clusters }: Sign): Compared[] {
+  if (clusters)
+    return [
+      { label: `Cluster of ${member?.machine ?? 'the caller'}`, value: clusters.odd, wrong: true },
+      { label: 'Cluster of the others', value: clusters.others },
+    ];
+  const told = { label: 'initial-cluster-state', value: 'new', wrong: true };
+  return isToldNew ? [told, { label: 'For an added member', value: 'existing' }] : [];
+}
+
+function founder(topology: Topology, signs: NonEmpty<Sign>): EtcdProblem {
+  const [{ member }] = signs;
+  const machine = member?.machine;
+  const compare = "Compare the members' cluster ids: the odd one is the one to empty.";
+  const ask = etcdctl(topology, compare, 'endpoint status --cluster -w json');
+  const stranger = {
+    text: 'Find the etcd that still lists this member in its data, and stop it or empty its data directory.',
+  };
+  return {
+    nodes: member ? [machineOf(member)] : [],
+    title: machine
+      ? `${machine} founds an etcd cluster of its own instead of joining`
+      : 'An etcd of another cluster calls this one',
+    effect:
+      'Members ignore a peer whose cluster id differs, so it never joins them. The id stays in its data directory.',
+    settle: signs.some(({ certain }) => certain) ? undefined : ask,
+    compared: signs.flatMap(rowsOf).slice(0, 4),
+    evidence: signs.flatMap(({ evidence }) => evidence),
+    fix: {
+      steps: machine
+        ? [copyData(topology, machine), setDataAside(topology, machine), startAsJoiner(topology, machine)]
+        : [stranger],
+      warning: `Move the data on ${machine ?? 'that host'} only: the other members hold the cluster's. One that has been a member before must also be removed and added again.`,
+    },
+  };
+}
+
+export const etcdClusterIdMismatch = etcdCheck({
   id: 'etcd-cluster-id-mismatch',
-  family: 'etcd',
   title: 'etcd members belong to different clusters',
   explanation:
     'A member that starts with no data and initial-cluster-state "new" founds a cluster. The id stays in its data directory, so changing the flag later does nothing.',
@@ -82,18 +111,16 @@ export const etcdClusterIdMismatch: Check = {
   quietOn: ['"new" on the members that founded the cluster'],
   remedy: 'Empty the data directory of the odd member, and start it with initial-cluster-state "existing".',
   breaks: ['etcd-member'],
-  run(topology) {
-    const { members, outsiders = [] } = topology.etcd;
-    const apart = [...groupBy(outsiders, ({ clusterId }) => clusterId)];
-    const unheard = founderProblems(topology).filter(
-      ({ nodes }) => !nodes.some(({ name }) => outsiders.some(({ machine }) => machine === name)),
-    );
-    const problems = [
-      ...apart.map(([clusterId, group]) => otherCluster(topology, clusterId, group)),
-      ...unheard,
+  find(topology) {
+    const { outsiders = [] } = topology.etcd;
+    const apart = groupBy(outsiders, ({ clusterId }) => clusterId);
+    const founders = groupBy(signsOfFounding(topology), ({ member }) => member?.machine ?? '');
+    for (const { machine } of outsiders) founders.delete(machine);
+    return [
+      ...[...apart].map(([clusterId, group]) => otherCluster(topology, clusterId, group)),
+      ...[...founders.values()].map((signs) => founder(topology, signs)),
     ];
-    const allAsked =
-      members.length > 0 && members.every(({ state, endpoint }) => endpoint && state === 'healthy');
-    return conclude(topology, problems, allAsked, 'etcdctl endpoint status --cluster -w json');
   },
-};
+  couldShow: (topology) => everyMember(topology, hasAnswered),
+  needs: 'etcdctl endpoint status --cluster -w json',
+});

@@ -1,31 +1,34 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { quoteEvent } from '@/lib/topology/quote';
 import { speakerOf, unrecovered, type LogEvent } from '@/lib/topology/etcd/log';
 import { eventsOn } from '@/lib/topology/host';
-import { isLater } from '@/lib/evidence/order';
+import { isSince } from '@/lib/evidence/order';
 import { isLost, votersOf } from '@/lib/topology/etcd/health';
-import { isMaster } from '@/lib/topology/machines';
+import { unlessEnded } from '@/lib/topology/standing';
 import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
 import { alarmsWereRead, raisedAlarm, type RaisedAlarm } from '@/lib/topology/etcd/alarms';
 import { ALARM_LIST } from '@/lib/fixes/etcd/commands';
-import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, machineOf, memberOn, onePerMember } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
+import {
+  authorOf,
+  machineOf,
+  onePerMember,
+  hasAnswered,
+  membersOnMasters,
+} from '@/lib/topology/etcd/members';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
 import { replaceMember } from '@/lib/fixes/etcd/replace';
 import { restoreSnapshot } from '@/lib/fixes/etcd/restore';
 
 /** Empty when there may be more than are known. */
 function allVoters(topology: Topology): EtcdMemberView[] {
-  const { etcd, facts, machines } = topology;
-  if (etcd.quorum) return votersOf(etcd.members);
-  const masters =
-    facts.wholeListing('node') && etcd.layout !== 'external' ? machines.nodes.filter(isMaster) : [];
-  return masters.map(({ name, origin }) => memberOn(topology, name, origin));
+  const { quorum, members, layout } = topology.etcd;
+  if (quorum) return votersOf(members);
+  return layout === 'external' ? [] : membersOnMasters(topology);
 }
 
 function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = false } = {}): FixStep[] {
@@ -42,7 +45,7 @@ function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = fal
       etcdctl(
         topology,
         'If etcd has other members, go no further: run this on the host of one, and add its output to the evidence, to get the steps that lose nothing.',
-        ['member', 'list', '-w', 'table'],
+        'member list -w table',
         { at: first, onAnother: true },
       ),
       ...restoreSnapshot(topology, [first], 'If it is the only member, restore a snapshot.'),
@@ -66,20 +69,19 @@ function damageLogged(topology: Topology): LogEvent[] {
     eventsOn(facts.host(speakerOf(event)), 'etcd-opened-database').some(
       ({ origin }) => origin.locator === event.origin.locator,
     );
-  const hasAnsweredSince = (event: LogEvent) => {
-    const { state, endpoint, origin } = authorOf(topology, event);
-    return state === 'healthy' && endpoint !== undefined && !isLater(event.origin, origin);
-  };
-  return unrecovered(facts, 'etcd-files-damaged', 'bolt-file-damaged').filter(
-    (event) => isEtcds(event) && !hasAnsweredSince(event),
-  );
+  return unrecovered(facts, 'etcd-files-damaged', 'bolt-file-damaged')
+    .filter(isEtcds)
+    .flatMap((event) => {
+      const author = authorOf(topology, event);
+      if (!hasAnswered(author)) return event;
+      return isSince(author.origin, event.origin) ? [] : (unlessEnded(event, [author]) ?? []);
+    });
 }
 
-function cannotStart(topology: Topology, events: NonEmpty<LogEvent>): Problem {
+function cannotStart(topology: Topology, events: NonEmpty<LogEvent>): EtcdProblem {
   const members = onePerMember(events.map((event) => authorOf(topology, event)));
   const nodes = members.map(machineOf);
   return {
-    severity: 'error',
     nodes,
     title: `etcd on ${who(nodes, 'member')} cannot start: its files are damaged`,
     effect: `${agree(nodes, 'It exits', 'They exit')} at every start, and so does an API server that uses no other member. A power cut or a failing disk is the usual cause.`,
@@ -88,18 +90,16 @@ function cannotStart(topology: Topology, events: NonEmpty<LogEvent>): Problem {
       steps: repair(topology, members, { isStopped: true }),
       warning:
         'Keep the damaged files: they may be the only copy. A restore loses all that was written after the snapshot.',
-      confirm: confirmHealth(topology),
     },
   };
 }
 
-function problemOf(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
+function problemOf(topology: Topology, { members, evidence }: RaisedAlarm): EtcdProblem {
   const nodes = members.map(machineOf);
   const aim = { avoid: members[0] };
-  const compare = 'Compare the members: the one whose hash differs from the rest is the damaged one.';
+  const compare = (text: string) => etcdctl(topology, text, 'endpoint hashkv --cluster', aim);
   return {
     subject: 'cluster',
-    severity: 'error',
     nodes,
     title: `etcd's data is corrupt on ${nodes.length > 0 ? who(nodes, 'member') : 'one of its members'}`,
     effect:
@@ -107,25 +107,19 @@ function problemOf(topology: Topology, { members, evidence }: RaisedAlarm): Prob
     evidence,
     fix: {
       steps: [
-        etcdctl(topology, compare, ['endpoint', 'hashkv', '--cluster'], aim),
+        compare('Compare the members: the one whose hash differs from the rest is the damaged one.'),
         ...repair(topology, members),
-        etcdctl(topology, 'Clear the alarm.', ['alarm', 'disarm'], aim),
+        etcdctl(topology, 'Clear the alarm.', 'alarm disarm', aim),
       ],
       warning:
         "This discards the member's copy of the data. The alarm names whoever differs from the leader, so check that the leader is not the odd one.",
-      confirm: etcdctl(
-        topology,
-        'Every member should give the same hash.',
-        ['endpoint', 'hashkv', '--cluster'],
-        aim,
-      ),
+      confirm: compare('Every member should give the same hash.'),
     },
   };
 }
 
-export const etcdDataCorrupt: Check = {
+export const etcdDataCorrupt = etcdCheck({
   id: 'etcd-data-corrupt',
-  family: 'etcd',
   title: "An etcd member's data is corrupt",
   explanation:
     'A failing disk or a power cut can leave one member with different data from the rest. When etcd notices, it stops serving keys so that the damage does not spread.',
@@ -134,13 +128,14 @@ export const etcdDataCorrupt: Check = {
   remedy: 'Replace the member, so that it copies the data from the others, and disarm the alarm.',
   breaks: ['etcd-member'],
   explainedBy: ['host-disk-full'],
-  run(topology) {
+  find(topology) {
     const alarm = raisedAlarm(topology, 'CORRUPT');
     const damage = damageLogged(topology);
-    const problems = [
+    return [
       ...(isNonEmpty(damage) ? [cannotStart(topology, damage)] : []),
       ...(alarm ? [problemOf(topology, alarm)] : []),
     ];
-    return conclude(topology, problems, alarmsWereRead(topology), ALARM_LIST);
   },
-};
+  couldShow: alarmsWereRead,
+  needs: ALARM_LIST,
+});

@@ -1,16 +1,15 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import { votersOf } from '@/lib/topology/etcd/health';
 import type { EtcdMemberView, Quorum } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { count } from '@/lib/util/words';
 import { listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { isJoining, quoteMember } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 
 const howToAdd = ({ install, etcd }: Topology) => install.fixes.addEtcdMember(etcd.layout === 'stacked');
 
-function problemOf(topology: Topology, members: EtcdMemberView[], { voters, needed }: Quorum): Problem {
+function problemOf(topology: Topology, members: EtcdMemberView[], { voters, needed }: Quorum): EtcdProblem {
   const survives = voters - needed;
   const row = (size: number, failures: number) => ({
     label: count(size, 'voter'),
@@ -37,9 +36,8 @@ function problemOf(topology: Topology, members: EtcdMemberView[], { voters, need
   };
 }
 
-export const etcdEvenMemberCount: Check = {
+export const etcdEvenMemberCount = etcdCheck({
   id: 'etcd-even-member-count',
-  family: 'etcd',
   title: 'etcd has an even number of voters',
   explanation:
     'Quorum is more than half of the voters. Two survive no failure and four survive one, the same as one and three, with one more machine that can fail.',
@@ -51,19 +49,15 @@ export const etcdEvenMemberCount: Check = {
   ],
   remedy: 'Add a member or remove one.',
   explainedBy: ['etcd-stale-member'],
-  run(topology) {
+  find(topology) {
     const { members, quorum, seenThrough } = topology.etcd;
     const voters = votersOf(members);
     // The count is about to change, one way or the other. Only etcd can tell that a new master's member votes.
     const changing = voters.some(
       (member) => member.state === 'unstarted' || (seenThrough === 'api' && isJoining(topology, member)),
     );
-    const even = quorum && voters.length % 2 === 0 && !changing;
-    return conclude(
-      topology,
-      even ? [problemOf(topology, voters, quorum)] : [],
-      quorum !== null,
-      MEMBER_LIST,
-    );
+    return quorum && voters.length % 2 === 0 && !changing ? [problemOf(topology, voters, quorum)] : [];
   },
-};
+  couldShow: ({ etcd }) => etcd.quorum,
+  needs: MEMBER_LIST,
+});

@@ -1,19 +1,24 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
 import { onEach } from '@/lib/fixes/services';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { canonicalIp } from '@/lib/net/range';
 import { unrecovered } from '@/lib/topology/etcd/log';
-import { configuredHosts, declaredOn, etcdSetting, hostsOf, urlsIn } from '@/lib/topology/etcd/settings';
+import {
+  configuredHosts,
+  declaredOn,
+  etcdSetting,
+  hostsOf,
+  type EtcdSetting,
+} from '@/lib/topology/etcd/settings';
 import { eventsOn, runs, serviceOn as unitOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, unique, type NonEmpty, namesOf } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { confirmHealth, listMembers } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, quoteSetting } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { listMembers } from '@/lib/fixes/etcd/etcdctl';
+import { authorOf, everyMember, isHealthy } from '@/lib/topology/etcd/members';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ETCD_COMMAND_LINE } from '@/lib/fixes/etcd/commands';
-import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
+import { changeSettings } from '@/lib/fixes/etcd/installation';
 
 const FAULTS = {
   name: 'its name is not in initial-cluster',
@@ -31,11 +36,12 @@ interface Mismatch {
 /** Once a member has data, etcd no longer reads the list. */
 function hasStarted({ facts, etcd }: Topology, host: string): boolean {
   const listed = etcd.members.find(({ machine }) => machine === host);
+  const own = facts.host(host);
   return (
     listed?.state === 'healthy' ||
-    unitOn(facts.host(host), 'etcd')?.state === 'active' ||
-    runs(facts.host(host), 'etcd')?.is === true ||
-    eventsOn(facts.host(host), 'etcd-serving', 'etcd-own-id').length > 0
+    unitOn(own, 'etcd')?.state === 'active' ||
+    runs(own, 'etcd')?.is === true ||
+    eventsOn(own, 'etcd-serving', 'etcd-own-id').length > 0
   );
 }
 
@@ -58,31 +64,21 @@ function fromSettings({ facts }: Topology, host: string): Mismatch[] {
   const declared = declaredOn(facts, host);
   if (!cluster || declared.length === 0) return [];
   const listed = declared.filter((member) => !name || member.name === name.value).map(({ url }) => url);
-  const proof = (key: string, own: typeof cluster) => [
-    quoteSetting(host, key, own),
-    quoteSetting(host, 'initial-cluster', cluster),
-  ];
-  const rows = (label: string, value: string, expected: string[]) => [
-    { label: `${label} on ${host}`, value, wrong: true },
-    { label: 'initial-cluster has', value: list(expected, 7) },
-  ];
-  if (name && listed.length === 0) {
-    const compared = rows('Name', name.value, unique(declared.map((member) => member.name)));
-    return [{ name: host, kind: 'name', compared, evidence: proof('name', name) }];
-  }
-  const own = urlsIn(peers?.value);
+  const mismatch = (kind: Mismatch['kind'], label: string, own: EtcdSetting, expected: string[]) => ({
+    name: host,
+    kind,
+    compared: [
+      { label: `${label} on ${host}`, value: own.value, wrong: true },
+      { label: 'initial-cluster has', value: list(expected, 7) },
+    ],
+    evidence: [own.quote, cluster.quote],
+  });
+  if (name && listed.length === 0) return [mismatch('name', 'Name', name, unique(namesOf(declared)))];
+  if (!peers) return [];
   const isMissing = name
-    ? differ(own, listed)
-    : own.some((url) => listed.every((other) => differ([url], [other])));
-  if (!peers || !isMissing) return [];
-  return [
-    {
-      name: host,
-      kind: 'url',
-      compared: rows('Peer URL', peers.value, listed),
-      evidence: proof('initial-advertise-peer-urls', peers),
-    },
-  ];
+    ? differ(peers.urls, listed)
+    : peers.urls.some((url) => listed.every((other) => differ([url], [other])));
+  return isMissing ? [mismatch('url', 'Peer URL', peers, listed)] : [];
 }
 
 function fromLogs(topology: Topology): Mismatch[] {
@@ -101,7 +97,7 @@ function fromLogs(topology: Topology): Mismatch[] {
   );
 }
 
-function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem {
+function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): EtcdProblem {
   const [{ kind }] = mismatches;
   const nodes = unique(mismatches.map(({ name }) => name)).map((name) => ({ name }));
   const change =
@@ -112,32 +108,20 @@ function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem 
     topology,
     'See the members and their peer URLs. If this one is missing, announce it with "member add".',
   );
-  const edit = ({ name }: { name: string }) => [
-    serviceStep(
-      topology,
-      name,
-      'restart',
-      `In ${serviceOn(topology, name).settings}, ${change}. Then restart it.`,
-    ),
-  ];
+  const edit = ({ name }: { name: string }) => [changeSettings(topology, name, change)];
   return {
-    severity: 'error',
     nodes,
     affects: 'all',
     title: `etcd cannot start on ${who(nodes, 'member')}: ${FAULTS[kind]}`,
     effect: 'A member without data finds itself and its peers through that list, so it exits at every start.',
     compared: mismatches.flatMap(({ compared }) => compared),
     evidence: mismatches.flatMap(({ evidence }) => evidence),
-    fix: {
-      steps: [...(kind === 'members' ? [compare] : []), ...onEach(nodes, edit)],
-      confirm: confirmHealth(topology),
-    },
+    fix: { steps: [...(kind === 'members' ? [compare] : []), ...onEach(nodes, edit)] },
   };
 }
 
-export const etcdInitialClusterMismatch: Check = {
+export const etcdInitialClusterMismatch = etcdCheck({
   id: 'etcd-initial-cluster-mismatch',
-  family: 'etcd',
   title: 'An etcd member is missing from its own initial-cluster',
   explanation:
     'At its first start a member looks for its name in initial-cluster, and expects its own peer URL there. Settings that were copied from another host, or changed in one place only, stop it.',
@@ -150,17 +134,18 @@ export const etcdInitialClusterMismatch: Check = {
   remedy: 'Make name, initial-advertise-peer-urls and initial-cluster agree.',
   breaks: ['etcd-member'],
   explainedBy: ['node-ip-changed', 'inventory-ip-commented-out', 'etcd-peer-url-loopback'],
-  run(topology) {
-    const hosts = configuredHosts(topology.facts);
+  find(topology) {
     const logged = fromLogs(topology);
     const mayFail = (host: string) => logged.some(({ name }) => name === host) || !hasStarted(topology, host);
-    const mismatches = [...hosts.filter(mayFail).flatMap((host) => fromSettings(topology, host)), ...logged];
-    const problems = [...groupBy(mismatches, ({ kind }) => kind).values()].map((alike) =>
+    const set = configuredHosts(topology.facts)
+      .filter(mayFail)
+      .flatMap((host) => fromSettings(topology, host));
+    return [...groupBy([...set, ...logged], ({ kind }) => kind).values()].map((alike) =>
       problemOf(topology, alike),
     );
-    const { members } = topology.etcd;
-    const allRun = members.length > 0 && members.every(({ state }) => state === 'healthy');
-    const listWasRead = hosts.some((host) => declaredOn(topology.facts, host).length > 0);
-    return conclude(topology, problems, allRun || listWasRead, ETCD_COMMAND_LINE);
   },
-};
+  couldShow: (topology) =>
+    everyMember(topology, isHealthy) ||
+    configuredHosts(topology.facts).some((host) => declaredOn(topology.facts, host).length > 0),
+  needs: ETCD_COMMAND_LINE,
+});

@@ -1,17 +1,20 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import { quoteLogTail } from '@/lib/topology/quote';
 import { isOutageConfirmed } from '@/lib/topology/etcd/outage';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
-import { confirmHealth } from '@/lib/fixes/etcd/etcdctl';
-import { machineOf, quoteState } from '@/lib/topology/etcd/members';
-import { conclude, marginOf, stateRow } from '@/lib/checks/etcd-check';
+import { machineOf, quoteState, everyMember } from '@/lib/topology/etcd/members';
+import { marginOf, stateRow, etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ENDPOINT_STATUS } from '@/lib/fixes/etcd/commands';
 import { missingMajority } from '@/lib/topology/etcd/quorum';
 import { serviceStep } from '@/lib/fixes/etcd/installation';
 
-function problemOf(topology: Topology, member: EtcdMemberView): Problem {
+/** Without it, etcd-quorum-lost names the voters that are down. */
+const hasQuorum = (topology: Topology) =>
+  !missingMajority(topology) && (topology.etcd.quorum !== null || !isOutageConfirmed(topology.facts));
+
+function problemOf(topology: Topology, member: EtcdMemberView): EtcdProblem {
   const { machine, learner } = member;
+  const restart = 'Put that right, and start it again. It catches up by itself.';
   return {
     subject: member.name,
     severity: learner ? 'warning' : 'error',
@@ -25,22 +28,15 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
     fix: {
       steps: [
         serviceStep(topology, machine, 'logs', `Check that ${machine} is up, and read why etcd stopped.`),
-        serviceStep(
-          topology,
-          machine,
-          'restart',
-          'Put that right, and start it again. It catches up by itself.',
-        ),
+        serviceStep(topology, machine, 'restart', restart),
       ],
       warning: learner ? undefined : 'Do not restart or upgrade another member until this one is back.',
-      confirm: confirmHealth(topology),
     },
   };
 }
 
-export const etcdMemberUnreachable: Check = {
+export const etcdMemberUnreachable = etcdCheck({
   id: 'etcd-member-unreachable',
-  family: 'etcd',
   title: 'An etcd member is down',
   explanation:
     'etcd works while most of its voters do, so a dead member goes unnoticed until a second one stops the cluster. An API server that uses only that member fails at once.',
@@ -57,13 +53,12 @@ export const etcdMemberUnreachable: Check = {
   breaks: ['etcd'],
   showsLossOf: ['etcd-member', 'node-ready'],
   explainedBy: ['kubelet-not-running'],
-  run(topology) {
-    const { members, quorum } = topology.etcd;
-    // Without quorum, etcd-quorum-lost names the voters that are down.
-    const hasQuorum = !missingMajority(topology) && (quorum !== null || !isOutageConfirmed(topology.facts));
-    const down = members.filter(({ state, learner }) => state === 'down' && (learner || hasQuorum));
-    const allSeen = members.length > 0 && members.every(({ state }) => state !== 'unknown');
-    const problems = down.map((member) => problemOf(topology, member));
-    return conclude(topology, problems, allSeen && hasQuorum, ENDPOINT_STATUS);
+  find(topology) {
+    const down = topology.etcd.members.filter(({ state }) => state === 'down');
+    return down
+      .filter(({ learner }) => learner || hasQuorum(topology))
+      .map((member) => problemOf(topology, member));
   },
-};
+  couldShow: (topology) => everyMember(topology, ({ state }) => state !== 'unknown') && hasQuorum(topology),
+  needs: ENDPOINT_STATUS,
+});

@@ -1,4 +1,3 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
 import { saveSnapshot } from '@/lib/fixes/backup';
 import { quoteValue } from '@/lib/topology/quote';
@@ -12,7 +11,7 @@ import { alarmsWereRead, raisedAlarm, type RaisedAlarm } from '@/lib/topology/et
 import { etcdctl, workingMember, type Aim } from '@/lib/fixes/etcd/etcdctl';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 import { machineOf } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ETCD_COMMAND_LINE, ALARM_LIST } from '@/lib/fixes/etcd/commands';
 
 const NEARLY_FULL = 0.8;
@@ -40,7 +39,7 @@ function compact(topology: Topology, aim: Aim): FixStep {
   const revision = facts
     .all('etcdEndpoint')
     .find((each) => each.revision && each.clusterId === etcd.clusterId)?.revision;
-  const status = etcdctl(topology, '', ['endpoint', 'status', '-w', 'fields'], aim);
+  const status = etcdctl(topology, '', 'endpoint status -w fields', aim);
   const text = 'Drop old revisions. If it says that they have been compacted already, go on.';
   const step = etcdctl(topology, text, ['compact', '--physical', ...(revision ? [revision] : [])], aim);
   const newest = ` "$(${status.command} | sed -n 's/^"Revision" : //p')"`;
@@ -61,7 +60,7 @@ const runningMembers = ({ etcd }: Topology, named: EtcdMemberView[]) =>
 
 function freeSpace(topology: Topology, running: EtcdMemberView[], aim: Aim): FixStep[] {
   const leaderLast = running.toSorted((a, b) => Number(a.leader) - Number(b.leader));
-  const defragment = ['defrag', '--command-timeout=120s'];
+  const defragment = 'defrag --command-timeout=120s';
   const defragments =
     topology.etcd.members.length > 0
       ? leaderLast.map((at) => etcdctl(topology, `Give back the space on ${at.machine}.`, defragment, { at }))
@@ -69,7 +68,7 @@ function freeSpace(topology: Topology, running: EtcdMemberView[], aim: Aim): Fix
           etcdctl(
             topology,
             'Give back the space, on one member after another.',
-            [...defragment, '--cluster'],
+            `${defragment} --cluster`,
             aim,
           ),
         ];
@@ -81,13 +80,12 @@ function freeSpace(topology: Topology, running: EtcdMemberView[], aim: Aim): Fix
   ];
 }
 
-function full(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
+function full(topology: Topology, { members, evidence }: RaisedAlarm): EtcdProblem {
   const nodes = members.map(machineOf);
   const running = runningMembers(topology, members);
   const aim = { at: workingMember(topology) ?? running[0] };
   return {
     subject: 'cluster',
-    severity: 'error',
     nodes,
     affects: 'all',
     title: `etcd is full${nodes.length > 0 ? ` on ${who(nodes, 'member')}` : ''}, and refuses every write`,
@@ -98,15 +96,15 @@ function full(topology: Topology, { members, evidence }: RaisedAlarm): Problem {
     fix: {
       steps: [
         ...freeSpace(topology, running, aim),
-        etcdctl(topology, 'Clear the alarm, which stays until then.', ['alarm', 'disarm'], aim),
+        etcdctl(topology, 'Clear the alarm, which stays until then.', 'alarm disarm', aim),
       ],
       warning: WARNING,
-      confirm: etcdctl(topology, 'It should print nothing.', ['alarm', 'list'], aim),
+      confirm: etcdctl(topology, 'It should print nothing.', 'alarm list', aim),
     },
   };
 }
 
-function nearlyFull(topology: Topology, members: EtcdMemberView[]): Problem {
+function nearlyFull(topology: Topology, members: EtcdMemberView[]): EtcdProblem {
   const nodes = members.map(machineOf);
   const guessed = members.find(({ quota }) => quota === undefined);
   return {
@@ -127,20 +125,13 @@ function nearlyFull(topology: Topology, members: EtcdMemberView[]): Problem {
     fix: {
       steps: freeSpace(topology, runningMembers(topology, members), {}),
       warning: WARNING,
-      confirm: etcdctl(topology, 'DB SIZE should have fallen.', [
-        'endpoint',
-        'status',
-        '--cluster',
-        '-w',
-        'table',
-      ]),
+      confirm: etcdctl(topology, 'DB SIZE should have fallen.', 'endpoint status --cluster -w table'),
     },
   };
 }
 
-export const etcdNospace: Check = {
+export const etcdNospace = etcdCheck({
   id: 'etcd-nospace',
-  family: 'etcd',
   title: 'etcd is full',
   explanation:
     "When a member's database file reaches its quota, etcd raises an alarm and refuses writes. Deleting objects does not shrink the file, and the alarm does not clear itself.",
@@ -148,11 +139,12 @@ export const etcdNospace: Check = {
   quietOn: ['A large database under a raised quota'],
   remedy: 'Save a snapshot, compact, defragment each member, and disarm the alarm.',
   breaks: ['etcd'],
-  run(topology) {
+  find(topology) {
     const alarm = raisedAlarm(topology, 'NOSPACE');
     if (alarm) return [full(topology, alarm)];
     const filling = topology.etcd.members.filter(isNearlyFull);
-    const problems = filling.length > 0 ? [nearlyFull(topology, filling)] : [];
-    return conclude(topology, problems, alarmsWereRead(topology), ALARM_LIST);
+    return filling.length > 0 ? [nearlyFull(topology, filling)] : [];
   },
-};
+  couldShow: alarmsWereRead,
+  needs: ALARM_LIST,
+});

@@ -1,4 +1,4 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { newestOf } from '@/lib/evidence/order';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { hostOf } from '@/lib/net/scope';
 import { peerTroubles, type LogEvent } from '@/lib/topology/etcd/log';
@@ -8,9 +8,9 @@ import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
-import { confirmHealth, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, memberWithId, quoteMember, quoteSetting } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
+import { authorOf, memberWithId, quoteMember, everyMember, isHealthy } from '@/lib/topology/etcd/members';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ETCD_COMMAND_LINE } from '@/lib/fixes/etcd/commands';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 
@@ -31,14 +31,10 @@ function schemeAt(peerUrl: string, listeners: string[]): string | undefined {
 
 function listenersOf({ facts }: Topology, { machine, id }: EtcdMemberView) {
   // Against a stored URL, what it means to advertise shows what it listens on.
-  const name =
-    etcdSetting(facts, machine, 'listen-peer-urls') || !id
-      ? 'listen-peer-urls'
-      : 'initial-advertise-peer-urls';
-  const setting = etcdSetting(facts, machine, name);
-  if (setting) return { urls: urlsIn(setting.value), quote: quoteSetting(machine, name, setting) };
-  const logged = eventsOn(facts.host(machine), 'etcd-listens-for-peers').at(-1);
-  return logged && { urls: urlsIn(logged.subject), quote: quoteEvent(logged) };
+  const meant = id ? etcdSetting(facts, machine, 'initial-advertise-peer-urls') : undefined;
+  const logged = newestOf(eventsOn(facts.host(machine), 'etcd-listens-for-peers'));
+  const told = logged && { urls: urlsIn(logged.subject), quote: quoteEvent(logged) };
+  return etcdSetting(facts, machine, 'listen-peer-urls') ?? meant ?? told;
 }
 
 function fromSettings(topology: Topology, member: EtcdMemberView): Mismatch[] {
@@ -74,7 +70,7 @@ function mismatchesIn(topology: Topology): Mismatch[] {
   return [...set, ...logged];
 }
 
-function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem {
+function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): EtcdProblem {
   const nodes = unique(mismatches.map(({ member }) => member.machine)).map((name) => ({ name }));
   const labelOf = (member: EtcdMemberView) =>
     topology.etcd.members.includes(member) ? member.machine : `Member ${member.id}`;
@@ -85,7 +81,6 @@ function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem 
     updatePeerUrls(topology, `Tell the cluster what ${labelOf(member)} speaks.`, member, corrected),
   );
   return {
-    severity: 'error',
     nodes,
     title: `etcd's peers call ${who(nodes, 'member')} with the wrong scheme`,
     effect:
@@ -96,16 +91,12 @@ function problemOf(topology: Topology, mismatches: NonEmpty<Mismatch>): Problem 
       { label: `${labelOf(member)} listens on`, value: speaks },
     ]),
     evidence: mismatches.flatMap(({ evidence }) => evidence),
-    fix: {
-      steps: topology.etcd.quorum?.held ? updates : [{ text: regain }, ...updates],
-      confirm: confirmHealth(topology),
-    },
+    fix: { steps: topology.etcd.quorum?.held ? updates : [{ text: regain }, ...updates] },
   };
 }
 
-export const etcdPeerSchemeMismatch: Check = {
+export const etcdPeerSchemeMismatch = etcdCheck({
   id: 'etcd-peer-scheme-mismatch',
-  family: 'etcd',
   title: "An etcd member's peer URL has the wrong scheme",
   explanation:
     'Peer URLs are stored in the cluster when a member first joins. Turning on TLS in its flags changes what it listens on, while its peers go on calling it with http.',
@@ -118,12 +109,14 @@ export const etcdPeerSchemeMismatch: Check = {
   ],
   remedy: 'Run "etcdctl member update" with the new URL.',
   breaks: ['etcd-member'],
-  run(topology) {
-    const { members } = topology.etcd;
+  find(topology) {
     const mismatches = mismatchesIn(topology);
-    const isCleared = ({ state, machine }: EtcdMemberView) =>
-      state === 'healthy' || etcdSetting(topology.facts, machine, 'listen-peer-urls') !== undefined;
-    const problems = isNonEmpty(mismatches) ? [problemOf(topology, mismatches)] : [];
-    return conclude(topology, problems, members.length > 0 && members.every(isCleared), ETCD_COMMAND_LINE);
+    return isNonEmpty(mismatches) ? [problemOf(topology, mismatches)] : [];
   },
-};
+  couldShow: (topology) =>
+    everyMember(
+      topology,
+      (member) => isHealthy(member) || etcdSetting(topology.facts, member.machine, 'listen-peer-urls'),
+    ),
+  needs: ETCD_COMMAND_LINE,
+});

@@ -1,18 +1,29 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import { urlAt } from '@/lib/topology/etcd/access';
-import { announcedMembers, declaredOn, etcdProgramOn, remoteHosts } from '@/lib/topology/etcd/settings';
+import {
+  announcedMembers,
+  declaredOn,
+  etcdProgramOn,
+  remoteHosts,
+  isRemote,
+} from '@/lib/topology/etcd/settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 import { listMembers, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
-import { machineOf, memberOn, quoteMember } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { machineOf, memberOn, quoteMember, isHealthy } from '@/lib/topology/etcd/members';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 import { forceOneMember } from '@/lib/fixes/etcd/one-member';
-import { serviceOn, serviceStep } from '@/lib/fixes/etcd/installation';
+import { changeSettings } from '@/lib/fixes/etcd/installation';
 
-const isRemote = ({ peerUrls }: EtcdMemberView) => remoteHosts(peerUrls).length > 0;
+const isElsewhere = ({ peerUrls }: EtcdMemberView) => peerUrls.some(isRemote);
+
+/** A file of settings alone may be a package's defaults, of an etcd that is no member. */
+const withPeerUrls = ({ facts, etcd }: Topology) =>
+  etcd.members.filter(
+    ({ id, machine, peerUrls }) => peerUrls.length > 0 && (id ?? etcdProgramOn(facts, machine)),
+  );
 
 function reachableUrl({ machines }: Topology, { machine, peerUrls, clientUrls }: EtcdMemberView): string {
   const host = remoteHosts(clientUrls)[0] ?? machines.named(machine)?.addresses[0] ?? 'ITS_ADDRESS';
@@ -25,11 +36,9 @@ function problemOf(
   member: EtcdMemberView,
   remote: EtcdMemberView[],
   callers: string[],
-): Problem {
+): EtcdProblem {
   const { machine, peerUrls } = member;
   const url = reachableUrl(topology, member);
-  const { settings } = serviceOn(topology, machine);
-  const listen = `In ${settings}, set listen-peer-urls and initial-advertise-peer-urls to ${url}, and restart it.`;
   const regain = forceOneMember(
     topology,
     machine,
@@ -38,11 +47,10 @@ function problemOf(
   const certificate = url.startsWith('https') ? ` Its peer certificate must cover ${url}.` : '';
   const steps = [
     updatePeerUrls(topology, 'Give it a peer URL that the others can reach.', member, [url]),
-    serviceStep(topology, machine, 'restart', listen),
+    changeSettings(topology, machine, `set listen-peer-urls and initial-advertise-peer-urls to ${url}`),
   ];
   return {
     subject: member.id ?? machine,
-    severity: 'error',
     nodes: [machineOf(member)],
     affects: 'all',
     title: `${machine} tells its etcd peers to call it on loopback`,
@@ -64,14 +72,14 @@ function problemOf(
 }
 
 /** A joiner's initial-cluster is a copy of the member list. */
-function fromJoiners(topology: Topology): Problem[] {
+function fromJoiners(topology: Topology): EtcdProblem[] {
   const { facts, etcd, machines } = topology;
   const problems = etcd.members
-    .filter((joiner) => isRemote(joiner) && joiner.state !== 'healthy')
+    .filter((joiner) => isElsewhere(joiner) && !isHealthy(joiner))
     .flatMap((joiner) => {
       const declared = declaredOn(facts, joiner.machine);
       const isInOwnList = declared.some(({ url }) => joiner.peerUrls.includes(url));
-      const local = declared.filter(({ url }) => isInOwnList && remoteHosts([url]).length === 0);
+      const local = declared.filter(({ url }) => isInOwnList && !isRemote(url));
       return local.map(({ name, url }) => {
         const member = memberOn(topology, machines.find(name)?.name ?? name, joiner.origin);
         return problemOf(topology, { ...member, peerUrls: [url] }, [joiner], [joiner.machine]);
@@ -80,9 +88,8 @@ function fromJoiners(topology: Topology): Problem[] {
   return [...groupBy(problems, ({ subject }) => subject).values()].map(([first]) => first);
 }
 
-export const etcdPeerUrlLoopback: Check = {
+export const etcdPeerUrlLoopback = etcdCheck({
   id: 'etcd-peer-url-loopback',
-  family: 'etcd',
   title: "An etcd member's peer URL is on loopback",
   explanation:
     'A first member is often started with the default peer URL, on localhost. That does no harm until a second member on another host is told to call it there.',
@@ -90,20 +97,18 @@ export const etcdPeerUrlLoopback: Check = {
   quietOn: ['A single member that stays single', 'Members that share one host'],
   remedy: 'Run "etcdctl member update" with its real address, and make it listen there.',
   breaks: ['etcd-member'],
-  run(topology) {
-    const { facts, etcd } = topology;
-    // A file of settings alone may be a package's defaults, of an etcd that is no member.
-    const known = etcd.members.filter(
-      ({ id, machine, peerUrls }) => peerUrls.length > 0 && (id ?? etcdProgramOn(facts, machine)),
-    );
-    const remote = known.filter(isRemote);
-    const announced = announcedMembers(facts).filter(({ url }) => remoteHosts([url]).length > 0);
+  find(topology) {
+    const { facts } = topology;
+    const known = withPeerUrls(topology);
+    const remote = known.filter(isElsewhere);
+    const announced = announcedMembers(facts).filter(({ url }) => isRemote(url));
     const callers =
       remote.length > 0 ? remote.map(({ machine }) => machine) : announced.map(({ name }) => name);
-    const working = remote.length > 0 && known.every(({ state }) => state === 'healthy');
-    const local = callers.length === 0 || working ? [] : known.filter((member) => !isRemote(member));
-    const problems = local.map((member) => problemOf(topology, member, remote, callers));
-    const isListed = problems.length > 0 || facts.all('etcdMember').length > 0;
-    return conclude(topology, isListed ? problems : fromJoiners(topology), known.length > 0, MEMBER_LIST);
+    const working = remote.length > 0 && known.every(isHealthy);
+    const local = callers.length === 0 || working ? [] : known.filter((member) => !isElsewhere(member));
+    if (local.length === 0 && facts.all('etcdMember').length === 0) return fromJoiners(topology);
+    return local.map((member) => problemOf(topology, member, remote, callers));
   },
-};
+  couldShow: (topology) => withPeerUrls(topology).length > 0,
+  needs: MEMBER_LIST,
+});

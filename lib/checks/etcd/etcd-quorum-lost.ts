@@ -1,17 +1,24 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { quoteFailure } from '@/lib/topology/etcd/endpoints';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { isLost, votersOf } from '@/lib/topology/etcd/health';
 import { failedElections } from '@/lib/topology/etcd/log';
-import { isOutageConfirmed } from '@/lib/topology/etcd/outage';
+import { isOutageConfirmed, storageReady } from '@/lib/topology/etcd/outage';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { agree, count, who } from '@/lib/util/words';
-import { confirmHealth, etcdctl } from '@/lib/fixes/etcd/etcdctl';
-import { authorOf, hasNoEtcd, machineOf, onePerMember, quoteState } from '@/lib/topology/etcd/members';
-import { conclude, stateRow } from '@/lib/checks/etcd-check';
+import { etcdctl } from '@/lib/fixes/etcd/etcdctl';
+import {
+  authorOf,
+  hasNoEtcd,
+  machineOf,
+  onePerMember,
+  quoteState,
+  isHealthy,
+} from '@/lib/topology/etcd/members';
+import { stateRow, etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ENDPOINT_STATUS, ETCD_LOG } from '@/lib/fixes/etcd/commands';
 import { holdsQuorum, missingMajority, storageComplaint, type Majority } from '@/lib/topology/etcd/quorum';
 import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
@@ -19,22 +26,18 @@ import { serviceStep } from '@/lib/fixes/etcd/installation';
 
 const OUTAGE = {
   subject: 'cluster',
-  severity: 'error',
   affects: 'all',
   effect:
     'The Kubernetes API cannot read or write. Running pods carry on, but nothing is scheduled, replaced or changed.',
 } as const;
 
 const askMembers = (topology: Topology): FixStep =>
-  etcdctl(topology, "Ask from a member's own host, in case only Plumbline is cut off.", [
-    'endpoint',
-    'health',
-  ]);
+  etcdctl(topology, "Ask from a member's own host, in case only Plumbline is cut off.", 'endpoint health');
 
 /** Those that answer, or whose log shows them calling elections. */
 function runningVoters(topology: Topology): EtcdMemberView[] {
   const campaigning = failedElections(topology.facts).map((event) => authorOf(topology, event));
-  const answering = votersOf(topology.etcd.members).filter(({ state }) => state === 'healthy');
+  const answering = votersOf(topology.etcd.members).filter(isHealthy);
   return onePerMember([...campaigning, ...answering]).filter((member) => !isLost(member));
 }
 
@@ -43,20 +46,16 @@ function proofOf({ facts, etcd }: Topology) {
   return [...judged.map(quoteState), ...failedElections(facts).slice(0, 2).map(quoteEvent)];
 }
 
-function tooFewVoters(topology: Topology, { voters, needed }: Majority): Problem {
+function tooFewVoters(topology: Topology, { voters, needed }: Majority): EtcdProblem {
   const members = votersOf(topology.etcd.members);
   const lost = members.filter(isLost);
   const survivor = runningVoters(topology)[0];
   const missing = needed - (voters - lost.length);
   const nodes = lost.map(machineOf);
+  const restart = `Start it again. Quorum needs ${count(missing, 'more voter')}.`;
   const revive = lost.flatMap(({ machine }) => [
     serviceStep(topology, machine, 'logs', `Check that ${machine} is up, and read why etcd is not running.`),
-    serviceStep(
-      topology,
-      machine,
-      'restart',
-      `Start it again. Quorum needs ${count(missing, 'more voter')}.`,
-    ),
+    serviceStep(topology, machine, 'restart', restart),
   ]);
   return {
     ...OUTAGE,
@@ -72,12 +71,11 @@ function tooFewVoters(topology: Topology, { voters, needed }: Majority): Problem
       steps: survivor ? [...revive, ...carryOnAlone(topology, survivor.machine)] : revive,
       warning:
         'Delete no data directory. Carrying on with one member drops all the others, and any write that it had not received.',
-      confirm: confirmHealth(topology),
     },
   };
 }
 
-function noLeader(topology: Topology): Problem {
+function noLeader(topology: Topology): EtcdProblem {
   const members = votersOf(topology.etcd.members);
   const running = runningVoters(topology);
   const reading =
@@ -86,11 +84,7 @@ function noLeader(topology: Topology): Problem {
     ...OUTAGE,
     nodes: members.filter(isLost).map(machineOf),
     title: 'etcd cannot elect a leader',
-    settle: etcdctl(topology, 'Ask every member: others may have a leader.', [
-      'endpoint',
-      'status',
-      '--cluster',
-    ]),
+    settle: etcdctl(topology, 'Ask every member: others may have a leader.', 'endpoint status --cluster'),
     compared: members.map(stateRow),
     evidence: proofOf(topology),
     fix: {
@@ -98,7 +92,6 @@ function noLeader(topology: Topology): Problem {
         running.length > 0
           ? running.map(({ machine }) => serviceStep(topology, machine, 'logs', reading))
           : [{ text: `On each member: ${reading}`, command: ETCD_LOG }],
-      confirm: confirmHealth(topology),
     },
   };
 }
@@ -113,7 +106,7 @@ const KEEP_DATA = 'Delete no data directory: it may hold the only copy of the cl
 const CONFIRM_STORAGE = { text: 'It should print "ok".', command: 'kubectl get --raw /readyz/etcd' };
 
 /** Only the API server tells of it, and it may use one member of several. */
-function apiCannotUse(topology: Topology, complaint: Quote): Problem {
+function apiCannotUse(topology: Topology, complaint: Quote): EtcdProblem {
   const voters = votersOf(topology.etcd.members);
   const sole = topology.etcd.quorum ? only(voters) : undefined;
   const read = voters.map(({ machine }) =>
@@ -125,10 +118,11 @@ function apiCannotUse(topology: Topology, complaint: Quote): Problem {
     ...OUTAGE,
     nodes: sole ? [machineOf(sole)] : [],
     title: `etcd${sole ? ` on ${sole.machine}` : ''} does not answer the API server`,
-    settle: etcdctl(topology, 'Ask etcd itself, on one of its hosts: the fault may lie between the two.', [
-      'endpoint',
-      'health',
-    ]),
+    settle: etcdctl(
+      topology,
+      'Ask etcd itself, on one of its hosts: the fault may lie between the two.',
+      'endpoint health',
+    ),
     evidence: [complaint],
     fix: {
       steps: read.length > 0 ? [...read, ...(restart ? [restart] : [])] : [findEtcd(undefined)],
@@ -139,7 +133,7 @@ function apiCannotUse(topology: Topology, complaint: Quote): Problem {
 }
 
 /** Neither etcd nor the API could list the members, so only the endpoints are known. */
-function nothingListens(topology: Topology): Problem {
+function nothingListens(topology: Topology): EtcdProblem {
   const endpoints = topology.facts.all('etcdEndpoint');
   const hosts = endpoints.flatMap(({ endpoint }) => hostOf(endpoint) ?? []);
   const nodes = hosts.flatMap((host) => topology.machines.find(host) ?? []);
@@ -149,11 +143,7 @@ function nothingListens(topology: Topology): Problem {
     nodes,
     title: 'No etcd endpoint answers, and the API server is failing too',
     settle: askMembers(topology),
-    evidence: endpoints.map(({ origin, endpoint, failure }) => ({
-      origin,
-      subject: `etcd endpoint ${endpoint}`,
-      text: failure?.message ?? '',
-    })),
+    evidence: endpoints.map((endpoint) => quoteFailure(endpoint)),
     fix: {
       steps: [...names].map((name) => findEtcd(isLoopbackHost(name) ? undefined : name)),
       warning: KEEP_DATA,
@@ -162,7 +152,7 @@ function nothingListens(topology: Topology): Problem {
   };
 }
 
-function problemsOf(topology: Topology): Problem[] {
+function problemsOf(topology: Topology): EtcdProblem[] {
   const { quorum, members } = topology.etcd;
   const majority = missingMajority(topology);
   if (!majority) {
@@ -174,9 +164,8 @@ function problemsOf(topology: Topology): Problem[] {
   return [possible < majority.needed ? tooFewVoters(topology, majority) : noLeader(topology)];
 }
 
-export const etcdQuorumLost: Check = {
+export const etcdQuorumLost = etcdCheck({
   id: 'etcd-quorum-lost',
-  family: 'etcd',
   title: 'etcd has lost quorum',
   explanation:
     'etcd needs more than half of its voters to agree on anything. Without them it elects no leader, and the Kubernetes API stops.',
@@ -188,9 +177,7 @@ export const etcdQuorumLost: Check = {
   breaks: ['etcd'],
   showsLossOf: ['etcd-member'],
   explainedBy: ['etcd-unstarted-member'],
-  run(topology) {
-    const contact = topology.facts.one('apiContact');
-    const held = topology.etcd.quorum?.held ?? (!contact?.failure && contact?.etcdReady);
-    return conclude(topology, problemsOf(topology), held === true, ENDPOINT_STATUS);
-  },
-};
+  find: problemsOf,
+  couldShow: ({ facts, etcd }) => etcd.quorum?.held ?? storageReady(facts),
+  needs: ENDPOINT_STATUS,
+});

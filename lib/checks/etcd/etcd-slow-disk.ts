@@ -1,6 +1,6 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { quoteEvent } from '@/lib/topology/quote';
-import { instantOf } from '@/lib/evidence/order';
+import { instantOf, newestOf } from '@/lib/evidence/order';
 import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
 import { eventsOn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
@@ -8,7 +8,7 @@ import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { authorOf } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { ETCD_LOG } from '@/lib/fixes/etcd/commands';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 
@@ -29,25 +29,19 @@ interface Slow {
   event: LogEvent;
 }
 
-function isSlow(topology: Topology, event: LogEvent, isHurting: boolean): boolean {
-  const { facts } = topology;
-  const onItsHost = (type: LogEvent['type']) => eventsOn(facts.host(speakerOf(event)), type);
+function isSlow(facts: HostFacts, event: LogEvent, isHurting: boolean): boolean {
+  const syncs = eventsOn(facts, 'etcd-slow-sync');
   if (event.type === 'etcd-heartbeat-late') {
     // A starved CPU delays heartbeats too, so this takes more.
-    return (
-      isHurting &&
-      isRecent(event) &&
-      onItsHost('etcd-slow-sync').length === 0 &&
-      onItsHost('etcd-request-took-seconds').length > 0
-    );
+    const isStalling = eventsOn(facts, 'etcd-request-took-seconds').length > 0;
+    return isHurting && isRecent(event) && syncs.length === 0 && isStalling;
   }
-  const syncs = onItsHost('etcd-slow-sync');
   const times = sum(syncs.map((each) => each.count));
   const isLong = syncs.some(({ values }) => MANY_SECONDS.test(values?.took ?? ''));
-  return event === syncs.at(-1) && (times >= REPEATED || (isRecent(event) && (isHurting || isLong)));
+  return event === newestOf(syncs) && (times >= REPEATED || (isRecent(event) && (isHurting || isLong)));
 }
 
-function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): Problem {
+function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): EtcdProblem {
   const [{ name, event }] = slow;
   const { dataDir = '/var/lib/etcd', settings } = serviceOn(topology, name);
   const measure = {
@@ -92,9 +86,8 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
   };
 }
 
-export const etcdSlowDisk: Check = {
+export const etcdSlowDisk = etcdCheck({
   id: 'etcd-slow-disk',
-  family: 'etcd',
   title: "etcd's disk is too slow",
   explanation:
     'etcd syncs its log to disk before it answers a write. On an SD card, a spinning disk or shared storage that can take longer than an election timeout, and the whole control plane stalls now and then.',
@@ -106,7 +99,7 @@ export const etcdSlowDisk: Check = {
   ],
   remedy: 'Give etcd a fast disk of its own.',
   breaks: ['etcd-member'],
-  run(topology) {
+  find(topology) {
     const { facts } = topology;
     // Every start of a cluster has its election.
     const elections = etcdEvents(facts, 'etcd-election').filter(({ count }) => count > 1);
@@ -114,14 +107,10 @@ export const etcdSlowDisk: Check = {
       isRecent,
     );
     const slow = etcdEvents(facts, 'etcd-slow-sync', 'etcd-heartbeat-late')
-      .filter((event) => isSlow(topology, event, harm.length > 0))
+      .filter((event) => isSlow(facts.host(speakerOf(event)), event, harm.length > 0))
       .map((event) => ({ name: authorOf(topology, event).machine, event }));
-    const logWasRead = facts.all('logTail').some(({ program }) => program === 'etcd');
-    return conclude(
-      topology,
-      isNonEmpty(slow) ? [problemOf(topology, slow, harm)] : [],
-      logWasRead,
-      ETCD_LOG,
-    );
+    return isNonEmpty(slow) ? [problemOf(topology, slow, harm)] : [];
   },
-};
+  couldShow: ({ facts }) => facts.all('logTail').some(({ program }) => program === 'etcd'),
+  needs: ETCD_LOG,
+});

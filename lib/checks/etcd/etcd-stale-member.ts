@@ -1,4 +1,4 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { NOT_APPLICABLE, needs } from '@/lib/checks/check';
 import { backUpCluster } from '@/lib/fixes/backup';
 import type { Origin } from '@/lib/evidence/evidence';
 import { etcdEvents } from '@/lib/topology/etcd/log';
@@ -11,7 +11,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { etcdctl, listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';
 import { openWith } from '@/lib/fixes/etcd/installation';
 import { machineOf, quoteMember, quoteState } from '@/lib/topology/etcd/members';
-import { conclude, marginOf } from '@/lib/checks/etcd-check';
+import { marginOf, etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 
 /** Only where the installer runs each member on a Node does a missing Node mean anything. */
@@ -29,15 +29,17 @@ function membersAreNodes({ facts, install, etcd, machines }: Topology): boolean 
   return blocksJoin || ((byInstaller || namedAlike) && onNodes.length > 0);
 }
 
+const isCounted = ({ id, state }: EtcdMemberView) => id !== null || state === 'down';
+
 function isStale({ facts, machines }: Topology, { machine, state, leader }: EtcdMemberView): boolean {
   const own = machines.named(machine);
   const isGone = own !== undefined && !own.expected && isRegistered(facts, machines, own) === false;
   return isGone && !leader && (state === 'down' || state === 'unknown');
 }
 
-function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin): Problem {
+function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin): EtcdProblem {
   const { name, machine, state } = member;
-  const ask = etcdctl(topology, `See whether ${name} still answers.`, ['endpoint', 'health', '--cluster'], {
+  const ask = etcdctl(topology, `See whether ${name} still answers.`, 'endpoint health --cluster', {
     avoid: member,
   });
   return {
@@ -68,9 +70,8 @@ function problemOf(topology: Topology, member: EtcdMemberView, nodeList: Origin)
   };
 }
 
-export const etcdStaleMember: Check = {
+export const etcdStaleMember = etcdCheck({
   id: 'etcd-stale-member',
-  family: 'etcd',
   title: 'etcd counts a master that is gone',
   explanation:
     'A master that is deleted without being reset stays in the member list. It raises the number of votes that quorum needs and never casts one.',
@@ -78,16 +79,17 @@ export const etcdStaleMember: Check = {
   quietOn: ['External etcd', 'A master that is rebooting, whose Node remains', 'A partial list of Nodes'],
   remedy: 'Remove the member.',
   breaks: ['etcd-member'],
-  run(topology) {
-    const { layout, members } = topology.etcd;
-    if (layout === 'external') return NOT_APPLICABLE;
-    const counted = members.filter(({ id, state }) => id !== null || state === 'down');
-    if (counted.length === 0) return conclude(topology, [], false, MEMBER_LIST);
+  find(topology) {
+    if (topology.etcd.layout === 'external') return NOT_APPLICABLE;
+    const counted = topology.etcd.members.filter(isCounted);
+    if (counted.length === 0) return [];
     const nodeList = topology.facts.wholeListing('node');
-    if (!nodeList) return conclude(topology, [], false, 'kubectl get nodes -o wide');
+    if (!nodeList) return needs('kubectl get nodes -o wide');
     if (!membersAreNodes(topology)) return NOT_APPLICABLE;
     return counted
       .filter((member) => isStale(topology, member))
       .map((member) => problemOf(topology, member, nodeList));
   },
-};
+  couldShow: ({ etcd }) => etcd.members.some(isCounted),
+  needs: MEMBER_LIST,
+});

@@ -1,6 +1,6 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import { backUpCluster } from '@/lib/fixes/backup';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { isLost } from '@/lib/topology/etcd/health';
 import { etcdEvents } from '@/lib/topology/etcd/log';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { isLater } from '@/lib/evidence/order';
@@ -8,7 +8,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { listMembers, removeMember } from '@/lib/fixes/etcd/etcdctl';
 import { openWith, serviceStep } from '@/lib/fixes/etcd/installation';
 import { isJoining, machineOf, quoteMember } from '@/lib/topology/etcd/members';
-import { conclude, marginOf, stateRow } from '@/lib/checks/etcd-check';
+import { marginOf, stateRow, etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 import { carryOnAlone } from '@/lib/fixes/etcd/one-member';
 
@@ -30,9 +30,7 @@ function wasJustAdded({ facts, etcd }: Topology, { id, machine }: EtcdMemberView
 /** Removing a member is itself a write, and needs quorum. */
 function giveUp(topology: Topology, member: EtcdMemberView): FixStep[] {
   const { quorum, members } = topology.etcd;
-  const survivor = members.find(
-    ({ state, learner }) => state !== 'unstarted' && state !== 'down' && !learner,
-  );
+  const survivor = members.find((each) => !isLost(each) && !each.learner);
   if (quorum?.held === false && survivor) return carryOnAlone(topology, survivor.machine);
   return openWith('Or, if it is not coming, remove it.', [
     ...backUpCluster(topology, member),
@@ -40,7 +38,7 @@ function giveUp(topology: Topology, member: EtcdMemberView): FixStep[] {
   ]);
 }
 
-function problemOf(topology: Topology, member: EtcdMemberView): Problem {
+function problemOf(topology: Topology, member: EtcdMemberView): EtcdProblem {
   const { machine, learner, peerUrls } = member;
   const advice = `Read why it does not start. It needs an empty data directory, initial-cluster-state "existing" and the peer URL ${peerUrls.join()}.`;
   return {
@@ -61,9 +59,8 @@ function problemOf(topology: Topology, member: EtcdMemberView): Problem {
   };
 }
 
-export const etcdUnstartedMember: Check = {
+export const etcdUnstartedMember = etcdCheck({
   id: 'etcd-unstarted-member',
-  family: 'etcd',
   title: 'An etcd member was added and never started',
   explanation:
     'A failed join leaves its member in the list. A voter raises the quorum from the moment it is added, and a learner blocks the next join.',
@@ -86,12 +83,11 @@ export const etcdUnstartedMember: Check = {
     'etcd-peer-url-loopback',
     'etcd-peer-scheme-mismatch',
   ],
-  run(topology, { isExplained }) {
-    const { members } = topology.etcd;
-    const problems = members
+  find: (topology, { isExplained }) =>
+    topology.etcd.members
       .filter((member) => member.state === 'unstarted' && !isJoining(topology, member))
       .filter((member) => isExplained(machineOf(member)) || !wasJustAdded(topology, member))
-      .map((member) => problemOf(topology, member));
-    return conclude(topology, problems, topology.facts.all('etcdMember').length > 0, MEMBER_LIST);
-  },
-};
+      .map((member) => problemOf(topology, member)),
+  couldShow: ({ facts }) => facts.one('etcdMember'),
+  needs: MEMBER_LIST,
+});

@@ -1,15 +1,14 @@
-import type { Check, Problem } from '@/lib/checks/check';
 import type { Quote } from '@/lib/topology/quote';
 import { answers } from '@/lib/topology/etcd/endpoints';
-import { etcdSetting, remoteHosts, showsAllSettings, urlsIn } from '@/lib/topology/etcd/settings';
+import { etcdSetting, showsAllSettings, isRemote } from '@/lib/topology/etcd/settings';
 import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import type { Topology } from '@/lib/topology/topology';
-import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, type NonEmpty, isPresent } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { endpointOf, updatePeerUrls } from '@/lib/fixes/etcd/etcdctl';
-import { machineOf, quoteMember, quoteSetting } from '@/lib/topology/etcd/members';
-import { conclude } from '@/lib/checks/etcd-check';
+import { machineOf, quoteMember } from '@/lib/topology/etcd/members';
+import { etcdCheck, type EtcdProblem } from '@/lib/checks/etcd-check';
 import { MEMBER_LIST } from '@/lib/fixes/etcd/commands';
 import { serviceOn } from '@/lib/fixes/etcd/installation';
 
@@ -19,46 +18,37 @@ interface Exposure {
   quote: Quote;
 }
 
-const isRemote = (url: string) => remoteHosts([url]).length > 0;
 const isPlain = (url: string) => url.startsWith('http://') && isRemote(url);
-
-/** What it advertises is not open while it listens on loopback alone. */
-function isSealed({ facts }: Topology, machine: string): boolean {
-  const [clients, peers] = ['listen-client-urls', 'listen-peer-urls'].map((name) =>
-    etcdSetting(facts, machine, name),
-  );
-  return clients !== undefined && ![clients, peers].some((setting) => urlsIn(setting?.value).some(isRemote));
-}
 
 function exposureOf(topology: Topology, member: EtcdMemberView): Exposure[] {
   const { facts } = topology;
   const { machine } = member;
   const setting = (name: string) => etcdSetting(facts, machine, name);
-  const subject = `etcd on ${machine}`;
+  const clients = setting('listen-client-urls');
+  const listeners = [clients, setting('listen-peer-urls')].filter(isPresent);
 
+  // What it advertises is not open while it listens on loopback alone.
+  const isSealed = clients && !listeners.some(({ urls }) => urls.some(isRemote));
   const advertised = [...member.clientUrls, ...member.peerUrls].find(isPlain);
-  if (advertised && !isSealed(topology, machine))
+  if (advertised && !isSealed)
     return [{ member, how: advertised, quote: quoteMember(topology, member, advertised) }];
-  for (const name of ['listen-client-urls', 'listen-peer-urls']) {
-    const listeners = setting(name);
-    const how = urlsIn(listeners?.value).find(isPlain);
-    if (listeners && how) return [{ member, how, quote: quoteSetting(machine, name, listeners) }];
+  for (const { urls, quote } of listeners) {
+    const how = urls.find(isPlain);
+    if (how) return [{ member, how, quote }];
   }
 
   const how = 'no client certificate needed';
-  const listeners = setting('listen-client-urls');
   const demanded = setting('client-cert-auth')?.value ?? (showsAllSettings(facts, machine) && 'false');
   // A trusted CA alone also makes etcd demand a certificate.
   const asksNone = demanded === 'false' && !setting('trusted-ca-file');
-  if (asksNone && listeners && urlsIn(listeners.value).some(isRemote))
-    return [{ member, how, quote: quoteSetting(machine, 'listen-client-urls', listeners) }];
+  if (asksNone && clients?.urls.some(isRemote)) return [{ member, how, quote: clients.quote }];
   const dialled = facts.all('etcdEndpoint').find(({ endpoint }) => endpoint === member.endpoint);
   if (!dialled?.anonymous || !answers(dialled) || !isRemote(dialled.endpoint)) return [];
   const text = `${dialled.endpoint} answered without a client certificate.`;
-  return [{ member, how, quote: { origin: dialled.origin, subject, text } }];
+  return [{ member, how, quote: { origin: dialled.origin, subject: `etcd on ${machine}`, text } }];
 }
 
-function problemOf(topology: Topology, exposures: NonEmpty<Exposure>): Problem {
+function problemOf(topology: Topology, exposures: NonEmpty<Exposure>): EtcdProblem {
   const nodes = exposures.map(({ member }) => machineOf(member));
   const [{ member: first }] = exposures;
   const { settings } = serviceOn(topology, first.machine);
@@ -96,9 +86,8 @@ function problemOf(topology: Topology, exposures: NonEmpty<Exposure>): Problem {
   };
 }
 
-export const etcdWithoutTls: Check = {
+export const etcdWithoutTls = etcdCheck({
   id: 'etcd-without-tls',
-  family: 'etcd',
   title: 'etcd is open without mutual TLS',
   explanation:
     "etcd holds every Secret, and Kubernetes' own access rules do not apply to it. Client certificates are usually all that guards it.",
@@ -107,11 +96,10 @@ export const etcdWithoutTls: Check = {
   quietOn: ['Plain http on loopback', 'The metrics port'],
   remedy: 'Turn on mutual TLS for clients and peers.',
   explainedBy: ['etcd-peer-scheme-mismatch'],
-  run(topology) {
-    const { members } = topology.etcd;
-    const exposures = members.flatMap((member) => exposureOf(topology, member));
-    const problems = isNonEmpty(exposures) ? [problemOf(topology, exposures)] : [];
-    const urlsKnown = members.some(({ clientUrls }) => clientUrls.length > 0);
-    return conclude(topology, problems, urlsKnown, MEMBER_LIST);
+  find(topology) {
+    const exposures = topology.etcd.members.flatMap((member) => exposureOf(topology, member));
+    return isNonEmpty(exposures) ? [problemOf(topology, exposures)] : [];
   },
-};
+  couldShow: ({ etcd }) => etcd.members.some(({ clientUrls }) => clientUrls.length > 0),
+  needs: MEMBER_LIST,
+});

@@ -14,17 +14,6 @@ import { etcdSlowDisk } from './etcd-slow-disk';
 import { etcdStaleMember } from './etcd-stale-member';
 import { etcdUnstartedMember } from './etcd-unstarted-member';
 import { etcdWithoutTls } from './etcd-without-tls';
-import { withEtcdctl } from '@/lib/fixes/etcd/etcdctl';
-
-const withTools = (check: Check): Check => ({
-  ...check,
-  run(topology, context) {
-    const outcome = check.run(topology, context);
-    return Array.isArray(outcome)
-      ? outcome.map((problem) => ({ ...problem, fix: withEtcdctl(topology, problem.fix) }))
-      : outcome;
-  },
-});
 
 /** The most urgent first. */
 export const ETCD_CHECKS: Check[] = [
@@ -43,4 +32,4 @@ export const ETCD_CHECKS: Check[] = [
   etcdMemberUnreachable,
   etcdWithoutTls,
   etcdEvenMemberCount,
-].map(withTools);
+];

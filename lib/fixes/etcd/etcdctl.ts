@@ -63,8 +63,9 @@ const apiAnswers = ({ etcd, facts }: Topology) =>
   !facts.one('apiContact')?.failure &&
   !etcd.members.some(({ alarms }) => alarms.includes('CORRUPT'));
 
-/** A step that runs etcdctl with this cluster's endpoint and its installer's credentials. */
-export function etcdctl(topology: Topology, text: string, args: string[], aim: Aim = {}): FixStep {
+/** Runs etcdctl with this cluster's endpoint and credentials. Only fixed words may be given as one string. */
+export function etcdctl(topology: Topology, text: string, given: string | string[], aim: Aim = {}): FixStep {
+  const args = Array.isArray(given) ? given : given.split(' ');
   const { facts, install } = topology;
   const on = etcdHost(topology, aim);
   if (!on) return { text, command: sh`etcdctl ${args}` };
@@ -118,12 +119,10 @@ export function withEtcdctl(topology: Topology, { steps, ...fix }: Fix): Fix {
 }
 
 export const confirmHealth = (topology: Topology): FixStep =>
-  etcdctl(topology, 'Every member should be healthy.', ['endpoint', 'health', '--cluster'], {
-    afterFix: true,
-  });
+  etcdctl(topology, 'Every member should be healthy.', 'endpoint health --cluster', { afterFix: true });
 
 export const listMembers = (topology: Topology, text: string, avoid?: EtcdMemberView): FixStep =>
-  etcdctl(topology, text, ['member', 'list', '-w', 'table'], { avoid });
+  etcdctl(topology, text, 'member list -w table', { avoid });
 
 export function removeMember(topology: Topology, text: string, member: EtcdMemberView): FixStep {
   const where = member.id ? '' : ' Its id is in "member list".';
@@ -131,16 +130,13 @@ export function removeMember(topology: Topology, text: string, member: EtcdMembe
   return { ...etcdctl(topology, text + where, args, { avoid: member }), harm: 'data-loss' };
 }
 
-export function updatePeerUrls(
+export const addMember = (
   topology: Topology,
   text: string,
-  member: EtcdMemberView,
-  urls: string[],
-): FixStep {
-  return etcdctl(topology, text, [
-    'member',
-    'update',
-    member.id ?? 'MEMBER_ID',
-    `--peer-urls=${urls.join()}`,
-  ]);
-}
+  name: string,
+  urls: string,
+  avoid?: EtcdMemberView,
+) => etcdctl(topology, text, ['member', 'add', name, `--peer-urls=${urls}`], { avoid });
+
+export const updatePeerUrls = (topology: Topology, text: string, { id }: EtcdMemberView, urls: string[]) =>
+  etcdctl(topology, text, ['member', 'update', id ?? 'MEMBER_ID', `--peer-urls=${urls.join()}`]);

@@ -51,23 +51,17 @@ export function serviceOn(topology: Topology, machine: string): Service {
       : service;
   }
   const program = etcdProgramOn(facts, machine);
-  const file = facts
-    .host(machine)
+  const own = facts.host(machine);
+  const file = own
     .on('setting')
     .find((setting) => setting.area === 'etcd' && setting.file?.startsWith('/'))?.file;
   const inPod =
     program?.pod !== undefined ||
     facts.one('kubeadmConfig')?.externalEtcd === null ||
-    exists(facts.host(machine), MANIFEST)?.is ||
+    exists(own, MANIFEST)?.is ||
     file === MANIFEST ||
-    facts
-      .host(machine)
-      .on('container')
-      .some((container) => container.program === 'etcd') ||
-    facts
-      .host(machine)
-      .on('logTail')
-      .some((tail) => tail.program === 'etcd' && READS_CONTAINERS.test(tail.origin.locator));
+    own.on('container').some((container) => container.program === 'etcd') ||
+    own.on('logTail').some((tail) => tail.program === 'etcd' && READS_CONTAINERS.test(tail.origin.locator));
   const onHost = unit('etcd', datastore.unit?.settings ?? file ?? "etcd's settings", datastore.unit?.dataDir);
   const service = inPod ? STATIC_POD : onHost;
   return { ...service, dataDir: etcdSetting(facts, machine, 'data-dir')?.value ?? service.dataDir };
@@ -80,6 +74,11 @@ export function serviceStep(
   text: string,
 ): FixStep {
   return { text, on: machine, command: serviceOn(topology, machine)[action] };
+}
+
+export function changeSettings(topology: Topology, on: string, change: string): FixStep {
+  const { settings, restart } = serviceOn(topology, on);
+  return { text: `In ${settings}, ${change}. Then restart it.`, on, command: restart };
 }
 
 /** The backup of an etcd that cannot give a snapshot. */

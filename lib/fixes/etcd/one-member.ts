@@ -1,4 +1,5 @@
 /** Cuts etcd down to one member, which keeps the data that it has. */
+import { chain } from '@/lib/fixes/commands';
 import { otherServers, rejoinServer, resetServer } from '@/lib/fixes/servers';
 import type { FixStep } from '@/lib/knowledge/fix';
 import {
@@ -9,7 +10,7 @@ import {
   waitUntil,
 } from '@/lib/knowledge/installers/static-pods';
 import { isLost } from '@/lib/topology/etcd/health';
-import { etcdSetting, urlsIn } from '@/lib/topology/etcd/settings';
+import { etcdSetting } from '@/lib/topology/etcd/settings';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -29,28 +30,28 @@ const UNFORCE = 'Take the flag out: left in, it would drop new members at every 
 
 function forceStaticPod({ facts }: Topology, on: string): FixStep[] {
   const manifest = `${PARKED}/etcd.yaml`;
-  const [metrics = ''] = urlsIn(etcdSetting(facts, on, 'listen-metrics-urls')?.value);
+  const [metrics = ''] = etcdSetting(facts, on, 'listen-metrics-urls')?.urls ?? [];
   const health = `${/^http:\/\/[\w.:]+$/.test(metrics) ? metrics : 'http://127.0.0.1:2381'}/health`;
   return [
     { text: 'Stop the control plane.', on, command: stopStaticPods(), harm: 'outage' },
     {
       text: `${FORCE}, and wait until it is healthy.`,
       on,
-      command: [
+      command: chain(
         sh`sudo sed -i -E ${String.raw`s/^( *- )etcd$/&\n\1--force-new-cluster/`} ${manifest}`,
         startStaticPods('etcd'),
         waitUntil(`curl -fsm 5 --noproxy "*" ${health}`),
-      ].join(' &&\n'),
+      ),
       harm: 'data-loss',
     },
     {
       text: `${UNFORCE} Then start the control plane.`,
       on,
-      command: [
+      command: chain(
         stopStaticPods('etcd'),
         sh`sudo sed -i /force-new-cluster/d ${manifest}`,
         startStaticPods(),
-      ].join(' &&\n'),
+      ),
     },
   ];
 }

@@ -6,7 +6,7 @@ import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { etcdctl, removeMember } from './etcdctl';
+import { removeMember, addMember } from './etcdctl';
 import { serviceOn, serviceStep, setDataAside } from './installation';
 
 /** Starts a member that has no data, so that it copies the cluster's. */
@@ -20,7 +20,7 @@ export function startAsJoiner(topology: Topology, machine: string): FixStep {
 
 export function replaceMember(topology: Topology, member: EtcdMemberView): FixStep[] {
   const { name, machine, peerUrls } = member;
-  const add = ['member', 'add', name || machine, `--peer-urls=${peerUrls.join() || 'PEER_URL'}`];
+  const again = 'Add it again. This prints the initial-cluster that it needs.';
   const readmit: FixStep[] = serversKeepEtcd(topology.install)
     ? [
         {
@@ -31,9 +31,7 @@ export function replaceMember(topology: Topology, member: EtcdMemberView): FixSt
       ]
     : [
         removeMember(topology, 'Remove it from the cluster.', member),
-        etcdctl(topology, 'Add it again. This prints the initial-cluster that it needs.', add, {
-          avoid: member,
-        }),
+        addMember(topology, again, name || machine, peerUrls.join() || 'PEER_URL', member),
       ];
   return [
     ...backUpCluster(topology, member),

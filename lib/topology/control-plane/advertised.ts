@@ -7,7 +7,7 @@ import { eventsOn, NAT_ADDRESS } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
-import type { ApiFailure } from './api-failures';
+import { apiFailuresOf } from './api-failures';
 import { everyAddressOf, flagOn, masterAt, masterBehind, mastersOf } from './api-servers';
 
 export interface Advertised {
@@ -18,12 +18,7 @@ export interface Advertised {
   quote: Quote;
 }
 
-function advertised(
-  machine: Machine,
-  program: Advertised['program'],
-  url: string,
-  quote: Quote,
-): Advertised[] {
+function advertised(machine: Machine, program: Advertised['program'], url: string, quote: Quote) {
   const ip = canonicalIp(url) ?? canonicalIp(hostOf(url) ?? '');
   return ip && !isLoopback(ip) && !/^(?:0\.0\.0\.0|::)$/.test(ip)
     ? [{ name: machine.name, machine, program, ip, quote }]
@@ -35,21 +30,12 @@ const quoteOn = ({ name }: Machine, origin: Origin, text: string, mark: string):
   subject: name,
 });
 
-function byFlag(
-  topology: Topology,
-  machine: Machine,
-  program: 'kube-apiserver' | 'etcd',
-  flag: string,
-): Advertised[] {
+function byFlag(topology: Topology, machine: Machine, program: 'kube-apiserver' | 'etcd', flag: string) {
   const seen = flagOn(topology, machine, program, flag);
   if (!seen) return [];
   const quote = quoteOn(machine, seen.origin, `--${flag}=${seen.value}`, seen.value);
-  return advertised(
-    machine,
-    program === 'etcd' ? program : 'API server',
-    seen.value.split(',')[0] ?? '',
-    quote,
-  );
+  const [first = ''] = seen.value.split(',');
+  return advertised(machine, program === 'etcd' ? program : 'API server', first, quote);
 }
 
 function ofApiServer(master: Machine, topology: Topology): Advertised[] {
@@ -93,14 +79,16 @@ function ofEtcd(topology: Topology): Advertised[] {
 }
 
 /** Nobody picks the NAT address: a join command that holds it was printed by the master. */
-function byJoinCommand(topology: Topology, failures: ApiFailure[]): Advertised[] {
+function byJoinCommand(topology: Topology): Advertised[] {
   const { facts, machines } = topology;
   const commands = facts.all('kubeadmRun').map(({ endpoint, origin }) => ({
     endpoint,
     from: machines.named(origin.host),
     quote: quoteHost(origin, `kubeadm join ${endpoint}`, NAT_ADDRESS),
   }));
-  const told = [...failures, ...commands].find(({ endpoint = '' }) => hostOf(endpoint) === NAT_ADDRESS);
+  const told = [...apiFailuresOf(topology), ...commands].find(
+    ({ endpoint = '' }) => hostOf(endpoint) === NAT_ADDRESS,
+  );
   if (!told) return [];
   const holders = machines.all.filter(
     (machine) => machine !== told.from && everyAddressOf(machine).includes(NAT_ADDRESS),
@@ -109,9 +97,9 @@ function byJoinCommand(topology: Topology, failures: ApiFailure[]): Advertised[]
   return master ? advertised(master, 'API server', NAT_ADDRESS, told.quote) : [];
 }
 
-export function advertisedIn(topology: Topology, failures: ApiFailure[]): Advertised[] {
+export function advertisedIn(topology: Topology): Advertised[] {
   const ofApi = mastersOf(topology).flatMap((master) => ofApiServer(master, topology));
-  const all = [...(ofApi.length > 0 ? ofApi : byJoinCommand(topology, failures)), ...ofEtcd(topology)];
+  const all = [...(ofApi.length > 0 ? ofApi : byJoinCommand(topology)), ...ofEtcd(topology)];
   return all.map((one) => {
     const machine = masterBehind(topology, one.machine);
     return { ...one, machine, name: machine.name };

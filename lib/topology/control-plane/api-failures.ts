@@ -1,4 +1,6 @@
 /** The attempts to reach the API that got no answer, and that nothing later has made good. */
+import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
+import { API_PORT } from '@/lib/net/ports';
 import { hasNoEtcd } from '@/lib/topology/etcd/members';
 import { holdsQuorum, storageComplaint } from '@/lib/topology/etcd/quorum';
 import { unreachableJoins } from '@/lib/topology/joins/attempts';
@@ -8,12 +10,12 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { FailureCode } from '@/lib/evidence/facts';
 import type { Known } from '@/lib/evidence/known';
 import { isApiPort } from '@/lib/knowledge/programs/patterns';
-import { eventsOn } from '@/lib/topology/host';
-import { isLater } from '@/lib/evidence/order';
+import { eventsOn, exists } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
+import { unlessEnded } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { memoise } from '@/lib/util/memoise';
-import { masterAt, mastersOf, servesApi } from './api-servers';
+import { masterAt, mastersOf, servesApi, isApiServed, apiPortOn } from './api-servers';
 
 export interface ApiFailure {
   /** As "host:port". kubectl does not always say. */
@@ -37,28 +39,30 @@ const CODES: [RegExp, FailureCode][] = [
   [/unable to handle/, 'unavailable'],
 ];
 
+const endpointIn = (url: string) => url.replace(/^https:\/\//, '');
+
 const codeOf = (how = '') => CODES.find(([words]) => words.test(how))?.[1] ?? 'timeout';
 
 /** Where the API gave something. */
-export const answersOf = memoise((facts: FactIndex): Origin[] => {
+export const answersOf = memoise((facts: FactIndex): { origin: Origin }[] => {
   const origins = new Set<Origin>();
   for (const kind of ['node', 'pod'] as const) for (const { origin } of facts.all(kind)) origins.add(origin);
-  return [...origins];
+  return [...origins].map((origin) => ({ origin }));
 });
 
-/** The same host got through to the API further down. */
-export const reachedSince = (facts: FactIndex, { origin }: Known<'event'>): boolean =>
-  eventsOn(facts.host(origin.host ?? ''), 'api-reached').some((reached) => isLater(reached.origin, origin));
+/** The event, unless its host has since got through to the API, or one of `ends` came after it. */
+export const unlessReached = (facts: FactIndex, event: Known<'event'>, ends: { origin: Origin }[] = []) =>
+  unlessEnded(event, [...eventsOn(facts.host(event.origin.host ?? ''), 'api-reached'), ...ends]);
 
 function contacts({ facts, machines }: Topology): ApiFailure[] {
   return facts.all('apiContact').flatMap(({ server, failure, askedFrom, origin }) => {
     if (!failure || !NO_ANSWER.includes(failure.code)) return [];
     return {
-      endpoint: server.replace(/^https:\/\//, ''),
+      endpoint: endpointIn(server),
       code: failure.code,
       from: machines.find(askedFrom ?? ''),
       live: origin.line === undefined,
-      quote: { origin, subject: server, text: failure.message },
+      quote: { origin, subject: server, text: failure.message, doubt: null },
     };
   });
 }
@@ -67,31 +71,22 @@ function contacts({ facts, machines }: Topology): ApiFailure[] {
 function storage(topology: Topology): ApiFailure[] {
   const quote = storageComplaint(topology);
   if (!quote || !(hasNoEtcd(topology) || holdsQuorum(topology))) return [];
-  return [
-    {
-      endpoint: quote.subject.replace(/^https:\/\//, ''),
-      code: 'unavailable',
-      live: true,
-      storage: true,
-      quote,
-    },
-  ];
+  return [{ endpoint: endpointIn(quote.subject), code: 'unavailable', live: true, storage: true, quote }];
 }
 
 /** Every kubelet logs refusals while a master boots, so a log counts only when nothing shows the API at work. */
 function logged(topology: Topology): ApiFailure[] {
   const { facts, machines } = topology;
   const answers = answersOf(facts);
-  const isServed = mastersOf(topology).some(({ facts }) => servesApi(facts));
-  return facts.all('event').flatMap((event) => {
-    const { type, origin, values: { endpoint, how, kubectl } = {} } = event;
-    if (type !== 'api-request-failed' || reachedSince(facts, event)) return [];
+  const isAtWork = answers.length > 0 || isApiServed(topology);
+  return facts.all('event').flatMap((said) => {
+    const { type, origin, values: { endpoint, how, kubectl } = {} } = said;
+    if (type !== 'api-request-failed') return [];
     const isKubectls = kubectl !== undefined || !endpoint;
     // A host report holds its logs however old they are.
-    const isCurrent = isKubectls
-      ? !answers.some((answer) => isLater(answer, origin))
-      : answers.length === 0 && !isServed && !origin.time && !origin.locator.startsWith('kubectl');
-    return isCurrent
+    if (!isKubectls && (isAtWork || origin.time || origin.locator.startsWith('kubectl'))) return [];
+    const event = unlessReached(facts, said, answers);
+    return event
       ? { endpoint, code: codeOf(how), from: machines.named(origin.host), quote: quoteEvent(event) }
       : [];
   });
@@ -124,5 +119,23 @@ function probes(topology: Topology): ApiFailure[] {
 }
 
 /** The most direct first. */
-export const apiFailuresOf = (topology: Topology): ApiFailure[] =>
-  [contacts, storage, joins, logged, probes].flatMap((source) => source(topology));
+export const apiFailuresOf = memoise((topology: Topology): ApiFailure[] =>
+  [contacts, storage, joins, logged, probes].flatMap((source) => source(topology)),
+);
+
+/** Masters whose own list of ports lacks the API server's. */
+export function closedPorts(topology: Topology): ApiFailure[] {
+  return mastersOf(topology).flatMap((master) => {
+    const { name } = master;
+    const listing = master.facts.whole('listener') ?? master.facts.whole('listener', 'tcp');
+    const port = apiPortOn(topology, master) ?? API_PORT;
+    const shouldServe =
+      exists(master.facts, `${MANIFESTS}/kube-apiserver.yaml`)?.is && !servesApi(master.facts);
+    if (!listing || !shouldServe || master.facts.on('listener').some((open) => open.port === port)) return [];
+    return {
+      endpoint: `${name}:${port}`,
+      code: 'refused',
+      quote: quoteHost(listing, `Nothing listens on port ${port}.`),
+    };
+  });
+}

@@ -4,10 +4,12 @@ import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { CertificateFact } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { urlsIn } from '@/lib/topology/etcd/settings';
 import { eventsOn, physicalLinks, runs, settingOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { unique, only } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 
 const SERVES_API = /^(?:kube-apiserver|hyperkube|k3s(?:-server)?)$/;
 
@@ -32,17 +34,10 @@ function showsControlPlane(facts: HostFacts): boolean {
   );
 }
 
-const mastersByTopology = new WeakMap<Topology, Machine[]>();
-
 /** The masters, and the hosts that are being made one. */
-export function mastersOf(topology: Topology): Machine[] {
-  const { machines } = topology;
-  const masters =
-    mastersByTopology.get(topology) ??
-    machines.all.filter((machine) => isMaster(machine) || (machine.host && showsControlPlane(machine.facts)));
-  mastersByTopology.set(topology, masters);
-  return masters;
-}
+export const mastersOf = memoise(({ machines }: Topology): Machine[] =>
+  machines.all.filter((machine) => isMaster(machine) || (machine.host && showsControlPlane(machine.facts))),
+);
 
 /** Unnamed evidence may be of any of them. */
 export const namedMastersOf = (topology: Topology): Machine[] =>
@@ -52,18 +47,13 @@ export const namedMastersOf = (topology: Topology): Machine[] =>
 export const masterBehind = (topology: Topology, machine: Machine): Machine =>
   (machine.name === UNNAMED_HOST && only(namedMastersOf(topology))) || machine;
 
-export interface Flag {
-  value: string;
-  origin: Origin;
-}
-
 /** A flag of the API server or of etcd on one machine, from its host or from its pod. */
 export function flagOn(
   { facts, machines }: Topology,
   machine: Machine,
   program: 'kube-apiserver' | 'etcd',
   name: string,
-): Flag | undefined {
+): { value: string; origin: Origin } | undefined {
   const pod = facts
     .all('program')
     .find(
@@ -111,3 +101,16 @@ export const servesApi = (facts: HostFacts): boolean =>
   runs(facts, 'kube-apiserver')?.is === true ||
   apiListenersOn(facts).length > 0 ||
   facts.on('container').some(({ program, running }) => program === 'kube-apiserver' && running);
+
+export const isApiServed = (topology: Topology): boolean =>
+  mastersOf(topology).some(({ facts }) => servesApi(facts));
+
+/** The machines whose members an API server uses. Unless told otherwise, it uses the one beside it. */
+export function storageOf(topology: Topology, server: Machine): (string | undefined)[] {
+  const members = topology.etcd.members.map(({ machine }) => machine);
+  const hosts = urlsIn(flagOn(topology, server, 'kube-apiserver', 'etcd-servers')?.value).map(
+    (url) => hostOf(url) ?? '',
+  );
+  if (hosts.length === 0) return members.includes(server.name) ? [server.name] : members;
+  return hosts.map((host) => (isLoopbackHost(host) ? server : topology.machines.find(host))?.name);
+}

@@ -6,7 +6,7 @@ import { eventsOn, exists, filesIn, runs, serviceOn } from '@/lib/topology/host'
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { reachedSince } from './api-failures';
+import { unlessReached } from './api-failures';
 import { servesApi } from './api-servers';
 
 export interface Fault {
@@ -95,8 +95,9 @@ function byPod(machine: Machine, program: string, { facts }: Topology): State {
 /** A host report holds its logs however old they are, so only a paste counts. */
 function byLog({ facts: own }: Machine, program: string, { facts }: Topology): State {
   const events = eventsOn(own, 'manifest-unreadable', 'static-pod-restarting');
-  const event = events.find(({ subject, values }) => (values?.program ?? subject) === program);
-  if (event && !event.origin.time && !reachedSince(facts, event))
+  const said = events.find(({ subject, values }) => (values?.program ?? subject) === program);
+  const event = said && !said.origin.time && unlessReached(facts, said);
+  if (event)
     return { how: event.type === 'manifest-unreadable' ? 'unreadable' : 'exits', quote: quoteEvent(event) };
   const tail = own.on('logTail').find((each) => each.program === program && !each.origin.time);
   const text = tail?.lines.join('\n') ?? '';

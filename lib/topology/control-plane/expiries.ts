@@ -1,6 +1,5 @@
 /** The control plane's certificates that have run out or soon will, from files, live reads and programs' errors. */
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
-import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
 import type { EventType } from '@/lib/knowledge/programs';
@@ -8,11 +7,11 @@ import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn } from '@/lib/topology/host';
-import { isLater } from '@/lib/evidence/order';
+import { isLater, newestOf } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
-import { answersOf, reachedSince } from './api-failures';
+import { answersOf, unlessReached } from './api-failures';
 import { masterAt, masterBehind, mastersOf } from './api-servers';
 
 export interface Expiry {
@@ -44,7 +43,7 @@ const secondsBetween = (from: string, to: string) => (Date.parse(to) - Date.pars
 
 /** A pasted date, or the time in an error, dates the rest of a host's paste. */
 function clockOn(facts: HostFacts): string | undefined {
-  const told = eventsOn(facts, 'x509-expired').at(-1)?.values?.clock;
+  const told = newestOf(eventsOn(facts, 'x509-expired'))?.values?.clock;
   return facts.on('host')[0]?.clock ?? told;
 }
 
@@ -60,18 +59,10 @@ function secondsLeftOf(
   return life < FLEETING_SECONDS || left > LAST_DAYS_SECONDS ? Infinity : left;
 }
 
-const renewedSince = (facts: FactIndex, { origin }: Pick<Known<'event'>, 'origin'>) =>
-  facts
-    .all('event')
-    .some(
-      (event) =>
-        event.type === 'certificates-renewed' &&
-        event.origin.host === origin.host &&
-        isLater(event.origin, origin),
-    );
+const renewalsOn = (facts: HostFacts) => eventsOn(facts, 'certificates-renewed');
 
 /** Each certificate of the control plane whose remaining life is known. */
-export function shownLives(topology: Topology): Expiry[] {
+function shownLives(topology: Topology): Expiry[] {
   const { facts, machines } = topology;
   const masters = mastersOf(topology);
   const folder = topology.install.profile.paths.certificates;
@@ -93,21 +84,16 @@ export function shownLives(topology: Topology): Expiry[] {
     )
       return [];
     const secondsLeft = secondsLeftOf(certificate, origin.time ?? clockOn(host.facts) ?? anyClock);
-    if (secondsLeft === undefined || (secondsLeft <= WARNING_SECONDS && renewedSince(facts, certificate)))
-      return [];
+    const isRenewed = renewalsOn(host.facts).some((renewal) => isLater(renewal.origin, origin));
+    if (secondsLeft === undefined || (secondsLeft <= WARNING_SECONDS && isRenewed)) return [];
     const machine = servedAt ? masterAt(topology, servedAt, host) : masterBehind(topology, host);
-    return {
-      machine,
-      certificate: name,
-      notAfter,
-      secondsLeft,
-      quote: quoteHost(origin, `${name}: valid until ${notAfter}`, notAfter),
-    };
+    const quote = { ...quoteHost(origin, `${name}: valid until ${notAfter}`, notAfter), doubt: null };
+    return { machine, certificate: name, notAfter, secondsLeft, quote };
   });
 }
 
 /** What the API server and etcd presented to Plumbline. */
-export function servedLives(topology: Topology): Expiry[] {
+function servedLives(topology: Topology): Expiry[] {
   const { facts, machines } = topology;
   const served = [
     ...facts
@@ -130,20 +116,16 @@ export function servedLives(topology: Topology): Expiry[] {
     const notAfter = isIssuers ? undefined : validity?.notAfter;
     const text = failure?.message ?? `Its certificate is valid until ${notAfter}`;
     const certificate = isIssuers ? `CA of ${server}` : server;
-    return {
-      machine,
-      certificate,
-      notAfter,
-      secondsLeft,
-      quote: { origin, subject: server, text, mark: notAfter },
-    };
+    const quote = { origin, subject: server, text, mark: notAfter, doubt: null };
+    return { machine, certificate, notAfter, secondsLeft, quote };
   });
 }
 
+export const livesOf = (topology: Topology): Expiry[] => [...shownLives(topology), ...servedLives(topology)];
+
 /** Whose certificate an error is about. Registries, webhooks and kubelets have certificates too. */
-function serverIn({
-  values: { endpoint = '', grpc, kubectl } = {},
-}: Known<'event'>): 'etcd' | 'apiserver' | undefined {
+function serverIn({ values = {} }: Known<'event'>): 'etcd' | 'apiserver' | undefined {
+  const { endpoint = '', grpc, kubectl } = values;
   const port = portOf(endpoint);
   if (grpc || port === 2379 || port === 2380) return 'etcd';
   return kubectl || isApiPort(port) || port === 6444 || /\.0\.1:443$/.test(endpoint)
@@ -151,11 +133,8 @@ function serverIn({
     : undefined;
 }
 
-function machineIn(
-  { values: { endpoint } = {}, origin }: Known<'event'>,
-  server: string,
-  topology: Topology,
-) {
+function machineIn({ values, origin }: Known<'event'>, server: string, topology: Topology) {
+  const endpoint = values?.endpoint;
   const speaker = topology.machines.named(origin.host);
   const host = hostOf(endpoint ?? '') ?? 'localhost';
   if (server === 'etcd') return isLoopbackHost(host) ? speaker : topology.machines.find(host);
@@ -165,14 +144,6 @@ function machineIn(
     only(masters) ??
     masters.find((master) => master === speaker)
   );
-}
-
-function isOver(event: Known<'event'>, facts: FactIndex, isValidOnDisk: boolean): boolean {
-  const { origin, type } = event;
-  const hasAnswered = answersOf(facts).some((answer) => isLater(answer, origin));
-  // Only a fresh error with its times outweighs the files: they were renewed, and the server not restarted.
-  const isOutweighed = isValidOnDisk && (origin.time !== null || type !== 'x509-expired');
-  return hasAnswered || isOutweighed || reachedSince(facts, event) || renewedSince(facts, event);
 }
 
 /** What shows whether the kubelet's certificate is the one that is refused. */
@@ -195,11 +166,17 @@ export function loggedExpiries(topology: Topology, lives: Expiry[]): Expiry[] {
     machines.all.length === 1 &&
     !facts.one('certificate') &&
     !events.some(({ type }) => OF_KUBELETS_LOGIN.includes(type));
-  return events.flatMap((event) => {
-    const { type, origin, values: { client, notAfter } = {} } = event;
+  return events.flatMap((said) => {
+    const { type, origin, values: { client, notAfter } = {} } = said;
     if (type !== 'x509-expired' && (type !== 'x509-time-invalid' || isEarly)) return [];
-    const server = client ? isAllThereIs && !origin.time && 'a client' : serverIn(event);
-    if (!server || isOver(event, facts, isValidOnDisk)) return [];
+    const server = client ? isAllThereIs && !origin.time && 'a client' : serverIn(said);
+    // Only a fresh error with its times outweighs the files: they were renewed, and the server not restarted.
+    if (!server || (isValidOnDisk && (origin.time !== null || type !== 'x509-expired'))) return [];
+    const event = unlessReached(facts, said, [
+      ...answersOf(facts),
+      ...renewalsOn(facts.host(origin.host ?? '')),
+    ]);
+    if (!event) return [];
     const machine = client ? machines.named(origin.host) : machineIn(event, server, topology);
     const doubtful = !!client || !notAfter;
     return { machine, certificate: server, notAfter, secondsLeft: 0, doubtful, quote: quoteEvent(event) };

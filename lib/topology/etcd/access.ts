@@ -3,7 +3,7 @@ import type { Installer } from '@/lib/knowledge/installers/installer';
 import { familyOf } from '@/lib/net/range';
 import { unique } from '@/lib/util/collections';
 import type { Seat } from './roster';
-import { remoteHosts } from './settings';
+import { isRemote } from './settings';
 import type { EtcdView } from './view';
 import type { Install } from '@/lib/topology/install';
 
@@ -28,7 +28,7 @@ export const urlAt = (scheme: string, host: string, port: number | string): stri
 
 /** The URL by which a client on another machine would reach a member. */
 export function clientUrlOf(clientUrls: readonly string[], addresses: readonly string[]): string | undefined {
-  const advertised = clientUrls.find((url) => remoteHosts([url]).length > 0) ?? clientUrls[0];
+  const advertised = clientUrls.find(isRemote) ?? clientUrls[0];
   return advertised ?? (addresses[0] && urlAt('https', addresses[0], 2379));
 }
 

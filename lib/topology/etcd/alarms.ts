@@ -1,11 +1,11 @@
-import { quoteEvent, type Quote } from '@/lib/topology/quote';
+import { quoteEvent, type Quote, quoteValue } from '@/lib/topology/quote';
 import type { EtcdAlarmFact, EventType } from '@/lib/evidence/facts';
-import { etcdEvents, type LogEvent } from './log';
+import { unlessEnded } from '@/lib/topology/standing';
+import { etcdEvents, type LogEvent, stillListed } from './log';
 import type { EtcdMemberView } from './view';
 import { isLater } from '@/lib/evidence/order';
-import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
-import { authorOf, memberOn, memberWithId, onePerMember } from './members';
+import { authorOf, memberWithId, onePerMember, membersOnMasters } from './members';
 
 type Alarm = EtcdAlarmFact['alarm'];
 
@@ -24,10 +24,9 @@ export interface RaisedAlarm {
 function stillLogged({ facts }: Topology, type: Alarm): LogEvent[] {
   const listing = facts.wholeListing('etcdAlarm');
   const disarmed = etcdEvents(facts, 'etcd-alarm-disarmed');
-  return etcdEvents(facts, ...MESSAGES[type]).filter(({ origin, values }) => {
-    if (disarmed.some((event) => isLater(event.origin, origin))) return false;
-    return !listing || (values?.client !== undefined && isLater(origin, listing));
-  });
+  return etcdEvents(facts, ...MESSAGES[type])
+    .filter(({ origin, values }) => !listing || (values?.client !== undefined && isLater(origin, listing)))
+    .flatMap((event) => unlessEnded(event, disarmed) ?? []);
 }
 
 function raisedBy(topology: Topology, event: LogEvent): EtcdMemberView[] {
@@ -36,19 +35,9 @@ function raisedBy(topology: Topology, event: LogEvent): EtcdMemberView[] {
   return event.type === 'etcd-space-alarm' ? [authorOf(topology, event)] : [];
 }
 
-function onlyMember(topology: Topology): EtcdMemberView[] {
-  const { etcd, machines, facts } = topology;
-  if (etcd.members.length > 0) return etcd.members.length === 1 ? etcd.members : [];
-  const masters = facts.wholeListing('node') ? machines.nodes.filter(isMaster) : [];
-  return masters.length === 1 ? masters.map(({ name, origin }) => memberOn(topology, name, origin)) : [];
-}
-
 export function raisedAlarm(topology: Topology, type: Alarm): RaisedAlarm | undefined {
-  const { facts } = topology;
-  const listing = facts.wholeListing('etcdAlarm');
-  const listed = facts
-    .all('etcdAlarm')
-    .filter(({ alarm, origin }) => alarm === type && !(listing && isLater(listing, origin)));
+  const { facts, etcd } = topology;
+  const listed = stillListed(facts, 'etcdAlarm').filter(({ alarm }) => alarm === type);
   const logged = stillLogged(topology, type);
   if (listed.length + logged.length === 0) return undefined;
   const members = onePerMember([
@@ -56,13 +45,12 @@ export function raisedAlarm(topology: Topology, type: Alarm): RaisedAlarm | unde
     ...logged.flatMap((event) => raisedBy(topology, event)),
   ]);
   const quotes = listed.map(({ origin, memberId }) => ({
-    origin,
-    subject: 'etcd alarms',
-    text: `member ${memberId}: ${type}`,
-    mark: type,
+    ...quoteValue(origin, 'etcd alarms', `member ${memberId}`, type),
+    doubt: null,
   }));
+  const candidates = etcd.members.length > 0 ? etcd.members : membersOnMasters(topology);
   return {
-    members: members.length > 0 ? members : onlyMember(topology),
+    members: members.length === 0 && candidates.length === 1 ? candidates : members,
     evidence: [...quotes, ...logged.map(quoteEvent)],
   };
 }

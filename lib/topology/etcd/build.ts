@@ -7,7 +7,7 @@ import { compareNames } from '@/lib/util/words';
 import { suggestAccess } from './access';
 import { answers, endpointsIn, isPasted, mainClusterId, matchEndpoints, type Endpoint } from './endpoints';
 import { healthOf, quorumOf, withoutContradiction, type Situation } from './health';
-import { etcdEvents } from './log';
+import { etcdEvents, stillListed } from './log';
 import { placeMember, rosterFromApi, type EtcdInput, type Roster, type Seat } from './roster';
 import { etcdProgramOn, etcdSetting, showsAllSettings, remoteHosts } from './settings';
 import { configuredSeats, withSightings } from './sightings';
@@ -34,12 +34,11 @@ function situationOf(facts: FactIndex): Situation {
 
 /** Without those that were removed further down, or that a later list no longer shows. */
 function presentMembers(facts: FactIndex) {
-  const listing = facts.wholeListing('etcdMember');
   const removals = etcdEvents(facts, 'etcd-member-removed');
-  return facts.all('etcdMember').filter(({ id, origin }) => {
-    const isRemoved = removals.some((removal) => removal.subject === id && isLater(removal.origin, origin));
-    return !isRemoved && !(listing && isLater(listing, origin));
-  });
+  return stillListed(facts, 'etcdMember').filter(
+    ({ id, origin }) =>
+      !removals.some((removal) => removal.subject === id && isLater(removal.origin, origin)),
+  );
 }
 
 function rosterFromEtcd(input: EtcdInput, { facts, clusterId, answering }: Situation): Roster | undefined {

@@ -1,15 +1,14 @@
 /** Addresses at which a member is called, and that its certificate lacks. */
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
-import type { Known } from '@/lib/evidence/known';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
-import { endpointsIn, isAdvertised, type Endpoint } from './endpoints';
+import { endpointsIn, isAdvertised, type Endpoint, quoteFailure } from './endpoints';
 import { etcdEvents, peerTroubles, speakerOf, type LogEvent } from './log';
 import { storageUrls } from './roster';
 import { declaredName, etcdSetting, hostsOf, remoteHosts } from './settings';
 import type { EtcdMemberView } from './view';
 import { isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
-import { memberWithId } from './members';
+import { memberWithId, hasAnswered } from './members';
 
 export interface Gap {
   machine?: string;
@@ -33,7 +32,7 @@ function machineAt({ facts, machines }: Topology, host: string): string | undefi
 }
 
 function fromEndpoint(topology: Topology, dialled: Endpoint): Gap[] {
-  const { endpoint, failure, origin, local } = dialled;
+  const { endpoint, failure, local } = dialled;
   if (failure?.code !== 'name-not-in-certificate' || local) return [];
   const host = hostOf(endpoint) ?? endpoint;
   const inUse = urlsInUse(topology);
@@ -42,7 +41,7 @@ function fromEndpoint(topology: Topology, dialled: Endpoint): Gap[] {
   if (!certain && (inUse.length > 0 || isLoopbackHost(host))) return [];
   const machine =
     topology.etcd.members.find((each) => each.endpoint === endpoint)?.machine ?? machineAt(topology, host);
-  const quote = { origin, subject: `etcd endpoint ${endpoint}`, text: failure.message, mark: host };
+  const quote = quoteFailure(dialled, host);
   return [{ machine, host, side: 'server', names: failure.certificateNames, certain, quote }];
 }
 
@@ -72,11 +71,7 @@ function fromClient(topology: Topology, event: LogEvent): Gap[] {
 const covers = (names: string[], host: string) =>
   names.some((name) => [host, host.replace(/^[^.]+/, '*')].includes(name.toLowerCase()));
 
-function certificateFor(
-  { facts }: Topology,
-  machine: string,
-  side: Gap['side'],
-): Known<'certificate'> | undefined {
+function certificateFor({ facts }: Topology, machine: string, side: Gap['side']) {
   const file = etcdSetting(facts, machine, side === 'peer' ? 'peer-cert-file' : 'cert-file')?.value;
   const usual = new RegExp(
     String.raw`etcd/(?:.*/)?(?:${side}(?:-server)?(?:-client)?|member-[^/]+)\.(?:crt|pem)$`,
@@ -109,11 +104,7 @@ export function certificateGaps(topology: Topology): Gap[] {
   ];
   const hasAnsweredSince = ({ machine, quote }: Gap) =>
     etcd.members.some(
-      (member) =>
-        member.machine === machine &&
-        member.endpoint &&
-        member.state === 'healthy' &&
-        isSince(member.origin, quote.origin),
+      (member) => member.machine === machine && hasAnswered(member) && isSince(member.origin, quote.origin),
     );
   return [
     ...etcd.members.flatMap((member) => fromFiles(topology, member)),

@@ -3,6 +3,7 @@ import type { Known } from '@/lib/evidence/known';
 import type { FailureCode } from '@/lib/evidence/facts';
 import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import type { Quote } from '@/lib/topology/quote';
 import { groupBy } from '@/lib/util/collections';
 import type { Seat } from './roster';
 import { hostsOf } from './settings';
@@ -28,6 +29,13 @@ function lastWordOf(endpoint: Endpoint): Endpoint {
 }
 
 export const endpointsIn = (facts: FactIndex): Endpoint[] => facts.all('etcdEndpoint').map(lastWordOf);
+
+export const quoteFailure = ({ origin, endpoint, failure }: Endpoint, mark?: string): Quote => ({
+  origin,
+  subject: `etcd endpoint ${endpoint}`,
+  text: failure?.message ?? '',
+  mark,
+});
 
 const SILENCE: FailureCode[] = ['refused', 'timeout', 'no-route', 'reset'];
 

@@ -44,12 +44,8 @@ function healthFromHosts(facts: FactIndex, { id, machine, peerUrls, clientUrls }
   const silent = peerTroubles(facts, 'etcd-peer-silent').find(({ values }) =>
     id ? values?.peer === id : isIts(values?.address),
   );
-  if (silent)
-    return health(
-      'down',
-      `${speakerOf(silent)} calls it at ${silent.values?.address}: ${silent.values?.cause}.`,
-      silent,
-    );
+  const { address, cause } = silent?.values ?? {};
+  if (silent) return health('down', `${speakerOf(silent)} calls it at ${address}: ${cause}.`, silent);
   const blocking = etcdEvents(facts, 'etcd-member-blocks-join').find(({ subject }) => isIts(subject));
   return blocking && health('down', `kubeadm got no answer from ${blocking.subject}.`, blocking);
 }
@@ -58,25 +54,16 @@ function healthFromApi(facts: FactIndex, { machine }: Seat): Health | undefined 
   const program = etcdProgramOn(facts, machine.name);
   const voter = conditionOf(machine, 'EtcdIsVoter');
   const conditions = { origin: machine.node ? originOf(machine.node, 'conditions') : machine.origin };
-  if (isStarting(machine) && !program?.ready)
-    return health('unknown', 'Its node is still joining.', conditions);
+  const unknown = (reason: string) => health('unknown', reason, conditions);
+  if (isStarting(machine) && !program?.ready) return unknown('Its node is still joining.');
   // k3s's leader writes this condition, so it stays current when the node's own kubelet is gone.
   if (voter?.reason === 'Unhealthy')
     return health('down', 'Its Node has EtcdIsVoter=False (Unhealthy).', conditions);
-  if (isNodeSilent(machine)) {
-    return health(
-      'unknown',
-      'Its Node has stopped reporting, so what the API says of it is out of date.',
-      conditions,
-    );
-  }
+  if (isNodeSilent(machine))
+    return unknown('Its Node has stopped reporting, so what the API says of it is out of date.');
   if (program?.ready === false) return health('down', 'Its static pod is not ready.', program);
   if (storageReady(facts) === false)
-    return health(
-      'unknown',
-      'The API server cannot use etcd, so what it last said is out of date.',
-      conditions,
-    );
+    return unknown('The API server cannot use etcd, so what it last said is out of date.');
   if (program?.ready === true) return health('healthy', 'Its static pod is ready.', program);
   return voter?.status === 'True'
     ? health('healthy', 'Its Node has EtcdIsVoter=True.', conditions)
@@ -84,14 +71,10 @@ function healthFromApi(facts: FactIndex, { machine }: Seat): Health | undefined 
 }
 
 function healthOfAnswer(endpoint: Endpoint, { clusterId, leaderId }: Situation): Health {
-  if (endpoint.clusterId && endpoint.clusterId !== clusterId) {
-    return health(
-      'down',
-      `${endpoint.endpoint} answers for another cluster, ${endpoint.clusterId}.`,
-      endpoint,
-    );
-  }
-  if (endpoint.leaderId !== null) return health('healthy', `It answers at ${endpoint.endpoint}.`, endpoint);
+  const { endpoint: url, clusterId: own } = endpoint;
+  if (own && own !== clusterId)
+    return health('down', `${url} answers for another cluster, ${own}.`, endpoint);
+  if (endpoint.leaderId !== null) return health('healthy', `It answers at ${url}.`, endpoint);
   return leaderId && endpoint.leaderless
     ? health('down', 'It answers, but is cut off from the leader that the others follow.', endpoint)
     : health('healthy', 'It answers, but has no leader.', endpoint);
@@ -109,13 +92,8 @@ function healthOfFailure(seat: Seat, endpoint: Endpoint, situation: Situation): 
   if (!canTell) return healthFromHosts(facts, seat) ?? fromApi ?? health('unknown', message, endpoint);
   // A firewall between it and us looks like a dead host, but never like a closed port.
   const aliveElsewhere = seat.id === leaderId || (code !== 'refused' && fromApi?.state === 'healthy');
-  return aliveElsewhere
-    ? health(
-        'unknown',
-        `${message} The cluster still counts on it, so the fault may lie on the way there.`,
-        endpoint,
-      )
-    : health('down', message, endpoint);
+  const doubt = `${message} The cluster still counts on it, so the fault may lie on the way there.`;
+  return aliveElsewhere ? health('unknown', doubt, endpoint) : health('down', message, endpoint);
 }
 
 /** What the API says of a member, where that is newer than what its host said. */

@@ -6,8 +6,8 @@ import type { EventType } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Known } from '@/lib/evidence/known';
 import { eventsOn } from '@/lib/topology/host';
-import { allStanding } from '@/lib/topology/standing';
-import { isLater } from '@/lib/evidence/order';
+import { allStanding, unlessEnded } from '@/lib/topology/standing';
+import { isLater, newestOf } from '@/lib/evidence/order';
 
 export type LogEvent = Known<'event'>;
 
@@ -20,24 +20,32 @@ export const etcdEvents = (facts: FactIndex, ...types: EventType[]): LogEvent[] 
 export const unrecovered = (facts: FactIndex, ...types: EventType[]): LogEvent[] =>
   allStanding(facts, types, 'etcd-serving');
 
+/** Without those that a later whole list no longer shows. */
+export function stillListed<K extends 'etcdMember' | 'etcdAlarm'>(facts: FactIndex, kind: K): Known<K>[] {
+  const listing = facts.wholeListing(kind);
+  return facts.all(kind).filter(({ origin }) => !(listing && isLater(listing, origin)));
+}
+
 function hasLeft(facts: FactIndex, peer: string, since: Origin): boolean {
   if (etcdEvents(facts, 'etcd-member-removed').some(({ subject }) => subject === peer)) return true;
   const listing = facts.wholeListing('etcdMember');
   if (!listing || !isLater(listing, since)) return false;
-  return !facts.all('etcdMember').some(({ id, origin }) => id === peer && !isLater(listing, origin));
+  return !stillListed(facts, 'etcdMember').some(({ id }) => id === peer);
 }
 
 /** Those about a peer that has neither connected since, nor been removed. */
 export function peerTroubles(facts: FactIndex, ...types: EventType[]): LogEvent[] {
   const connected = etcdEvents(facts, 'etcd-peer-active');
-  return etcdEvents(facts, ...types).filter(({ values: { peer } = {}, origin }) => {
-    const isBack = connected.some((event) => event.subject === peer && isLater(event.origin, origin));
-    return !peer || !(isBack || hasLeft(facts, peer, origin));
+  return etcdEvents(facts, ...types).flatMap((event) => {
+    const peer = event.values?.peer;
+    if (!peer) return event;
+    const returns = connected.filter(({ subject }) => subject === peer);
+    return hasLeft(facts, peer, event.origin) ? [] : (unlessEnded(event, returns) ?? []);
   });
 }
 
 export const ownIdOn = (facts: HostFacts): string | undefined =>
-  eventsOn(facts, 'etcd-own-id').at(-1)?.subject;
+  newestOf(eventsOn(facts, 'etcd-own-id'))?.subject;
 
 /** kubectl cannot list anything while etcd has no leader. */
 const apiAnsweredAfter = (facts: FactIndex, { origin }: LogEvent): boolean =>

@@ -2,11 +2,10 @@
 import type { EtcdMemberView } from './view';
 import { isMaster } from '@/lib/topology/machines';
 import { isStarting, JOINING_MS } from '@/lib/topology/node-status';
-import { quoteValue, type Quote } from '@/lib/topology/quote';
+import { type Quote } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { Origin } from '@/lib/evidence/evidence';
 import { ownIdOn, speakerOf, type LogEvent } from './log';
-import type { EtcdSetting } from './settings';
 import type { Topology } from '@/lib/topology/topology';
 
 export const hasNoEtcd = ({ etcd }: Topology): boolean => etcd.layout === 'none' || etcd.layout === 'managed';
@@ -44,8 +43,20 @@ export const onePerMember = (members: EtcdMemberView[]): EtcdMemberView[] => [
   ...new Map(members.map((member) => [member.machine, member])).values(),
 ];
 
-export const quoteSetting = (machine: string, name: string, { origin, value }: EtcdSetting): Quote =>
-  quoteValue(origin, `etcd on ${machine}`, name, value);
+/** Where nothing lists the members: one on each master, if the masters are all known. */
+export function membersOnMasters(topology: Topology): EtcdMemberView[] {
+  const masters = topology.facts.wholeListing('node') ? topology.machines.nodes.filter(isMaster) : [];
+  return masters.map(({ name, origin }) => memberOn(topology, name, origin));
+}
+
+/** False where no member is known. */
+export const everyMember = ({ etcd }: Topology, is: (member: EtcdMemberView) => unknown): boolean =>
+  etcd.members.length > 0 && etcd.members.every(is);
+
+export const isHealthy = ({ state }: EtcdMemberView): boolean => state === 'healthy';
+
+/** It answered for itself, which says more than a ready pod does. */
+export const hasAnswered = (member: EtcdMemberView): boolean => isHealthy(member) && !!member.endpoint;
 
 export function isJoining({ machines, etcd }: Topology, member: EtcdMemberView): boolean {
   const machine = machines.named(member.machine);

@@ -1,6 +1,6 @@
-import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
+import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { isPresent, unique } from '@/lib/util/collections';
 import { runs, serviceOn, settingOn } from '@/lib/topology/host';
 import type { Known } from '@/lib/evidence/known';
@@ -10,6 +10,8 @@ export const hostsOf = (urls: readonly string[]): string[] => unique(urls.map(ho
 
 export const remoteHosts = (urls: readonly string[]): string[] =>
   hostsOf(urls).filter((host) => !isLoopbackHost(host));
+
+export const isRemote = (url: string): boolean => remoteHosts([url]).length > 0;
 
 export const urlsIn = (flag: string | undefined): string[] =>
   flag?.split(',').flatMap((url) => url.trim() || []) ?? [];
@@ -22,13 +24,7 @@ export const etcdPrograms = memoise((facts: FactIndex): Known<'program'>[] =>
 export const etcdProgramOn = (facts: FactIndex, machine: string): Known<'program'> | undefined =>
   etcdPrograms(facts).find(({ host }) => host === machine);
 
-export interface EtcdSetting {
-  value: string;
-  origin: Origin;
-}
-
-/** One of etcd's settings on a machine, from its process, pod, manifest, unit, variables or config file. */
-export function etcdSetting(facts: FactIndex, machine: string, name: string): EtcdSetting | undefined {
+function statedOn(facts: FactIndex, machine: string, name: string) {
   const written = settingOn(facts.host(machine), 'etcd', name);
   const program = etcdProgramOn(facts, machine);
   const value = program?.flags?.[name];
@@ -37,6 +33,21 @@ export function etcdSetting(facts: FactIndex, machine: string, name: string): Et
     written?.origin.source === program.origin.source &&
     (written.origin.line ?? 0) >= (program.origin.line ?? 0);
   return isEditedSince ? written : { value, origin: program.origin };
+}
+
+export interface EtcdSetting {
+  value: string;
+  /** The value, read as a list. */
+  urls: string[];
+  quote: Quote;
+}
+
+/** One of etcd's settings on a machine, from its process, pod, manifest, unit, variables or config file. */
+export function etcdSetting(facts: FactIndex, machine: string, name: string): EtcdSetting | undefined {
+  const stated = statedOn(facts, machine, name);
+  if (!stated) return undefined;
+  const { value, origin } = stated;
+  return { value, urls: urlsIn(value), quote: quoteValue(origin, `etcd on ${machine}`, name, value) };
 }
 
 /** Whether a setting that is not seen has its default. Given a config file, etcd ignores its flags. */
@@ -50,7 +61,7 @@ function isMemberHost(facts: FactIndex, host: string): boolean {
   if (/^(on|readonly)$/.test(etcdSetting(facts, host, 'proxy')?.value ?? '')) return false;
   if (runs(facts.host(host), 'etcd')?.is) return true;
   const { state } = serviceOn(facts.host(host), 'etcd') ?? {};
-  const hasPeers = remoteHosts(declaredOn(facts, host).map(({ url }) => url)).length > 0;
+  const hasPeers = declaredOn(facts, host).some(({ url }) => isRemote(url));
   return hasPeers || (state !== 'absent' && state !== 'inactive');
 }
 

@@ -6,7 +6,7 @@ import { groupBy, unique } from '@/lib/util/collections';
 import { endpointsIn, isPasted, type Endpoint } from './endpoints';
 import { etcdEvents, ownIdOn, peerTroubles, speakerOf } from './log';
 import type { Roster, Seat } from './roster';
-import { configuredHosts, declaredName, etcdSetting, remoteHosts, urlsIn } from './settings';
+import { configuredHosts, declaredName, etcdSetting, remoteHosts } from './settings';
 import { isLater } from '@/lib/evidence/order';
 import type { Machines } from '@/lib/topology/machines';
 
@@ -37,10 +37,10 @@ export function configuredSeats(facts: FactIndex, machines: Machines): Seat[] {
       'listen-peer-urls',
       'listen-client-urls',
     ].map((key) => etcdSetting(facts, host, key));
-    const origin = (peers ?? clients ?? peerListeners ?? listeners)?.origin;
+    const origin = (peers ?? clients ?? peerListeners ?? listeners)?.quote.origin;
     if (!origin) return [];
-    const [peerUrls, clientUrls] = [urlsIn(peers?.value), urlsIn(clients?.value)];
-    const bound = [peerListeners, listeners].flatMap((setting) => urlsIn(setting?.value));
+    const [peerUrls, clientUrls] = [peers?.urls ?? [], clients?.urls ?? []];
+    const bound = [peerListeners, listeners].flatMap((setting) => setting?.urls ?? []);
     // A host listens only on what is its own, but may advertise what it copied from another.
     const listening = remoteHosts(bound).filter((address) => !/^(0\.0\.0\.0|::)$/.test(address));
     const hosts = listening.length > 0 ? listening : remoteHosts([...peerUrls, ...clientUrls]);
