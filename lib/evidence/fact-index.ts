@@ -1,5 +1,5 @@
 import type { Evidence, Observation, Origin } from './evidence';
-import { isHostKind, kindOf, type FactKind, type HostKind } from './facts';
+import { isHostKind, kindOf, type FactKind, type HostKind, type FactTypes } from './facts';
 import { HostFacts } from './host-facts';
 import { withNamespaces, type Known, type Namespaced } from './known';
 import { memoiseByObservations, mergeFacts, oldestFirst } from './merged';
@@ -32,6 +32,11 @@ export class FactIndex {
     if (!this.#merged.has(kind))
       this.#merged.set(kind, isHostKind(kind) ? this.#ofAllHosts(kind) : clusterFacts(this.#of(kind)));
     return this.#merged.get(kind) as Known<K>[];
+  }
+
+  /** Each fact as its source gave it, before merging. */
+  given<K extends FactKind>(kind: K): FactTypes[K][] {
+    return this.#of(kind).flatMap(({ facts }) => facts as FactTypes[K][]);
   }
 
   one<K extends FactKind>(kind: K): Known<K> | undefined {

@@ -1,7 +1,13 @@
+import type { Taint } from '@/lib/evidence/facts';
+import type { Known } from '@/lib/evidence/known';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { CniFixes, Site } from '@/lib/knowledge/cnis/profile';
 import { flannelConfigMapOf } from '@/lib/topology/cni/flannel';
+import type { FixStep } from '@/lib/knowledge/fix';
+import { SUBNET_ENV, subnetEnvCopies } from '@/lib/topology/cni/flannel-hosts';
+import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
+import { sh } from '@/lib/util/shell';
 
 export const cniFixes = ({ network }: Topology): CniFixes => cniProfile(network.cni).fixes ?? {};
 
@@ -16,4 +22,26 @@ export function siteOf(topology: Topology): Site {
     pool: (pools.find(({ ipipMode }) => ipipMode !== 'Never') ?? pools[0])?.name,
     configMap: flannelConfigMapOf(topology),
   };
+}
+
+export function tolerate(
+  { namespace = 'kube-system', name, tolerations = [] }: Known<'daemonSet'>,
+  { key }: Taint,
+): FixStep {
+  const toleration = { key, operator: 'Exists' };
+  const path = '/spec/template/spec/tolerations';
+  const patch =
+    tolerations.length > 0 ? { path: `${path}/-`, value: toleration } : { path, value: [toleration] };
+  return {
+    text: 'Let its DaemonSet tolerate that taint. This restarts its pods one by one.',
+    command: sh`kubectl -n ${namespace} patch daemonset ${name} --type=json -p ${JSON.stringify([{ op: 'add', ...patch }])}`,
+  };
+}
+
+/** Before a host joins: undoes what was done by hand to stand in for its CNI. */
+export function undoWorkarounds(machine: Machine, { facts, machines }: Topology): FixStep[] {
+  if (!subnetEnvCopies(facts, machines).some(({ to }) => to === machine)) return [];
+  const text =
+    'Undo the copy of subnet.env first. flannel writes that file once the node has joined, so copying it only hid the failure.';
+  return [{ text, on: machine.name, command: sh`sudo rm ${SUBNET_ENV}` }];
 }

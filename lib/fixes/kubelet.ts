@@ -1,11 +1,12 @@
-import type { FixStep } from '@/lib/knowledge/fix';
+import type { FixStep, Fix } from '@/lib/knowledge/fix';
 import { resetKubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import type { Topology } from '@/lib/topology/topology';
+import type { NonEmpty } from '@/lib/util/collections';
 import { backUpIfMaster } from './hosts';
-import { restartKubelet, showKubeletState } from './services';
+import { restartKubelet, showKubeletState, onEach } from './services';
 
 /** The end of a repair: a host that kubeadm never finished with has no kubelet to restart. */
 export function resume(machine: Machine, topology: Topology): FixStep[] {
@@ -28,3 +29,16 @@ export function resume(machine: Machine, topology: Topology): FixStep[] {
 
 export const staysUp = (machine: Machine, { install }: Topology): FixStep =>
   showKubeletState(machine, install, 'The kubelet is still active half a minute after it starts.');
+
+/** Steps on the host for what kept a kubelet from starting, and then its start. */
+export const repairKubelet = <T extends { name: string; machine: Machine }>(
+  group: NonEmpty<T>,
+  topology: Topology,
+  steps: (fault: T) => FixStep[],
+): Fix => ({
+  steps: onEach(group, (fault) => [
+    ...steps(fault).map((step) => ({ ...step, on: fault.name })),
+    ...resume(fault.machine, topology),
+  ]),
+  confirm: staysUp(group[0].machine, topology),
+});

@@ -1,3 +1,4 @@
+import { sh } from '@/lib/util/shell';
 import { chain } from './commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 
@@ -7,7 +8,11 @@ const CONFIG = '/etc/containerd/config.toml';
 const TO_SYSTEMD = String.raw`-E -e '/^\s*\[.*runc\.options\]/,/^\s*\[/{/SystemdCgroup/d}' -e '/^\s*\[.*runc\.options\]/a SystemdCgroup = true'`;
 
 const IS_ON_SYSTEMD = String.raw`sudo grep '^\s*SystemdCgroup = true' ${CONFIG}`;
-const RESTART = 'sudo systemctl restart containerd';
+
+export const restartRuntime = (program: string): string =>
+  sh`sudo systemctl restart ${program === 'cri-dockerd' ? 'cri-docker' : program}`;
+
+const RESTART = restartRuntime('containerd');
 
 export const USE_CONTAINERD_DEFAULTS = {
   text: "Replace the config with containerd's defaults, on the systemd cgroup driver. The old file is kept beside it, as config.toml.~1~: carry over any settings of your own.",

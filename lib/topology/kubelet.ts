@@ -57,19 +57,15 @@ const runtimeNamedIn = (text = '') =>
 
 /** The runtime that its kubelet talks to. Docker brings a containerd of its own, which no kubelet uses. */
 export function runtimeOn(machine: Machine): Runtime | undefined {
-  const { node } = machine;
-  const dialled = eventsOn(machine.facts, 'cri-unimplemented').find(({ values }) => values?.socket)?.values
-    ?.socket;
-  const named = runtimeNamedIn(kubeletSetting(machine.facts, 'container-runtime-endpoint')?.value ?? dialled);
+  const { facts, node } = machine;
+  const dialled = eventsOn(facts, 'cri-unimplemented').find(({ values }) => values?.socket)?.values?.socket;
+  const named = runtimeNamedIn(kubeletSetting(facts, 'container-runtime-endpoint')?.value ?? dialled);
   if (named) return named;
   const hasDockershim = isAtLeast(kubeletVersionOn(machine)?.value, '1.24') === false;
   if (node?.runtime) return runtimeNamedIn(node.runtime);
-  if (runs(machine.facts, 'crio')?.is) return 'crio';
-  const usesShim =
-    hasDockershim && (kubeletSetting(machine.facts, 'network-plugin') ?? runs(machine.facts, 'dockerd')?.is);
-  return usesShim ||
-    runs(machine.facts, 'cri-dockerd')?.is ||
-    settingOn(machine.facts, 'cri-dockerd', 'version')
+  if (runs(facts, 'crio')?.is) return 'crio';
+  const usesShim = hasDockershim && (kubeletSetting(facts, 'network-plugin') ?? runs(facts, 'dockerd')?.is);
+  return usesShim || runs(facts, 'cri-dockerd')?.is || settingOn(facts, 'cri-dockerd', 'version')
     ? 'docker'
     : undefined;
 }

@@ -1,28 +1,87 @@
 import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { tolerate } from '@/lib/fixes/cni';
 import { GET } from '@/lib/fixes/commands';
 import { showPods } from '@/lib/fixes/nodes';
-import { podName, quoteValue } from '@/lib/topology/quote';
+import { readAgentLog } from '@/lib/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
+import {
+  hasCrashed,
+  isFailing,
+  isStuck,
+  quoteDaemonSet,
+  unplacedPods,
+  whyNoPod,
+} from '@/lib/topology/cni/absence';
+import type { Machine, NodeMachine } from '@/lib/topology/machines';
+import { podName, quoteValue, quoteNode, type Quote } from '@/lib/topology/quote';
 import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { cniTitle } from '@/lib/knowledge/cnis';
-import { agentPodOn, isPodOf } from '@/lib/topology/cni/agents';
+import { agentPodOn } from '@/lib/topology/cni/agents';
 import { blockingCondition, isSilent, isStarting } from '@/lib/topology/node-status';
-import { isUnplaced } from '@/lib/topology/pod-placement';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, type NonEmpty, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';
-import { CRASHED, failing, missing, type Absence } from './absence';
 
-const STUCK = /CrashLoop|Err|ImagePull/;
+/** Why the agent is not running on one node. */
+interface Reason {
+  /** Completes "flannel …", with NODES where the nodes are named. */
+  what: string;
+  quote: Quote;
+  step: FixStep;
+  /** The reason is in the DaemonSet, so the host has nothing to add. */
+  namesCause?: boolean;
+}
 
-const STARTING_SECONDS = 120;
+function failing(pod: Known<'pod'>, machine: Machine, topology: Topology): Reason {
+  const state = [pod.stuckOn ?? pod.phase ?? 'not ready', pod.restarts && count(pod.restarts, 'restart')]
+    .filter(Boolean)
+    .join(', ');
+  const neverStarted = /Image|Creat|Pending/.test(pod.stuckOn ?? pod.phase ?? '');
+  const command = sh`kubectl -n ${pod.namespace ?? 'kube-system'} describe pod ${pod.name}`;
+  return {
+    what: hasCrashed(pod) ? 'keeps crashing on NODES' : 'is not ready on NODES',
+    quote: quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
+    step: neverStarted
+      ? { text: 'Read why its pod does not start.', command }
+      : readAgentLog(machine, topology),
+  };
+}
 
-/** A pod that is young and has not failed yet is only starting. */
-const isFailing = ({ ready, stuckOn = '', restarts, ageSeconds = Infinity }: Known<'pod'>) =>
-  ready === false && (STUCK.test(stuckOn) || !!restarts || ageSeconds >= STARTING_SECONDS);
+function missing(agents: NonEmpty<Known<'daemonSet'>>, machine: NodeMachine): Reason | undefined {
+  const why = whyNoPod(agents, machine);
+  if (!why) return undefined;
+  const { agent, isSelected, taint, suspect } = why;
+  if (taint) {
+    const label = `${taint.key}:${taint.effect}`;
+    const quote = quoteNode(machine, 'taints', 'spec.taints', label);
+    return {
+      what: `is kept off NODES by the taint ${label}`,
+      namesCause: true,
+      quote,
+      step: tolerate(agent, taint),
+    };
+  }
+  const { namespace = 'kube-system', name } = agent;
+  const absent = `has no pod on NODES${suspect ? `, probably kept off by the taint ${suspect.key}` : ''}`;
+  return {
+    what: isSelected ? absent : 'does not select NODES',
+    namesCause: !isSelected || !!suspect,
+    quote: quoteDaemonSet({ ...agent, namespace }, `pod on ${machine.name}`, 'none'),
+    step: {
+      text: isSelected
+        ? `Read the DaemonSet's tolerations and events for why.${suspect ? ` If it does not tolerate ${suspect.key}, add a toleration.` : ''}`
+        : `Compare its node selector and affinity with ${machine.name}'s labels.`,
+      command: sh`kubectl -n ${namespace} describe daemonset ${name}`,
+    },
+  };
+}
 
-function describe(absences: NonEmpty<Absence>, topology: Topology): Problem {
+function describe(
+  absences: NonEmpty<Reason & { name: string; machine: Machine }>,
+  topology: Topology,
+): Problem {
   const [{ what, step, machine, namesCause }] = absences;
   return {
     severity: 'error',
@@ -31,28 +90,9 @@ function describe(absences: NonEmpty<Absence>, topology: Topology): Problem {
     title: `${cniTitle(topology.network.cni)} ${what.replace('NODES', () => who(absences))}`,
     effect: 'New pods there may get no network, and routes to other nodes are no longer kept up.',
     evidence: absences.map(({ quote }) => quote),
-    fix: {
-      steps: [step],
-      confirm: showPods(machine, 'Its pod there is Running and ready.'),
-    },
-    links: [
-      {
-        nodes: absences.map((absence) => absence.name),
-        peers: 'all',
-        state: 'unknown',
-        reason: 'the CNI is not running',
-      },
-    ],
+    fix: { steps: [step], confirm: showPods(machine, 'Its pod there is Running and ready.') },
+    links: [{ nodes: namesOf(absences), peers: 'all', state: 'unknown', reason: 'the CNI is not running' }],
   };
-}
-
-function unplacedPods({ facts, machines, network }: Topology): Known<'pod'>[] {
-  const own = facts
-    .all('pod')
-    .filter((pod) => isUnplaced(pod) && network.agents.some((agent) => isPodOf(pod, agent)));
-  if (own.length === 0) return own;
-  const placed = new Set(machines.all.flatMap(({ pods }) => pods.map(({ name }) => name)));
-  return own.filter(({ name }) => !placed.has(name));
 }
 
 function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network, machines }: Topology): Problem {
@@ -64,7 +104,7 @@ function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network, machines }: 
     severity: 'error',
     nodes,
     affects: nodes,
-    title: `${cniTitle(network.cni)} ${pods.some(({ stuckOn = '' }) => CRASHED.test(stuckOn)) ? 'keeps crashing' : 'cannot pull its image'} on ${who(nodes) || count(pods.length, 'node')}`,
+    title: `${cniTitle(network.cni)} ${pods.some(hasCrashed) ? 'keeps crashing' : 'cannot pull its image'} on ${who(nodes) || count(pods.length, 'node')}`,
     effect: 'New pods there get no network.',
     evidence: pods.map((pod) =>
       quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)}`, 'not ready', pod.stuckOn ?? ''),
@@ -99,11 +139,8 @@ export const cniAgentNotRunning: Check = {
   showsLossOf: ['pod-range', 'cni-agent-start', 'cni-agent-ready', 'api-path'],
   explainedBy: ['apiserver-cert-missing-san'],
   run(topology, { byCause }) {
-    const {
-      network: { agents },
-      machines,
-      facts,
-    } = topology;
+    const { machines, facts } = topology;
+    const { agents } = topology.network;
     if (!isNonEmpty(agents)) return facts.wholeListing('daemonSet') ? NOT_APPLICABLE : needs(GET.daemonSets);
     const unplaced = unplacedPods(topology);
     const podsListed =
@@ -111,7 +148,7 @@ export const cniAgentNotRunning: Check = {
       agents.every(
         ({ namespace }) => facts.wholeListing('pod', namespace) ?? facts.wholeListing('pod', AGENT_PODS),
       );
-    const absences = machines.all.flatMap((machine): Absence[] => {
+    const absences = machines.all.flatMap((machine) => {
       if (isSilent(machine) || isStarting(machine)) return [];
       const [pod, node] = [agentPodOn(machine, agents), machines.nodeNamed(machine.name)];
       const why = pod
@@ -119,7 +156,7 @@ export const cniAgentNotRunning: Check = {
         : podsListed && node && missing(agents, node);
       return why ? [{ name: machine.name, machine, ...why }] : [];
     });
-    const failingSomewhere = unplaced.filter(({ stuckOn }) => STUCK.test(stuckOn ?? ''));
+    const failingSomewhere = unplaced.filter(isStuck);
     if (absences.length === 0 && isNonEmpty(failingSomewhere))
       return [crashingSomewhere(failingSomewhere, topology)];
     if (absences.length === 0 && !podsListed) return needs(GET.pods);

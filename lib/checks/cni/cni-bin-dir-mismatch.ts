@@ -1,31 +1,19 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { machineCheck, type Group, type OnMachine, type Words } from '@/lib/checks/machine-check';
 import { showPods } from '@/lib/fixes/nodes';
+import { restartRuntime } from '@/lib/fixes/runtime';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { runtimeSetting } from '@/lib/topology/cni/configs';
-import type { Topology } from '@/lib/topology/topology';
-import type { NonEmpty } from '@/lib/util/collections';
+import { pluginsOf, unfoundPluginsOn, USUAL_FOLDER, type Unfound } from '@/lib/topology/cni/plugins';
+import { filesIn } from '@/lib/topology/host';
+import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, list, who } from '@/lib/util/words';
-import {
-  findPlugins,
-  hasPluginEvidence,
-  pluginsOf,
-  unfoundPlugins,
-  USUAL_FOLDER,
-  type Unfound,
-} from './plugins';
 
-function align(unfound: Unfound, { facts }: Topology): FixStep[] {
-  const {
-    name: on,
-    machine,
-    plugins,
-    folders: [folder = ''],
-    elsewhere = USUAL_FOLDER,
-  } = unfound;
-  const setting = runtimeSetting(facts.host(on), 'cni-bin-dir');
+function align(unfound: OnMachine<Unfound>): FixStep[] {
+  const { name: on, machine, plugins, folders, elsewhere = USUAL_FOLDER } = unfound;
+  const [folder = ''] = folders;
+  const setting = runtimeSetting(machine.facts, 'cni-bin-dir');
   const runtime = setting?.area ?? (machine.node?.runtime?.startsWith('cri-o') ? 'crio' : 'containerd');
   // k3s writes its containerd config anew at every start, and the usual folder may hold other plugins.
   if (folder.includes('/rancher/') || elsewhere !== USUAL_FOLDER) {
@@ -49,41 +37,34 @@ function align(unfound: Unfound, { facts }: Topology): FixStep[] {
       on,
       command: sh`sudo cp -rn ${`${folder}/.`} ${elsewhere}`,
     },
-    {
-      text: `${change}, and restart it.`,
-      on,
-      command: sh`sudo systemctl restart ${runtime === 'cri-dockerd' ? 'cri-docker' : runtime}`,
-    },
+    { text: `${change}, and restart it.`, on, command: restartRuntime(runtime) },
   ];
 }
 
-function describe(group: NonEmpty<Unfound>, topology: Topology): Problem {
-  const [first] = group;
-  const { folders, elsewhere = USUAL_FOLDER } = first;
+function describe(group: Group<Unfound>): Words {
+  const [{ name, machine, folders, likely, elsewhere = USUAL_FOLDER }] = group;
   const plugins = pluginsOf(group);
-  const certain = group.some((unfound) => unfound.certain);
-  const place = certain
-    ? agree(plugins, 'is in', 'are in')
-    : `${agree(plugins, 'is', 'are')} normally put in`;
+  const place = `${agree(plugins, 'is', 'are')} ${likely ? 'normally put in' : 'in'}`;
   return {
-    severity: 'error',
-    nodes: group,
     title: `The runtime on ${who(group)} looks for CNI plugins in ${list(folders)}, but ${list(plugins)} ${place} ${elsewhere}`,
     effect: 'New pods there stay in ContainerCreating, except on the host network.',
-    settle: certain ? undefined : findPlugins(first, `See which folder has ${list(plugins)}.`),
+    settle: {
+      text: `See which folder has ${list(plugins)}.`,
+      on: name,
+      command: sh`sudo ls ${unique([...folders, USUAL_FOLDER])}`,
+    },
     compared: [
       { label: 'searched', value: list(folders), wrong: true },
       { label: 'installed in', value: elsewhere },
     ],
-    evidence: group.flatMap(({ quotes }) => quotes),
     fix: {
-      steps: onEach(group, (unfound) => align(unfound, topology)),
-      confirm: showPods(first.machine, 'The waiting pods start by themselves within a minute.'),
+      steps: onEach(group, align),
+      confirm: showPods(machine, 'The waiting pods start by themselves within a minute.'),
     },
   };
 }
 
-export const cniBinDirMismatch: Check = {
+export const cniBinDirMismatch = machineCheck({
   id: 'cni-bin-dir-mismatch',
   family: 'cni',
   title: 'CNI plugins in another folder',
@@ -93,11 +74,10 @@ export const cniBinDirMismatch: Check = {
   quietOn: ["k3s's and RKE2's own folders, when they have the plugins", 'Plugins that both folders have'],
   remedy: "Point the runtime's bin_dir at the folder that has the plugins.",
   breaks: ['cni-plugin'],
-  run(topology) {
-    const groups = unfoundPlugins(topology).filter(([{ elsewhere }]) => elsewhere);
-    return unlessUnseen(
-      groups.map((group) => describe(group, topology)),
-      hasPluginEvidence(topology),
-    );
+  look(machine, cluster) {
+    const unfound = unfoundPluginsOn(machine, cluster);
+    return unfound?.elsewhere ? unfound : undefined;
   },
-};
+  couldShow: ({ facts }) => filesIn(facts, USUAL_FOLDER),
+  describe,
+});

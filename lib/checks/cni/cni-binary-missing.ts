@@ -1,16 +1,15 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { machineCheck, type Group, type OnMachine, type Words } from '@/lib/checks/machine-check';
 import { chain } from '@/lib/fixes/commands';
 import { showPods } from '@/lib/fixes/nodes';
 import { onEach, restartAgent, restartKubelet } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { cniProfile } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { cniOfName } from '@/lib/topology/cni/configs';
+import { pluginsOf, unfoundPluginsOn, USUAL_FOLDER, type Unfound } from '@/lib/topology/cni/plugins';
+import { filesIn } from '@/lib/topology/host';
 import type { Topology } from '@/lib/topology/topology';
-import type { NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, list, who } from '@/lib/util/words';
-import { hasPluginEvidence, pluginsOf, unfoundPlugins, USUAL_FOLDER, type Unfound } from './plugins';
 
 const RELEASE = 'v1.6.2';
 const ARCHIVE = `https://github.com/containernetworking/plugins/releases/download/${RELEASE}/cni-plugins-linux-$arch-${RELEASE}.tgz`;
@@ -27,7 +26,7 @@ function installReferencePlugins(on: string, folder: string): FixStep {
   };
 }
 
-function install({ name, machine, plugins, folders }: Unfound, topology: Topology): FixStep[] {
+function install({ name, machine, plugins, folders }: OnMachine<Unfound>, topology: Topology): FixStep[] {
   if (folders.some((folder) => folder.includes('/rancher/')))
     return [
       restartKubelet(machine, topology.install, 'Restart k3s, which unpacks its plugins when it starts.'),
@@ -44,14 +43,11 @@ function install({ name, machine, plugins, folders }: Unfound, topology: Topolog
   ];
 }
 
-function describe(group: NonEmpty<Unfound>, topology: Topology): Problem {
+function describe(group: Group<Unfound>, topology: Topology): Words {
   const plugins = pluginsOf(group);
   return {
-    severity: 'error',
-    nodes: group,
     title: `The CNI ${agree(plugins, 'plugin', 'plugins')} ${list(plugins)} ${agree(plugins, 'is', 'are')} not installed on ${who(group)}`,
     effect: 'New pods there stay in ContainerCreating, except on the host network.',
-    evidence: group.flatMap(({ quotes }) => quotes),
     fix: {
       steps: onEach(group, (unfound) => install(unfound, topology)),
       confirm: showPods(group[0].machine, 'The waiting pods start by themselves within a minute.'),
@@ -59,7 +55,7 @@ function describe(group: NonEmpty<Unfound>, topology: Topology): Problem {
   };
 }
 
-export const cniBinaryMissing: Check = {
+export const cniBinaryMissing = machineCheck({
   id: 'cni-binary-missing',
   family: 'cni',
   title: 'CNI plugin not installed',
@@ -74,11 +70,10 @@ export const cniBinaryMissing: Check = {
   ],
   remedy: "Install the reference plugins, or restart the CNI's pod.",
   breaks: ['cni-plugin'],
-  run(topology) {
-    const groups = unfoundPlugins(topology).filter(([{ elsewhere }]) => !elsewhere);
-    return unlessUnseen(
-      groups.map((group) => describe(group, topology)),
-      hasPluginEvidence(topology),
-    );
+  look(machine, cluster) {
+    const unfound = unfoundPluginsOn(machine, cluster);
+    return unfound?.elsewhere ? undefined : unfound;
   },
-};
+  couldShow: ({ facts }) => filesIn(facts, USUAL_FOLDER),
+  describe,
+});

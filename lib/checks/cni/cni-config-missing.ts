@@ -1,6 +1,7 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
 import { onEach, restartAgent } from '@/lib/fixes/services';
+import { signsOfNoCni, uninitialised } from '@/lib/topology/cni/uninitialised';
 import { quoteHost } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { CONFIG_FOLDER, IS_CONFIG } from '@/lib/topology/cni/configs';
@@ -12,8 +13,6 @@ import { conditionOf, isOutdated, isStarting, lacksCniConfig } from '@/lib/topol
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { agree, list, who } from '@/lib/util/words';
-import { signsOfNoCni } from './cni-not-installed';
-import { uninitialised } from '@/lib/topology/cni/failures';
 
 /** What shows that a machine has no config: nothing, if it has one. Undefined when the evidence does not say. */
 function judge(machine: Machine, topology: Topology) {

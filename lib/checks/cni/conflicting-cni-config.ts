@@ -4,20 +4,29 @@ import { rebooting } from '@/lib/fixes/hosts';
 import { showPods } from '@/lib/fixes/nodes';
 import { saveAndRecreatePods } from '@/lib/fixes/pods';
 import { onEach } from '@/lib/fixes/services';
-import { quoteValue } from '@/lib/topology/quote';
+import { quoteDaemonSet } from '@/lib/topology/cni/absence';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { CONFIG_FOLDER } from '@/lib/topology/cni/configs';
-import { absentCnis } from '@/lib/topology/cni/deployment';
 import { deployedNetworks } from '@/lib/topology/cni/detect';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
+import { groupBy, isNonEmpty, sum } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { foreignConfigs, type Foreign } from './foreign-configs';
+import { foreignConfigs, type Foreign } from '@/lib/topology/cni/foreign-configs';
 
-function removal([{ machine, path, pattern }]: NonEmpty<Foreign>, cni: string): FixStep[] {
+function ownerOf({ cni, sample, config }: Foreign): string {
+  if (sample) return `${sample.runtimes.map((runtime) => `${runtime}'s`).join(' or ')} sample config`;
+  return cni ? `a config that ${cniTitle(cni)} left behind` : (config?.file ?? 'another config');
+}
+
+const pathOf = ({ config }: Foreign) => config && `${config.folder}/${config.file}`;
+
+function removal(trace: Foreign, cni: string): FixStep[] {
+  const { machine, sample } = trace;
+  const path = pathOf(trace);
+  const pattern = sample?.patterns.join(' or ') ?? `*${trace.cni}*`;
   const on = machine.name;
   const text = `Move ${path ? 'it' : `the file named ${pattern}`} out of the folder, so that ${cni}'s config comes first.`;
   return [
@@ -35,18 +44,18 @@ function otherConfigWins(topology: Topology): Problem[] {
   const { network } = topology;
   const foreign = foreignConfigs(topology);
   if (!isNonEmpty(foreign)) return [];
-  const [{ machine: first, owner }] = foreign;
-  const nodes = [...groupBy(foreign, ({ machine }) => machine)].map(([{ name }, traces]) => ({
+  const [first] = foreign;
+  const nodes = [...groupBy(foreign, ({ machine }) => machine.name)].map(([name, [trace]]) => ({
     name,
-    traces,
+    trace,
   }));
-  const isDeployed = network.cni !== 'unknown' && !absentCnis(topology)(network.cni);
+  const isDeployed = network.cni !== 'unknown' && !topology.isCniAbsent(network.cni);
   const cni = isDeployed ? cniTitle(network.cni) : 'your CNI';
   return [
     {
       severity: 'error',
       nodes,
-      title: `Pods on ${who(nodes)} take their network from ${owner}${isDeployed ? `, not from ${cni}` : ''}`,
+      title: `Pods on ${who(nodes)} take their network from ${ownerOf(first)}${isDeployed ? `, not from ${cni}` : ''}`,
       effect: 'They fail to start, or get addresses that no other node can reach.',
       settle: isDeployed
         ? undefined
@@ -55,21 +64,19 @@ function otherConfigWins(topology: Topology): Problem[] {
             command: 'kubectl get daemonsets -A',
           },
       compared: [
-        ...nodes.map(({ name, traces: [trace] }) => ({
+        ...nodes.map(({ name, trace }) => ({
           label: name,
-          value: trace.path ?? trace.owner,
+          value: pathOf(trace) ?? ownerOf(trace),
           wrong: true,
         })),
         { label: 'expected', value: `${cni}'s config` },
       ],
-      evidence: [
-        ...groupBy(foreign, ({ machine, quote }) => machine.name + quote.text + quote.subject).values(),
-      ].map(([{ quote }]) => quote),
+      evidence: foreign.map(({ quote }) => quote),
       fix: {
-        steps: onEach(nodes, ({ traces }) => removal(traces, cni)),
+        steps: onEach(nodes, ({ trace }) => removal(trace, cni)),
         warning: 'The pods there lose their network until they are recreated.',
         confirm: showPods(
-          first,
+          first.machine,
           `Its pods run, with addresses in ${list(network.pools.map(({ cidr }) => cidr)) || `${cni}'s range`}.`,
         ),
       },
@@ -87,7 +94,6 @@ function twoCnis(topology: Topology): Problem[] {
     const nodes = machines.all.filter(
       (machine) => agentPodOn(machine, agents) && agentPodOn(machine, network.agents),
     );
-    const both = [...network.agents, ...agents];
     // A listing without nodes shows it too, when the two have more pods than there are nodes, or equally many.
     const [own = 0, other = 0] = [network.agents, agents].map((sets) =>
       sum(sets.map(({ desired = 0 }) => desired)),
@@ -96,6 +102,8 @@ function twoCnis(topology: Topology): Problem[] {
     const mustMeet =
       own * other > 0 && (facts.wholeListing('node') ? own + other > machines.nodes.length : own === other);
     if (nodes.length === 0 && (isPlaced || !mustMeet)) return [];
+    const onAgents = (command: (namespace: string, name: string) => string) =>
+      chain(...agents.map(({ namespace = 'kube-system', name }) => command(namespace, name)));
     return [
       {
         subject: rival,
@@ -104,34 +112,22 @@ function twoCnis(topology: Topology): Problem[] {
         title: `Both ${cniTitle(network.cni)} and ${cniTitle(rival)} run on ${who(nodes) || 'the same nodes'}`,
         effect:
           'Each node uses whichever config sorts first, so pods can end up on two networks that do not reach each other.',
-        evidence: both.map(({ origin, namespace, name, desired }) =>
-          quoteValue(
-            origin,
-            `DaemonSet ${namespace ? `${namespace}/` : ''}${name}`,
-            'scheduled on',
-            `${desired ?? 'several'} nodes`,
-          ),
+        evidence: [...network.agents, ...agents].map((agent) =>
+          quoteDaemonSet(agent, 'scheduled on', `${agent.desired ?? 'several'} nodes`),
         ),
         fix: {
           steps: [
             {
               text: `Choose one. To keep ${cniTitle(network.cni)}, first save ${cniTitle(rival)}'s DaemonSet.`,
-              command: chain(
-                ...agents.map(
-                  ({ namespace = 'kube-system', name }) =>
-                    sh`kubectl -n ${namespace} get daemonset ${name} -o yaml >${`${name}.yaml`}`,
-                ),
+              command: onAgents(
+                (namespace, name) =>
+                  sh`kubectl -n ${namespace} get daemonset ${name} -o yaml >${`${name}.yaml`}`,
               ),
               backup: true,
             },
             {
               text: `Uninstall ${cniTitle(rival)} the way it was installed, or at least:`,
-              command: chain(
-                ...agents.map(
-                  ({ namespace = 'kube-system', name }) =>
-                    sh`kubectl -n ${namespace} delete daemonset ${name}`,
-                ),
-              ),
+              command: onAgents((namespace, name) => sh`kubectl -n ${namespace} delete daemonset ${name}`),
               harm: 'outage',
             },
             ...rebooting(machines.all, topology, {

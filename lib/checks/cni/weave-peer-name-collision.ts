@@ -1,29 +1,28 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { NOT_APPLICABLE, type Check, needs } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
 import { rebooting } from '@/lib/fixes/hosts';
 import { newMachineId } from '@/lib/fixes/nodes';
 import { onEach } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
+import { eventsOn } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
 import { quoteEvent } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
-import { isLater } from '@/lib/evidence/order';
 import { isByPlugin, programOf } from '@/lib/knowledge/programs';
-import type { Topology } from '@/lib/topology/topology';
+import { unlessEnded } from '@/lib/topology/standing';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 
 const SHOW_CONNECTIONS =
   'kubectl -n kube-system exec daemonset/weave-net -c weave -- /home/weave/weave --local status connections';
 
-const connectedSince = ({ origin, values }: Known<'event'>, { facts }: Topology) =>
-  facts
-    .all('event')
-    .some(
-      (later) =>
-        later.type === 'weave-connected' &&
-        later.subject === values?.remote &&
-        later.origin.host === origin.host &&
-        isLater(later.origin, origin),
+const collisionsOn = ({ facts }: Machine) =>
+  eventsOn(facts, 'weave-name-collision').flatMap((event) => {
+    const connections = eventsOn(facts, 'weave-connected').filter(
+      ({ subject }) => subject === event.values?.remote,
     );
+    return unlessEnded(event, connections) ?? [];
+  });
 
 /** Weave calls each peer after its host. */
 function peersIn({ origin, values }: Known<'event'>, { machines }: Topology): string[] {
@@ -43,16 +42,14 @@ export const weavePeerNameCollision: Check = {
   breaks: ['cni-agent-ready'],
   run(topology) {
     const { facts, network } = topology;
-    const events = facts
-      .all('event')
-      .filter((event) => event.type === 'weave-name-collision' && !connectedSince(event, topology));
-    if (events.length === 0)
-      return network.cni === 'weave'
-        ? unlessUnseen(
-            [],
-            facts.all('event').some(({ type }) => programOf(type) === 'weave' && !isByPlugin(type)),
-          )
-        : NOT_APPLICABLE;
+    const events = describedHosts(topology).flatMap(collisionsOn);
+    if (events.length === 0) {
+      if (network.cni !== 'weave') return NOT_APPLICABLE;
+      const wasHeard = facts
+        .all('event')
+        .some(({ type }) => programOf(type) === 'weave' && !isByPlugin(type));
+      return wasHeard ? [] : needs(GET.hostReports);
+    }
     const names = unique(events.flatMap((event) => peersIn(event, topology)));
     const nodes = names.map((name) => ({ name }));
     return [

@@ -1,15 +1,14 @@
-import type { Check } from '@/lib/checks/check';
+import { machineCheck } from '@/lib/checks/machine-check';
+import { repairKubelet } from '@/lib/fixes/kubelet';
 import { PUT_CONTAINERD_ON_SYSTEMD } from '@/lib/fixes/runtime';
-import { onEach } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { INSTALLERS } from '@/lib/knowledge/installers';
+import type { Install } from '@/lib/topology/install';
 import { kubeletSetting, type Runtime } from '@/lib/topology/kubelet';
-import type { Topology } from '@/lib/topology/topology';
+import type { Machine } from '@/lib/topology/machines';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { mismatchOn } from './cgroup-drivers';
-import { findFaults } from './faults';
-import { resume } from '@/lib/fixes/kubelet';
+import { mismatchOn } from '@/lib/topology/nodes/cgroup-drivers';
 
 const TO_SYSTEMD: Record<Runtime, FixStep[]> = {
   containerd: PUT_CONTAINERD_ON_SYSTEMD,
@@ -36,19 +35,19 @@ const FLAG_FILES = [
   '/etc/systemd/system/kubelet.service.d',
 ];
 
-function kubeletConfigOn(host: string, { facts, install }: Topology): string | undefined {
-  const quoted = kubeletSetting(facts.host(host), 'cgroup-driver')?.file;
+function kubeletConfigOn({ facts }: Machine, install: Install): string | undefined {
+  const quoted = kubeletSetting(facts, 'cgroup-driver')?.file;
   return (
-    kubeletSetting(facts.host(host), 'config')?.value ??
+    kubeletSetting(facts, 'config')?.value ??
     (quoted && /^\/.*\.ya?ml$/.test(quoted) ? quoted : install.profile.paths.kubeletConfig)
   );
 }
 
 const SHOW_KUBELET_FLAGS = 'systemctl cat kubelet; pgrep -a kubelet';
 
-function kubeletToSystemd(host: string, topology: Topology): FixStep[] {
-  const config = kubeletConfigOn(host, topology);
-  const { keepCgroupDriver } = topology.install.fixes;
+function kubeletToSystemd(machine: Machine, install: Install): FixStep[] {
+  const config = kubeletConfigOn(machine, install);
+  const { keepCgroupDriver } = install.fixes;
   const keepIt = keepCgroupDriver ? ` ${keepCgroupDriver}` : '';
   return [
     ...(config ? [] : [{ text: "Find the kubelet's --config.", command: SHOW_KUBELET_FLAGS }]),
@@ -65,7 +64,7 @@ const SHOW_DRIVER: Record<Runtime, string> = {
   crio: 'sudo crio config | grep cgroup_manager',
 };
 
-export const cgroupDriverMismatch: Check = {
+export const cgroupDriverMismatch = machineCheck({
   id: 'cgroup-driver-mismatch',
   family: 'nodes',
   title: 'Kubelet and runtime use different cgroup drivers',
@@ -80,42 +79,37 @@ export const cgroupDriverMismatch: Check = {
   ],
   remedy: 'Put both on systemd.',
   breaks: ['kubelet', 'cni-agent-ready'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      mismatchOn,
-      (group) => {
-        const [{ runtime, runtimeDriver, name }] = group;
-        const kubeletDriver = runtimeDriver === 'systemd' ? 'cgroupfs' : 'systemd';
-        const odd = runtimeDriver === 'systemd' ? 'kubelet' : runtime;
-        const config = kubeletConfigOn(name, topology) ?? USUAL_CONFIGS;
-        const showBoth = `${sh`sudo grep -s cgroupDriver ${config}`}; ${SHOW_DRIVER[runtime]}`;
-        const isLatent = group.every((fault) => fault.isLatent);
-        return {
-          severity: isLatent ? 'warning' : 'error',
-          title: `On ${who(group)} the kubelet uses the ${kubeletDriver} cgroup driver, and ${runtime} uses ${runtimeDriver}`,
-          effect:
-            odd === 'containerd'
-              ? 'On cgroup v2, pods there are killed and restarted every few minutes with no error of their own. On a master that includes etcd and the API server.'
-              : 'No pod starts there: the kubelet exits, or the runtime refuses every sandbox.',
-          settle: { text: "Compare the kubelet's driver with the runtime's.", on: name, command: showBoth },
-          compared: [
-            { label: 'kubelet', value: kubeletDriver, wrong: odd === 'kubelet' },
-            { label: runtime, value: runtimeDriver, wrong: odd !== 'kubelet' },
-          ],
-          fix: {
-            steps: onEach(group, ({ name: on, machine }) => [
-              ...(odd === 'kubelet' ? kubeletToSystemd(on, topology) : TO_SYSTEMD[odd]).map((step) => ({
-                ...step,
-                on,
-              })),
-              ...resume(machine, topology),
-            ]),
-            warning: 'Every container on that host is restarted. Drain it first if it runs pods.',
-            confirm: { text: 'Both say systemd, and restarts stop.', on: name, command: showBoth },
-          },
-        };
+  look(machine, cluster) {
+    const mismatch = mismatchOn(machine, cluster);
+    return mismatch && { ...mismatch, kind: `${mismatch.runtime} ${mismatch.runtimeDriver}` };
+  },
+  couldShow: ({ facts }) => kubeletSetting(facts, 'cgroup-driver'),
+  describe(group, topology) {
+    const [{ runtime, runtimeDriver, name, machine }] = group;
+    const kubeletDriver = runtimeDriver === 'systemd' ? 'cgroupfs' : 'systemd';
+    const odd = runtimeDriver === 'systemd' ? 'kubelet' : runtime;
+    const config = kubeletConfigOn(machine, topology.install) ?? USUAL_CONFIGS;
+    const showBoth = `${sh`sudo grep -s cgroupDriver ${config}`}; ${SHOW_DRIVER[runtime]}`;
+    const isLatent = group.every((fault) => fault.isLatent);
+    return {
+      severity: isLatent ? 'warning' : 'error',
+      title: `On ${who(group)} the kubelet uses the ${kubeletDriver} cgroup driver, and ${runtime} uses ${runtimeDriver}`,
+      effect:
+        odd === 'containerd'
+          ? 'On cgroup v2, pods there are killed and restarted every few minutes with no error of their own. On a master that includes etcd and the API server.'
+          : 'No pod starts there: the kubelet exits, or the runtime refuses every sandbox.',
+      settle: { text: "Compare the kubelet's driver with the runtime's.", on: name, command: showBoth },
+      compared: [
+        { label: 'kubelet', value: kubeletDriver, wrong: odd === 'kubelet' },
+        { label: runtime, value: runtimeDriver, wrong: odd !== 'kubelet' },
+      ],
+      fix: {
+        ...repairKubelet(group, topology, () =>
+          odd === 'kubelet' ? kubeletToSystemd(machine, topology.install) : TO_SYSTEMD[odd],
+        ),
+        warning: 'Every container on that host is restarted. Drain it first if it runs pods.',
+        confirm: { text: 'Both say systemd, and restarts stop.', on: name, command: showBoth },
       },
-      ({ facts }) => kubeletSetting(facts, 'cgroup-driver'),
-    ),
-};
+    };
+  },
+});

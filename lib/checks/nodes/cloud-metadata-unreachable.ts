@@ -1,4 +1,4 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
@@ -7,26 +7,36 @@ import { eventsOn, runs, settingOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 
-interface Failing {
-  name: string;
+interface Failing extends Fault {
+  kind: 'controller' | 'kubelet';
   failure: Known<'event'>;
 }
 
-const controllerExited = (facts: HostFacts) => eventsOn(facts, 'cloud-controller-exited').length > 0;
+function look(machine: Machine): Failing | undefined {
+  const { facts } = machine;
+  const failure = standing(facts, 'cloud-metadata-failed', 'kubelet-started');
+  if (!failure) return undefined;
+  const shown = { failure, quotes: [quoteEvent(failure)] };
+  if (eventsOn(facts, 'cloud-controller-exited').length > 0) return { ...shown, kind: 'controller' };
+  const exited = standing(facts, 'kubelet-exited', 'kubelet-started');
+  const isProvider = eventsOn(facts, 'cloud-provider-asked-metadata').length > 0;
+  const persists = exited ?? (failure.count > 1 && !runs(facts, 'kubelet')?.is);
+  return isProvider && persists && conditionOf(machine, 'Ready')?.status !== 'True'
+    ? { ...shown, kind: 'kubelet', likely: !exited }
+    : undefined;
+}
 
-function noConfigDrive({ facts }: Topology, name: string): Quote | undefined {
-  const [drive] = facts.host(name).on('configDrive');
+function noConfigDrive(facts: HostFacts): Quote | undefined {
+  const [drive] = facts.on('configDrive');
   if (drive) return drive.present ? undefined : quoteHost(drive.origin, 'No volume is labelled config-2.');
-  const [event] = eventsOn(facts.host(name), 'config-drive-missing');
+  const [event] = eventsOn(facts, 'config-drive-missing');
   return event && quoteEvent(event);
 }
 
-function attachConfigDrive({ facts }: Topology, on: string): FixStep[] {
-  const order = settingOn(facts.host(on), 'cloud', 'search-order')?.value;
+function attachConfigDrive({ facts, name: on }: Machine): FixStep[] {
+  const order = settingOn(facts, 'cloud', 'search-order')?.value;
   return [
     {
       text: "Only if neither will do, the server needs a config drive. Save an image of the server's disk first.",
@@ -52,32 +62,26 @@ function attachConfigDrive({ facts }: Topology, on: string): FixStep[] {
   ];
 }
 
-function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
-  const [{ name, failure }] = group;
+function describe(group: Group<Failing>): Words {
+  const [{ name, machine, failure, kind, likely }] = group;
   const address = failure.subject ?? '';
-  const noDrive = noConfigDrive(topology, name);
-  const provider = settingOn(topology.facts.host(name), 'kubelet', 'cloud-provider')?.value;
+  const noDrive = noConfigDrive(machine.facts);
+  const provider = settingOn(machine.facts, 'kubelet', 'cloud-provider')?.value;
   const isOpenStack = provider === 'openstack' || failure.values?.openstack !== undefined;
-  const exited = standing(topology.facts.host(name), 'kubelet-exited', 'kubelet-started');
-  const isController = controllerExited(topology.facts.host(name));
+  const isController = kind === 'controller';
   const loss = isController
     ? 'the cloud controller exits, and initialises no node'
-    : `the kubelet cannot name its Node${exited ? ', and exits' : ''}`;
+    : `the kubelet cannot name its Node${likely ? '' : ', and exits'}`;
   return {
-    severity: 'error',
-    nodes: group,
     affects: isController ? 'all' : undefined,
     title: `The cloud provider on ${who(group)} gets no answer from the metadata service${noDrive ? ', and finds no config drive' : ''}`,
     effect: `${address} is no real server: a cloud answers at that address to tell each machine its own name and id. Without those ${loss}. The fault lies between the machine and its cloud, not in Kubernetes.`,
-    settle:
-      exited || isController
-        ? undefined
-        : {
-            text: 'See whether it still fails.',
-            on: name,
-            command: 'sudo journalctl -u kubelet -n 30 --no-pager',
-          },
-    evidence: [...(noDrive ? [noDrive] : []), ...group.map((each) => quoteEvent(each.failure))],
+    settle: {
+      text: 'See whether it still fails.',
+      on: name,
+      command: 'sudo journalctl -u kubelet -n 30 --no-pager',
+    },
+    evidence: [...(noDrive ? [noDrive] : []), ...group.flatMap(({ quotes }) => quotes)],
     fix: {
       steps: [
         {
@@ -88,7 +92,7 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
         {
           text: "Or do without the cloud's volumes and balancers: take --cloud-provider and --cloud-config off the kubelet, and out of kubeadm's config.",
         },
-        ...(isOpenStack ? attachConfigDrive(topology, name) : []),
+        ...(isOpenStack ? attachConfigDrive(machine) : []),
       ],
       warning: isOpenStack ? 'A server that is created again starts with an empty disk.' : undefined,
       confirm: isController
@@ -98,19 +102,7 @@ function describe(group: NonEmpty<Failing>, topology: Topology): Problem {
   };
 }
 
-function failingOn(machine: Machine): Failing[] {
-  const { name } = machine;
-  const failure = standing(machine.facts, 'cloud-metadata-failed', 'kubelet-started');
-  const exited = standing(machine.facts, 'kubelet-exited', 'kubelet-started');
-  const isProvider = eventsOn(machine.facts, 'cloud-provider-asked-metadata').length > 0;
-  if (failure && controllerExited(machine.facts)) return [{ name, failure }];
-  const persists = exited ?? ((failure?.count ?? 0) > 1 && !runs(machine.facts, 'kubelet')?.is);
-  return failure && isProvider && persists && conditionOf(machine, 'Ready')?.status !== 'True'
-    ? [{ name, failure }]
-    : [];
-}
-
-export const cloudMetadataUnreachable: Check = {
+export const cloudMetadataUnreachable = machineCheck({
   id: 'cloud-metadata-unreachable',
   family: 'nodes',
   title: 'Cloud metadata unreachable',
@@ -121,13 +113,10 @@ export const cloudMetadataUnreachable: Check = {
   quietOn: ['One failed try before a start that succeeds', 'Other programs that ask that address'],
   remedy: 'Attach a config drive, clear the way to the address, or drop the provider.',
   breaks: ['kubelet'],
-  run(topology) {
-    const { facts } = topology;
-    const failing = describedHosts(topology).flatMap((machine) => failingOn(machine));
-    if (isNonEmpty(failing)) return [describe(failing, topology)];
-    const usesCloud =
-      facts.all('setting').some(({ name, value }) => name === 'cloud-provider' && value !== '') ||
-      facts.all('event').some(({ type }) => type === 'cloud-metadata-failed');
-    return usesCloud ? [] : NOT_APPLICABLE;
-  },
-};
+  look,
+  couldShow: ({ facts }) =>
+    facts.on('setting').some(({ name, value }) => name === 'cloud-provider' && value !== '') ||
+    eventsOn(facts, 'cloud-metadata-failed').length > 0,
+  needs: null,
+  describe,
+});

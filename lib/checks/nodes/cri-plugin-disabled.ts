@@ -1,13 +1,36 @@
-import type { Check } from '@/lib/checks/check';
+import { machineCheck, type Fault } from '@/lib/checks/machine-check';
+import { repairKubelet } from '@/lib/fixes/kubelet';
 import { USE_CONTAINERD_DEFAULTS } from '@/lib/fixes/runtime';
-import { onEach } from '@/lib/fixes/services';
 import { settingOn } from '@/lib/topology/host';
+import { runtimeOn } from '@/lib/topology/kubelet';
+import { runsDespite } from '@/lib/topology/kubelet-state';
+import type { Machine } from '@/lib/topology/machines';
+import { criOn } from '@/lib/topology/nodes/cri';
+import { quoteEvent, quoteStated } from '@/lib/topology/quote';
+import { isReadySince } from '@/lib/topology/standing';
+import { isAtLeast } from '@/lib/util/version';
 import { who } from '@/lib/util/words';
-import { disabledPluginOn } from './cri';
-import { findFaults } from './faults';
-import { resume } from '@/lib/fixes/kubelet';
 
-export const criPluginDisabled: Check = {
+function look(machine: Machine): Fault | undefined {
+  const { version, plugins, hasV1, isDisabled, error } = criOn(machine);
+  const said = error ? [quoteEvent(error)] : [];
+  if (isDisabled && plugins) {
+    const isItsRuntime = error ?? runtimeOn(machine);
+    // A kubelet that was already up stays up when containerd comes back without the plugin.
+    const isReported = isItsRuntime && plugins.origin.time !== null && !isReadySince(machine, plugins.origin);
+    if (!error && !isReported && runsDespite(machine, plugins.origin)) return undefined;
+    return { quotes: [quoteStated('disabled_plugins', plugins), ...said], likely: !isItsRuntime };
+  }
+  if (!error || isDisabled === false) return undefined;
+  // Every containerd before 2.0 has v1alpha2. Before a first join, Docker's packaging is by far the likelier cause.
+  const lacksAlpha = error.values?.alpha && !isAtLeast(version?.value, '2.0');
+  const isLikely = lacksAlpha || (!error.values?.alpha && (hasV1 ?? !error.values?.kubelet));
+  return isLikely
+    ? { quotes: [...said, ...(version ? [quoteStated('containerd', version)] : [])], likely: true }
+    : undefined;
+}
+
+export const criPluginDisabled = machineCheck({
   id: 'cri-plugin-disabled',
   family: 'nodes',
   title: "containerd's CRI plugin is off",
@@ -21,31 +44,23 @@ export const criPluginDisabled: Check = {
   ],
   remedy: 'Enable the plugin and restart containerd.',
   breaks: ['kubelet'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      disabledPluginOn,
-      (group) => ({
-        severity: 'error',
-        title: `containerd's CRI plugin is switched off on ${who(group)}`,
-        effect: 'containerd runs, but neither kubeadm nor the kubelet can use it, so no pod starts there.',
-        settle: {
-          text: 'See whether cri is listed. If it is not, a containerd older than 1.6 gives the same error.',
-          on: group[0].name,
-          command: 'grep disabled_plugins /etc/containerd/config.toml; containerd --version',
-        },
-        fix: {
-          steps: onEach(group, ({ name: on, machine }) => [
-            { ...USE_CONTAINERD_DEFAULTS, on },
-            ...resume(machine, topology),
-          ]),
-          confirm: {
-            text: 'The cri plugin is listed as ok.',
-            on: group[0].name,
-            command: 'sudo ctr plugins ls | grep cri',
-          },
-        },
-      }),
-      ({ facts }) => settingOn(facts, 'containerd', 'disabled-plugins'),
-    ),
-};
+  look,
+  couldShow: ({ facts }) => settingOn(facts, 'containerd', 'disabled-plugins'),
+  describe: (group, topology) => ({
+    title: `containerd's CRI plugin is switched off on ${who(group)}`,
+    effect: 'containerd runs, but neither kubeadm nor the kubelet can use it, so no pod starts there.',
+    settle: {
+      text: 'See whether cri is listed. If it is not, a containerd older than 1.6 gives the same error.',
+      on: group[0].name,
+      command: 'grep disabled_plugins /etc/containerd/config.toml; containerd --version',
+    },
+    fix: {
+      ...repairKubelet(group, topology, () => [USE_CONTAINERD_DEFAULTS]),
+      confirm: {
+        text: 'The cri plugin is listed as ok.',
+        on: group[0].name,
+        command: 'sudo ctr plugins ls | grep cri',
+      },
+    },
+  }),
+});

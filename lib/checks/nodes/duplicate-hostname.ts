@@ -1,5 +1,5 @@
-import type { Check, Problem } from '@/lib/checks/check';
-import { unlessUnseen } from '@/lib/checks/hosts';
+import { type Check, type Problem, needs } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
 import { quoteEvent, quoteHost, quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -38,8 +38,7 @@ function againstItsNode({ name, facts, node }: Machine): { quotes: Quote[]; byId
   return { quotes, byId: byId && Boolean(rival) };
 }
 
-function clashOn(machine: Machine, topology: Topology): Clash[] {
-  const { facts, machines } = topology;
+function clashOn(machine: Machine, { facts, machines }: Topology): Clash[] {
   const { name } = machine;
   const other = againstItsNode(machine);
   const refused = standing(machine.facts, ['kubeadm-node-exists'], ['join-completed']);
@@ -53,15 +52,9 @@ function clashOn(machine: Machine, topology: Topology): Clash[] {
   // After a join there are two machines, so one Node cannot be all.
   const isAlone =
     machine.node && machines.nodes.length === 1 && isMaster(machine) && facts.wholeListing('node');
-  return joined?.type === 'join-completed' && isAlone
-    ? [
-        {
-          name,
-          quotes: [quoteEvent(joined), quoteValue(machine.origin, 'The only Node', 'name', name)],
-          certain: false,
-        },
-      ]
-    : [];
+  if (joined?.type !== 'join-completed' || !isAlone) return [];
+  const onlyNode = quoteValue(machine.origin, 'The only Node', 'name', name);
+  return [{ name, quotes: [quoteEvent(joined), onlyNode], certain: false }];
 }
 
 const rename = ({ install }: Topology): FixStep[] => [
@@ -126,6 +119,7 @@ export const duplicateHostname: Check = {
     const problems = [...groupBy(clashes, ({ name }) => name)].map(([name, alike]) =>
       describe(alike, name, topology),
     );
-    return unlessUnseen(problems, hosts.filter(({ facts }) => facts.on('host').length > 0).length > 1);
+    const canCompare = hosts.filter(({ facts }) => facts.on('host').length > 0).length > 1;
+    return problems.length > 0 || canCompare ? problems : needs(GET.hostReports);
   },
 };

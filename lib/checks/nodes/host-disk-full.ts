@@ -1,15 +1,88 @@
-import type { Check } from '@/lib/checks/check';
+import type { Known } from '@/lib/evidence/known';
+import { isLater, isSince } from '@/lib/evidence/order';
 import { onEach } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { crictlOf } from '@/lib/knowledge/installers/installer';
 import { runtimeOn } from '@/lib/topology/kubelet';
+import { type Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import { quoteCondition, quoteEvent, quoteHost, quoteNode, type Quote } from '@/lib/topology/quote';
+import { standing } from '@/lib/topology/standing';
+import type { Topology, ClusterView } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { findFaults } from './faults';
-import type { OnMachine } from '@/lib/checks/machine-check';
-import { fullDiskOn, type FullDisk } from './full-disks';
+import { type OnMachine, machineCheck, type Fault } from '@/lib/checks/machine-check';
+
+interface FullDisk extends Fault {
+  mount?: string;
+  lacksInodes: boolean;
+}
+
+const FOLDERS = ['kubelet', 'containerd', 'containers', 'docker', 'etcd', 'rancher'].map(
+  (name) => `/var/lib/${name}`,
+);
+const TAINT = 'node.kubernetes.io/disk-pressure';
+/** The kubelet evicts above 90 percent of space and 95 of inodes; k3s and RKE2 above 95 of either. */
+const [EVICTS_ABOVE, FULL_FROM] = [90, 96];
+/** Below this, not even the stricter limit for images is near. */
+const ROOMY_BELOW = 85;
+
+/** The filesystems under the folders of the kubelet, the runtime and etcd. */
+function clusterDisks(disks: Known<'disk'>[]): Known<'disk'>[] {
+  const deepestFirst = disks.toSorted((a, b) => b.mount.length - a.mount.length);
+  const under = (folder: string) =>
+    disks.find(({ holds }) => holds === folder) ??
+    deepestFirst.find(({ mount }) => `${folder}/`.startsWith(mount.replace(/\/?$/, '/')));
+  return unique(FOLDERS.flatMap((folder) => under(folder) ?? []));
+}
+
+function reportedBy(machine: Machine): Quote[] {
+  const { node } = machine;
+  if (!node) return [];
+  const condition = conditionOf(machine, 'DiskPressure');
+  if (condition) return condition.status === 'True' ? [quoteCondition({ ...machine, node }, condition)] : [];
+  return node.taints?.some(({ key }) => key === TAINT)
+    ? [quoteNode({ ...machine, node }, 'taints', 'spec.taints', TAINT)]
+    : [];
+}
+
+function loggedOn(machine: Machine, disks: Known<'disk'>[]): Quote[] {
+  const isCalm = conditionOf(machine, 'DiskPressure')?.status === 'False';
+  const events = [
+    standing(machine.facts, ['disk-write-failed'], ['join-completed', 'kubeadm-initialised']),
+    standing(machine.facts, ['disk-pressure'], ['disk-pressure-ended']),
+  ];
+  return events.flatMap((event) => {
+    if (!event) return [];
+    const hasRoom = ({ origin, usedPercent = 100, inodesUsedPercent = 0 }: Known<'disk'>) =>
+      isSince(origin, event.origin) && Math.max(usedPercent, inodesUsedPercent) < ROOMY_BELOW;
+    const isCalmSince = isCalm && event.type === 'disk-pressure' && !isLater(event.origin, machine.origin);
+    return isCalmSince || (disks.length > 0 && disks.every(hasRoom)) ? [] : quoteEvent(event);
+  });
+}
+
+function look(machine: Machine, { install }: ClusterView): FullDisk | undefined {
+  const disks = clusterDisks(machine.facts.on('disk'));
+  const said = [...reportedBy(machine), ...loggedOn(machine, disks)];
+  const isLenient =
+    install.profile.traits.evictsLate || conditionOf(machine, 'DiskPressure')?.status === 'False';
+  const limit = said.length > 0 ? ROOMY_BELOW : isLenient ? FULL_FROM : EVICTS_ABOVE + 1;
+  const full = disks.filter(
+    ({ usedPercent = 0, inodesUsedPercent = 0 }) => usedPercent >= limit || inodesUsedPercent >= FULL_FROM,
+  );
+  if (said.length + full.length === 0) return undefined;
+  const shown = full.map(({ origin, mount, usedPercent = 0, inodesUsedPercent = 0 }) => {
+    const use = usedPercent >= limit ? `${usedPercent}% of its space` : `${inodesUsedPercent}% of its inodes`;
+    return quoteHost(origin, `${mount}: ${use} is used`, use);
+  });
+  const [first] = full;
+  return {
+    quotes: [...shown, ...said],
+    mount: first?.mount,
+    lacksInodes: first !== undefined && (first.usedPercent ?? 0) < limit,
+  };
+}
 
 const foldersOf = ({ install }: Topology) => [
   '/var/lib/kubelet',
@@ -51,7 +124,7 @@ function freeSpace(
   ];
 }
 
-export const hostDiskFull: Check = {
+export const hostDiskFull = machineCheck({
   id: 'host-disk-full',
   family: 'nodes',
   title: 'Disk full',
@@ -66,30 +139,24 @@ export const hostDiskFull: Check = {
   ],
   remedy: 'Free space, or grow the disk.',
   breaks: ['kubelet', 'etcd-member', 'cni-agent-ready'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      fullDiskOn,
-      (group) => {
-        const [{ name, mount }] = group;
-        const lack = group.every(({ lacksInodes }) => lacksInodes) ? 'inodes' : 'disk';
-        return {
-          severity: 'error',
-          title: `${who(group)} ${agree(group, 'is', 'are')} running out of ${lack}${mount && group.length === 1 ? ` on ${mount}` : ''}`,
-          effect:
-            'The kubelet evicts pods there and takes no new ones. With no room at all, the runtime and etcd stop too.',
-          fix: {
-            steps: onEach(group, (disk) => freeSpace(disk, topology)),
-            warning:
-              'Deleted images are pulled again when needed. On a host with no registry, they are gone.',
-            confirm: {
-              text: 'Use is below 85%. DiskPressure turns False about five minutes later.',
-              on: name,
-              command: sh`df -h ${mount ?? foldersOf(topology)}`,
-            },
-          },
-        };
+  look,
+  couldShow: (machine) => conditionOf(machine, 'DiskPressure') ?? machine.facts.on('disk')[0],
+  describe(group, topology) {
+    const [{ name, mount }] = group;
+    const lack = group.every(({ lacksInodes }) => lacksInodes) ? 'inodes' : 'disk';
+    return {
+      title: `${who(group)} ${agree(group, 'is', 'are')} running out of ${lack}${mount && group.length === 1 ? ` on ${mount}` : ''}`,
+      effect:
+        'The kubelet evicts pods there and takes no new ones. With no room at all, the runtime and etcd stop too.',
+      fix: {
+        steps: onEach(group, (disk) => freeSpace(disk, topology)),
+        warning: 'Deleted images are pulled again when needed. On a host with no registry, they are gone.',
+        confirm: {
+          text: 'Use is below 85%. DiskPressure turns False about five minutes later.',
+          on: name,
+          command: sh`df -h ${mount ?? foldersOf(topology)}`,
+        },
       },
-      (machine) => conditionOf(machine, 'DiskPressure') ?? machine.facts.on('disk')[0],
-    ),
-};
+    };
+  },
+});

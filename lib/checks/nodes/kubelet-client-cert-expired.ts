@@ -1,4 +1,4 @@
-import type { Check } from '@/lib/checks/check';
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
@@ -11,25 +11,21 @@ import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { clockOf, isPast } from './clocks';
-import { findFaults } from './faults';
-import type { Fault } from '@/lib/checks/machine-check';
+import { clockOf, isPast } from '@/lib/topology/nodes/clocks';
+import { type Fault, machineCheck } from '@/lib/checks/machine-check';
 import { hasRecovered, startFailure } from '@/lib/topology/kubelet-state';
 
 /** Not the API server's certificate for calling kubelets, nor the dated files of earlier rotations. */
 const OWN_CERTIFICATE =
   /kubelet-client-current\.pem$|(?:^|\/)(?:kubelet-client\.crt|client-kubelet\.crt|kubelet\.conf)$|^system:node:/;
 
-const certificatesOn = ({ facts }: Topology, host: string) =>
-  facts
-    .host(host)
-    .on('certificate')
-    .filter(({ name, notAfter }) => notAfter && OWN_CERTIFICATE.test(name));
+const certificatesOn = (facts: HostFacts) =>
+  facts.on('certificate').filter(({ name, notAfter }) => notAfter && OWN_CERTIFICATE.test(name));
 
 /** `hasExpired` is undefined when the evidence does not give the host's time. */
-function datedOn(name: string, topology: Topology) {
-  const now = clockOf(topology.facts.host(name));
-  return certificatesOn(topology, name).map(({ origin, name: file, notAfter = '' }) => ({
+function datedOn(facts: HostFacts) {
+  const now = clockOf(facts);
+  return certificatesOn(facts).map(({ origin, name: file, notAfter = '' }) => ({
     origin,
     hasExpired: now && isPast(now, notAfter),
     quote: quoteHost(origin, `${file}: valid until ${notAfter}`, notAfter),
@@ -46,8 +42,8 @@ function complaintOn(machine: Machine): Known<'event'> | undefined {
   return isOver ? undefined : said;
 }
 
-function expiredOn(machine: Machine, topology: Topology): Fault | undefined {
-  const dated = datedOn(machine.name, topology);
+function look(machine: Machine): Fault | undefined {
+  const dated = datedOn(machine.facts);
   const expired = dated.filter(({ hasExpired, origin }) => hasExpired && !isReadySince(machine, origin));
   const valid = dated.filter(({ hasExpired }) => hasExpired === false);
   const said = complaintOn(machine);
@@ -70,7 +66,7 @@ function renew(machine: Machine, { install, machines }: Topology): FixStep[] {
   return install.fixes.renewKubeletCertificate({ on: machine.name, master: master?.name, restart });
 }
 
-export const kubeletClientCertExpired: Check = {
+export const kubeletClientCertExpired = machineCheck({
   id: 'kubelet-client-cert-expired',
   family: 'nodes',
   title: "Kubelet's certificate expired",
@@ -86,25 +82,20 @@ export const kubeletClientCertExpired: Check = {
   remedy: 'Regenerate kubelet.conf.',
   breaks: ['kubelet'],
   explainedBy: ['clock-skew', 'control-plane-certs-expired'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      expiredOn,
-      (group) => ({
-        severity: 'error',
-        title: `The kubelet's client certificate has expired on ${who(group)}`,
-        effect:
-          'The API server no longer accepts that kubelet, and it exits at its next start. The missing bootstrap-kubelet.conf is only its fallback, and kubeadm certs renew does not renew this one.',
-        settle: {
-          text: "Compare the certificate's end with the date.",
-          on: group[0].name,
-          command: sh`sudo openssl x509 -noout -enddate -in ${topology.install.profile.paths.kubeletCertificate ?? KUBELET_CERTIFICATE}; date -u`,
-        },
-        fix: {
-          steps: onEach(group, ({ machine }) => renew(machine, topology)),
-          confirm: { text: 'The node is Ready.', command: sh`kubectl get node ${group[0].name}` },
-        },
-      }),
-      ({ name }) => certificatesOn(topology, name).length > 0,
-    ),
-};
+  look,
+  couldShow: ({ facts }) => certificatesOn(facts).length > 0,
+  describe: (group, topology) => ({
+    title: `The kubelet's client certificate has expired on ${who(group)}`,
+    effect:
+      'The API server no longer accepts that kubelet, and it exits at its next start. The missing bootstrap-kubelet.conf is only its fallback, and kubeadm certs renew does not renew this one.',
+    settle: {
+      text: "Compare the certificate's end with the date.",
+      on: group[0].name,
+      command: sh`sudo openssl x509 -noout -enddate -in ${topology.install.profile.paths.kubeletCertificate ?? KUBELET_CERTIFICATE}; date -u`,
+    },
+    fix: {
+      steps: onEach(group, ({ machine }) => renew(machine, topology)),
+      confirm: { text: 'The node is Ready.', command: sh`kubectl get node ${group[0].name}` },
+    },
+  }),
+});

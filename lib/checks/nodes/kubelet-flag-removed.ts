@@ -1,5 +1,4 @@
-import type { Check } from '@/lib/checks/check';
-import { onEach } from '@/lib/fixes/services';
+import { repairKubelet } from '@/lib/fixes/kubelet';
 import { quoteEvent, quoteHost, quoteStated } from '@/lib/topology/quote';
 import { REMOVED_KUBELET_FLAGS } from '@/lib/evidence/kubelet-flags';
 import type { FixStep } from '@/lib/knowledge/fix';
@@ -10,9 +9,7 @@ import { unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { isAtLeast } from '@/lib/util/version';
 import { agree, list, who } from '@/lib/util/words';
-import { findFaults } from './faults';
-import type { Fault, OnMachine } from '@/lib/checks/machine-check';
-import { resume, staysUp } from '@/lib/fixes/kubelet';
+import { type Fault, machineCheck } from '@/lib/checks/machine-check';
 import { runsDespite, startFailure } from '@/lib/topology/kubelet-state';
 
 interface Rejected extends Fault {
@@ -38,14 +35,14 @@ function complaintOn(machine: Machine) {
   return event && wasKubelets ? { event, flag } : undefined;
 }
 
-function rejectedOn(machine: Machine, topology: Topology): Rejected | undefined {
+function look(machine: Machine): Rejected | undefined {
   const complaint = complaintOn(machine);
   const version = kubeletVersionOn(machine);
   const given = machine.facts.on('setting').filter(({ area, name, origin, running }) => {
     const removedIn = area === 'kubelet' ? REMOVED_KUBELET_FLAGS.get(name) : undefined;
     if (!removedIn || running) return false;
     if (name === complaint?.flag) return true;
-    return isAtLeast(version?.value, removedIn) && !runsDespite(topology, machine, origin);
+    return isAtLeast(version?.value, removedIn) && !runsDespite(machine, origin);
   });
   const flags = unique([...(complaint ? [complaint.flag] : []), ...given.map(({ name }) => name)]);
   if (flags.length === 0) return undefined;
@@ -61,21 +58,19 @@ function rejectedOn(machine: Machine, topology: Topology): Rejected | undefined 
   };
 }
 
-function remove({ name: on, flags, files }: OnMachine<Rejected>, { install }: Topology): FixStep {
+function remove({ flags, files }: Rejected, { install }: Topology): FixStep {
   const { kubeletFlags } = install.profile.paths;
   if (files.length > 0 && !kubeletFlags && files.every((file) => /\.env$|\/kubelet$/.test(file))) {
     const script = `s/ ?--(${flags.join('|')})([= ][^ "-][^ "]*)?([ "]|$)/\\3/`;
     const repeated = `:again; ${script}; t again`;
     return {
       text: `Delete ${agree(flags, 'it', 'them')} from ${list(files)}.`,
-      on,
       command: sh`sudo sed -i.bak -E ${repeated} ${files}`,
     };
   }
   const places = kubeletFlags ?? FLAG_FILES;
   return {
     text: 'Find where it is passed, and delete it there. After editing a unit, run systemctl daemon-reload.',
-    on,
     command: sh`sudo grep -rsnE ${flags.join('|')} ${files.length > 0 ? files : places}`,
   };
 }
@@ -84,7 +79,7 @@ const LEAVE_DOCKERSHIM: FixStep = {
   text: 'From 1.24 the kubelet cannot drive Docker itself. If this host still runs pods in Docker, also point --container-runtime-endpoint at containerd or cri-dockerd.',
 };
 
-export const kubeletFlagRemoved: Check = {
+export const kubeletFlagRemoved = machineCheck({
   id: 'kubelet-flag-removed',
   family: 'nodes',
   title: 'Kubelet flag that no longer exists',
@@ -94,28 +89,19 @@ export const kubeletFlagRemoved: Check = {
   quietOn: ['Deprecation notices', 'The same flag under an older kubelet'],
   remedy: 'Remove the flag.',
   breaks: ['kubelet'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      rejectedOn,
-      (group) => {
-        const [{ flags, machine }] = group;
-        const releases = unique(flags.flatMap((flag) => REMOVED_KUBELET_FLAGS.get(flag) ?? []));
-        const removal = releases.length > 0 ? ` (removed in ${list(releases)})` : '';
-        return {
-          severity: 'error',
-          title: `The kubelet on ${who(group)} is given ${list(flags.map((flag) => `--${flag}`))}, which it does not take${removal}`,
-          effect: 'It prints its usage and exits at every start, so the node is NotReady or cannot join.',
-          fix: {
-            steps: onEach(group, (fault) => [
-              remove(fault, topology),
-              ...(releases.includes('1.24') ? [LEAVE_DOCKERSHIM] : []),
-              ...resume(fault.machine, topology),
-            ]),
-            confirm: staysUp(machine, topology),
-          },
-        };
-      },
-      (machine) => machine.host && kubeletVersionOn(machine),
-    ),
-};
+  look,
+  couldShow: (machine) => machine.host && kubeletVersionOn(machine),
+  describe(group, topology) {
+    const [{ flags }] = group;
+    const releases = unique(flags.flatMap((flag) => REMOVED_KUBELET_FLAGS.get(flag) ?? []));
+    const removal = releases.length > 0 ? ` (removed in ${list(releases)})` : '';
+    return {
+      title: `The kubelet on ${who(group)} is given ${list(flags.map((flag) => `--${flag}`))}, which it does not take${removal}`,
+      effect: 'It prints its usage and exits at every start, so the node is NotReady or cannot join.',
+      fix: repairKubelet(group, topology, (fault) => [
+        remove(fault, topology),
+        ...(releases.includes('1.24') ? [LEAVE_DOCKERSHIM] : []),
+      ]),
+    };
+  },
+});

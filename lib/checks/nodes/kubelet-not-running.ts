@@ -1,54 +1,29 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { machineCheck, type OnMachine } from '@/lib/checks/machine-check';
 import { onEach, readKubeletLog, restartKubelet, showKubeletState } from '@/lib/fixes/services';
+import type { FixStep } from '@/lib/knowledge/fix';
+import type { Install } from '@/lib/topology/install';
 import { kubeletUnit } from '@/lib/topology/kubelet';
-import { unlessUnseen } from '@/lib/checks/hosts';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { stateQuotes, stoppedOn, type Stopped } from '@/lib/topology/kubelet-state';
 
-function describe(group: NonEmpty<Stopped>, { install }: Topology): Problem {
-  const [{ exits, machine: first }] = group;
-  const steps = onEach(group, ({ machine, disabled, saidWhy }) => [
-    ...(exits
-      ? [
-          readKubeletLog(
-            machine,
-            install,
-            saidWhy
-              ? 'Repair what its last message names. The lines before that may say more.'
-              : 'Read why it exits.',
-          ),
-        ]
-      : []),
-    restartKubelet(machine, install, exits ? 'Then start it again.' : 'Start it.'),
-    ...(disabled
-      ? [
-          {
-            text: 'Have it start at boot.',
-            on: machine.name,
-            command: sh`sudo systemctl enable ${kubeletUnit(machine, install)}`,
-          },
-        ]
-      : []),
-  ]);
-  return {
-    severity: 'error',
-    namesCause: group.every(({ inactive, saidWhy }) => inactive || saidWhy),
-    nodes: group,
-    title: `The kubelet on ${who(group)} ${exits ? 'keeps exiting' : 'is stopped'}`,
-    effect:
-      'Nothing starts or restarts pods there. A registered node turns NotReady, and its pods are evicted after five minutes.',
-    evidence: group.flatMap(({ quotes }) => quotes),
-    fix: {
-      steps,
-      confirm: showKubeletState(first, install, 'It is still active half a minute later.'),
-    },
+function start({ machine, exits, disabled, saidWhy }: OnMachine<Stopped>, install: Install): FixStep[] {
+  const read = saidWhy
+    ? 'Repair what its last message names. The lines before that may say more.'
+    : 'Read why it exits.';
+  const enable = {
+    text: 'Have it start at boot.',
+    on: machine.name,
+    command: sh`sudo systemctl enable ${kubeletUnit(machine, install)}`,
   };
+  return [
+    ...(exits ? [readKubeletLog(machine, install, read)] : []),
+    restartKubelet(machine, install, exits ? 'Then start it again.' : 'Start it.'),
+    ...(disabled ? [enable] : []),
+  ];
 }
 
-export const kubeletNotRunning: Check = {
+export const kubeletNotRunning = machineCheck({
   id: 'kubelet-not-running',
   family: 'nodes',
   title: 'Kubelet not running',
@@ -61,15 +36,19 @@ export const kubeletNotRunning: Check = {
   symptom: true,
   breaks: ['kubelet', 'underlay'],
   showsLossOf: ['kubelet', 'registration'],
-  run(topology, { byCause }) {
-    const hosts = describedHosts(topology);
-    const stopped = byCause(hosts.flatMap((machine) => stoppedOn(machine, topology)));
-    const problems = stopped.flatMap((group) =>
-      [...groupBy(group, ({ exits }) => exits).values()].map((alike) => describe(alike, topology)),
-    );
-    return unlessUnseen(
-      problems,
-      hosts.some(({ name }) => stateQuotes(topology, name)),
-    );
+  look(machine, { install }) {
+    const stopped = stoppedOn(machine, install);
+    return stopped && { ...stopped, kind: stopped.exits ? 'keeps exiting' : 'is stopped' };
   },
-};
+  couldShow: ({ facts }) => stateQuotes(facts),
+  describe: (group, { install }) => ({
+    namesCause: group.every(({ inactive, saidWhy }) => inactive || saidWhy),
+    title: `The kubelet on ${who(group)} ${group[0].kind}`,
+    effect:
+      'Nothing starts or restarts pods there. A registered node turns NotReady, and its pods are evicted after five minutes.',
+    fix: {
+      steps: onEach(group, (stopped) => start(stopped, install)),
+      confirm: showKubeletState(group[0].machine, install, 'It is still active half a minute later.'),
+    },
+  }),
+});

@@ -1,6 +1,7 @@
-import type { Check, Problem } from '@/lib/checks/check';
+import { type Check, type Problem, needs } from '@/lib/checks/check';
+import { GET } from '@/lib/fixes/commands';
+import { restartRuntime } from '@/lib/fixes/runtime';
 import { onEach, restartAgent, restartKubelet } from '@/lib/fixes/services';
-import { unlessUnseen } from '@/lib/checks/hosts';
 import { quoteHost } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Holder, Spread } from '@/lib/topology/comparison';
@@ -40,13 +41,7 @@ function align(
     ];
   }
   if (group === 'Runtime')
-    return [
-      {
-        ...edit,
-        text: `${edit.text} Then restart containerd.`,
-        command: 'sudo systemctl restart containerd',
-      },
-    ];
+    return [{ on, text: `${edit.text} Then restart containerd.`, command: restartRuntime('containerd') }];
   if (group === 'Kubelet') return [edit, restartKubelet(machine, topology.install, 'Restart the kubelet.')];
   return [
     restartAgent(machine, topology),
@@ -55,13 +50,9 @@ function align(
 }
 
 function describe(spread: Spread, topology: Topology): Problem {
-  const {
-    group,
-    name,
-    odd,
-    sides: [majority],
-  } = spread;
-  const [{ value: usual }] = majority;
+  const { group, name, odd, sides } = spread;
+  const [majority] = sides;
+  const usual = majority[0].value;
   const setting = group === 'Kubelet' || group === 'CNI' ? `${group} ${name}` : name;
   return {
     subject: `${group} ${name}`.toLowerCase().replaceAll(' ', '-'),
@@ -112,9 +103,6 @@ export const nodeConfigDrift: Check = {
   run(topology) {
     const judged = topology.comparison.filter(({ matters }) => matters);
     const problems = judged.filter(({ odd }) => odd.length > 0).map((spread) => describe(spread, topology));
-    return unlessUnseen(
-      problems,
-      judged.some(({ sides }) => sides.flat().length > 1),
-    );
+    return judged.some(({ sides }) => sides.flat().length > 1) ? problems : needs(GET.hostReports);
   },
 };

@@ -1,32 +1,30 @@
-import type { Check } from '@/lib/checks/check';
+import type { Origin } from '@/lib/evidence/evidence';
 import { backUpIfMaster } from '@/lib/fixes/hosts';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
 import { quoteEvent } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { settingOn } from '@/lib/topology/host';
+import { settingOn, eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import { isReadySince, standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { findFaults } from './faults';
-import type { Fault } from '@/lib/checks/machine-check';
+import { type Fault, machineCheck } from '@/lib/checks/machine-check';
 
 interface Renamed extends Fault {
   /** What the kubelet calls itself, and the name in its certificate. */
   wanted: string;
   granted: string;
+  origin: Origin;
 }
 
-function renamedOn(machine: Machine, { machines }: Topology): Renamed | undefined {
+function look(machine: Machine): Renamed | undefined {
   const event = standing(machine.facts, ['node-name-refused'], ['node-registered', 'join-completed']);
   const { wanted, granted } = event?.values ?? {};
   if (!event || !wanted || !granted || wanted === granted) return undefined;
   // A Ready Node of the certificate's name may be another machine, from which this one was cloned.
-  const own = machines.nodeNamed(wanted) ?? (machine.name === granted ? machine : undefined);
-  return own && isReadySince(own, event.origin)
-    ? undefined
-    : { kind: wanted, wanted, granted, quotes: [quoteEvent(event)] };
+  if (machine.name === granted && isReadySince(machine, event.origin)) return undefined;
+  return { kind: wanted, wanted, granted, origin: event.origin, quotes: [quoteEvent(event)] };
 }
 
 function replaceCredential(machine: Machine, granted: string, topology: Topology): FixStep[] {
@@ -34,7 +32,7 @@ function replaceCredential(machine: Machine, granted: string, topology: Topology
   return topology.install.fixes.rejoin({ on: machine.name, why, backUp: backUpIfMaster(machine, topology) });
 }
 
-export const nodeNameDiffersFromCredential: Check = {
+export const nodeNameDiffersFromCredential = machineCheck({
   id: 'node-name-differs-from-credential',
   family: 'nodes',
   title: "Node's name differs from its certificate",
@@ -45,42 +43,39 @@ export const nodeNameDiffersFromCredential: Check = {
   quietOn: ['"node not found" while a kubelet registers', 'Refusals that a later registration has ended'],
   remedy: 'Restore the name. A clone must join again under its own.',
   breaks: ['registration'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      renamedOn,
-      (group) => {
-        const [{ wanted, granted, name, machine: first }] = group;
-        const former = topology.machines.nodeNamed(granted);
-        const isClone = former && former !== first && conditionOf(former, 'Ready')?.status === 'True';
-        const override = settingOn(topology.facts.host(name), 'kubelet', 'hostname-override');
-        const restore = override
-          ? {
-              text: `Set --hostname-override back to ${granted}${override.file ? ` in ${override.file}` : ''}.`,
-            }
-          : {
-              text: 'Give the host its old name back. If cloud-init renamed it, set preserve_hostname: true in /etc/cloud/cloud.cfg.',
-              command: sh`sudo hostnamectl set-hostname ${granted}`,
-            };
-        return {
-          severity: 'error',
-          affects: [...group, { name: granted }, { name: wanted }],
-          title: `The kubelet calls itself ${wanted}, but its certificate is for ${granted}`,
-          effect: `The API server refuses all that it asks as ${wanted}, so it cannot register or report${isClone ? '' : `, and ${granted} stays NotReady`}.`,
-          compared: [
-            { label: 'name in use', value: wanted, wrong: true },
-            { label: 'certificate', value: `system:node:${granted}` },
-          ],
-          fix: {
-            steps: onEach(group, ({ name: on, machine }) =>
-              isClone
-                ? replaceCredential(machine, granted, topology)
-                : [{ ...restore, on }, restartKubelet(machine, topology.install, 'Restart the kubelet.')],
-            ),
-            confirm: { text: 'The node is Ready.', command: 'kubectl get nodes' },
-          },
+  look,
+  couldShow: ({ facts }) => eventsOn(facts, 'kubelet-started').length > 0,
+  describe(group, topology) {
+    const [{ wanted, granted, origin, machine: first }] = group;
+    const renamed = topology.machines.nodeNamed(wanted);
+    if (renamed && isReadySince(renamed, origin)) return undefined;
+    const former = topology.machines.nodeNamed(granted);
+    const isClone = former && former !== first && conditionOf(former, 'Ready')?.status === 'True';
+    const override = settingOn(first.facts, 'kubelet', 'hostname-override');
+    const restore = override
+      ? {
+          text: `Set --hostname-override back to ${granted}${override.file ? ` in ${override.file}` : ''}.`,
+        }
+      : {
+          text: 'Give the host its old name back. If cloud-init renamed it, set preserve_hostname: true in /etc/cloud/cloud.cfg.',
+          command: sh`sudo hostnamectl set-hostname ${granted}`,
         };
+    return {
+      affects: [...group, { name: granted }, { name: wanted }],
+      title: `The kubelet calls itself ${wanted}, but its certificate is for ${granted}`,
+      effect: `The API server refuses all that it asks as ${wanted}, so it cannot register or report${isClone ? '' : `, and ${granted} stays NotReady`}.`,
+      compared: [
+        { label: 'name in use', value: wanted, wrong: true },
+        { label: 'certificate', value: `system:node:${granted}` },
+      ],
+      fix: {
+        steps: onEach(group, ({ name: on, machine }) =>
+          isClone
+            ? replaceCredential(machine, granted, topology)
+            : [{ ...restore, on }, restartKubelet(machine, topology.install, 'Restart the kubelet.')],
+        ),
+        confirm: { text: 'The node is Ready.', command: 'kubectl get nodes' },
       },
-      ({ facts }) => facts.on('event').some(({ type }) => type === 'kubelet-started'),
-    ),
-};
+    };
+  },
+});

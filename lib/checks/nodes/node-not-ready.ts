@@ -1,37 +1,46 @@
-import { needs, type Check, type Problem } from '@/lib/checks/check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { GET } from '@/lib/fixes/commands';
 import { readAgentLog, readKubeletLog, restartKubelet } from '@/lib/fixes/services';
 import { quoteCondition } from '@/lib/topology/quote';
 import type { NodeCondition } from '@/lib/evidence/facts';
 import type { FixStep } from '@/lib/knowledge/fix';
-import type { NodeMachine } from '@/lib/topology/machines';
+import { type Machine } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 
-interface Blocked {
-  name: string;
-  machine: NodeMachine;
+interface Blocked extends Fault {
   condition: NodeCondition;
 }
 
-function advise(
-  group: NonEmpty<Blocked>,
-  topology: Topology,
-): Pick<Problem, 'title' | 'effect'> & { steps: FixStep[] } {
+function look(machine: Machine): Blocked | undefined {
+  const { node } = machine;
+  const condition = blockingCondition(machine);
+  if (!condition || !node || isStarting(machine)) return undefined;
+  return {
+    condition,
+    kind: `${condition.type} ${condition.status}`,
+    quotes: [quoteCondition({ ...machine, node }, condition)],
+  };
+}
+
+function describe(group: Group<Blocked>, topology: Topology): Words {
   const [{ machine, condition }] = group;
   const { install } = topology;
+  const fix = (...steps: FixStep[]) => ({
+    steps,
+    confirm: { text: 'The node is Ready.', command: sh`kubectl get node ${machine.name}` },
+  });
   if (condition.type === 'NetworkUnavailable') {
     return {
       title: `${who(group)} ${agree(group, 'is', 'are')} marked as having no network`,
       effect: 'No pod that needs the pod network is scheduled there.',
-      steps: [
+      fix: fix(
         condition.reason === 'NoRouteCreated'
           ? { text: "Read the cloud controller manager's log: it has not made this node's route." }
           : readAgentLog(machine, topology),
-      ],
+      ),
     };
   }
   if (condition.status === 'Unknown') {
@@ -39,22 +48,22 @@ function advise(
       title: `${who(group)} ${agree(group, 'has', 'have')} stopped reporting`,
       effect:
         'The machine is down, its kubelet has stopped, or it cannot reach the API server; the API does not show which. Its pods are evicted after five minutes.',
-      steps: [
+      fix: fix(
         readKubeletLog(machine, install, "If the machine is up, its kubelet's last lines name the cause."),
         restartKubelet(machine, install, 'If the kubelet was only stopped, start it.'),
-      ],
+      ),
     };
   }
   return {
     title: `${who(group)} ${agree(group, 'is', 'are')} not ready`,
     effect: 'No new pod is scheduled there, and its pods leave their Services.',
-    steps: [
+    fix: fix(
       readKubeletLog(machine, install, "Read the kubelet's log for what lies behind the message above."),
-    ],
+    ),
   };
 }
 
-export const nodeNotReady: Check = {
+export const nodeNotReady = machineCheck({
   id: 'node-not-ready',
   family: 'nodes',
   title: 'Node not ready',
@@ -67,28 +76,8 @@ export const nodeNotReady: Check = {
   breaks: ['node-ready'],
   showsLossOf: ['kubelet', 'registration', 'api-path', 'api-trust', 'cni-plugin'],
   explainedBy: ['kubelet-not-running', 'cni-not-installed', 'cni-config-missing', 'cni-agent-not-running'],
-  run(topology, { byCause }) {
-    const { nodes } = topology.machines;
-    if (!nodes.some((machine) => conditionOf(machine, 'Ready'))) return needs(GET.nodes);
-    const blocked = nodes.flatMap((machine) => {
-      const condition = blockingCondition(machine);
-      return condition && !isStarting(machine) ? { name: machine.name, machine, condition } : [];
-    });
-    const alike = byCause(blocked).flatMap((group) => [
-      ...groupBy(group, ({ condition }) => `${condition.type} ${condition.status}`).values(),
-    ]);
-    return alike.map((group) => {
-      const { steps, ...words } = advise(group, topology);
-      return {
-        ...words,
-        severity: 'error',
-        nodes: group,
-        evidence: group.map(({ machine, condition }) => quoteCondition(machine, condition)),
-        fix: {
-          steps,
-          confirm: { text: 'The node is Ready.', command: sh`kubectl get node ${group[0].name}` },
-        },
-      };
-    });
-  },
-};
+  look,
+  couldShow: (machine) => conditionOf(machine, 'Ready'),
+  needs: GET.nodes,
+  describe,
+});

@@ -1,16 +1,14 @@
-import type { Check } from '@/lib/checks/check';
-import { onEach, readKubeletLog } from '@/lib/fixes/services';
+import { repairKubelet } from '@/lib/fixes/kubelet';
+import { readKubeletLog } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost, quoteStated } from '@/lib/topology/quote';
 import { isLater, isSince } from '@/lib/evidence/order';
 import { eventsOn } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
-import { findFaults } from './faults';
-import type { Fault } from '@/lib/checks/machine-check';
-import { resume, staysUp } from '@/lib/fixes/kubelet';
+import { type Fault, machineCheck } from '@/lib/checks/machine-check';
 import { runsDespite, startFailure, stoppedOn } from '@/lib/topology/kubelet-state';
 
 /** Its Node is not Ready, and neither the Node nor a log says why. */
@@ -22,8 +20,7 @@ function isUnexplainedSilence(machine: Machine): boolean {
   );
 }
 
-function swapOn(machine: Machine, topology: Topology): Fault | undefined {
-  const { install } = topology;
+function look(machine: Machine, { install }: ClusterView): Fault | undefined {
   const [swap] = machine.facts.on('swap');
   const refuses = kubeletSetting(machine.facts, 'fail-swap-on');
   const state = swap?.active ? [quoteHost(swap.origin, 'Swap is on.')] : [];
@@ -36,8 +33,8 @@ function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   const seen = swap?.active ? swap : warning;
   const isTolerated = refuses ? refuses.value === 'false' : install.profile.traits.toleratesSwap;
   const wasTurnedOff = swap && warning && !swap.active && !isLater(warning.origin, swap.origin);
-  if (!seen || isTolerated || wasTurnedOff || runsDespite(topology, machine, seen.origin)) return undefined;
-  const [stopped] = stoppedOn(machine, topology);
+  if (!seen || isTolerated || wasTurnedOff || runsDespite(machine, seen.origin)) return undefined;
+  const stopped = stoppedOn(machine, install);
   const isSuspect = stopped
     ? stopped.exits && !stopped.saidWhy
     : swap?.active && (refuses ?? isUnexplainedSilence(machine));
@@ -50,7 +47,18 @@ function swapOn(machine: Machine, topology: Topology): Fault | undefined {
   return { quotes, likely: !refuses };
 }
 
-export const swapEnabled: Check = {
+const TURN_OFF = [
+  {
+    text: "Turn swap off, now and at boot. To keep it instead, set failSwapOn: false in the kubelet's config.",
+    command: String.raw`sudo swapoff -a && sudo sed -i.bak -E '/^[^#].*\sswap\s/s/^/#/' /etc/fstab`,
+  },
+  {
+    text: 'zram and dphys-swapfile turn it on without fstab. If this lists a unit, mask it with systemctl mask.',
+    command: "systemctl list-units --all --no-legend '*.swap' 'dphys-swapfile*' '*zram*'",
+  },
+];
+
+export const swapEnabled = machineCheck({
   id: 'swap-enabled',
   family: 'nodes',
   title: 'Swap is on',
@@ -61,38 +69,16 @@ export const swapEnabled: Check = {
   quietOn: ['failSwapOn: false', 'k3s and RKE2', "kubeadm's warning before a run that succeeds"],
   remedy: 'Turn it off, in /etc/fstab too.',
   breaks: ['kubelet'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      swapOn,
-      (group) => ({
-        severity: 'error',
-        title: `Swap is on, so the kubelet will not start on ${who(group)}`,
-        effect:
-          'The host cannot join, or stays NotReady. A swapoff without a change to /etc/fstab lasts only until the next boot.',
-        settle: readKubeletLog(
-          group[0].machine,
-          topology.install,
-          'Its last error says "running with swap on".',
-        ),
-        fix: {
-          steps: onEach(group, ({ name: on, machine }) => [
-            {
-              text: "Turn swap off, now and at boot. To keep it instead, set failSwapOn: false in the kubelet's config.",
-              on,
-              command: String.raw`sudo swapoff -a && sudo sed -i.bak -E '/^[^#].*\sswap\s/s/^/#/' /etc/fstab`,
-            },
-            {
-              text: 'zram and dphys-swapfile turn it on without fstab. If this lists a unit, mask it with systemctl mask.',
-              on,
-              command: "systemctl list-units --all --no-legend '*.swap' 'dphys-swapfile*' '*zram*'",
-            },
-            ...resume(machine, topology),
-          ]),
-          warning: 'swapoff moves what is in swap back to memory. Check with free -h that it fits.',
-          confirm: staysUp(group[0].machine, topology),
-        },
-      }),
-      ({ facts }) => facts.on('swap').length > 0,
-    ),
-};
+  look,
+  couldShow: ({ facts }) => facts.on('swap').length > 0,
+  describe: (group, topology) => ({
+    title: `Swap is on, so the kubelet will not start on ${who(group)}`,
+    effect:
+      'The host cannot join, or stays NotReady. A swapoff without a change to /etc/fstab lasts only until the next boot.',
+    settle: readKubeletLog(group[0].machine, topology.install, 'Its last error says "running with swap on".'),
+    fix: {
+      ...repairKubelet(group, topology, () => TURN_OFF),
+      warning: 'swapoff moves what is in swap back to memory. Check with free -h that it fits.',
+    },
+  }),
+});

@@ -1,11 +1,60 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
+import type { Known } from '@/lib/evidence/known';
 import { GET } from '@/lib/fixes/commands';
-import { quoteValue } from '@/lib/topology/quote';
+import type { Machine } from '@/lib/topology/machines';
+import { quoteValue, quoteEvent } from '@/lib/topology/quote';
 import { lacksCniConfig } from '@/lib/topology/node-status';
+import { standing } from '@/lib/topology/standing';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
-import { kubeadmRefusals } from './kubeadm-skew';
-import { releasesOf, type Release } from './releases';
+import { releasesOf, type Release } from '@/lib/topology/nodes/releases';
+
+const REFUSALS = [
+  'kubeadm-kubelet-newer',
+  'kubeadm-kubelet-older',
+  'kubeadm-cluster-too-old',
+  'kubeadm-release-unknown',
+] as const;
+
+function titleOf({ type, values: { own, cluster } = {} }: Known<'event'>, host: string): string {
+  if (type === 'kubeadm-kubelet-newer')
+    return `kubelet ${own} on ${host} is newer than the control plane's ${cluster}`;
+  if (type === 'kubeadm-kubelet-older') return `kubelet ${own} on ${host} is too old for its kubeadm`;
+  if (type === 'kubeadm-cluster-too-old')
+    return `kubeadm on ${host} is too new for a control plane of ${cluster}`;
+  return `kubeadm ${own} on ${host} is not the release that the cluster runs`;
+}
+
+/** kubeadm stopped over a version on this host. */
+function refusalOn(machine: Machine, { facts }: Topology): Problem | undefined {
+  const { name } = machine;
+  const event = standing(machine.facts, REFUSALS, 'join-completed', 'kubeadm-initialised');
+  if (!event) return undefined;
+  const wanted = event.values?.cluster ?? facts.one('cluster')?.version ?? "the control plane's release";
+  return {
+    severity: 'error',
+    nodes: [machine],
+    title: titleOf(event, name),
+    effect:
+      'kubeadm stops there. An unpinned package install takes the newest release, whatever the cluster runs.',
+    evidence: [quoteEvent(event)],
+    fix: {
+      steps: [
+        {
+          text: `Install kubeadm and kubelet of ${wanted}, and hold both packages. On pkgs.k8s.io each minor release has a repository of its own.`,
+          on: name,
+        },
+        { text: 'Run the same kubeadm command again.', on: name },
+      ],
+      confirm: {
+        text: "Both match the control plane's minor release.",
+        on: name,
+        command: 'kubeadm version -o short; kubelet --version',
+      },
+    },
+  };
+}
 
 /** How many minor releases a program may lag behind the newest API server. */
 function allowedLag({ program, minor }: Release): number {
@@ -68,7 +117,7 @@ export const versionSkewUnsupported: Check = {
   remedy: 'Install matching versions, the control plane first.',
   breaks: ['preflight', 'registration'],
   run(topology) {
-    const refusals = kubeadmRefusals(topology);
+    const refusals = describedHosts(topology).flatMap((machine) => refusalOn(machine, topology) ?? []);
     const refused = new Set(refusals.flatMap(({ nodes }) => nodes.map(({ name }) => name)));
     const releases = releasesOf(topology).filter(({ machine }) => !machine || !refused.has(machine.name));
     const apiServers = releases

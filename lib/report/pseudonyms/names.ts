@@ -1,3 +1,4 @@
+import { HELPER_WORDS } from '@/lib/knowledge/helper-hosts';
 import { parse } from 'tldts';
 import { canonicalIp } from '@/lib/net/range';
 import { unique } from '@/lib/util/collections';
@@ -7,8 +8,7 @@ import { RUN } from './tokens';
 import { isOwnName, isTerm } from './vocabulary';
 
 /** Checks read these in a machine's name, so its pseudonym keeps them. */
-const KEPT_WORD =
-  /(?<![a-z])(etcd|lb|haproxy|balancer|loadbalancer|proxy|bastion|jump|nfs|registry|master|worker)(?![a-z])/;
+const KEPT_WORD = new RegExp(`(?<![a-z])(${HELPER_WORDS}|master|worker)(?![a-z])`);
 const STEMS = ['host', 'box', 'unit', 'peer', 'rig', 'member'];
 
 export const namesRole = (word: string): boolean => KEPT_WORD.test(word.toLowerCase());

@@ -1,4 +1,5 @@
-import { quoteEvent, quoteStated } from '@/lib/topology/quote';
+import type { HostFacts } from '@/lib/evidence/host-facts';
+import { quoteEvent, quoteStated, type Quote } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import { eventsOn, exists, settingOn } from '@/lib/topology/host';
@@ -14,12 +15,13 @@ import {
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import { standing } from '@/lib/topology/standing';
-import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/topology';
 import { isAtLeast } from '@/lib/util/version';
-import type { Fault } from '@/lib/checks/machine-check';
 import { runsDespite, startFailure, stoppedOn } from '@/lib/topology/kubelet-state';
 
-export interface Mismatch extends Fault {
+export interface Mismatch {
+  quotes: Quote[];
+  likely?: boolean;
   runtime: Runtime;
   /** The kubelet is on the other. */
   runtimeDriver: string;
@@ -32,22 +34,10 @@ const MANY_RESTARTS = 3;
 /** Pods that seldom crash of themselves. */
 const CORE_POD = /^(?:etcd|kube-(?:proxy|apiserver|scheduler|controller-manager))-/;
 
-const mismatch = (
-  runtime: Runtime,
-  runtimeDriver: string,
-  rest: Fault & Pick<Mismatch, 'isLatent'>,
-): Mismatch => ({
-  ...rest,
-  kind: `${runtime} ${runtimeDriver}`,
-  runtime,
-  runtimeDriver,
-});
-
-function driverOf({ facts }: Topology, host: string, runtime: Runtime): Stated | undefined {
-  const config =
-    runtime === 'containerd' ? exists(facts.host(host), '/etc/containerd/config.toml') : undefined;
+function driverOf(facts: HostFacts, runtime: Runtime): Stated | undefined {
+  const config = runtime === 'containerd' ? exists(facts, '/etc/containerd/config.toml') : undefined;
   const byDefault = config?.is === false ? { value: 'cgroupfs', origin: config.origin } : undefined;
-  return settingOn(facts.host(host), runtime, 'cgroup-driver') ?? byDefault;
+  return settingOn(facts, runtime, 'cgroup-driver') ?? byDefault;
 }
 
 function runtimeThatSaid({ type, values }: Known<'event'>): [Runtime, string] {
@@ -56,7 +46,7 @@ function runtimeThatSaid({ type, values }: Known<'event'>): [Runtime, string] {
   return [RUNTIMES.find((runtime) => values?.[runtime]) ?? 'containerd', 'systemd'];
 }
 
-function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
+function fromLog(machine: Machine): Mismatch | undefined {
   const event =
     startFailure(machine, 'cgroup-drivers-differ') ??
     standing(
@@ -74,32 +64,30 @@ function fromLog(machine: Machine, topology: Topology): Mismatch | undefined {
   const kubeletChanged =
     kubelets?.value === driver &&
     isSince(kubelets.origin, event.origin) &&
-    runsDespite(topology, machine, kubelets.origin);
+    runsDespite(machine, kubelets.origin);
   return runtimeChanged || kubeletChanged
     ? undefined
-    : mismatch(runtime, driver, { quotes: [quoteEvent(event)] });
+    : { runtime, runtimeDriver: driver, quotes: [quoteEvent(event)] };
 }
 
 /** systemd undoes the cgroups that the runtime made behind its back, so sandboxes die every few minutes. */
-function podsKeepDying(machine: Machine, { facts, machines }: Topology): boolean {
-  // A table without a NODE column can be of no other machine when there is only one.
-  const own = machines.all.length === 1 ? facts.all('pod') : machine.pods;
+function podsKeepDying({ facts, pods }: Machine, { lonePods }: ClusterView): boolean {
   return (
-    eventsOn(machine.facts, 'sandbox-changed').length > 0 ||
-    machine.facts.on('container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
-    own.some(
+    eventsOn(facts, 'sandbox-changed').length > 0 ||
+    facts.on('container').some(({ attempts = 0 }) => attempts > MANY_RESTARTS) ||
+    (lonePods ?? pods).some(
       ({ name: pod, restarts = 0, stuckOn }) => CORE_POD.test(pod) && restarts > MANY_RESTARTS && stuckOn,
     )
   );
 }
 
-function fromSettings(machine: Machine, topology: Topology): Mismatch | undefined {
-  const { install } = topology;
-  const { name } = machine;
-  const shown = RUNTIMES.filter((runtime) => driverOf(topology, name, runtime));
+function fromSettings(machine: Machine, cluster: ClusterView): Mismatch | undefined {
+  const { install } = cluster;
+  const { facts } = machine;
+  const shown = RUNTIMES.filter((runtime) => driverOf(facts, runtime));
   const known = runtimeOn(machine);
   const runtime = known ?? shown[0];
-  const own = runtime && driverOf(topology, name, runtime);
+  const own = runtime && driverOf(facts, runtime);
   if (!runtime || !own || install.profile.traits.isBundle) return undefined;
   const version = kubeletVersionOn(machine)?.value ?? install.version;
   // From 1.31 the kubelet takes the driver from a runtime that can tell it.
@@ -111,22 +99,23 @@ function fromSettings(machine: Machine, topology: Topology): Mismatch | undefine
     quoteStated(`${runtime}'s cgroup driver`, own),
     ...eventsOn(machine.facts, 'sandbox-changed').map(quoteEvent),
   ];
-  const [stopped] = stoppedOn(machine, topology);
-  const fails = runtime === 'docker' ? stopped?.exits && !stopped.saidWhy : podsKeepDying(machine, topology);
+  const stopped = stoppedOn(machine, install);
+  const fails = runtime === 'docker' ? stopped?.exits && !stopped.saidWhy : podsKeepDying(machine, cluster);
   if (!kubelets) {
     // From 1.22, kubeadm puts the kubelet on systemd.
     const isLikely = fails && own.value === 'cgroupfs' && isAtLeast(version, '1.22') !== false;
-    return isLikely ? mismatch(runtime, own.value, { quotes, likely: true }) : undefined;
+    return isLikely ? { runtime, runtimeDriver: own.value, quotes, likely: true } : undefined;
   }
-  const mayUseAnother =
-    !known && shown.some((other) => driverOf(topology, name, other)?.value === kubelets.value);
-  const isUnused = runtime === 'docker' && !known && runsDespite(topology, machine, own.origin);
+  const mayUseAnother = !known && shown.some((other) => driverOf(facts, other)?.value === kubelets.value);
+  const isUnused = runtime === 'docker' && !known && runsDespite(machine, own.origin);
   if (kubelets.value === own.value || mayUseAnother || isUnused) return undefined;
-  return mismatch(runtime, own.value, {
+  return {
+    runtime,
+    runtimeDriver: own.value,
     quotes: [quoteStated("the kubelet's cgroup driver", kubelets), ...quotes],
     isLatent: !fails && conditionOf(machine, 'Ready')?.status === 'True',
-  });
+  };
 }
 
-export const mismatchOn = (machine: Machine, topology: Topology): Mismatch | undefined =>
-  fromLog(machine, topology) ?? fromSettings(machine, topology);
+export const mismatchOn = (machine: Machine, cluster: ClusterView): Mismatch | undefined =>
+  fromLog(machine) ?? fromSettings(machine, cluster);

@@ -1,38 +1,37 @@
 /** The machines that take their pod network from a config which is not the deployed CNI's. */
+import type { Known } from '@/lib/evidence/known';
+import { podFailuresOn } from '@/lib/topology/pod-failures';
 import { quoteEvent, quoteHost, quotePodIp, type Quote } from '@/lib/topology/quote';
 import { isLater } from '@/lib/evidence/order';
-import { cniTitle, isPartOf } from '@/lib/knowledge/cnis';
+import { isPartOf } from '@/lib/knowledge/cnis';
 import { contains, overlaps, parseRange, toRange } from '@/lib/net/range';
-import { CONFIG_FOLDER, cniOfName, configsOn, type ConfigFile } from '@/lib/topology/cni/configs';
-import { absentCnis, isCniCertain } from '@/lib/topology/cni/deployment';
-import { cniOfPluginEvent } from '@/lib/topology/cni/host-marks';
+import { CONFIG_FOLDER, cniOfName, configsOn, type ConfigFile } from './configs';
+import { isCniCertain } from './deployment';
+import { cniOfPluginEvent } from './host-marks';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { groupBy, unique } from '@/lib/util/collections';
-import { sandboxFailures } from '@/lib/topology/cni/failures';
 
 export interface Foreign {
   machine: Machine;
-  /** Completes "Pods take their network from …". */
-  owner: string;
-  /** Its path, when that was seen; else a pattern for its name. */
-  path?: string;
-  pattern?: string;
+  /** The CNI that left it behind, or the runtime whose sample it is. */
+  cni?: string;
+  sample?: (typeof SAMPLES)[number];
+  /** The file, when that was seen. */
+  config?: ConfigFile;
   quote: Quote;
 }
 
 /** The sample configs that container runtimes install, by the range that gives each away. */
 const SAMPLES = [
-  { range: toRange('10.85.0.0/16'), owner: "CRI-O's sample config", pattern: '*crio*' },
+  { range: toRange('10.85.0.0/16'), runtimes: ['CRI-O'], patterns: ['*crio*'] },
   {
     range: toRange('10.88.0.0/16'),
-    owner: "podman's or containerd's sample config",
-    pattern: '*podman* or *containerd-net*',
+    runtimes: ['podman', 'containerd'],
+    patterns: ['*podman*', '*containerd-net*'],
   },
 ];
 const SAMPLE_NAME = /crio|podman|containerd-net|nerdctl/;
-
-const leftoverOf = (cni: string) => `a config that ${cniTitle(cni)} left behind`;
 
 function isOwn({ cni, content }: ConfigFile, { network }: Topology): boolean {
   // Cilium and others chain themselves after the network's own plugin.
@@ -64,65 +63,55 @@ function fromFiles(machine: Machine, isAbsent: (cni: string) => boolean, topolog
   if (!isWrong || !(hidesOwn || isListed)) return [];
   const names = configs.map(({ file }) => file).join('  ');
   const quote = quoteHost(first.origin, `${first.folder}: ${names}`, first.file);
-  return [
-    {
-      machine,
-      owner: first.cni ? leftoverOf(first.cni) : first.file,
-      path: `${first.folder}/${first.file}`,
-      quote,
-    },
-  ];
+  return [{ machine, cni: first.cni, config: first, quote }];
 }
 
 function fromAddresses(topology: Topology): Foreign[] {
-  const { podAddresses, network, ranges } = topology;
+  const { machines, podAddresses, network, ranges } = topology;
   const meant = [...network.pools, ...network.blocks, ...ranges.cluster].map(({ cidr }) => toRange(cidr));
-  const bridges = sandboxFailures(topology, (type) => type === 'bridge-address-differs');
   // The deployed CNI's plugin is the one that complains of the sample's bridge, so its config is first by now.
-  const complaining = new Set(bridges.map(({ machine }) => machine));
-  return SAMPLES.filter(({ range }) => !meant.some((cidr) => overlaps(cidr, range))).flatMap(
-    ({ range, ...sample }) => {
-      const pods = podAddresses.filter(({ machine, ip }) => contains(range, ip) && !complaining.has(machine));
-      // Alone on one node, the sample is a working network.
-      const isCluster = network.cni !== 'unknown' || unique(pods.map(({ machine }) => machine)).length > 1;
-      const wanting = bridges.filter(({ event }) => {
-        const wanted = parseRange(event.values?.wanted ?? '');
-        return wanted && contains(range, wanted);
-      });
-      return [
-        ...(isCluster ? pods : []).map(({ machine, pod, ip }) => ({
-          machine,
-          ...sample,
-          quote: quotePodIp(pod, ip),
-        })),
-        ...wanting.map(({ machine, event }) => ({ machine, ...sample, quote: quoteEvent(event) })),
-      ];
-    },
-  );
+  const refusalsOn = (machine: Machine) => podFailuresOn(machine, 'bridge-address-differs');
+  return SAMPLES.filter(({ range }) => !meant.some((cidr) => overlaps(cidr, range))).flatMap((sample) => {
+    const pods = podAddresses.filter(
+      ({ machine, ip }) => contains(sample.range, ip) && refusalsOn(machine).length === 0,
+    );
+    // Alone on one node, the sample is a working network.
+    const isCluster = network.cni !== 'unknown' || unique(pods.map(({ machine }) => machine)).length > 1;
+    const wantsSample = ({ values }: Known<'event'>) => {
+      const wanted = parseRange(values?.wanted ?? '');
+      return wanted && contains(sample.range, wanted);
+    };
+    return [
+      ...(isCluster ? pods : []).map(({ machine, pod, ip }) => ({
+        machine,
+        sample,
+        quote: quotePodIp(pod, ip),
+      })),
+      ...machines.all.flatMap((machine) =>
+        refusalsOn(machine)
+          .filter(wantsSample)
+          .map((event) => ({ machine, sample, quote: quoteEvent(event) })),
+      ),
+    ];
+  });
 }
 
-function fromFailures(isAbsent: (cni: string) => boolean, topology: Topology): Foreign[] {
-  return sandboxFailures(topology, (type) => cniOfPluginEvent(type) !== undefined).flatMap(
-    ({ machine, event }) => {
-      const cni = cniOfPluginEvent(event.type) ?? '';
-      return isAbsent(cni)
-        ? { machine, owner: leftoverOf(cni), pattern: `*${cni}*`, quote: quoteEvent(event) }
-        : [];
-    },
-  );
-}
+const fromFailures = (machine: Machine, isAbsent: (cni: string) => boolean): Foreign[] =>
+  machine.podFailures.flatMap((event) => {
+    const cni = cniOfPluginEvent(event.type);
+    return cni && isAbsent(cni) ? { machine, cni, quote: quoteEvent(event) } : [];
+  });
 
 export function foreignConfigs(topology: Topology): Foreign[] {
-  const { machines, network } = topology;
-  const isShownAbsent = absentCnis(topology);
+  const { machines, network, isCniAbsent } = topology;
   const called = new Set(topology.facts.all('event').map(({ type }) => cniOfPluginEvent(type)));
   // With nothing but two CNIs' files to go by, the first is the leftover if its plugin fails.
   const isAbsent = (cni: string) =>
-    isShownAbsent(cni) || (!isCniCertain(topology) && called.has(cni) && !isPartOf(cni, network.cni));
-  const hosts = network.cni === 'unknown' ? [] : machines.all.filter(({ host }) => host);
+    isCniAbsent(cni) || (!isCniCertain(topology) && called.has(cni) && !isPartOf(cni, network.cni));
+  const hosts = network.cni === 'unknown' ? [] : describedHosts(topology);
   const files = hosts.flatMap((machine) => fromFiles(machine, isAbsent, topology));
   const traces = groupBy(
-    [...fromAddresses(topology), ...fromFailures(isAbsent, topology)],
+    [...fromAddresses(topology), ...machines.all.flatMap((machine) => fromFailures(machine, isAbsent))],
     ({ machine }) => machine,
   );
   const isMended = (machine: Machine) => {

@@ -1,4 +1,5 @@
-import { quoteEvent, quoteHost } from '@/lib/topology/quote';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { isSince } from '@/lib/evidence/order';
 import { eventsOn } from '@/lib/topology/host';
@@ -7,11 +8,12 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { secondsIn } from '@/lib/util/duration';
 import { clockOf, FAR_MS, isBefore, isPast, outliers, statedClocks, type Clock } from './clocks';
-import type { Fault } from '@/lib/checks/machine-check';
 import { RECOVERIES } from '@/lib/topology/kubelet-state';
 import { standing } from '@/lib/topology/standing';
 
-export interface Skew extends Fault {
+export interface Skew {
+  quotes: Quote[];
+  likely?: boolean;
   /** In milliseconds; negative when it is behind. */
   gap?: number;
   /** Certificates or tokens are refused because of it. */
@@ -85,9 +87,10 @@ function offsetOn({ facts }: Machine): Skew | undefined {
   };
 }
 
+const isUnkept = ({ facts }: Machine) => facts.on('host')[0]?.clockSynchronised === false;
+
 /** etcd says only that two members differ. The odd one is the one that differs from several, or that NTP does not keep. */
 function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
-  const isKept = (name: string) => facts.host(name).on('host')[0]?.clockSynchronised;
   const drifts = machines.all.flatMap(({ name, facts }) =>
     eventsOn(facts, 'etcd-clock-drift').map((event) => {
       const peer = etcd.members.find(({ id }) => id === event.subject)?.machine;
@@ -98,18 +101,14 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
     groupBy(drifts, ({ speaker }) => speaker),
     groupBy(drifts, ({ event }) => event.subject),
   ];
-  const unkept = machines.all.find(({ name }) => isKept(name) === false)?.name;
+  const unkept = machines.all.find(isUnkept)?.name;
   return drifts.flatMap(({ speaker, peer, event }): [string, Skew][] => {
     const differsFromAll = (bySpeaker.get(speaker)?.length ?? 0) > 1;
     const isPeerOdd =
       (byPeer.get(event.subject ?? '')?.length ?? 0) > 1 || (peer && (bySpeaker.get(peer)?.length ?? 0) > 1);
     const blamed = differsFromAll ? speaker : (isPeerOdd && peer) || (unkept ?? peer ?? speaker);
-    const isOver =
-      isKept(blamed) &&
-      facts
-        .host(blamed)
-        .on('host')
-        .some(({ origin }) => isSince(origin, event.origin));
+    const [host] = facts.host(blamed).on('host');
+    const isOver = host?.clockSynchronised && isSince(host.origin, event.origin);
     const isLarge = secondsIn(event.values?.drift ?? '') >= 1;
     return isOver || !isLarge
       ? []
@@ -117,7 +116,8 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
   });
 }
 
-export function skewedClocks(topology: Topology): Map<string, Skew> {
+/** Those that are proved come first. */
+export function skewedClocks(topology: Topology): (Skew & { name: string })[] {
   const { machines } = topology;
   const skews = new Map(etcdDrifts(topology));
   const clocks = statedClocks(topology);
@@ -135,10 +135,7 @@ export function skewedClocks(topology: Topology): Map<string, Skew> {
   for (const machine of machines.all) {
     const refusal = refusalOn(machine, clocks, topology);
     if (!refusal) continue;
-    const isInnocent =
-      ahead !== undefined &&
-      !skews.has(machine.name) &&
-      machine.facts.on('host')[0]?.clockSynchronised !== false;
+    const isInnocent = ahead !== undefined && !skews.has(machine.name) && !isUnkept(machine);
     const blamed = isInnocent ? ahead : machine.name;
     const known = skews.get(blamed);
     skews.set(blamed, {
@@ -147,5 +144,12 @@ export function skewedClocks(topology: Topology): Map<string, Skew> {
       quotes: [...refusal.quotes, ...(known?.quotes ?? [])],
     });
   }
-  return skews;
+  // Evidence without a host most likely tells of one of those that are named.
+  if (skews.size > 1) skews.delete(UNNAMED_HOST);
+  return machines.all
+    .flatMap(({ name }) => {
+      const skew = skews.get(name);
+      return skew ? { ...skew, name } : [];
+    })
+    .sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
 }
