@@ -4,6 +4,9 @@ import { chain } from './commands';
 
 export const HOST_IS_LISTED: FixStep = { text: 'The host is listed.', command: 'kubectl get nodes' };
 
+export const READ_CONTROLLERS_LOG =
+  'kubectl -n kube-system logs -l component=kube-controller-manager --tail=30';
+
 /** For a join that failed in discovery, before it wrote anything. */
 export const joinWithNewCommand = (on: string): Fix => ({
   steps: [

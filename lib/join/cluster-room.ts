@@ -2,7 +2,7 @@
 import { capacityOf } from '@/lib/topology/cni/capacity';
 import { makeRoom } from '@/lib/fixes/ranges';
 import type { Finding } from '@/lib/checks/finding';
-import { isReady } from '@/lib/topology/joins/attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { quoteNode, quoteRange } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import type { Fix } from '@/lib/knowledge/fix';

@@ -5,7 +5,7 @@ import { sh } from '@/lib/util/shell';
 import { workingMaster, type JoinInput } from './endpoint';
 import { kubeadmCommands, type JoinToken } from './kubeadm-commands';
 import { kubesprayCommands } from './kubespray-commands';
-import { k3sCommands, rke2Commands } from './rancher-commands';
+import { rancherCommands } from './rancher-commands';
 import { reportedHost } from './reported-host';
 import type { JoinCommands, Newcomer, TokenRef } from './types';
 
@@ -23,9 +23,8 @@ export function joinCommands({ host, token, ...input }: CommandInput): JoinComma
     case 'kubespray':
       return kubesprayCommands(input);
     case 'k3s':
-      return k3sCommands(input);
     case 'rke2':
-      return rke2Commands(input);
+      return rancherCommands(input.newcomer.method, input);
   }
 }
 

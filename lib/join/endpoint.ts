@@ -1,4 +1,4 @@
-import { isReady } from '@/lib/topology/joins/attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { isMaster, type Machine } from '@/lib/topology/machines';

@@ -7,7 +7,7 @@ import { sysctlOn } from '@/lib/topology/host-network';
 import { installedVersion } from '@/lib/topology/kubelet';
 import { isAtLeast, parseVersion } from '@/lib/util/version';
 import { foreseen, type Rehearsal } from './rehearsal';
-import { runtimesOn } from './reported-host';
+import { runtimeAreaOn, runtimesOn } from './reported-host';
 import { asError, asWarning, judge, met, obstacle, unknown, unmet, type Verdict } from './requirement';
 
 const installStep = ({ newcomer, cluster }: Rehearsal) => ({
@@ -83,8 +83,7 @@ export function runtimeWorks(rehearsal: Rehearsal): Verdict {
 
 export function cgroupsAgree(rehearsal: Rehearsal): Verdict {
   const { host, kubelet } = rehearsal;
-  const [runtime = 'containerd'] = runtimesOn(host);
-  const area = runtime === 'cri-dockerd' ? 'docker' : runtime;
+  const area = runtimeAreaOn(host) ?? 'containerd';
   const own = settingOn(host.facts, area, 'cgroup-driver')?.value;
   const mismatches = foreseen(rehearsal, 'cgroup-driver-mismatch');
   if (!own) return judge(mismatches, unknown("The report does not show the runtime's cgroup driver."));

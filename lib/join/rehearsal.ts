@@ -16,7 +16,7 @@ import { isMaster, type Machine, type NodeMachine } from '@/lib/topology/machine
 import { statusOfNode } from '@/lib/topology/node-status';
 import { buildTopology, type Topology } from '@/lib/topology/topology';
 import { joinsAsMaster } from './endpoint';
-import { runtimesOn, type ReportedHost } from './reported-host';
+import { runtimeAreaOn, type ReportedHost } from './reported-host';
 import type { JoinSetup, Newcomer } from './types';
 
 export interface Rehearsal {
@@ -62,8 +62,7 @@ function lasting(seen: Observation): Observation[] {
 }
 
 function nodeFor(newcomer: Newcomer, host: ReportedHost): NodeFact {
-  const [runtime] = runtimesOn(host);
-  const area = runtime === 'cri-dockerd' ? 'docker' : runtime;
+  const area = runtimeAreaOn(host);
   const version = area && settingOn(host.facts, area, 'version')?.value.replace(/^v/, '');
   return {
     name: newcomer.name,

@@ -2,7 +2,7 @@
 import { confirmHealth, etcdctl, listMembers } from '@/lib/fixes/etcd/etcdctl';
 import { CHECKS } from '@/lib/checks/catalogue';
 import { backUpCluster } from '@/lib/fixes/backup';
-import { isReady } from '@/lib/topology/joins/attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { runChecks } from '@/lib/analysis/run';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { EtcdMemberFact } from '@/lib/evidence/facts';

@@ -57,3 +57,9 @@ export function mayPickAnotherAddress(host: ReportedHost, address: string): bool
 /** The runtimes that run there and can serve a kubelet. Docker brings a containerd of its own, so that comes last. */
 export const runtimesOn = ({ facts }: ReportedHost) =>
   (['cri-dockerd', 'crio', 'containerd'] as const).filter((program) => runs(facts, program)?.is);
+
+/** Where the settings of its runtime are: cri-dockerd has Docker's. */
+export function runtimeAreaOn(host: ReportedHost) {
+  const [runtime] = runtimesOn(host);
+  return runtime === 'cri-dockerd' ? 'docker' : runtime;
+}

@@ -1,7 +1,7 @@
 import type { Problem } from '@/lib/checks/check';
 import type { Finding } from '@/lib/checks/finding';
 import { settledFirst } from '@/lib/analysis/run';
-import { isNonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import type { Requirement } from './types';
 
 /** How a requirement stands. */
@@ -11,12 +11,16 @@ export const met = (detail: string): Verdict => ({ state: 'met', detail, finding
 
 export const unknown = (detail: string): Verdict => ({ state: 'unknown', detail, findings: [] });
 
+const verdictOn = (findings: NonEmpty<Finding>): Verdict => ({
+  state: findings[0].severity === 'error' ? 'failed' : 'warning',
+  detail: `${findings[0].title}.`,
+  findings,
+});
+
 /** Errors fail it, and come first. Without errors or warnings it is `otherwise`. */
 export function judge(all: Finding[], otherwise: Verdict): Verdict {
-  const errors = all.filter(({ severity }) => severity === 'error');
-  const findings = [...errors, ...all.filter(({ severity }) => severity === 'warning')];
-  if (!isNonEmpty(findings)) return otherwise;
-  return { state: errors.length > 0 ? 'failed' : 'warning', detail: `${findings[0].title}.`, findings };
+  const findings = ['error', 'warning'].flatMap((level) => all.filter(({ severity }) => severity === level));
+  return isNonEmpty(findings) ? verdictOn(findings) : otherwise;
 }
 
 type Obstacle = Omit<Problem, 'nodes' | 'evidence'> & Partial<Pick<Problem, 'nodes' | 'evidence'>>;
@@ -44,10 +48,8 @@ export function obstacle(check: Finding['check'], problem: Obstacle): Finding {
   };
 }
 
-export function unmet(check: Finding['check'], problem: Obstacle): Verdict {
-  const state = problem.severity === 'error' ? 'failed' : 'warning';
-  return { state, detail: `${problem.title}.`, findings: [obstacle(check, problem)] };
-}
+export const unmet = (check: Finding['check'], problem: Obstacle): Verdict =>
+  verdictOn([obstacle(check, problem)]);
 
 export const ofChecks = (findings: Finding[], ...checks: Finding['check'][]): Finding[] =>
   findings.filter(({ check }) => checks.includes(check));

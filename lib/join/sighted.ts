@@ -1,7 +1,7 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 
 /** Whether the API server made an object after our `since`. Its timestamps have whole seconds. */
-export function isSince(createdAt: string, since: string, clockAheadMs = 0): boolean {
+export function wasMadeSince(createdAt: string, since: string, clockAheadMs = 0): boolean {
   return Date.parse(createdAt) >= Math.floor((Date.parse(since) + clockAheadMs) / 1000) * 1000;
 }
 

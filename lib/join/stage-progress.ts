@@ -1,5 +1,5 @@
 /** What the stages of a join are read from, and what a reading of one is. */
-import { isSince } from './sighted';
+import { wasMadeSince } from './sighted';
 import type { Newcomer, Sighting, Stage, StageName, TokenRef } from './types';
 import type { Finding } from '@/lib/checks/finding';
 import type { NodeMachine } from '@/lib/topology/machines';
@@ -36,7 +36,7 @@ export const doneBefore = ({ previous }: Progress, name: StageName): Stage | und
 export function newNode({ newcomer, topology, sighting, issuedAt }: Progress): NodeMachine | undefined {
   const machine = topology.machines.nodeNamed(newcomer.name);
   const createdAt = machine?.node.createdAt;
-  return createdAt && isSince(createdAt, issuedAt, sighting.clockAheadMs) ? machine : undefined;
+  return createdAt && wasMadeSince(createdAt, issuedAt, sighting.clockAheadMs) ? machine : undefined;
 }
 
 /** Whether this is the first thing that the host does, and nothing has been seen of it. */

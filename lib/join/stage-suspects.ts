@@ -6,7 +6,8 @@ import { unknown } from '@/lib/knowledge/installers/unknown';
 import { awaitsHost, newNode, type Progress } from './stage-progress';
 import type { Newcomer, StageName } from './types';
 import { SHOW_POD_CIDRS } from '@/lib/fixes/nodes';
-import { readAgentLog } from '@/lib/fixes/services';
+import { READ_CONTROLLERS_LOG } from '@/lib/fixes/joins';
+import { listPodsOn, readAgentLog } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { API_PORT, portOf, RKE2_PORT } from '@/lib/net/ports';
 import { hostOf } from '@/lib/net/scope';
@@ -16,7 +17,7 @@ import { sh } from '@/lib/util/shell';
 
 const controllerManager = (work: string): FixStep => ({
   text: `The controller manager, which ${work}, is not at work. Its log says why.`,
-  command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=30',
+  command: READ_CONTROLLERS_LOG,
 });
 
 function unitOfNewcomer({ method, role }: Newcomer): string {
@@ -129,7 +130,7 @@ function noNetwork(progress: Progress): FixStep[] {
   const hasLog = machine && (agents.length > 0 ? agentPodOn(machine, agents) : cniProfile(cni).hostUnit);
   const pod = {
     text: "The CNI's pod is not scheduled there, or is still pulling its image.",
-    command: sh`kubectl get pods -A -o wide --field-selector spec.nodeName=${newcomer.name}`,
+    command: listPodsOn(newcomer.name),
   };
   return [
     ...(agents.length > 0 ? [pod] : []),

@@ -11,6 +11,8 @@ const STARTING_MS = 2 * 60_000;
 export const conditionOf = (machine: Machine, type: string): NodeCondition | undefined =>
   machine.node?.conditions?.find((condition) => condition.type === type);
 
+export const isReady = (machine: Machine): boolean => conditionOf(machine, 'Ready')?.status === 'True';
+
 /** Its kubelet stopped reporting, so what the API says of its pods is out of date. */
 export const isSilent = (machine: Machine): boolean => conditionOf(machine, 'Ready')?.status === 'Unknown';
 
@@ -64,8 +66,7 @@ export const isOlderBy = (a: Origin, b: Origin, milliseconds = 0): boolean =>
 
 /** A host's evidence of a fault that would make it NotReady is over when its Node was Ready well after. */
 export function isOutdated(seen: Origin, machine: Machine): boolean {
-  const isReady = conditionOf(machine, 'Ready')?.status === 'True';
-  return isReady && !!machine.node && isOlderBy(seen, machine.node.origin, NOTICED_MS);
+  return isReady(machine) && !!machine.node && isOlderBy(seen, machine.node.origin, NOTICED_MS);
 }
 
 /** For a node's peers to hear that it is up, and add their entries for it. */

@@ -36,6 +36,10 @@ export interface ClusterView {
   isCniAbsent: (cni: string) => boolean;
   /** The address that kubeadm was told all masters share. */
   controlPlaneEndpoint: string | undefined;
+  bootstrapTokens: Known<'bootstrapToken'>[];
+  listsAllTokens: boolean;
+  /** The ids of the tokens that cluster-info is signed for. */
+  signedTokens: string[] | undefined;
   /** Clients' tries at the API that failed. */
   failedContacts: Known<'apiContact'>[];
 }
@@ -84,6 +88,9 @@ export function buildTopology(given: Evidence): Topology {
     lonePods: machines.all.length === 1 ? facts.all('pod') : undefined,
     isCniAbsent: absentCnis({ ...input, network }),
     controlPlaneEndpoint: facts.one('kubeadmConfig')?.controlPlaneEndpoint,
+    bootstrapTokens: facts.all('bootstrapToken'),
+    listsAllTokens: facts.wholeListing('bootstrapToken') !== undefined,
+    signedTokens: facts.one('cluster')?.signedTokens,
     failedContacts: facts.all('apiContact').filter(({ failure }) => failure),
     podAddresses: podAddresses(input, network),
     comparison: compareMachines(machines),

@@ -1,11 +1,12 @@
 import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { READ_CONTROLLERS_LOG } from '@/lib/fixes/joins';
 import { quoteValue, type Quote } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { who } from '@/lib/util/words';
 import { sawJoin, type Stalled } from '@/lib/topology/joins/attempts';
-import { isUsable, unsignedJoins } from '@/lib/topology/joins/tokens';
+import { isUsable, unsignedOn } from '@/lib/topology/joins/tokens';
 
 const STEPS: FixStep[] = [
   {
@@ -14,7 +15,7 @@ const STEPS: FixStep[] = [
   },
   {
     text: 'If the flag lacks it, set --controllers=*,bootstrapsigner,tokencleaner in /etc/kubernetes/manifests/kube-controller-manager.yaml on each master. Otherwise read why it does no work.',
-    command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=30',
+    command: READ_CONTROLLERS_LOG,
   },
   { text: 'Then join again, with the same token.' },
 ];
@@ -66,16 +67,15 @@ export const bootstrapSignerNotRunning: Check = {
   breaks: ['join-token'],
   explainedBy: ['control-plane-component-down', 'control-plane-certs-expired'],
   run(topology) {
-    const { facts } = topology;
-    const signed = facts.one('cluster')?.signedTokens;
-    if (!topology.machines.all.some(sawJoin) && !signed) return NOT_APPLICABLE;
-    const joins = unsignedJoins(topology).filter(({ token }) => token && isUsable(token));
+    const { facts, machines, bootstrapTokens, signedTokens } = topology;
+    if (!machines.all.some(sawJoin) && !signedTokens) return NOT_APPLICABLE;
+    const joins = machines.all
+      .flatMap((machine) => unsignedOn(machine, topology) ?? [])
+      .filter(({ token }) => token && isUsable(token));
     const signsNothing =
-      signed?.length === 0 && !facts.all('event').some(({ type }) => type === 'join-completed');
+      signedTokens?.length === 0 && !facts.all('event').some(({ type }) => type === 'join-completed');
     const waiting = signsNothing
-      ? facts
-          .all('bootstrapToken')
-          .find((token) => token.expired === false && isUsable(token) && !token.created)
+      ? bootstrapTokens.find((token) => token.expired === false && isUsable(token) && !token.created)
       : undefined;
     const token = joins[0]?.token ?? waiting;
     return token ? [describe(token, joins, topology)] : [];

@@ -1,12 +1,13 @@
-import { NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
-import { quoteValue } from '@/lib/topology/quote';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { originOf } from '@/lib/evidence/known';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
-import { who, list } from '@/lib/util/words';
-import { sawJoin, stalledAt, type Stalled } from '@/lib/topology/joins/attempts';
 import { joinWithNewCommand } from '@/lib/fixes/joins';
-import { isUsable, unsignedJoins, type Unsigned } from '@/lib/topology/joins/tokens';
+import { sawJoin, stalledOn } from '@/lib/topology/joins/attempts';
+import { isUsable, unsignedOn, type Unsigned } from '@/lib/topology/joins/tokens';
+import type { Machine } from '@/lib/topology/machines';
+import { quoteValue } from '@/lib/topology/quote';
+import type { ClusterView, Topology } from '@/lib/topology/topology';
+import { unique } from '@/lib/util/collections';
+import { who, list } from '@/lib/util/words';
 
 const VERDICTS = {
   'not listed': "has expired, or is not this cluster's",
@@ -14,59 +15,63 @@ const VERDICTS = {
   'not for signing': 'lacks the usage "signing"',
 };
 
-function stateOf({ token }: Unsigned): keyof typeof VERDICTS {
-  if (!token) return 'not listed';
-  return token.expired ? 'expired' : 'not for signing';
+const MISTYPED = {
+  'join-token-wrong': [
+    "the token's secret half is wrong",
+    "The cluster knows the token's id, but its signature does not fit the 16 characters after the dot. They were probably miscopied.",
+  ],
+  'join-token-malformed': [
+    'what was given as the token is not one',
+    'A token is 6 lower-case letters or digits, a dot, and 16 more. kubeadm stops before it contacts the cluster.',
+  ],
+} as const;
+
+interface Refused extends Fault, Pick<Unsigned, 'event'>, Partial<Pick<Unsigned, 'token'>> {
+  kind: keyof typeof VERDICTS | keyof typeof MISTYPED;
 }
 
-const failed = (joins: NonEmpty<Stalled>, why: string, effect: string): Problem => ({
-  severity: 'error',
-  nodes: joins,
-  title: `${who(joins, 'host')} cannot join: ${why}`,
-  effect,
-  evidence: joins.flatMap(({ quotes }) => quotes),
-  fix: joinWithNewCommand(joins[0].name),
-});
+function look(machine: Machine, cluster: ClusterView): Refused[] {
+  const mistyped = (['join-token-wrong', 'join-token-malformed'] as const).flatMap((kind) => {
+    const join = stalledOn(machine, kind);
+    return join ? { ...join, kind } : [];
+  });
+  const join = unsignedOn(machine, cluster);
+  if (!join || (join.token && isUsable(join.token))) return mistyped;
+  const likely = !join.token && !cluster.listsAllTokens && !cluster.signedTokens?.length;
+  const whyUnusable = join.token?.expired ? 'expired' : 'not for signing';
+  return [{ ...join, likely, kind: join.token ? whyUnusable : 'not listed' }, ...mistyped];
+}
 
-function describeUnsigned(joins: NonEmpty<Unsigned>, { facts }: Topology): Problem {
-  const state = stateOf(joins[0]);
+function describe(joins: Group<Refused>, { facts }: Topology): Words {
+  const [{ name, kind, token }] = joins;
+  const failed = (why: string, effect: string) => ({
+    title: `${who(joins, 'host')} cannot join: ${why}`,
+    effect,
+    fix: joinWithNewCommand(name),
+  });
+  if (kind === 'join-token-wrong' || kind === 'join-token-malformed') {
+    const [why, effect] = MISTYPED[kind];
+    return failed(why, effect);
+  }
   const cluster = facts.one('cluster');
   // Other tokens' signatures show that the signer works.
   const signatures = cluster?.signedTokens?.length ? originOf(cluster, 'signedTokens') : undefined;
-  const listing = joins[0].token?.origin ?? facts.wholeListing('bootstrapToken') ?? signatures;
+  const listing = token?.origin ?? facts.wholeListing('bootstrapToken') ?? signatures;
   const ids = list(unique(joins.map(({ event }) => event.subject ?? '')));
-  const problem = failed(
-    joins,
-    `the token ${ids} ${VERDICTS[state]}`,
-    'kubeadm join waits five minutes for a signature that will not come, and then fails.',
-  );
-  if (listing)
-    return {
-      ...problem,
-      evidence: [...problem.evidence, quoteValue(listing, 'Bootstrap tokens', ids, state)],
-    };
   return {
-    ...problem,
+    ...failed(
+      `the token ${ids} ${VERDICTS[kind]}`,
+      'kubeadm join waits five minutes for a signature that will not come, and then fails.',
+    ),
+    evidence: [
+      ...joins.flatMap(({ quotes }) => quotes),
+      ...(listing ? [quoteValue(listing, 'Bootstrap tokens', ids, kind)] : []),
+    ],
     settle: { text: 'On a master, see whether the token is listed.', command: 'sudo kubeadm token list' },
   };
 }
 
-const MISTYPED = [
-  {
-    type: 'join-token-wrong',
-    why: "the token's secret half is wrong",
-    effect:
-      "The cluster knows the token's id, but its signature does not fit the 16 characters after the dot. They were probably miscopied.",
-  },
-  {
-    type: 'join-token-malformed',
-    why: 'what was given as the token is not one',
-    effect:
-      'A token is 6 lower-case letters or digits, a dot, and 16 more. kubeadm stops before it contacts the cluster.',
-  },
-] as const;
-
-export const bootstrapTokenExpired: Check = {
+export const bootstrapTokenExpired = machineCheck({
   id: 'bootstrap-token-expired',
   family: 'joining',
   title: 'Join token expired or wrong',
@@ -77,15 +82,8 @@ export const bootstrapTokenExpired: Check = {
   quietOn: ['A join that went on to complete', 'A token that is listed and valid, which has its own check'],
   remedy: 'Make a new token.',
   breaks: ['preflight', 'join-token', 'registration'],
-  run(topology) {
-    if (!topology.machines.all.some(sawJoin)) return NOT_APPLICABLE;
-    const unsigned = unsignedJoins(topology).filter(({ token }) => !token || !isUsable(token));
-    return [
-      ...[...groupBy(unsigned, stateOf).values()].map((joins) => describeUnsigned(joins, topology)),
-      ...MISTYPED.flatMap(({ type, why, effect }) => {
-        const joins = stalledAt(topology, type);
-        return isNonEmpty(joins) ? failed(joins, why, effect) : [];
-      }),
-    ];
-  },
-};
+  look,
+  couldShow: sawJoin,
+  needs: null,
+  describe,
+});

@@ -11,7 +11,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
-import { isReady } from '@/lib/topology/joins/attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { distributionOn, isServer, rancherSetting } from '@/lib/topology/rancher';
 
 interface Rejected {

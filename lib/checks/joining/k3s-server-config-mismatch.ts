@@ -11,7 +11,7 @@ import { unlessEnded } from '@/lib/topology/standing';
 import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { list, who } from '@/lib/util/words';
-import { isReady } from '@/lib/topology/joins/attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { differences, type Difference } from '@/lib/topology/joins/rancher-flags';
 import { distributionOn, isServer, rancherSetting, rancherSettings, unitOn } from '@/lib/topology/rancher';
 import { HOST_IS_LISTED } from '@/lib/fixes/joins';

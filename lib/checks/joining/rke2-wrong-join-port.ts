@@ -1,6 +1,7 @@
 import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { onEach } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
+import { systemd } from '@/lib/knowledge/installers/installer';
 import { configOf } from '@/lib/knowledge/installers/rancher';
 import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost, hostOf } from '@/lib/net/scope';
@@ -9,9 +10,8 @@ import type { Machine } from '@/lib/topology/machines';
 import { standing } from '@/lib/topology/standing';
 import type { ClusterView } from '@/lib/topology/topology';
 import { isPresent } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { isReady } from '@/lib/topology/joins/attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { distributionOn, rancherSetting, unitOn } from '@/lib/topology/rancher';
 import { HOST_IS_LISTED } from '@/lib/fixes/joins';
 
@@ -72,11 +72,7 @@ function describe(hosts: Group<Misdirected>, { install }: ClusterView): Words {
           text: `Set the server to ${right(host)} in ${host.file?.startsWith('/') ? host.file : configOf('rke2')}. A balancer or firewall in between must pass that port too.`,
           on: host.name,
         },
-        {
-          text: 'Restart RKE2.',
-          on: host.name,
-          command: sh`sudo systemctl restart ${unitOn(host.machine, install)}`,
-        },
+        { text: 'Restart RKE2.', ...systemd('restart', unitOn(host.machine, install), host.name) },
       ]),
       confirm: HOST_IS_LISTED,
     },

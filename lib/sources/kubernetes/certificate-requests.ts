@@ -2,7 +2,7 @@ import type { V1CertificateSigningRequestList } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { Connection } from './connect';
 import type { Sighting } from '@/lib/join/types';
-import { isSince } from '@/lib/join/sighted';
+import { wasMadeSince } from '@/lib/join/sighted';
 import { schemaOf } from '@/lib/parse/kubernetes/api-types';
 import { listOf, maybe } from '@/lib/parse/kubernetes/values';
 
@@ -61,7 +61,7 @@ export async function readRequestOf(
   );
   const madeAt = ({ metadata }: SigningRequest) => Date.parse(metadata.creationTimestamp);
   const [newest] = items
-    .filter(({ metadata }) => isSince(metadata.creationTimestamp, since, clockAheadMs))
+    .filter(({ metadata }) => wasMadeSince(metadata.creationTimestamp, since, clockAheadMs))
     .filter((request) => request.spec.username !== user && commonNameOf(request) === user)
     .sort((a, b) => madeAt(b) - madeAt(a));
   if (!newest) return null;

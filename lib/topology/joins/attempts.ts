@@ -6,7 +6,7 @@ import { eventsOn } from '@/lib/topology/host';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
-import { conditionOf } from '@/lib/topology/node-status';
+import { isReady } from '@/lib/topology/node-status';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
 
 /** A host, and the message at which its join stopped. */
@@ -30,8 +30,6 @@ const DISCOVERY_RESULTS: EventType[] = [
   'join-certs-unavailable',
   'join-no-endpoint',
 ];
-
-export const isReady = (machine: Machine): boolean => conditionOf(machine, 'Ready')?.status === 'True';
 
 export const runOn = (facts: HostFacts, verb: 'init' | 'join'): Known<'kubeadmRun'> | undefined =>
   facts.on('kubeadmRun').find((run) => run.verb === verb);

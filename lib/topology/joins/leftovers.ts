@@ -9,7 +9,8 @@ import { isMaster, type Machine } from '@/lib/topology/machines';
 import { isRegistered } from '@/lib/topology/membership';
 import { unlessEnded } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
-import { isOfJoin, isReady, runOn } from './attempts';
+import { isOfJoin, runOn } from './attempts';
+import { isReady } from '@/lib/topology/node-status';
 
 export interface Leftover {
   /** A path, or "port 10250". */

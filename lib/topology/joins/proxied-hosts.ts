@@ -9,7 +9,7 @@ import { isMaster, type Machine } from '@/lib/topology/machines';
 import { unlessEnded } from '@/lib/topology/standing';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
 import { isPresent, unique } from '@/lib/util/collections';
-import { isReady } from './attempts';
+import { isReady } from '@/lib/topology/node-status';
 import { bypassesProxy } from '@/lib/net/no-proxy';
 import { hostIn, proxiesOn, type ProxyScope, type Targets } from './proxies';
 

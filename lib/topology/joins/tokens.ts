@@ -1,6 +1,7 @@
 import type { Known } from '@/lib/evidence/known';
-import type { Topology } from '@/lib/topology/topology';
-import { stalledAt, type Stalled } from './attempts';
+import type { Machine } from '@/lib/topology/machines';
+import type { ClusterView } from '@/lib/topology/topology';
+import { stalledOn, type Stalled } from './attempts';
 
 /** A join that found no signature for its token, and did not get past that. */
 export interface Unsigned extends Stalled {
@@ -9,13 +10,13 @@ export interface Unsigned extends Stalled {
 }
 
 /** Leaves out a join whose token has been signed since. */
-export function unsignedJoins(topology: Topology): Unsigned[] {
-  const { facts } = topology;
-  const tokens = new Map(facts.all('bootstrapToken').map((token) => [token.id, token]));
-  const signed = facts.one('cluster')?.signedTokens ?? [];
-  return stalledAt(topology, 'join-token-unsigned')
-    .filter(({ event }) => !signed.includes(event.subject ?? ''))
-    .map((join) => ({ ...join, token: tokens.get(join.event.subject ?? '') }));
+export function unsignedOn(
+  machine: Machine,
+  { bootstrapTokens, signedTokens }: ClusterView,
+): Unsigned | undefined {
+  const join = stalledOn(machine, 'join-token-unsigned');
+  if (!join || signedTokens?.includes(join.event.subject ?? '')) return undefined;
+  return { ...join, token: bootstrapTokens.find(({ id }) => id === join.event.subject) };
 }
 
 /** Whether the cluster should have signed it. */
