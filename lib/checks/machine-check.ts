@@ -33,6 +33,8 @@ export interface MachineCheck<F extends Fault> extends Omit<Check, 'run'> {
   needs?: string | null;
   /** Without a fault, whether there was nothing to check: only a message could have shown one. */
   isMoot?(cluster: ClusterView): boolean;
+  /** Without a fault, what only the cluster as a whole shows or lacks. Undefined leaves it to `couldShow`. */
+  otherwise?(topology: Topology): Outcome | undefined;
   /** It gets the whole topology, since a safe fix depends on the other machines. Undefined: they disprove it. */
   describe(group: Group<F>, topology: Topology, context: CheckContext): Words | undefined;
 }
@@ -67,6 +69,8 @@ function run<F extends Fault>(check: MachineCheck<F>, topology: Topology, contex
     };
   });
   if (problems.length === 0 && check.isMoot?.(cluster)) return NOT_APPLICABLE;
+  const overall = problems.length === 0 && check.otherwise?.(topology);
+  if (overall) return overall;
   if (problems.length > 0 || topology.machines.all.some((machine) => check.couldShow(machine, cluster)))
     return problems;
   return check.needs === null ? NOT_APPLICABLE : needs(check.needs ?? GET.hostReports);

@@ -8,6 +8,7 @@ import { isLoopbackHost } from '@/lib/net/scope';
 import { groupBy, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 import type { Attachment, Block, PodNetwork } from './cni/pod-network';
+import { podAddressesOn, type PodAddress } from './pod-addresses';
 import { hostAddressesOf, podPlacer } from './pod-placement';
 
 /** One machine's view of itself. It is frozen once the topology is built, and leads to no other machine. */
@@ -25,8 +26,8 @@ export interface Machine {
   readonly expected?: Known<'expectedHost'>;
   /** Its unfinished pods. */
   readonly pods: Known<'pod'>[];
-  /** Whether those come from a whole listing. */
-  readonly hasAllPods?: boolean;
+  /** The addresses that they hold on the pod network. */
+  readonly podAddresses: PodAddress[];
   /** How many pods it runs, where the evidence counts them. */
   readonly podCount?: number;
   /** A command in the evidence copied flannel's subnet.env to it. */
@@ -68,6 +69,7 @@ export function bareMachine(name: string, origin: Origin, facts: FactIndex): Mac
     roles: new Set(),
     addresses: [],
     pods: [],
+    podAddresses: [],
     podFailures: [],
     blocks: [],
   };
@@ -167,17 +169,17 @@ export class Machines {
   }
 
   /** Gives each machine its part of the pod network, which is the last that it learns. */
-  freeze({ blocks, attachments }: PodNetwork): void {
+  freeze(network: PodNetwork): void {
+    const { blocks, attachments } = network;
     const blocksOf = groupBy(blocks, ({ machine }) => machine);
     const counts = groupBy(this.#facts.all('podCount'), ({ node }) => this.find(node));
-    const hasAllPods = this.#facts.wholeListing('pod') !== undefined;
     for (const machine of this.all) {
       this.amend(machine, {
         blocks: blocksOf.get(machine) ?? [],
         end: attachments.get(machine.name),
         podCount: counts.get(machine)?.[0].count,
-        hasAllPods,
       });
+      this.amend(machine, { podAddresses: podAddressesOn(machine, network) });
       Object.freeze(machine);
     }
   }

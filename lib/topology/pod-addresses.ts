@@ -1,9 +1,9 @@
 import type { Known } from '@/lib/evidence/known';
-import { allocatorOf } from '@/lib/knowledge/cnis';
 import { familyOf, inAny, ipv4Number, toRange, type Range } from '@/lib/net/range';
-import type { NetworkInput, PodNetwork } from './cni/pod-network';
+import type { PodNetwork } from './cni/pod-network';
 import type { Machine } from './machines';
 import { isSilent, networkedPods } from './node-status';
+import { cidrsOf } from './range-settings';
 
 /** An address that a running pod holds on the pod network. */
 export interface PodAddress {
@@ -14,15 +14,9 @@ export interface PodAddress {
   inRange: boolean | undefined;
 }
 
-function rangesByMachine({ facts }: NetworkInput, network: PodNetwork): (machine: Machine) => Range[] {
-  if (network.ipam === 'cloud' || network.ipam === 'unknown') return () => [];
-  const { borrows } = allocatorOf(network);
-  if (borrows || network.ipam === 'own') {
-    // Pods keep their addresses from a disabled pool.
-    const pools = (borrows ? facts.all('calicoPool') : network.pools).map(({ cidr }) => toRange(cidr));
-    return () => pools;
-  }
-  return ({ blocks }) => blocks.map(({ cidr }) => toRange(cidr));
+function rangesOf({ blocks }: Machine, { ipam, pools, sharedRanges }: PodNetwork): string[] {
+  if (ipam === 'cloud' || ipam === 'unknown') return [];
+  return sharedRanges ?? cidrsOf(ipam === 'own' ? pools : blocks);
 }
 
 /** IPv4 is compared as plain numbers, since there may be 150,000 addresses. */
@@ -37,15 +31,13 @@ function membershipOf(ranges: Range[]): (ip: string) => boolean | undefined {
   };
 }
 
-export function podAddresses(input: NetworkInput, network: PodNetwork): PodAddress[] {
-  const rangesOf = rangesByMachine(input, network);
+export function podAddressesOn(machine: Machine, network: PodNetwork): PodAddress[] {
+  if (isSilent(machine)) return [];
+  const liesIn = membershipOf(rangesOf(machine, network).map(toRange));
   const held: PodAddress[] = [];
-  for (const machine of input.machines.all.filter((candidate) => !isSilent(candidate))) {
-    const liesIn = membershipOf(rangesOf(machine));
-    for (const pod of networkedPods(machine)) {
-      if ((pod.phase ?? 'Running') !== 'Running') continue;
-      for (const ip of pod.ips ?? []) held.push({ machine, pod, ip, inRange: liesIn(ip) });
-    }
+  for (const pod of networkedPods(machine)) {
+    if ((pod.phase ?? 'Running') !== 'Running') continue;
+    for (const ip of pod.ips ?? []) held.push({ machine, pod, ip, inRange: liesIn(ip) });
   }
   return held;
 }

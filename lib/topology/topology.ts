@@ -16,7 +16,7 @@ import { Machines, type Machine } from './machines';
 import { placeApiServerAddresses, placeApiServerPods } from './masters';
 import { addHostRoles } from './membership';
 import { findNamesakes, type Namesakes } from './namesakes';
-import { podAddresses, type PodAddress } from './pod-addresses';
+import type { PodAddress } from './pod-addresses';
 import { placePodFailures } from './pod-failures';
 import { readRangeSettings, type RangeSettings } from './range-settings';
 import { memoise } from '@/lib/util/memoise';
@@ -92,7 +92,7 @@ export function buildTopology(given: Evidence): Topology {
     listsAllTokens: facts.wholeListing('bootstrapToken') !== undefined,
     signedTokens: facts.one('cluster')?.signedTokens,
     failedContacts: facts.all('apiContact').filter(({ failure }) => failure),
-    podAddresses: podAddresses(input, network),
+    podAddresses: machines.all.flatMap(({ podAddresses }) => podAddresses),
     comparison: compareMachines(machines),
     // A newer report replaces an older one of the same name, so this looks at what was given.
     namesakes: findNamesakes(given),

@@ -2,7 +2,7 @@ import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/ch
 import { rangesCommand } from '@/lib/fixes/commands';
 import type { Compared } from '@/lib/checks/finding';
 import { makeRoom } from '@/lib/fixes/ranges';
-import { quoteEvent, quoteNode, quoteRange } from '@/lib/topology/quote';
+import { quoteEvent, quoteRange } from '@/lib/topology/quote';
 import { allocatorOf } from '@/lib/knowledge/cnis';
 import { isMaster } from '@/lib/topology/machines';
 import { isSilent } from '@/lib/topology/node-status';
@@ -12,6 +12,7 @@ import type { Topology } from '@/lib/topology/topology';
 import { count, formatNumber, list, who } from '@/lib/util/words';
 import { capacityOf, nodesWithoutBlock, type Capacity } from '@/lib/topology/cni/capacity';
 import {
+  byItsNode,
   byNode,
   complainers,
   exhaustionMessages,
@@ -40,11 +41,7 @@ function waitingNodes(topology: Topology): Unassigned[] {
     return name ? { name: machine?.name ?? name, machine, quotes: [] } : [];
   });
   return byNode([
-    ...listed.map((machine) => ({
-      name: machine.name,
-      machine,
-      quotes: [quoteNode(machine, 'podCidrs', 'pod range', 'none')],
-    })),
+    ...listed.map((machine) => byItsNode(machine, 'pod range', 'none')),
     ...(network.ipam === 'podCIDR' ? unassignedNodes(topology) : []),
     ...(network.ipam === 'cilium'
       ? complainers(topology, 'cilium-lacks-ipv4-range').filter(({ machine }) => machine?.node)

@@ -1,14 +1,16 @@
-import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
+import { needs } from '@/lib/checks/check';
+import { machineCheck } from '@/lib/checks/machine-check';
 import { GET, rangesCommand } from '@/lib/fixes/commands';
 import { showPods } from '@/lib/fixes/nodes';
 import { saveAndRecreatePods } from '@/lib/fixes/pods';
 import { onEach } from '@/lib/fixes/services';
 import { quoteBlock, quotePodIp } from '@/lib/topology/quote';
 import { cniTitle } from '@/lib/knowledge/cnis';
-import { groupBy, uniqueBy } from '@/lib/util/collections';
+import { cidrsOf } from '@/lib/topology/range-settings';
+import { uniqueBy } from '@/lib/util/collections';
 import { agree, count, list, who } from '@/lib/util/words';
 
-export const podIpOutsideNodeRange: Check = {
+export const podIpOutsideNodeRange = machineCheck({
   id: 'pod-ip-outside-node-range',
   family: 'addresses',
   title: "Pod address outside its node's range",
@@ -24,44 +26,44 @@ export const podIpOutsideNodeRange: Check = {
   symptom: true,
   breaks: ['pod-addresses'],
   showsLossOf: ['pod-addresses'],
-  run({ podAddresses, network, facts }, { byCause }) {
-    if (network.ipam === 'cloud' || network.ipam === 'unknown') return NOT_APPLICABLE;
-    if (!facts.one('pod') && !facts.wholeListing('pod')) return needs(GET.pods);
-    if (podAddresses.length > 0 && podAddresses.every(({ inRange }) => inRange === undefined))
-      return needs(rangesCommand(network.ipam));
-    const strays = groupBy(
-      podAddresses.filter(({ inRange }) => inRange === false),
-      ({ machine }) => machine,
-    );
-    return byCause([...strays.keys()]).map((nodes) => {
-      const [first] = nodes;
-      const addresses = nodes.flatMap((machine) => strays.get(machine) ?? []);
-      const pods = uniqueBy(addresses, ({ pod }) => pod);
-      const blocks = first.blocks;
-      const expected = (blocks.length > 0 ? blocks : network.pools).map(({ cidr }) => cidr);
-      return {
-        severity: 'error',
-        nodes,
-        title: `${count(pods.length, 'pod')} on ${who(nodes)} ${agree(pods, 'has an address', 'have addresses')} that ${cniTitle(network.cni)} does not route there`,
-        effect: `Pods on other nodes cannot reach ${agree(pods, 'it', 'them')}.`,
-        compared: [
-          ...addresses.map(({ pod, ip }) => ({ label: pod.name, value: ip, wrong: true })),
-          { label: `${first.name}'s range`, value: list(expected) },
-        ],
-        evidence: [...addresses.map(({ pod, ip }) => quotePodIp(pod, ip)), ...blocks.map(quoteBlock)],
-        fix: {
-          steps: onEach(nodes, (machine) => [
-            {
-              text: `Check that the first file here is ${cniTitle(network.cni)}'s, and move any other away.`,
-              on: machine.name,
-              command: 'sudo ls /etc/cni/net.d',
-            },
-            ...saveAndRecreatePods(machine),
-          ]),
-          warning: 'The pods there restart.',
-          confirm: showPods(first, `Its pods have addresses in ${list(expected)}.`),
-        },
-      };
-    });
+  appliesTo: ({ network }) => network.ipam !== 'cloud' && network.ipam !== 'unknown',
+  look({ podAddresses }) {
+    const strays = podAddresses.filter(({ inRange }) => inRange === false);
+    return strays.length > 0
+      ? { strays, quotes: strays.map(({ pod, ip }) => quotePodIp(pod, ip)) }
+      : undefined;
   },
-};
+  couldShow: ({ pods }, { listsAllPods }) => listsAllPods || pods.length > 0,
+  needs: GET.pods,
+  otherwise: ({ podAddresses, network }) =>
+    podAddresses.length > 0 && podAddresses.every(({ inRange }) => inRange === undefined)
+      ? needs(rangesCommand(network.ipam))
+      : undefined,
+  describe(nodes, { network }) {
+    const [{ machine: first }] = nodes;
+    const addresses = nodes.flatMap(({ strays }) => strays);
+    const pods = uniqueBy(addresses, ({ pod }) => pod);
+    const expected = cidrsOf(first.blocks.length > 0 ? first.blocks : network.pools);
+    return {
+      title: `${count(pods.length, 'pod')} on ${who(nodes)} ${agree(pods, 'has an address', 'have addresses')} that ${cniTitle(network.cni)} does not route there`,
+      effect: `Pods on other nodes cannot reach ${agree(pods, 'it', 'them')}.`,
+      compared: [
+        ...addresses.map(({ pod, ip }) => ({ label: pod.name, value: ip, wrong: true })),
+        { label: `${first.name}'s range`, value: list(expected) },
+      ],
+      evidence: [...nodes.flatMap(({ quotes }) => quotes), ...first.blocks.map(quoteBlock)],
+      fix: {
+        steps: onEach(nodes, ({ machine }) => [
+          {
+            text: `Check that the first file here is ${cniTitle(network.cni)}'s, and move any other away.`,
+            on: machine.name,
+            command: 'sudo ls /etc/cni/net.d',
+          },
+          ...saveAndRecreatePods(machine),
+        ]),
+        warning: 'The pods there restart.',
+        confirm: showPods(first, `Its pods have addresses in ${list(expected)}.`),
+      },
+    };
+  },
+});

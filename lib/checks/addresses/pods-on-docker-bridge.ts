@@ -13,7 +13,7 @@ import { podSpace } from '@/lib/topology/overlaps';
 import type { PodAddress } from '@/lib/topology/pod-addresses';
 import { cidrsOf } from '@/lib/topology/range-settings';
 import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, unique } from '@/lib/util/collections';
+import { isNonEmpty, unique } from '@/lib/util/collections';
 import { isAtLeast } from '@/lib/util/version';
 import { list, who } from '@/lib/util/words';
 import { dockerBridgesOn } from '@/lib/topology/ranges/docker-bridges';
@@ -64,15 +64,12 @@ function pluginUnset({ facts, node }: Machine, { install, network }: Topology): 
 }
 
 function podsOnBridge(topology: Topology): PodAddress[] {
-  const { podAddresses, network } = topology;
+  const { machines, network } = topology;
   const meant = podSpace(network).map(({ cidr }) => toRange(cidr));
-  const byMachine = groupBy(podAddresses, ({ machine, inRange }) =>
-    !inRange && usesDocker(machine) ? machine : undefined,
-  );
-  const strays = [...byMachine].flatMap(([machine, addresses]) => {
+  const strays = machines.all.filter(usesDocker).flatMap((machine) => {
     const seen = dockerBridgesOn(machine, topology).find(({ device }) => device === 'docker0');
     const bridge = toRange(seen?.cidr ?? DOCKER_BRIDGE);
-    const own = addresses.filter(({ ip }) => contains(bridge, ip));
+    const own = machine.podAddresses.filter(({ ip, inRange }) => !inRange && contains(bridge, ip));
     return own.length === 0 || meant.some((range) => overlaps(range, bridge)) ? [] : own;
   });
   // On a single node with no CNI, Docker's bridge is a working pod network.

@@ -1,4 +1,3 @@
-import { NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import { machineCheck } from '@/lib/checks/machine-check';
 import type { Known } from '@/lib/evidence/known';
 import { failsPod, programOf } from '@/lib/knowledge/programs';
@@ -7,7 +6,7 @@ import { restartAllAgents } from '@/lib/fixes/services';
 import { standingPodFailure } from '@/lib/topology/pod-failures';
 import { quoteEvent } from '@/lib/topology/quote';
 import { isPartOf } from '@/lib/knowledge/cnis';
-import { absentCnis, isCniCertain } from '@/lib/topology/cni/deployment';
+import { isCniCertain } from '@/lib/topology/cni/deployment';
 import { who } from '@/lib/util/words';
 
 const CALLERS = new Set<string | undefined>(['kubelet', 'containerd', 'cri-o']);
@@ -16,7 +15,7 @@ const CALLERS = new Set<string | undefined>(['kubelet', 'containerd', 'cri-o']);
 const isCallersLog = ({ type, origin }: Known<'event'>) =>
   failsPod(type) || (!!origin.loggedAt && (type === 'kubelet-started' || CALLERS.has(programOf(type))));
 
-const onMachines = machineCheck({
+export const calicoCniTokenInvalid = machineCheck({
   id: 'calico-cni-token-invalid',
   family: 'calico',
   title: "The API rejects Calico's plugin",
@@ -27,6 +26,7 @@ const onMachines = machineCheck({
   quietOn: ['The same line from the config of a Calico that was removed', 'Pods that have started since'],
   remedy: 'Restart calico-node, and upgrade it if this returns.',
   explainedBy: ['clock-skew'],
+  appliesTo: ({ network, isCniAbsent }) => isPartOf('calico', network.cni) && !isCniAbsent('calico'),
   look(machine, { network }) {
     const event = standingPodFailure(machine, 'plugin-of-calico-unauthorised');
     return event && { quotes: [quoteEvent(event)], likely: network.agents.length === 0 };
@@ -56,11 +56,3 @@ const onMachines = machineCheck({
     };
   },
 });
-
-export const calicoCniTokenInvalid: Check = {
-  ...onMachines,
-  run: (topology, context) =>
-    isPartOf('calico', topology.network.cni) && !absentCnis(topology)('calico')
-      ? onMachines.run(topology, context)
-      : NOT_APPLICABLE,
-};

@@ -1,4 +1,4 @@
-import { NOT_APPLICABLE, type Check, type Problem, reachOf } from '@/lib/checks/check';
+import { NOT_APPLICABLE, type Problem, reachOf } from '@/lib/checks/check';
 import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import type { Known } from '@/lib/evidence/known';
 import { GET } from '@/lib/fixes/commands';
@@ -121,7 +121,7 @@ function describe(outsiders: Group<Outsider>, topology: Topology): Words {
   };
 }
 
-const onMachines = machineCheck({
+export const flannelNetworkMismatch = machineCheck({
   id: 'flannel-network-mismatch',
   family: 'flannel',
   title: "Pod CIDR outside flannel's Network",
@@ -136,16 +136,10 @@ const onMachines = machineCheck({
   look: (machine, cluster) => byConfig(machine, cluster) ?? byHost(machine, cluster),
   couldShow: (_, { network }) => network.flannelConfig,
   needs: GET.flannelConfig,
+  otherwise(topology) {
+    const { network, install } = topology;
+    if (network.flannelConfig) return wholeRangeOutside(topology);
+    return install.profile.cni && network.agents.length === 0 ? NOT_APPLICABLE : undefined;
+  },
   describe,
 });
-
-export const flannelNetworkMismatch: Check = {
-  ...onMachines,
-  run(topology, context) {
-    const { network, install } = topology;
-    const outcome = onMachines.run(topology, context);
-    if (outcome === NOT_APPLICABLE || (Array.isArray(outcome) && outcome.length > 0)) return outcome;
-    if (network.flannelConfig) return wholeRangeOutside(topology);
-    return install.profile.cni && network.agents.length === 0 ? NOT_APPLICABLE : outcome;
-  },
-};

@@ -12,10 +12,9 @@ import {
   etcdEndpointsOn,
   hasLocalEtcd,
   isLoopbackOnly,
+  PACKAGE_FILE,
   usesHostService,
 } from '@/lib/topology/cni/flannel-service';
-
-const PACKAGE_FILE = '/etc/sysconfig/flanneld';
 
 function look(machine: Machine, { network }: ClusterView): Fault | undefined {
   const endpoints = etcdEndpointsOn(machine);

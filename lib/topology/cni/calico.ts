@@ -4,6 +4,7 @@ import { calico } from '@/lib/knowledge/cnis/calico';
 import { backendOf } from '@/lib/knowledge/cnis/devices';
 import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { contains, familyOf } from '@/lib/net/range';
+import { cidrsOf } from '@/lib/topology/range-settings';
 import { podCidrIpam, statedPools } from './pod-cidr';
 import {
   dataPathOf,
@@ -37,12 +38,9 @@ function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
   if (ipam === 'cloud') return { ipam, pools: [], blocks: [] };
   if (ipam === 'host-local' || agents.some(({ env }) => env?.USE_POD_CIDR === 'true'))
     return podCidrIpam(input);
-  const owned = new Set(
-    facts.all('calicoBlock').flatMap(({ cidr, ownerUnknown }) => (ownerUnknown ? [] : cidr)),
-  );
-  const distinct = facts
-    .all('calicoBlock')
-    .filter(({ cidr, ownerUnknown }) => !ownerUnknown || !owned.has(cidr));
+  const [allPools, allBlocks] = [facts.all('calicoPool'), facts.all('calicoBlock')];
+  const owned = new Set(cidrsOf(allBlocks.filter(({ ownerUnknown }) => !ownerUnknown)));
+  const distinct = allBlocks.filter(({ cidr, ownerUnknown }) => !ownerUnknown || !owned.has(cidr));
   const blocks = distinct.map(({ cidr, node, origin }) => ({
     cidr,
     machine: node ? machines.find(node) : undefined,
@@ -51,8 +49,7 @@ function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
     origin,
   }));
   // Disabling a pool stops new allocations only: it is in use until its last block goes.
-  const pools = facts
-    .all('calicoPool')
+  const pools = allPools
     .filter(
       (pool) => pool.forWorkloads && (!pool.disabled || blocks.some(({ cidr }) => contains(pool.cidr, cidr))),
     )
@@ -62,13 +59,14 @@ function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
       blockSize: assumed?.includes('blockSize') ? null : blockSize,
       origin,
     }));
-  const workloadBlocks = blocks.filter(
-    ({ cidr }) => !facts.all('calicoPool').some((pool) => !pool.forWorkloads && contains(pool.cidr, cidr)),
-  );
   return {
     ipam: 'calico',
     pools: facts.one('calicoPool') ? pools : statedPools(input),
-    blocks: workloadBlocks,
+    blocks: blocks.filter(
+      ({ cidr }) => !allPools.some((pool) => !pool.forWorkloads && contains(pool.cidr, cidr)),
+    ),
+    // Pods keep their addresses from a disabled pool.
+    sharedRanges: cidrsOf(allPools),
   };
 }
 

@@ -12,6 +12,7 @@ import {
   statedBy,
   UNKNOWN_END,
   type Addressing,
+  type Block,
   type CniFacts,
   type CniReader,
   type DataPath,
@@ -53,17 +54,11 @@ function ipamOf(input: NetworkInput): Addressing {
     case 'delegated-plugin':
       return { ipam: 'own', pools: [], blocks: [] };
     default: {
-      const blocks = input.facts.all('ciliumNode').flatMap(({ name, podCidrs, origin }) => {
-        const holder = {
-          // Only a whole list of Nodes shows that a CiliumNode has outlived its machine.
-          machine: input.facts.wholeListing('node')
-            ? input.machines.named(name)
-            : input.machines.place({ name, origin }),
-          holder: name,
-          kind: 'CiliumNode' as const,
-          origin,
-        };
-        return podCidrs.map((cidr) => ({ cidr, ...holder }));
+      const { facts, machines } = input;
+      const blocks = facts.all('ciliumNode').flatMap(({ name, podCidrs, origin }): Block[] => {
+        // Only a whole list of Nodes shows that a CiliumNode has outlived its machine.
+        const machine = facts.wholeListing('node') ? machines.named(name) : machines.place({ name, origin });
+        return podCidrs.map((cidr) => ({ cidr, machine, holder: name, kind: 'CiliumNode', origin }));
       });
       return { ipam: 'cilium', pools: config ? clusterPools(config) : statedPools(input), blocks };
     }

@@ -1,5 +1,4 @@
 import type { Origin } from '@/lib/evidence/evidence';
-import type { EventType } from '@/lib/evidence/facts';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import type { Known } from '@/lib/evidence/known';
@@ -8,6 +7,7 @@ import { canonicalIp, contains, inAny, widen } from '@/lib/net/range';
 import { hasDeparted } from '@/lib/topology/departed';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { quoteHost, type Quote } from '@/lib/topology/quote';
+import { rangeSettings } from '@/lib/topology/range-settings';
 import { standing } from '@/lib/topology/standing';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
@@ -98,13 +98,10 @@ function endOfDevice(facts: HostFacts): SeenEnd | undefined {
 
 /** What flanneld said when it last started. */
 function endOfLog(facts: HostFacts): SeenEnd | undefined {
-  const last = (type: EventType) => standing(facts, type);
-  const [chosen, external, vxlan] = [
-    last('flannel-interface'),
-    last('flannel-endpoint'),
-    last('flannel-vxlan'),
-  ];
-  const backend = last('flannel-backend');
+  const chosen = standing(facts, 'flannel-interface');
+  const external = standing(facts, 'flannel-endpoint');
+  const vxlan = standing(facts, 'flannel-vxlan');
+  const backend = standing(facts, 'flannel-backend');
   const origin = (external ?? chosen ?? backend ?? vxlan)?.origin;
   if (!origin) return undefined;
   const name = backend?.subject ?? (vxlan ? 'vxlan' : null);
@@ -141,19 +138,13 @@ export function withHostEvidence(
       attachments.set(name, { ...seen, endpoint: seen.endpoint ?? logged?.endpoint ?? null });
   }
   const env = facts.one('subnetEnv');
-  const stated =
-    env?.networks.map((cidr) => ({
-      cidr,
-      definedBy: 'FLANNEL_NETWORK',
-      origin: env.origin,
-      blockSize: null,
-    })) ?? [];
+  const stated = env ? rangeSettings(env.networks, 'FLANNEL_NETWORK', env.origin) : [];
   const held = hostBlocks(input, network.blocks).filter(
     ({ machine }) => !machine || !hasDeparted(facts, machine),
   );
   return {
     ...network,
-    pools: network.pools.length > 0 ? network.pools : stated,
+    pools: network.pools.length > 0 ? network.pools : stated.map((range) => ({ ...range, blockSize: null })),
     blocks: [...withoutLeasesOf(held, network.blocks), ...held],
     attachments,
   };

@@ -4,6 +4,8 @@ import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, runs, serviceOn, settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 
+export const PACKAGE_FILE = '/etc/sysconfig/flanneld';
+
 /** The endpoints that the OS package's flanneld is given on a host. */
 export const etcdEndpointsOn = ({ facts }: Machine): Known<'setting'> | undefined =>
   settingOn(facts, 'flanneld', 'etcd-endpoints');

@@ -4,7 +4,7 @@ import { backendOf } from '@/lib/knowledge/cnis/devices';
 import type { CniProfile, Settings } from '@/lib/knowledge/cnis/profile';
 import { rangeSettings } from '@/lib/topology/range-settings';
 import { cniOfAgent } from './agents';
-import { podCidrIpam, statedPools } from './pod-cidr';
+import { nodeBlocks, podCidrIpam, statedPools } from './pod-cidr';
 import { dataPathOf, UNKNOWN_END, type Addressing, type CniReader, type NetworkInput } from './pod-network';
 
 type Agent = Known<'daemonSet'>;
@@ -19,13 +19,7 @@ function fromNodes(input: NetworkInput, { nodeRanges }: CniProfile): Addressing 
   const ipam = podCidrIpam(input);
   if (!nodeRanges) return ipam;
   const overridden = input.machines.nodes.flatMap((machine) =>
-    (machine.node[nodeRanges] ?? []).map((cidr) => ({
-      cidr,
-      machine,
-      holder: machine.name,
-      kind: 'podCIDR' as const,
-      origin: machine.origin,
-    })),
+    nodeBlocks(machine, machine.node[nodeRanges] ?? [], machine.origin),
   );
   const rest = ipam.blocks.filter(({ machine }) => !machine?.node?.[nodeRanges]?.length);
   return { ...ipam, blocks: [...rest, ...overridden] };

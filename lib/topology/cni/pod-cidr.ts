@@ -1,17 +1,16 @@
+import type { Origin } from '@/lib/evidence/evidence';
 import { originOf } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
+import type { Machine } from '@/lib/topology/machines';
 import { statedRanges } from '@/lib/topology/range-settings';
 import type { Addressing, Block, NetworkInput, Pool } from './pod-network';
 
+export const nodeBlocks = (machine: Machine, cidrs: string[], origin: Origin): Block[] =>
+  cidrs.map((cidr) => ({ cidr, machine, holder: machine.name, kind: 'podCIDR', origin }));
+
 export const podCidrBlocks = ({ machines }: Pick<NetworkInput, 'machines'>): Block[] =>
   machines.nodes.flatMap((machine) =>
-    (machine.node.podCidrs ?? []).map((cidr) => ({
-      cidr,
-      machine,
-      holder: machine.name,
-      kind: 'podCIDR' as const,
-      origin: originOf(machine.node, 'podCidrs'),
-    })),
+    nodeBlocks(machine, machine.node.podCidrs ?? [], originOf(machine.node, 'podCidrs')),
   );
 
 /** A CNI's own ranges, where only a line of their objects was seen. */

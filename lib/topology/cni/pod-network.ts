@@ -52,6 +52,8 @@ export interface PodNetwork {
   ipam: 'podCIDR' | 'flannel-etcd' | 'calico' | 'cilium' | 'cloud' | 'own' | 'unknown';
   pools: Pool[];
   blocks: Block[];
+  /** Where nodes borrow from each other's blocks: the ranges in which any node's pod may be. */
+  sharedRanges?: string[];
   dataPath: DataPath | null;
   /** By machine name. A machine that is missing takes no part. */
   attachments: Map<string, Attachment & { origin: Origin }>;
@@ -76,7 +78,7 @@ type Detected = Pick<PodNetwork, 'cni' | 'agents'>;
 
 export type CniFacts = Omit<PodNetwork, keyof Detected>;
 
-export type Addressing = Pick<PodNetwork, 'ipam' | 'pools' | 'blocks'>;
+export type Addressing = Pick<PodNetwork, 'ipam' | 'pools' | 'blocks' | 'sharedRanges'>;
 
 /** A route to a peer's pods. */
 export interface Way {

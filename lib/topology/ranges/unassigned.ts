@@ -7,7 +7,7 @@ import { originOf, type Known } from '@/lib/evidence/known';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { mayWaitForPodCidrs } from '@/lib/topology/cni/cilium';
 import { isSince } from '@/lib/evidence/order';
-import type { Machine } from '@/lib/topology/machines';
+import type { Machine, NodeMachine } from '@/lib/topology/machines';
 import { allStanding, unlessEnded } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
@@ -31,6 +31,12 @@ export function complainers({ facts, machines, network }: Topology, type: EventT
     return { name: machine?.name ?? name, machine, event, quotes: [quoteEvent(event)] };
   });
 }
+
+export const byItsNode = (machine: NodeMachine, key: string, value: string): Unassigned => ({
+  name: machine.name,
+  machine,
+  quotes: [quoteNode(machine, 'podCidrs', key, value)],
+});
 
 export const byNode = (entries: Unassigned[]): Unassigned[] =>
   [...groupBy(entries, ({ name }) => name).values()].map((alike) => ({
@@ -59,11 +65,9 @@ export function unassignedNodes(topology: Topology): Unassigned[] {
       return open ? { name, machine, quotes: [quoteEvent(open)] } : [];
     },
   );
-  const unset = listed.flatMap((machine) =>
-    network.ipam === 'podCIDR' || machine.node.podCidrs?.length === 0
-      ? { name: machine.name, machine, quotes: [quoteNode(machine, 'podCidrs', 'spec.podCIDR', 'not set')] }
-      : [],
-  );
+  const unset = listed
+    .filter(({ node }) => network.ipam === 'podCIDR' || node.podCidrs?.length === 0)
+    .map((machine) => byItsNode(machine, 'spec.podCIDR', 'not set'));
   // A log that names no node is from one of those.
   return byNode([...complaining.filter(({ name }) => name !== UNNAMED_HOST || unset.length === 0), ...unset]);
 }

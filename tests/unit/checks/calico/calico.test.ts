@@ -3,6 +3,7 @@ import { commandsOf, outcomeOf } from '@/tests/support/diagnose';
 import {
   addresses,
   CALICO,
+  journal,
   kubectl,
   nodes,
   on,
@@ -177,4 +178,25 @@ test.each([
   'calico-cni-token-invalid',
 ])('%s does not pass on a DaemonSet alone', (check) =>
   expect(outcomeOf(reportOf([CALICO]), check)).toBe('needs-evidence'),
+);
+
+test.each([
+  [
+    "calico-node's log",
+    kubectl('logs calico-node-x7k2p', 'Calico node started successfully'),
+    'needs-evidence',
+  ],
+  [
+    "kubeadm's output",
+    on('n1', 'kubeadm join', '[kubelet-check] The kubelet is healthy after 1s'),
+    'needs-evidence',
+  ],
+  ["the kubelet's log", journal('n1', '"SyncLoop ADD" source="api"'), 'passed'],
+  [
+    'another failure of a sandbox',
+    sandboxFailed('n1', 'plugin type="calico" failed (add): timeout'),
+    'passed',
+  ],
+])("Calico's token, judged by %s", (_, text, outcome) =>
+  expect(outcomeOf(reportOf([CALICO, text]), 'calico-cni-token-invalid')).toBe(outcome),
 );
