@@ -38,6 +38,12 @@ export function rebooting(hosts: readonly { name: string }[], topology: Topology
 }
 
 /** Loads that file alone: `sysctl --system` would also apply whatever else is waiting for the next boot. */
+export const showSysctl = (on: string, key: string): FixStep => ({
+  text: 'It should print 1.',
+  on,
+  command: sh`sudo sysctl ${key}`,
+});
+
 export function persistSysctl(on: string, key: string, name: string): FixStep {
   // It sorts after the names that distributions and hardening guides use.
   const file = `/etc/sysctl.d/99-zz-${name}.conf`;

@@ -26,9 +26,7 @@ function tunnelSteps(probe: Measured, topology: Topology): FixStep[] {
       on: to,
       command: sh`sudo tcpdump -ni any -c 20 ${tunnel ? captureFilter(tunnel) : ['icmp']}`,
     },
-    {
-      text: `If they leave one host and never reach the other, ${allow}, ${IN_ANY_FILTER}.`,
-    },
+    { text: `If they leave one host and never reach the other, ${allow}, ${IN_ANY_FILTER}.` },
     {
       text: 'If they arrive and get no reply, look for a rule whose counter rises.',
       on: to,

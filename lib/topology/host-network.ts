@@ -4,8 +4,10 @@ import type { FactIndex } from '@/lib/evidence/fact-index';
 import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import type { Known, Sourced } from '@/lib/evidence/known';
 import { isLater, isSince, newestOf } from '@/lib/evidence/order';
+import type { Family } from '@/lib/net/range';
 import { memoise } from '@/lib/util/memoise';
 import { eventsOn } from './host';
+import { quoteHost, type Quote } from './quote';
 
 /** Whether a message is known to be newer than a state that contradicts it. Otherwise the state counts. */
 export const outdates = (said: Sourced | undefined, state: Sourced): boolean =>
@@ -73,6 +75,14 @@ export function sysctlOn(facts: HostFacts, ...keys: string[]): Known<'setting'> 
     undefined,
   );
 }
+
+export const quoteSysctl = ({ origin, name, value }: Known<'setting'>): Quote =>
+  quoteHost(origin, `${name} = ${value}`, value);
+
+export const FORWARDING: Record<Family, string[]> = {
+  4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
+  6: ['net.ipv6.conf.all.forwarding'],
+};
 
 /** Files are applied in the order of their base names, and /etc/sysctl.conf after them all. */
 function orderOf({ file = '' }: Known<'setting'>): string {

@@ -4,10 +4,9 @@ import { cniProfile } from '@/lib/knowledge/cnis';
 import { backendOfDevice, isPodBridge } from '@/lib/knowledge/cnis/devices';
 import { contains, type Family } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
-import { linksOn, routesOn, sysctlOn } from '@/lib/topology/host-network';
+import { FORWARDING, linksOn, quoteSysctl, routesOn, sysctlOn } from '@/lib/topology/host-network';
 import { showRoute, type Entry } from '@/lib/topology/links/entries';
 import { HostTables } from '@/lib/topology/links/host-tables';
-import { FORWARDING } from '@/lib/topology/links/measure-hosts';
 import { cutOffOn } from '@/lib/topology/links/pod-bridge';
 import { quoteHost } from '@/lib/topology/quote';
 import { sh } from '@/lib/util/shell';
@@ -81,9 +80,7 @@ export function podDevice(leg: Leg, end: End): Judgement {
 export function forwarding({ family }: Leg, { host, machine }: End): Judgement {
   const keys = FORWARDING[family];
   const setting = sysctlOn(machine.facts, ...keys);
-  const evidence = setting
-    ? [quoteHost(setting.origin, `${setting.name} = ${setting.value}`, setting.value)]
-    : [];
+  const evidence = setting ? [quoteSysctl(setting)] : [];
   if (!setting?.running)
     return unknown(`It is not known whether ${host} forwards packets.`, sh`sudo sysctl ${keys}`, evidence);
   return setting.value === '0'

@@ -1,11 +1,10 @@
 import { reachOf } from '@/lib/checks/check';
 import { machineCheck, type Fault } from '@/lib/checks/machine-check';
 import { chain } from '@/lib/fixes/commands';
-import { showSysctl } from '@/lib/fixes/host-network';
-import { persistSysctl } from '@/lib/fixes/hosts';
+import { persistSysctl, showSysctl } from '@/lib/fixes/hosts';
 import { onEach } from '@/lib/fixes/services';
 import { cniProfile } from '@/lib/knowledge/cnis';
-import { outdates, sysctlOn } from '@/lib/topology/host-network';
+import { outdates, quoteSysctl, sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { carriesPods } from '@/lib/topology/membership';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
@@ -32,10 +31,7 @@ function offOn(machine: Machine, cluster: ClusterView): (Fault & { seen: string 
   const module = machine.facts.on('module').find(({ name }) => name === MODULE);
   const said = refusal ?? complaintOn(machine, 'bridge-filter-absent');
   if (!refusal && !carriesPods(machine)) return undefined;
-  const off =
-    setting?.value === '0'
-      ? { seen: '0', quotes: [quoteHost(setting.origin, `${KEY} = 0`, '0')] }
-      : undefined;
+  const off = setting?.value === '0' ? { seen: '0', quotes: [quoteSysctl(setting)] } : undefined;
   if (setting?.running && !outdates(said, setting)) return off;
   if (said && (!module?.present || outdates(said, module)))
     return { seen: '0 or absent', quotes: [quoteEvent(said)] };

@@ -1,12 +1,10 @@
 import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
-import type { Known } from '@/lib/evidence/known';
-import { showSysctl } from '@/lib/fixes/host-network';
-import { persistSysctl } from '@/lib/fixes/hosts';
+import { persistSysctl, showSysctl } from '@/lib/fixes/hosts';
 import { onEach } from '@/lib/fixes/services';
-import { outdates, sysctlOn } from '@/lib/topology/host-network';
+import { FORWARDING, outdates, quoteSysctl, sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { carriesPods } from '@/lib/topology/membership';
-import { quoteEvent, quoteHost } from '@/lib/topology/quote';
+import { quoteEvent } from '@/lib/topology/quote';
 import { complaintOn } from '@/lib/topology/standing';
 import { isPresent, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -17,9 +15,7 @@ const KEY = 'net.ipv4.ip_forward';
 /** In a key, the dot of a device's name is a slash. */
 const POD_DEVICE_FORWARDING = /^net\.ipv4\.conf\.(?:cni0|flannel\/\w+|vxlan\/calico)\.forwarding$/;
 
-const quoteOff = ({ origin, name }: Known<'setting'>) => quoteHost(origin, `${name} = 0`, '0');
-
-const forwardingOn = ({ facts }: Machine) => sysctlOn(facts, KEY, 'net.ipv4.conf.all.forwarding');
+const forwardingOn = ({ facts }: Machine) => sysctlOn(facts, ...FORWARDING[4]);
 
 function disabledOn(machine: Machine): Fault | undefined {
   const setting = forwardingOn(machine);
@@ -27,7 +23,7 @@ function disabledOn(machine: Machine): Fault | undefined {
   const isOff = setting?.value === '0';
   if (setting?.running && !isOff && !outdates(complaint, setting)) return undefined;
   if (!complaint && !(isOff && carriesPods(machine))) return undefined;
-  const quotes = [...(isOff ? [quoteOff(setting)] : []), ...(complaint ? [quoteEvent(complaint)] : [])];
+  const quotes = [...(isOff ? [quoteSysctl(setting)] : []), ...(complaint ? [quoteEvent(complaint)] : [])];
   return { quotes, likely: !complaint && !setting?.running };
 }
 
@@ -37,7 +33,7 @@ function offOnDevice(machine: Machine): Fault | undefined {
     .on('setting')
     .find(({ name, value, running }) => running && value === '0' && POD_DEVICE_FORWARDING.test(name));
   if (!setting || forwardingOn(machine)?.value !== '1') return undefined;
-  return { kind: setting.name, quotes: [quoteOff(setting)] };
+  return { kind: setting.name, quotes: [quoteSysctl(setting)] };
 }
 
 const describeDevice = (hosts: Group, key: string): Words => ({

@@ -7,6 +7,7 @@ import { GET } from '@/lib/fixes/commands';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { canonicalIp, inAny } from '@/lib/net/range';
 import { isVirtualDevice } from '@/lib/topology/host';
+import { showRoute } from '@/lib/topology/links/entries';
 import { HostTables } from '@/lib/topology/links/host-tables';
 import type { Machine } from '@/lib/topology/machines';
 import { quoteHost } from '@/lib/topology/quote';
@@ -88,9 +89,7 @@ function describe(
           },
     evidence: [
       ...(check ? [{ origin: check.origin, subject: 'The cloud', text: check.text }] : []),
-      ...(route
-        ? [quoteHost(route.origin, `${route.to} via ${route.via} dev ${route.device}`, route.via)]
-        : []),
+      ...(route ? [quoteHost(route.origin, showRoute(route), route.via)] : []),
       ...symptoms,
     ],
     fix: {

@@ -1,6 +1,6 @@
 import type { PeerTable } from '@/lib/evidence/facts';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
+import { describedHosts, type Topology } from '@/lib/topology/topology';
 import { extend, groupBy } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { deviceEntries, peerEntries, type Entry } from './entries';
@@ -50,9 +50,10 @@ function compareHost(topology: Topology, host: Machine, tables: HostTables, choi
 
 /** By name, for each host that has evidence of its own. */
 export const hostComparisons = memoise((topology: Topology): Map<string, HostComparison> => {
-  const hosts = topology.machines.all
-    .filter(({ host }) => host)
-    .map((machine) => ({ machine, tables: HostTables.of(topology, machine) }));
+  const hosts = describedHosts(topology).map((machine) => ({
+    machine,
+    tables: HostTables.of(topology, machine),
+  }));
   const listed = hosts.filter(({ tables }) => TABLES.some((kind) => tables.listing(kind)));
   const choices = peersToCompare(
     topology,

@@ -3,7 +3,7 @@ import { familyOf } from '@/lib/net/range';
 import type { Block, Way } from '@/lib/topology/cni/pod-network';
 import { readerOf } from '@/lib/topology/cni/readers';
 import type { Machine } from '@/lib/topology/machines';
-import { blockingCondition } from '@/lib/topology/node-status';
+import { blockingCondition, cameUpAt } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, shared } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
@@ -67,3 +67,11 @@ export const expectedOfPeers = memoise((topology: Topology): Map<string, Expecte
   }
   return expected;
 });
+
+/** Those that have been up longest come first: a listing may rightly lack the others. */
+export const oldestPeersFirst = memoise((topology: Topology): Expected[] =>
+  [...expectedOfPeers(topology).values()]
+    .map((expected) => ({ expected, upAt: cameUpAt(expected.peer) }))
+    .sort((a, b) => a.upAt - b.upAt)
+    .map(({ expected }) => expected),
+);

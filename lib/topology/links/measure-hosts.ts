@@ -1,21 +1,16 @@
 /** What a host's own state says of how far its pings can be trusted. */
-import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import type { FirewallRule } from '@/lib/evidence/facts';
+import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { familyOf, type Family } from '@/lib/net/range';
 import { askFirewall } from '@/lib/topology/firewall/firewall';
 import { ruleFit, type Device, type Packet } from '@/lib/topology/firewall/packet';
 import { isVirtualDevice } from '@/lib/topology/host';
-import { sysctlOn } from '@/lib/topology/host-network';
+import { FORWARDING, sysctlOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, isSilent, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { tunnelOn } from './devices';
 import { overlayAddressOf } from './overlay-address';
-
-export const FORWARDING: Record<Family, string[]> = {
-  4: ['net.ipv4.ip_forward', 'net.ipv4.conf.all.forwarding'],
-  6: ['net.ipv6.conf.all.forwarding'],
-};
 
 /** Only the running kernel's value counts. */
 export const forwardsOn = oncePerHost((facts: HostFacts, family: Family): boolean => {

@@ -1,11 +1,11 @@
 /** What counting alone proves of a table whose entries cannot all be named. */
 import type { Origin } from '@/lib/evidence/evidence';
 import type { PeerTable } from '@/lib/evidence/facts';
-import { cameUpAfter, cameUpAt } from '@/lib/topology/node-status';
 import type { Machine } from '@/lib/topology/machines';
+import { cameUpAfter } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { memoise } from '@/lib/util/memoise';
-import { expectedOfPeers, type Expected } from './expected';
+import { expectedOfPeers, oldestPeersFirst, type Expected } from './expected';
 import type { HostTables } from './host-tables';
 import { wideRoutesIn } from './survey';
 
@@ -21,10 +21,7 @@ export interface Tally {
 
 /** A machine for each entry that is expected, those that have been up longest first. */
 const ownersIn = memoise((topology: Topology) => {
-  const peers = [...expectedOfPeers(topology).values()]
-    .map((expected) => ({ expected, upAt: cameUpAt(expected.peer) }))
-    .sort((a, b) => a.upAt - b.upAt)
-    .map(({ expected }) => expected);
+  const peers = oldestPeersFirst(topology);
   return {
     routes: peers.flatMap(({ peer, routes }) => routes.map(() => peer)),
     vteps: peers.flatMap(({ peer, vtep }) => (vtep ? peer : [])),

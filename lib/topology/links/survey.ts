@@ -1,17 +1,17 @@
+import type { Origin } from '@/lib/evidence/evidence';
+import type { Topology } from '@/lib/topology/topology';
+import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
+import { peerEntries } from './entries';
+import { expectedOfPeers, oldestPeersFirst, type Expected } from './expected';
+import { bitsOf, HostTables, type TableContents } from './host-tables';
+import { sortOf } from './unfold';
+
 /**
  * Chooses the peers whose entries on a host are worth comparing, so that no step goes through all pairs. Hosts whose
  * tables share their rows are compared with every peer once, together. Each is then compared only where it has rows of
  * its own, and with a few peers for each verdict that the shared rows got.
  */
-import type { Origin } from '@/lib/evidence/evidence';
-import { cameUpAt } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isPresent, unique } from '@/lib/util/collections';
-import { memoise } from '@/lib/util/memoise';
-import { peerEntries } from './entries';
-import { expectedOfPeers, type Expected } from './expected';
-import { bitsOf, HostTables, type TableContents } from './host-tables';
-import { sortOf } from './unfold';
 
 /** Wrong entries that are named, among all hosts that share them. Each host names at least the second figure. */
 const MOST_NAMED = 20_000;
@@ -42,10 +42,6 @@ const outlineOf = memoise((topology: Topology) => {
     positions: new Map(peers.map((peer, position) => [peer, position])),
     devices: unique(routes.map(({ device }) => device).filter(isPresent)),
     narrowest: routes.reduce((most, { to }) => Math.max(most, bitsOf(to)), 0),
-    oldestFirst: peers
-      .map((peer) => ({ peer, upAt: cameUpAt(peer.peer) }))
-      .sort((a, b) => a.upAt - b.upAt)
-      .map(({ peer }) => peer),
   };
 });
 
@@ -94,7 +90,7 @@ function memoisedListing(whole: TableContents['whole']): TableContents['whole'] 
 }
 
 function survey(topology: Topology, shared: HostTables): Survey {
-  const { oldestFirst } = outlineOf(topology);
+  const oldestFirst = oldestPeersFirst(topology);
   const byVerdict = groupBy(oldestFirst, (peer) =>
     peerEntries(shared, peer)
       .map(({ kind, matches, actual }) => `${kind} ${matches} ${actual === null}`)

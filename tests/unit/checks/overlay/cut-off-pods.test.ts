@@ -103,6 +103,7 @@ describe('a routing rule for the pods', () => {
       'the main table comes first',
       { pings: inbound, pastes: [rules('99:\tfrom all lookup main', diverting)] },
     ],
+    ['a later listing lacks it', { pings: inbound, pastes: [rules(diverting) + rules()] }],
     ['it is for other addresses', { pings: inbound, pastes: [rules('100:\tfrom 192.0.2.0/24 lookup vpn')] }],
   ])('raises nothing when %s', (_, scene) => expect(alarms(probed(scene))).toEqual([]));
 });
@@ -121,6 +122,16 @@ describe('a bridge that is down', () => {
     expect(diagnosePaste(links(veth('veth29decd0b'))).findings).toMatchObject([
       { check: 'pod-bridge-down', nodes: ['elm'], certainty: 'likely' },
     ]));
+
+  it('sits beneath NetworkManager only on the host where that holds it', () => {
+    const down = links(veth('veth29decd0b'));
+    const held = on('elm', 'nmcli -t device', 'cni0:bridge:connected:cni0');
+    const { findings } = diagnosePaste(down + held + down.replace('@elm', '@oak'));
+    const causes = findings
+      .filter(({ check }) => check === 'pod-bridge-down')
+      .map(({ nodes, causedBy }) => [nodes.join(), causedBy]);
+    expect(Object.fromEntries(causes)).toEqual({ elm: 'networkmanager-manages-cni-devices:elm', oak: null });
+  });
 
   it.each([
     ['no pods', links('')],
