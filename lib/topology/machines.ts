@@ -28,6 +28,8 @@ export interface Machine {
   readonly pods: Known<'pod'>[];
   /** The addresses that they hold on the pod network. */
   readonly podAddresses: PodAddress[];
+  /** The control plane's programs that it runs, with their flags. */
+  readonly programs: Known<'program'>[];
   /** How many pods it runs, where the evidence counts them. */
   readonly podCount?: number;
   /** A command in the evidence copied flannel's subnet.env to it. */
@@ -52,7 +54,7 @@ export interface Claim {
   origin: Origin;
 }
 
-const isNode = (machine: Machine): machine is NodeMachine => machine.node !== undefined;
+export const isNode = (machine: Machine): machine is NodeMachine => machine.node !== undefined;
 
 const shortName = (host: string) => (canonicalIp(host) ? host : host.replace(/\..*/, ''));
 
@@ -70,6 +72,7 @@ export function bareMachine(name: string, origin: Origin, facts: FactIndex): Mac
     addresses: [],
     pods: [],
     podAddresses: [],
+    programs: [],
     podFailures: [],
     blocks: [],
   };
@@ -173,10 +176,12 @@ export class Machines {
     const { blocks, attachments } = network;
     const blocksOf = groupBy(blocks, ({ machine }) => machine);
     const counts = groupBy(this.#facts.all('podCount'), ({ node }) => this.find(node));
+    const programs = groupBy(this.#facts.all('program'), ({ host }) => host);
     for (const machine of this.all) {
       this.amend(machine, {
         blocks: blocksOf.get(machine) ?? [],
         end: attachments.get(machine.name),
+        programs: programs.get(machine.name) ?? [],
         podCount: counts.get(machine)?.[0].count,
       });
       this.amend(machine, { podAddresses: podAddressesOn(machine, network) });

@@ -1,4 +1,5 @@
-import { needs, NOT_APPLICABLE, type Check, type Problem } from '@/lib/checks/check';
+import { needs, NOT_APPLICABLE, type Problem } from '@/lib/checks/check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { tolerate } from '@/lib/fixes/cni';
 import { GET } from '@/lib/fixes/commands';
 import { showPods } from '@/lib/fixes/nodes';
@@ -11,64 +12,63 @@ import {
   quoteDaemonSet,
   unplacedPods,
   whyNoPod,
+  placesAllAgentPods,
 } from '@/lib/topology/cni/absence';
-import type { Machine, NodeMachine } from '@/lib/topology/machines';
-import { podName, quoteValue, quoteNode, type Quote } from '@/lib/topology/quote';
-import { AGENT_PODS } from '@/lib/evidence/facts/cni';
+import { type Machine, type NodeMachine, isNode } from '@/lib/topology/machines';
+import { podName, quoteValue, quoteNode } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { cniTitle } from '@/lib/knowledge/cnis';
 import { agentPodOn } from '@/lib/topology/cni/agents';
 import { blockingCondition, isSilent, isStarting } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, isNonEmpty, type NonEmpty, namesOf } from '@/lib/util/collections';
+import type { Topology, ClusterView } from '@/lib/topology/topology';
+import { isNonEmpty, type NonEmpty, namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';
 
-/** Why the agent is not running on one node. */
-interface Reason {
+interface Absence extends Fault {
   /** Completes "flannel …", with NODES where the nodes are named. */
-  what: string;
-  quote: Quote;
-  step: FixStep;
+  kind: string;
+  /** By default, to read the agent's log. */
+  step?: FixStep;
   /** The reason is in the DaemonSet, so the host has nothing to add. */
   namesCause?: boolean;
 }
 
-function failing(pod: Known<'pod'>, machine: Machine, topology: Topology): Reason {
+function failing(pod: Known<'pod'>, machine: Machine): Absence {
   const state = [pod.stuckOn ?? pod.phase ?? 'not ready', pod.restarts && count(pod.restarts, 'restart')]
     .filter(Boolean)
     .join(', ');
   const neverStarted = /Image|Creat|Pending/.test(pod.stuckOn ?? pod.phase ?? '');
   const command = sh`kubectl -n ${pod.namespace ?? 'kube-system'} describe pod ${pod.name}`;
   return {
-    what: hasCrashed(pod) ? 'keeps crashing on NODES' : 'is not ready on NODES',
-    quote: quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
-    step: neverStarted
-      ? { text: 'Read why its pod does not start.', command }
-      : readAgentLog(machine, topology),
+    kind: hasCrashed(pod) ? 'keeps crashing on NODES' : 'is not ready on NODES',
+    quotes: [
+      quoteValue(originOf(pod, 'ready'), `Pod ${podName(pod)} on ${machine.name}`, 'not ready', state),
+    ],
+    step: neverStarted ? { text: 'Read why its pod does not start.', command } : undefined,
   };
 }
 
-function missing(agents: NonEmpty<Known<'daemonSet'>>, machine: NodeMachine): Reason | undefined {
+function missing(agents: NonEmpty<Known<'daemonSet'>>, machine: NodeMachine): Absence | undefined {
   const why = whyNoPod(agents, machine);
   if (!why) return undefined;
   const { agent, isSelected, taint, suspect } = why;
   if (taint) {
     const label = `${taint.key}:${taint.effect}`;
-    const quote = quoteNode(machine, 'taints', 'spec.taints', label);
+    const quotes = [quoteNode(machine, 'taints', 'spec.taints', label)];
     return {
-      what: `is kept off NODES by the taint ${label}`,
+      kind: `is kept off NODES by the taint ${label}`,
       namesCause: true,
-      quote,
+      quotes,
       step: tolerate(agent, taint),
     };
   }
   const { namespace = 'kube-system', name } = agent;
   const absent = `has no pod on NODES${suspect ? `, probably kept off by the taint ${suspect.key}` : ''}`;
   return {
-    what: isSelected ? absent : 'does not select NODES',
+    kind: isSelected ? absent : 'does not select NODES',
     namesCause: !isSelected || !!suspect,
-    quote: quoteDaemonSet({ ...agent, namespace }, `pod on ${machine.name}`, 'none'),
+    quotes: [quoteDaemonSet({ ...agent, namespace }, `pod on ${machine.name}`, 'none')],
     step: {
       text: isSelected
         ? `Read the DaemonSet's tolerations and events for why.${suspect ? ` If it does not tolerate ${suspect.key}, add a toleration.` : ''}`
@@ -78,20 +78,23 @@ function missing(agents: NonEmpty<Known<'daemonSet'>>, machine: NodeMachine): Re
   };
 }
 
-function describe(
-  absences: NonEmpty<Reason & { name: string; machine: Machine }>,
-  topology: Topology,
-): Problem {
-  const [{ what, step, machine, namesCause }] = absences;
+function look(machine: Machine, { network: { agents } }: ClusterView): Absence | undefined {
+  if (!isNonEmpty(agents) || isSilent(machine) || isStarting(machine)) return undefined;
+  const pod = agentPodOn(machine, agents);
+  if (pod) return isFailing(pod) ? failing(pod, machine) : undefined;
+  return isNode(machine) ? missing(agents, machine) : undefined;
+}
+
+function describe(group: Group<Absence>, topology: Topology): Words | undefined {
+  const { cni, agents } = topology.network;
+  const [{ kind, machine, step = readAgentLog(machine, topology), namesCause }] = group;
+  if (!agentPodOn(machine, agents) && !placesAllAgentPods(topology)) return undefined;
   return {
-    severity: 'error',
-    nodes: absences,
     namesCause,
-    title: `${cniTitle(topology.network.cni)} ${what.replace('NODES', () => who(absences))}`,
+    title: `${cniTitle(cni)} ${kind.replace('NODES', () => who(group))}`,
     effect: 'New pods there may get no network, and routes to other nodes are no longer kept up.',
-    evidence: absences.map(({ quote }) => quote),
     fix: { steps: [step], confirm: showPods(machine, 'Its pod there is Running and ready.') },
-    links: [{ nodes: namesOf(absences), peers: 'all', state: 'unknown', reason: 'the CNI is not running' }],
+    links: [{ nodes: namesOf(group), peers: 'all', state: 'unknown', reason: 'the CNI is not running' }],
   };
 }
 
@@ -121,7 +124,7 @@ function crashingSomewhere(pods: NonEmpty<Known<'pod'>>, { network, machines }: 
   };
 }
 
-export const cniAgentNotRunning: Check = {
+export const cniAgentNotRunning = machineCheck({
   id: 'cni-agent-not-running',
   family: 'cni',
   title: 'CNI not running on a node',
@@ -138,30 +141,15 @@ export const cniAgentNotRunning: Check = {
   breaks: ['node-network', 'route', 'encapsulation'],
   showsLossOf: ['pod-range', 'cni-agent-start', 'cni-agent-ready', 'api-path'],
   explainedBy: ['apiserver-cert-missing-san'],
-  run(topology, { byCause }) {
-    const { machines, facts } = topology;
-    const { agents } = topology.network;
-    if (!isNonEmpty(agents)) return facts.wholeListing('daemonSet') ? NOT_APPLICABLE : needs(GET.daemonSets);
-    const unplaced = unplacedPods(topology);
-    const podsListed =
-      unplaced.length === 0 &&
-      agents.every(
-        ({ namespace }) => facts.wholeListing('pod', namespace) ?? facts.wholeListing('pod', AGENT_PODS),
-      );
-    const absences = machines.all.flatMap((machine) => {
-      if (isSilent(machine) || isStarting(machine)) return [];
-      const [pod, node] = [agentPodOn(machine, agents), machines.nodeNamed(machine.name)];
-      const why = pod
-        ? isFailing(pod) && failing(pod, machine, topology)
-        : podsListed && node && missing(agents, node);
-      return why ? [{ name: machine.name, machine, ...why }] : [];
-    });
-    const failingSomewhere = unplaced.filter(isStuck);
-    if (absences.length === 0 && isNonEmpty(failingSomewhere))
-      return [crashingSomewhere(failingSomewhere, topology)];
-    if (absences.length === 0 && !podsListed) return needs(GET.pods);
-    return byCause(absences).flatMap((group) =>
-      [...groupBy(group, ({ what }) => what).values()].map((alike) => describe(alike, topology)),
-    );
+  look,
+  couldShow: (machine, { network }) => agentPodOn(machine, network.agents),
+  otherwise(topology) {
+    const { network, facts } = topology;
+    if (network.agents.length === 0)
+      return facts.wholeListing('daemonSet') ? NOT_APPLICABLE : needs(GET.daemonSets);
+    const stuck = unplacedPods(topology).filter(isStuck);
+    if (isNonEmpty(stuck)) return [crashingSomewhere(stuck, topology)];
+    return placesAllAgentPods(topology) ? [] : needs(GET.pods);
   },
-};
+  describe,
+});

@@ -1,9 +1,13 @@
-import { needs, type Check } from '@/lib/checks/check';
+import { type Problem } from '@/lib/checks/check';
+import { machineCheck, type Fault, type OnMachine, type Words } from '@/lib/checks/machine-check';
 import { GET } from '@/lib/fixes/commands';
+import { isNode, type Machine } from '@/lib/topology/machines';
 import { quoteEvent, quoteNode } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { isStarting } from '@/lib/topology/node-status';
+import { allStanding } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
+import { namesOf } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 
@@ -25,7 +29,38 @@ function findController({ facts }: Topology): FixStep {
   };
 }
 
-export const cloudProviderUninitializedTaint: Check = {
+const showsTaints = ({ node }: Machine) => node?.taints;
+
+const unscheduled = ({ facts }: Topology) => allStanding(facts, 'cloud-taint-untolerated').slice(0, 1);
+
+const describe = (nodes: OnMachine<Fault>[], topology: Topology): Words => ({
+  subject: 'cluster',
+  affects: nodes,
+  title: `${who(nodes) || 'Nodes'} still ${agree(nodes, 'waits', 'wait')} for a cloud controller`,
+  settle: { text: 'See which nodes still have the taint.', command: SHOW_TAINTS },
+  effect: 'Ordinary pods, CoreDNS among them, are not scheduled there.',
+  evidence: [...nodes.flatMap(({ quotes }) => quotes), ...unscheduled(topology).map(quoteEvent)],
+  fix: {
+    steps: [
+      findController(topology),
+      {
+        text: 'Only if you want no cloud integration: take --cloud-provider=external off the kubelets, and remove the taint.',
+        command: sh`kubectl taint nodes ${nodes.length > 0 ? namesOf(nodes) : '--all'} ${`${TAINT}-`}`,
+      },
+    ],
+    confirm: { text: 'The taint is gone.', command: SHOW_TAINTS },
+  },
+});
+
+/** Where no Node shows its taints, the scheduler's word has to do. */
+function fromScheduler(topology: Topology): Problem[] | undefined {
+  const { nodes } = topology.machines;
+  if (nodes.some(showsTaints) || unscheduled(topology).length === 0) return undefined;
+  const areAllNew = nodes.length > 0 && nodes.every((machine) => isStarting(machine, GRACE_MS));
+  return areAllNew ? [] : [{ severity: 'error', nodes: [], evidence: [], ...describe([], topology) }];
+}
+
+export const cloudProviderUninitializedTaint = machineCheck({
   id: 'cloud-provider-uninitialized-taint',
   family: 'nodes',
   title: 'Node waits for a cloud controller',
@@ -36,52 +71,13 @@ export const cloudProviderUninitializedTaint: Check = {
   remedy: 'Repair or install the cloud controller manager.',
   breaks: ['cni-plugin'],
   explainedBy: ['cloud-metadata-unreachable'],
-  run(topology) {
-    const { machines, facts } = topology;
-    const showsTaints = machines.nodes.some(({ node }) => node.taints);
-    const unscheduled = facts
-      .all('event')
-      .filter(({ type }) => type === 'cloud-taint-untolerated')
-      .slice(0, 1);
-    if (!showsTaints && unscheduled.length === 0) return needs(GET.nodes);
-    const nodes = machines.nodes.filter(
-      (machine) =>
-        machine.node.taints?.some(({ key }) => key === TAINT) &&
-        !machine.node.providerId &&
-        !isStarting(machine, GRACE_MS),
-    );
-    const areAllNew =
-      machines.nodes.length > 0 && machines.nodes.every((machine) => isStarting(machine, GRACE_MS));
-    if (showsTaints ? nodes.length === 0 : areAllNew) return [];
-    return [
-      {
-        subject: 'cluster',
-        severity: 'error',
-        nodes,
-        affects: nodes,
-        title: `${who(nodes) || 'Nodes'} still ${agree(nodes, 'waits', 'wait')} for a cloud controller`,
-        settle: showsTaints
-          ? undefined
-          : { text: 'See which nodes still have the taint.', command: SHOW_TAINTS },
-        effect: 'Ordinary pods, CoreDNS among them, are not scheduled there.',
-        evidence: [
-          ...nodes.map((machine) => quoteNode(machine, 'taints', 'spec.taints', TAINT)),
-          ...unscheduled.map(quoteEvent),
-        ],
-        fix: {
-          steps: [
-            findController(topology),
-            {
-              text: 'Only if you want no cloud integration: take --cloud-provider=external off the kubelets, and remove the taint.',
-              command: sh`kubectl taint nodes ${showsTaints ? nodes.map(({ name }) => name) : '--all'} ${`${TAINT}-`}`,
-            },
-          ],
-          confirm: {
-            text: 'The taint is gone.',
-            command: SHOW_TAINTS,
-          },
-        },
-      },
-    ];
+  look(machine) {
+    if (!isNode(machine) || machine.node.providerId || isStarting(machine, GRACE_MS)) return undefined;
+    const isTainted = machine.node.taints?.some(({ key }) => key === TAINT);
+    return isTainted ? { quotes: [quoteNode(machine, 'taints', 'spec.taints', TAINT)] } : undefined;
   },
-};
+  couldShow: showsTaints,
+  needs: GET.nodes,
+  otherwise: fromScheduler,
+  describe,
+});

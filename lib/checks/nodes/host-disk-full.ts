@@ -4,7 +4,7 @@ import { onEach } from '@/lib/fixes/services';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { crictlOf } from '@/lib/knowledge/installers/installer';
 import { runtimeOn } from '@/lib/topology/kubelet';
-import { type Machine } from '@/lib/topology/machines';
+import { type Machine, isNode } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import { quoteCondition, quoteEvent, quoteHost, quoteNode, type Quote } from '@/lib/topology/quote';
 import { standing } from '@/lib/topology/standing';
@@ -38,12 +38,11 @@ function clusterDisks(disks: Known<'disk'>[]): Known<'disk'>[] {
 }
 
 function reportedBy(machine: Machine): Quote[] {
-  const { node } = machine;
-  if (!node) return [];
+  if (!isNode(machine)) return [];
   const condition = conditionOf(machine, 'DiskPressure');
-  if (condition) return condition.status === 'True' ? [quoteCondition({ ...machine, node }, condition)] : [];
-  return node.taints?.some(({ key }) => key === TAINT)
-    ? [quoteNode({ ...machine, node }, 'taints', 'spec.taints', TAINT)]
+  if (condition) return condition.status === 'True' ? [quoteCondition(machine, condition)] : [];
+  return machine.node.taints?.some(({ key }) => key === TAINT)
+    ? [quoteNode(machine, 'taints', 'spec.taints', TAINT)]
     : [];
 }
 

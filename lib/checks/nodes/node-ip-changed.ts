@@ -1,18 +1,19 @@
-import type { Check } from '@/lib/checks/check';
 import { backUpCluster } from '@/lib/fixes/backup';
 import { copyDatabase, datastoreOn, findDatastore } from '@/lib/fixes/datastore';
 import { otherServers, rejoinServer, resetServer } from '@/lib/fixes/servers';
 import { nodeName, restartKubelet } from '@/lib/fixes/services';
+import { familyOf } from '@/lib/net/range';
+import { ownAddresses } from '@/lib/topology/host';
+import type { Machine } from '@/lib/topology/machines';
 import { unitOn } from '@/lib/topology/rancher';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { RANCHER_CONFIGS } from '@/lib/knowledge/installers/rancher';
 import { serversKeepEtcd } from '@/lib/topology/install';
-import type { Topology } from '@/lib/topology/topology';
+import type { Topology, ClusterView } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { list } from '@/lib/util/words';
-import { findFaults } from './faults';
-import type { OnMachine } from '@/lib/checks/machine-check';
-import { lostAddressOn, type LostAddress } from './lost-address';
+import { type OnMachine, machineCheck, type Fault } from '@/lib/checks/machine-check';
+import { lostAddressOn, type LostAddress } from '@/lib/topology/nodes/lost-address';
 
 const USUAL_PLACES = [
   '/var/lib/kubelet/kubeadm-flags.env',
@@ -23,8 +24,19 @@ const USUAL_PLACES = [
   '/etc/systemd/system',
 ];
 
+type Moved = LostAddress & Fault & { present: string[] };
+
+function look(machine: Machine, cluster: ClusterView): Moved | undefined {
+  const lost = lostAddressOn(machine, cluster);
+  if (!lost) return undefined;
+  const present = ownAddresses(machine.facts).filter(
+    (ip) => ip !== lost.old && familyOf(ip) === familyOf(lost.old),
+  );
+  return { ...lost, present, kind: machine.name };
+}
+
 function moveServer(
-  { name: on, machine, old }: OnMachine<LostAddress>,
+  { name: on, machine, old }: OnMachine<Moved>,
   now: string,
   topology: Topology,
 ): FixStep[] {
@@ -74,7 +86,7 @@ function moveServer(
   ];
 }
 
-function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
+function moveTo(fault: OnMachine<Moved>, topology: Topology): FixStep[] {
   const { name: on, machine, old, present, isServer } = fault;
   const { install } = topology;
   const now = present[0] ?? 'NEW-ADDRESS';
@@ -92,7 +104,7 @@ function moveTo(fault: OnMachine<LostAddress>, topology: Topology): FixStep[] {
     : install.fixes.moveMaster({ on, old, now });
 }
 
-export const nodeIpChanged: Check = {
+export const nodeIpChanged = machineCheck({
   id: 'node-ip-changed',
   family: 'nodes',
   title: "A host's address has changed",
@@ -106,45 +118,40 @@ export const nodeIpChanged: Check = {
   ],
   remedy: 'Restore the address, or regenerate what names it.',
   breaks: ['kubelet', 'etcd-member', 'underlay'],
-  run: (topology) =>
-    findFaults(
-      topology,
-      lostAddressOn,
-      ([fault]) => {
-        const { name, old, present, isServer } = fault;
-        return {
-          severity: 'error',
-          // Every node dials a master.
-          affects: isServer ? 'all' : undefined,
-          title: `${name} no longer has ${old}, the address that it was set up with${present.length > 0 ? `; it now has ${list(present, 2)}` : ''}`,
-          effect: isServer
-            ? 'etcd and the API server cannot start there, and kubectl and the other nodes still dial the old address.'
-            : 'Its kubelet cannot report an address, so logs, exec and the overlay do not reach it.',
-          settle: {
-            text: `See whether ${old} is on an interface, or is a virtual address.`,
-            on: name,
-            command: 'ip -br addr',
-          },
-          compared: [
-            { label: 'configured', value: old },
-            ...present.map((value) => ({ label: 'on the host', value, wrong: true })),
-          ],
-          fix: {
-            steps: [
-              {
-                text: `Give the host ${old} again, as a static address or a DHCP reservation. What failed for lack of it starts again by itself, and nothing else needs to change.`,
-                on: name,
-              },
-              ...moveTo(fault, topology),
-            ],
-            warning: `Check first that no other machine has been given ${old}.`,
-            confirm: {
-              text: 'The API answers, and the node is Ready.',
-              command: 'kubectl get nodes -o wide',
-            },
-          },
-        };
+  look,
+  couldShow: ({ facts }) => facts.whole('link'),
+  describe([fault], topology) {
+    const { name, old, present, isServer } = fault;
+    return {
+      // Every node dials a master.
+      affects: isServer ? 'all' : undefined,
+      title: `${name} no longer has ${old}, the address that it was set up with${present.length > 0 ? `; it now has ${list(present, 2)}` : ''}`,
+      effect: isServer
+        ? 'etcd and the API server cannot start there, and kubectl and the other nodes still dial the old address.'
+        : 'Its kubelet cannot report an address, so logs, exec and the overlay do not reach it.',
+      settle: {
+        text: `See whether ${old} is on an interface, or is a virtual address.`,
+        on: name,
+        command: 'ip -br addr',
       },
-      ({ facts }) => facts.whole('link'),
-    ),
-};
+      compared: [
+        { label: 'configured', value: old },
+        ...present.map((value) => ({ label: 'on the host', value, wrong: true })),
+      ],
+      fix: {
+        steps: [
+          {
+            text: `Give the host ${old} again, as a static address or a DHCP reservation. What failed for lack of it starts again by itself, and nothing else needs to change.`,
+            on: name,
+          },
+          ...moveTo(fault, topology),
+        ],
+        warning: `Check first that no other machine has been given ${old}.`,
+        confirm: {
+          text: 'The API answers, and the node is Ready.',
+          command: 'kubectl get nodes -o wide',
+        },
+      },
+    };
+  },
+});

@@ -4,7 +4,7 @@ import { readAgentLog, readKubeletLog, restartKubelet } from '@/lib/fixes/servic
 import { quoteCondition } from '@/lib/topology/quote';
 import type { NodeCondition } from '@/lib/evidence/facts';
 import type { FixStep } from '@/lib/knowledge/fix';
-import { type Machine } from '@/lib/topology/machines';
+import { type Machine, isNode } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
@@ -15,13 +15,12 @@ interface Blocked extends Fault {
 }
 
 function look(machine: Machine): Blocked | undefined {
-  const { node } = machine;
   const condition = blockingCondition(machine);
-  if (!condition || !node || isStarting(machine)) return undefined;
+  if (!condition || !isNode(machine) || isStarting(machine)) return undefined;
   return {
     condition,
     kind: `${condition.type} ${condition.status}`,
-    quotes: [quoteCondition({ ...machine, node }, condition)],
+    quotes: [quoteCondition(machine, condition)],
   };
 }
 

@@ -1,5 +1,6 @@
 /** Why the CNI's agent does not run on a machine. */
 import type { Taint } from '@/lib/evidence/facts';
+import { AGENT_PODS } from '@/lib/evidence/facts/cni';
 import type { Known } from '@/lib/evidence/known';
 import { isMaster, type NodeMachine } from '@/lib/topology/machines';
 import { conditionOf, lacksCniConfig, networkedPods } from '@/lib/topology/node-status';
@@ -55,4 +56,12 @@ export function unplacedPods({ facts, machines, network }: Topology): Known<'pod
   if (own.length === 0) return own;
   const placed = new Set(machines.all.flatMap(({ pods }) => pods.map(({ name }) => name)));
   return own.filter(({ name }) => !placed.has(name));
+}
+
+/** Only then does a node without an agent's pod have none. */
+export function placesAllAgentPods(topology: Topology): boolean {
+  const { facts, network } = topology;
+  const isListed = ({ namespace }: Agent) =>
+    facts.wholeListing('pod', namespace) ?? facts.wholeListing('pod', AGENT_PODS);
+  return network.agents.every(isListed) && unplacedPods(topology).length === 0;
 }

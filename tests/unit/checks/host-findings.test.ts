@@ -94,6 +94,7 @@ describe('a host of a play recap that is no Node', () => {
     const inventory = `[${group}]\ndoor ansible_host=10.1.0.9\n[kube_control_plane]\nm1\n[kube_node]\nw1\n`;
     expect(alarms(diagnosePaste(inventory, recap, nodes))).toEqual(raised);
     expect(alarms(diagnosePaste(recap, inventory, nodes))).toEqual(raised);
+    expect(alarms(diagnosePaste(inventory, recap, recap.replace('ok=6', 'ok=7'), nodes))).toEqual(raised);
   });
 });
 

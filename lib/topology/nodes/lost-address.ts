@@ -1,19 +1,19 @@
+import type { HostFacts } from '@/lib/evidence/host-facts';
 import { isServer } from '@/lib/topology/rancher';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
-import type { Origin } from '@/lib/evidence/evidence';
 import { isSince } from '@/lib/evidence/order';
 import { canonicalIp, contains, familyOf, likelySubnet } from '@/lib/net/range';
 import { hostOf, isLoopback, isPublic } from '@/lib/net/scope';
-import { ownAddresses, physicalLinks, runs, settingOn } from '@/lib/topology/host';
+import { ownAddresses, physicalLinks, runs, settingOn, type Seen } from '@/lib/topology/host';
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { isReadySince, standing } from '@/lib/topology/standing';
-import type { Topology } from '@/lib/topology/topology';
-import type { Fault } from '@/lib/checks/machine-check';
+import type { ClusterView } from '@/lib/topology/topology';
 
-export interface LostAddress extends Fault {
+export interface LostAddress {
+  quotes: Quote[];
+  likely?: boolean;
   old: string;
-  present: string[];
   /** It runs etcd or the API server. */
   isServer: boolean;
 }
@@ -45,16 +45,12 @@ const addressesIn = (value: string): string[] =>
     .filter((ip) => !isLoopback(ip) && ip !== '0.0.0.0' && ip !== '::');
 
 /** On a k3s or RKE2 server, node-ip is also the address of the API server and of etcd. */
-const isRancherServer = (topology: Topology, machine: Machine) =>
-  serversKeepEtcd(topology.install) && isServer(machine);
+const isRancherServer = (machine: Machine, { install }: ClusterView) =>
+  serversKeepEtcd(install) && isServer(machine);
 
-function configuredOn(machine: Machine, topology: Topology): Configured[] {
-  const { name: host, roles } = machine;
-  const { facts } = topology;
-  const programs =
-    roles.has('control-plane') || roles.has('etcd')
-      ? facts.all('program').filter((shown) => shown.host === host)
-      : [];
+function configuredOn(machine: Machine, cluster: ClusterView): Configured[] {
+  const { roles } = machine;
+  const programs = roles.has('control-plane') || roles.has('etcd') ? machine.programs : [];
   return FLAGS.flatMap(({ area, name, isBound }) => {
     const program = programs.find((shown) => shown.program === area);
     const flag = program?.flags?.[name];
@@ -64,24 +60,18 @@ function configuredOn(machine: Machine, topology: Topology): Configured[] {
     return addressesIn(given.value).map((ip) => ({
       ip,
       isBound,
-      isServer: name !== 'node-ip' || isRancherServer(topology, machine),
+      isServer: name !== 'node-ip' || isRancherServer(machine, cluster),
       quote: quoteHost(given.origin, `${area} --${name}=${given.value}`, ip),
     }));
   });
 }
 
 /** Whether the host has this address. A filtered listing proves the lack only by another address of that subnet. */
-function holds(
-  { facts }: Topology,
-  host: string,
-  ip: string,
-): { is: boolean; origin: Origin; isNear: boolean } | undefined {
-  const [stated] = facts.host(host).on('host');
+function holds(facts: HostFacts, ip: string): (Seen & { isNear: boolean }) | undefined {
+  const [stated] = facts.on('host');
+  const links = facts.on('link');
   const held = [
-    ...facts
-      .host(host)
-      .on('link')
-      .flatMap(({ addresses = [], origin }) => addresses.map((address) => ({ ...address, origin }))),
+    ...links.flatMap(({ addresses = [], origin }) => addresses.map((address) => ({ ...address, origin }))),
     ...(stated?.addresses?.map((own) => ({ ip: own, subnet: likelySubnet(own), origin: stated.origin })) ??
       []),
   ].filter((address) => !isLoopback(address.ip) && familyOf(address.ip) === familyOf(ip));
@@ -89,12 +79,7 @@ function holds(
   const near = same ?? held.find(({ subnet }) => contains(subnet, ip));
   // A listing that starts with loopback was not asked about one device.
   const isWhole =
-    stated?.addresses ??
-    (facts
-      .host(host)
-      .on('link')
-      .some(({ name }) => name === 'lo') &&
-      physicalLinks(facts.host(host)).length > 0);
+    stated?.addresses ?? (links.some(({ name }) => name === 'lo') && physicalLinks(facts).length > 0);
   const shown = near ?? (isWhole ? held[0] : undefined);
   return shown && { is: same !== undefined, origin: shown.origin, isNear: near !== undefined };
 }
@@ -102,35 +87,27 @@ function holds(
 /** A public address that a host without one was told to use was most likely never on it. */
 const mayBeNat = (ip: string, { facts }: Machine) => isPublic(ip) && !ownAddresses(facts).some(isPublic);
 
-function fromSettings(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
-  const { facts } = topology;
-  const configured = configuredOn(machine, topology);
-  const endpoint = hostOf(facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? '');
+function fromSettings(machine: Machine, cluster: ClusterView): LostAddress | undefined {
+  const configured = configuredOn(machine, cluster);
+  const endpoint = hostOf(cluster.controlPlaneEndpoint ?? '');
   const mayBeVirtual = (ip: string) =>
     ip === endpoint ||
     runs(machine.facts, 'keepalived')?.is ||
-    configured.some((other) => other.isServer && holds(topology, machine.name, other.ip)?.is);
-  const isDialledInVain = (ip: string) =>
-    facts.all('apiContact').some(({ server, failure }) => failure && hostOf(server) === ip);
+    configured.some((other) => other.isServer && holds(machine.facts, other.ip)?.is);
+  const isDialledInVain = (ip: string) => cluster.failedContacts.some(({ server }) => hostOf(server) === ip);
   for (const { ip, isBound, isServer, quote } of configured) {
-    const held = holds(topology, machine.name, ip);
+    const held = holds(machine.facts, ip);
     if (!held || held.is || mayBeNat(ip, machine)) continue;
-    if (
-      !isBound &&
-      (!(held.isNear || isDialledInVain(ip)) || mayBeVirtual(ip) || isReadySince(machine, held.origin))
-    )
-      continue;
-    return {
-      old: ip,
-      isServer,
-      likely: !isBound,
-      quotes: [quote, quoteHost(held.origin, `No interface has ${ip}.`)],
-    };
+    const isExcused = () =>
+      !(held.isNear || isDialledInVain(ip)) || mayBeVirtual(ip) || isReadySince(machine, held.origin);
+    if (!isBound && isExcused()) continue;
+    const quotes = [quote, quoteHost(held.origin, `No interface has ${ip}.`)];
+    return { old: ip, isServer, likely: !isBound, quotes };
   }
   return undefined;
 }
 
-function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'present'> | undefined {
+function fromLog(machine: Machine, cluster: ClusterView): LostAddress | undefined {
   const event = standing(
     machine.facts,
     ['own-address-missing', 'rancher-peer-url-changed'],
@@ -138,29 +115,19 @@ function fromLog(machine: Machine, topology: Topology): Omit<LostAddress, 'prese
   );
   const old = canonicalIp(event?.values?.before ?? event?.subject ?? '');
   if (!event || !old || isLoopback(old) || old === event.values?.now) return undefined;
-  const held = holds(topology, machine.name, old);
-  const configured = configuredOn(machine, topology);
+  const held = holds(machine.facts, old);
+  const configured = configuredOn(machine, cluster);
   const wasRewritten =
     configured.length > 0 &&
     configured.every(({ ip, quote }) => ip !== old && isSince(quote.origin, event.origin));
   const isBack = held?.is && !event.values?.now;
   if (isBack || wasRewritten || mayBeNat(old, machine)) return undefined;
-  const isOwnServer = event.values?.kubelet === undefined || isRancherServer(topology, machine);
+  const isOwnServer = event.values?.kubelet === undefined || isRancherServer(machine, cluster);
   return { old, isServer: isOwnServer, quotes: [quoteEvent(event)] };
 }
 
-export function lostAddressOn(machine: Machine, topology: Topology): LostAddress | undefined {
+export function lostAddressOn(machine: Machine, cluster: ClusterView): LostAddress | undefined {
   if (!machine.host) return undefined;
-  const [logged, set] = [fromLog(machine, topology), fromSettings(machine, topology)];
-  const lost = logged ?? set;
-  if (!lost) return undefined;
-  const present = ownAddresses(machine.facts).filter(
-    (ip) => ip !== lost.old && familyOf(ip) === familyOf(lost.old),
-  );
-  return {
-    ...lost,
-    kind: machine.name,
-    present,
-    quotes: [...(logged?.quotes ?? []), ...(set?.quotes ?? [])],
-  };
+  const [logged, set] = [fromLog(machine, cluster), fromSettings(machine, cluster)];
+  return logged ? { ...logged, quotes: [...logged.quotes, ...(set?.quotes ?? [])] } : set;
 }
