@@ -36,6 +36,10 @@ export interface Machine {
   readonly gotSubnetEnv?: true;
   /** What was logged of pods that got no network here, and is not shown to be over. */
   readonly podFailures: Known<'event'>[];
+  /** The port that the `kubernetes` Service leads to here. */
+  readonly apiPort?: number;
+  /** Its etcd member is known to be down. */
+  readonly isEtcdDown?: true;
   /** The ranges that its pods take their addresses from. */
   readonly blocks: Block[];
   /** Its end of the pod network's links. Absent when it takes no part. */
@@ -174,14 +178,16 @@ export class Machines {
   /** Gives each machine its part of the pod network, which is the last that it learns. */
   freeze(network: PodNetwork): void {
     const { blocks, attachments } = network;
+    const programs = groupBy(this.#facts.all('program'), ({ host = '' }) => this.find(host));
+    const apiServers = groupBy(this.#facts.all('apiServer'), ({ ip }) => this.find(ip));
     const blocksOf = groupBy(blocks, ({ machine }) => machine);
     const counts = groupBy(this.#facts.all('podCount'), ({ node }) => this.find(node));
-    const programs = groupBy(this.#facts.all('program'), ({ host }) => host);
     for (const machine of this.all) {
       this.amend(machine, {
         blocks: blocksOf.get(machine) ?? [],
         end: attachments.get(machine.name),
-        programs: programs.get(machine.name) ?? [],
+        apiPort: apiServers.get(machine)?.[0].port,
+        programs: programs.get(machine) ?? [],
         podCount: counts.get(machine)?.[0].count,
       });
       this.amend(machine, { podAddresses: podAddressesOn(machine, network) });

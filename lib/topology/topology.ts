@@ -1,4 +1,4 @@
-import type { Evidence } from '@/lib/evidence/evidence';
+import type { Evidence, Origin } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import type { Known } from '@/lib/evidence/known';
 import { withoutFalseWholes } from '@/lib/evidence/selections';
@@ -40,6 +40,10 @@ export interface ClusterView {
   listsAllTokens: boolean;
   /** The ids of the tokens that cluster-info is signed for. */
   signedTokens: string[] | undefined;
+  /** Once the API stops answering, what it last said is out of date. */
+  isApiCurrent: boolean;
+  /** The listing that left out no pod of kube-system. */
+  systemPodListing: Origin | undefined;
   /** Clients' tries at the API that failed. */
   failedContacts: Known<'apiContact'>[];
 }
@@ -91,6 +95,8 @@ export function buildTopology(given: Evidence): Topology {
     bootstrapTokens: facts.all('bootstrapToken'),
     listsAllTokens: facts.wholeListing('bootstrapToken') !== undefined,
     signedTokens: facts.one('cluster')?.signedTokens,
+    isApiCurrent: !facts.one('apiContact')?.failure,
+    systemPodListing: facts.wholeListing('pod', 'kube-system'),
     failedContacts: facts.all('apiContact').filter(({ failure }) => failure),
     podAddresses: machines.all.flatMap(({ podAddresses }) => podAddresses),
     comparison: compareMachines(machines),

@@ -54,7 +54,7 @@ function onTheWay({ code, from, live }: ApiFailure, host: string): Advice {
 
 function onMaster({ code, endpoint, from }: ApiFailure, master: Machine, topology: Topology): Advice {
   const { name } = master;
-  const port = apiPortOn(topology, master);
+  const port = apiPortOn(master);
   const dialled = portOf(endpoint);
   const steps = inspectMaster(master, topology);
   if (port && dialled && port !== dialled)

@@ -1,22 +1,21 @@
-import { type Problem } from '@/lib/checks/check';
-import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
+import { machineCheck, type Fault, type Group, type OnMachine, type Words } from '@/lib/checks/machine-check';
 import { onEach, readKubeletLog } from '@/lib/fixes/services';
 import { quoteLogTail } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { runs } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology } from '@/lib/topology/topology';
-import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import type { Topology, ClusterView } from '@/lib/topology/topology';
+import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
-import { mastersOf } from '@/lib/topology/control-plane/api-servers';
+import { actsAsMaster } from '@/lib/topology/control-plane/api-servers';
 import {
   BAD_FLAG,
-  faultOf,
+  failureOf,
   manifestOf,
   namesOwnFault,
-  type Fault,
+  type Failure,
 } from '@/lib/topology/control-plane/component-state';
 
 /** Each needs those before it, so only the first that is down on a master is reported. */
@@ -30,30 +29,33 @@ const EFFECTS: Record<string, string> = {
   'kube-scheduler': 'Unless another master takes over, new pods stay Pending.',
 };
 
-const TITLES: Record<Fault['how'], string> = {
+const TITLES: Record<Failure['how'], string> = {
   exits: 'is down',
   unit: 'is down',
   missing: 'has no manifest',
   unreadable: 'has a manifest that the kubelet cannot read',
 };
 
-interface Down extends Fault {
-  name: string;
-  machine: Machine;
-  program: string;
-}
+type Stopped = Fault & { program: string; how: Failure['how'] };
+type Down = OnMachine<Stopped>;
 
-function downOn(machine: Machine, topology: Topology): Down[] {
-  const judged = CHAIN.map((programs) =>
-    programs.flatMap((program) => {
-      const fault = faultOf(topology, machine, program);
-      return fault ? { name: machine.name, machine, program, ...fault } : [];
-    }),
-  );
-  const etcdIsJudged = topology.etcd.members.some(
-    ({ machine: name, state }) => name === machine.name && state === 'down',
-  );
-  return judged.slice(etcdIsJudged ? 1 : 0).find(({ length }) => length > 0) ?? [];
+function look(machine: Machine, cluster: ClusterView): Stopped[] | undefined {
+  if (!actsAsMaster(machine)) return undefined;
+  const judge = (program: string): Stopped | [] => {
+    const failure = failureOf(machine, program, cluster);
+    if (!failure) return [];
+    const { how, quote } = failure;
+    return {
+      program,
+      how,
+      kind: `${program} ${how}`,
+      quotes: [...quoteLogTail(machine.facts, program), quote],
+    };
+  };
+  // The etcd checks report a member that is down.
+  return CHAIN.slice(machine.isEtcdDown ? 1 : 0)
+    .map((programs) => programs.flatMap(judge))
+    .find(isNonEmpty);
 }
 
 const lastWordsOf = ({ machine, program }: Down) => quoteLogTail(machine.facts, program)[0]?.text ?? '';
@@ -96,27 +98,22 @@ function confirmUp({ program, how, name }: Down): FixStep {
   return { text: 'Its pod is ready.', command: sh`kubectl -n kube-system get pod ${pods}` };
 }
 
-function describe(group: NonEmpty<Down>, topology: Topology): Problem {
+function describe(group: Group<Stopped>, topology: Topology): Words {
   const [{ program, how, name }] = group;
   return {
     subject: `${program}:${name}`,
-    severity: 'error',
     namesCause:
       how === 'missing' || how === 'unreadable' || group.every((down) => namesOwnFault(lastWordsOf(down))),
-    nodes: group,
     affects: program === 'etcd' || program === 'kube-apiserver' ? group : [],
     title: `${program} ${TITLES[how]} on ${who(group, 'master')}`,
     effect: EFFECTS[program] ?? '',
-    evidence: group.flatMap((down) => [...quoteLogTail(down.machine.facts, program), down.quote]),
-    fix: {
-      steps: onEach(group, (down) => repair(down, topology)),
-      confirm: confirmUp(group[0]),
-    },
+    fix: { steps: onEach(group, (down) => repair(down, topology)), confirm: confirmUp(group[0]) },
   };
 }
 
-export const controlPlaneComponentDown = controlPlaneCheck({
+export const controlPlaneComponentDown = machineCheck({
   id: 'control-plane-component-down',
+  family: 'control-plane',
   symptom: true,
   title: 'Control-plane component down',
   explanation:
@@ -138,16 +135,11 @@ export const controlPlaneComponentDown = controlPlaneCheck({
     'stray-static-pod-manifest',
     'pod-cidr-outside-cluster-cidr',
   ],
-  appliesTo: ({ install }) => !install.profile.traits.embedsControlPlane,
-  find: (topology, { byCause }) =>
-    byCause(mastersOf(topology).flatMap((machine) => downOn(machine, topology)))
-      .flatMap((group) => [...groupBy(group, ({ program, how }) => `${program} ${how}`).values()])
-      .map((alike) => describe(alike, topology)),
-  couldShow(topology) {
-    const apiIsCurrent = !topology.facts.one('apiContact')?.failure;
-    return mastersOf(topology).some(
-      ({ facts, pods }) =>
-        runs(facts) ?? (apiIsCurrent && pods.some((pod) => pod.name.startsWith('kube-apiserver'))),
-    );
-  },
+  appliesTo: ({ install }) => !install.managedBy && !install.profile.traits.embedsControlPlane,
+  look,
+  couldShow: (machine, cluster) =>
+    actsAsMaster(machine) &&
+    (runs(machine.facts) ??
+      (cluster.isApiCurrent && machine.pods.some(({ name }) => name.startsWith('kube-apiserver')))),
+  describe,
 });

@@ -55,7 +55,7 @@ function faultOf({ endpoint, machine }: Backend, topology: Topology, isFailing: 
   if (!namedMastersOf(topology).includes(machine))
     return machine.roles.has('worker') ? `${machine.name} runs no API server` : undefined;
   const dialled = portOf(endpoint);
-  const port = apiPortOn(topology, machine) ?? (isFailing || !isApiPort(dialled) ? API_PORT : dialled);
+  const port = apiPortOn(machine) ?? (isFailing || !isApiPort(dialled) ? API_PORT : dialled);
   return dialled && dialled !== port && dialled !== RKE2_PORT
     ? `${machine.name} listens on ${port}`
     : undefined;
@@ -90,7 +90,7 @@ function describe(group: NonEmpty<Mismatch>, topology: Topology): Problem {
   const [{ balancer, wrong, missing, doubtful }] = group;
   const masters = namedMastersOf(topology);
   const endpointOf = (master: Machine) =>
-    `${master.addresses[0] ?? master.name}:${apiPortOn(topology, master) ?? API_PORT}`;
+    `${master.addresses[0] ?? master.name}:${apiPortOn(master) ?? API_PORT}`;
   const isWrong = wrong.length > 0;
   const servers = masters.map(endpointOf).join(', ');
   const fault = isWrong

@@ -1,13 +1,11 @@
-import { type Problem } from '@/lib/checks/check';
-import { controlPlaneCheck } from '@/lib/checks/control-plane-check';
+import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { onEach } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { API_PORT, portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import { eventsOn, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import { type Topology, describedHosts } from '@/lib/topology/topology';
-import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import {
@@ -15,7 +13,7 @@ import {
   apiPortOn,
   everyAddressOf,
   flagOn,
-  mastersOf,
+  actsAsMaster,
 } from '@/lib/topology/control-plane/api-servers';
 import { BALANCERS, editBalancer, type BalancerProgram } from '@/lib/fixes/balancers';
 import { quoteBalancer } from '@/lib/topology/control-plane/balancers';
@@ -27,13 +25,7 @@ interface Bind {
   quote: Quote;
 }
 
-interface Conflict extends Bind {
-  name: string;
-  machine: Machine;
-  /** The host is known to be a master. */
-  certain: boolean;
-  port: number;
-}
+type Conflict = Bind & Fault & { port: number };
 
 const addressOf = (bind: string) =>
   /^(?:\*|0\.0\.0\.0|\[?::\]?):\d+$/.test(bind) ? undefined : hostOf(bind);
@@ -60,31 +52,31 @@ function bindsOn({ facts }: Machine): Bind[] {
   return [held, configured, refused].find(isNonEmpty) ?? [];
 }
 
-function conflictOn(machine: Machine, topology: Topology): Conflict[] {
-  const { machines } = topology;
+function isOwn(host: string, machine: Machine): boolean {
+  const [one, other] = [host.toLowerCase(), machine.name.toLowerCase()];
+  const isItsName = one === other || one.startsWith(`${other}.`) || other.startsWith(`${one}.`);
+  return isItsName || isLoopbackHost(host) || everyAddressOf(machine).includes(host);
+}
+
+function look(machine: Machine): Conflict | undefined {
   const binds = bindsOn(machine);
-  if (binds.length === 0) return [];
+  if (binds.length === 0) return undefined;
   const backends = machine.facts.on('balancer').flatMap((balancer) => balancer.backends);
-  const own = backends.find((backend) => {
-    const host = hostOf(backend) ?? '';
-    const isOwn =
-      isLoopbackHost(host) || machines.find(host) === machine || everyAddressOf(machine).includes(host);
-    return isOwn && portOf(backend) === API_PORT;
-  });
-  const certain = mastersOf(topology).includes(machine) || own !== undefined;
+  const certain =
+    actsAsMaster(machine) ||
+    backends.some((one) => portOf(one) === API_PORT && isOwn(hostOf(one) ?? '', machine));
   const hasFailed = machine.roles.size === 0 && eventsOn(machine.facts, 'balancer-bind-failed').length > 0;
   const isHeldByItself = machine.facts.on('listener').some(({ program = '' }) => program in BALANCERS);
-  if (!certain && (!hasFailed || isHeldByItself)) return [];
+  if (!certain && (!hasFailed || isHeldByItself)) return undefined;
 
   const taken = Number(eventsOn(machine.facts, 'api-port-taken')[0]?.subject) || undefined;
   // A balancer that has the usual port to itself stands before API servers that were moved.
   const moved = backends.some((one) => portOf(one) === API_PORT)
     ? undefined
     : backends.map(portOf).find((one) => /.443$/.test(`${one}`));
-  const port = apiPortOn(topology, machine) ?? taken ?? moved ?? API_PORT;
+  const port = apiPortOn(machine) ?? taken ?? moved ?? API_PORT;
   const [listener] = apiListenersOn(machine.facts);
-  const bound =
-    flagOn(topology, machine, 'kube-apiserver', 'bind-address')?.value ?? listener?.address ?? '*';
+  const bound = flagOn(machine, 'kube-apiserver', 'bind-address')?.value ?? listener?.address ?? '*';
   const apiAddress = /^(?:\*|0\.0\.0\.0|::)$/.test(bound) ? undefined : bound;
   const clash = binds.find(
     ({ at }) => portOf(at) === port && (!apiAddress || (addressOf(at) ?? apiAddress) === apiAddress),
@@ -92,35 +84,28 @@ function conflictOn(machine: Machine, topology: Topology): Conflict[] {
   const isShared =
     listener &&
     machine.facts.on('listener').some((one) => one.port === port && one.program === clash?.program);
-  return clash && !isShared ? [{ ...clash, name: machine.name, machine, certain, port }] : [];
+  if (!clash || isShared) return undefined;
+  const complaints = eventsOn(machine.facts, 'api-port-taken', 'balancer-bind-failed').map(quoteEvent);
+  const quotes = [clash.quote, ...complaints.filter(({ text }) => text !== clash.quote.text)];
+  return { ...clash, port, quotes, likely: !certain };
 }
 
-function describe(group: NonEmpty<Conflict>): Problem {
+function describe(group: Group<Conflict>): Words {
   const [{ program, port, at, name: first }] = group;
   const { title } = BALANCERS[program];
   const free = port === 8443 ? 16443 : 8443;
   const move = `Move the frontend to port ${free}. Leave the backends on ${port}.`;
   const showHolder = sh`sudo ss -lntp ${`sport = :${port}`}`;
   return {
-    severity: 'error',
-    nodes: group,
     affects: 'all',
     title: `${title} and the API server both want port ${port} on ${who(group, 'master')}`,
     effect:
       'Whichever starts second exits. Either the master has no API server, or the cluster has no balancer there.',
-    settle: group.some(({ certain }) => certain)
-      ? undefined
-      : { text: 'See what holds the port.', on: first, command: showHolder },
+    settle: { text: 'See what holds the port.', on: first, command: showHolder },
     compared: [
       { label: `${title} frontend`, value: at, wrong: true },
       { label: 'API server', value: `port ${port}` },
     ],
-    evidence: group.flatMap(({ machine, quote }) => [
-      quote,
-      ...eventsOn(machine.facts, 'api-port-taken', 'balancer-bind-failed')
-        .map(quoteEvent)
-        .filter(({ text }) => text !== quote.text),
-    ]),
     fix: {
       steps: [
         ...onEach(group, ({ name, program, quote }) => editBalancer(program, name, quote.origin, move)),
@@ -134,8 +119,9 @@ function describe(group: NonEmpty<Conflict>): Problem {
   };
 }
 
-export const loadBalancerPortConflict = controlPlaneCheck({
+export const loadBalancerPortConflict = machineCheck({
   id: 'load-balancer-port-conflict',
+  family: 'control-plane',
   title: "Load balancer on the API server's port",
   explanation:
     'The API server listens on every address of its master, a VIP included. A balancer on the same host cannot have the same port, and which of the two fails can change at each boot.',
@@ -148,10 +134,9 @@ export const loadBalancerPortConflict = controlPlaneCheck({
   ],
   remedy: 'Give the frontend another port.',
   breaks: ['api-path'],
-  find(topology) {
-    const conflicts = describedHosts(topology).flatMap((machine) => conflictOn(machine, topology));
-    return isNonEmpty(conflicts) ? [describe(conflicts)] : [];
-  },
-  couldShow: (topology) =>
-    mastersOf(topology).some(({ facts }) => facts.on('listener').length + facts.on('balancer').length > 0),
+  appliesTo: ({ install }) => !install.managedBy,
+  look,
+  couldShow: (machine) =>
+    actsAsMaster(machine) && machine.facts.on('listener').length + machine.facts.on('balancer').length > 0,
+  describe,
 });

@@ -30,8 +30,8 @@ const quoteOn = ({ name }: Machine, origin: Origin, text: string, mark: string):
   subject: name,
 });
 
-function byFlag(topology: Topology, machine: Machine, program: 'kube-apiserver' | 'etcd', flag: string) {
-  const seen = flagOn(topology, machine, program, flag);
+function byFlag(machine: Machine, program: 'kube-apiserver' | 'etcd', flag: string) {
+  const seen = flagOn(machine, program, flag);
   if (!seen) return [];
   const quote = quoteOn(machine, seen.origin, `--${flag}=${seen.value}`, seen.value);
   const [first = ''] = seen.value.split(',');
@@ -48,11 +48,10 @@ function ofApiServer(master: Machine, topology: Topology): Advertised[] {
   const chosen = eventsOn(master.facts, 'api-address-chosen').flatMap((event) =>
     advertised(master, 'API server', event.subject ?? '', quoteEvent(event)),
   );
-  return [
-    ...byFlag(topology, master, 'kube-apiserver', 'advertise-address'),
-    ...endpoints,
-    ...chosen.reverse(),
-  ].slice(0, 1);
+  return [...byFlag(master, 'kube-apiserver', 'advertise-address'), ...endpoints, ...chosen.reverse()].slice(
+    0,
+    1,
+  );
 }
 
 function ofEtcd(topology: Topology): Advertised[] {
@@ -65,7 +64,7 @@ function ofEtcd(topology: Topology): Advertised[] {
   );
   return hosts.flatMap((machine) => {
     const flags = ['initial-advertise-peer-urls', 'advertise-client-urls'].flatMap((flag) =>
-      byFlag(topology, machine, 'etcd', flag),
+      byFlag(machine, 'etcd', flag),
     );
     const listed = facts
       .all('etcdMember')

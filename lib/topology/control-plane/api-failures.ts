@@ -128,7 +128,7 @@ export function closedPorts(topology: Topology): ApiFailure[] {
   return mastersOf(topology).flatMap((master) => {
     const { name } = master;
     const listing = master.facts.whole('listener') ?? master.facts.whole('listener', 'tcp');
-    const port = apiPortOn(topology, master) ?? API_PORT;
+    const port = apiPortOn(master) ?? API_PORT;
     const shouldServe =
       exists(master.facts, `${MANIFESTS}/kube-apiserver.yaml`)?.is && !servesApi(master.facts);
     if (!listing || !shouldServe || master.facts.on('listener').some((open) => open.port === port)) return [];

@@ -1,6 +1,5 @@
 /** Where the API servers are, as far as partial evidence shows. */
-import type { Origin } from '@/lib/evidence/evidence';
-import type { HostFacts } from '@/lib/evidence/host-facts';
+import { type HostFacts, oncePerHost } from '@/lib/evidence/host-facts';
 import type { CertificateFact } from '@/lib/evidence/facts';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
@@ -19,7 +18,7 @@ export const apiListenersOn = (facts: HostFacts) =>
 const isOwnApiCertificate = ({ name, servedAt }: CertificateFact) =>
   servedAt ? isLoopbackHost(hostOf(servedAt) ?? '') : /(?:^|[/-])apiserver(?:\.crt)?$/.test(name);
 
-function showsControlPlane(facts: HostFacts): boolean {
+const showsControlPlane = oncePerHost((facts: HostFacts): boolean => {
   return (
     apiListenersOn(facts).length > 0 ||
     facts.on('setting').some(({ area }) => area === 'kube-apiserver') ||
@@ -32,12 +31,13 @@ function showsControlPlane(facts: HostFacts): boolean {
     eventsOn(facts, 'api-address-chosen', 'api-port-taken', 'static-pod-restarting', 'manifest-unreadable')
       .length > 0
   );
-}
+});
 
-/** The masters, and the hosts that are being made one. */
-export const mastersOf = memoise(({ machines }: Topology): Machine[] =>
-  machines.all.filter((machine) => isMaster(machine) || (machine.host && showsControlPlane(machine.facts))),
-);
+/** A master, or a host that is being made one. */
+export const actsAsMaster = (machine: Machine): boolean =>
+  isMaster(machine) || (!!machine.host && showsControlPlane(machine.facts));
+
+export const mastersOf = memoise(({ machines }: Topology): Machine[] => machines.all.filter(actsAsMaster));
 
 /** Unnamed evidence may be of any of them. */
 export const namedMastersOf = (topology: Topology): Machine[] =>
@@ -48,32 +48,16 @@ export const masterBehind = (topology: Topology, machine: Machine): Machine =>
   (machine.name === UNNAMED_HOST && only(namedMastersOf(topology))) || machine;
 
 /** A flag of the API server or of etcd on one machine, from its host or from its pod. */
-export function flagOn(
-  { facts, machines }: Topology,
-  machine: Machine,
-  program: 'kube-apiserver' | 'etcd',
-  name: string,
-): { value: string; origin: Origin } | undefined {
-  const pod = facts
-    .all('program')
-    .find(
-      (each) => each.program === program && each.flags?.[name] && machines.find(each.host ?? '') === machine,
-    );
+export function flagOn({ facts, programs }: Machine, program: 'kube-apiserver' | 'etcd', name: string) {
+  const pod = programs.find((each) => each.program === program && each.flags?.[name]);
   const value = pod?.flags?.[name];
-  return (
-    settingOn(machine.facts, program, name) ?? (pod && value ? { value, origin: pod.origin } : undefined)
-  );
+  return settingOn(facts, program, name) ?? (pod && value ? { value, origin: pod.origin } : undefined);
 }
 
 /** Undefined when nothing shows it: it is then most likely the usual one. */
-export function apiPortOn(topology: Topology, machine: Machine): number | undefined {
-  const { facts, machines } = topology;
-  return (
-    Number(flagOn(topology, machine, 'kube-apiserver', 'secure-port')?.value) ||
-    (apiListenersOn(machine.facts)[0]?.port ??
-      facts.all('apiServer').find(({ ip }) => machines.find(ip) === machine)?.port)
-  );
-}
+export const apiPortOn = (machine: Machine): number | undefined =>
+  Number(flagOn(machine, 'kube-apiserver', 'secure-port')?.value) ||
+  (apiListenersOn(machine.facts)[0]?.port ?? machine.apiPort);
 
 /** With its second NICs and any VIP that it holds now. */
 export const everyAddressOf = ({ facts, addresses }: Machine): string[] =>
@@ -108,7 +92,7 @@ export const isApiServed = (topology: Topology): boolean =>
 /** The machines whose members an API server uses. Unless told otherwise, it uses the one beside it. */
 export function storageOf(topology: Topology, server: Machine): (string | undefined)[] {
   const members = topology.etcd.members.map(({ machine }) => machine);
-  const hosts = urlsIn(flagOn(topology, server, 'kube-apiserver', 'etcd-servers')?.value).map(
+  const hosts = urlsIn(flagOn(server, 'kube-apiserver', 'etcd-servers')?.value).map(
     (url) => hostOf(url) ?? '',
   );
   if (hosts.length === 0) return members.includes(server.name) ? [server.name] : members;

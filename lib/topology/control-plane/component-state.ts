@@ -5,18 +5,18 @@ import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { eventsOn, exists, filesIn, runs, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
-import type { Topology } from '@/lib/topology/topology';
-import { unlessReached } from './api-failures';
+import { unlessEnded } from '@/lib/topology/standing';
+import type { ClusterView } from '@/lib/topology/topology';
 import { servesApi } from './api-servers';
 
-export interface Fault {
+export interface Failure {
   /** `missing`: its manifest is gone. `unreadable`: the kubelet cannot parse that. `unit`: systemd runs it. */
   how: 'exits' | 'missing' | 'unreadable' | 'unit';
   quote: Quote;
 }
 
 /** Undefined when this kind of evidence does not say. */
-type State = Fault | 'up' | undefined;
+type State = Failure | 'up' | undefined;
 
 export const BAD_FLAG =
   /(?:unknown flag: |provided but not defined: |invalid argument .{0,200}? for "?)(--?[a-z][\w-]+)/;
@@ -30,7 +30,7 @@ export const manifestOf = (program: string): string => `${MANIFESTS}/${program}.
 export const namesOwnFault = (lastWords: string): boolean =>
   BAD_FLAG.test(lastWords) || (LAST_WORDS.test(lastWords) && !UNREACHED.test(lastWords));
 
-const fault = (how: Fault['how'], origin: Origin, text: string, mark?: string): Fault => ({
+const fault = (how: Failure['how'], origin: Origin, text: string, mark?: string): Failure => ({
   how,
   quote: quoteHost(origin, text, mark),
 });
@@ -60,7 +60,7 @@ function byUnit({ facts }: Machine, program: string): State {
     : undefined;
 }
 
-function byFolder({ facts }: Machine, program: string, { install }: Topology): State {
+function byFolder({ facts }: Machine, program: string, { install }: ClusterView): State {
   if (program === 'etcd' || (install.profile.paths.manifests ?? MANIFESTS) !== MANIFESTS) return undefined;
   const listing = filesIn(facts, MANIFESTS);
   const has = (pod: string) =>
@@ -70,19 +70,19 @@ function byFolder({ facts }: Machine, program: string, { install }: Topology): S
   return isMissing ? fault('missing', origin, `${manifestOf(program)} is missing.`, 'missing') : undefined;
 }
 
-function byPod(machine: Machine, program: string, { facts }: Topology): State {
+function byPod(machine: Machine, program: string, cluster: ClusterView): State {
+  if (!cluster.isApiCurrent) return undefined;
   const podOf = (each: string) => machine.pods.find(({ name }) => name === `${each}-${machine.name}`);
   const pod = podOf(program);
-  if (pod?.ready) return facts.one('apiContact')?.failure ? undefined : 'up';
+  if (pod?.ready) return 'up';
   // The etcd checks judge etcd's pod, and a joining master's pods turn ready one by one.
-  if (program === 'etcd' || isSilent(machine) || isStarting(machine) || facts.one('apiContact')?.failure)
-    return undefined;
+  if (program === 'etcd' || isSilent(machine) || isStarting(machine)) return undefined;
   if (pod?.ready === false)
     return {
       how: 'exits',
       quote: quoteValue(pod.origin, `Pod ${pod.name}`, 'not ready', pod.stuckOn ?? pod.phase ?? 'unknown'),
     };
-  const listing = facts.wholeListing('pod', 'kube-system');
+  const listing = cluster.systemPodListing;
   const isOnlyOneGone = STATIC_PODS.every((other) => other === program || podOf(other)?.ready);
   if (pod || !listing || !isOnlyOneGone || machine.pods.some(({ name }) => name.startsWith(program)))
     return undefined;
@@ -93,22 +93,22 @@ function byPod(machine: Machine, program: string, { facts }: Topology): State {
 }
 
 /** A host report holds its logs however old they are, so only a paste counts. */
-function byLog({ facts: own }: Machine, program: string, { facts }: Topology): State {
-  const events = eventsOn(own, 'manifest-unreadable', 'static-pod-restarting');
+function byLog({ facts }: Machine, program: string): State {
+  const events = eventsOn(facts, 'manifest-unreadable', 'static-pod-restarting');
   const said = events.find(({ subject, values }) => (values?.program ?? subject) === program);
-  const event = said && !said.origin.time && unlessReached(facts, said);
+  const event = said && !said.origin.time && unlessEnded(said, eventsOn(facts, 'api-reached'));
   if (event)
     return { how: event.type === 'manifest-unreadable' ? 'unreadable' : 'exits', quote: quoteEvent(event) };
-  const tail = own.on('logTail').find((each) => each.program === program && !each.origin.time);
+  const tail = facts.on('logTail').find((each) => each.program === program && !each.origin.time);
   const text = tail?.lines.join('\n') ?? '';
   return tail && (BAD_FLAG.test(text) || LAST_WORDS.test(text))
     ? fault('exits', tail.origin, `The log of ${program} ends in an error.`)
     : undefined;
 }
 
-export function faultOf(topology: Topology, machine: Machine, program: string): Fault | undefined {
+export function failureOf(machine: Machine, program: string, cluster: ClusterView): Failure | undefined {
   const state = [byProcess, byUnit, byFolder, byPod, byLog]
-    .map((judge) => judge(machine, program, topology))
+    .map((judge) => judge(machine, program, cluster))
     .find(Boolean);
   return state === 'up' ? undefined : state;
 }

@@ -144,6 +144,9 @@ export function buildEtcd(input: EtcdInput): EtcdView {
   const members = (complete || fromEtcd ? withoutContradiction(views, situation) : views).toSorted((a, b) =>
     compareNames(a.machine, b.machine),
   );
+  for (const { machine } of seats)
+    if (members.some((member) => member.machine === machine.name && member.state === 'down'))
+      machines.amend(machine, { isEtcdDown: true });
   const started = seats.filter(({ name }) => name !== '');
   const readsAll = fromEtcd && started.every((seat) => matched.has(seat));
   const hasSpoken = seats.some(({ id }) => id !== null) || situation.endpoints.some(isPasted);

@@ -1,3 +1,4 @@
+import { diagnoseFiles } from '@/tests/support/cases';
 import { describe, expect, test } from 'vitest';
 import { alarms, commandsOf } from '@/tests/support/diagnose';
 import { diagnosePaste } from '@/tests/support/paste';
@@ -477,4 +478,27 @@ test('a damaged member is replaced among three, and restored when it is alone', 
   expect(commands(THREE)).toContain(`member remove ${id(1)}`);
   expect(commands(nodes(1))).toContain('snapshot restore');
   expect(commands(nodes(1))).not.toContain('member remove');
+});
+
+describe('a fault and its recovery', () => {
+  const raised = zap('alarm raised', { alarm: 'NOSPACE', from: id(2), ts: undefined });
+  const disarmed = zap('alarm disarmed', { alarm: 'NOSPACE', from: id(2), ts: undefined });
+  const undated = (line: string) => on(2, 'journalctl -u etcd -o cat', line);
+  const certaintyOf = async (...texts: string[]) => {
+    const { findings } = await diagnoseFiles(texts.map((text, index) => ({ name: `${index}.txt`, text })));
+    return findings.find(({ check }) => check === 'etcd-nospace')?.certainty;
+  };
+
+  test('end the finding when the recovery is later', async () => {
+    expect(await certaintyOf(undated(raised) + undated(disarmed))).toBeUndefined();
+  });
+
+  test('leave it likely when their order is unknown', async () => {
+    expect(await certaintyOf(undated(raised), undated(disarmed))).toBe('likely');
+  });
+
+  test('leave it certain beside a listed alarm', async () => {
+    const listed = THREE + on(1, 'etcdctl alarm list', ALARM);
+    expect(await certaintyOf(undated(raised), undated(disarmed), listed)).toBe('certain');
+  });
 });
