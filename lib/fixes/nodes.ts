@@ -31,6 +31,11 @@ export const showPods = ({ name }: Machine, text: string): FixStep => ({
   command: listPodsOn(name),
 });
 
+export const showNode = ({ name }: Machine, text = 'The node is Ready.'): FixStep => ({
+  text,
+  command: sh`kubectl get node ${name}`,
+});
+
 export const newMachineId = ({ name }: Pick<Machine, 'name'>): FixStep => ({
   text: 'Give it a machine-id of its own.',
   on: name,

@@ -1,5 +1,6 @@
 import { needs, type Check } from '@/lib/checks/check';
 import { GET } from '@/lib/fixes/commands';
+import { showNode } from '@/lib/fixes/nodes';
 import { onEach, restartAgent } from '@/lib/fixes/services';
 import { signsOfNoCni, uninitialised } from '@/lib/topology/cni/uninitialised';
 import { quoteHost } from '@/lib/topology/quote';
@@ -95,7 +96,7 @@ export const cniConfigMissing: Check = {
             command: sh`sudo ls -l ${CONFIG_FOLDER}`,
           },
         ]),
-        confirm: { text: 'The node turns Ready.', command: sh`kubectl get node ${nodes[0].name}` },
+        confirm: showNode(nodes[0].machine, 'The node turns Ready.'),
       },
     }));
   },

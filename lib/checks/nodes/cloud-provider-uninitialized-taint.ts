@@ -1,4 +1,4 @@
-import { type Problem } from '@/lib/checks/check';
+import type { Problem } from '@/lib/checks/check';
 import { machineCheck, type Fault, type OnMachine, type Words } from '@/lib/checks/machine-check';
 import { GET } from '@/lib/fixes/commands';
 import { isNode, type Machine } from '@/lib/topology/machines';

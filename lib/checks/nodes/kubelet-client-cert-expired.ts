@@ -1,4 +1,5 @@
 import type { HostFacts } from '@/lib/evidence/host-facts';
+import { showNode } from '@/lib/fixes/nodes';
 import { onEach, restartKubelet } from '@/lib/fixes/services';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import type { Known } from '@/lib/evidence/known';
@@ -95,7 +96,7 @@ export const kubeletClientCertExpired = machineCheck({
     },
     fix: {
       steps: onEach(group, ({ machine }) => renew(machine, topology)),
-      confirm: { text: 'The node is Ready.', command: sh`kubectl get node ${group[0].name}` },
+      confirm: showNode(group[0].machine),
     },
   }),
 });

@@ -22,8 +22,6 @@ function look(machine: Machine): Renamed | undefined {
   const event = standing(machine.facts, ['node-name-refused'], ['node-registered', 'join-completed']);
   const { wanted, granted } = event?.values ?? {};
   if (!event || !wanted || !granted || wanted === granted) return undefined;
-  // A Ready Node of the certificate's name may be another machine, from which this one was cloned.
-  if (machine.name === granted && isReadySince(machine, event.origin)) return undefined;
   return { kind: wanted, wanted, granted, origin: event.origin, quotes: [quoteEvent(event)] };
 }
 
@@ -47,8 +45,9 @@ export const nodeNameDiffersFromCredential = machineCheck({
   couldShow: ({ facts }) => eventsOn(facts, 'kubelet-started').length > 0,
   describe(group, topology) {
     const [{ wanted, granted, origin, machine: first }] = group;
-    const renamed = topology.machines.nodeNamed(wanted);
-    if (renamed && isReadySince(renamed, origin)) return undefined;
+    // A Ready Node of the certificate's name may be another machine, from which this one was cloned.
+    const own = topology.machines.nodeNamed(wanted) ?? (first.name === granted ? first : undefined);
+    if (own && isReadySince(own, origin)) return undefined;
     const former = topology.machines.nodeNamed(granted);
     const isClone = former && former !== first && conditionOf(former, 'Ready')?.status === 'True';
     const override = settingOn(first.facts, 'kubelet', 'hostname-override');

@@ -1,5 +1,6 @@
 import { machineCheck, type Fault, type Group, type Words } from '@/lib/checks/machine-check';
 import { GET } from '@/lib/fixes/commands';
+import { showNode } from '@/lib/fixes/nodes';
 import { readAgentLog, readKubeletLog, restartKubelet } from '@/lib/fixes/services';
 import { quoteCondition } from '@/lib/topology/quote';
 import type { NodeCondition } from '@/lib/evidence/facts';
@@ -7,7 +8,6 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { type Machine, isNode } from '@/lib/topology/machines';
 import { blockingCondition, conditionOf, isStarting } from '@/lib/topology/node-status';
 import type { Topology } from '@/lib/topology/topology';
-import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 
 interface Blocked extends Fault {
@@ -27,10 +27,7 @@ function look(machine: Machine): Blocked | undefined {
 function describe(group: Group<Blocked>, topology: Topology): Words {
   const [{ machine, condition }] = group;
   const { install } = topology;
-  const fix = (...steps: FixStep[]) => ({
-    steps,
-    confirm: { text: 'The node is Ready.', command: sh`kubectl get node ${machine.name}` },
-  });
+  const fix = (...steps: FixStep[]) => ({ steps, confirm: showNode(machine) });
   if (condition.type === 'NetworkUnavailable') {
     return {
       title: `${who(group)} ${agree(group, 'is', 'are')} marked as having no network`,

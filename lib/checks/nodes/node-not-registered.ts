@@ -3,7 +3,7 @@ import { undoWorkarounds } from '@/lib/fixes/cni';
 import { GET } from '@/lib/fixes/commands';
 import { onEach, readKubeletLog, restartKubelet } from '@/lib/fixes/services';
 import { shouldBeNodes } from '@/lib/topology/nodes/expected';
-import { type Quote } from '@/lib/topology/quote';
+import type { Quote } from '@/lib/topology/quote';
 import type { Origin } from '@/lib/evidence/evidence';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { isMaster, type Machine } from '@/lib/topology/machines';
