@@ -25,6 +25,7 @@ const layering = LAYERS.map((name, index) =>
   forbid(
     [`lib/${name}/**`],
     [
+      { regex: '^@/lib/checks/[^/]+/', message: 'What checks share belongs in topology or fixes.' },
       { group: ['../*'], message: 'Import from another folder through @/.' },
       {
         group: [

@@ -1,10 +1,12 @@
 /** A check that judges each machine by itself. */
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { GET } from '@/lib/fixes/commands';
+import { frozenView, type ClusterView } from '@/lib/topology/cluster-view';
 import type { Machine } from '@/lib/topology/machines';
 import type { Quote } from '@/lib/topology/quote';
-import { clusterViewOf, type ClusterView, type Topology } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
 import { groupBy, type NonEmpty } from '@/lib/util/collections';
+import { memoise } from '@/lib/util/memoise';
 import { needs, NOT_APPLICABLE, type Check, type CheckContext, type Outcome, type Problem } from './check';
 
 /** What one machine shows. */
@@ -31,52 +33,59 @@ export interface MachineCheck<F extends Fault> extends Omit<Check, 'run'> {
   couldShow(machine: Machine, cluster: ClusterView): unknown;
   /** Where none would have: the command whose output would, or null if nothing is missing. Default: host reports. */
   needs?: string | null;
-  /** Without a fault, whether there was nothing to check: only a message could have shown one. */
-  isMoot?(cluster: ClusterView): boolean;
   /** Without a fault, what only the cluster as a whole shows or lacks. Undefined leaves it to `couldShow`. */
   otherwise?(topology: Topology): Outcome | undefined;
   /** It gets the whole topology, since a safe fix depends on the other machines. Undefined: they disprove it. */
   describe(group: Group<F>, topology: Topology, context: CheckContext): Words | undefined;
 }
 
+const viewOf = memoise(frozenView);
+
 function faultsOf<F extends Fault>(check: MachineCheck<F>, topology: Topology): OnMachine<F>[] {
-  const cluster = clusterViewOf(topology);
+  const cluster = viewOf(topology);
   const faults: OnMachine<F>[] = [];
   for (const machine of topology.machines.all) {
-    const seen = check.look(machine, cluster) ?? [];
+    const seen = check.look(machine, cluster);
+    if (!seen) continue;
     for (const fault of Array.isArray(seen) ? seen : [seen])
       faults.push({ ...fault, name: machine.name, machine });
   }
-  // Evidence without a host most likely tells of one of those that are named.
-  const named = faults.filter(({ name }) => name !== UNNAMED_HOST);
-  return named.length > 0 ? named : faults;
+  return faults;
 }
 
-function run<F extends Fault>(check: MachineCheck<F>, topology: Topology, context: CheckContext): Outcome {
-  const cluster = clusterViewOf(topology);
-  if (check.appliesTo && !check.appliesTo(cluster)) return NOT_APPLICABLE;
-  const alike = [...groupBy(faultsOf(check, topology), ({ kind = '' }) => kind).values()];
-  const problems = alike.flatMap(context.byCause).flatMap((group): Problem | [] => {
-    group.sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
-    const words = check.describe(group, topology, context);
-    if (!words) return [];
-    return {
-      severity: 'error',
-      nodes: group,
-      evidence: group.flatMap(({ quotes }) => quotes),
-      ...words,
-      settle: group[0].likely ? words.settle : undefined,
-    };
-  });
-  if (problems.length === 0 && check.isMoot?.(cluster)) return NOT_APPLICABLE;
-  const overall = problems.length === 0 && check.otherwise?.(topology);
-  if (overall) return overall;
-  if (problems.length > 0 || topology.machines.all.some((machine) => check.couldShow(machine, cluster)))
-    return problems;
+/** Evidence without a host most likely tells of one that is named and has the same fault. */
+function withoutUnnamed<F>(alike: Group<F>): OnMachine<F>[] {
+  const named = alike.filter(({ name }) => name !== UNNAMED_HOST);
+  return named.length > 0 ? named : alike;
+}
+
+function problemOf<F extends Fault>(group: Group<F>, words: Words): Problem {
+  return {
+    severity: 'error',
+    nodes: group,
+    evidence: group.flatMap(({ quotes }) => quotes),
+    ...words,
+    settle: group[0].likely ? words.settle : undefined,
+  };
+}
+
+function withoutFault<F extends Fault>(check: MachineCheck<F>, topology: Topology): Outcome {
+  const cluster = viewOf(topology);
+  if (topology.machines.all.some((machine) => check.couldShow(machine, cluster))) return [];
   return check.needs === null ? NOT_APPLICABLE : needs(check.needs ?? GET.hostReports);
 }
 
 export const machineCheck = <F extends Fault>(check: MachineCheck<F>): Check => ({
   ...check,
-  run: (topology, context) => run(check, topology, context),
+  run(topology, context) {
+    if (check.appliesTo && !check.appliesTo(viewOf(topology))) return NOT_APPLICABLE;
+    const alike = [...groupBy(faultsOf(check, topology), ({ kind = '' }) => kind).values()];
+    const groups = alike.map(withoutUnnamed).flatMap(context.byCause);
+    const problems = groups.flatMap((group) => {
+      group.sort((a, b) => Number(a.likely ?? false) - Number(b.likely ?? false));
+      const words = check.describe(group, topology, context);
+      return words ? problemOf(group, words) : [];
+    });
+    return problems.length > 0 ? problems : (check.otherwise?.(topology) ?? withoutFault(check, topology));
+  },
 });

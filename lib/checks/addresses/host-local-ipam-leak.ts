@@ -15,7 +15,8 @@ import { settingOn } from '@/lib/topology/host';
 import { runtimeOn, kubeletUnit } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { networkedPods } from '@/lib/topology/node-status';
-import type { ClusterView, Topology } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { sh } from '@/lib/util/shell';
 import { count, formatNumber, who } from '@/lib/util/words';
 
@@ -44,7 +45,7 @@ function sizeOf(event: Known<'event'> | undefined, subnets: readonly string[]): 
 const couldShow = (machine: Machine) =>
   machine.facts.on('reservations').length > 0 || podFailuresOn(machine, 'ipam-range-full').length > 0;
 
-function look(machine: Machine, { listsAllPods }: ClusterView): Leak | undefined {
+function look(machine: Machine, cluster: ClusterView): Leak | undefined {
   if (!couldShow(machine)) return undefined;
   const event = standingPodFailure(machine, 'ipam-range-full');
   const [store] = machine.facts.on('reservations').toSorted((a, b) => b.count - a.count);
@@ -55,7 +56,7 @@ function look(machine: Machine, { listsAllPods }: ClusterView): Leak | undefined
   const isCurrent = store && (!event || store.origin.time || !isLater(event.origin, store.origin));
   const reserved = Math.min(isCurrent ? store.count : event ? size : 0, size);
   const listed = networkedPods(machine).length;
-  const pods = machine.podCount ?? (listsAllPods && listed > 0 ? listed : undefined);
+  const pods = machine.podCount ?? (cluster.facts.wholeListing('pod') && listed > 0 ? listed : undefined);
   const mostPods = Number(settingOn(machine.facts, 'kubelet', 'max-pods')?.value ?? DEFAULT_MAX_PODS);
   if (reserved < size * MOST || Math.max(listed, pods ?? mostPods) >= reserved * MOST) return undefined;
   const quotes = [

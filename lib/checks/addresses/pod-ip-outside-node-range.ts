@@ -33,7 +33,7 @@ export const podIpOutsideNodeRange = machineCheck({
       ? { strays, quotes: strays.map(({ pod, ip }) => quotePodIp(pod, ip)) }
       : undefined;
   },
-  couldShow: ({ pods }, { listsAllPods }) => listsAllPods || pods.length > 0,
+  couldShow: ({ pods }, { facts }) => pods.length > 0 || facts.wholeListing('pod'),
   needs: GET.pods,
   otherwise: ({ podAddresses, network }) =>
     podAddresses.length > 0 && podAddresses.every(({ inRange }) => inRange === undefined)

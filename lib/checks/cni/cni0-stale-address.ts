@@ -10,7 +10,7 @@ import { canonicalCidr, familyOf } from '@/lib/net/range';
 import { configsOn } from '@/lib/topology/cni/configs';
 import { isLater, isSince } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 

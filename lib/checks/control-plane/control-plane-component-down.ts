@@ -5,7 +5,8 @@ import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { runs } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { Topology, ClusterView } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { isNonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
@@ -140,6 +141,7 @@ export const controlPlaneComponentDown = machineCheck({
   couldShow: (machine, cluster) =>
     actsAsMaster(machine) &&
     (runs(machine.facts) ??
-      (cluster.isApiCurrent && machine.pods.some(({ name }) => name.startsWith('kube-apiserver')))),
+      (!cluster.facts.one('apiContact')?.failure &&
+        machine.pods.some(({ name }) => name.startsWith('kube-apiserver')))),
   describe,
 });

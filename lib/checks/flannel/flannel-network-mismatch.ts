@@ -12,7 +12,9 @@ import { flannelVersion } from '@/lib/topology/cni/agents';
 import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { subnetEnvOn } from '@/lib/topology/cni/flannel-hosts';
 import type { Machine } from '@/lib/topology/machines';
-import type { ClusterView, Topology } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
+import { agentRunsSince } from '@/lib/topology/cni/agents';
 import { isAtLeast } from '@/lib/util/version';
 import { agree, list, who } from '@/lib/util/words';
 
@@ -46,8 +48,10 @@ function byHost(machine: Machine, { network }: ClusterView): Outsider | undefine
     const mended = [network.flannelConfig, file].flatMap((seen) =>
       seen && inAny(seen.networks, refused) ? seen : [],
     );
-    const event = unlessEnded(complaint, mended);
-    return event && { cidr: refused, networks: [named], quotes: [quoteEvent(event)] };
+    const event =
+      !agentRunsSince(machine, network.agents, complaint.origin) && unlessEnded(complaint, mended);
+    if (!event) return undefined;
+    return { cidr: refused, networks: [named], quotes: [quoteEvent(event)] };
   }
   const cidr = file?.subnets.find((subnet) => excludes(file.networks, subnet));
   if (!file || !cidr) return undefined;

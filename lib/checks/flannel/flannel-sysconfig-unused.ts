@@ -5,7 +5,8 @@ import { quoteDevice } from '@/lib/topology/cni/flannel-hosts';
 import { quoteHost } from '@/lib/topology/quote';
 import { flannelDeviceOn } from '@/lib/topology/host';
 import { isMaster, type Machine } from '@/lib/topology/machines';
-import { type ClusterView, type Topology } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import {

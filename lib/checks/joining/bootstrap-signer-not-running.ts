@@ -67,7 +67,8 @@ export const bootstrapSignerNotRunning: Check = {
   breaks: ['join-token'],
   explainedBy: ['control-plane-component-down', 'control-plane-certs-expired'],
   run(topology) {
-    const { facts, machines, bootstrapTokens, signedTokens } = topology;
+    const { facts, machines } = topology;
+    const signedTokens = facts.one('cluster')?.signedTokens;
     if (!machines.all.some(sawJoin) && !signedTokens) return NOT_APPLICABLE;
     const joins = machines.all
       .flatMap((machine) => unsignedOn(machine, topology) ?? [])
@@ -75,7 +76,9 @@ export const bootstrapSignerNotRunning: Check = {
     const signsNothing =
       signedTokens?.length === 0 && !facts.all('event').some(({ type }) => type === 'join-completed');
     const waiting = signsNothing
-      ? bootstrapTokens.find((token) => token.expired === false && isUsable(token) && !token.created)
+      ? facts
+          .all('bootstrapToken')
+          .find((token) => token.expired === false && isUsable(token) && !token.created)
       : undefined;
     const token = joins[0]?.token ?? waiting;
     return token ? [describe(token, joins, topology)] : [];

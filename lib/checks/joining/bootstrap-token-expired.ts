@@ -5,7 +5,8 @@ import { sawJoin, stalledOn } from '@/lib/topology/joins/attempts';
 import { isUsable, unsignedOn, type Unsigned } from '@/lib/topology/joins/tokens';
 import type { Machine } from '@/lib/topology/machines';
 import { quoteValue } from '@/lib/topology/quote';
-import type { ClusterView, Topology } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { unique } from '@/lib/util/collections';
 import { who, list } from '@/lib/util/words';
 
@@ -37,7 +38,10 @@ function look(machine: Machine, cluster: ClusterView): Refused[] {
   });
   const join = unsignedOn(machine, cluster);
   if (!join || (join.token && isUsable(join.token))) return mistyped;
-  const likely = !join.token && !cluster.listsAllTokens && !cluster.signedTokens?.length;
+  const likely =
+    !join.token &&
+    !cluster.facts.wholeListing('bootstrapToken') &&
+    !cluster.facts.one('cluster')?.signedTokens?.length;
   const whyUnusable = join.token?.expired ? 'expired' : 'not for signing';
   return [{ ...join, likely, kind: join.token ? whyUnusable : 'not listed' }, ...mistyped];
 }

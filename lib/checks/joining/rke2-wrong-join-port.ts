@@ -8,7 +8,7 @@ import { isLoopbackHost, hostOf } from '@/lib/net/scope';
 import { serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { standing } from '@/lib/topology/standing';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { isPresent } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
 import { isReady } from '@/lib/topology/node-status';

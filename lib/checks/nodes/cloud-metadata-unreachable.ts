@@ -7,6 +7,7 @@ import { eventsOn, runs, settingOn } from '@/lib/topology/host';
 import { standing } from '@/lib/topology/standing';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
+import { programOf } from '@/lib/knowledge/programs';
 import { who } from '@/lib/util/words';
 
 interface Failing extends Fault {
@@ -115,7 +116,8 @@ export const cloudMetadataUnreachable = machineCheck({
   breaks: ['kubelet'],
   look,
   couldShow: ({ facts }) =>
-    facts.on('setting').some(({ name, value }) => name === 'cloud-provider' && value !== '') ||
+    (facts.on('setting').some(({ name, value }) => name === 'cloud-provider' && value !== '') &&
+      facts.on('event').some(({ type }) => programOf(type) === 'kubelet')) ||
     eventsOn(facts, 'cloud-metadata-failed').length > 0,
   needs: null,
   describe,

@@ -6,7 +6,7 @@ import { eventsOn } from '@/lib/topology/host';
 import { kubeletSetting } from '@/lib/topology/kubelet';
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { who } from '@/lib/util/words';
 import { type Fault, machineCheck } from '@/lib/checks/machine-check';
 import { runsDespite, startFailure, stoppedOn } from '@/lib/topology/kubelet-state';

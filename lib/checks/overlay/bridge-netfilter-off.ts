@@ -1,4 +1,5 @@
 import { reachOf } from '@/lib/checks/check';
+import { NOT_APPLICABLE } from '@/lib/checks/check';
 import { machineCheck, type Fault } from '@/lib/checks/machine-check';
 import { chain } from '@/lib/fixes/commands';
 import { persistSysctl, showSysctl } from '@/lib/fixes/hosts';
@@ -9,7 +10,7 @@ import type { Machine } from '@/lib/topology/machines';
 import { carriesPods } from '@/lib/topology/membership';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { complaintOn } from '@/lib/topology/standing';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 
@@ -59,7 +60,7 @@ export const bridgeNetfilterOff = machineCheck({
   breaks: ['preflight', 'cni-agent-start'],
   look,
   couldShow: ({ facts }) => sysctlOn(facts, KEY),
-  isMoot: isBridgeless,
+  otherwise: (cluster) => (isBridgeless(cluster) ? NOT_APPLICABLE : undefined),
   describe(hosts) {
     const show = showSysctl(hosts[0].name, KEY);
     const askCni = {

@@ -9,7 +9,7 @@ import type { Machine } from '@/lib/topology/machines';
 import { carriesPods } from '@/lib/topology/membership';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { complaintOn } from '@/lib/topology/standing';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 

@@ -5,7 +5,8 @@ import { cniFixes, siteOf } from '@/lib/fixes/cni';
 import { rebooting } from '@/lib/fixes/hosts';
 import type { Machine } from '@/lib/topology/machines';
 import { quoteHost, type Quote } from '@/lib/topology/quote';
-import type { ClusterView, Topology } from '@/lib/topology/topology';
+import type { Topology } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { sh } from '@/lib/util/shell';
 import { count, who } from '@/lib/util/words';
 
@@ -28,7 +29,7 @@ function quoteRules(
   );
 }
 
-function look({ facts }: Machine, { podIptables }: ClusterView): Split | undefined {
+function look({ facts }: Machine, cluster: ClusterView): Split | undefined {
   const [program] = facts.on('iptables');
   const listed = facts.on('iptablesRules');
   // Plain iptables may be the very backend that was also asked by name.
@@ -40,7 +41,7 @@ function look({ facts }: Machine, { podIptables }: ClusterView): Split | undefin
   if (nft?.count && legacy?.count)
     return { own, quotes: [quoteRules('nft', nft), quoteRules('legacy', legacy)] };
   // Short of the rules, the programs that write them may differ.
-  const pod = podIptables.find(({ backend }) => backend !== own);
+  const pod = cluster.facts.all('podIptables').find(({ backend }) => backend !== own);
   if (!program || !pod || nft?.count === 0 || legacy?.count === 0) return undefined;
   const quotes = [
     quoteHost(program.origin, `The host's iptables uses ${program.backend}.`, program.backend),

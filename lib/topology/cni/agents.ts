@@ -1,5 +1,7 @@
+import type { Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
-import type { Known } from '@/lib/evidence/known';
+import { originOf, type Known } from '@/lib/evidence/known';
+import { isLater } from '@/lib/evidence/order';
 import { cniOfAgentNames, daemonSetOfPod } from '@/lib/knowledge/cnis/names';
 import type { Machine } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
@@ -40,4 +42,10 @@ export function agentPodOn(machine: Machine, agents: readonly DaemonSet[]): Know
 export function flannelVersion(agents: readonly DaemonSet[]): string | undefined {
   const images = agents.flatMap(({ containers = [] }) => containers.map(({ image }) => image));
   return images.map((image) => /flannel:(v?\d[^@]*)/.exec(image)?.[1]).find(Boolean);
+}
+
+/** Ends a message with which the agent exits. One that keeps exiting can be caught alive, but has restarts. */
+export function agentRunsSince(machine: Machine, agents: DaemonSet[], logged: Origin): boolean {
+  const pod = agentPodOn(machine, agents);
+  return pod?.ready === true && pod.restarts === 0 && !isLater(logged, originOf(pod, 'ready'));
 }

@@ -7,7 +7,7 @@ import { isPartOf } from '@/lib/knowledge/cnis';
 import { familyOf, formatAddress, inAny, overlaps, toRange } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
 import { rangeSettings } from '@/lib/topology/range-settings';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { commonest } from '@/lib/util/collections';
 import { flannelEtcd, type FlannelEtcd } from './flannel-etcd';
 import { withHostEvidence } from './flannel-hosts';

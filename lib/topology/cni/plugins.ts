@@ -9,7 +9,7 @@ import { INSTALLERS } from '@/lib/knowledge/installers';
 import { cniOfName, configsOn, runtimeSetting } from './configs';
 import { exists, filesIn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { isNonEmpty, isPresent, unique, type NonEmpty } from '@/lib/util/collections';
 import { list } from '@/lib/util/words';
 

@@ -6,7 +6,7 @@ import { eventsOn, exists, filesIn, runs, serviceOn } from '@/lib/topology/host'
 import type { Machine } from '@/lib/topology/machines';
 import { isSilent, isStarting } from '@/lib/topology/node-status';
 import { unlessEnded } from '@/lib/topology/standing';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { servesApi } from './api-servers';
 
 export interface Failure {
@@ -71,7 +71,7 @@ function byFolder({ facts }: Machine, program: string, { install }: ClusterView)
 }
 
 function byPod(machine: Machine, program: string, cluster: ClusterView): State {
-  if (!cluster.isApiCurrent) return undefined;
+  if (cluster.facts.one('apiContact')?.failure) return undefined;
   const podOf = (each: string) => machine.pods.find(({ name }) => name === `${each}-${machine.name}`);
   const pod = podOf(program);
   if (pod?.ready) return 'up';
@@ -82,7 +82,7 @@ function byPod(machine: Machine, program: string, cluster: ClusterView): State {
       how: 'exits',
       quote: quoteValue(pod.origin, `Pod ${pod.name}`, 'not ready', pod.stuckOn ?? pod.phase ?? 'unknown'),
     };
-  const listing = cluster.systemPodListing;
+  const listing = cluster.facts.wholeListing('pod', 'kube-system');
   const isOnlyOneGone = STATIC_PODS.every((other) => other === program || podOf(other)?.ready);
   if (pod || !listing || !isOnlyOneGone || machine.pods.some(({ name }) => name.startsWith(program)))
     return undefined;

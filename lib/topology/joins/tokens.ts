@@ -1,6 +1,6 @@
 import type { Known } from '@/lib/evidence/known';
 import type { Machine } from '@/lib/topology/machines';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { stalledOn, type Stalled } from './attempts';
 
 /** A join that found no signature for its token, and did not get past that. */
@@ -10,13 +10,10 @@ export interface Unsigned extends Stalled {
 }
 
 /** Leaves out a join whose token has been signed since. */
-export function unsignedOn(
-  machine: Machine,
-  { bootstrapTokens, signedTokens }: ClusterView,
-): Unsigned | undefined {
+export function unsignedOn(machine: Machine, { facts }: ClusterView): Unsigned | undefined {
   const join = stalledOn(machine, 'join-token-unsigned');
-  if (!join || signedTokens?.includes(join.event.subject ?? '')) return undefined;
-  return { ...join, token: bootstrapTokens.find(({ id }) => id === join.event.subject) };
+  if (!join || facts.one('cluster')?.signedTokens?.includes(join.event.subject ?? '')) return undefined;
+  return { ...join, token: facts.all('bootstrapToken').find(({ id }) => id === join.event.subject) };
 }
 
 /** Whether the cluster should have signed it. */

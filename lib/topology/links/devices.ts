@@ -8,7 +8,7 @@ import { backendOf, backendOfDevice } from '@/lib/knowledge/cnis/devices';
 import { eventsOn, physicalLinks, settingOn } from '@/lib/topology/host';
 import { linksOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { isPresent } from '@/lib/util/collections';
 
 export interface Mtu {

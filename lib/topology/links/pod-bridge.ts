@@ -2,7 +2,7 @@
 import { linksOn, routesOn } from '@/lib/topology/host-network';
 import type { Machine } from '@/lib/topology/machines';
 import { quoteHost } from '@/lib/topology/quote';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { millisecondsOf } from '@/lib/util/time';
 
 export const BRIDGE = 'cni0';
@@ -13,7 +13,7 @@ const POD_VETH = /^veth[\da-f]{8}$/;
 /** A node's first pod has its veth a moment before the bridge has a carrier. */
 const STARTING_MS = 30_000;
 
-export function cutOffOn({ facts, pods }: Machine, { listsAllPods }: ClusterView) {
+export function cutOffOn({ facts, pods }: Machine, cluster: ClusterView) {
   const links = linksOn(facts);
   const bridge = links.find((link) => link.name === BRIDGE);
   if (bridge?.up !== false) return undefined;
@@ -28,7 +28,7 @@ export function cutOffOn({ facts, pods }: Machine, { listsAllPods }: ClusterView
     ({ phase, hostNetwork, createdAt }) =>
       phase === 'Running' && hostNetwork === false && seenAt - millisecondsOf(createdAt) > STARTING_MS,
   );
-  if (!runsPods && listsAllPods) return undefined;
+  if (!runsPods && cluster.facts.wholeListing('pod')) return undefined;
   const place = veth.master ? `a port of ${BRIDGE}` : 'a port of no bridge';
   return {
     likely: !runsPods,

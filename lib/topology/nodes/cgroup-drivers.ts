@@ -15,7 +15,7 @@ import {
 import type { Machine } from '@/lib/topology/machines';
 import { conditionOf } from '@/lib/topology/node-status';
 import { standing } from '@/lib/topology/standing';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { isAtLeast } from '@/lib/util/version';
 import { runsDespite, startFailure, stoppedOn } from '@/lib/topology/kubelet-state';
 

@@ -8,7 +8,7 @@ import { ownAddresses, physicalLinks, runs, settingOn, type Seen } from '@/lib/t
 import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Machine } from '@/lib/topology/machines';
 import { isReadySince, standing } from '@/lib/topology/standing';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 
 export interface LostAddress {
   quotes: Quote[];
@@ -89,12 +89,13 @@ const mayBeNat = (ip: string, { facts }: Machine) => isPublic(ip) && !ownAddress
 
 function fromSettings(machine: Machine, cluster: ClusterView): LostAddress | undefined {
   const configured = configuredOn(machine, cluster);
-  const endpoint = hostOf(cluster.controlPlaneEndpoint ?? '');
+  const endpoint = hostOf(cluster.facts.one('kubeadmConfig')?.controlPlaneEndpoint ?? '');
   const mayBeVirtual = (ip: string) =>
     ip === endpoint ||
     runs(machine.facts, 'keepalived')?.is ||
     configured.some((other) => other.isServer && holds(machine.facts, other.ip)?.is);
-  const isDialledInVain = (ip: string) => cluster.failedContacts.some(({ server }) => hostOf(server) === ip);
+  const isDialledInVain = (ip: string) =>
+    cluster.facts.all('apiContact').some(({ server, failure }) => failure && hostOf(server) === ip);
   for (const { ip, isBound, isServer, quote } of configured) {
     const held = holds(machine.facts, ip);
     if (!held || held.is || mayBeNat(ip, machine)) continue;

@@ -5,7 +5,7 @@ import { canonicalCidr, contains, familyOf } from '@/lib/net/range';
 import { settingOn } from '@/lib/topology/host';
 import { isLater } from '@/lib/evidence/order';
 import type { Machine } from '@/lib/topology/machines';
-import type { ClusterView } from '@/lib/topology/topology';
+import type { ClusterView } from '@/lib/topology/cluster-view';
 import { groupBy } from '@/lib/util/collections';
 import { subnetsOn, type HostNetwork } from './lans';
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { CHECKS } from '@/lib/checks/catalogue';
 import { explainersOf } from '@/lib/analysis/causes';
@@ -12,10 +12,11 @@ import { asK3s } from '@/tests/support/variants';
 const byId = new Map(CHECKS.map((check) => [check.id, check]));
 
 describe('the catalogue', () => {
-  it('has one file for each coded check, named by its id', () => {
+  it("has one file for each coded check, named by its id, and nothing else in a family's folder", () => {
     expect(byId.size).toBe(CHECKS.length);
     const coded = CHECKS.filter((check) => !KNOWN_CAUSE_CHECKS.includes(check));
-    expect(coded.filter(({ id, family }) => !existsSync(`lib/checks/${family}/${id}.ts`))).toEqual([]);
+    const files = readdirSync('lib/checks', { recursive: true }).filter((file) => /\/(?!index)/.test(file));
+    expect(files.sort()).toEqual(coded.map(({ id, family }) => `${family}/${id}.ts`).sort());
   });
 
   it('explains no check in a circle', () => {
