@@ -50,6 +50,8 @@ export const ETCD_KINDS = {
     subject: (fact) => `${fact.clusterId} ${fact.id}`,
     setting: null,
     names: ['name'],
+    // A member that has started keeps its name for good, so a list without it is the older one.
+    keeps: (older, newer) => (older.name && !newer.name ? ['name', 'clientUrls', 'learner'] : []),
     live: 'lists',
   }),
   etcdEndpoint: ofCluster<EtcdEndpointFact>({

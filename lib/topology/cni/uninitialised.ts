@@ -4,7 +4,7 @@ import { podName, quoteValue, type Quote, quoteEvent, quoteReady } from '@/lib/t
 import type { Machine } from '@/lib/topology/machines';
 import { hasJoined } from '@/lib/topology/membership';
 import { conditionOf, isSilent, lacksCniConfig } from '@/lib/topology/node-status';
-import { allStanding, standing } from '@/lib/topology/standing';
+import { standing } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 
 /** What shows that a machine's kubelet has no pod network: its Node's condition, or its log. */
@@ -33,11 +33,14 @@ const WITHOUT_API = [
   'join-api-unreachable',
 ] as const;
 
-/** A kubelet that cannot reach its API has no network either, so its word alone counts only where nothing else fails. */
-function hasOtherTrouble({ facts, machines }: Topology): boolean {
-  if (machines.nodes.some((machine) => conditionOf(machine, 'Ready')) || facts.one('pod')) return false;
+/** A kubelet that cannot reach its API has no network either, so then its word alone proves nothing. */
+function mayLackApi(machine: Machine, { facts }: Topology): boolean {
+  if (facts.one('pod')) return false;
+  const hosts =
+    machine.name === UNNAMED_HOST ? [...facts.hosts.values()] : [machine.facts, facts.host(UNNAMED_HOST)];
   return (
-    facts.one('apiContact') !== undefined || allStanding(facts, WITHOUT_API, 'node-registered').length > 0
+    facts.one('apiContact') !== undefined ||
+    hosts.some((host) => standing(host, WITHOUT_API, 'node-registered'))
   );
 }
 
@@ -57,10 +60,12 @@ export function signsOfNoCni(topology: Topology): Quote[] {
     network.agents.length === 0 &&
     !install.profile.cni?.builtIn &&
     facts.wholeListing('daemonSet');
-  if ((network.cni !== 'unknown' && !isGone) || hasOtherTrouble(topology)) return [];
+  if (network.cni !== 'unknown' && !isGone) return [];
   const reporting = machines.nodes.filter((machine) => conditionOf(machine, 'Ready') && !isSilent(machine));
   if (reporting.length === 0) {
-    const joined = machines.all.filter((machine) => hasJoined(machine) !== false);
+    const joined = machines.all.filter(
+      (machine) => hasJoined(machine) !== false && !mayLackApi(machine, topology),
+    );
     return joined.flatMap((machine) => uninitialised(machine, topology));
   }
   const mayLack = (machine: Machine) => {

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CASES, diagnoseFiles, type CaseFile } from '@/tests/support/cases';
+import { isHostKind } from '@/lib/evidence/facts';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { memoise } from '@/lib/util/memoise';
+import { CASES, diagnoseFiles, evidenceOfFiles, type CaseFile } from '@/tests/support/cases';
 
 const SEED = 7;
 /** The stamp and the host of a journal's line. */
@@ -13,12 +16,16 @@ const HARMLESS = [
   'CRON[2211]: pam_unix(cron:session): session closed for user root',
   'containerd[702]: level=info msg="cleaning up dead shim"',
 ];
+const BEFORE_PROMPT = /^(?=\[?[\w.-]+@[\w.-]+[^#$\n]*[#$] \S)/m;
 const BANNER = 'kubelet[811]: I0101 00:00:00.000000     811 server.go:467] "Kubelet version"';
 
-async function findingsIn(files: CaseFile[]): Promise<string[]> {
-  const { findings } = await diagnoseFiles(files);
-  return findings.map(({ check, nodes }) => `${check} [${nodes.toSorted()}]`).sort();
-}
+const findingsIn = ({ findings }) =>
+  findings
+    .map(({ check, nodes }) => `${check} [${nodes.toSorted()}]`)
+    .sort()
+    .join(', ');
+
+const asGiven = memoise(diagnoseFiles);
 
 /** `least` cases must be open to the change, or the property says little. */
 async function expectNoChangeBy(
@@ -31,7 +38,7 @@ async function expectNoChangeBy(
     const changed = files.flatMap(change);
     if (JSON.stringify(changed) === JSON.stringify(files)) continue;
     tried++;
-    const [before, after] = [(await findingsIn(files)).join(', '), (await findingsIn(changed)).join(', ')];
+    const [before, after] = [await asGiven(files), await diagnoseFiles(changed)].map(findingsIn);
     if (before !== after) changes.push(`${name}: ${before} became ${after}`);
   }
   expect(changes).toEqual([]);
@@ -82,3 +89,77 @@ test('a journal with its newest line at the top gives the same findings', () =>
       }),
     15,
   ));
+
+test('a line of no interest before each command changes no finding', () => {
+  const chatter = ['uptime', 'whoami', 'pwd'];
+  const answers = [' 10:00:00 up 3 days,  2:11,  1 user,  load average: 0.21, 0.18, 0.12', 'root', '/root'];
+  const drawn = fc.sample(fc.nat(2), { seed: SEED, numRuns: 101 });
+  let turn = 0;
+  const withChatter = (part: string) => {
+    const [prompt] = /^\[?[\w.-]+@[\w.-]+[^#$\n]*[#$] /.exec(part) ?? [];
+    const at = drawn[turn++ % drawn.length];
+    return prompt ? `${prompt}${chatter[at]}\n${answers[at]}\n${part}` : part;
+  };
+  return expectNoChangeBy(
+    (file) => [{ ...file, text: file.text.split(BEFORE_PROMPT).map(withChatter).join('') }],
+    250,
+  );
+});
+
+test('a paste that is saved as one file for each command gives the same findings', () =>
+  expectNoChangeBy((file) => {
+    const parts = file.text.split(BEFORE_PROMPT);
+    if (parts.length === 1) return [file];
+    return parts.map((text, at) => ({ name: file.name.replace(/(\.\w+)?$/, `-${at + 1}$1`), text }));
+  }, 250));
+
+async function faultIn({ name, files }) {
+  const [report, { observations }] = [await asGiven(files), await evidenceOfFiles(files)];
+  const { findings, nodes, network, cluster } = report;
+  const isNamed = observations.every(
+    ({ kind, origin }) => !isHostKind(kind) || (origin.host ?? UNNAMED_HOST) !== UNNAMED_HOST,
+  );
+  return {
+    name,
+    files,
+    check: findings[0].check,
+    // Whose unnamed evidence is depends on what other hosts there are.
+    blames: isNamed ? findings[0].nodes : [],
+    hosts: nodes.map((node) => node.name),
+    isOfOneHost:
+      isNamed &&
+      nodes.length === 1 &&
+      findings[0].nodes.length === 1 &&
+      observations.every(({ kind }) => isHostKind(kind)),
+    // k3s and RKE2 hold a kubelet of their own.
+    hasPlainKubelet: observations.some(({ facts }) => facts.some(({ area }) => area === 'kubelet')),
+    setUp: [network.cni === 'unknown' ? null : network.cni, network.dataPath?.backend, cluster.installer],
+  };
+}
+
+test('a second fault, on a host that could be of the same cluster, hides no first one and is found too', async () => {
+  const faults = [];
+  for (const each of CASES.filter(({ expected }) => expected.first)) faults.push(await faultIn(each));
+  const draws = fc.sample(fc.nat(), { seed: SEED, numRuns: faults.length });
+  const lost: string[] = [];
+  for (const [at, one] of faults.entries()) {
+    const unrelated = faults.filter(
+      ({ isOfOneHost, check, hosts, hasPlainKubelet, setUp }) =>
+        isOfOneHost &&
+        check !== one.check &&
+        !(hasPlainKubelet && /k3s|rke2/.test(one.setUp.join())) &&
+        !one.hosts.includes(hosts[0]) &&
+        setUp.every((part, place) => !part || part === one.setUp[place]),
+    );
+    const other = unrelated[draws[at] % unrelated.length];
+    const added = other.files.map((file) => ({ ...file, name: file.name.replace(/[^/]*$/, 'other-$&') }));
+    const { findings } = await diagnoseFiles([...one.files, ...added]);
+    for (const { name, check, blames } of [one, other]) {
+      const isFound = findings.some(
+        (f) => f.check === check && blames.every((host) => f.nodes.includes(host)),
+      );
+      if (!isFound) lost.push(`${name} in ${one.name} with ${other.name}`);
+    }
+  }
+  expect(lost).toEqual([]);
+});
