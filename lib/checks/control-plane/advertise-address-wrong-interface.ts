@@ -48,7 +48,11 @@ function judge(advertised: Advertised, topology: Topology): Wrong[] {
       !other.roles.has('load-balancer') &&
       (other.name !== UNNAMED_HOST || other === failure?.from),
   );
-  const peers = others.map((other) => ipsOf(other)).filter(isNonEmpty);
+  // A host that has not joined, and has not tried, may be on any network.
+  const members = others.filter((other) => other.node ?? other === failure?.from);
+  const peers = (members.some((other) => ipsOf(other).length > 0) ? members : others)
+    .map((other) => ipsOf(other))
+    .filter(isNonEmpty);
   const subnet = subnetOf(machine, ip);
   const sharing = (range: string) =>
     peers.filter((ips) => ips.some((other) => other !== ip && contains(range, other))).length;

@@ -78,7 +78,9 @@ function joinsOverPublicAddress({ facts }: Topology, ends: End[]): boolean {
 
 /** The ends that advertise a private address which some peer has no way to, and such a peer. */
 export function behindNat(topology: Topology, all: End[]): { ends: End[]; peer: End } | undefined {
-  const ipv4 = all.filter(({ annotations }) => annotations.publicIp);
+  // Only a Node shows a public address, so a host that is none says nothing either way.
+  const listed = all.filter(({ machine }) => machine.node);
+  const ipv4 = (listed.length > 1 ? listed : all).filter(({ annotations }) => annotations.publicIp);
   // With a public address on its own NIC, a node is behind no NAT: flannel chose the wrong interface.
   const hidden = ipv4.filter(
     ({ ip, machine }) => isPrivate(ip) && !ofFamily(machine.node?.internalIps ?? [], 4).some(isPublic),

@@ -47,10 +47,10 @@ export function podRanges(topology: Topology): { ranges: RangeSetting[]; unconfi
   const spans = guessed.map(({ cidr }) => toRange(cidr));
   const routed = routedRanges(topology);
   if (guessed.length === 0) return { ranges: [...defaultRange(topology), ...routed] };
-  if (routed.length > 0) return { ranges: routed.some(({ cidr }) => inAny(spans, cidr)) ? guessed : routed };
   const addresses = podAddresses.filter(({ ip }) => spans.some(({ family }) => family === familyOf(ip)));
-  if (addresses.length === 0) return { ranges: guessed, unconfirmed: true };
-  return { ranges: addresses.some(({ ip }) => inAny(spans, ip)) ? guessed : [] };
+  const seen = [...routed.map(({ cidr }) => cidr), ...addresses.map(({ ip }) => ip)];
+  if (seen.length === 0) return { ranges: guessed, unconfirmed: true };
+  return { ranges: seen.some((place) => inAny(spans, place)) ? guessed : routed };
 }
 
 /** Without the range, the address of one Service stands for it. */

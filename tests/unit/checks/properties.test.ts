@@ -116,9 +116,9 @@ test('a paste that is saved as one file for each command gives the same findings
 async function faultIn({ name, files }) {
   const [report, { observations }] = [await asGiven(files), await evidenceOfFiles(files)];
   const { findings, nodes, network, cluster } = report;
-  const isNamed = observations.every(
-    ({ kind, origin }) => !isHostKind(kind) || (origin.host ?? UNNAMED_HOST) !== UNNAMED_HOST,
-  );
+  const ofHosts = observations.filter(({ kind }) => isHostKind(kind));
+  const isNamed = ofHosts.every(({ origin }) => origin.host && origin.host !== UNNAMED_HOST);
+  const mentions = (pattern: RegExp) => files.some(({ text }) => pattern.test(text));
   return {
     name,
     files,
@@ -126,40 +126,46 @@ async function faultIn({ name, files }) {
     // Whose unnamed evidence is depends on what other hosts there are.
     blames: isNamed ? findings[0].nodes : [],
     hosts: nodes.map((node) => node.name),
-    isOfOneHost:
-      isNamed &&
-      nodes.length === 1 &&
-      findings[0].nodes.length === 1 &&
-      observations.every(({ kind }) => isHostKind(kind)),
-    // k3s and RKE2 hold a kubelet of their own.
-    hasPlainKubelet: observations.some(({ facts }) => facts.some(({ area }) => area === 'kubelet')),
-    setUp: [network.cni === 'unknown' ? null : network.cni, network.dataPath?.backend, cluster.installer],
+    isOfOneHost: isNamed && nodes.length === 1 && ofHosts.length === observations.length,
+    // Two pastes that differ in one of these are of two clusters.
+    setUp: {
+      cni: network.cni === 'unknown' ? mentions(/flannel|cni0/) && 'flannel' : network.cni,
+      backend: network.dataPath?.backend,
+      pods: network.podRanges.join(),
+      installer: cluster.installer,
+      hasOwnKubelet: mentions(/kubelet/) && !/k3s|rke2/.test(cluster.installer),
+      masters: nodes.flatMap(({ name, roles }) => (roles.includes('control-plane') ? name : [])).join(),
+      flannelKeys: mentions(/etcd-prefix/) && name,
+    },
   };
 }
 
-test('a second fault, on a host that could be of the same cluster, hides no first one and is found too', async () => {
+const canBeAddedTo = (one, other) =>
+  other.isOfOneHost &&
+  other.blames.length === 1 &&
+  other.check !== one.check &&
+  !one.hosts.includes(other.hosts[0]) &&
+  Object.entries(other.setUp).every(([key, value]) => !value || value === one.setUp[key]);
+
+test('a second fault, on another host of the same cluster, hides no first one and is found too', async () => {
   const faults = [];
   for (const each of CASES.filter(({ expected }) => expected.first)) faults.push(await faultIn(each));
-  const draws = fc.sample(fc.nat(), { seed: SEED, numRuns: faults.length });
+  const draws = fc.sample(fc.noBias(fc.nat()), { seed: SEED, numRuns: faults.length });
   const lost: string[] = [];
+  const added = new Set();
   for (const [at, one] of faults.entries()) {
-    const unrelated = faults.filter(
-      ({ isOfOneHost, check, hosts, hasPlainKubelet, setUp }) =>
-        isOfOneHost &&
-        check !== one.check &&
-        !(hasPlainKubelet && /k3s|rke2/.test(one.setUp.join())) &&
-        !one.hosts.includes(hosts[0]) &&
-        setUp.every((part, place) => !part || part === one.setUp[place]),
-    );
+    const unrelated = faults.filter((other) => canBeAddedTo(one, other));
     const other = unrelated[draws[at] % unrelated.length];
-    const added = other.files.map((file) => ({ ...file, name: file.name.replace(/[^/]*$/, 'other-$&') }));
-    const { findings } = await diagnoseFiles([...one.files, ...added]);
+    added.add(other.check);
+    const files = other.files.map((file) => ({ ...file, name: file.name.replace(/[^/]*$/, 'other-$&') }));
+    const { findings } = await diagnoseFiles([...one.files, ...files]);
     for (const { name, check, blames } of [one, other]) {
       const isFound = findings.some(
-        (f) => f.check === check && blames.every((host) => f.nodes.includes(host)),
+        (found) => found.check === check && blames.every((host) => found.nodes.includes(host)),
       );
-      if (!isFound) lost.push(`${name} in ${one.name} with ${other.name}`);
+      if (!isFound) lost.push(`${name}, in ${one.name} with ${other.name}`);
     }
   }
   expect(lost).toEqual([]);
+  expect(added.size).toBeGreaterThan(20);
 });
