@@ -1,4 +1,5 @@
 import { CLUSTER_FORMATS, DOCUMENT_FORMATS } from './cluster';
+import { etcdClient } from './cluster/etcd/client';
 import type { Format } from './format';
 import { HOST_FORMATS } from './host';
 import { LOG_FORMATS } from './logs';
@@ -10,6 +11,7 @@ export const FORMATS: Format[] = [
   // Half the sections of an agent's report, and nobody else's.
   peerProbes,
   ...DOCUMENT_FORMATS,
+  etcdClient,
   ...LOG_FORMATS,
   ...TRAFFIC_FORMATS,
   ...CLUSTER_FORMATS,

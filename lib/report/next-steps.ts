@@ -3,13 +3,26 @@ import { etcdctl } from '@/lib/fixes/etcd/etcdctl';
 import { ETCD_COMMAND_LINE, ETCD_LOG } from '@/lib/fixes/etcd/commands';
 import type { Finding } from '@/lib/checks/finding';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { programOf } from '@/lib/knowledge/programs';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { agree, count } from '@/lib/util/words';
 import { collectFrom } from './collect-command';
+import { isAnsweredIn, lacksApi, withoutRepeats } from './asked';
+import { leadsIn } from './leads';
 import type { NextStep, Report, ReportNode } from './report';
 
 const MOST_STEPS = 4;
+const MOST_LEADS = 2;
+/** Each is compared with all that was typed, and a large cluster can have thousands. */
+const MOST_WEIGHED = 40;
+
+/** For a host whose name is not known, and which `plumbline collect` therefore cannot reach. */
+const REPORT_BY_HAND: NextStep = {
+  command: 'plumbline collector > collector.sh && sudo sh collector.sh > report.txt',
+  on: [],
+  why: 'Reports on the host where it failed. If Plumbline is not there, copy the script to it.',
+};
 
 const PURPOSES: [command: RegExp, purpose: string][] = [
   [/^plumbline collect.*--kubeconfig/, 'Pings between the nodes'],
@@ -19,6 +32,7 @@ const PURPOSES: [command: RegExp, purpose: string][] = [
   [/alarm list/, "Shows etcd's alarms"],
   [/member list/, "Shows etcd's members"],
   [/etcd/, "Shows the state of etcd's members"],
+  [/get endpoints/, "Shows the API servers' addresses"],
   [/get nodes/, "Shows the nodes' addresses, ranges and state"],
   [/tier=control-plane/, "Shows the control plane's flags"],
   [/get pods/, 'Shows where pods run, and their addresses'],
@@ -39,6 +53,12 @@ function aimed(command: string, why: string, topology: Topology): NextStep {
   return { command: whole, on: on ? [on] : anywhere, why };
 }
 
+/** etcd is worth asking where the evidence is about it, or where all else about the cluster is in. */
+const concernsEtcd = ({ facts, etcd }: Topology): boolean =>
+  etcd.members.length > 0 ||
+  facts.all('event').some(({ type }) => programOf(type) === 'etcd') ||
+  (facts.wholeListing('node') !== undefined && facts.wholeListing('pod') !== undefined);
+
 type Judged = Pick<Report, 'nodes' | 'findings' | 'checks' | 'sources'>;
 
 /** `dashboardCluster` is the live cluster that collected reports can go straight into. */
@@ -58,6 +78,7 @@ export function nextSteps(
       ...(settle?.command
         ? [{ command: settle.command, on: settle.on ? [settle.on] : [], why: settle.text }]
         : []),
+      ...(symptom && blamed.includes(UNNAMED_HOST) ? [REPORT_BY_HAND] : []),
       ...(symptom
         ? collect(
             unreported.filter(({ name }) => blamed.includes(name)),
@@ -70,7 +91,12 @@ export function nextSteps(
   const waiting = [...groupBy(checks, ({ needs }) => needs)].sort(([, a], [, b]) => b.length - a.length);
   const toComplete = waiting.flatMap(([command, results]): NextStep[] => {
     const why = `${purposeOf(command)}, which ${count(results.length, 'check')} ${agree(results, 'needs', 'need')}.`;
-    if (command === GET.hostReports) return collect(unreported, why);
+    if (command === GET.hostReports) {
+      const overSsh = collect(unreported, why);
+      return overSsh.length > 0 || nodes.length > unreported.length ? overSsh : [REPORT_BY_HAND];
+    }
+    if (command.startsWith('plumbline collect') && topology.machines.nodes.length < 2) return [];
+    if (command.includes('etcd') && !concernsEtcd(topology)) return [];
     return [aimed(command, why, topology)];
   });
 
@@ -87,9 +113,10 @@ export function nextSteps(
   const decisive = findings.filter(({ causedBy }) => causedBy === null).flatMap(toDecide);
   // Once there is a cause to act on, checks that merely lack evidence would only distract.
   const hasAlarm = findings.some(({ severity }) => severity === 'error');
-  const steps = groupBy(
-    [...fromMasters, ...decisive, ...(hasAlarm ? [] : toComplete)],
-    ({ command }) => command,
-  );
-  return [...steps.values()].map(([first]) => first).slice(0, MOST_STEPS);
+  const hasCause = findings.some(({ severity, symptom }) => severity === 'error' && !symptom);
+  const [isAnswered, isApiOut] = [isAnsweredIn(sources), apiIsDown || lacksApi(topology)];
+  const isOfUse = (step: NextStep) => !isAnswered(step) && !(isApiOut && step.command.startsWith('kubectl'));
+  const leads = hasCause ? [] : leadsIn(topology).slice(0, MOST_WEIGHED).filter(isOfUse).slice(0, MOST_LEADS);
+  const steps = [...fromMasters, ...leads, ...decisive, ...(hasAlarm ? [] : toComplete)];
+  return withoutRepeats(steps.slice(0, MOST_WEIGHED).filter(isOfUse)).slice(0, MOST_STEPS);
 }

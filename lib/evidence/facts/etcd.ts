@@ -1,5 +1,5 @@
 import type { Failure } from './contact';
-import { ofCluster } from './kind';
+import { ofCluster, single } from './kind';
 
 /** Ids are unpadded lower-case hex, as etcdctl prints them. */
 export interface EtcdMemberFact {
@@ -45,7 +45,17 @@ export interface EtcdAlarmFact {
   alarm: 'NOSPACE' | 'CORRUPT';
 }
 
+/** The files that an operator gave etcdctl. */
+export interface EtcdClientFact {
+  caFile: string;
+  certFile: string;
+  keyFile: string;
+  /** By the flags of the v2 API, which is then its default. */
+  speaksV2?: true;
+}
+
 export const ETCD_KINDS = {
+  etcdClient: ofCluster<EtcdClientFact>({ subject: single, setting: null, names: [], live: 'merges' }),
   etcdMember: ofCluster<EtcdMemberFact>({
     subject: (fact) => `${fact.clusterId} ${fact.id}`,
     setting: null,

@@ -54,7 +54,8 @@ function credentialsOn(topology: Topology, host: string): string[] | undefined {
   const { facts, install } = topology;
   const { inPod } = serviceOn(topology, host);
   // Only kubeadm writes that manifest.
-  const files = clientFilesOn(host, facts, !install.installer && inPod ? kubeadm : install.profile, inPod);
+  const profile = !install.installer && inPod ? kubeadm : install.profile;
+  const files = clientFilesOn(host, facts, profile, inPod) ?? facts.one('etcdClient');
   return files && ['--cacert', files.caFile, '--cert', files.certFile, '--key', files.keyFile];
 }
 
@@ -74,7 +75,8 @@ export function etcdctl(topology: Topology, text: string, given: string | string
   const endpoint = advertised ?? LOCAL_ENDPOINT;
 
   // Before 3.4, etcdctl speaks v2 unless told otherwise.
-  const api = /^v?3\.[0-3]\./.test(member?.version ?? '') ? ['ETCDCTL_API=3'] : [];
+  const isOld = /^v?3\.[0-3]\./.test(member?.version ?? '') || facts.one('etcdClient')?.speaksV2;
+  const api = isOld ? ['ETCDCTL_API=3'] : [];
   const credentials = endpoint.startsWith('https:') ? credentialsOn(topology, on) : undefined;
   if (!credentials && !advertised) return { text, command: sh`etcdctl ${args}` };
   // etcdctl refuses a flag whose variable is also set, as it is for whoever already uses it.
