@@ -2,7 +2,7 @@ import type { Origin, SourceState } from '@/lib/evidence/evidence';
 import { OBJECTS_FORMAT } from '@/lib/parse/cluster/objects';
 import type { Topology } from '@/lib/topology/topology';
 import { count, formatNumber } from '@/lib/util/words';
-import type { Coverage, Report } from './report';
+import { distinctNodes, type Coverage, type Report } from './report';
 
 type Covered = Pick<Report, 'sources' | 'nodes' | 'links' | 'etcd' | 'checks'>;
 
@@ -16,7 +16,8 @@ function holdsObjects({ source, line = 1 }: Origin, sources: SourceState[]): boo
   return kind === 'kubernetes' || part?.formats.includes(OBJECTS_FORMAT) === true;
 }
 
-function hostsOf({ nodes }: Covered): Share {
+function hostsOf(report: Covered): Share {
+  const nodes = distinctNodes(report.nodes);
   const reported = nodes.filter(({ hostEvidence }) => hostEvidence?.time).length;
   if (reported === 0) return { unseen: 'hosts' };
   const rest = nodes.length - reported;
@@ -31,7 +32,7 @@ function etcdOf({ etcd }: Covered): Share {
 }
 
 function linksOf({ nodes, links }: Covered): Share {
-  const ends = nodes.filter(({ registered }) => registered !== false);
+  const ends = distinctNodes(nodes).filter(({ registered }) => registered !== false);
   const passed = links?.measurements.filter(({ outcome }) => outcome === 'passed') ?? [];
   const measured = new Set(passed.flatMap(({ from, to }) => [from, to]));
   const rest = ends.filter(({ name }) => !measured.has(name)).length;

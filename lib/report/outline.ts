@@ -132,9 +132,10 @@ const STATUSES: Record<ReportNode['status'], string> = {
   'never-joined': 'never joined',
 };
 
-function machineRow({ name, roles, status, addresses, podCidrs, badge }: ReportNode): string[] {
+function machineRow({ name, roles, status, addresses, podCidrs, badge, oneOf }: ReportNode): string[] {
   const ranges = podCidrs.length > 2 ? `${podCidrs[0]} and ${podCidrs.length - 1} more` : podCidrs.join(',');
-  return [name, roles.join(','), STATUSES[status], addresses[0] ?? '', ranges, badge?.severity ?? ''];
+  const state = oneOf ? `one of ${list(oneOf, 3)}` : STATUSES[status];
+  return [name, roles.join(','), state, addresses[0] ?? '', ranges, badge?.severity ?? ''];
 }
 
 /** A large cluster's table keeps the machines with findings, and `note` says what it leaves out. */

@@ -41,9 +41,18 @@ export interface ReportNode {
   /** The worst of the errors and warnings that blame it, and how many of those no other explains. */
   badge: { severity: Exclude<Severity, 'info'>; count: number } | null;
   details: NodeDetail[];
-  /** Its host's own evidence, if there is any: a report, or pasted output. `time` is null for a paste. */
-  hostEvidence: { time: string | null } | null;
+  /**
+   * Its host's own evidence, if there is any: a report, or pasted output. `time` is null for a paste.
+   * `guessed`: evidence that named no host was taken for this machine's, since no other fits.
+   */
+  hostEvidence: { time: string | null; guessed?: true } | null;
+  /** It is no further machine, but one of these. The evidence does not say which. */
+  oneOf?: string[];
 }
+
+/** Those that are counted: each is a machine of its own. */
+export const distinctNodes = <N extends Pick<ReportNode, 'oneOf'>>(nodes: readonly N[]): N[] =>
+  nodes.filter(({ oneOf }) => !oneOf);
 
 /** A Node label, with the workers that hold each of its values. */
 export interface NodeLabel {

@@ -1,6 +1,6 @@
 import type { Finding } from '@/lib/checks/finding';
 import { agree, count, formatNumber, list } from '@/lib/util/words';
-import type { Coverage, Report, Verdict } from './report';
+import { distinctNodes, type Coverage, type Report, type Verdict } from './report';
 
 type Judged = Pick<Report, 'nodes' | 'findings' | 'sources' | 'coverage' | 'dismissed'>;
 
@@ -25,7 +25,7 @@ export const briefOf = (finding: BriefFinding): BriefFinding => {
 };
 
 export const gistOf = ({ nodes, findings, sources, coverage, dismissed }: Judged): Gist => ({
-  machines: nodes.length,
+  machines: distinctNodes(nodes).length,
   findings: findings.map(briefOf),
   sources: sources.flatMap(({ label, state }) => (state === 'ok' ? [] : { label, state })),
   coverage,
@@ -45,6 +45,7 @@ function alarmed({ machines, findings }: Gist, badged: string[]): Verdict | unde
   const named = new Set(causes.flatMap((cause) => (cause.severity === level ? cause.nodes : [])));
   // A node on which the finding is muted has no badge.
   const blamed = badged.filter((name) => named.has(name));
+  if (blamed.length === 0) return { level, text: first.title };
   const share = `${formatNumber(blamed.length)} of ${count(machines, 'node')}`;
   const state =
     level === 'error'
@@ -79,7 +80,7 @@ function quiet({ nodes, coverage }: Judged): Verdict {
     starting.length > 0 ? `; ${starting.length} ${agree(starting, 'is', 'are')} still starting` : '';
   return {
     level: 'ok',
-    text: withGaps(`No fault found on ${count(nodes.length, 'node')}${waiting}`, coverage),
+    text: withGaps(`No fault found on ${count(distinctNodes(nodes).length, 'node')}${waiting}`, coverage),
   };
 }
 
@@ -88,6 +89,6 @@ export const remarkOn = (gist: Gist, badged: string[]): Verdict | undefined =>
   alarmed(gist, badged) ?? unread(gist) ?? silenced(gist);
 
 export function verdictOf(report: Judged): Verdict {
-  const badged = report.nodes.flatMap(({ name, badge }) => (badge ? name : []));
+  const badged = distinctNodes(report.nodes).flatMap(({ name, badge }) => (badge ? name : []));
   return remarkOn(gistOf(report), badged) ?? quiet(report);
 }

@@ -1,3 +1,4 @@
+import { distinctNodes } from '@/lib/report/report';
 import { Gauge, Registry } from 'prom-client';
 import type { LiveReport } from './api-types';
 
@@ -34,7 +35,7 @@ export function metricsOf(
     reported.set({ cluster }, Number(report !== null));
     stored.set({ cluster }, Number(isStoreSound && !report?.storeError));
     if (!report) continue;
-    nodes.set({ cluster }, report.nodes.length);
+    nodes.set({ cluster }, distinctNodes(report.nodes).length);
     const causes = report.findings.filter(({ muted, causedBy }) => !muted && causedBy === null);
     for (const { check, severity } of causes) findings.inc({ cluster, check, severity });
     unconfirmed.set({ cluster }, causes.filter((finding) => finding.unconfirmed).length);

@@ -2,7 +2,7 @@ import { newId, newSecret, toBlob, fromBlob } from './rows';
 import type { Severity } from '@/lib/checks/finding';
 import type { Evidence } from '@/lib/evidence/evidence';
 import type { PrismaClient, Snapshot as Row } from '@/lib/generated/prisma/client';
-import type { Report, Verdict } from '@/lib/report/report';
+import { distinctNodes, type Report, type Verdict } from '@/lib/report/report';
 import { storedFormat } from '@/lib/report/upgrade';
 import { gistOf } from '@/lib/report/verdict';
 
@@ -72,7 +72,7 @@ export class SnapshotStore {
       digest,
       verdictLevel: report.verdict.level,
       verdictText: report.verdict.text,
-      machines: report.nodes.length,
+      machines: distinctNodes(report.nodes).length,
       errors: countCauses(report, 'error'),
       warnings: countCauses(report, 'warning'),
       headline: report.findings[0]?.title,
