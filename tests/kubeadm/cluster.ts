@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { diagnoseOn, startHostsLab, type HostsLab } from '@/tests/lab/hosts-lab';
 import { alarms } from '@/tests/support/diagnose';
 
-/** cp1, w1 and w2. */
+/** cp1, w1 and w2. Each test file has a cluster of its own, so that they wait side by side. */
 export let lab: HostsLab;
 
 beforeAll(async () => {

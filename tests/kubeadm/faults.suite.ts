@@ -32,9 +32,16 @@ const isFirst =
 const isQuiet = (report) => expect(alarms(report)).toEqual([]);
 
 describe("the collector's reports alone name", () => {
-  beforeAll(async () => {
-    for (const host of ['cp1', 'w1', 'w2']) await vi.waitFor(() => collect(host), PATIENTLY);
-  });
+  // These reports are kept, so none may be from while the cluster was still starting.
+  beforeAll(() =>
+    vi.waitFor(
+      async () => {
+        for (const host of ['cp1', 'w1', 'w2']) await vi.waitFor(() => collect(host), PATIENTLY);
+        isQuiet(diagnosePaste(...Object.values(reports)));
+      },
+      { ...PATIENTLY, timeout: 300_000 },
+    ),
+  );
 
   it.each(HOST_FAULTS)(
     '$check, until it is repaired',

@@ -88,12 +88,38 @@ async function filter(hosts: string[], family: string, hook: string, rules: stri
   await Promise.all(hosts.map((host) => lab.on(host, 'nft', `table ${table} { ${chain}; }`)));
 }
 
+beforeAll(async () => {
+  pods = await webPods(lab);
+});
+
+describe('without the agent', () => {
+  test.each(LINK_FAULTS)('$what: the links, the cause and the fix are right', async (fault) => {
+    const { make, undo, checks, isOnlyFirstStep } = fault;
+    const blockOf = (host: string) => pods.find(({ node }) => node === host)?.ip.replace(/\.\d+$/, '.0');
+    const onW2 = (script: string) =>
+      lab.on('w2', 'sh', '-ec', `W1=${blockOf('w1')} W2=${blockOf('w2')}; ${script}`);
+    await onW2(make);
+    if (undo) onTestFinished(async () => void (await onW2(undo)));
+    const failing = failingPairs(lab, pods);
+    const report = await vi.waitFor(async () => {
+      const latest = await diagnoseByHand();
+      expect(rootsIn(latest)).toEqual(checks.map((check) => `error ${check} w2`));
+      expect(pairsIn(latest, 'broken')).toEqual(await failing);
+      return latest;
+    }, PATIENTLY);
+    expect(await failing).toContain('w1-w2');
+
+    for (const { fix } of report.findings.filter(({ causedBy }) => causedBy === null))
+      await follow({ fix: { steps: isOnlyFirstStep ? fix.steps.slice(0, 1) : fix.steps } });
+    await expect.poll(() => failingPairs(lab, pods), PATIENTLY).toEqual([]);
+  });
+});
+
 describe('with the agent on each node', () => {
   beforeAll(async () => {
     server = await startSwitchServer(lab, ['--host', '0.0.0.0', '--kubeconfig', lab.kubeconfig]);
     cluster = encodeURIComponent((await (await server.fetch('/api/v1/clusters')).json()).clusters[0].name);
     await installAgent(lab, server, INTERVAL);
-    pods = await webPods(lab);
   });
   afterAll(() => server?.stop());
 
@@ -135,27 +161,6 @@ describe('with the agent on each node', () => {
     const untrue = [...broken.seen, ...cleared.seen].find((report) => !rootsIn(report).every(isTrue));
     expect.soft(untrue ? rootsIn(untrue) : [], JSON.stringify(untrue?.links?.measurements)).toEqual([]);
     expectHealthy(cleared.last);
-  });
-
-  test.each(LINK_FAULTS)('$what: the links, the cause and the fix are right', async (fault) => {
-    const { make, undo, checks, isOnlyFirstStep } = fault;
-    const blockOf = (host: string) => pods.find(({ node }) => node === host)?.ip.replace(/\.\d+$/, '.0');
-    const onW2 = (script: string) =>
-      lab.on('w2', 'sh', '-ec', `W1=${blockOf('w1')} W2=${blockOf('w2')}; ${script}`);
-    await onW2(make);
-    if (undo) onTestFinished(async () => void (await onW2(undo)));
-    const failing = failingPairs(lab, pods);
-    const report = await vi.waitFor(async () => {
-      const latest = await diagnoseByHand();
-      expect(rootsIn(latest)).toEqual(checks.map((check) => `error ${check} w2`));
-      expect(pairsIn(latest, 'broken')).toEqual(await failing);
-      return latest;
-    }, PATIENTLY);
-    expect(await failing).toContain('w1-w2');
-
-    for (const { fix } of report.findings.filter(({ causedBy }) => causedBy === null))
-      await follow({ fix: { steps: isOnlyFirstStep ? fix.steps.slice(0, 1) : fix.steps } });
-    await expect.poll(() => failingPairs(lab, pods), PATIENTLY).toEqual([]);
   });
 
   test.each(PING_LIMITS)('$what raises no alarm', async ({ rules }) => {
