@@ -33,11 +33,24 @@ export const casesIn = (folder: string) =>
 /** Pastes written after public bug reports, each with its model-labelled answer. */
 export const CASES = casesIn(FOLDER);
 
-export const evidenceOfFiles = (files: CaseFile[]) =>
-  parseFiles(files.map(({ name, text }) => ({ name, bytes: new TextEncoder().encode(text) })));
+/** Several test files read every case as it is. That work is done once, and each gets its own copy of the result. */
+function onceForEachCase<T>(work: (files: CaseFile[]) => Promise<T>) {
+  const results = new Map<CaseFile[], Promise<T> | undefined>(CASES.map(({ files }) => [files, undefined]));
+  return async (files: CaseFile[]): Promise<T> => {
+    if (!results.has(files)) return work(files);
+    const result = results.get(files) ?? work(files);
+    results.set(files, result);
+    return structuredClone(await result);
+  };
+}
 
-export const diagnoseFiles = async (files: CaseFile[]) =>
-  withSafeFixes(analyse(await evidenceOfFiles(files), { now: new Date(NOW) }));
+export const evidenceOfFiles = onceForEachCase((files) =>
+  parseFiles(files.map(({ name, text }) => ({ name, bytes: new TextEncoder().encode(text) }))),
+);
+
+export const diagnoseFiles = onceForEachCase(async (files) =>
+  withSafeFixes(analyse(await evidenceOfFiles(files), { now: new Date(NOW) })),
+);
 
 const asSet = (names: string[]) => [...new Set(names)].sort().join(', ');
 
