@@ -32,7 +32,9 @@ const fixOf = ({ findings }: Report) => findings[0]?.fix.steps ?? [];
 async function applyFix(lab: EtcdLab, steps: FixStep[]) {
   const commands = steps.flatMap(({ command }) => (command?.startsWith('env ') ? [command] : []));
   expect(commands).not.toEqual([]);
-  for (const command of commands) await eventually(() => run('sh', ['-c', command], { env: lab.env }));
+  // A backup is saved in the folder where it runs.
+  for (const command of commands)
+    await eventually(() => run('env', ['-C', lab.dir, 'sh', '-c', command], { env: lab.env }));
 }
 
 const states = ({ etcd }: Report) => etcd.members.map(({ state }) => state);
