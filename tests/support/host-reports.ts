@@ -22,6 +22,8 @@ export interface HostFaults {
 
 export interface Reporting {
   time?: string;
+  /** The hosts that report, if not all. */
+  of?: string[];
   /** Prints every entry of every table, as an older collector does. This takes quadratic time. */
   whole?: boolean;
   /** flannel's Network. */
@@ -173,7 +175,8 @@ export function hostReports({ nodes }: { nodes: KubeObject[] }, options: Reporti
   const routes = tablePrinter('route', ends, whole);
   const neighbours = tablePrinter('neighbour', ends, whole);
   const forwarding = tablePrinter('fdb', ends, whole);
-  return [...choosePeers(ends)].map(([host, peers]) => {
+  const reporting = [...choosePeers(ends)].filter(([{ name }]) => options.of?.includes(name) ?? true);
+  return reporting.map(([host, peers]) => {
     const { name } = host;
     const fault = faults[name] ?? {};
     const text = [

@@ -30,7 +30,7 @@ const workers = (from: number, count: number) =>
 const lacking = (names: string[]) => Object.fromEntries(names.map((name) => [name, null]));
 const reportOf = (evidence: Evidence) => analyse(evidence, { now: new Date(NOW) });
 const parsed = (reports) => reports.map(({ name, text }) => evidenceOf(text, name));
-const ofHosts = (reports, hosts = HOSTS) => reports.filter(({ name }) => hosts.includes(name.slice(0, -4)));
+const ofHosts = (cluster, options = {}) => hostReports(cluster, { ...options, of: HOSTS });
 const withApi = (cluster: TestCluster, reports) =>
   combine([evidenceOf(cluster.dump(), 'api.json'), ...reports]);
 
@@ -41,8 +41,8 @@ function unfolded(reports) {
   return evidence;
 }
 
-function diagnosed(faults: Record<string, HostFaults>, cluster = large(), hosts = HOSTS) {
-  return reportOf(withApi(cluster, parsed(ofHosts(hostReports(cluster, { faults }), hosts))));
+function diagnosed(faults: Record<string, HostFaults>, cluster = large()) {
+  return reportOf(withApi(cluster, parsed(ofHosts(cluster, { faults }))));
 }
 
 /** All that an operator is told, but for line numbers. */
@@ -113,8 +113,8 @@ describe('a folded report', () => {
       const cluster = large();
       const nodes = joinsLate(cluster, events.includes('joined') ? workers(100, 3) : []);
       const options = { time: EARLIER, faults: { 'worker-1': first, 'worker-2': second } };
-      const folded = ofHosts(hostReports({ nodes }, options));
-      const whole = ofHosts(hostReports({ nodes }, { ...options, whole: true }));
+      const folded = ofHosts({ nodes }, options);
+      const whole = ofHosts({ nodes }, { ...options, whole: true });
       if (events.includes('deleted'))
         cluster.remove(cluster.node('worker-60'), ...cluster.podsOn('worker-60'));
       if (events.includes('down')) cluster.node('worker-8').status.conditions[1].status = 'Unknown';
@@ -135,9 +135,7 @@ describe('a folded report', () => {
 
   it('is what the parser makes of a whole one', () => {
     const faults = { 'worker-1': { route: { 'worker-5': null }, neighbour: { 'worker-6': OLD_MAC } } };
-    const [folded, whole] = [false, true].map(
-      (whole) => ofHosts(hostReports(large(), { faults, whole }))[0].text,
-    );
+    const [folded, whole] = [false, true].map((whole) => ofHosts(large(), { faults, whole })[0].text);
     for (const kind of ['tableDigest', 'route', 'neighbour', 'fdb'] as const)
       expect(factsIn(whole, kind)).toEqual(factsIn(folded, kind));
     expect(factsIn(whole, 'tableDigest').map(({ count }) => count)).toEqual([109, 110, 110]);
@@ -156,16 +154,14 @@ describe('a folded report', () => {
 
   it('shows a stale MAC between two hosts when nothing else is known of the cluster', () => {
     const faults = { 'worker-2': { neighbour: { 'worker-1': OLD_MAC } } };
-    const found = (faults) => alarms(reportOf(combine(parsed(ofHosts(hostReports(large(), { faults }))))));
+    const found = (faults) => alarms(reportOf(combine(parsed(ofHosts(large(), { faults })))));
     expect(found({})).toEqual([]);
     expect(found(faults)).toEqual(['error vtep-mac-stale worker-2']);
   });
 
   it('shows a fault after many Nodes were deleted, by the tables of other hosts', () => {
     const cluster = large(190);
-    const reports = ofHosts(
-      hostReports(cluster, { faults: { 'worker-2': { route: { 'worker-9': null } } } }),
-    );
+    const reports = ofHosts(cluster, { faults: { 'worker-2': { route: { 'worker-9': null } } } });
     for (const name of workers(100, 90)) cluster.remove(cluster.node(name), ...cluster.podsOn(name));
     const report = reportOf(withApi(cluster, parsed(reports)));
     expect(alarms(report)).toEqual(['error flannel-device-or-routes-lost worker-2']);
@@ -176,7 +172,7 @@ describe('a folded report', () => {
     const cluster = large(195);
     const stale = Object.fromEntries(workers(10, 80).map((name) => [name, OLD_MAC]));
     const faults = { 'worker-1': { route: lacking(workers(10, 90)) }, 'worker-2': { neighbour: stale } };
-    const evidence = withApi(cluster, parsed(ofHosts(hostReports(cluster, { faults }))));
+    const evidence = withApi(cluster, parsed(ofHosts(cluster, { faults })));
     const { findings, links } = reportOf(evidence);
     expect(findings.map(({ title }) => title)).toEqual([
       'flannel on worker-1 has lost at least 90 of its routes to other nodes',
@@ -193,15 +189,15 @@ describe('a folded report', () => {
 
   it('does not count Nodes that joined after it', () => {
     const cluster = large(195);
-    const reports = hostReports({ nodes: joinsLate(cluster, workers(105, 90)) }, { time: EARLIER });
-    const report = reportOf(withApi(cluster, parsed(ofHosts(reports))));
+    const reports = ofHosts({ nodes: joinsLate(cluster, workers(105, 90)) }, { time: EARLIER });
+    const report = reportOf(withApi(cluster, parsed(reports)));
     expect(alarms(report)).toEqual([]);
     expect(report.links.differences).toEqual([]);
   });
 
   it('says that a digest is damaged, and draws nothing from it', () => {
     const cluster = large();
-    const [{ name, text }] = ofHosts(hostReports(cluster));
+    const [{ name, text }] = ofHosts(cluster);
     const report = reportOf(withApi(cluster, [evidenceOf(text.replace(/(digest .{500}).*/, '$1'), name)]));
     expect(report.sources[1].problems[0].message).toMatch(/digest of flannel.1's entries is damaged/);
     expect(alarms(report)).toEqual([]);
@@ -265,7 +261,7 @@ describe('pseudonyms', () => {
     };
     const texts = [
       ...(hasApi ? [{ name: 'api.json', text: cluster.dump() }] : []),
-      ...ofHosts(hostReports(cluster, { faults, whole: true })),
+      ...ofHosts(cluster, { faults, whole: true }),
     ];
     const original = combine(texts.map(({ name, text }) => evidenceOf(PUBLIC(text), name)));
     const renamed = pseudonymise(original, 'key');
