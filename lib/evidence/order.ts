@@ -14,16 +14,31 @@ const hasYear = (stamp: string) => !stamp.startsWith('-');
 
 /** When a line was logged, if its stamp has a year and a zone. */
 export const instantOf = ({ loggedAt }: Origin): number | undefined =>
-  loggedAt && ZONE.test(loggedAt) ? millisecondsOf(loggedAt) : undefined;
+  loggedAt && hasYear(loggedAt) && ZONE.test(loggedAt) ? millisecondsOf(loggedAt) : undefined;
 
 /** How much later `a` reads than `b` on one wall clock. */
 export function gapBetween(a: string, b: string): number {
   const bothDated = hasYear(a) && hasYear(b);
   const onWall = (stamp: string) =>
     millisecondsOf(`${bothDated ? stamp : stamp.replace(/^(?:-|\d{4})/, ANY_YEAR)}`.replace(ZONE, '') + 'Z');
-  const gap = ZONE.test(a) && ZONE.test(b) ? millisecondsOf(a) - millisecondsOf(b) : onWall(a) - onWall(b);
+  const areInstants = bothDated && ZONE.test(a) && ZONE.test(b);
+  const gap = areInstants ? millisecondsOf(a) - millisecondsOf(b) : onWall(a) - onWall(b);
   // January follows December.
   return bothDated ? gap : gap - YEAR_MS * Math.round(gap / YEAR_MS);
+}
+
+/** The westernmost clocks are this far behind UTC, and the easternmost this far ahead. */
+const [WEST_MS, EAST_MS] = [12 * 3_600_000, 14 * 3_600_000];
+
+/** How long before `time` a line was logged, at the least; negative if after. Undefined when its stamp cannot tell. */
+export function ageAt(time: string, { loggedAt, time: readAt }: Origin): number | undefined {
+  const sinceRead = readAt ? gapBetween(time, readAt) : undefined;
+  if (!loggedAt) return sinceRead;
+  const age = gapBetween(time, loggedAt);
+  // It may as well be of the year before.
+  if (!hasYear(loggedAt) && age < -2 * EAST_MS) return sinceRead;
+  if (ZONE.test(loggedAt) || age < -EAST_MS) return age;
+  return age > WEST_MS ? age - WEST_MS : sinceRead;
 }
 
 function byStamps(a: Origin, b: Origin): number {

@@ -16,6 +16,7 @@ export type CheckId =
   | 'certificate-key-invalid'
   | 'cgroup-driver-mismatch'
   | 'cgroup-v1-refused'
+  | 'cilium-option-needs-native-routing'
   | 'clock-skew'
   | 'cloud-metadata-unreachable'
   | 'cloud-provider-uninitialized-taint'

@@ -1,13 +1,15 @@
 /** Whether a fault that was logged still stands. */
-import type { Origin } from '@/lib/evidence/evidence';
+import type { Evidence, Observation, Origin } from '@/lib/evidence/evidence';
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import type { HostFacts } from '@/lib/evidence/host-facts';
-import type { EventType } from '@/lib/evidence/facts';
+import type { EventFact, EventType } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
-import { isLater, newestOf, order } from '@/lib/evidence/order';
+import { ageAt, isLater, newestOf, order } from '@/lib/evidence/order';
+import { heartbeatEnding } from '@/lib/knowledge/programs';
+import { millisecondsOf } from '@/lib/util/time';
 import { eventsOn } from './host';
-import type { Machine } from './machines';
-import { conditionOf } from './node-status';
+import type { Machine, Machines } from './machines';
+import { conditionOf, isSilent } from './node-status';
 
 type Types = EventType | readonly EventType[];
 
@@ -52,3 +54,49 @@ export const isReadySince = (machine: Machine, seen: Origin): boolean =>
 /** The newest such message, unless flannel started or a join completed after it. */
 export const complaintOn = ({ facts }: Machine, type: EventType): Known<'event'> | undefined =>
   standing(facts, type, 'flannel-started', 'join-completed');
+
+/** Saved Nodes are dated by their newest heartbeat. A live list is dated by its reading, which a cache may have answered. */
+function heartbeatOf(machine: Machine | undefined): string | undefined {
+  if (!machine?.node || !conditionOf(machine, 'Ready') || isSilent(machine)) return undefined;
+  const { source, time } = originOf(machine.node, 'conditions');
+  return (source !== 'kubernetes' && time) || undefined;
+}
+
+const newestHeartbeat = ({ nodes }: Machines): string | undefined =>
+  nodes
+    .flatMap((machine) => heartbeatOf(machine) ?? [])
+    .sort((a, b) => millisecondsOf(b) - millisecondsOf(a))[0];
+
+/** A Node turns Unknown within this long of its last heartbeat. Until then, the newest may be another Node's. */
+const GRACE_MS = 60_000;
+
+/** The present outweighs the past: this drops the logged faults that a Node's heartbeat disproves. */
+export function withoutDisproved(evidence: Evidence, machines: Machines): Evidence {
+  const newest = newestHeartbeat(machines);
+  if (!newest) return evidence;
+  const isDisproved = ({ type, subject = '', loggedAt, dumped }: EventFact, origin: Origin): boolean => {
+    const ending = heartbeatEnding(type);
+    if (!ending || ending.unlessAbout?.includes(subject)) return false;
+    const heartbeat = ending.of === 'any' ? newest : heartbeatOf(machines.named(origin.host));
+    if (!heartbeat) return false;
+    const age = ageAt(heartbeat, { ...origin, loggedAt });
+    // A bundle holds its logs however old they are. A paste was chosen for what it shows.
+    return age === undefined ? !!dumped : age > (ending.of === 'own' ? GRACE_MS : 0);
+  };
+  const observations = evidence.observations.map((seen): Observation => {
+    if (seen.kind !== 'event') return seen;
+    const facts = seen.facts.filter((event) => !isDisproved(event, seen.origin));
+    return facts.length < seen.facts.length ? { ...seen, facts } : seen;
+  });
+  return observations.every((seen, at) => seen === evidence.observations[at])
+    ? evidence
+    : { ...evidence, observations };
+}
+
+const RECENT_MS = 30 * 60_000;
+
+/** For a message that tells of a moment, as a slow sync does: it came long before its host report, or the Nodes' dump. */
+export function hasPassed({ origin }: Known<'event'>, machines: Machines): boolean {
+  const present = origin.time ?? newestHeartbeat(machines);
+  return !!present && (ageAt(present, origin) ?? 0) >= RECENT_MS;
+}

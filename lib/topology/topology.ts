@@ -19,6 +19,7 @@ import { findNamesakes, type Namesakes } from './namesakes';
 import type { PodAddress } from './pod-addresses';
 import { placePodFailures } from './pod-failures';
 import { readRangeSettings } from './range-settings';
+import { withoutDisproved } from './standing';
 import { memoise } from '@/lib/util/memoise';
 
 export interface Topology extends NetworkInput, ClusterView {
@@ -45,7 +46,8 @@ export function buildTopology(given: Evidence): Topology {
   const machines = new Machines(asGiven);
   // What has a name is placed before what has only an address, so that machines get names where they can.
   placeExpectedHosts(asGiven, machines);
-  const placed = withNewestNetwork(placeHosts(withoutOutdatedEtcd(evidence, asGiven, machines), machines));
+  const onMachines = placeHosts(withoutOutdatedEtcd(evidence, asGiven, machines), machines);
+  const placed = withNewestNetwork(withoutDisproved(onMachines, machines));
   const facts = FactIndex.of(placed);
   machines.describeBy(facts);
   const install = detectInstall(facts);

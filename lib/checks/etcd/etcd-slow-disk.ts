@@ -1,8 +1,9 @@
 import type { HostFacts } from '@/lib/evidence/host-facts';
 import { quoteEvent } from '@/lib/topology/quote';
-import { instantOf, newestOf } from '@/lib/evidence/order';
+import { newestOf } from '@/lib/evidence/order';
 import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
 import { eventsOn } from '@/lib/topology/host';
+import { hasPassed } from '@/lib/topology/standing';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, sum, type NonEmpty } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
@@ -15,11 +16,6 @@ import { serviceOn } from '@/lib/fixes/etcd/installation';
 /** etcd reports a sync only when it takes over a second, which any disk may do once. */
 const REPEATED = 3;
 const MANY_SECONDS = /^(?:\d+m\d|[2-9][.s]|\d\d+(?:\.\d+)?s)/;
-const RECENT_MS = 30 * 60_000;
-
-/** A host report holds its logs however old they are. A paste has no time, and was chosen for what it shows. */
-const isRecent = ({ origin }: LogEvent): boolean =>
-  !origin.time || Date.parse(origin.time) - (instantOf(origin) ?? Infinity) < RECENT_MS;
 
 /** Go prints a duration to the nanosecond. */
 const rounded = (took = '') => took.replace(/(\.\d)\d+s$/, '$1s');
@@ -27,18 +23,19 @@ const rounded = (took = '') => took.replace(/(\.\d)\d+s$/, '$1s');
 interface Slow {
   name: string;
   event: LogEvent;
+  isRecent: boolean;
 }
 
-function isSlow(facts: HostFacts, event: LogEvent, isHurting: boolean): boolean {
+function isSlow(facts: HostFacts, { event, isRecent }: Slow, isHurting: boolean): boolean {
   const syncs = eventsOn(facts, 'etcd-slow-sync');
   if (event.type === 'etcd-heartbeat-late') {
     // A starved CPU delays heartbeats too, so this takes more.
     const isStalling = eventsOn(facts, 'etcd-request-took-seconds').length > 0;
-    return isHurting && isRecent(event) && syncs.length === 0 && isStalling;
+    return isHurting && isRecent && syncs.length === 0 && isStalling;
   }
   const times = sum(syncs.map((each) => each.count));
   const isLong = syncs.some(({ values }) => MANY_SECONDS.test(values?.took ?? ''));
-  return event === newestOf(syncs) && (times >= REPEATED || (isRecent(event) && (isHurting || isLong)));
+  return event === newestOf(syncs) && (times >= REPEATED || (isRecent && (isHurting || isLong)));
 }
 
 function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): EtcdProblem {
@@ -50,10 +47,11 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
     command: sh`sudo fio --name=plumbline --directory=${dataDir} --rw=write --bs=2300 --size=22m --fdatasync=1 --unlink=1`,
   };
   const timed = slow.filter((each) => each.event.values?.took);
+  const isPast = !slow.some(({ isRecent }) => isRecent);
   return {
-    severity: harm.length > 0 && slow.some((each) => isRecent(each.event)) ? 'error' : 'warning',
+    severity: isPast ? 'info' : harm.length > 0 ? 'error' : 'warning',
     nodes: slow,
-    title: `The disk under etcd on ${who(slow, 'member')} is too slow`,
+    title: `The disk under etcd on ${who(slow, 'member')} ${isPast ? 'was too slow earlier' : 'is too slow'}`,
     effect:
       'etcd waits for the disk before every write and heartbeat. Requests time out, leaders are lost, and the scheduler and controller manager restart when they miss their leases.',
     settle: event.values?.took ? undefined : measure,
@@ -95,20 +93,21 @@ export const etcdSlowDisk = etcdCheck({
   quietOn: [
     'An occasional request of 100 ms',
     'One sync of just over a second',
-    'A slow moment more than half an hour before a host report',
+    'A slow moment more than half an hour before a host report or a dump',
   ],
   remedy: 'Give etcd a fast disk of its own.',
   breaks: ['etcd-member'],
   find(topology) {
-    const { facts } = topology;
+    const { facts, machines } = topology;
+    const isRecent = (event: LogEvent) => !hasPassed(event, machines);
     // Every start of a cluster has its election.
     const elections = etcdEvents(facts, 'etcd-election').filter(({ count }) => count > 1);
     const harm = [...etcdEvents(facts, 'etcd-leader-lost', 'etcd-request-failed'), ...elections].filter(
       isRecent,
     );
     const slow = etcdEvents(facts, 'etcd-slow-sync', 'etcd-heartbeat-late')
-      .filter((event) => isSlow(facts.host(speakerOf(event)), event, harm.length > 0))
-      .map((event) => ({ name: authorOf(topology, event).machine, event }));
+      .map((event) => ({ name: authorOf(topology, event).machine, event, isRecent: isRecent(event) }))
+      .filter((each) => isSlow(facts.host(speakerOf(each.event)), each, harm.length > 0));
     return isNonEmpty(slow) ? [problemOf(topology, slow, harm)] : [];
   },
   couldShow: ({ facts }) => facts.all('logTail').some(({ program }) => program === 'etcd'),

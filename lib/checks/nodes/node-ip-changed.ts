@@ -25,16 +25,23 @@ const USUAL_PLACES = [
   '/etc/systemd/system',
 ];
 
-type Moved = LostAddress & Fault & { present: string[] };
+const UNKNOWN = 'OLD-ADDRESS';
+
+type Moved = LostAddress & Fault & { old: string; present: string[] };
 
 function look(machine: Machine, cluster: ClusterView): Moved | undefined {
   const lost = lostAddressOn(machine, cluster);
   if (!lost) return undefined;
-  const present = ownAddresses(machine.facts).filter(
-    (ip) => ip !== lost.old && familyOf(ip) === familyOf(lost.old),
-  );
-  return { ...lost, present, kind: machine.name };
+  const { old = UNKNOWN } = lost;
+  const present = ownAddresses(machine.facts).filter((ip) => ip !== old && familyOf(ip) === familyOf(old));
+  return { ...lost, old, present, kind: machine.name };
 }
+
+const findOldAddress = (on: string): FixStep => ({
+  text: `Find ${UNKNOWN}. It is the node-ip that this prints, or else the INTERNAL-IP in "kubectl get nodes -o wide".`,
+  on,
+  command: sh`sudo grep -rsn node-ip ${RANCHER_CONFIGS} /etc/systemd/system`,
+});
 
 function moveServer(
   { name: on, machine, old }: OnMachine<Moved>,
@@ -126,7 +133,7 @@ export const nodeIpChanged = machineCheck({
     return {
       // Every node dials a master.
       affects: isServer ? 'all' : undefined,
-      title: `${name} no longer has ${old}, the address that it was set up with${present.length > 0 ? `; it now has ${list(present, 2)}` : ''}`,
+      title: `${name} no longer has ${old === UNKNOWN ? '' : `${old}, `}the address that it was set up with${present.length > 0 ? `; it now has ${list(present, 2)}` : ''}`,
       effect: isServer
         ? 'etcd and the API server cannot start there, and kubectl and the other nodes still dial the old address.'
         : 'Its kubelet cannot report an address, so logs, exec and the overlay do not reach it.',
@@ -141,6 +148,7 @@ export const nodeIpChanged = machineCheck({
       ],
       fix: {
         steps: [
+          ...(old === UNKNOWN ? [findOldAddress(name)] : []),
           {
             text: `Give the host ${old} again, as a static address or a DHCP reservation. What failed for lack of it starts again by itself, and nothing else needs to change.`,
             on: name,

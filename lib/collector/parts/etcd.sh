@@ -23,6 +23,8 @@ own_etcd_url() {
   own=" 127.0.0.1 localhost $(quietly ip -o addr | awk '$4 !~ /^(169\.254|fe80)/ { sub(/\/.*/, "", $4); printf "%s [%s] ", $4, $4 }')"
   listening=$(etcd_setting listen-client-urls)
   case $listening in *//0.0.0.0:* | *'//[::]:'*) listening="$(etcd_setting advertise-client-urls),$listening" ;; esac
+  # With a port of its own for HTTP, as under k3s and RKE2, the client port speaks only gRPC.
+  has etcdctl || listening="$(etcd_setting listen-client-http-urls),$listening"
   echo "$listening" | tr , '\n' | sed -E 's#//(0\.0\.0\.0|\[::\]):#//127.0.0.1:#' | grep -xE 'https?://[][:alnum:].:[]+:[0-9]+' |
     while read -r url; do
       address=${url#*//}

@@ -26,7 +26,8 @@ program_files() {
   if may_exist /var/lib/etcd; then run ls /var/lib/etcd; fi
   files manifest /var/lib/kubelet/config.yaml /etc/kubernetes/kubelet-config.yaml /etc/kubernetes/manifests/* \
     $RKE2/agent/pod-manifests/* /etc/etcd/etcd.conf.y*ml
-  files runtime /etc/containerd/config.toml /etc/crio/crio.conf /etc/crio/crio.conf.d/* /var/lib/rancher/*/agent/etc/containerd/config.toml
+  files runtime /etc/containerd/config.toml /etc/containerd/conf.d/*.toml /etc/crio/crio.conf /etc/crio/crio.conf.d/* \
+    /var/lib/rancher/*/agent/etc/containerd/config.toml
   files rancher /etc/rancher/k3s/config.yaml /etc/rancher/rke2/config.yaml /etc/rancher/*/config.yaml.d/*.yaml
   files cloud /etc/kubernetes/cloud.conf /etc/kubernetes/cloud[-_]config
   files balancer /etc/haproxy/haproxy.cfg

@@ -16,6 +16,8 @@ export interface EventFact {
   /** These two go into its origin. */
   loggedAt?: string;
   newestFirst?: true;
+  /** A tool dumped its whole log, so nobody chose the line for what it shows. */
+  dumped?: true;
   /** `prose`: its line is neither a log's nor a command's. `order`: it may be from before a recovery. */
   doubt?: 'prose' | 'order';
 }

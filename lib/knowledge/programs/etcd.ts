@@ -162,6 +162,7 @@ export const etcd = program({
     {
       type: 'etcd-election',
       sense: 'notice',
+      endedByHeartbeat: { of: 'any' },
       clues: ['is starting a new election at term'],
       sample:
         '{"level":"info","ts":"2024-06-12T09:58:06.113Z","logger":"raft","msg":"cd878f9141438084 is starting a new election at term 311"}',
@@ -170,6 +171,7 @@ export const etcd = program({
     {
       type: 'etcd-vote-asked',
       sense: 'notice',
+      endedByHeartbeat: { of: 'any' },
       clues: ['ote request to '],
       pattern: new RegExp(`sent (?:Msg(?:Pre)?Vote|vote) request to (${ID})`),
       sample:
@@ -191,6 +193,7 @@ export const etcd = program({
     {
       type: 'etcd-no-leader',
       sense: 'failure',
+      endedByHeartbeat: { of: 'any' },
       clues: [
         'etcdserver: no leader',
         'RAFT NO LEADER',

@@ -80,6 +80,7 @@ export const go = program({
     {
       type: 'api-request-failed',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['443/'],
       pattern: new RegExp(
         `^(?!.*(?:${OTHER_REQUEST}))(?=.*?${API_REQUEST}.{0,600}?${NO_ANSWER})(?:.*?${KUBECTL})?`,

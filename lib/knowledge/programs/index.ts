@@ -84,4 +84,7 @@ export const programOf = (type: string): ProgramName | undefined =>
 /** Whether it comes from a CNI's plugin, which shows only that a config still names that CNI. */
 export const isByPlugin = (type: string): boolean => BY_TYPE.get(type)?.[0].byPlugin ?? false;
 
+export const heartbeatEnding = (type: string): Wording['endedByHeartbeat'] =>
+  BY_TYPE.get(type)?.find(({ endedByHeartbeat }) => endedByHeartbeat)?.endedByHeartbeat;
+
 export const failsPod = (type: string): boolean => BY_TYPE.get(type)?.[0].failsPod ?? isByPlugin(type);

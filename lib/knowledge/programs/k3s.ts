@@ -79,6 +79,13 @@ export const k3s = program({
       ownLogOnly: true,
       sample: 'etcdserver: mvcc: database space exceeded',
     },
+    // It does not say which address that is.
+    {
+      type: 'own-address-missing',
+      sense: 'failure',
+      clues: ['failed to find interface with specified node ip'],
+      sample: 'error getting node subnet: failed to find interface with specified node ip',
+    },
     // Newer releases give their last words at level=error.
     {
       type: 'kubelet-exited',

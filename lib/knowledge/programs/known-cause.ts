@@ -78,6 +78,7 @@ export function knownCause<
     clues: [clue],
     pattern,
     byPlugin,
+    endedByHeartbeat: declared.breaks?.includes('kubelet') ? { of: 'own' } : undefined,
     sample,
     source,
     cause,

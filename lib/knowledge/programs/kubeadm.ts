@@ -98,6 +98,7 @@ export const kubeadm = program({
     {
       type: 'kubeadm-kubelet-silent',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ["kubelet isn't running or healthy", 'The kubelet is not healthy after', ':10248/healthz'],
       pattern: /isn't running|not healthy|HTTP call equal to/,
       sample: "[kubelet-check] It seems like the kubelet isn't running or healthy.",

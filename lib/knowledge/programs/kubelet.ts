@@ -12,6 +12,7 @@ export const kubelet = program({
     {
       type: 'kubelet-not-configured',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['/var/lib/kubelet/config.yaml', 'unable to load client CA file'],
       pattern: /(?:config\.yaml|ca\.crt): no such file or directory/,
       sample:
@@ -21,6 +22,7 @@ export const kubelet = program({
     {
       type: 'kubelet-exited',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: [
         'ailed to run Kubelet',
         'ailed to run kubelet',
@@ -45,6 +47,7 @@ export const kubelet = program({
     {
       type: 'kubelet-gave-reason',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['failed to run Kubelet: ', 'failed to parse kubelet flag: '],
       pattern: /^(?!.*(?:\.\.\.|…|>$)).*?(?:Kubelet: .{60}|flag: .{20})/,
       sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
@@ -109,6 +112,7 @@ export const kubelet = program({
     {
       type: 'swap-refused',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['unning with swap on is not supported', '[ERROR Swap]'],
       pattern: /^(?!.*\[WARNING Swap\])/,
       sample:
@@ -118,6 +122,7 @@ export const kubelet = program({
     {
       type: 'cgroup-drivers-differ',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['is different from docker cgroup driver'],
       pattern: quoted(String.raw`from (?<runtime>docker) cgroup driver: "?(?<driver>systemd|cgroupfs)`),
       sample: String.raw`"Failed to run kubelet" err="failed to run Kubelet: misconfiguration: kubelet cgroup driver: \"systemd\" is different from docker cgroup driver: \"cgroupfs\""`,
@@ -125,6 +130,7 @@ export const kubelet = program({
     {
       type: 'cri-unimplemented',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: [
         'unknown service runtime.v1',
         'CRI v1 runtime API is not implemented',
@@ -137,6 +143,7 @@ export const kubelet = program({
     {
       type: 'kubelet-flag-unknown',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['failed to parse kubelet flag'],
       pattern: /unknown flag: --([\w-]{1,80})/,
       sample: 'Error: failed to parse kubelet flag: unknown flag: --network-plugin',
@@ -153,6 +160,7 @@ export const kubelet = program({
     {
       type: 'kubelet-dockershim-asked',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['unsupported CRI runtime'],
       pattern: /unsupported CRI runtime: .{1,30}only/,
     },
@@ -172,6 +180,7 @@ export const kubelet = program({
     {
       type: 'kubelet-bootstrap-missing',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own' },
       clues: ['unable to load bootstrap kubeconfig'],
       pattern: /no such file/,
       sample:

@@ -13,6 +13,11 @@ export interface Wording {
   failsPod?: true;
   /** Said by the CNI's plugin when a runtime calls it, and not by its agent. That fails a pod. */
   byPlugin?: true;
+  /**
+   * A Node's later heartbeat shows that it is over: that of its `own` host, or of `any` node, since etcd stored it.
+   * Nodes stay Ready through most faults, so few messages have this. One wording speaks for its type.
+   */
+  endedByHeartbeat?: { of: 'own' | 'any'; unlessAbout?: readonly string[] };
   /** Such a line, without its log's prefix. Absent where none is on record. */
   sample?: string;
   /** The file of the program's repository that holds a clue; "TAG:path" for a wording that has gone. */

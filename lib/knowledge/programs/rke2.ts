@@ -31,7 +31,8 @@ export const rke2 = program({
     {
       type: 'kubelet-exited',
       sense: 'failure',
-      clues: ['level=fatal'],
+      clues: ['level=fatal', 'Shutdown request received: '],
+      pattern: /level=fatal|received: .{0,200}failed to/,
       ownLogOnly: true,
     },
   ],

@@ -7,6 +7,7 @@ export const systemd = program({
     {
       type: 'unit-failed',
       sense: 'failure',
+      endedByHeartbeat: { of: 'own', unlessAbout: ['flanneld', 'etcd'] },
       clues: [
         '.service: Failed with result',
         '.service entered failed state',

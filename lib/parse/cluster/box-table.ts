@@ -8,6 +8,18 @@ export interface BoxRow {
 
 const TALLEST_ROW = 50;
 
+/** etcdctl draws with box characters from 3.7, and with ASCII before. */
+export const inAscii = (line: Line): Line =>
+  /[─│]/.test(line.text)
+    ? {
+        ...line,
+        text: line.text
+          .replaceAll('│', '|')
+          .replaceAll('─', '-')
+          .replace(/[┌┬┐├┼┤└┴┘]/g, '+'),
+      }
+    : line;
+
 const isBorder = (text: string) => /^[+|][-+|]+$/.test(text);
 
 const cellsIn = (text: string) =>
@@ -25,7 +37,7 @@ export function boxTablesIn(lines: Line[], isWanted: (headings: string[]) => boo
   let headings: string[] | undefined;
   let border: Line | undefined;
   for (const line of lines) {
-    const text = line.text.trim();
+    const text = inAscii(line).text.trim();
     if (isBorder(text)) {
       border = line;
       if (headings) frame.push(line);

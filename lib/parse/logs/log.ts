@@ -5,6 +5,7 @@ import type { Format, Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { logLineOf } from './envelope';
 import { eventsIn } from './messages';
+import { messageLines } from './records';
 import { speakerOf, type Speaker } from './speaker';
 import { runsBackwards, stampOf } from './stamps';
 
@@ -24,7 +25,7 @@ const shortened = (text: string) =>
 
 const isUnplaced = (host = UNNAMED_HOST) => host === UNNAMED_HOST || host.startsWith(POD_HOST_PREFIX);
 
-type Said = Pick<EventFact, 'type' | 'subject' | 'values' | 'loggedAt' | 'newestFirst' | 'doubt'>;
+type Said = Pick<EventFact, 'type' | 'subject' | 'values' | 'loggedAt' | 'newestFirst' | 'dumped' | 'doubt'>;
 
 /** A log's own line counts before a sentence about it, and a newer line before an older. */
 const outweighs = (kept: Said, next: Said): boolean =>
@@ -71,7 +72,8 @@ class Events {
     const earlier = this.#seen.get(key);
     const count = (earlier?.event.count ?? 0) + 1;
     if (earlier && outweighs(earlier.event, event)) earlier.event.count = count;
-    else if (earlier || this.#seen.size < MOST_EVENTS)
+    // Only subjects are without number, and they must not crowd out a recovery.
+    else if (earlier || !event.subject || this.#seen.size < MOST_EVENTS)
       this.#seen.set(key, { event: { ...event, text: shortened(message), count }, line, host });
   }
 
@@ -114,13 +116,15 @@ export const log: Format = {
   name: 'log',
   read(section, found) {
     const speaker = speakerOf(section);
-    const lines = found.unread.filter(({ text }) => text !== '');
+    const { lines, continued } = messageLines(found.unread.filter(({ text }) => text !== ''));
     const newestFirst = isNewestFirst(section, lines) || undefined;
     if (newestFirst) lines.reverse();
+    const dumped = section.raw.includes('==== END logs for container ') || undefined;
     const isOutput = section.commands.length > 0 || /\.log(\.\d+)?$|^\/var\/log\//.test(section.path ?? '');
     const events = new Events();
     const hosts = new Set<string>();
     const logged: Line[] = [];
+    const isPodLog = speaker.isLog && !!speaker.host?.startsWith(POD_HOST_PREFIX);
     for (const line of lines) {
       const text = line.text.trimStart();
       const parsed = logLineOf(text);
@@ -132,8 +136,10 @@ export const log: Format = {
       if (said.length === 0) continue;
       const from = host ?? reporterIn(message) ?? (isKubectlsOwn(message) ? section.host : speaker.host);
       const how = {
-        loggedAt: stampOf(text),
+        // A container's clock is on UTC, unless someone gave it a zone.
+        loggedAt: stampOf(text, isPodLog ? 'Z' : ''),
         newestFirst,
+        dumped,
         doubt: parsed || isOutput ? undefined : ('prose' as const),
       };
       events.noteAll(
@@ -146,6 +152,6 @@ export const log: Format = {
     events.addTo(found);
     addTail(speaker.isLog && section.promptless ? logged : lines, speaker, found);
     nameOwnHost(section, hosts, found);
-    if (logged.length > 0) found.use(logged);
+    if (logged.length > 0) found.use(logged.concat(continued));
   },
 };

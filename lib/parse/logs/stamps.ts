@@ -12,10 +12,10 @@ const STAMPS = [
 ].map((stamp) => new RegExp(`^${stamp}`, 'u'));
 
 /** A line's time in ISO 8601, with as much as it tells: "--12-01T10:00:00" has neither year nor zone. */
-export function stampOf(text: string): string | undefined {
+export function stampOf(text: string, usualZone = ''): string | undefined {
   const parts = STAMPS.map((stamp) => stamp.exec(text)?.groups).find(Boolean);
   if (!parts) return undefined;
-  const { year = '-', name, day = '', clock, fraction, zone = '' } = parts;
+  const { year = '-', name, day = '', clock, fraction, zone = usualZone } = parts;
   const month = name ? MONTHS.indexOf(name.slice(0, 3).toLowerCase()) + 1 : Number(parts.month);
   if (month === 0) return undefined;
   const date = [year, String(month).padStart(2, '0'), day.padStart(2, '0')].join('-');

@@ -11,7 +11,9 @@ const FIELD =
   /^(?<key>target|icmp-block-inversion|(?:in|e)gress-priority|interfaces|sources|services|(?:forward-|source-)?ports|protocols|forward|masquerade|icmp-blocks|rich rules):(?<value>.*)/;
 const SERVICES: [RegExp, string][] = [
   [/^bgp$/, '179/tcp'],
-  [/^kube-(?:api|apiserver|control-plane(?:-secure)?)$/, '6443/tcp'],
+  // Despite its name, kube-api opens the kubelet's port.
+  [/^kube-api$/, '10250/tcp'],
+  [/^kube-(?:apiserver|control-plane(?:-secure)?)$/, '6443/tcp'],
   [/^https$/, '443/tcp'],
   [/^wireguard$/, '51820/udp'],
   // Stock services that open none of the ports that are asked about.

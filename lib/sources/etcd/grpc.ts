@@ -42,7 +42,7 @@ function refusal(server: string, reason: string): SourceError {
   return new SourceError({
     code: 'forbidden',
     message: `${server} has user authentication on, and answered "${reason}".`,
-    hint: "etcd takes the client certificate's common name as the user: add that user and grant it a role that can read.",
+    hint: "etcd takes the client certificate's common name as the user: add that user and grant it a role that can read. etcd 3.6.0 to 3.6.11 tell their status only to the role root, so upgrade those first.",
   });
 }
 

@@ -11,8 +11,12 @@ import { describedHosts, type Topology } from '@/lib/topology/topology';
 import { unique } from '@/lib/util/collections';
 import { namedMastersOf } from './api-servers';
 
+/** An ingress router names a pool after its route's namespace and name. Its pods may listen on 6443 too. */
+const INGRESS_ROUTE = /^be_\w+:[\w.-]+:/;
+
 /** The same program often balances an ingress too, which may use 8443. */
 function servesTheApi({ name, binds, backends }: BalancerFact): boolean {
+  if (INGRESS_ROUTE.test(name)) return false;
   const ports = [...binds, ...backends].map(portOf);
   return (
     ports.includes(API_PORT) ||

@@ -13,7 +13,8 @@ import type { ClusterView } from '@/lib/topology/cluster-view';
 export interface LostAddress {
   quotes: Quote[];
   likely?: boolean;
-  old: string;
+  /** Absent when the message names none, and no setting is shown. */
+  old?: string;
   /** It runs etcd or the API server. */
   isServer: boolean;
 }
@@ -114,10 +115,17 @@ function fromLog(machine: Machine, cluster: ClusterView): LostAddress | undefine
     ['own-address-missing', 'rancher-peer-url-changed'],
     ['rancher-up', 'kubeadm-initialised'],
   );
-  const old = canonicalIp(event?.values?.before ?? event?.subject ?? '');
-  if (!event || !old || isLoopback(old) || old === event.values?.now) return undefined;
-  const held = holds(machine.facts, old);
+  if (!event) return undefined;
   const configured = configuredOn(machine, cluster);
+  const named = event.values?.before ?? event.subject;
+  // Settings tell which address is meant, and are judged by themselves.
+  if (!named)
+    return fromSettings(machine, cluster) || isReadySince(machine, event.origin)
+      ? undefined
+      : { isServer: isRancherServer(machine, cluster), quotes: [quoteEvent(event)] };
+  const old = canonicalIp(named);
+  if (!old || isLoopback(old) || old === event.values?.now) return undefined;
+  const held = holds(machine.facts, old);
   const wasRewritten =
     configured.length > 0 &&
     configured.every(({ ip, quote }) => ip !== old && isSince(quote.origin, event.origin));

@@ -1,5 +1,5 @@
 import { addEndpoint, alarmsIn, answerLines, markAskedAll, MEMBER_ID } from './endpoints';
-import { boxTablesIn, type BoxRow } from '@/lib/parse/cluster/box-table';
+import { boxTablesIn, inAscii, type BoxRow } from '@/lib/parse/cluster/box-table';
 import type { Format } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
 
@@ -27,7 +27,7 @@ function statusOf(cells: string[], lines: Line[]) {
 export const endpointStatus: Format = {
   name: 'etcdctl endpoint status',
   read(section, found) {
-    const lines = answerLines(section, found);
+    const lines = answerLines(section, found).map(inAscii);
     if (!lines.some(({ text }) => SIMPLE_ROW.test(text.trimStart()))) return;
     const boxed = boxTablesIn(lines, (headings) => headings.includes('IS LEADER'));
     const inBox = new Set([...boxed.damaged, ...boxed.rows.flatMap((row: BoxRow) => row.lines)]);

@@ -1,6 +1,6 @@
 import { MEMBER_ID } from './endpoints';
 import type { EtcdMemberFact } from '@/lib/evidence/facts';
-import { boxTablesIn } from '@/lib/parse/cluster/box-table';
+import { boxTablesIn, inAscii } from '@/lib/parse/cluster/box-table';
 import type { Format } from '@/lib/parse/format';
 
 const ROW_START = /^[\da-f]{10,16}(?:(?:\[unstarted\])?: (?:name|peerURLs)=|, (?:un)?started\b)/;
@@ -41,7 +41,7 @@ export const memberList: Format = {
   read(section, found) {
     const lines = found.unread;
     const rows = lines.flatMap((line) => {
-      const member = memberIn(line.text.trim());
+      const member = memberIn(inAscii(line).text.trim());
       return member && MEMBER_ID.test(member.id) ? { member, line } : [];
     });
     if (rows.length === 0) return;
