@@ -1,5 +1,5 @@
 import { newlinesIn } from './transcript/host-report';
-import { parseYaml, type ParsedDocument } from './yaml';
+import { parseObjectYaml, type ParsedDocument } from './yaml';
 
 export interface Document extends ParsedDocument {
   format: 'JSON' | 'YAML';
@@ -22,8 +22,8 @@ const DOCUMENT_START = new RegExp(String.raw`^[ \t]*(?<json>(?:\[\s*)?\{\s*")|^$
 const APPENDED_JSON = /[ \t]*(?:\[\s*)?\{\s*"/y;
 const YAML_BOUNDARY = new RegExp(String.raw`^apiVersion:|^(?!${YAML_KEY}|-\s|[\s#\]}]|$)`, 'gm');
 const KUBERNETES_KEY = {
-  JSON: /"(apiVersion|kind|serverVersion|resourceVersion)"/,
-  YAML: /^(apiVersion|kind|serverVersion):/m,
+  JSON: /"(apiVersion|kind|serverVersion|resourceVersion|nodeInfo)"/,
+  YAML: /^(apiVersion|kind|serverVersion|- apiVersion| {2,4}nodeInfo):/m,
 };
 
 function matchAt(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
@@ -55,7 +55,12 @@ export function endOfYaml(text: string, start: number): number {
   return boundary?.index ?? text.length;
 }
 
+/** A list of objects with nothing around it. */
+export const isBareYamlList = (text: string): boolean =>
+  /^- (?:apiVersion|metadata):/.test(text) && !/^[^\s#-]/m.test(text);
+
 function spanAfter(text: string, from: number): Span | undefined {
+  if (from === 0 && isBareYamlList(text)) return { format: 'YAML', start: 0, end: endOfYaml(text, 0) };
   if (matchAt(APPENDED_JSON, text, from)) return { format: 'JSON', start: from, end: endOfJson(text, from) };
   const found = matchAt(DOCUMENT_START, text, from);
   if (!found) return undefined;
@@ -99,7 +104,7 @@ export function* documentsIn(text: string, startLine = 1): Generator<Document> {
       source,
       line: firstLine,
       lastLine: firstLine + newlinesIn(source.trimEnd()),
-      ...(format === 'JSON' ? parseJson(source, firstLine) : parseYaml(source, { firstLine })),
+      ...(format === 'JSON' ? parseJson(source, firstLine) : parseObjectYaml(source, firstLine)),
     };
   }
 }

@@ -1,9 +1,10 @@
 import { readKubeadmFile } from './kubeadm-file';
 import { requestsIn } from './kubectl/request';
 import { readStaticPod } from './static-pod';
-import { documentsIn, type Document } from '@/lib/parse/documents';
+import { documentsIn, isBareYamlList, type Document } from '@/lib/parse/documents';
 import type { Format, Found } from '@/lib/parse/format';
 import { isApiDocument, parseDump, type DumpContext } from '@/lib/parse/kubernetes/dump';
+import { inApiForm } from '@/lib/parse/kubernetes/shapes';
 import type { Section } from '@/lib/parse/transcript/section';
 import { sum } from '@/lib/util/collections';
 
@@ -13,12 +14,8 @@ const STRAY_CHARACTERS = 4096;
 const HOST_FILE = /^kind: Kube(let|Proxy)Configuration/m;
 const INDENTED = /^( {1,8})apiVersion: \S+$/m;
 
-/** Old support bundles hold bare arrays of objects that name no kind. */
-const BUNDLE_FILES: [RegExp, string, string][] = [
-  [/cluster-resources\/nodes\.json$/, 'v1', 'Node'],
-  [/cluster-resources\/namespaces\.json$/, 'v1', 'Namespace'],
-  [/cluster-resources\/pods\/[^/]+\.json$/, 'v1', 'Pod'],
-];
+/** Old support bundles hold all Nodes as a bare array. */
+const ALL_NODES = /resources\/(?:cluster\/)?nodes\.json$/i;
 
 /** jq and yq leave objects whole. What grep or head left of one would deny the rest of it. */
 const lostLines = ({ commands }: Section) =>
@@ -31,7 +28,10 @@ const lostLines = ({ commands }: Section) =>
 /** Markdown marks code by indenting all of it. Lines outside the block become a word that ends a document. */
 function withoutIndent(text: string): string {
   const indent =
-    text.length < LARGE_TEXT && !/^(apiVersion|kind|items):/m.test(text) && INDENTED.exec(text)?.[1];
+    text.length < LARGE_TEXT &&
+    !isBareYamlList(text) &&
+    !/^(apiVersion|kind|items):/m.test(text) &&
+    INDENTED.exec(text)?.[1];
   if (!indent) return text;
   const outdent = (line: string) => (line.startsWith(indent) ? line.slice(indent.length) : line && 'Text');
   return text.split('\n').map(outdent).join('\n');
@@ -39,12 +39,11 @@ function withoutIndent(text: string): string {
 
 function contextOf(section: Section, found: Found): DumpContext {
   const requests = requestsIn(section);
-  const [, apiVersion, kind] = BUNDLE_FILES.find(([path]) => path.test(section.path ?? '')) ?? [];
   return {
     origin: found.where,
     narrowed: section.filtered || requests.some(({ narrowed }) => narrowed),
     asked: requests.length === 1 && !requests[0]?.resources.includes('other') ? requests[0] : undefined,
-    itemType: apiVersion && kind ? { apiVersion, kind } : undefined,
+    wholeArray: ALL_NODES.test(section.path ?? ''),
   };
 }
 
@@ -69,7 +68,8 @@ export const objects: Format = {
     if (lostLines(section)) return;
     const text = withoutIndent(section.raw);
     const [used, dumped]: [Document[], Document[]] = [[], []];
-    for (const each of documentsIn(text, section.firstLine)) {
+    for (const saved of documentsIn(text, section.firstLine)) {
+      const each = { ...saved, document: inApiForm(saved.document) };
       const isManifest = readStaticPod(each, section, found);
       const isDumped = each.error
         ? !HOST_FILE.test(each.source)

@@ -32,7 +32,9 @@ function blocksIn(lines: Line[]): Line[][] {
   const blocks: Line[][] = [];
   let open: Line[] | undefined;
   for (const line of lines) {
-    if (line.text.endsWith('-----BEGIN CERTIFICATE-----')) blocks.push((open = []));
+    // One that is commented out is an example.
+    if (line.text.endsWith('-----BEGIN CERTIFICATE-----') && !/^\s*#/.test(line.text))
+      blocks.push((open = []));
     open?.push(line);
     if (line.text.endsWith('-----END CERTIFICATE-----')) open = undefined;
   }

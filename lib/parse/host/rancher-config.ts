@@ -13,7 +13,9 @@ const TELLING =
 const KEYS = new Set([...SETTINGS.k3s.values, ...SETTINGS.k3s.booleans, 'kubelet-arg']);
 
 function isConfig({ path = '', lines }: ShownFile): boolean {
-  if (CONFIG_PATH.test(path) || hasLine(lines, TELLING)) return true;
+  if (CONFIG_PATH.test(path)) return true;
+  // Other programs' configs have such keys too, and name their API.
+  if (hasLine(lines, TELLING)) return !hasLine(lines, /^apiVersion: \S+\/v\d/);
   // A kubeconfig has a server and a token too, but indents them.
   return (
     [/^server: ["']?https:/, /^token: /].every((key) => lines.some(({ text }) => key.test(text))) &&

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { At, FieldsOf } from './api-types';
-import { isRecord, textMap } from './values';
+import { isRecord, REDACTED, textMap } from './values';
 import type { SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind, FactTypes } from '@/lib/evidence/facts';
 import { memoise, memoiseRecent } from '@/lib/util/memoise';
@@ -40,6 +40,8 @@ type Section = 'annotations' | 'data';
 export class ApiObject<Api = unknown> {
   readonly problems: SourceProblem[] = [];
   readonly malformedAnnotations: string[] = [];
+  /** How many of the fields that were asked for are redacted. */
+  redactions = 0;
   readonly name: string;
   readonly namespace: string | undefined;
   readonly #raw: Record<string, unknown>;
@@ -92,9 +94,9 @@ export class ApiObject<Api = unknown> {
   }
 
   annotation<T>(key: string, schema: z.ZodType<T>): T | undefined {
-    const before = this.problems.length;
+    const before = this.problems.length + this.redactions;
     const value = this.#entry('annotations', key, schema);
-    if (this.problems.length > before) this.malformedAnnotations.push(key);
+    if (this.problems.length + this.redactions > before) this.malformedAnnotations.push(key);
     return value;
   }
 
@@ -107,6 +109,7 @@ export class ApiObject<Api = unknown> {
     const { data, error } = quickest(schema).safeParse(value);
     const issue = error?.issues[0];
     if (!issue) return data;
+    if (issue.message === REDACTED) return void this.redactions++;
     const cause = issue.message.replace(/^Invalid \w+: /, '');
     return this.report(what, issue.path.length > 0 ? `at ${issue.path.join('.')}, ${cause}` : cause);
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ObjectType } from './kinds';
-import { ObjectReducer } from './objects';
+import { ObjectReducer, typeOf } from './objects';
 import { isRecord, listOf, maybe, text, time } from './values';
 
 export const list = z.object({
@@ -19,8 +19,9 @@ export function itemTypeOf({ apiVersion = 'v1', kind = '' }: Envelope): ObjectTy
   return itemKind ? { apiVersion, kind: itemKind } : undefined;
 }
 
+/** Rancher's bundles write a missing token as the word. */
 export const isWholeList = ({ kind = '', metadata }: Envelope): boolean =>
-  kind.endsWith('List') && !metadata?.continue;
+  kind.endsWith('List') && ['', 'null'].includes(metadata?.continue ?? '');
 
 const heartbeats = z.object({
   status: z.object({ conditions: listOf(z.object({ lastHeartbeatTime: maybe(time) })) }),
@@ -58,7 +59,7 @@ export class Batch {
     const namespace = metadataOf(item, 'namespace');
     if (namespace !== undefined) this.#namespaces.add(namespace);
     if (!isRecord(item)) return;
-    const kind = item.kind ?? this.itemType?.kind;
+    const kind = typeOf(item, this.itemType)?.kind;
     if (kind === 'Pod') this.#addPod(item);
     if (kind !== 'Node') return;
     for (const { lastHeartbeatTime = '' } of heartbeats.safeParse(item).data?.status.conditions ?? [])

@@ -6,6 +6,7 @@ import { kubeadmConfigOf } from './kubeadm';
 import { text } from './values';
 import type { FlannelConfigFact } from '@/lib/evidence/facts';
 import { parseFlannelConfig } from '@/lib/parse/flannel-config';
+import { isRedacted } from '@/lib/parse/redaction';
 
 const NET_CONF = 'net-conf.json';
 
@@ -15,6 +16,7 @@ function flannelConfigOf(configMap: ApiObject): FlannelConfigFact | undefined {
   try {
     return { store: 'configmap', location: configMap.fullName, ...parseFlannelConfig(netConf) };
   } catch (error) {
+    if (isRedacted(/Network":\s*"([^"]*)/.exec(netConf)?.[1] ?? '')) return undefined;
     return configMap.report(`key ${NET_CONF}`, error instanceof Error ? error.message : String(error));
   }
 }

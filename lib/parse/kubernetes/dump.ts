@@ -1,7 +1,7 @@
 import { Batch, isWholeList, itemTypeOf, list, nameAsPrinted, notValid, YAML_CUT_SHORT } from './batch';
 import type { Listed } from './batch';
-import { readerOf, type ObjectType } from './kinds';
-import { ListReader } from './list-reader';
+import { isForeignApi, readerOf, type ObjectType } from './kinds';
+import { ListReader, LOOKAHEAD } from './list-reader';
 import { listIn } from './list-syntax';
 import { typeOf, type Parsed } from './objects';
 import { isRecord } from './values';
@@ -17,8 +17,8 @@ export interface DumpContext {
   narrowed?: boolean;
   /** What was asked for: one namespace, or all of them. */
   asked?: { namespace?: string };
-  /** Of the items of a bare array that name none. */
-  itemType?: ObjectType;
+  /** A bare array leaves nothing out. */
+  wholeArray?: boolean;
 }
 
 /** Each item gets the line of its name. The search only goes forward, and stops at the first name that it misses. */
@@ -44,13 +44,13 @@ function readByItem({ source, line }: Document): Listed | undefined {
 }
 
 /** Undefined for a single object. */
-function readList(each: Document, { itemType }: DumpContext): Listed | undefined {
+function readList(each: Document, { wholeArray = false }: DumpContext): Listed | undefined {
   const { format, document, error } = each;
   const byItem = readByItem(each);
   if (error) return { ...byItem, whole: false, damage: notValid(format, error) };
   if (byItem && !byItem.damage) return byItem;
   // Others were written by hand or by another tool, and their items may refer to one another.
-  if (Array.isArray(document)) return { batch: batchOf(document, itemType, each), whole: false };
+  if (Array.isArray(document)) return { batch: batchOf(document, undefined, each), whole: wholeArray };
   const listed = list.safeParse(document).data;
   if (!listed) return undefined;
   const isCut = format === 'YAML' && !listed.kind;
@@ -61,6 +61,20 @@ function readList(each: Document, { itemType }: DumpContext): Listed | undefined
     scope: batch.scope,
     damage: isCut ? YAML_CUT_SHORT : undefined,
   };
+}
+
+/** A custom resource that nothing reads, or a list of them, going by its text alone. Damage to it costs nothing. */
+function isForeign({ source }: Document): boolean {
+  const [outer = '', inner = ''] = Array.from(
+    source.slice(0, LOOKAHEAD).matchAll(/\bapiVersion"?: *["']?([\w./-]+)/g),
+    ([, apiVersion]) => apiVersion,
+  );
+  const isPlainList =
+    outer === 'v1' &&
+    /^apiVersion: v1\n(?:kind: List\n)?items:\n *- apiVersion|^\{\s*"apiVersion": *"v1",\s*"items": *\[\s*\{\s*"apiVersion"/.test(
+      source,
+    );
+  return isForeignApi(isPlainList ? inner : outer);
 }
 
 function damageOf({ damage, batch }: Listed, { source }: Origin): SourceProblem[] {
@@ -92,6 +106,7 @@ export function parseDump(
   const lists: Listed[] = [{ batch: singles, whole: false }];
   for (const each of documents) {
     const listed = readList(each, context);
+    if (listed?.damage && !listed.batch?.reducer.hasKnownKind && isForeign(each)) continue;
     if (listed) lists.push(listed);
     else singles.add(each.document, each.line);
   }

@@ -56,7 +56,12 @@ const READERS = new Map(
   ),
 );
 
-export function readerOf({ apiVersion, kind }: ObjectType): KindReader | undefined {
-  const group = apiVersion.slice(0, Math.max(apiVersion.lastIndexOf('/'), 0));
-  return READERS.get(`${group}/${kind.toLowerCase()}`);
-}
+const groupOf = (apiVersion: string) => apiVersion.slice(0, Math.max(apiVersion.lastIndexOf('/'), 0));
+
+export const readerOf = ({ apiVersion, kind }: ObjectType): KindReader | undefined =>
+  READERS.get(`${groupOf(apiVersion)}/${kind.toLowerCase()}`);
+
+/** No kind of this group is read. */
+export const isForeignApi = (apiVersion: string): boolean =>
+  /^[a-z\d.-]+\.[a-z]+\/v\d\w*$/.test(apiVersion) &&
+  !KINDS.some(([, groups]) => groups.includes(groupOf(apiVersion)));

@@ -3,7 +3,7 @@ import type { ApiObject, KindReader } from './api-object';
 import { cidrList, listOf, maybe, text } from './values';
 import type { KubeadmConfigFact } from '@/lib/evidence/facts';
 import { withoutUserinfo } from '@/lib/parse/flags';
-import { parseYaml } from '@/lib/parse/yaml';
+import { parseObjectYaml } from '@/lib/parse/yaml';
 
 const DEFAULT_SERVICE_RANGE = '10.96.0.0/12';
 
@@ -35,7 +35,7 @@ const configuration = z
   });
 
 const yamlText = text.transform((value, context) => {
-  const { document, error } = parseYaml(value);
+  const { document, error } = parseObjectYaml(value, 1);
   if (error) context.addIssue(`it is not valid YAML (${error})`);
   return document;
 });

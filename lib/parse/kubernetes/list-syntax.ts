@@ -1,6 +1,6 @@
 /** Finds the items of a list in its text, without parsing the list, so that each can be parsed alone. */
 import { endOfJson, endOfYaml, parseJson, type Document } from '@/lib/parse/documents';
-import { parseYaml, type ParsedDocument } from '@/lib/parse/yaml';
+import { parseObjectYaml, parseYaml, type ParsedDocument } from '@/lib/parse/yaml';
 
 const JSON_TYPE = String.raw`"(?:apiVersion|kind)":\s*"[^"\n]{1,200}",\s*`;
 const JSON_METADATA = String.raw`"metadata":\s*\{[^{}]{0,2000}\},\s*`;
@@ -70,7 +70,7 @@ function yamlSyntax(head: string, indent: string): ListSyntax {
       return boundary.test(text) ? boundary.lastIndex : text.length;
     },
     parseItem(source, firstLine) {
-      const { document, error } = parseYaml(source, { firstLine });
+      const { document, error } = parseObjectYaml(source, firstLine);
       // The parser's strings are views of the text, and a fact that kept one would keep all of it.
       return Array.isArray(document) ? { document: structuredClone<unknown>(document[0]) } : { error };
     },

@@ -11,6 +11,7 @@ import { taints } from './scheduling';
 import { cidr, ip, listOf, maybe, text, time, toggle } from './values';
 import type { NodeCondition, NodeFact, Role } from '@/lib/evidence/facts';
 import { mask } from '@/lib/evidence/mask';
+import { isRedacted } from '@/lib/parse/redaction';
 import { isPresent, unique } from '@/lib/util/collections';
 
 const ROLE_LABELS: [suffix: string, role: Role][] = [
@@ -47,15 +48,18 @@ const podCidrs = z
 /** A kubelet that has not reported yet leaves these empty. */
 const reported = maybe(text).transform((value) => value || undefined);
 
+/** Two that are redacted alike are not the same. */
+const identifier = reported.transform((id) => (id && isRedacted(id) ? undefined : id));
+
 const nodeInfo = z
   .object({
     kubeletVersion: reported,
     kernelVersion: reported,
     osImage: reported,
     containerRuntimeVersion: reported,
-    machineID: reported,
-    systemUUID: reported,
-    bootID: reported,
+    machineID: identifier,
+    systemUUID: identifier,
+    bootID: identifier,
   })
   .transform((info) => ({
     kubeletVersion: info.kubeletVersion,
@@ -82,7 +86,7 @@ function addressesOf(object: ApiObject<V1Node>): Partial<NodeFact> {
   return {
     internalIps: object.check('InternalIP', ofType(/^InternalIP$/), ipList),
     externalIps: object.check('ExternalIP', ofType(/^ExternalIP$/), ipList),
-    hostnames: unique(ofType(/^Hostname$|DNS$/)),
+    hostnames: unique(ofType(/^Hostname$|DNS$/)).filter((name) => !isRedacted(name)),
   };
 }
 

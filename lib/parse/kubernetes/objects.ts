@@ -1,5 +1,6 @@
 import { ApiObject, type Found, type KindReader } from './api-object';
 import { readerOf, VERSION_TYPE, type ObjectType } from './kinds';
+import { typeByShape } from './shapes';
 import { isRecord } from './values';
 import type { Observation, Origin, SourceProblem } from '@/lib/evidence/evidence';
 import type { FactKind } from '@/lib/evidence/facts';
@@ -20,27 +21,27 @@ export interface Parsed {
 
 const KIND_NAME = /^[A-Z][A-Za-z\d]*$/;
 
-export function typeOf(raw: Record<string, unknown>): ObjectType | undefined {
+/** `itemType` is that of a typed list, whose items name none. */
+export function typeOf(raw: Record<string, unknown>, itemType?: ObjectType): ObjectType | undefined {
   const { kind, apiVersion } = raw;
   if (typeof kind === 'string')
     return { kind, apiVersion: typeof apiVersion === 'string' ? apiVersion : 'v1' };
-  return isRecord(raw.serverVersion) ? VERSION_TYPE : undefined;
+  return isRecord(raw.serverVersion) ? VERSION_TYPE : (itemType ?? typeByShape(raw));
 }
 
 /** What one object comes to. `found` is null when it is too damaged to give its fact. */
 export type Reduced =
   { reader: KindReader; found: Found | null; problems?: SourceProblem[] } | 'untyped' | 'unknown-kind';
 
-/** `itemType` is that of a typed list, whose items name none. */
 export function reduce(raw: unknown, itemType?: ObjectType): Reduced {
-  const type = isRecord(raw) ? (typeOf(raw) ?? itemType) : undefined;
+  const type = isRecord(raw) ? typeOf(raw, itemType) : undefined;
   if (!isRecord(raw) || !type || !KIND_NAME.test(type.kind)) return 'untyped';
   const reader = readerOf(type);
   if (!reader) return 'unknown-kind';
   const object = new ApiObject(type.kind, raw);
   const isNamed = object.name !== '' || reader.nameless;
   const found = isNamed ? reader.read(object) : null;
-  if (!found && object.problems.length === 0)
+  if (!found && object.problems.length + object.redactions === 0)
     object.report(isNamed ? 'spec' : 'name', isNamed ? 'it is missing' : 'it is missing or invalid');
   return object.problems.length > 0 ? { reader, found, problems: object.problems } : { reader, found };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { canonicalCidr, canonicalIp } from '@/lib/net/range';
+import { isRedacted } from '@/lib/parse/redaction';
 
 /** YAML that people edit leaves `true` and `1450` unquoted where the API has strings. */
 export const text = z
@@ -26,12 +27,16 @@ export const wholeNumber = z.int().nonnegative();
 
 const SHOWN_CHARACTERS = 60;
 
+/** The issue of a value that was hidden on purpose. It is unknown, and no damage. */
+export const REDACTED = 'it is redacted';
+
 /** Text that `convert` understands. The message quotes the value, so it must be no secret. */
 export const textAs = <T>(what: string, convert: (value: string) => T | undefined) =>
   text.transform((value, context) => {
     const converted = convert(value.trim());
     if (converted !== undefined) return converted;
-    context.addIssue(`${JSON.stringify(value.slice(0, SHOWN_CHARACTERS))} is not ${what}`);
+    const shown = value.slice(0, SHOWN_CHARACTERS);
+    context.addIssue(isRedacted(shown) ? REDACTED : `${JSON.stringify(shown)} is not ${what}`);
     return z.NEVER;
   });
 
@@ -69,7 +74,7 @@ export const jsonText = text.transform((value, context): unknown => {
   try {
     return JSON.parse(value);
   } catch {
-    context.addIssue('it is not valid JSON');
+    context.addIssue(/^[^{]{0,80}$/.test(value) && isRedacted(value) ? REDACTED : 'it is not valid JSON');
     return z.NEVER;
   }
 });

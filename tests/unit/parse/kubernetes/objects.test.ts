@@ -104,10 +104,10 @@ describe('a Node', () => {
 
   it('reports what is malformed, leaves it unknown, and uses the rest', () => {
     const broken = annotated({ [`${FLANNEL}backend-data`]: '{"VNI":', [`${FLANNEL}public-ip`]: '10.0.0.21' });
-    broken.spec.podCIDR = '10.244.x.0/24';
+    broken.spec.podCIDR = '10.244.300.0/24';
     const { observations, problems } = parse(broken);
     expect(problems.map(({ message }) => message)).toEqual([
-      'The spec of Node w1 cannot be read: at podCIDR, "10.244.x.0/24" is not an address range.',
+      'The spec of Node w1 cannot be read: at podCIDR, "10.244.300.0/24" is not an address range.',
       `The annotation ${FLANNEL}backend-data of Node w1 cannot be read: it is not valid JSON.`,
     ]);
     const facts = [
@@ -333,7 +333,9 @@ describe.each(['crd.projectcalico.org/v1', 'projectcalico.org/v3'])('Calico in %
   });
 
   it('has no whole list of pools when one cannot be read', () => {
-    const { observations, problems } = parse(object(api, 'IPPool', 'bad', { spec: { cidr: 'x' } }));
+    const { observations, problems } = parse(
+      object(api, 'IPPool', 'bad', { spec: { cidr: '10.300.0.0/16' } }),
+    );
     expect(observations).toMatchObject([{ kind: 'calicoPool', whole: false, facts: [] }]);
     expect(problems).toMatchObject([{ subject: 'IPPool bad' }]);
   });
