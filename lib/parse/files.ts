@@ -1,11 +1,16 @@
 import { openArchives, type Opened } from './archive';
+import { joined } from './archive-formats';
+import { evidenceOfBundle, hostOfBundle, timeOfBundle, type Reading } from './bundle-evidence';
+import { bundlesIn, folderOf, type Bundle } from './bundles';
 import { fileEvidence, FileStream, parseFile, unrecognised } from './file';
 import { layoutOf } from './folder-layout';
 import { MAX_FILE_BYTES, tooLarge } from './limits';
 import { fewProblems } from './problems';
+import { decodeText, plainText } from './text';
 import type { Place } from './transcript/split';
 import { combine, type Evidence, type SourceProblem } from '@/lib/evidence/evidence';
-import { agree, compareNames, list } from '@/lib/util/words';
+import { unique } from '@/lib/util/collections';
+import { agree, compareNames, count, list } from '@/lib/util/words';
 
 /** A file that is no archive, as it is read. A problem ends it. */
 export type Chunks = AsyncIterable<Uint8Array | SourceProblem>;
@@ -42,23 +47,84 @@ async function parseChunks(file: FileStream, chunks: Chunks): Promise<Evidence> 
   return file.end();
 }
 
+const PEEKED_BYTES = 2 ** 20;
+
+async function startOf(content: Content | Opened): Promise<Uint8Array> {
+  if (content instanceof Uint8Array) return content.subarray(0, PEEKED_BYTES);
+  if ('bytes' in content) return startOf(content.bytes);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  if (Symbol.asyncIterator in content)
+    for await (const chunk of content) {
+      if ('code' in chunk || size >= PEEKED_BYTES) break;
+      chunks.push(chunk);
+      size += chunk.length;
+    }
+  return joined(chunks);
+}
+
+/** `left` has the title of each such file's bundle. */
+function leftUnread(left: string[]): SourceProblem[] {
+  const titles = list(unique(left).map((title) => `the ${title}`));
+  const message = `Plumbline has no use for ${count(left.length, 'file')} of ${titles}.`;
+  return left.length > 0 ? [{ code: 'unrecognised', message }] : [];
+}
+
+const ARCHIVE_ENDING = /\.(?:zip|tgz|tar(?:\.gz)?)$/i;
+
+export const isNamedLikeArchive = (name: string): boolean => ARCHIVE_ENDING.test(name);
+
+/** Of several folders or archives, each is placed as a subfolder of its name would be, which keeps hosts apart. */
+function placeAmongSeveral(name: string): Place {
+  const path = `${name.replace(ARCHIVE_ENDING, '').replace(/\/+$/, '').split('/').at(-1)}/file`;
+  return { ...layoutOf([path])(path), path: undefined };
+}
+
+/** A folder or an archive. */
+interface Container {
+  id: string;
+  members: Member[];
+  idOf: (path: string) => string;
+  /** Its own, which its members have unless they name a host. */
+  place: Place;
+  damage: SourceProblem[];
+}
+
+interface Options {
+  /** Owns whatever names no host itself. */
+  host?: string;
+  /** More than one folder or archive is given. */
+  several?: boolean;
+  /** Called before each file of a folder or an archive. */
+  onFile?: (id: string) => void;
+}
+
 /** Parses files, folders and archives, and gives each source an id of its own. It never throws. */
 export class FileParser {
   readonly #taken = new Set(['kubernetes', 'etcd', 'settings']);
+  /** Bundles' unused files, which the outermost folder or archive reports. */
+  readonly #left: string[] = [];
+  #depth = 0;
 
-  /** `host` owns whatever names no host itself. */
-  constructor(private readonly host?: string) {}
+  constructor(private readonly options: Options = {}) {}
 
   /** `fullName` tells it from another file of the same name. */
   file(name: string, content: Content, fullName = name): Promise<Evidence> {
     const path = (fullName.startsWith('/') ? fullName : name).replace(/\.gz$/, '');
-    return this.#parse(this.#idOf(name, fullName), content, { host: this.host, path });
+    const place = isNamedLikeArchive(name) ? this.#placeOfGiven(name) : { host: this.options.host };
+    return this.#parse(this.#idOf(name, fullName), content, { ...place, path });
   }
 
   /** Members are read one at a time, so a folder may be larger than memory. */
   folder(name: string, members: Member[]): Promise<Evidence> {
     const idOf = (path: string) => this.#idOf(path, `${name}/${path}`);
-    return this.#gather(this.#idOf(name, name), members, idOf, this.host, []);
+    const place = this.#placeOfGiven(name);
+    return this.#gather({ id: this.#idOf(name, name), members, idOf, place, damage: [] });
+  }
+
+  #placeOfGiven(name: string): Place {
+    const { host, several } = this.options;
+    return several && !host ? placeAmongSeveral(name) : { host };
   }
 
   #idOf(short: string, full: string): string {
@@ -75,30 +141,75 @@ export class FileParser {
     if ('path' in content) {
       const members = content.entries.map((entry) => ({ path: entry.path, read: () => entry }));
       const idOf = (path: string) => this.#idOf(`${id}/${path}`, `${id}/${path}`);
-      return this.#gather(id, members, idOf, place.host, fewProblems(content.problems));
+      return this.#gather({ id, members, idOf, place, damage: fewProblems(content.problems) });
     }
     if (content.length > MAX_FILE_BYTES) return fileEvidence(id, 'failed', [tooLarge(id)]);
     return this.#parse(id, await openArchives({ path: id, bytes: content }), place);
   }
 
-  /** A folder or an archive is itself a source only when it has something to say. */
-  async #gather(
-    id: string,
-    members: Member[],
-    idOf: (path: string) => string,
-    host: string | undefined,
-    damage: SourceProblem[],
-  ): Promise<Evidence> {
-    const placeOf = layoutOf(members.map(({ path }) => path));
-    const read: Evidence[] = [];
-    for (const member of members.toSorted((a, b) => compareNames(a.path, b.path))) {
-      const place = placeOf(member.path);
-      read.push(
-        await this.#parse(idOf(member.path), await member.read(), { ...place, host: place.host ?? host }),
-      );
+  async #member({ idOf }: Container, member: Member, place: Place): Promise<Evidence> {
+    const id = idOf(member.path);
+    this.options.onFile?.(id);
+    return this.#parse(id, await member.read(), place);
+  }
+
+  /** Only what gave something. */
+  async #bundles(container: Container, bundles: Bundle[]): Promise<Evidence[]> {
+    const members = new Map(container.members.map((member) => [member.path, member]));
+    const peek = async (path: string) =>
+      plainText(decodeText(await startOf((await members.get(path)?.read()) ?? new Uint8Array())));
+    const given = container.id.replace(ARCHIVE_ENDING, '');
+    const hasSeveralHosts = bundles.filter(({ profile }) => profile.host).length > 1;
+    const parts: Evidence[][] = [];
+    for (const bundle of bundles) {
+      const { host: unproved } = hasSeveralHosts
+        ? placeAmongSeveral(folderOf(bundle, given))
+        : container.place;
+      const host = bundle.profile.host && ((await hostOfBundle(bundle, given, peek)) ?? unproved);
+      const readings: Reading[] = [];
+      for (const [path, route] of bundle.files) {
+        const member = members.get(path);
+        if (!route || !member) continue;
+        const place = { ...route.place, host: route.place.host ?? host };
+        const evidence = await this.#member(container, member, place);
+        if (!isUnrelated(evidence)) readings.push({ route, evidence });
+      }
+      for (let left = bundle.files.size - readings.length; left > 0; left--)
+        this.#left.push(bundle.profile.title);
+      parts.push(evidenceOfBundle(bundle, readings, await timeOfBundle(bundle, peek)));
     }
-    const used = read.filter((evidence) => !isUnrelated(evidence));
-    const problems = [...damage, ...skipped(read.filter(isUnrelated))];
+    return parts.flat();
+  }
+
+  async #loose(container: Container, members: Member[]): Promise<Evidence[]> {
+    const placeOf = layoutOf(members.map(({ path }) => path));
+    const hasSeveralArchives = members.filter(({ path }) => isNamedLikeArchive(path)).length > 1;
+    const read: Evidence[] = [];
+    for (const member of members) {
+      const own = placeOf(member.path);
+      const asFolder =
+        hasSeveralArchives && isNamedLikeArchive(member.path) && placeAmongSeveral(member.path);
+      const named = [own, container.place, asFolder || own].find(({ host }) => host) ?? own;
+      read.push(await this.#member(container, member, { ...named, path: own.path }));
+    }
+    return read;
+  }
+
+  /** A folder or an archive is itself a source only when it has something to say. */
+  async #gather(container: Container): Promise<Evidence> {
+    const { id, damage } = container;
+    const members = container.members.toSorted((a, b) => compareNames(a.path, b.path));
+    const bundles = bundlesIn(members.map(({ path }) => path));
+    const bundled = new Set(bundles.flatMap(({ files }) => [...files.keys()]));
+    this.#depth++;
+    const ofBundles = await this.#bundles(container, bundles);
+    const loose = await this.#loose(
+      container,
+      members.filter(({ path }) => !bundled.has(path)),
+    );
+    const left = --this.#depth === 0 ? this.#left.splice(0) : [];
+    const used = [...ofBundles, ...loose.filter((evidence) => !isUnrelated(evidence))];
+    const problems = [...damage, ...leftUnread(left), ...skipped(loose.filter(isUnrelated))];
     if (used.length === 0)
       return fileEvidence(id, 'failed', damage.length > 0 ? problems : [unrecognised(id), ...problems]);
     const own = problems.length > 0 ? [fileEvidence(id, damage.length > 0 ? 'partial' : 'ok', problems)] : [];
@@ -114,12 +225,13 @@ export async function parseFiles(
   files: { name: string; bytes: Uint8Array }[],
   host?: string,
 ): Promise<Evidence> {
-  const parser = new FileParser(host);
   if (files.some(({ name }) => name.includes('/')))
-    return parser.folder(
+    return new FileParser({ host }).folder(
       'The folder',
       files.map(({ name, bytes }) => ({ path: name, read: () => bytes })),
     );
+  const several = files.filter(({ name }) => isNamedLikeArchive(name)).length > 1;
+  const parser = new FileParser({ host, several });
   const parts: Evidence[] = [];
   for (const { name, bytes } of files) parts.push(await parser.file(name, bytes));
   return combine(parts);

@@ -9,7 +9,7 @@ import { fileError } from './local-file';
 import { combine, type Evidence, type SourceProblem } from '@/lib/evidence/evidence';
 import { damage } from '@/lib/parse/archive';
 import { isArchive, isGzip } from '@/lib/parse/archive-formats';
-import { FileParser, type Chunks, type Content } from '@/lib/parse/files';
+import { FileParser, isNamedLikeArchive, type Chunks, type Content } from '@/lib/parse/files';
 import { MAX_FILE_BYTES, MAX_FILES, tooLarge, tooManyFiles } from '@/lib/parse/limits';
 import { unique } from '@/lib/util/collections';
 
@@ -101,16 +101,21 @@ async function readFolder(folder: string, parser: FileParser): Promise<Evidence>
   return parser.folder(folder, members);
 }
 
+const isFolder = async (given: string) =>
+  given !== STANDARD_INPUT && !!(await stat(given).catch(() => undefined))?.isDirectory();
+
 async function readPath(given: string, parser: FileParser): Promise<Evidence> {
-  const isInput = given === STANDARD_INPUT;
-  if (!isInput && (await stat(given).catch(() => undefined))?.isDirectory()) return readFolder(given, parser);
-  const name = isInput ? 'standard input' : path.basename(given);
+  if (await isFolder(given)) return readFolder(given, parser);
+  const name = given === STANDARD_INPUT ? 'standard input' : path.basename(given);
   return parser.file(name, await contentOf(name, given), given);
 }
 
 /** Files, folders, archives, and "-" for standard input. Never throws: a path that cannot be read is a failed source. */
-export async function readPaths(paths: readonly string[]): Promise<Evidence> {
-  const parser = new FileParser();
+export async function readPaths(paths: readonly string[], onFile?: (id: string) => void): Promise<Evidence> {
+  const containers = await Promise.all(
+    unique(paths).map(async (given) => isNamedLikeArchive(given) || isFolder(given)),
+  );
+  const parser = new FileParser({ several: containers.filter(Boolean).length > 1, onFile });
   const parts: Evidence[] = [];
   for (const given of unique(paths)) parts.push(await readPath(given, parser));
   return combine(parts);

@@ -13,6 +13,10 @@ export interface Place {
   path?: string;
   /** Only this marks a command. The collector's reports have one, so nothing that they quote passes for a prompt. */
   prompt?: string;
+  /** A tool saved it as one file or one command's output, so nothing in it is a prompt or a paste's wrapping. */
+  verbatim?: boolean;
+  /** What such a file is the output of. */
+  command?: string;
 }
 
 const FENCE = /^(?:```|~~~)/;
@@ -235,12 +239,9 @@ function isOneDump(text: string): boolean {
 }
 
 export function splitTranscript(text: string, place: Place, firstLine = 1): Section[] {
-  if (!isOneDump(text)) return new Splitter(text.split('\n'), place, firstLine - 1).run().flatMap(byHost);
-  return [
-    new Section(
-      { host: place.host, path: place.path, commands: [], contained: false, line: firstLine },
-      text,
-      firstLine,
-    ),
-  ];
+  const { host, path, verbatim, command: typed } = place;
+  if (!verbatim && !isOneDump(text))
+    return new Splitter(text.split('\n'), place, firstLine - 1).run().flatMap(byHost);
+  const commands = typed ? parseCommands(typed) : [];
+  return [new Section({ host, path, typed, commands, contained: false, line: firstLine }, text, firstLine)];
 }
