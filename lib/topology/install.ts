@@ -86,6 +86,8 @@ function installerOf(facts: FactIndex, version: string) {
       // A cluster that was set up by hand may use kubeadm's folder.
       traits.isBundle && facts.all('certificate').some(({ name }) => name.startsWith(`${certificates}/`)),
     ({ id }) => facts.all('setting').some(({ area }) => area === id),
+    ({ id }) =>
+      facts.all('event').some(({ type, subject }) => type === 'version-announced' && subject === id),
   ];
   for (const sign of signs) {
     const installer = INSTALLERS.find(sign);

@@ -42,6 +42,10 @@ export function isServer(machine: Machine): boolean {
   const { facts, node } = machine;
   const role = rancherSetting(facts, 'role')?.value ?? node?.rancher?.mode;
   if (role) return role === 'server';
+  const started = eventsOn(facts, 'version-announced').find(
+    ({ subject }) => subject === k3s.id || subject === rke2.id,
+  );
+  if (started) return started.values?.agent === undefined;
   if (hasUnit(facts, k3s.units.agent, rke2.units.agent)) return false;
   return (
     isMaster(machine) ||

@@ -143,7 +143,7 @@ export const nodeIpChanged = machineCheck({
         command: 'ip -br addr',
       },
       compared: [
-        { label: 'configured', value: old },
+        ...(old === UNKNOWN ? [] : [{ label: 'configured', value: old }]),
         ...present.map((value) => ({ label: 'on the host', value, wrong: true })),
       ],
       fix: {

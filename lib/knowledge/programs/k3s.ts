@@ -1,3 +1,4 @@
+import { VERSION } from './patterns';
 import { program } from './program';
 
 /** RKE2 is built on k3s, and says these too. */
@@ -5,6 +6,13 @@ export const k3s = program({
   name: 'k3s',
   repository: 'k3s-io/k3s',
   wordings: [
+    {
+      type: 'version-announced',
+      sense: 'notice',
+      clues: ['msg="Starting k3s ', 'msg="Starting rke2 '],
+      pattern: new RegExp(`Starting (k3s|rke2) (?<agent>agent )?(?<version>${VERSION})`),
+      sample: 'time="2026-05-06T11:05:04+02:00" level=info msg="Starting k3s agent v1.35.4+k3s1 (5dc8fe68)"',
+    },
     {
       type: 'rancher-flag-mismatched',
       sense: 'failure',
