@@ -80,6 +80,7 @@ export class Found {
    */
   whole(kind: FactKind, scope?: string): void {
     const { filtered, contained, lines } = this.section;
+    if (this.section.refused) return;
     if (filtered || (contained && isHostKind(kind)) || lines.some(({ text }) => INCOMPLETE.test(text)))
       return;
     this.#wholes.push({ kind, scope });
@@ -117,8 +118,13 @@ export class Found {
       whole: false,
       facts,
     }));
+    // An answer that is not understood may be an error in another language, and is no empty listing.
+    const isObscure = () => {
+      const [first] = this.unread;
+      return first?.number === this.section.firstLine && first.text !== '' && this.#used.size === 0;
+    };
     const answered = ({ kind }: { kind: FactKind }) =>
-      !this.section.promptless || listed.some((seen) => seen.kind === kind);
+      !(this.section.promptless || isObscure()) || listed.some((seen) => seen.kind === kind);
     const wholes = this.#wholes.filter(answered).map(({ kind, scope }) => ({
       kind,
       origin: extend(originFor(isHostKind(kind) ? this.section.host : undefined), {

@@ -1,8 +1,9 @@
-import type { Observation, SourcePart, SourceProblem } from '@/lib/evidence/evidence';
+import type { Observation, SourceProblem } from '@/lib/evidence/evidence';
 import { isHostKind } from '@/lib/evidence/facts';
-import { isNonEmpty, unique } from '@/lib/util/collections';
+import { isNonEmpty, only, unique } from '@/lib/util/collections';
 import { kindOf } from '@/lib/util/thrown';
 import { list } from '@/lib/util/words';
+import { renumbered, type TextReading } from './renumber';
 import { Found } from './format';
 import { FORMATS } from './formats';
 import { nameContainers } from './host/containers';
@@ -11,12 +12,7 @@ import { foldLargeTables } from './host/folded-tables';
 import { collectorNoteIn, stretchesOf, type Stretch } from './transcript/host-report';
 import type { Line, Section } from './transcript/section';
 import { splitTranscript, type Place } from './transcript/split';
-
-export interface TextReading {
-  observations: Observation[];
-  problems: SourceProblem[];
-  parts: SourcePart[];
-}
+import { unwrap } from './transcript/unwrap';
 
 const REPORT_FORMAT = 1;
 const LONGEST_LOCATOR = 120;
@@ -122,10 +118,10 @@ function readStretch(
   source: string,
   lists: Passage['lists'],
 ): TextReading[] {
-  const only = (problems: SourceProblem[]) => ({ observations: [], problems, parts: [] });
+  const just = (problems: SourceProblem[]) => ({ observations: [], problems, parts: [] });
   if (report && report.format > REPORT_FORMAT) {
     const message = `The report of ${report.host} has format ${report.format}, and this version reads ${REPORT_FORMAT}.`;
-    return [only([{ code: 'malformed', message, hint: "Use this Plumbline's own collector." }])];
+    return [just([{ code: 'malformed', message, hint: "Use this Plumbline's own collector." }])];
   }
   const sections = splitTranscript(text, place, firstLine);
   nameContainers(sections);
@@ -145,12 +141,11 @@ function readStretch(
   const mark: Observation = { kind: 'host', origin, whole: false, facts: [{ networkOnly: true }] };
   return [
     ...(hasGaps ? answered.map(withoutAbsence) : answered),
-    { ...only(reportProblems(report, noted)), observations: report.networkOnly ? [mark] : [] },
+    { ...just(reportProblems(report, noted)), observations: report.networkOnly ? [mark] : [] },
   ];
 }
 
-/** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */
-export function readText(passages: Passage[], source: string, place: Place): TextReading {
+function readPassages(passages: Passage[], source: string, place: Place): TextReading {
   const readings = passages.flatMap(({ text, firstLine, lists }) =>
     stretchesOf(text, place, firstLine).flatMap((stretch, index, { length }) =>
       readStretch(stretch, source, index === length - 1 ? lists : []),
@@ -161,4 +156,25 @@ export function readText(passages: Passage[], source: string, place: Place): Tex
     problems: readings.flatMap(({ problems }) => problems),
     parts: readings.flatMap(({ parts }) => parts),
   };
+}
+
+/** Counts the commands after a prompt, and the fields of facts. Both count for more when their host is known. */
+function worthOf(text: string, place: Place): number {
+  let worth = 0;
+  for (const section of splitTranscript(text, place)) {
+    if (section.typed && !section.promptless) worth += section.host ? 2 : 1;
+    for (const { facts, origin } of readSection(section, '', null).observations)
+      for (const fact of facts)
+        worth += Object.values(fact).filter((value) => value !== undefined).length + (origin.host ? 1 : 0);
+  }
+  return worth;
+}
+
+/** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */
+export function readText(passages: Passage[], source: string, place: Place): TextReading {
+  const paste = only(passages);
+  if (!paste || paste.lists.length > 0) return readPassages(passages, source, place);
+  const { text, numbers } = unwrap(paste.text, (sample) => worthOf(sample, place));
+  const reading = readPassages([{ ...paste, text }], source, place);
+  return numbers ? renumbered(reading, numbers) : reading;
 }

@@ -35,7 +35,7 @@ export const configDrive: Format = {
         labelled,
         ...lines.filter(({ text }) => BLKID_ROW.test(text)),
       ]);
-    if (!command || section.promptless || hasLine(lines, REFUSAL)) return;
+    if (!command || section.promptless || section.refused || hasLine(lines, REFUSAL)) return;
     const isGrepped = command.pipes.flat().some((word) => /^config(?:-2)?$/i.test(word));
     const isListed = showsLabels(command) && (section.filtered ? isGrepped : lines.length > 0);
     if (isSought || isListed) found.add('configDrive', { present: false }, lines);

@@ -1,3 +1,4 @@
+import { NO_SUCH_FILE } from '@/lib/knowledge/languages';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Line } from '@/lib/parse/transcript/section';
 import { hasLine, matching } from './lines';
@@ -5,8 +6,10 @@ import { pathOf } from './shown-files';
 
 const WATCHED =
   /^\/(?:etc|opt|run|srv|var\/lib|usr\/lib(?:exec)?|etc\/(?:ssl|sysconfig|default))\/(?:kubernetes|kubelet|cni|flanneld?|kube-flannel|calico|etcd|rancher|containerd|docker|crio|cri-dockerd)(?:[/.]|$)/;
-const NO_SUCH_FILE =
-  /^(?:[\w/-]+: ){1,2}(?:(?:cannot|can't) \w+ )?['‘"`]?(?<path>\/[^\s'’":]+)['’"]?(?: for reading)?: No such file or directory$/;
+/** Each language puts its own words and quotes around the path. */
+const MISSING = new RegExp(
+  String.raw`^(?:[\w/-]+ ?[:：] ?){1,2}[^/:]{0,60}(?<path>/[^\s'’":：«»“”「」]+)[^/:]{0,60}[:：] ?${NO_SUCH_FILE}$`,
+);
 const REFUSAL =
   /^(?:[\w/-]+: ){1,2}.{0,300}(?:No such file|Permission denied|not found|Is a directory)|^\[sudo\] |^sudo: /;
 
@@ -26,7 +29,7 @@ export function addFile(found: Found, path: string, exists: boolean, at?: Line):
 }
 
 export const missingPathsIn = (lines: Line[]): { path: string; line: Line }[] =>
-  matching(lines, NO_SUCH_FILE).map(({ line, groups }) => ({ path: normalPath(groups.path ?? ''), line }));
+  matching(lines, MISSING).map(({ line, groups }) => ({ path: normalPath(groups.path ?? ''), line }));
 
 /** A file that a command showed exists, and one that a command could not find does not. */
 export const filePresence: Format = {
@@ -38,6 +41,8 @@ export const filePresence: Format = {
     // Under a command with no prompt may stand the next sentence of a guide.
     const isShown = section.promptless ? found.reports > 0 : section.raw.trim() !== '';
     const isEditor = section.command('vi', 'vim', 'nano') !== undefined;
-    if (isShown && !isEditor && !hasLine(section.lines, REFUSAL)) addFile(found, path, true);
+    const hasFailed =
+      hasLine(section.lines, REFUSAL) || section.lines.some((line) => section.isComplaint(line));
+    if (isShown && !isEditor && !hasFailed) addFile(found, path, true);
   },
 };

@@ -5,13 +5,15 @@ import { addFile, isWatched, missingPathsIn, normalPath } from './files';
 import { hasOption, isVerbatim, matching, nonEmpty, operandsOf, wordsOf } from './lines';
 
 const LONG_ROW = /^[-dlcbsp][-rwxsStT]{9}[.+@]?\s+\d+\s/;
+/** "total 8", in any language. */
+const TOTAL = /^\p{L}+ \d[\d.,]*[KMGT]?$/u;
 const FOLDER_HEADING = /^(\/\S*):$/;
 const NAME = /^[\w.@+/:=#-]*[\w*@=/~#]$/;
 const PROSE = /^(?:[A-Z][a-z]*|the|is|are|and|of|in|on|it|so|but|no|not|empty|nothing)$/;
 
 /** The names on one line of ls, or undefined when it is something else. */
 function namesOn(text: string, isLong: boolean): string[] | undefined {
-  if (/^total \d\S*$/.test(text)) return [];
+  if (TOTAL.test(text)) return [];
   const words = wordsOf(text.replace(/ -> .*/, ''));
   if (LONG_ROW.test(text)) return words.slice(-1);
   return !isLong && words.every((word) => /^\.{1,2}$/.test(word) || (NAME.test(word) && !PROSE.test(word)))
@@ -36,9 +38,11 @@ function readLs(section: Section, found: Found, command: Command): void {
   let isAnswered = !section.promptless && section.raw.trim() === '' && !section.filtered;
   for (const line of nonEmpty(section.lines)) {
     const text = line.text.trim();
-    if (missing.has(line) || text.startsWith('ls: ')) continue;
+    if (missing.has(line) || section.isComplaint(line)) continue;
     const heading = FOLDER_HEADING.exec(text)?.[1];
     const names = heading ? [] : namesOn(text, hasOption(command, 'l'));
+    // Prose may follow a listing. A row that is not understood may be a file.
+    if (!names && !/\s/.test(text)) listed.clear();
     if (!names) break;
     if (heading) listed.add((folder = normalPath(heading)));
     // Given a file, ls prints its path.

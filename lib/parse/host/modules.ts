@@ -1,3 +1,4 @@
+import { NO_SUCH_FILE } from '@/lib/knowledge/languages';
 import type { Format, Found } from '@/lib/parse/format';
 import type { Section } from '@/lib/parse/transcript/section';
 import { isVerbatim, matching, markMatching, wordsOf } from './lines';
@@ -8,7 +9,7 @@ const KEPT =
 const ROW = /^(?<name>\w+)\s+\d{4,9}\s+-?\d+(?:\s+[\w,[\]-]+)?(?: Live 0x.*)?$/;
 const SYS_PATH = /^\/sys\/module\/(?<name>\w+)\/?:?$/;
 const MISSING = [
-  /^ls: (?:cannot access )?['‘]?\/sys\/module\/(?<name>\w+)\/?['’]?: No such file/,
+  new RegExp(String.raw`^ls ?[:：][^/]{0,60}/sys/module/(?<name>\w+)/?(?![\w/])[^/]{0,60}${NO_SUCH_FILE}`),
   /^modprobe: (?:FATAL: )?[Mm]odule (?<name>\w+) not found/,
 ];
 

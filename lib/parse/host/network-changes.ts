@@ -48,7 +48,13 @@ function readChange(command: Command, found: Found): void {
 export const networkChanges: Format = {
   name: 'network changes',
   read(section, found) {
-    if (section.promptless || section.commands.length === 0 || hasLine(section.lines, FAILED)) return;
+    if (
+      section.promptless ||
+      section.commands.length === 0 ||
+      section.refused ||
+      hasLine(section.lines, FAILED)
+    )
+      return;
     for (const command of section.commands) readChange(command, found);
   },
 };

@@ -1,3 +1,4 @@
+import { NO_SUCH_FILE } from '@/lib/knowledge/languages';
 import type { Format, Found } from '@/lib/parse/format';
 import { fileWrittenBy } from '@/lib/parse/transcript/command';
 import type { Line, Section } from '@/lib/parse/transcript/section';
@@ -10,8 +11,9 @@ const KEPT =
   /^net\.(?:ipv4\.(?:ip_forward|ip_nonlocal_bind|ip_local_port_range)|bridge\.bridge-nf-call-ip6?tables|netfilter\.nf_conntrack_(?:max|count)|ipv4\.conf\.\S+\.(?:rp_filter|forwarding)|ipv6\.conf\.(?:all|default)\.(?:forwarding|disable_ipv6))$/;
 const POD_INTERFACE = /\.conf\.(?:veth|cali|lxc|tap|lo\.)/;
 /** These exist only while br_netfilter is loaded. */
-const NO_BRIDGE_KEYS =
-  /^\w+: .{0,40}net[./]bridge\b\S{0,40}(?: for reading)?:? (?:No such file or directory|is an unknown key)$/;
+const NO_BRIDGE_KEYS = new RegExp(
+  String.raw`^\w+ ?[:：].{0,50}net[./]bridge\b\S{0,40}(?:[^:]{0,40}[:：] ?| )(?:${NO_SUCH_FILE}|is an unknown key)$`,
+);
 
 const KERNEL: Provenance = { running: true };
 
@@ -49,7 +51,7 @@ function readBareValues(section: Section, found: Found): void {
 
 /** `echo 1 >/proc/sys/…`, or the same through tee. */
 function readWrites(section: Section, found: Found): void {
-  if (section.promptless || hasLine(section.lines, /denied|No such file/)) return;
+  if (section.promptless || hasLine(section.lines, /denied|No such file|[:：] ?\/proc\//)) return;
   for (const command of section.commands.filter(({ program }) => program === 'echo')) {
     const [, key] = /^\/proc\/sys\/(net\/.*)/.exec(fileWrittenBy(command) ?? '') ?? [];
     const text = command.args.at(-1) ?? '';

@@ -7,7 +7,7 @@ import { sum } from '@/lib/util/collections';
 import { IptablesListing, type ListedChain } from './iptables-listing';
 
 const PROGRAM = /^ip6?tables(?:-(?<backend>nft|legacy))?(?:-save)?$/;
-const SHAPE = /^\s*(?:Chain \S+ \(|(?:\[\d+:\d+\] )?-[APN] [A-Za-z]|:[A-Z]+ (?:ACCEPT|DROP) )/m;
+const SHAPE = /^[ \t]*(?:Chain \S+ \(|(?:\[\d+:\d+\] )?-[APN] [A-Za-z]|:[A-Z]+ (?:ACCEPT|DROP) )/m;
 const HOOKS = new Map<string, FirewallHook>([
   ['INPUT', 'input'],
   ['FORWARD', 'forward'],

@@ -143,7 +143,10 @@ function addTable(section: Section, found: Found, { family, name: table, blocks 
 export const nft: Format = {
   name: 'nft list ruleset',
   read(section, found) {
-    if (!/^\s*(?:table (?:ip6?|inet)|chain) \S+ \{/m.test(section.raw) || section.path?.startsWith('/etc/'))
+    if (
+      !/^[ \t]*(?:table (?:ip6?|inet)|chain) \S+ \{/m.test(section.raw) ||
+      section.path?.startsWith('/etc/')
+    )
       return;
     const tables = tablesIn(found);
     for (const table of tables) addTable(section, found, table);

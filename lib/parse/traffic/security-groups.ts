@@ -14,7 +14,7 @@ const LISTINGS: [program: string, command: RegExp, shape: RegExp][] = [
   ['openstack', /security group (?:rule list|show)/, /\| IP Protocol \|/],
   ['gcloud', /firewall-rules (?:list|describe)/, /^NAME +NETWORK +DIRECTION +PRIORITY|IPProtocol/m],
   ['az', /nsg (?:rule list|show)/, /"destinationPortRange"/],
-  ['hcloud', /firewall describe/, /^\s*- Direction:\s+in$/m],
+  ['hcloud', /firewall describe/, /^[ \t]*- Direction:[ \t]+in$/m],
 ];
 
 const RANGE = /(?<![\w.:])(?:\d{1,3}(?:\.\d{1,3}){3}(?:\/\d{1,2})?|[\da-f]*:[\da-f:]*:[\da-f]*\/\d{1,3})/g;

@@ -1,4 +1,5 @@
 import { parse } from 'shell-quote';
+import { INSTALLERS } from '@/lib/knowledge/installers';
 
 /** One command of a command line, without sudo, variables and other wrappers. */
 export interface Command {
@@ -33,7 +34,9 @@ const ALIASES = new Map([
 ]);
 
 const FILTERS = new Set(['grep', 'rg', 'head', 'tail', 'awk', 'sed', 'cut', 'wc', 'jq', 'yq']);
-const BUNDLES = new Set(['k3s', 'k0s', 'microk8s', 'minikube', 'busybox']);
+/** An installer that comes as one release is a command by its own name. */
+export const INSTALLER_COMMANDS = INSTALLERS.flatMap(({ id, traits }) => (traits.isBundle ? id : []));
+const BUNDLES = new Set([...INSTALLER_COMMANDS, 'minikube', 'busybox']);
 const BUNDLED = /^(kubectl|crictl|ctr|ip|ifconfig|route|ps|netstat)$/;
 
 /** Programs that run the rest of their line, each with its options that take a value. */

@@ -21,6 +21,8 @@ export function newlinesIn(text: string): number {
   return total;
 }
 
+export const hasHostReport = (text: string): boolean => text.search(OPENING) >= 0;
+
 /** Why the collector has no output for a command: "needs root", "timed out", "not installed". */
 export const collectorNoteIn = (output: string): string | undefined => COLLECTOR_NOTE.exec(output)?.[1];
 

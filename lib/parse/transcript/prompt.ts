@@ -1,3 +1,5 @@
+import { INSTALLER_COMMANDS } from './command';
+
 /** A line that holds a command, and where it was typed. */
 export interface Typed {
   command: string;
@@ -21,15 +23,8 @@ const prompt = (pattern: string) => new RegExp(`^${LEAD}${pattern}${COMMAND}`);
 const NAMED = [
   prompt(String.raw`\[${USER}@${HOST}(?:[ :](?<folder>[^\]]{0,200}))?\]${BRANCH} ?[$#%>]`),
   prompt(String.raw`${USER}@${HOST}(?:: ?| )(?<folder>${FOLDER}|[\w.-]{1,80}(?= [$#%]))${BRANCH} ?[$#%>]`),
-  prompt(String.raw`${USER}@${HOST}:? ?[$#%>](?= |$)`),
   prompt(String.raw`${HOST}:(?<folder>${FOLDER})(?: ${USER}(?=\$))? ?[$#>](?= |$)`),
 ];
-
-/** The upper line of a two-line prompt. The command follows a lone sign on the next. */
-const UPPER_LINE = new RegExp(
-  String.raw`^(?:[┌╭][─-]{1,3}[(\[]?|# )?${LEAD}${USER} ?[@㉿] ?${HOST}[)\]]?(?:[-─: ]| in ){1,3}\[?${FOLDER}\]?(?: .{0,80})?$`,
-);
-const LOWER_LINE = /^(?:[└╰][─-]{1,3})? ?[$#%>❯➜] ?(?<command>.*)$/;
 
 const CONTAINER = /^(?:\/[\w./-]{0,80}|~) [#$](?: (?<command>.*)|$)/;
 const BARE =
@@ -47,7 +42,7 @@ const PLAIN_COMMANDS = words(
   'kubectl kubeadm etcdctl calicoctl crictl systemctl journalctl cat ip ifconfig route bridge scp rsync sysctl lsmod ansible ansible-playbook export ls ps ss netstat blkid hostname tee firewall-cmd tcpdump ethtool iptables-save iptables ufw nft ping nc',
 );
 const OTHER_COMMANDS = words(
-  'k kc oc k3s k0s rke2 microk8s kubelet flanneld etcd docker ctr nerdctl helm ssh vagrant exit logout cd ll find grep egrep head tail less more jq echo date uptime uname hostnamectl timedatectl df free swapon arp curl dig nslookup nmcli dmesg openssl modprobe mount lsblk cp mv rm apt apt-get yum dnf rpm dpkg timeout watch service iptables-legacy iptables-nft iptables-legacy-save iptables-nft-save ip6tables ip6tables-save update-alternatives telnet ncat wget ping6 aws gcloud az openstack oci hcloud containerd crio birdcl birdcl6 cilium weave modinfo chronyc env printenv du wc stat lsof sed awk diff findmnt',
+  `${INSTALLER_COMMANDS.join(' ')} k kc oc kubelet flanneld etcd docker ctr nerdctl helm ssh vagrant exit logout cd ll find grep egrep head tail less more jq echo date uptime uname hostnamectl timedatectl df free swapon arp curl dig nslookup nmcli dmesg openssl modprobe mount lsblk cp mv rm apt apt-get yum dnf rpm dpkg timeout watch service iptables-legacy iptables-nft iptables-legacy-save iptables-nft-save ip6tables ip6tables-save update-alternatives telnet ncat wget ping6 aws gcloud az openstack oci hcloud containerd crio birdcl birdcl6 cilium weave modinfo chronyc env printenv du wc stat lsof sed awk diff findmnt`,
 );
 const PROSE =
   /\b(?:the|is|are|was|will|should|would|shows|gives|says|returns|which|that|this|command|output|and|but|of|as)\b/;
@@ -105,20 +100,19 @@ function isPromptless(line: string): boolean {
 const isContainerName = (host: string) =>
   /^[\da-f]{12}$|-[a-z\d]{8,10}-[bcdfghjklmnpqrstvwxz2456789]{5}$/.test(host);
 
-export const hostOfUpperLine = (line: string): string | undefined => UPPER_LINE.exec(line)?.groups?.host;
+export const isCommand = (text: string): boolean => looksLikeCommand(text, isKnown);
 
-export function typedBelow(line: string, host: string): Typed | undefined {
-  const command = LOWER_LINE.exec(line)?.groups?.command;
-  return command === undefined ? undefined : { command, host, prompt: 'named' };
+export function typedOn(host: string | undefined, command: string, folder?: string): Typed {
+  if (!host) return { command, folder, prompt: 'bare' };
+  return isContainerName(host)
+    ? { command, prompt: 'container' }
+    : { command, host, folder, prompt: 'named' };
 }
 
 function afterPrompt(line: string): Typed | undefined {
   for (const pattern of NAMED) {
     const { host, folder, command = '' } = pattern.exec(line)?.groups ?? {};
-    if (host)
-      return isContainerName(host)
-        ? { command, prompt: 'container' }
-        : { command, host, folder, prompt: 'named' };
+    if (host) return typedOn(host, command, folder);
   }
   const inContainer = CONTAINER.exec(line);
   if (inContainer)
@@ -129,7 +123,7 @@ function afterPrompt(line: string): Typed | undefined {
   const bare = BARE.exec(line);
   if (bare) return { command: bare.groups?.command ?? '', prompt: 'bare' };
   const { hash, host, short, command } = WEAK.exec(line)?.groups ?? {};
-  if (command && looksLikeCommand(command, isKnown)) {
+  if (command && isCommand(command)) {
     const named = host ?? (short === 'root' ? undefined : short);
     return named ? { command, host: named, prompt: 'named' } : { command, prompt: hash ? 'hash' : 'bare' };
   }

@@ -1,4 +1,5 @@
 import { mask } from '@/lib/evidence/mask';
+import { NO_SUCH_FILE } from '@/lib/knowledge/languages';
 import type { Listed } from '@/lib/parse/kubernetes/batch';
 import type { Command } from './command';
 
@@ -25,6 +26,13 @@ export interface Heading {
   /** The line of the prompt, or else the first of the text. */
   line: number;
 }
+
+/** In every language, an error starts with the name of the program, or of the shell that could not run it. */
+const COMPLAINT = /^\s{0,8}-?(?:\/[\w/]{1,40}\/)?([\w-]{1,30}) ?(?:: |：)\S/;
+const SHELL = /^(?:ba|da|z)?sh$/;
+/** These print their own name as a label too. */
+const LABELS_ITSELF = /^(?:kube|etcd|calico|containerd|docker|k3s|rke2|hostname)/;
+const IS_MISSING = new RegExp(`${NO_SUCH_FILE}$`);
 
 /** One command's output, one file, or text under no command. It may end in prose. */
 export class Section {
@@ -67,6 +75,20 @@ export class Section {
   /** Lines were left out, so one that is missing proves nothing. */
   get filtered(): boolean {
     return this.commands.some(({ filtered }) => filtered);
+  }
+
+  /** The command failed, for another reason than a missing file. */
+  get refused(): boolean {
+    return (
+      this.commands.length > 0 &&
+      this.lines.some((line) => this.isComplaint(line) && !IS_MISSING.test(line.text))
+    );
+  }
+
+  isComplaint({ text }: Line): boolean {
+    const name = COMPLAINT.exec(text)?.[1];
+    if (!name || LABELS_ITSELF.test(name)) return false;
+    return SHELL.test(name) || this.command(name) !== undefined;
   }
 
   /** The command with one of these program names, if it is what produced the text. */

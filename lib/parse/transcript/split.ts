@@ -2,7 +2,8 @@ import { mask } from '@/lib/evidence/mask';
 import { ansibleResultIn, endsAnsibleResult, unwrapAnsibleLine } from './ansible';
 import { fileShownBy, fileWrittenBy, parseCommands, type Command } from './command';
 import { byHost } from './fan-out';
-import { hostOfUpperLine, typedBelow, typedIn, type Typed } from './prompt';
+import { LearntPrompts } from './learn-prompt';
+import { typedIn, type Typed } from './prompt';
 import { Section, type Heading } from './section';
 import { folderShown, runIn } from './working-folder';
 
@@ -49,12 +50,14 @@ class Splitter {
   readonly #logins: string[] = [];
   /** Where `cd` has led on each host, for prompts that show no folder. */
   readonly #folders = new Map<string | undefined, string | undefined>();
+  readonly #learnt: LearntPrompts;
 
   constructor(
     private readonly lines: string[],
     private readonly place: Place,
     private readonly offset: number,
   ) {
+    this.#learnt = new LearntPrompts(place.prompt ? [] : lines);
     this.#heading = { host: place.host, path: place.path, commands: [], contained: false, line: 1 };
   }
 
@@ -103,14 +106,17 @@ class Splitter {
     return true;
   }
 
+  #typedIn(line: string): Typed | undefined {
+    return typedIn(line) ?? this.#learnt.typedIn(line);
+  }
+
   #typed(line: string, indent: number): Typed | undefined {
-    const above = hostOfUpperLine(line);
-    const below = above && typedBelow(this.lines[this.#at]?.trim() ?? '', above);
-    if (below && !typedIn(line)?.command) {
+    const below = this.#learnt.typedBelow(line, this.lines[this.#at]?.trim() ?? '');
+    if (below && !this.#typedIn(line)?.command) {
       this.#at++;
       return below;
     }
-    const typed = typedIn(line);
+    const typed = this.#typedIn(line);
     const inConfig = CONFIG_FILE.test(this.#heading.path ?? '') && this.#prompt !== 'none';
     if (typed?.prompt === 'hash') return inConfig && this.#prompt !== 'hash' ? undefined : typed;
     if (typed?.prompt === 'none')
@@ -203,7 +209,7 @@ class Splitter {
       const line = this.lines[this.#at] ?? '';
       const text = line.slice(Math.min(indentOf(line), indent)).replace(/^(?:heredoc)?> ?/, '');
       // A paste may have lost the closing word.
-      if (typedIn(line.trim())?.prompt === 'named') return;
+      if (this.#typedIn(line.trim())?.prompt === 'named') return;
       this.#at++;
       if (text.trim() === delimiter) return;
       this.#body.push(text.replace(/\\([\\$`])/g, '$1'));
