@@ -1,4 +1,5 @@
 /** Reads what a one-off command is given: a live cluster, files, or both. */
+import { withProgress } from './progress';
 import type { ClusterOptions } from '@/lib/config/settings';
 import { combine, type Evidence } from '@/lib/evidence/evidence';
 import type { ClusterTarget } from '@/lib/sources/target';
@@ -31,7 +32,11 @@ export async function targetFor(
 export async function gather(paths: string[], target: ClusterTarget | undefined): Promise<Evidence> {
   const parts = await Promise.all([
     target && import('@/lib/sources/read-cluster').then(({ readCluster }) => readCluster(target)),
-    paths.length > 0 ? import('@/lib/sources/files').then(({ readPaths }) => readPaths(paths)) : undefined,
+    paths.length > 0
+      ? import('@/lib/sources/files').then(({ readPaths }) =>
+          withProgress((onFile) => readPaths(paths, onFile)),
+        )
+      : undefined,
   ]);
   return combine(parts.filter(isPresent));
 }

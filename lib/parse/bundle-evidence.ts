@@ -14,7 +14,7 @@ export interface Reading {
 
 const ONLY_NAME = /^\s*([a-z\d][\w.-]{0,252})\s*$/gi;
 const JOURNAL_PREFIX =
-  /^(?:[A-Z][a-z]{2} [ \d]\d |\d{4}-\d\d-\d\dT)[\d:.+Z-]{8,30} ([a-zA-Z\d][\w.-]{0,252}) [^\s:]{1,100}: /gm;
+  /^(?:[A-Z][a-z]{2} [ \d]\d |\d{4}-\d\d-\d\dT)[\d:.+Z-]{8,30} (?![IWEF]\d{4} \d\d:)([a-zA-Z\d][\w.-]{0,252}) [^\s:]{1,100}: /gm;
 const STAMP = /(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.\d+)? ?(Z|[+-]\d\d:?\d\d)/;
 
 /** A host may be renamed as it boots, so the last name counts. */

@@ -32,6 +32,10 @@ function isUnrelated({ sources: [source], observations }: Evidence): boolean {
   );
 }
 
+/** It is too large, or may not be read. */
+const isOutOfReach = ({ sources: [source] }: Evidence) =>
+  source?.problems.some(({ code }) => code === 'too-large' || code === 'configuration');
+
 function skipped(unrelated: Evidence[]): SourceProblem[] {
   const names = unrelated.flatMap(({ sources }) => sources.map(({ label }) => label));
   const message = `${list(names, 8)} ${agree(names, 'was', 'were')} skipped: Plumbline found nothing to read there.`;
@@ -172,7 +176,7 @@ export class FileParser {
         if (!route || !member) continue;
         const place = { ...route.place, host: route.place.host ?? host };
         const evidence = await this.#member(container, member, place);
-        if (!isUnrelated(evidence)) readings.push({ route, evidence });
+        if (!isUnrelated(evidence) || isOutOfReach(evidence)) readings.push({ route, evidence });
       }
       for (let left = bundle.files.size - readings.length; left > 0; left--)
         this.#left.push(bundle.profile.title);
@@ -210,7 +214,7 @@ export class FileParser {
     const left = --this.#depth === 0 ? this.#left.splice(0) : [];
     const used = [...ofBundles, ...loose.filter((evidence) => !isUnrelated(evidence))];
     const problems = [...damage, ...leftUnread(left), ...skipped(loose.filter(isUnrelated))];
-    if (used.length === 0)
+    if (used.length === 0 && (bundles.length + left.length === 0 || damage.length > 0))
       return fileEvidence(id, 'failed', damage.length > 0 ? problems : [unrecognised(id), ...problems]);
     const own = problems.length > 0 ? [fileEvidence(id, damage.length > 0 ? 'partial' : 'ok', problems)] : [];
     return combine([...used, ...own]);

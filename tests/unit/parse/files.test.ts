@@ -62,9 +62,12 @@ it.each([
 });
 
 it("reads an old support bundle's bare arrays", async () => {
-  const nodes = Buffer.from(JSON.stringify([{ metadata: { name: 'a', resourceVersion: '1' } }], null, 2));
+  const nodes = Buffer.from(JSON.stringify([{ metadata: { name: 'a' }, status: { nodeInfo: {} } }], null, 2));
   const { observations } = await parseFiles([
     { name: 'x', bytes: zipSync({ 'b/cluster-resources/nodes.json': nodes }) },
   ]);
-  expect(observations).toMatchObject([{ kind: 'node', facts: [{ name: 'a' }] }]);
+  expect(observations).toMatchObject([
+    { kind: 'node', facts: [{ name: 'a' }] },
+    { kind: 'node', whole: true },
+  ]);
 });
