@@ -11,15 +11,26 @@ import { sh } from '@/lib/util/shell';
 
 export const cniFixes = ({ network }: Topology): CniFixes => cniProfile(network.cni).fixes ?? {};
 
+/** calicoctl prints that group too, even where the API does not serve it. kubectl then finds the one that it does. */
+const v3Resource = ({ origin }: Known<'calicoPool'>) =>
+  /kubectl|\/apis\//.test(origin.locator) && !origin.locator.includes('calicoctl')
+    ? 'ippools.projectcalico.org'
+    : 'ippools';
+
 /** The cluster's own names for the CNI's objects, or else the usual ones. */
 export function siteOf(topology: Topology): Site {
   const { facts, network } = topology;
-  const { id, daemonSet = id } = cniProfile(network.cni);
-  const [{ namespace = 'kube-system', name = daemonSet } = {}] = network.agents;
+  const { id, daemonSet = id, operatorNamespace } = cniProfile(network.cni);
+  const isElsewhere =
+    facts.one('calicoSettings')?.byOperator ?? facts.wholeListing('daemonSet', 'kube-system');
+  const usual = (network.agents.length === 0 && isElsewhere && operatorNamespace) || 'kube-system';
+  const [{ namespace = usual, name = daemonSet } = {}] = network.agents;
   const pools = facts.all('calicoPool');
+  const pool = pools.find(({ ipipMode }) => ipipMode !== 'Never') ?? pools[0];
   return {
     agent: { namespace, name },
-    pool: (pools.find(({ ipipMode }) => ipipMode !== 'Never') ?? pools[0])?.name,
+    pool: pool?.name,
+    poolResource: pool?.v3 && v3Resource(pool),
     configMap: flannelConfigMapOf(topology),
   };
 }

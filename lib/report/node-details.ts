@@ -12,6 +12,7 @@ const BLOCK_LABELS = {
   'IPAM block': 'Calico blocks',
   host: 'flannel subnet',
   CiliumNode: 'Cilium pod CIDR',
+  annotation: 'Pod range',
 };
 
 function fromNode(

@@ -68,13 +68,20 @@ function installerOf(facts: FactIndex, version: string) {
     (...records: InstallRecord[]) =>
     ({ marks }: Installer) =>
       records.some((record) => marks.records?.includes(record) && RECORDS[record](facts));
+  const isDesktop = hasLabel(nodes, 'minikube.k8s.io/') || nodes.some(({ os }) => os === 'Docker Desktop');
+  const stated = facts.one('setup')?.installer;
   const signs: ((installer: Installer) => unknown)[] = [
     ({ id }) => nodes.some((node) => node.rancher?.distribution === id),
     ({ marks }) => marks.version && version.includes(marks.version),
+    ({ marks: { provider } }) => provider && nodes.some((node) => node.providerId?.startsWith(provider)),
     hasRecord('inventory', 'templated-kubeadm-config'),
     hasRecord('kubeadm-config'),
-    ({ marks: { os } }) => os && nodes.some((node) => node.os?.startsWith(os)),
+    ({ marks: { os } }) => os && nodes.some((node) => os.test(node.os ?? '')),
     ({ marks }) => marks.label && hasLabel(nodes, marks.label),
+    ({ id, marks }) => id === stated && !(marks.text && nodes.some(({ os, labels }) => os && labels)),
+    // Those run kubeadm too, and its fixes are not theirs.
+    ({ id }) => !isDesktop && nodes.some((node) => node.annotatedBy?.includes(id)),
+    ({ marks }) => facts.all('host').some(({ os = '' }) => marks.os?.test(os)),
     ({ marks }) => facts.all('process').some(({ program }) => program === marks.process?.name),
     hasRecord('kubeadm-run'),
     ({ units }) =>

@@ -63,6 +63,7 @@ const BLOCK_FIELDS = {
   'IPAM block': ['Calico block of', 'spec.cidr'],
   host: ['flannel on', 'subnet'],
   CiliumNode: ['CiliumNode', 'spec.ipam.podCIDRs'],
+  annotation: ['Node', 'annotated pod range'],
 } as const;
 
 export function quoteBlock({ origin, kind, holder, cidr }: Block): Quote {

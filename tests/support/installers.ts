@@ -10,6 +10,8 @@ const OWN_WORDS = {
   talos: /talos/i,
   k0s: /k0s/,
   microk8s: /microk8s/i,
+  openshift: /openshift/i,
+  kind: /\bkind's/,
 };
 
 export const wordsOf = (steps: (FixStep | undefined)[]) =>

@@ -1,6 +1,8 @@
 import { needs, NOT_APPLICABLE, type Check } from '@/lib/checks/check';
 import type { Compared } from '@/lib/checks/finding';
+import { siteOf } from '@/lib/fixes/cni';
 import { GET } from '@/lib/fixes/commands';
+import { calico } from '@/lib/knowledge/cnis/calico';
 import type { FixStep } from '@/lib/knowledge/fix';
 import type { Topology } from '@/lib/topology/topology';
 import { isNonEmpty, namesOf, unique } from '@/lib/util/collections';
@@ -13,12 +15,12 @@ const OPERATOR_PATCH = {
   spec: { calicoNetwork: { nodeAddressAutodetectionV4: { firstFound: null, kubernetes: 'NodeInternalIP' } } },
 };
 
-function pinMethod({ network, install }: Topology): FixStep {
+function pinMethod(topology: Topology): FixStep {
   const text = "Have Calico take each node's InternalIP.";
-  const namespace = network.agents[0]?.namespace ?? 'kube-system';
-  const byInstaller = install.fixes.cni?.calicoAddress;
+  const { namespace } = siteOf(topology).agent;
+  const byInstaller = topology.install.fixes.cni?.calicoAddress;
   if (byInstaller) return { text: `${text} ${byInstaller}` };
-  if (namespace === 'calico-system')
+  if (namespace === calico.operatorNamespace)
     return {
       text,
       command: sh`kubectl patch installation default --type=merge -p ${JSON.stringify(OPERATOR_PATCH)}`,
@@ -32,6 +34,12 @@ function pinMethod({ network, install }: Topology): FixStep {
 const OWN_ADDRESS_FIRST = {
   text: "Delete any Node that is an earlier name of one of these hosts. Where the InternalIP is itself the wrong address, set the kubelet's --node-ip.",
   command: 'kubectl get nodes -o wide',
+};
+
+/** Under VXLAN there need be no BGP sessions to look at. */
+const CONFIRM_ANNOTATIONS = {
+  text: "Each is its node's own address.",
+  command: 'kubectl describe nodes | grep -E "^Name:|projectcalico.org/IPv4Address"',
 };
 
 function rowsOf({ name, ip, why, device, holder = 'another node', expected }: WrongAddress): Compared[] {
@@ -88,11 +96,14 @@ export const calicoWrongAutodetectedIp: Check = {
             pinMethod(topology),
           ],
           warning: 'calico-node restarts on every node, one at a time.',
-          confirm: {
-            text: "Its peers are the nodes' own addresses, and each is Established.",
-            on: first.name,
-            command: SHOW_SESSIONS,
-          },
+          confirm:
+            network.dataPath?.backend === 'vxlan'
+              ? CONFIRM_ANNOTATIONS
+              : {
+                  text: "Its peers are the nodes' own addresses, and each is Established.",
+                  on: first.name,
+                  command: SHOW_SESSIONS,
+                },
         },
         links: [
           {

@@ -52,6 +52,8 @@ export interface CalicoPoolFact {
   natOutgoing?: boolean;
   /** False for a pool that only serves load balancers or tunnel addresses. */
   forWorkloads: boolean;
+  /** Set when it was read from `projectcalico.org`, and not from `crd.projectcalico.org`. */
+  v3?: true;
   /** The fields that calicoctl's table did not show. They hold the API's defaults. */
   assumed?: ('blockSize' | 'ipipMode' | 'vxlanMode')[];
 }
@@ -76,6 +78,10 @@ export interface CalicoSettingsFact {
   vxlanPort?: number;
   vxlanVni?: number;
   wireguard?: boolean;
+  /** The operator's Installation was seen. */
+  byOperator?: true;
+  /** Of that Installation's first pool. */
+  encapsulation?: 'vxlan' | 'ipip';
   /** It has BGP peers of its own, or no mesh, so routers may know the pod routes. */
   peersWithFabric?: true;
   /** Of pods. Absent when Calico detects it. */
@@ -120,6 +126,20 @@ export interface StatedRangeFact {
   definedBy: string;
   /** Of a pool: the addresses that nothing holds. */
   free?: number;
+  /** Of a pool: the length of each node's block. */
+  blockSize?: number;
+}
+
+/** What an installer's own settings, or a program's banner, say of the cluster. Each gives some of these. */
+export interface SetupFact {
+  /** The ids of their profiles. */
+  installer?: string;
+  cni?: string;
+  /** Of the CNI's tunnel. */
+  port?: number;
+  /** Of pods. */
+  mtu?: number;
+  etcdInPods?: boolean;
 }
 
 /** The pods that one node runs, counted by a command that does not list them. */
@@ -163,7 +183,15 @@ export const CNI_KINDS = {
     names: [],
     live: 'merges',
   }),
-  ciliumConfig: ofCluster<CiliumConfigFact>({ subject: single, setting: whole, names: [], live: 'merges' }),
+  ciliumConfig: ofCluster<CiliumConfigFact>({
+    subject: single,
+    setting: whole,
+    names: [],
+    live: 'merges',
+    // An agent's log need not name the operator's pools.
+    keeps: (_older, { poolRanges }) => (poolRanges.length === 0 ? ['poolRanges'] : []),
+  }),
+  setup: ofCluster<SetupFact>({ subject: single, setting: whole, names: [], live: 'merges' }),
   ciliumNode: ofCluster<CiliumNodeFact>({ subject: named, setting: null, names: ['name'], live: 'lists' }),
   statedRange: ofCluster<StatedRangeFact>({
     subject: (fact) => `${fact.type} ${fact.cidr}`,

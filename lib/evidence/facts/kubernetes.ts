@@ -37,6 +37,8 @@ export interface CalicoAnnotations {
   /** `IPv4Address` and `IPv6Address`, each with the subnet that its prefix length gives. */
   addresses: { ip: string; subnet: string }[];
   tunnelIps: string[];
+  /** The backends that have such an address. */
+  tunnels?: string[];
   vtepMac?: string;
 }
 
@@ -79,6 +81,10 @@ export interface NodeFact {
   rancher?: RancherAnnotations | null;
   /** `kube-router.io/pod-cidr` or `pod-cidrs`, which override `podCidrs`. */
   kubeRouterCidrs?: string[];
+  /** The ranges that a CNI with its own address manager says it gave the node. */
+  ownRanges?: { cni: string; cidrs: string[] };
+  /** The installers whose annotation it has. */
+  annotatedBy?: string[];
   /** The annotations that could not be read. What they would say is unknown, not absent. */
   malformed?: string[];
 }

@@ -8,7 +8,7 @@ import type { EtcdMemberView } from '@/lib/topology/etcd/view';
 import { isMaster } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
-import { serviceOn } from './installation';
+import { byHand, serviceOn } from './installation';
 
 export function endpointOf({ machines }: Topology, member: EtcdMemberView): string | undefined {
   return clientUrlOf(member.clientUrls, machines.named(member.machine)?.addresses ?? []);
@@ -69,6 +69,11 @@ export function etcdctl(topology: Topology, text: string, given: string | string
   const args = Array.isArray(given) ? given : given.split(' ');
   const { facts, install } = topology;
   const on = etcdHost(topology, aim);
+  const { operated } = install.profile.datastore;
+  if (operated) {
+    const own = operated.etcdctl(args, on ?? 'MASTER');
+    return own ? { text, ...own, on: on && own.on } : byHand(topology, { text });
+  }
   if (!on) return { text, command: sh`etcdctl ${args}` };
   const member = aim.at ?? workingMember(topology, aim.avoid);
   const advertised = member && !aim.onAnother ? endpointOf(topology, member) : undefined;

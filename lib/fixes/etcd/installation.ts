@@ -50,6 +50,7 @@ export function serviceOn(topology: Topology, machine: string): Service {
       ? { ...service, dataDir: `${databaseFolder(topology, machine)}/etcd` }
       : service;
   }
+  if (datastore.operated) return unit('etcd', datastore.operated.settings, STATIC_POD.dataDir);
   const program = etcdProgramOn(facts, machine);
   const own = facts.host(machine);
   const file = own
@@ -58,6 +59,7 @@ export function serviceOn(topology: Topology, machine: string): Service {
   const inPod =
     program?.pod !== undefined ||
     facts.one('kubeadmConfig')?.externalEtcd === null ||
+    facts.one('setup')?.etcdInPods === true ||
     exists(own, MANIFEST)?.is ||
     file === MANIFEST ||
     own.on('container').some((container) => container.program === 'etcd') ||
@@ -67,18 +69,26 @@ export function serviceOn(topology: Topology, machine: string): Service {
   return { ...service, dataDir: etcdSetting(facts, machine, 'data-dir')?.value ?? service.dataDir };
 }
 
+/** Where the installer operates etcd, a step that would go behind its back is left to it. */
+export function byHand({ install: { profile } }: Topology, step: FixStep): FixStep {
+  if (!profile.datastore.operated) return step;
+  return { ...step, text: `${step.text} Use ${profile.title}'s own way to do that.`, command: undefined };
+}
+
 export function serviceStep(
   topology: Topology,
   machine: string,
   action: 'logs' | 'stop' | 'start' | 'restart',
   text: string,
 ): FixStep {
-  return { text, on: machine, command: serviceOn(topology, machine)[action] };
+  const { operated } = topology.install.profile.datastore;
+  if (operated && action === 'logs') return { text, ...operated.logs(machine) };
+  return byHand(topology, { text, on: machine, command: serviceOn(topology, machine)[action] });
 }
 
 export function changeSettings(topology: Topology, on: string, change: string): FixStep {
   const { settings, restart } = serviceOn(topology, on);
-  return { text: `In ${settings}, ${change}. Then restart it.`, on, command: restart };
+  return byHand(topology, { text: `In ${settings}, ${change}. Then restart it.`, on, command: restart });
 }
 
 /** The backup of an etcd that cannot give a snapshot. */
@@ -86,7 +96,7 @@ export function copyData(topology: Topology, on: string): FixStep {
   if (serversKeepEtcd(topology.install)) return copyDatabase(topology, on);
   const { dataDir } = serviceOn(topology, on);
   const text = dataDir ? "Copy etcd's data." : "Copy etcd's data. DATA_DIR is its --data-dir.";
-  return { text, on, command: copyFolder(dataDir ?? 'DATA_DIR'), backup: true };
+  return byHand(topology, { text, on, command: copyFolder(dataDir ?? 'DATA_DIR'), backup: true });
 }
 
 /** Where the evidence does not show how etcd is run, the steps are for a unit called etcd. */
@@ -102,12 +112,12 @@ export function moveDataAside(topology: Topology, on: string): FixStep {
   const { dataDir = 'DATA_DIR' } = serviceOn(topology, on);
   // The directory may be a mount, or one that etcd's user cannot make again. Only k3s and RKE2 keep more in it.
   const data = serversKeepEtcd(topology.install) ? dataDir : `${dataDir}/member`;
-  return {
+  return byHand(topology, {
     text: `Move its data aside.${dataDir === 'DATA_DIR' ? ' DATA_DIR is its --data-dir.' : ''}`,
     on,
     command: `${sh`sudo mv -T ${data} ${data}`}-old-${NOW}`,
     harm: 'data-loss',
-  };
+  });
 }
 
 export function setDataAside(topology: Topology, on: string): FixStep {
@@ -115,7 +125,7 @@ export function setDataAside(topology: Topology, on: string): FixStep {
   return {
     ...move,
     text: `Stop it. ${move.text}`,
-    command: `${serviceOn(topology, on).stop} &&\n${move.command}`,
+    command: move.command && `${serviceOn(topology, on).stop} &&\n${move.command}`,
   };
 }
 

@@ -7,7 +7,7 @@ import { serversKeepEtcd } from '@/lib/topology/install';
 import type { Topology } from '@/lib/topology/topology';
 import { sh } from '@/lib/util/shell';
 import { removeMember, addMember } from './etcdctl';
-import { serviceOn, serviceStep, setDataAside } from './installation';
+import { byHand, serviceOn, serviceStep, setDataAside } from './installation';
 
 /** Starts a member that has no data, so that it copies the cluster's. */
 export function startAsJoiner(topology: Topology, machine: string): FixStep {
@@ -20,6 +20,11 @@ export function startAsJoiner(topology: Topology, machine: string): FixStep {
 
 export function replaceMember(topology: Topology, member: EtcdMemberView): FixStep[] {
   const { name, machine, peerUrls } = member;
+  if (topology.install.profile.datastore.operated)
+    return [
+      ...backUpCluster(topology, member),
+      byHand(topology, { text: `Replace the member on ${machine}.`, harm: 'data-loss' }),
+    ];
   const again = 'Add it again. This prints the initial-cluster that it needs.';
   const readmit: FixStep[] = serversKeepEtcd(topology.install)
     ? [

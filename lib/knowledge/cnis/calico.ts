@@ -1,14 +1,19 @@
 import { sh } from '@/lib/util/shell';
 import type { CniProfile, Site } from './profile';
 
-const patchPool = ({ pool = 'default-ipv4-ippool' }: Site, spec: object) =>
-  sh`kubectl patch ippools.crd.projectcalico.org ${pool} --type merge -p ${JSON.stringify({ spec })}`;
+const OPERATOR_NAMESPACE = 'calico-system';
+
+const patchPool = (
+  { pool = 'default-ipv4-ippool', poolResource = 'ippools.crd.projectcalico.org' }: Site,
+  spec: object,
+) => sh`kubectl patch ${poolResource} ${pool} --type merge -p ${JSON.stringify({ spec })}`;
 
 export const calico = {
   id: 'calico',
   title: 'Calico',
   agents: /calico-node(?:-windows)?/,
   daemonSet: 'calico-node',
+  operatorNamespace: OPERATOR_NAMESPACE,
   variables: [
     'IP_AUTODETECTION_METHOD',
     'IP6_AUTODETECTION_METHOD',
@@ -57,7 +62,7 @@ export const calico = {
     unready: 'calico-node',
     showSessions: () => ({ command: 'sudo calicoctl node status', onHost: true }),
   },
-  ports: [{ port: 'TCP 5473', purpose: "Calico's Typha", namespace: 'calico-system' }],
+  ports: [{ port: 'TCP 5473', purpose: "Calico's Typha", namespace: OPERATOR_NAMESPACE }],
   fixes: {
     setMtu: (_, room) => ({
       text: `Set Calico's MTU to ${room}: veth_mtu in its ConfigMap, or spec.calicoNetwork.mtu in the operator's Installation. A CNI config that your installer writes needs "mtu": ${room} too.`,
@@ -72,9 +77,16 @@ export const calico = {
       text: "Where the network cannot carry protocol 4, as on Azure, allow UDP 4789 and move Calico to VXLAN instead. That interrupts pods' connections. Under the operator, set the pool's encapsulation in the Installation.",
       command: patchPool(site, { ipipMode: 'Never', vxlanMode: 'Always' }),
     }),
-    setIptablesBackend: ({ agent }, backend) => ({
-      text: 'Have Calico use it too.',
-      command: sh`kubectl -n ${agent.namespace} set env daemonset/${agent.name} FELIX_IPTABLESBACKEND=${backend === 'nft' ? 'NFT' : 'Legacy'}`,
-    }),
+    setIptablesBackend({ agent }, backend) {
+      const iptablesBackend = backend === 'nft' ? 'NFT' : 'Legacy';
+      return {
+        text: 'Have Calico use it too.',
+        // The operator undoes any change to its DaemonSet.
+        command:
+          agent.namespace === OPERATOR_NAMESPACE
+            ? sh`kubectl patch felixconfiguration default --type merge -p ${JSON.stringify({ spec: { iptablesBackend } })}`
+            : sh`kubectl -n ${agent.namespace} set env daemonset/${agent.name} FELIX_IPTABLESBACKEND=${iptablesBackend}`,
+      };
+    },
   },
 } satisfies CniProfile;

@@ -6,6 +6,10 @@ export const cilium = {
   title: 'Cilium',
   agents: /cilium(?:-agent)?|anetd/,
   conditionReasons: ['CiliumIsUp'],
+  rangeAnnotations: ['ipv4', 'ipv6'].flatMap((family) => [
+    `network.cilium.io/${family}-pod-cidr`,
+    `io.cilium.network.${family}-pod-cidr`,
+  ]),
   named: /cilium/,
   plugin: 'cilium-cni',
   configMaps: [['kube-system', 'cilium-config']],

@@ -64,6 +64,8 @@ export interface Site {
   agent: Agent;
   /** The address pool to change. */
   pool?: string;
+  /** The API resource under which kubectl finds that pool. */
+  poolResource?: string;
   /** The ConfigMap that holds its config. */
   configMap?: Agent;
 }
@@ -109,6 +111,8 @@ export interface CniProfile {
   agents?: RegExp;
   /** Its DaemonSet's usual name, where that is not its id. */
   daemonSet?: string;
+  /** Where its operator runs that DaemonSet. */
+  operatorNamespace?: string;
   /** The systemd unit, where it can run without a DaemonSet. */
   hostUnit?: string;
   /** What `settings` reads. Other flags and variables are never kept, since they may be secrets. */
@@ -117,6 +121,10 @@ export interface CniProfile {
   settings?(flags: Partial<Record<string, string>>, variables: Partial<Record<string, string>>): Settings;
   /** Those that it gives a Node's NetworkUnavailable condition. */
   conditionReasons?: string[];
+  /** Starts that condition's message, where the reason is another CNI's. */
+  conditionMessage?: string;
+  /** A line that its agent logs as it starts. It captures the pods' range. */
+  banner?: RegExp;
 
   /** Found in the names of its config files, plugins and pods. */
   named?: RegExp;
@@ -133,6 +141,8 @@ export interface CniProfile {
   allocator?: Allocator;
   /** The field of a Node that overrides its podCIDR. */
   nodeRanges?: 'kubeRouterCidrs';
+  /** The annotations in which it writes the ranges that it gave a Node. */
+  rangeAnnotations?: string[];
   /** It publishes each node's end of the tunnel in the Node's annotations before the node can work. */
   annotatesNodes?: true;
   /** It takes the default route's interface unless it has a flag that begins with this. */
@@ -157,6 +167,8 @@ export interface CniProfile {
   backends?: Backend[];
   /** The one to assume when only the CNI's name is known. */
   usualBackend?: string;
+  /** It has no other, so its name alone gives the data path. */
+  hasOneBackend?: true;
   /** Under VXLAN, peers find a node by its device's MAC. */
   vtep?: {
     /** The device has the first address of the node's range. */

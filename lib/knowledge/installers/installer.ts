@@ -12,8 +12,14 @@ interface Marks {
   label?: string;
   /** The label of its masters, where they lack the usual one. */
   masterLabel?: string;
-  /** The start of its Nodes' OS image. */
-  os?: string;
+  /** The key of an annotation on its Nodes. */
+  annotation?: string;
+  /** The start of its Nodes' provider id. */
+  provider?: string;
+  /** Its hosts' OS. */
+  os?: RegExp;
+  /** Found in its hosts' logs and files, or in a typed command. It counts only when no Node is described. */
+  text?: RegExp;
   /** The process that is the kubelet, or keeps it running. With a subcommand outside `serves`, it is only a tool. */
   process?: { name: string; serves?: string[] };
   records?: InstallRecord[];
@@ -82,6 +88,13 @@ interface Datastore {
   keptBy?: 'operator' | 'servers';
   /** Where it leaves a client's credentials on a member's host. */
   clientFiles?(member: { host: string; isExternal?: boolean; inPod?: boolean }): ClientFiles | undefined;
+  /** It runs etcd through an API or an operator, so no fix stops a member or touches its files. */
+  operated?: {
+    settings: string;
+    logs(host: string): Command;
+    /** What does the job of etcdctl with these arguments, if anything does. */
+    etcdctl(args: string[], host: string): Command | undefined;
+  };
   /** Its own command for a backup. */
   backUp?(master: string | undefined): Command;
 }

@@ -193,7 +193,7 @@ const addEtcdName: Fixes['addEtcdName'] = (member) => {
 export const kubeadm: Installer<'kubeadm'> = {
   id: 'kubeadm',
   title: 'kubeadm',
-  marks: { records: ['kubeadm-config', 'kubeadm-run'] },
+  marks: { annotation: 'kubeadm.alpha.kubernetes.io/cri-socket', records: ['kubeadm-config', 'kubeadm-run'] },
   units: PLAIN_UNITS,
   paths: { kubeletConfig: '/var/lib/kubelet/config.yaml', manifests: MANIFESTS, certificates: PKI },
   traits: { runsKubeadm: true, stacksEtcdInPods: true },

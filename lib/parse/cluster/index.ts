@@ -26,6 +26,7 @@ import { namedAgent } from './kubectl/named-agent';
 import { networkExcerpts } from './network-excerpts';
 import { objects } from './objects';
 import { playRecap } from './play-recap';
+import { setup } from './setup';
 import { statedRanges } from './stated-ranges';
 import type { Format } from '@/lib/parse/format';
 
@@ -63,4 +64,5 @@ export const CLUSTER_FORMATS: Format[] = [
   inventory,
   networkExcerpts,
   statedRanges,
+  setup,
 ];

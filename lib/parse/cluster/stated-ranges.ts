@@ -20,6 +20,8 @@ const KEYS = new Map<string, Type>([
   ['service-cluster-ip-range', 'services'],
   ['cluster-pool-ipv4-cidr', 'pool'],
   ['CALICO_IPV4POOL_CIDR', 'pool'],
+  ['calico_pool_cidr', 'pool'],
+  ['cilium_pool_cidr', 'pool'],
   ['IPALLOC_RANGE', 'pool'],
 ]);
 const SETTING = /^(?:- )?"?(?:--)?(?<key>[\w-]{4,30})"?(?:=|:?\s+)["']?(?<value>[\da-f][\da-f.:/, ]{4,200})/;

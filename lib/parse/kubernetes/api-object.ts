@@ -49,6 +49,7 @@ export class ApiObject<Api = unknown> {
   constructor(
     readonly kind: string,
     raw: Record<string, unknown>,
+    readonly apiVersion = 'v1',
   ) {
     this.#raw = raw;
     const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};

@@ -29,6 +29,7 @@ export const ipPoolReader: KindReader = {
       ...settings,
       blockSize: blockSize || DEFAULT_BLOCK_SIZE[familyOf(spec.cidr)],
       forWorkloads: allowedUses.length === 0 || allowedUses.includes('Workload'),
+      v3: object.apiVersion.startsWith('projectcalico.org/') || undefined,
     };
     return { calicoPool: [fact] };
   },

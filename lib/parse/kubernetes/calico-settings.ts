@@ -41,7 +41,11 @@ export const felixReader: KindReader = {
 const installation = z.object({
   cni: maybe(z.object({ type: maybe(text), ipam: maybe(z.object({ type: maybe(text) })) })),
   calicoNetwork: maybe(
-    z.object({ bgp: maybe(text), mtu: maybe(wholeNumber), ipPools: listOf(z.object({ cidr: maybe(cidr) })) }),
+    z.object({
+      bgp: maybe(text),
+      mtu: maybe(wholeNumber),
+      ipPools: listOf(z.object({ cidr: maybe(cidr), encapsulation: maybe(text) })),
+    }),
   ),
 });
 
@@ -68,6 +72,10 @@ export const installationReader: KindReader = {
       backend: operatorBackend(spec),
       datastore: 'kubernetes',
       mtu: spec.calicoNetwork?.mtu || undefined,
+      byOperator: true,
+      encapsulation: (['vxlan', 'ipip'] as const).find((name) =>
+        spec.calicoNetwork?.ipPools[0]?.encapsulation?.toLowerCase().startsWith(name),
+      ),
     };
     const pools = (spec.calicoNetwork?.ipPools ?? []).flatMap((pool) => pool.cidr ?? []);
     const definedBy = 'Installation ipPools';

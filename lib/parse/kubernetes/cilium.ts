@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ApiObject, KindReader } from './api-object';
+import { ApiObject, type Found, type KindReader } from './api-object';
 import { booleanText, cidr, cidrList, ip, listOf, maybe, numberText, text } from './values';
 import type { CiliumConfigFact } from '@/lib/evidence/facts';
 import { unique } from '@/lib/util/collections';
@@ -31,6 +31,27 @@ export function ciliumConfigOf(configMap: ApiObject): CiliumConfigFact {
     mtu: configMap.data('mtu', numberText) || undefined,
     // Under portmap, Cilium is still the pod network.
     chainingMode: chainingMode === 'none' || chainingMode === 'portmap' ? undefined : chainingMode,
+  };
+}
+
+const LOGGED_FLAG = / {2}--([a-z][a-z\d-]{1,40})='\[?([^'\]\n]{0,200})\]?'/g;
+
+/** The agent and the operator log every setting as they start, under the ConfigMap's keys. */
+export function loggedCiliumFacts(log: string): Found {
+  if (!log.includes("  --ipam='")) return {};
+  const data = Object.fromEntries(
+    Array.from(log.matchAll(LOGGED_FLAG), ([, key = '', value]) => [key, value]),
+  );
+  const config = ciliumConfigOf(new ApiObject('ConfigMap', { data }));
+  if (/^(vxlan|geneve|disabled|tunnel|native)$/.test(data.tunnel || (data['routing-mode'] ?? '')))
+    return { ciliumConfig: [config] };
+  const pools = config.ipam === 'cluster-pool' ? config.poolRanges : [];
+  return {
+    statedRange: pools.map((range) => ({
+      type: 'pool',
+      cidr: range,
+      definedBy: "cilium-operator's cluster-pool",
+    })),
   };
 }
 

@@ -3,6 +3,7 @@ import type { ApiObject, Found, KindReader } from './api-object';
 import { calicoConfigOf } from './calico-settings';
 import { ciliumConfigOf } from './cilium';
 import { kubeadmConfigOf } from './kubeadm';
+import { proxyRanges } from './program';
 import { text } from './values';
 import type { FlannelConfigFact } from '@/lib/evidence/facts';
 import { parseFlannelConfig } from '@/lib/parse/flannel-config';
@@ -33,6 +34,8 @@ function factsByName(configMap: ApiObject): Found {
   if (name === 'kubeadm-config' && namespace === 'kube-system') {
     return { kubeadmConfig: listed(kubeadmConfigOf(configMap)) };
   }
+  if (name === 'kube-proxy')
+    return proxyRanges(/^clusterCIDR: "?([^\s"]+)/m.exec(configMap.data('config.conf', text) ?? '')?.[1]);
   if (name === 'cluster-info') return { cluster: [{ signedTokens: signedTokensOf(configMap) }] };
   if (/(^|-)(calico|canal)-config$/.test(name)) return { calicoSettings: [calicoConfigOf(configMap)] };
   return name === 'cilium-config' ? { ciliumConfig: [ciliumConfigOf(configMap)] } : {};

@@ -14,6 +14,7 @@ import { configMapReader } from './config-map';
 import { daemonSetReader } from './daemon-set';
 import { kubeadmReader } from './kubeadm';
 import { nodeReader } from './node';
+import { networkReader } from './openshift';
 import { podReader } from './pod';
 
 export interface ObjectType {
@@ -46,6 +47,7 @@ const KINDS: [kind: string, groups: string[], reader: KindReader][] = [
   ['FelixConfiguration', CALICO, felixReader],
   ['Installation', ['operator.tigera.io'], installationReader],
   ['CiliumNode', ['cilium.io'], ciliumNodeReader],
+  ['Network', ['config.openshift.io', 'operator.openshift.io'], networkReader],
   ['ClusterConfiguration', KUBEADM, kubeadmReader],
   ['MasterConfiguration', KUBEADM, kubeadmReader],
 ];

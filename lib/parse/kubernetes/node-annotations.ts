@@ -1,10 +1,18 @@
 import { z } from 'zod';
 import type { ApiObject } from './api-object';
-import { cidrList, ip, jsonText, mac, maybe, text, textAs, textMap, wholeNumber } from './values';
-import type { CalicoAnnotations, Flags, FlannelAnnotations, RancherAnnotations } from '@/lib/evidence/facts';
+import { cidr, cidrList, ip, jsonText, mac, maybe, text, textAs, textMap, wholeNumber } from './values';
+import type {
+  CalicoAnnotations,
+  Flags,
+  FlannelAnnotations,
+  NodeFact,
+  RancherAnnotations,
+} from '@/lib/evidence/facts';
+import { CNIS } from '@/lib/knowledge/cnis';
+import { INSTALLERS } from '@/lib/knowledge/installers';
 import { canonicalIp, formatRange, parseRange } from '@/lib/net/range';
 import { allowedFlags, flagEntries, RANCHER_FLAGS, variableEntries, type FlagEntry } from '@/lib/parse/flags';
-import { isPresent } from '@/lib/util/collections';
+import { isPresent, unique } from '@/lib/util/collections';
 
 const FLANNEL_PREFIX = 'flannel.alpha.coreos.com/';
 const FLANNEL_MARKER = 'kube-subnet-manager';
@@ -42,13 +50,14 @@ export function flannelAnnotations(node: ApiObject): FlannelAnnotations | null {
 }
 
 const CALICO_ADDRESSES = ['IPv4Address', 'IPv6Address'];
-const CALICO_TUNNELS = [
-  'IPv4IPIPTunnelAddr',
-  'IPv4VXLANTunnelAddr',
-  'IPv6VXLANTunnelAddr',
-  'IPv4WireguardInterfaceAddr',
-  'IPv6WireguardInterfaceAddr',
-];
+const CALICO_BACKENDS = {
+  IPv4IPIPTunnelAddr: 'ipip',
+  IPv4VXLANTunnelAddr: 'vxlan',
+  IPv6VXLANTunnelAddr: 'vxlan',
+  IPv4WireguardInterfaceAddr: 'wireguard',
+  IPv6WireguardInterfaceAddr: 'wireguard',
+};
+const CALICO_TUNNELS = Object.keys(CALICO_BACKENDS);
 
 export const interfaceAddress = textAs('an address with a prefix length', (value) => {
   const [address, subnet] = [canonicalIp(value.split('/')[0] ?? ''), parseRange(value)];
@@ -64,6 +73,11 @@ export function calicoAnnotations(node: ApiObject): CalicoAnnotations | null {
       isPresent,
     ),
     tunnelIps: CALICO_TUNNELS.map((name) => node.annotation(keyOf(name), ip)).filter(isPresent),
+    tunnels: unique(
+      Object.entries(CALICO_BACKENDS).flatMap(([name, backend]) =>
+        node.annotation(keyOf(name), text) ? backend : [],
+      ),
+    ),
     vtepMac: node.annotation(keyOf('VXLANTunnelMACAddr'), mac),
   };
 }
@@ -100,3 +114,25 @@ export function rancherAnnotations(node: ApiObject): RancherAnnotations | null {
 export const kubeRouterCidrs = (node: ApiObject): string[] | undefined =>
   node.annotation('kube-router.io/pod-cidrs', cidrList) ??
   node.annotation('kube-router.io/pod-cidr', cidrList);
+
+/** A plain list, or JSON with one range or several for each network. */
+const annotatedRanges = text
+  .transform((value): unknown => {
+    const ofDefault = /"default": *(\[[^\]]*|"[^"]*)/.exec(value)?.[1];
+    return (ofDefault ?? (value.startsWith('{') ? '' : value)).split(/[\s,"[]+/).filter(Boolean);
+  })
+  .pipe(z.array(cidr));
+
+export function ownRanges(node: ApiObject): NodeFact['ownRanges'] {
+  for (const { id, rangeAnnotations = [] } of CNIS) {
+    const cidrs = rangeAnnotations.flatMap((key) => node.annotation(key, annotatedRanges) ?? []);
+    if (cidrs.length > 0) return { cni: id, cidrs: unique(cidrs) };
+  }
+  return undefined;
+}
+
+export function annotatedBy(node: ApiObject): string[] | undefined {
+  const keys = node.keys('annotations');
+  const ids = INSTALLERS.flatMap(({ id, marks }) => (keys.includes(marks.annotation ?? '') ? id : []));
+  return ids.length > 0 ? ids : undefined;
+}

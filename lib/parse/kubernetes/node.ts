@@ -2,9 +2,11 @@ import type { V1Node } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { ApiObject, KindReader } from './api-object';
 import {
+  annotatedBy,
   calicoAnnotations,
   flannelAnnotations,
   kubeRouterCidrs,
+  ownRanges,
   rancherAnnotations,
 } from './node-annotations';
 import { taints } from './scheduling';
@@ -117,6 +119,8 @@ export const nodeReader: KindReader<V1Node> = {
       calico: calicoAnnotations(object),
       rancher: rancherAnnotations(object),
       kubeRouterCidrs: kubeRouterCidrs(object),
+      ownRanges: ownRanges(object),
+      annotatedBy: annotatedBy(object),
       malformed: object.malformedAnnotations,
     };
     return { node: [node] };

@@ -1,7 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { KindReader } from './api-object';
-import { mayRunProgram, readProgram } from './program';
+import { mayRunProgram, proxyRanges, readProgram } from './program';
 import { ip, listOf, maybe, text, time, toggle, wholeNumber } from './values';
 import type { PodFact } from '@/lib/evidence/facts';
 import { isPresent, sum, unique } from '@/lib/util/collections';
@@ -83,6 +83,7 @@ export const podReader: KindReader<V1Pod> = {
     const isMirror =
       isPresent(owner('Node')) || object.keys('annotations').includes('kubernetes.io/config.mirror');
     const program = readProgram(object, pod, isMirror);
-    return { pod: [pod], program: program ? [program] : [] };
+    const ranges = program?.program === 'kube-proxy' && proxyRanges(program.flags?.['cluster-cidr']);
+    return { pod: [pod], program: program ? [program] : [], ...ranges };
   },
 };

@@ -1,8 +1,9 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { ApiObject } from './api-object';
+import type { ApiObject, Found } from './api-object';
 import { commandsOf, container, literalEnv, versionOf, type Container } from './container';
 import { listOf } from './values';
 import type { Flags, PodFact, Program, ProgramFact } from '@/lib/evidence/facts';
+import { canonicalCidr } from '@/lib/net/range';
 import {
   allowedFlags,
   API_SERVER_FLAGS,
@@ -21,6 +22,7 @@ const COMMAND_LINES: Partial<Record<Program, { binary: RegExp; flags: FlagList }
   'kube-controller-manager': { binary: /^(kube-)?controller-manager$/, flags: CONTROLLER_MANAGER_FLAGS },
   'kube-scheduler': { binary: /^(kube-)?scheduler$/, flags: { values: [], booleans: [] } },
   'cloud-controller-manager': { binary: CLOUD_CONTROLLER, flags: CONTROLLER_MANAGER_FLAGS },
+  'kube-proxy': { binary: /^(kube-)?proxy$/, flags: { values: ['cluster-cidr'], booleans: [] } },
   etcd: { binary: /^etcd$/, flags: ETCD_FLAGS },
 };
 
@@ -101,4 +103,11 @@ export function readProgram(
     ready: pod.ready,
     pod: { namespace: pod.namespace ?? 'kube-system', name: pod.name },
   };
+}
+
+/** What kube-proxy takes for the pods' ranges. */
+export function proxyRanges(given = ''): Found {
+  const cidrs = given.split(',').flatMap((word) => canonicalCidr(word) ?? []);
+  const definedBy = "kube-proxy's clusterCIDR";
+  return cidrs.length > 0 ? { statedRange: cidrs.map((cidr) => ({ type: 'cluster', cidr, definedBy })) } : {};
 }

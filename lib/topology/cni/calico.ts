@@ -4,8 +4,10 @@ import { calico } from '@/lib/knowledge/cnis/calico';
 import { backendOf } from '@/lib/knowledge/cnis/devices';
 import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { contains, familyOf } from '@/lib/net/range';
-import { cidrsOf } from '@/lib/topology/range-settings';
-import { podCidrIpam, statedPools } from './pod-cidr';
+import { cidrsOf, rangeSettings } from '@/lib/topology/range-settings';
+import { unique } from '@/lib/util/collections';
+import { ownPools, podAddresses } from './own-pools';
+import { podCidrIpam } from './pod-cidr';
 import {
   dataPathOf,
   statedBy,
@@ -17,11 +19,40 @@ import {
   type NetworkInput,
 } from './pod-network';
 
-function pathInUse(facts: FactIndex): DataPath | null {
+type Agent = Known<'daemonSet'>;
+
+/** Without a pool: the tunnel that nodes have an address for, or else the one that the first pool was to have. */
+function likelyTunnel(facts: FactIndex, agents: Agent[]): string | undefined {
+  const annotated = facts.all('node').flatMap(({ calico: own }) => own ?? []);
+  const tunnels = unique(annotated.flatMap((own) => own.tunnels ?? []));
+  if (tunnels.includes('wireguard')) return 'wireguard';
+  if (annotated.length > 0 || facts.one('link')) return tunnels.length === 1 ? tunnels[0] : undefined;
+  const isOn = (variable: string) => agents.some(({ env }) => /^(always|cross)/i.test(env?.[variable] ?? ''));
+  if (isOn('CALICO_IPV4POOL_VXLAN')) return 'vxlan';
+  return isOn('CALICO_IPV4POOL_IPIP') ? 'ipip' : facts.one('calicoSettings')?.encapsulation;
+}
+
+function likelyPools(input: NetworkInput, agents: Agent[]) {
+  const initial = agents.flatMap(({ env = {}, origin }) =>
+    ['CALICO_IPV4POOL_CIDR', 'CALICO_IPV6POOL_CIDR'].flatMap((name) =>
+      rangeSettings([env[name] ?? ''], `calico-node ${name}`, origin),
+    ),
+  );
+  const tunnelIps = input.machines.nodes.flatMap(({ node }) => node.calico?.tunnelIps ?? []);
+  return ownPools(input, calico.id, { initial, inUse: [...tunnelIps, ...podAddresses(input)] });
+}
+
+function pathInUse(facts: FactIndex, agents: Agent[]): DataPath | null {
   const settings = facts.one('calicoSettings');
   const enabled = facts.all('calicoPool').filter((pool) => pool.forWorkloads && !pool.disabled);
   const pool = enabled.find(({ cidr }) => familyOf(cidr) === 4) ?? enabled[0];
-  if (!pool || pool.assumed?.includes('ipipMode')) return null;
+  if (!pool || pool.assumed?.includes('ipipMode')) {
+    const likely = backendOf(calico, likelyTunnel(facts, agents));
+    const port = likely?.vni && settings?.vxlanPort;
+    return likely
+      ? dataPathOf(likely, { port, vni: settings?.vxlanVni, mtu: settings?.mtu, assumed: true })
+      : null;
+  }
   const wrapped = pool.vxlanMode !== 'Never' ? 'vxlan' : pool.ipipMode !== 'Never' ? 'ipip' : 'direct';
   const backend = backendOf(calico, settings?.wireguard ? 'wireguard' : wrapped);
   if (!backend) return null;
@@ -32,7 +63,7 @@ function pathInUse(facts: FactIndex): DataPath | null {
   );
 }
 
-function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
+function ipamOf(input: NetworkInput, agents: Agent[]): Addressing {
   const { facts, machines } = input;
   const ipam = facts.one('calicoSettings')?.ipam;
   if (ipam === 'cloud') return { ipam, pools: [], blocks: [] };
@@ -61,7 +92,7 @@ function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
     }));
   return {
     ipam: 'calico',
-    pools: facts.one('calicoPool') ? pools : statedPools(input),
+    pools: facts.one('calicoPool') ? pools : likelyPools(input, agents),
     blocks: blocks.filter(
       ({ cidr }) => !allPools.some((pool) => !pool.forWorkloads && contains(pool.cidr, cidr)),
     ),
@@ -71,7 +102,7 @@ function ipamOf(input: NetworkInput, agents: Known<'daemonSet'>[]): Addressing {
 }
 
 const read: CniReader['read'] = (input, { agents }) => {
-  const dataPath = pathInUse(input.facts);
+  const dataPath = pathInUse(input.facts, agents);
   const attachments: CniFacts['attachments'] = new Map();
   for (const { name, node } of input.machines.nodes) {
     attachments.set(name, {

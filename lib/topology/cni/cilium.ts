@@ -3,9 +3,10 @@ import type { Known } from '@/lib/evidence/known';
 import { cilium } from '@/lib/knowledge/cnis/cilium';
 import { backendOf } from '@/lib/knowledge/cnis/devices';
 import { familyOf } from '@/lib/net/range';
-import { rangeSettings } from '@/lib/topology/range-settings';
+import { cidrsOf, rangeSettings } from '@/lib/topology/range-settings';
 import { memoise } from '@/lib/util/memoise';
-import { podCidrIpam, statedPools } from './pod-cidr';
+import { annotatedBlocks, ownPools, podAddresses } from './own-pools';
+import { podCidrIpam } from './pod-cidr';
 import {
   dataPathOf,
   isCurrent,
@@ -55,12 +56,19 @@ function ipamOf(input: NetworkInput): Addressing {
       return { ipam: 'own', pools: [], blocks: [] };
     default: {
       const { facts, machines } = input;
-      const blocks = facts.all('ciliumNode').flatMap(({ name, podCidrs, origin }): Block[] => {
+      const listed = facts.all('ciliumNode').flatMap(({ name, podCidrs, origin }): Block[] => {
         // Only a whole list of Nodes shows that a CiliumNode has outlived its machine.
         const machine = facts.wholeListing('node') ? machines.named(name) : machines.place({ name, origin });
         return podCidrs.map((cidr) => ({ cidr, machine, holder: name, kind: 'CiliumNode', origin }));
       });
-      return { ipam: 'cilium', pools: config ? clusterPools(config) : statedPools(input), blocks };
+      // Agents annotate only when told to, so a node without a range proves nothing.
+      const allAnnotated = !facts.one('ciliumNode') && machines.nodes.every(({ node }) => node.ownRanges);
+      const blocks = allAnnotated ? annotatedBlocks(input, cilium.id) : listed;
+      const pools =
+        config?.poolRanges.length || config?.ipam === 'multi-pool'
+          ? clusterPools(config)
+          : ownPools(input, cilium.id, { inUse: [...cidrsOf(blocks), ...podAddresses(input)] });
+      return { ipam: 'cilium', pools, blocks };
     }
   }
 }
@@ -101,4 +109,4 @@ export const ciliumReader: CniReader = {
 
 /** Its own address management is its default, so with no sign of that it may be waiting for podCIDRs. */
 export const mayWaitForPodCidrs = (facts: FactIndex, { cni, pools }: PodNetwork): boolean =>
-  cni === cilium.id && !facts.one('ciliumConfig') && pools.length === 0;
+  cni === cilium.id && !facts.one('ciliumConfig') && pools.every(({ intended }) => intended);

@@ -30,8 +30,13 @@ function fromDaemonSets(facts: FactIndex): string | undefined {
 
 function fromConditions({ machines }: NetworkInput): string | undefined {
   return machines.nodes
-    .map((machine) => conditionOf(machine, 'NetworkUnavailable')?.reason ?? '')
-    .map((reason) => CNIS.find(({ conditionReasons }) => conditionReasons?.includes(reason))?.id)
+    .flatMap((machine) => conditionOf(machine, 'NetworkUnavailable') ?? [])
+    .map(
+      ({ reason = '', message }) =>
+        CNIS.find(({ conditionMessage }) => conditionMessage && message?.startsWith(conditionMessage)) ??
+        CNIS.find(({ conditionReasons }) => conditionReasons?.includes(reason)),
+    )
+    .map((cni) => cni?.id)
     .find(Boolean);
 }
 
@@ -45,8 +50,10 @@ export function detectCni(input: NetworkInput): string {
     builtIntoK3s(input.facts) ??
     ask('byNodeMarks', input) ??
     fromConditions(input) ??
+    input.machines.nodes.find(({ node }) => node.ownRanges)?.node.ownRanges?.cni ??
     cniAtWork(input.facts) ??
     ask('byConfiguration', input) ??
+    input.facts.one('setup')?.cni ??
     cniConfigured(input.facts) ??
     'unknown'
   );

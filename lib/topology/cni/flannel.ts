@@ -26,7 +26,7 @@ function k3sBackend(facts: FactIndex): string | undefined {
 
 /** What the nodes run counts before the config, which flanneld reads only when it starts. */
 function pathInUse(
-  facts: FactIndex,
+  { facts, install }: NetworkInput,
   config: Config | undefined,
   attachments: CniFacts['attachments'],
 ): DataPath | null {
@@ -40,7 +40,13 @@ function pathInUse(
   // Nodes do not publish a VXLAN port, but a config that sets none means the kernel's.
   const configured = inForce && (inForce.port ?? backendOf(profile, backend)?.udpPort);
   const port = commonest(ends.map((end) => end.port)) ?? configured;
-  return dataPathOf(known, { port, vni, mtu: inForce?.mtu ? inForce.mtu - known.overhead : undefined });
+  const assumed = !!known.udpPort && !port && !install.profile.cni?.builtIn;
+  return dataPathOf(known, {
+    port,
+    vni,
+    assumed,
+    mtu: inForce?.mtu ? inForce.mtu - known.overhead : undefined,
+  });
 }
 
 const networksOf = (config: Config | undefined) =>
@@ -162,7 +168,7 @@ export const flannelReader: CniReader = {
     return {
       ...network,
       flannelConfig: config,
-      dataPath: pathInUse(input.facts, config, network.attachments),
+      dataPath: pathInUse(input, config, network.attachments),
     };
   },
   byConfiguration: ({ facts, install }) =>

@@ -2,8 +2,7 @@ import type { Origin } from '@/lib/evidence/evidence';
 import { originOf } from '@/lib/evidence/known';
 import { familyOf } from '@/lib/net/range';
 import type { Machine } from '@/lib/topology/machines';
-import { statedRanges } from '@/lib/topology/range-settings';
-import type { Addressing, Block, NetworkInput, Pool } from './pod-network';
+import type { Addressing, Block, NetworkInput } from './pod-network';
 
 export const nodeBlocks = (machine: Machine, cidrs: string[], origin: Origin): Block[] =>
   cidrs.map((cidr) => ({ cidr, machine, holder: machine.name, kind: 'podCIDR', origin }));
@@ -12,10 +11,6 @@ export const podCidrBlocks = ({ machines }: Pick<NetworkInput, 'machines'>): Blo
   machines.nodes.flatMap((machine) =>
     nodeBlocks(machine, machine.node.podCidrs ?? [], originOf(machine.node, 'podCidrs')),
   );
-
-/** A CNI's own ranges, where only a line of their objects was seen. */
-export const statedPools = ({ facts }: NetworkInput): Pool[] =>
-  statedRanges(facts, 'pool').map((range) => ({ ...range, blockSize: null }));
 
 /** Addresses as the controller manager hands them out, for the CNIs that follow `spec.podCIDR`. */
 export function podCidrIpam(input: NetworkInput): Addressing {

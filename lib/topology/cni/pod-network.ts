@@ -18,6 +18,8 @@ export interface DataPath {
   overhead: number | null;
   /** Of pods, where a setting fixes it. */
   mtu: number | null;
+  /** Its settings were not seen, so the port is the backend's default. */
+  assumed?: true;
 }
 
 /** One machine's end of its links. */
@@ -37,7 +39,7 @@ export interface Block {
   machine?: Machine;
   /** The holder's name, or its address. */
   holder: string;
-  kind: 'podCIDR' | 'lease' | 'IPAM block' | 'CiliumNode' | 'host';
+  kind: 'podCIDR' | 'lease' | 'IPAM block' | 'CiliumNode' | 'annotation' | 'host';
   origin: Origin;
 }
 
@@ -111,7 +113,7 @@ export interface CniReader {
 /** A backend with its defaults, but for what the cluster sets. */
 export function dataPathOf(
   { name, udpPort, transport, overhead, vni }: Backend,
-  set: { port?: number; vni?: number; mtu?: number } = {},
+  set: { port?: number; vni?: number; mtu?: number; assumed?: boolean } = {},
 ): DataPath {
   return {
     backend: name,
@@ -123,6 +125,7 @@ export function dataPathOf(
     vni: vni ? (set.vni ?? vni) : null,
     overhead,
     mtu: set.mtu ?? null,
+    ...(set.assumed && { assumed: true }),
   };
 }
 

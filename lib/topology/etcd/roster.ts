@@ -113,6 +113,13 @@ function seatsBehindUrls(facts: FactIndex, machines: Machines): Seat[] {
   return [...seats.values()];
 }
 
+/** Kubespray makes a member of each host in its inventory's etcd group. */
+const plannedSeats = (facts: FactIndex, machines: Machines): Seat[] =>
+  facts.all('expectedHost').flatMap(({ name, roles, kubespray, origin }) => {
+    const machine = kubespray && roles.includes('etcd') ? machines.find(name) : undefined;
+    return machine ? { id: null, name, peerUrls: [], clientUrls: [], machine, origin } : [];
+  });
+
 /** The members as far as the Kubernetes API reveals them. */
 export function rosterFromApi(facts: FactIndex, machines: Machines): Roster {
   const labelled = machines.nodes.some(({ node }) => node.roles?.includes('etcd'));
@@ -120,5 +127,6 @@ export function rosterFromApi(facts: FactIndex, machines: Machines): Roster {
   const running = runningSeats(facts, machines);
   if (running.length > 0) return { seats: running, complete: listing !== undefined };
   // A client's list may leave members out, or name a balancer.
-  return { seats: seatsBehindUrls(facts, machines), complete: false };
+  const dialled = seatsBehindUrls(facts, machines);
+  return { seats: dialled.length > 0 ? dialled : plannedSeats(facts, machines), complete: false };
 }

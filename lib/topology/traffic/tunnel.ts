@@ -18,7 +18,7 @@ import { memoise } from '@/lib/util/memoise';
 
 /** What carries pods' packets between nodes. */
 export interface Tunnel extends Traffic {
-  /** Only the CNI's name is known, and this is its default. */
+  /** The CNI's settings are not known, and this is its default. */
   assumed: boolean;
 }
 
@@ -107,7 +107,8 @@ export const tunnelOf = memoise((topology: Topology): Tunnel | null | undefined 
   const seen = fromCaptures(facts) ?? fromDevices(topology);
   const set = fromSettings(topology);
   const known = seen && (!set || set.protocol === seen.protocol) ? seen : (set ?? fromLog(facts));
-  if (known) return { ...known, assumed: false };
+  const isGuessed = known === set && !!network.dataPath?.assumed && !fromLog(facts);
+  if (known) return { ...known, assumed: isGuessed };
   if (directRoutes(topology).length > 0) return null;
   const profile = cniProfile(network.cni === 'unknown' ? install.profile.cni?.name : network.cni);
   const usual = trafficOf(backendOf(profile, profile.usualBackend));
