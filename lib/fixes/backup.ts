@@ -14,6 +14,9 @@ const PRIVATE = 'It holds every Secret, so keep it private.';
 /** Works while etcd is full, and while the API is down. */
 export function saveSnapshot(topology: Topology, aim: Aim): FixStep[] {
   const on = etcdHost(topology, aim);
+  const { operated, backUp } = topology.install.profile.datastore;
+  if (operated && backUp)
+    return [{ text: `Save a snapshot of etcd. ${PRIVATE}`, ...backUp(on), backup: true }];
   const { dataDir, inPod } = serviceOn(topology, on ?? '');
   const saveTo = (file: string) =>
     etcdctl(topology, 'Save a snapshot of etcd.', ['snapshot', 'save', file], aim);

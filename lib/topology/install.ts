@@ -68,7 +68,9 @@ function installerOf(facts: FactIndex, version: string) {
     (...records: InstallRecord[]) =>
     ({ marks }: Installer) =>
       records.some((record) => marks.records?.includes(record) && RECORDS[record](facts));
-  const isDesktop = hasLabel(nodes, 'minikube.k8s.io/') || nodes.some(({ os }) => os === 'Docker Desktop');
+  const isDesktop =
+    hasLabel(nodes, 'minikube.k8s.io/') ||
+    nodes.some(({ name, os }) => name === 'minikube' || os === 'Docker Desktop');
   const stated = facts.one('setup')?.installer;
   const signs: ((installer: Installer) => unknown)[] = [
     ({ id }) => nodes.some((node) => node.rancher?.distribution === id),

@@ -43,7 +43,7 @@ function compact(topology: Topology, aim: Aim): FixStep {
   const text = 'Drop old revisions. If it says that they have been compacted already, go on.';
   const step = etcdctl(topology, text, ['compact', '--physical', ...(revision ? [revision] : [])], aim);
   const newest = ` "$(${status.command} | sed -n 's/^"Revision" : //p')"`;
-  return { ...step, command: `${step.command}${revision ? '' : newest}`, harm: 'data-loss' };
+  return { ...step, command: step.command && `${step.command}${revision ? '' : newest}`, harm: 'data-loss' };
 }
 
 function raiseQuota(topology: Topology, host: string): FixStep {

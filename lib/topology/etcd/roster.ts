@@ -128,5 +128,7 @@ export function rosterFromApi(facts: FactIndex, machines: Machines): Roster {
   if (running.length > 0) return { seats: running, complete: listing !== undefined };
   // A client's list may leave members out, or name a balancer.
   const dialled = seatsBehindUrls(facts, machines);
-  return { seats: dialled.length > 0 ? dialled : plannedSeats(facts, machines), complete: false };
+  // Logs and endpoints may call the same members by other names.
+  const isSeen = dialled.length > 0 || facts.one('event') || facts.one('etcdEndpoint');
+  return { seats: isSeen ? dialled : plannedSeats(facts, machines), complete: false };
 }

@@ -36,7 +36,7 @@ it.each([
   const alarm = 'root@oak:~# etcdctl alarm list\nmemberID:13803658152347727308 alarm:NOSPACE';
   const advice = adviceOf(diagnosePaste(dump(node(marks)), alarm), 'etcd-nospace');
   expect(advice).toContain(step);
-  expect(advice).not.toContain('systemctl');
+  expect(advice).not.toMatch(/systemctl|undefined/);
   expect(installersIn(advice).filter((id) => id !== installer)).toEqual([]);
 });
 

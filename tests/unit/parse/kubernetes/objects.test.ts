@@ -79,6 +79,7 @@ describe('a Node', () => {
     expect(factsOf('node', annotated(annotations))[0].calico).toEqual({
       addresses: [{ ip: '10.0.3.7', subnet: '10.0.0.0/22' }],
       tunnelIps: ['192.168.9.1'],
+      tunnels: ['vxlan'],
     });
   });
 
