@@ -1,5 +1,5 @@
 import { Refusal } from './route';
-import { UPLOAD_LIMIT } from '@/lib/parse/upload-rules';
+import { PAST_UPLOAD_LIMIT, UPLOAD_LIMIT } from '@/lib/parse/upload-rules';
 import { formatBytes } from '@/lib/util/words';
 
 /** Refuses a body over the limit before reading it, or as soon as it passes the limit if it states no length. */
@@ -7,7 +7,7 @@ export async function readBody(request: Request, limit: number): Promise<Blob> {
   const tooLarge = new Refusal(
     413,
     'too-large',
-    `The request is larger than the limit of ${formatBytes(limit)}.${limit === UPLOAD_LIMIT ? ' Compress it, or use "plumbline diagnose".' : ''}`,
+    `The request is larger than the limit of ${formatBytes(limit)}.${limit === UPLOAD_LIMIT ? ` ${PAST_UPLOAD_LIMIT}` : ''}`,
   );
   if (Number(request.headers.get('content-length')) > limit) throw tooLarge;
   let size = 0;

@@ -30,6 +30,11 @@ export const OPERATIONS: Record<string, Operation> = {
   'GET /clusters/{name}/evidence': { summary: 'List added evidence' },
   'POST /clusters/{name}/evidence': { summary: 'Add evidence', status: 201, body: 'upload' },
   'DELETE /clusters/{name}/evidence/{id}': { summary: 'Remove added evidence' },
+  'POST /clusters/{name}/host-names': {
+    summary: 'Name the host of added evidence',
+    status: 204,
+    body: takes.NewHostName,
+  },
   'PUT /clusters/{name}/inventory': { summary: 'Set the expected hosts', status: 201, body: 'upload' },
   'DELETE /clusters/{name}/monitoring': { summary: 'Stop reading a cluster until it is opened again' },
   'POST /clusters/{name}/dismissals': {
@@ -79,6 +84,11 @@ export const OPERATIONS: Record<string, Operation> = {
   'PATCH /snapshots/{id}': { summary: 'Label or pin a snapshot', body: takes.SnapshotNotes },
   'DELETE /snapshots/{id}': { summary: 'Delete a snapshot' },
   'POST /snapshots/{id}/evidence': { summary: 'Diagnose it with more evidence', status: 201, body: 'upload' },
+  'POST /snapshots/{id}/host-names': {
+    summary: 'Diagnose it with a host named',
+    status: 201,
+    body: takes.NewHostName,
+  },
   'POST /snapshots/{id}/rechecks': { summary: "Run today's checks on it", status: 201 },
   'GET /snapshots/{id}/export': { summary: 'Export a snapshot', query: takes.ExportQuery, type: '*/*' },
   'POST /snapshots/{id}/shares': { summary: 'Make a share link', status: 201, body: takes.NewShare },

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { INTERVAL } from '@/lib/agent/settings';
 import { NewJoin } from '@/lib/join/newcomer';
+import { isLoopbackHost } from '@/lib/net/scope';
 import { HOST_NAME, HOST_NAME_RULE } from '@/lib/parse/upload-rules';
 import { JOIN_STEPS, REPLACEMENT_STEPS } from '@/lib/join/types';
 import { tokenTtl } from '@/lib/join/newcomer';
@@ -57,6 +58,15 @@ const End = z
   )
   .transform((time) => new Date(time).toISOString())
   .refine((time) => Date.parse(time) > Date.now(), 'That time has passed');
+
+export const NewHostName = z.strictObject({
+  machine: z.string().max(1000),
+  name: z
+    .string()
+    .trim()
+    .regex(HOST_NAME, HOST_NAME_RULE)
+    .refine((name) => !isLoopbackHost(name), 'Every host goes by that name, so it tells none apart'),
+});
 
 export const NewDismissal = z.strictObject({ finding: z.string().max(1000) });
 

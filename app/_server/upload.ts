@@ -1,6 +1,13 @@
 import { readBody, readForm } from './body';
-import { Refusal } from './route';
-import { HOST_NAME, HOST_NAME_RULE, PASTE_NAME, UPLOAD_LIMIT } from '@/lib/parse/upload-rules';
+import { accepted, Refusal } from './route';
+import {
+  HOST_NAME,
+  HOST_NAME_RULE,
+  HOST_REPORT_LIMIT,
+  PASTE_NAME,
+  UPLOAD_LIMIT,
+} from '@/lib/parse/upload-rules';
+import { expandedWithin } from '@/lib/server/token-limits';
 import type { Upload, UploadedFile } from '@/lib/server/upload';
 
 async function toFile(name: string, content: Blob | string): Promise<UploadedFile> {
@@ -28,3 +35,7 @@ export async function readUpload(request: Request, limit = UPLOAD_LIMIT): Promis
     files: await Promise.all(files),
   };
 }
+
+/** What a host sends with a token. */
+export const readHostReport = async (request: Request): Promise<Upload> =>
+  accepted(expandedWithin(await readUpload(request, HOST_REPORT_LIMIT), HOST_REPORT_LIMIT), 'report');

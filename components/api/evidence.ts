@@ -1,7 +1,7 @@
 import { queryOptions } from '@tanstack/react-query';
 import { pagePath } from './queries';
 import { request, requestJson } from './request';
-import type { Preview, Receipt, UploadToken } from '@/lib/server/api-types';
+import type { HostNaming, Preview, Receipt, UploadToken } from '@/lib/server/api-types';
 
 export interface NamedFile {
   /** With its path, if it came in a folder. */
@@ -35,6 +35,14 @@ export const addToCluster = (cluster: string, draft: Draft) => send<Receipt>(evi
 
 export const setInventory = (cluster: string, draft: Draft) =>
   send<Receipt>(inCluster(cluster, 'inventory'), draft, { method: 'PUT' });
+
+const posting = (naming: HostNaming) => ({ method: 'POST', body: JSON.stringify(naming) });
+
+export const nameHost = (snapshot: string, naming: HostNaming) =>
+  requestJson<{ id: string }>(`${pagePath('snapshots', snapshot)}/host-names`, posting(naming));
+
+export const nameHostIn = (cluster: string, naming: HostNaming) =>
+  request(inCluster(cluster, 'host-names'), posting(naming));
 
 export const removeEvidence = (cluster: string, id: string) =>
   request(`${evidencePath(cluster)}/${id}`, { method: 'DELETE' });

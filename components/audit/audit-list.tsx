@@ -14,6 +14,7 @@ const DEEDS: Record<AuditAction, string> = {
   'evidence-replaced': 'replaced evidence',
   'agents-started': 'was first used by an agent',
   'evidence-removed': 'removed evidence',
+  'host-named': 'named a host',
   'upload-token-created': 'made an upload token',
   'upload-token-revoked': 'revoked an upload token',
   'join-command-issued': 'was given a join command',

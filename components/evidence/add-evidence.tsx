@@ -7,6 +7,7 @@ import { CollectOptions } from './collect-options';
 import { TABS, useDestination, useEvidenceTab, type Tab } from './destination';
 import { EvidenceForm } from './evidence-form';
 import { ExpectedHosts } from './expected-hosts';
+import { usePasted, type Pasted } from './use-draft';
 import { Button } from '@/components/ui/button';
 import { ForOperators, OperatorsForm } from '@/components/ui/role';
 import { WorkDialog } from '@/components/ui/work-dialog';
@@ -32,7 +33,14 @@ function Panel({ tab, children }: { tab: Tab; children: React.ReactNode }) {
   );
 }
 
-function Contents({ tab, onTab }: { tab: Tab; onTab: (tab: Tab | null) => void }) {
+interface Props {
+  tab: Tab;
+  onTab: (tab: Tab | null) => void;
+  evidence: Pasted;
+  inventory: Pasted;
+}
+
+function Contents({ tab, onTab, evidence, inventory }: Props) {
   const { cluster } = useDestination();
   const tabs = TABS.filter((name) => cluster || name === 'paste' || name === 'collect');
   return (
@@ -53,7 +61,7 @@ function Contents({ tab, onTab }: { tab: Tab; onTab: (tab: Tab | null) => void }
         ))}
       </Tabs.List>
       <Panel tab="paste">
-        <EvidenceForm onAdded={() => onTab(null)} />
+        <EvidenceForm kept={evidence} onAdded={() => onTab(null)} />
       </Panel>
       <Panel tab="collect">
         <CollectOptions />
@@ -61,7 +69,7 @@ function Contents({ tab, onTab }: { tab: Tab; onTab: (tab: Tab | null) => void }
       {cluster && (
         <>
           <Panel tab="expected">
-            <ExpectedHosts cluster={cluster.name} />
+            <ExpectedHosts cluster={cluster.name} pasted={inventory} />
           </Panel>
           <Panel tab="added">
             <AddedList cluster={cluster.name} />
@@ -74,6 +82,8 @@ function Contents({ tab, onTab }: { tab: Tab; onTab: (tab: Tab | null) => void }
 
 export function AddEvidence() {
   const [tab, setTab] = useEvidenceTab();
+  // Kept out here, so that closing the dialog loses no draft.
+  const drafts = { evidence: usePasted(), inventory: usePasted() };
   return (
     <Dialog.Root open={tab !== null} onOpenChange={(open) => void setTab(open ? 'paste' : null)}>
       <ForOperators>
@@ -85,7 +95,7 @@ export function AddEvidence() {
       </ForOperators>
       <WorkDialog width="max-w-3xl">
         <Dialog.Title className="px-5 pt-4 pb-1 text-base font-semibold">Add evidence</Dialog.Title>
-        <Contents tab={tab ?? 'paste'} onTab={(chosen) => void setTab(chosen)} />
+        <Contents tab={tab ?? 'paste'} onTab={(chosen) => void setTab(chosen)} {...drafts} />
       </WorkDialog>
     </Dialog.Root>
   );

@@ -5,6 +5,7 @@ import { useAdded, useEvidenceTab, type Tab } from './destination';
 import { useReport } from '@/components/report/report-context';
 import { Age } from '@/components/ui/age';
 import { StateLabel, type Tone } from '@/components/ui/tone';
+import { distinctNodes } from '@/lib/report/report';
 import type { AddedSummary } from '@/lib/server/api-types';
 import { count, formatNumber } from '@/lib/util/words';
 
@@ -44,7 +45,7 @@ export function AddedChips({ cluster }: { cluster: string }) {
   const pastes = inUse.filter(({ kind }) => kind === 'paste').length;
   const agents = inUse.filter(({ kind }) => kind === 'agent-report').length;
   const stale = added.length - inUse.length;
-  const machines = Math.max(nodes.length, reports);
+  const machines = Math.max(distinctNodes(nodes).length, reports);
   const registered = nodes.filter((node) => node.registered).length;
   return (
     <>

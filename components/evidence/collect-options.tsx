@@ -81,7 +81,9 @@ export function CollectOptions() {
       )}
       <Section title="By hand">
         <p>Put the script on the host, run it, and paste or drop what it writes.</p>
-        <Script path="/collector" />
+        <Script
+          path={cluster ? `/collector?${new URLSearchParams({ cluster: cluster.name })}` : '/collector'}
+        />
       </Section>
     </>
   );

@@ -3,13 +3,14 @@
 import clsx from 'clsx';
 import { FileUp, FolderUp, X } from 'lucide-react';
 import { useState, type DragEvent } from 'react';
-import { chosenFiles, droppedFiles } from './dropped-files';
+import { beside, chosenFiles, droppedFiles, topOf } from './dropped-files';
 import type { Pasted } from './use-draft';
 import type { NamedFile } from '@/components/api/evidence';
 import { buttonStyle } from '@/components/ui/button';
 import { CappedList } from '@/components/ui/capped-list';
 import { Notice } from '@/components/ui/notice';
-import { formatBytes } from '@/lib/util/words';
+import { groupBy, sum } from '@/lib/util/collections';
+import { count, formatBytes, list } from '@/lib/util/words';
 
 function Chooser({ folder = false, onFiles }: { folder?: boolean; onFiles: (files: NamedFile[]) => void }) {
   return (
@@ -35,15 +36,22 @@ function Chooser({ folder = false, onFiles }: { folder?: boolean; onFiles: (file
 
 function FileChips({ files, setFiles }: Pasted) {
   return (
-    <CappedList items={files} most={8} className="flex flex-wrap gap-1.5 px-2.5 pb-2.5 text-xs empty:hidden">
-      {(file) => (
-        <span key={file.name} className="flex items-center gap-1.5 rounded-full bg-inset py-1 pr-1.5 pl-2.5">
-          <span className="max-w-72 truncate">{file.name}</span>
-          <span className="text-muted">{formatBytes(file.content.size)}</span>
+    <CappedList
+      items={[...groupBy(files, topOf)]}
+      most={8}
+      className="flex flex-wrap gap-1.5 px-2.5 pb-2.5 text-xs empty:hidden"
+    >
+      {([top, held]) => (
+        <span key={top} className="flex items-center gap-1.5 rounded-full bg-inset py-1 pr-1.5 pl-2.5">
+          <span className="max-w-72 truncate">{top}</span>
+          <span className="text-muted">
+            {held[0].name !== top && `${count(held.length, 'file')}, `}
+            {formatBytes(sum(held.map(({ content }) => content.size)))}
+          </span>
           <button
             type="button"
-            aria-label={`Leave out ${file.name}`}
-            onClick={() => setFiles(files.filter((other) => other !== file))}
+            aria-label={`Leave out ${top}`}
+            onClick={() => setFiles(files.filter((file) => topOf(file) !== top))}
           >
             <X className="size-3.5 text-muted hover:text-ink" />
           </button>
@@ -66,12 +74,11 @@ export function DraftInput({
   autoFocus?: boolean;
 }) {
   const [dragging, setDragging] = useState(false);
-  const [failure, setFailure] = useState<string>();
+  const [unreadable, setUnreadable] = useState<string[]>([]);
 
-  function add(more: NamedFile[]) {
-    const names = new Set(more.map(({ name }) => name));
-    state.setFiles((files) => [...files.filter(({ name }) => !names.has(name)), ...more]);
-    setFailure(undefined);
+  function add(more: NamedFile[], leftOut: string[] = []) {
+    state.setFiles((files) => beside(files, more));
+    setUnreadable(leftOut);
   }
 
   function onDrag(event: DragEvent) {
@@ -80,7 +87,7 @@ export function DraftInput({
     event.preventDefault();
     setDragging(event.type === 'dragover');
     if (event.type !== 'drop') return;
-    droppedFiles(event.dataTransfer).then(add, (error: Error) => setFailure(error.message));
+    void droppedFiles(event.dataTransfer).then((dropped) => add(dropped.files, dropped.unreadable));
   }
 
   return (
@@ -112,7 +119,9 @@ export function DraftInput({
         </div>
         <FileChips {...state} />
       </div>
-      {failure && <Notice tone="error">What was dropped cannot be read. {failure}</Notice>}
+      {unreadable.length > 0 && (
+        <Notice tone="warning">Left out, as the browser cannot read it: {list(unreadable, 3)}.</Notice>
+      )}
       {state.error && <Notice tone="error">{state.error}</Notice>}
     </div>
   );

@@ -1,4 +1,11 @@
 import type { NamedFile } from '@/components/api/evidence';
+import { groupBy } from '@/lib/util/collections';
+
+export interface Dropped {
+  files: NamedFile[];
+  /** What the browser may not read, such as a link that leads nowhere. */
+  unreadable: string[];
+}
 
 const isHidden = (name: string) => name.startsWith('.');
 
@@ -15,29 +22,52 @@ async function entriesIn(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
   }
 }
 
-async function filesBelow(entries: FileSystemEntry[], above: string): Promise<NamedFile[]> {
-  const found = entries.map(async (entry) => {
-    const name = above + entry.name;
-    if (entry.isDirectory) return filesBelow(await entriesIn(entry as FileSystemDirectoryEntry), `${name}/`);
+async function filesOf(entry: FileSystemEntry, name: string, unreadable: string[]): Promise<NamedFile[]> {
+  try {
+    if (entry.isDirectory) {
+      const entries = await entriesIn(entry as FileSystemDirectoryEntry);
+      const found = entries.map((below) => filesOf(below, `${name}/${below.name}`, unreadable));
+      return (await Promise.all(found)).flat();
+    }
     const content = await new Promise<File>((resolve, reject) =>
       (entry as FileSystemFileEntry).file(resolve, reject),
     );
     return [{ name, content }];
-  });
-  return (await Promise.all(found)).flat();
+  } catch {
+    unreadable.push(name);
+    return [];
+  }
 }
 
-/** A subfolder names a host, so the name of a folder that is dropped alone is left out. */
-export async function droppedFiles({ items, files }: DataTransfer): Promise<NamedFile[]> {
+/** Each file has its whole path, from the name of what was dropped: any folder on it may be a host's. */
+export async function droppedFiles({ items, files }: DataTransfer): Promise<Dropped> {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!entries.some(({ isDirectory }) => isDirectory)) return chosenFiles(files);
-  const [first, second] = entries;
-  return filesBelow(second ? entries : await entriesIn(first as FileSystemDirectoryEntry), '');
+  const unreadable: string[] = [];
+  if (!entries.some(({ isDirectory }) => isDirectory)) return { files: chosenFiles(files), unreadable };
+  const found = await Promise.all(entries.map((entry) => filesOf(entry, entry.name, unreadable)));
+  return { files: found.reduce(beside, []), unreadable };
 }
 
 export function chosenFiles(files: FileList | null): NamedFile[] {
   return [...(files ?? [])].flatMap((content) => {
-    const below = content.webkitRelativePath.split('/').slice(1);
-    return below.some(isHidden) ? [] : [{ name: below.join('/') || content.name, content }];
+    const name = content.webkitRelativePath || content.name;
+    return name.split('/').slice(1).some(isHidden) ? [] : [{ name, content }];
   });
+}
+
+/** The folder that a file came in, or else the file itself. */
+export const topOf = ({ name }: NamedFile): string => name.replace(/\/.*/s, '');
+
+/** Both, since hosts name their files and folders alike. What comes later under a taken name gets a number. */
+export function beside(earlier: NamedFile[], later: NamedFile[]): NamedFile[] {
+  const taken = new Set(earlier.map(topOf));
+  const added = [...groupBy(later, topOf)].flatMap(([top, files]) => {
+    const numbered = (copy: number) =>
+      files[0].name === top ? top.replace(/(?<=.)(?=\.)|$/, ` (${copy})`) : `${top} (${copy})`;
+    let free = top;
+    for (let copy = 2; taken.has(free); copy++) free = numbered(copy);
+    taken.add(free);
+    return files.map(({ name, content }) => ({ name: free + name.slice(top.length), content }));
+  });
+  return [...earlier, ...added];
 }

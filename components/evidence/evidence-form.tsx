@@ -6,7 +6,7 @@ import { useRouter } from 'next/navigation';
 import { useDestination, useReloadReport } from './destination';
 import { DraftInput } from './draft-input';
 import { PreviewOf } from './preview';
-import { useDraft, type DraftState } from './use-draft';
+import { useDraft, usePasted, type DraftState, type Pasted } from './use-draft';
 import { addToCluster, diagnose } from '@/components/api/evidence';
 import { pagePath } from '@/components/api/queries';
 import { Button } from '@/components/ui/button';
@@ -41,7 +41,7 @@ function HostField({ host, setHost, answer }: DraftState) {
 }
 
 function Actions({
-  state: { draft, isUsable, isReading },
+  state: { draft, isUsable, isReading, clear },
   onAdded,
 }: {
   state: DraftState;
@@ -61,6 +61,7 @@ function Actions({
     await addToCluster(name, draft);
     await reload(name);
     onAdded?.();
+    clear();
   }
 
   const disabled = !isUsable || sending.isPending || sending.isSuccess;
@@ -91,9 +92,10 @@ function Actions({
   );
 }
 
-/** Takes evidence, shows what was understood of it, and only then stores it. */
-export function EvidenceForm({ onAdded }: { onAdded?: () => void }) {
-  const state = useDraft();
+/** Takes evidence, shows what was understood of it, and only then stores it. `kept` outlives the form. */
+export function EvidenceForm({ kept, onAdded }: { kept?: Pasted; onAdded?: () => void }) {
+  const own = usePasted();
+  const state = useDraft(kept ?? own);
   const { answer, isReading, draft, host } = state;
   return (
     <div className="space-y-3.5 text-[13px]">

@@ -4,7 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { AddedRow } from './added-list';
 import { useAdded, useEvidenceTab, useReloadReport } from './destination';
 import { DraftInput } from './draft-input';
-import { useDraft } from './use-draft';
+import { useDraft, type Pasted } from './use-draft';
 import { setInventory } from '@/components/api/evidence';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
@@ -26,15 +26,18 @@ function Found({ expectedHosts: hosts, sources }: Preview) {
   );
 }
 
-export function ExpectedHosts({ cluster }: { cluster: string }) {
-  const state = useDraft();
+export function ExpectedHosts({ cluster, pasted }: { cluster: string; pasted: Pasted }) {
+  const state = useDraft(pasted);
   const preview = state.answer?.preview;
   const current = useAdded(cluster).find(({ kind }) => kind === 'inventory');
   const [, setTab] = useEvidenceTab();
   const reload = useReloadReport();
   const saving = useMutation({
     mutationFn: () => setInventory(cluster, state.draft),
-    onSuccess: () => reload(cluster).then(() => setTab(null)),
+    onSuccess: () =>
+      reload(cluster)
+        .then(() => setTab(null))
+        .then(pasted.clear),
   });
   const canSave = state.isUsable && Boolean(preview?.expectedHosts.length) && !saving.isPending;
   return (

@@ -7,6 +7,7 @@ import { Notice } from '@/components/ui/notice';
 import { ToneIcon } from '@/components/ui/tone';
 import type { SourcePart, SourceState } from '@/lib/evidence/evidence';
 import { PASTE_NAME } from '@/lib/parse/upload-rules';
+import { only } from '@/lib/util/collections';
 
 const ROW =
   'grid grid-cols-[1rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,2fr)_3.5rem] items-center gap-x-2.5 py-0.5';
@@ -54,6 +55,10 @@ function Source({ source, content, most }: { source: SourceState; content?: Blob
   );
 }
 
+/** A source's id may lack the folder that was dropped. */
+const contentOf = ({ id }: SourceState, files: NamedFile[]) =>
+  only(files.filter(({ name }) => name === id || name.slice(name.indexOf('/') + 1) === id))?.content;
+
 export function PreviewOf({ sources, files }: { sources: SourceState[]; files: NamedFile[] }) {
   const damagedFirst = sources.toSorted(
     (a, b) => Math.sign(b.problems.length) - Math.sign(a.problems.length),
@@ -64,7 +69,7 @@ export function PreviewOf({ sources, files }: { sources: SourceState[]; files: N
         <Source
           key={source.id}
           source={source}
-          content={files.find(({ name }) => name === source.id)?.content}
+          content={contentOf(source, files)}
           most={sources.length > 1 ? 3 : 10}
         />
       )}

@@ -2,12 +2,23 @@
 
 import { useEffect, useMemo, useState } from 'react';
 import { preview, type Draft, type NamedFile } from '@/components/api/evidence';
+import { RequestError } from '@/components/api/request';
 import type { Preview } from '@/lib/server/api-types';
-import { HOST_NAME, HOST_NAME_RULE, PASTE_NAME, UPLOAD_LIMIT } from '@/lib/parse/upload-rules';
+import {
+  HOST_NAME,
+  HOST_NAME_RULE,
+  PAST_UPLOAD_LIMIT,
+  PASTE_NAME,
+  UPLOAD_LIMIT,
+} from '@/lib/parse/upload-rules';
 import { sum } from '@/lib/util/collections';
 import { formatBytes } from '@/lib/util/words';
 
 const PAUSE_MS = 300;
+const RETRY_MS = 2000;
+
+/** Nothing answered, or a proxy did. */
+const mayPass = (error: Error) => error instanceof RequestError && (error.status ?? 502) >= 502;
 
 interface Answer {
   draft: Draft;
@@ -19,7 +30,7 @@ function whyUnsendable({ files, host }: Draft): string | undefined {
   if (host && !HOST_NAME.test(host)) return HOST_NAME_RULE;
   const size = sum(files.map(({ content }) => content.size));
   if (size <= UPLOAD_LIMIT) return undefined;
-  return `This is ${formatBytes(size)}, and the limit is ${formatBytes(UPLOAD_LIMIT)}. Compress it, or use "plumbline diagnose".`;
+  return `This is ${formatBytes(size)}, and the limit is ${formatBytes(UPLOAD_LIMIT)}. ${PAST_UPLOAD_LIMIT}`;
 }
 
 /** The newest answer, which is about an earlier draft while the server reads this one. */
@@ -29,13 +40,13 @@ function usePreview(draft: Draft | undefined): Answer | undefined {
     if (!draft) return;
     const superseded = new AbortController();
     const ask = async () => {
-      const outcome = await preview(draft, superseded.signal).then(
-        (result) => ({ preview: result }),
-        (error: Error) => ({ error: error.message }),
-      );
-      if (!superseded.signal.aborted) setAnswer({ draft, ...outcome });
+      const outcome = await preview(draft, superseded.signal).catch((error: Error) => error);
+      if (superseded.signal.aborted) return;
+      if (!(outcome instanceof Error)) return setAnswer({ draft, preview: outcome });
+      setAnswer({ draft, error: outcome.message + (mayPass(outcome) ? ' Trying again…' : '') });
+      if (mayPass(outcome)) timer = setTimeout(() => void ask(), RETRY_MS);
     };
-    const timer = setTimeout(() => void ask(), PAUSE_MS);
+    let timer = setTimeout(() => void ask(), PAUSE_MS);
     return () => {
       clearTimeout(timer);
       superseded.abort();
@@ -53,14 +64,20 @@ export function usePasted() {
     const pasted = text.trim() ? [{ name: PASTE_NAME, content: new Blob([text]) }] : [];
     return { files: [...pasted, ...files], host: host.trim() };
   }, [text, files, host]);
-  return { text, setText, files, setFiles, host, setHost, draft, error: whyUnsendable(draft) };
+
+  function clear() {
+    setText('');
+    setFiles([]);
+    setHost('');
+  }
+
+  return { text, setText, files, setFiles, host, setHost, clear, draft, error: whyUnsendable(draft) };
 }
 
 export type Pasted = ReturnType<typeof usePasted>;
 
 /** What the user has pasted and dropped, and what the server makes of it. Nothing is stored. */
-export function useDraft() {
-  const pasted = usePasted();
+export function useDraft(pasted: Pasted) {
   const { draft, error: unsendable } = pasted;
   const isSendable = draft.files.length > 0 && !unsendable;
   const answer = usePreview(isSendable ? draft : undefined);

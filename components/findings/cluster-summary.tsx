@@ -2,6 +2,7 @@ import { quorumState } from '@/components/etcd/etcd-words';
 import { STATUSES } from '@/components/nodes/node-state';
 import { useReport } from '@/components/report/report-context';
 import { Card, Facts } from '@/components/ui/section';
+import { distinctNodes } from '@/lib/report/report';
 import { groupBy, isPresent, sum, unique } from '@/lib/util/collections';
 import { compareNames, formatNumber, list } from '@/lib/util/words';
 
@@ -9,7 +10,7 @@ import { compareNames, formatNumber, list } from '@/lib/util/words';
 export function ClusterSummary() {
   const { cluster, nodes, network, etcd } = useReport();
   if (nodes.length === 0) return null;
-  const statuses = [...groupBy(nodes, ({ status }) => status)].map(
+  const statuses = [...groupBy(distinctNodes(nodes), ({ status }) => status)].map(
     ([status, some]) => `${formatNumber(some.length)} ${STATUSES[status].word.toLowerCase()}`,
   );
   const pods = nodes.map((node) => node.pods).filter(isPresent);

@@ -26,6 +26,7 @@ export function kindOf({ stored, cluster }: StoredReport): string {
 /** Says what a snapshot's page shows, and holds all that can be done to it. */
 export function SnapshotBar({ report }: { report: StoredReport }) {
   const { stored, createdAt } = report;
+  const source = stored.recheckOf ?? stored.earlier;
   const router = useRouter();
   const client = useQueryClient();
   const back = stored.cluster
@@ -50,11 +51,11 @@ export function SnapshotBar({ report }: { report: StoredReport }) {
       <p className="min-w-0 flex-1 basis-64 border-l pl-3 wrap-anywhere">
         {stored.label && <strong className="font-semibold">{stored.label} · </strong>}
         {kindOf(report)} · <Timestamp time={createdAt} />
-        {stored.recheckOf && (
+        {source && (
           <>
             {' · '}
-            <Link href={pagePath('snapshots', stored.recheckOf)} prefetch={false} className="text-link">
-              Open the original
+            <Link href={pagePath('snapshots', source)} prefetch={false} className="text-link">
+              {stored.recheckOf ? 'Open the original' : 'Open the earlier version'}
             </Link>
           </>
         )}

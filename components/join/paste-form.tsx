@@ -26,8 +26,7 @@ export function PasteForm({ join, kind, label, placeholder, receipt, onRead }: P
   const isEmpty = pasted.draft.files.length === 0;
 
   function onSuccess() {
-    pasted.setText('');
-    pasted.setFiles([]);
+    pasted.clear();
     onRead?.();
   }
 

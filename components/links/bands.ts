@@ -1,7 +1,7 @@
 /** The rows and columns of the matrix. There are never more than a screenful, whatever the cluster's size. */
 import { GROUP_TITLES, groupMachines } from '@/components/map/groups';
 import { shortNames } from '@/components/nodes/short-names';
-import type { Report, ReportNode } from '@/lib/report/report';
+import { distinctNodes, type Report, type ReportNode } from '@/lib/report/report';
 import { unique } from '@/lib/util/collections';
 
 /** A row or a column: one machine, or several. */
@@ -29,7 +29,9 @@ const effectsIn = ({ findings }: Report) => findings.flatMap(({ links }) => link
 export function linkedNodes(report: Report): ReportNode[] {
   const blamed = new Set(effectsIn(report).flatMap(({ nodes }) => nodes));
   const probed = new Set(report.links?.measurements.flatMap(({ from, to }) => [from, to]));
-  return report.nodes.filter(({ name, overlay }) => overlay !== null || blamed.has(name) || probed.has(name));
+  return distinctNodes(report.nodes).filter(
+    ({ name, overlay }) => overlay !== null || blamed.has(name) || probed.has(name),
+  );
 }
 
 function singly(nodes: ReportNode[]): Band[] {

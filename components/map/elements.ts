@@ -62,11 +62,11 @@ function curve(from: Anchor, to: Anchor, route: Route, data: object, names: stri
 }
 
 function machine(box: Box, emphasis: Emphasis): ElementDefinition {
-  const { name, badge, status } = box.node;
+  const { name, badge, status, oneOf } = box.node;
   const flags = classes({
     error: badge?.severity === 'error',
     warning: badge?.severity === 'warning',
-    absent: status === 'never-joined' || emphasis.marks?.get(name) === 'removed',
+    absent: status === 'never-joined' || oneOf !== undefined || emphasis.marks?.get(name) === 'removed',
     blamed: emphasis.blamed.has(name),
     chosen: isSelected(name, emphasis),
     faded: isFaded(box, emphasis),

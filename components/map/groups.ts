@@ -5,7 +5,7 @@ import { groupBy, isPresent, unique } from '@/lib/util/collections';
 import { compareNames } from '@/lib/util/words';
 
 export interface Group {
-  kind: 'load-balancer' | 'control-plane' | 'etcd' | 'worker' | 'unknown';
+  kind: 'load-balancer' | 'control-plane' | 'etcd' | 'worker' | 'unknown' | 'one-of';
   /** The zone, subnet or label value that its workers share. */
   place: string | null;
   nodes: ReportNode[];
@@ -33,12 +33,14 @@ export const GROUP_TITLES: Record<Group['kind'], string> = {
   etcd: 'etcd',
   worker: 'Workers',
   unknown: 'Role not known',
+  'one-of': 'One of the others',
 };
 
 const UPPER_KINDS = ['load-balancer', 'control-plane', 'etcd'] as const;
 const MOST_UNASKED = 24;
 
-function kindOf({ roles }: ReportNode): Group['kind'] {
+function kindOf({ roles, oneOf }: ReportNode): Group['kind'] {
+  if (oneOf) return 'one-of';
   if (roles.includes('control-plane')) return 'control-plane';
   if (roles.includes('worker')) return 'worker';
   return UPPER_KINDS.find((kind) => roles.includes(kind)) ?? 'unknown';
@@ -108,6 +110,6 @@ export function groupMachines(report: Report, grouping: Grouping = {}): Groups {
   return {
     by,
     upper: UPPER_KINDS.map(ofKind).filter(isHeld),
-    workers: [...groups, ofKind('unknown')].filter(isHeld),
+    workers: [...groups, ofKind('unknown'), ofKind('one-of')].filter(isHeld),
   };
 }

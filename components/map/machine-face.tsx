@@ -7,6 +7,7 @@ import {
   BADGE_ICONS,
   badgeInWords,
   BadgePill,
+  doubtInWords,
   hasProblem,
   rolesInWords,
   STATUSES,
@@ -28,6 +29,13 @@ interface Content {
 const LINE = 'flex h-5 shrink-0 items-center gap-1 rounded-md px-1.5 text-[11px] whitespace-nowrap';
 
 function PodLines({ node }: Pick<Content, 'node'>) {
+  if (node.oneOf) {
+    return (
+      <span className={clsx(LINE, 'bg-inset text-muted')}>
+        <span className="truncate">{doubtInWords(node)}</span>
+      </span>
+    );
+  }
   const pods = node.pods !== null && node.registered !== false && (
     <span className="ml-auto">{count(node.pods, 'pod')}</span>
   );
@@ -76,10 +84,13 @@ function CardFace({ node, label, member }: Content) {
       <span className="flex h-[18px] shrink-0 items-center gap-1.5 px-0.5 font-semibold">
         <Icon className={clsx('size-3.5 shrink-0', text)} />
         <span className="truncate">{label}</span>
+        {node.hostEvidence?.guessed && (
+          <span className="ml-auto text-[11px] font-normal text-muted">guessed</span>
+        )}
       </span>
       <span className="flex h-4 shrink-0 items-center justify-between gap-1 px-1.5 text-[11px] whitespace-nowrap">
         <span className="truncate font-mono tracking-tighter text-muted">{node.addresses[0]}</span>
-        <span className={text}>{word}</span>
+        {!node.oneOf && <span className={text}>{word}</span>}
       </span>
       {(!member || node.registered !== false || node.podCidrs.length > 0) && <PodLines node={node} />}
       {member && <EtcdLine member={member} />}
@@ -162,8 +173,10 @@ interface Props extends Omit<Content, 'node'> {
   onFocus: () => void;
 }
 
-export function summaryOf({ name, status, badge }: ReportNode, mark: Mark | undefined): string {
-  const state = mark === 'removed' ? [] : [STATUSES[status].word, badgeInWords(badge)];
+export function summaryOf(node: ReportNode, mark: Mark | undefined): string {
+  const { name, status, badge, oneOf } = node;
+  const word = oneOf ? undefined : STATUSES[status].word;
+  const state = mark === 'removed' ? [] : [word, badgeInWords(badge), doubtInWords(node)];
   return `${name}: ${[...state, mark].filter(isPresent).join(', ')}`;
 }
 

@@ -1,6 +1,7 @@
 'use client';
 
 import { HostEvidence } from './host-evidence';
+import { HostIdentity } from './host-identity';
 import { LinkState, WORST_FIRST } from './link-state';
 import { rolesInWords, Status } from './node-state';
 import { PeerComparison } from './peer-comparison';
@@ -76,7 +77,7 @@ export function NodePanel({ node }: { node: ReportNode }) {
       <header>
         <h2 className="text-base font-semibold wrap-anywhere">{node.name}</h2>
         <p className="flex flex-wrap gap-x-3 text-[13px] text-muted">
-          <Status status={node.status} />
+          {!node.oneOf && <Status status={node.status} />}
           <span>{rolesInWords(node)}</span>
           {node.pods !== null && <span>{count(node.pods, 'pod')}</span>}
         </p>
@@ -84,6 +85,7 @@ export function NodePanel({ node }: { node: ReportNode }) {
       <ForOperators>
         <JoinOrReplace node={node} />
       </ForOperators>
+      <HostIdentity key={node.name} node={node} />
       <HostEvidence node={node} />
       {findings.length === 0 && <p className="text-[13px] text-muted">No finding blames this machine.</p>}
       <FindingList findings={findings} />

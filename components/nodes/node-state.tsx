@@ -11,7 +11,7 @@ import {
 } from 'lucide-react';
 import type { Role } from '@/lib/evidence/facts';
 import type { ReportNode } from '@/lib/report/report';
-import { count, formatNumber } from '@/lib/util/words';
+import { count, formatNumber, list } from '@/lib/util/words';
 
 export const STATUSES = {
   ready: { Icon: CircleCheck, word: 'Ready', text: 'text-ok' },
@@ -34,6 +34,12 @@ const ROLES: Record<Role, string> = {
 type Badge = NonNullable<ReportNode['badge']>;
 
 export const rolesInWords = ({ roles }: ReportNode): string => roles.map((role) => ROLES[role]).join(', ');
+
+/** What is in doubt about whose evidence this is. */
+export function doubtInWords({ oneOf, hostEvidence }: ReportNode): string | undefined {
+  if (oneOf) return `one of ${list(oneOf, 3)}`;
+  return hostEvidence?.guessed && 'evidence placed by a guess';
+}
 
 export function badgeInWords(badge: Badge | null): string {
   if (!badge) return 'no problems';

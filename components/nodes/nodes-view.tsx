@@ -5,13 +5,13 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { nodeMatcher } from './match-node';
-import { BadgePill, hasProblem, rolesInWords, Status } from './node-state';
+import { BadgePill, doubtInWords, hasProblem, rolesInWords, Status } from './node-state';
 import { ProblemsToggle } from './problems-toggle';
 import { SORT_KEYS, sortNodes, type SortKey } from './sort-nodes';
 import { useReport } from '@/components/report/report-context';
 import { useProblemsOnly, useSelection } from '@/components/report/view-state';
 import { VirtualTable } from '@/components/ui/virtual-table';
-import type { ReportNode } from '@/lib/report/report';
+import { distinctNodes, type ReportNode } from '@/lib/report/report';
 import { count, formatNumber } from '@/lib/util/words';
 
 const TABLE_STATE = {
@@ -33,11 +33,20 @@ function Lines({ values }: { values: string[] }) {
   );
 }
 
+function Name({ node }: { node: ReportNode }) {
+  return (
+    <>
+      <button className="text-left font-medium">{node.name}</button>
+      <span className="block max-w-64 truncate text-xs text-muted">{doubtInWords(node)}</span>
+    </>
+  );
+}
+
 const COLUMNS: Record<SortKey, { title: string; cell: (node: ReportNode) => ReactNode }> = {
   // Its click reaches the row, which is how the keyboard opens a machine.
-  name: { title: 'Name', cell: ({ name }) => <button className="text-left font-medium">{name}</button> },
+  name: { title: 'Name', cell: (node) => <Name node={node} /> },
   problems: { title: 'Problems', cell: ({ badge }) => badge && <BadgePill badge={badge} /> },
-  status: { title: 'Status', cell: ({ status }) => <Status status={status} /> },
+  status: { title: 'Status', cell: ({ status, oneOf }) => !oneOf && <Status status={status} /> },
   roles: { title: 'Roles', cell: rolesInWords },
   address: { title: 'Addresses', cell: ({ addresses }) => <Lines values={addresses} /> },
   cidr: { title: 'Pod CIDRs', cell: ({ podCidrs }) => <Lines values={podCidrs} /> },
@@ -85,8 +94,8 @@ export function NodesView() {
         />
         <ProblemsToggle />
         <p role="status" className="ml-auto text-[13px] text-muted">
-          {shown.length < nodes.length && `${formatNumber(shown.length)} of `}
-          {count(nodes.length, 'machine')}
+          {shown.length < nodes.length && `${formatNumber(distinctNodes(shown).length)} of `}
+          {count(distinctNodes(nodes).length, 'machine')}
         </p>
       </div>
       <VirtualTable

@@ -45,6 +45,14 @@ export const unrecognised = (
 /** A log that was truncated or cut off by a crash has one run of zeros. A binary file has many. */
 const isBinary = (bytes: Uint8Array) => decodeText(bytes.subarray(0, SNIFFED_BYTES)).split(/\0+/).length > 3;
 
+const SNAPSHOT_FILE = /^\s*\{\s*"kind"\s*:\s*"plumbline-snapshot"/;
+
+const notEvidence = (name: string): SourceProblem => ({
+  code: 'malformed',
+  message: `${name} is a snapshot that Plumbline exported, not evidence.`,
+  hint: 'Open it with "Import a snapshot" on the dashboard\'s start page.',
+});
+
 const DUMPED_WITH_NODES = ['pod', 'program', 'daemonSet'];
 
 /** Only Nodes say when a dump was made, and its other lists may stand in sections of their own. */
@@ -116,6 +124,7 @@ export class FileStream {
     if (isBinary(bytes)) return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
     const text = plainText(decodeText(bytes));
     if (!/\S/.test(text)) return failed(unrecognised(name, 'is empty'));
+    if (SNAPSHOT_FILE.test(text)) return failed(notEvidence(name));
     return evidenceOf(name, [{ text, firstLine: 1, lists: [] }], place);
   }
 

@@ -3,6 +3,9 @@
 /** 5,000 Nodes with full image lists are about 100 MiB of kubectl's indented JSON. */
 export const UPLOAD_LIMIT = 256 * 2 ** 20;
 
+/** Compressing does not help, as the limit of one file counts what it expands to. */
+export const PAST_UPLOAD_LIMIT = 'Use "plumbline diagnose", which reads folders and lists of any size.';
+
 /** For a request with an upload token. */
 export const HOST_REPORT_LIMIT = 4 * 2 ** 20;
 

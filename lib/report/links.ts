@@ -112,7 +112,7 @@ function byEnds(report: LinkSources, a: ReportNode, b: ReportNode, outcomes: Pro
  * A finding counts before a ping, which never leaves the hosts for their pods.
  */
 export function linkBetween(report: LinkSources, a: ReportNode, b: ReportNode): Link | null {
-  if (a.name === b.name) return null;
+  if (a.name === b.name || a.oneOf || b.oneOf) return null;
   const found = byFindings(report, endOf(a), endOf(b));
   if (found) return found;
   const outcomes = [measurementOf(report, a.name, b.name), measurementOf(report, b.name, a.name)]

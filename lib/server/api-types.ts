@@ -39,6 +39,14 @@ export interface Receipt {
   problems: string[];
 }
 
+/** The body of POST …/host-names. */
+export interface HostNaming {
+  /** As the report calls it. */
+  machine: string;
+  /** A new name, or that of the machine to merge it with. */
+  name: string;
+}
+
 /** POST /api/v1/previews. */
 export interface Preview {
   sources: SourceState[];

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { AddedEvidence } from './added-evidence';
 import type { AddedSummary, LiveReport } from './api-types';
 import { addressOf } from './cluster-address';
+import type { Renamer } from './host-naming';
 import { joinAdded } from './join-added';
 import { KnownCluster } from './known-cluster';
 import { log } from './log';
@@ -219,6 +220,16 @@ export class ClusterMonitor {
       ),
     );
     return existed;
+  }
+
+  /** What was found on the machine goes with its evidence, and so is not left behind as unconfirmed. */
+  async renameInPastes(machine: string, rename: Renamer): Promise<void> {
+    for (const { id } of (await this.added()).filter(({ kind }) => kind === 'paste')) {
+      const stored = await this.store.added.evidenceById(id);
+      const renamed = stored && rename(stored);
+      if (renamed && renamed !== stored) await this.store.added.rewrite(id, renamed);
+    }
+    await this.#dismissing(({ node }) => node === machine);
   }
 
   /** Ends an unconfirmed finding, and its symptoms with it. */

@@ -5,6 +5,7 @@ import type {
   AddedSummary,
   ClusterSummary,
   ExampleSummary,
+  HostNaming,
   Preview,
   Receipt,
   UploadToken,
@@ -15,6 +16,7 @@ import { causeOf, isRefused, type Refused } from './errors';
 import { exampleReport, listExamples } from './examples';
 import { History } from './history';
 import type { SharedReport } from './history-types';
+import { renamerFor } from './host-naming';
 import { Intake } from './intake';
 import { Joins } from './joins/joins';
 import { log } from './log';
@@ -164,6 +166,15 @@ export class Engine {
     const inventory = inventoryIn(evidence);
     if (isRefused(inventory)) return inventory;
     return { evidence: await monitor.add([inventory]), problems: problemsIn(evidence) };
+  }
+
+  async nameHost(cluster: string, naming: HostNaming): Promise<boolean | Refused> {
+    const monitor = this.#monitors.get(cluster);
+    if (!monitor) return false;
+    const rename = renamerFor((await monitor.judged()).evidence, naming);
+    if (isRefused(rename)) return rename;
+    await monitor.renameInPastes(naming.machine, rename);
+    return true;
   }
 
   async removeEvidence(cluster: string, id: string): Promise<boolean> {

@@ -15,6 +15,8 @@ export interface StoredReport extends Report {
     /** The snapshot whose evidence today's checks were run on to make this one. */
     recheckOf: string | null;
     imported: boolean;
+    /** The snapshot that this one was made from, by adding evidence or naming a host. */
+    earlier?: string;
   };
 }
 

@@ -130,7 +130,7 @@ export class Intake {
 
   async #putBefore(time: string | null, id: string): Promise<void> {
     const [latest, evidence] = [justBefore(time), await this.store.added.evidenceById(id)];
-    if (evidence) await this.store.added.redate(id, latest, datedBy(latest, evidence));
+    if (evidence) await this.store.added.rewrite(id, datedBy(latest, evidence), latest);
   }
 
   async #held(monitor: ClusterMonitor): Promise<Held[]> {

@@ -118,8 +118,11 @@ function withoutReports(evidence: Evidence, keys: Set<string>): Evidence {
 }
 
 /** A diagnosis with more evidence. A host's new report replaces its earlier one. */
-export function extended(earlier: Evidence, added: Evidence): Evidence {
-  const kept = withoutReports(earlier, new Set(splitRuns(added).runs.map(keyOf)));
+export const extended = (earlier: Evidence, added: Evidence): Evidence =>
+  together(withoutReports(earlier, new Set(splitRuns(added).runs.map(keyOf))), added);
+
+/** An added source whose id is taken gets a number. */
+export function together(kept: Evidence, added: Evidence): Evidence {
   const earlierIds = new Set(kept.sources.map(({ id }) => id));
   const taken = new Set([...earlierIds, ...added.sources.map(({ id }) => id)]);
   const ids = new Map<string, string>();

@@ -1,7 +1,8 @@
-import type { Diagnosis } from './api-types';
+import type { Diagnosis, HostNaming } from './api-types';
 import { causeOf, isRefused, type Refused } from './errors';
 import type { History } from './history';
 import type { StoredReport } from './history-types';
+import { renamerFor } from './host-naming';
 import type { Mutes } from './mutes';
 import { extended } from './pieces';
 import { parseUpload, whyUnusable, type Upload } from './upload';
@@ -48,7 +49,8 @@ export class Snapshots {
     const cluster = await this.history.clusterOf(about);
     const mutedBy = cluster ?? (await this.#recheckedCluster(about));
     const shown = mutedBy === null ? report : await this.mutes.applied(mutedBy, report);
-    return { ...shown, stored: { id, label, pinned, cluster, recheckOf, imported } };
+    const earlier = (await this.store.snapshots.earlierOf(id)) ?? undefined;
+    return { ...shown, stored: { id, label, pinned, cluster, recheckOf, imported, earlier } };
   }
 
   async annotate(id: string, notes: SnapshotNotes): Promise<StoredReport | null> {
@@ -63,8 +65,15 @@ export class Snapshots {
     const added = await parseUpload(upload);
     const refused = whyUnusable(added);
     if (refused) return refused;
-    const evidence = extended(earlier, added);
-    return this.#keep(evidence, analyse(evidence, { now: new Date() }));
+    return this.#diagnose(extended(earlier, added), earlierId);
+  }
+
+  /** Makes a diagnosis in which a host has another name. The snapshot stays as it is. */
+  async nameHost(id: string, naming: HostNaming): Promise<Created | Refused | null> {
+    const evidence = await this.store.snapshots.evidence(id);
+    if (!evidence) return null;
+    const rename = renamerFor(evidence, naming);
+    return isRefused(rename) ? rename : this.#diagnose(rename(evidence), id);
   }
 
   /** The result is a diagnosis: in the cluster's history, old evidence would pass for its newest state. */
@@ -86,6 +95,16 @@ export class Snapshots {
     const file = readImport(bytes);
     if (isRefused(file)) return file;
     return this.#keep(file.evidence, file.report, { label: file.label, imported: true });
+  }
+
+  /** It takes the earlier one's label, and its place in the list. */
+  async #diagnose(evidence: Evidence, earlierId?: string): Promise<Created> {
+    const earlier = earlierId === undefined ? null : await this.store.snapshots.about(earlierId);
+    const made = await this.#keep(evidence, analyse(evidence, { now: new Date() }), {
+      label: earlier?.label,
+    });
+    if (earlier) await this.store.snapshots.succeed(earlier.id, made.id);
+    return made;
   }
 
   async #keep(evidence: Evidence, report: Report, provenance?: Provenance): Promise<Created> {

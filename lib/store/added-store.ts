@@ -127,7 +127,7 @@ export class AddedStore {
   }
 
   /** It gets a new id, since the evidence of an id never changes. */
-  async redate(id: string, takenAt: string, evidence: Evidence): Promise<void> {
+  async rewrite(id: string, evidence: Evidence, takenAt?: string): Promise<void> {
     const data = { id: newId(), takenAt, format: storedFormat(), evidence: await toBlob(evidence) };
     await this.prisma.addedEvidence.updateMany({ where: { id }, data });
   }

@@ -13,6 +13,7 @@ export type AuditAction =
   | 'evidence-added'
   | 'evidence-replaced'
   | 'evidence-removed'
+  | 'host-named'
   | 'agents-started'
   | 'upload-token-created'
   | 'upload-token-revoked'

@@ -84,12 +84,26 @@ export class SnapshotStore {
     return toRef(await this.prisma.snapshot.create({ data, select: REF }));
   }
 
-  /** Newest first. */
+  async succeed(earlierId: string, laterId: string): Promise<void> {
+    await this.prisma.$executeRaw`
+      INSERT INTO Succession (earlierId, laterId) SELECT id, ${laterId} FROM Snapshot WHERE id = ${earlierId}`;
+  }
+
+  async earlierOf(id: string): Promise<string | null> {
+    const [row] = await this.prisma.$queryRaw<{ earlierId: string }[]>`
+      SELECT earlierId FROM Succession WHERE laterId = ${id}`;
+    return row?.earlierId ?? null;
+  }
+
+  /** Newest first. One that has a successor is left out, unless it is pinned. */
   async diagnoses(most: number): Promise<Diagnosis[]> {
+    const listed = await this.prisma.$queryRaw<{ id: string }[]>`
+      SELECT id FROM Snapshot
+      WHERE clusterId IS NULL AND (pinned OR id NOT IN (SELECT earlierId FROM Succession))
+      ORDER BY sequence DESC LIMIT ${most}`;
     const rows = await this.prisma.snapshot.findMany({
-      where: { clusterId: null },
+      where: { id: { in: listed.map(({ id }) => id) } },
       orderBy: { sequence: 'desc' },
-      take: most,
       omit: WITHOUT_BLOBS,
     });
     return rows.map((row) => ({ ...summaryOf(row), headline: row.headline }));

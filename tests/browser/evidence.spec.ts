@@ -13,6 +13,7 @@ import { hostReport, inventory, session } from '@/tests/support/host-inputs';
 const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
 const paste = (page: Page, text: string) => page.getByRole('textbox', { name: 'Evidence' }).fill(text);
 const openTab = (page: Page, name: string) => page.getByRole('tab', { name }).click();
+const bareSession = (address: string) => session('any', address).replace('root@any:~#', '$');
 
 test.describe('with no cluster', () => {
   test.beforeEach(async ({ page, server }) => {
@@ -36,17 +37,32 @@ test.describe('with no cluster', () => {
 
     await button(page, 'Add evidence').click();
     await paste(page, session('beta', '10.9.0.2'));
+    await page.keyboard.press('Escape');
+    await button(page, 'Add evidence').click();
     await button(page, 'Add to this diagnosis').click();
     await expect(machine(page, 'beta')).toBeVisible();
     await expect(machine(page, 'alpha')).toBeVisible();
 
     await button(page, /^Switch cluster/).click();
-    await page
-      .getByRole('menuitem', { name: /1 machine/ })
-      .first()
-      .click();
+    await expect(page.getByRole('menuitem', { name: /2 machines/ }).first()).toBeVisible();
+    await page.keyboard.press('Escape');
+    await page.getByRole('link', { name: 'Open the earlier version' }).click();
     await expect(page).toHaveURL(first);
     await expect(machine(page, 'beta')).toHaveCount(0);
+  });
+
+  test('a preview outlasts a network cut, and an unnamed host is named afterwards', async ({ page }) => {
+    await page.route('**/previews', (route) => route.abort(), { times: 1 });
+    await paste(page, bareSession('10.9.0.1'));
+    await expect(page.getByText('does not answer. Trying again')).toBeVisible();
+    await button(page, 'Diagnose').click();
+    await machine(page, 'unnamed host').click();
+    await panel(page).getByLabel('Name it').fill('<b>');
+    await expect(button(page, 'Set the name')).toBeDisabled();
+    await panel(page).getByLabel('Name it').fill('alpha');
+    await button(page, 'Set the name').click();
+    await expect(panel(page).getByRole('heading', { name: 'alpha' })).toBeVisible();
+    await expect(machine(page, 'unnamed host')).toHaveCount(0);
   });
 
   test('a damaged file is named and cannot be diagnosed alone, and a dropped archive can', async ({
@@ -78,27 +94,29 @@ test.describe('with no cluster', () => {
     await expect(button(page, 'Diagnose')).toBeDisabled();
   });
 
-  test('the subfolders of a folder name hosts, whether it is chosen or dropped', async ({
+  test('folders name hosts, whether they are chosen together or dropped in turn', async ({
     page,
     context,
   }, info) => {
     const folder = info.outputPath('reports');
     for (const [index, host] of ['alpha', 'beta'].entries()) {
       await mkdir(path.join(folder, host), { recursive: true });
-      const bare = session('any', `10.9.0.${index + 1}`).replace('root@any:~#', '$');
-      await writeFile(path.join(folder, host, 'links.txt'), bare);
+      await writeFile(path.join(folder, host, 'links.txt'), bareSession(`10.9.0.${index + 1}`));
     }
     const understood = page.locator('[data-understood=true]');
     await page.getByLabel('Choose a folder').setInputFiles(folder);
     await expect(understood).toContainText(['on alpha', 'on beta']);
-    for (const host of ['alpha', 'beta']) await button(page, `Leave out ${host}/links.txt`).click();
+    await button(page, 'Leave out reports').click();
     await expect(understood).toHaveCount(0);
 
     const { x, y } = await boxOf(page.getByRole('textbox', { name: 'Evidence' }));
     const browser = await context.newCDPSession(page);
-    const data = { items: [], files: [folder], dragOperationsMask: 1 };
-    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
-      await browser.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 20, data });
+    for (const host of ['alpha', 'beta']) {
+      const data = { items: [], files: [path.join(folder, host)], dragOperationsMask: 1 };
+      for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+        await browser.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 20, data });
+      await expect(button(page, `Leave out ${host}`)).toBeVisible();
+    }
     await expect(understood).toContainText(['on alpha', 'on beta']);
   });
 
@@ -135,6 +153,10 @@ test.describe('with a live cluster', () => {
     await expect(
       page.getByText(/^(plumbline|node \S+cli.js) collect worker-3 --sudo --into lab --data-dir/),
     ).toBeVisible();
+    await expect(page.getByRole('link', { name: 'Download the script' })).toHaveAttribute(
+      'href',
+      /\?cluster=lab$/,
+    );
     await openTab(page, 'Paste or drop');
     const reports = [1, 2, 3, 4].map((n) =>
       hostReport(`worker-${n}`, {
@@ -158,6 +180,18 @@ test.describe('with a live cluster', () => {
     await expect(panel(page)).toContainText('Nothing was read on this host itself.');
   });
 
+  test('an added paste is merged with a Node, and its finding moves there', async ({ page }) => {
+    await button(page, 'Add evidence').click();
+    await paste(page, '$ sysctl net.ipv4.ip_forward\nnet.ipv4.ip_forward = 0');
+    await button(page, 'Add to lab').click();
+    await machine(page, 'unnamed host').click();
+    await panel(page).getByLabel('Name it').fill('worker-2');
+    await button(page, 'Merge').click();
+    await expect(machine(page, 'worker-2')).toHaveAttribute('data-badge', 'error');
+    await expect(machine(page, 'unnamed host')).toHaveCount(0);
+    await expect(page.getByText(/unconfirmed|unnamed host/i)).toHaveCount(0);
+  });
+
   test('an expected host that never joined is drawn', async ({ page }) => {
     await button(page, 'Add evidence').click();
     await openTab(page, 'Expected hosts');
@@ -175,6 +209,8 @@ test.describe('with a live cluster', () => {
     const [, authorization = '', url = ''] = /Authorization: (Bearer \w+).* (\S+)$/.exec(line) ?? [];
     const post = () => fetch(url, { method: 'POST', headers: { authorization }, body: hostReport('cp-1') });
     expect((await post()).status).toBe(201);
+    const packed = gzipSync(hostReport('cp-1') + '\n'.repeat(5 * 2 ** 20));
+    expect((await fetch(url, { method: 'POST', headers: { authorization }, body: packed })).status).toBe(413);
     await button(page, 'Revoke').click();
     await expect(button(page, 'Make the line')).toBeVisible();
     expect((await post()).status).toBe(401);

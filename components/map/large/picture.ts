@@ -65,8 +65,9 @@ function paintSquares(pen: Pen, squares: Box[], colour: Colours, emphasis: Empha
 const radiusOf = ({ form, scale }: Box) => (form === 'square' ? 1 : 8 * scale);
 
 function paintBox(pen: Pen, box: Box, colour: Colours, emphasis: Emphasis): void {
-  const { name, badge, status } = box.node;
-  const isAbsent = status === 'never-joined' || emphasis.marks?.get(name) === 'removed';
+  const { name, badge, status, oneOf } = box.node;
+  const isAbsent =
+    status === 'never-joined' || oneOf !== undefined || emphasis.marks?.get(name) === 'removed';
   pen.globalAlpha = isFaded(box, emphasis) ? FADED : 1;
   outline(pen, box, radiusOf(box));
   pen.fillStyle = colour(badge && box.form === 'block' ? `${badge.severity}-soft` : 'surface');

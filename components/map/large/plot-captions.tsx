@@ -28,7 +28,8 @@ interface TitleProps {
 const Title = memo(function Title({ plot, isRest, roomy, camera }: TitleProps) {
   const { kind, place, nodes } = plot.group;
   const name = place ?? (isRest ? 'Others' : GROUP_TITLES[kind]);
-  const size = count(nodes.length, kind === 'worker' ? 'worker' : 'machine');
+  const size =
+    kind === 'one-of' ? 'not counted' : count(nodes.length, kind === 'worker' ? 'worker' : 'machine');
   return (
     <>
       <button

@@ -35,6 +35,6 @@ test('it has every route, with the schemas that the route validates with', () =>
     const { query, body } = OPERATIONS[route];
     expect(query, route).toBe(usedBy('readQuery'));
     expect(typeof body === 'string' ? undefined : body, route).toBe(usedBy('readJson'));
-    expect(body === 'upload', route).toBe(code.includes('readUpload('));
+    expect(body === 'upload', route).toBe(/read(Upload|HostReport)\(/.test(code));
   }
 });

@@ -86,7 +86,7 @@ test('a gist that is made from an upgraded report is never taken for an old one'
 test('what is written again has the new format, so no step is applied twice', async () => {
   const { store, piece } = await oldStore();
   addStep('second');
-  await store.added.redate(piece, AT, await store.added.evidenceById(piece));
+  await store.added.rewrite(piece, await store.added.evidenceById(piece), AT);
   await store.joins.save(await store.joins.get('j'), false);
   const [{ id }] = await store.added.list(['api']);
   expect(await store.added.evidenceById(id)).toMatchObject({ steps: ['second evidence'] });

@@ -1,7 +1,6 @@
 import { engine } from '@/app/_server/engine';
 import { found, hostRoute, Refusal, route } from '@/app/_server/route';
-import { readUpload } from '@/app/_server/upload';
-import { HOST_REPORT_LIMIT } from '@/lib/parse/upload-rules';
+import { readHostReport, readUpload } from '@/app/_server/upload';
 
 export const GET = route<{ name: string }>(async (_request, { name }) => {
   const evidence = await engine().addedEvidence(name);
@@ -11,6 +10,6 @@ export const GET = route<{ name: string }>(async (_request, { name }) => {
 export const POST = hostRoute<{ name: string }>(async (request, { name }, token) => {
   if (token && token.cluster !== name)
     throw new Refusal(403, 'forbidden', 'This upload token is for another cluster.');
-  const upload = await readUpload(request, token && HOST_REPORT_LIMIT);
+  const upload = await (token ? readHostReport(request) : readUpload(request));
   return found(await engine().addEvidence(name, upload, token), `cluster named "${name}"`, 201);
 });
