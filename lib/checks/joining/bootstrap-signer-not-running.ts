@@ -20,6 +20,10 @@ const STEPS: FixStep[] = [
   { text: 'Then join again, with the same token.' },
 ];
 
+const TRY_A_JOIN = {
+  text: 'A new token is signed within a minute. After that, run the join with it, and add its output.',
+};
+
 function quoteSignatures({ facts }: Topology): Quote[] {
   const cluster = facts.one('cluster');
   if (!cluster?.signedTokens) return [];
@@ -32,6 +36,10 @@ function describe(token: Known<'bootstrapToken'>, joins: Stalled[], topology: To
     text: `cluster-info has a key jws-kubeconfig-${token.id}.`,
     command: 'kubectl -n kube-public describe configmap cluster-info',
   };
+  const lookAgain = {
+    text: 'On a master, see that the token is still listed, and still unsigned a minute after it was made.',
+    command: `sudo kubeadm token list; ${confirm.command}`,
+  };
   const isProved = joins.length > 0 && (token.expired === false || quoteSignatures(topology).length > 0);
   return {
     severity: 'error',
@@ -39,12 +47,7 @@ function describe(token: Known<'bootstrapToken'>, joins: Stalled[], topology: To
     affects: joins,
     title: `${joins.length > 0 ? `${who(joins, 'host')} cannot` : 'No host can'} join: the token ${token.id} is valid, but the cluster has not signed it`,
     effect: 'Every join with a token fails, however new the token.',
-    settle: isProved
-      ? undefined
-      : {
-          text: 'See that the token is still listed, and still unsigned a minute after it was made.',
-          command: `sudo kubeadm token list\n${confirm.command}`,
-        },
+    settle: isProved ? undefined : joins.length > 0 ? lookAgain : TRY_A_JOIN,
     evidence: [
       ...joins.flatMap(({ quotes }) => quotes),
       quoteValue(token.origin, 'Bootstrap tokens', token.id, token.created ? 'just made' : 'listed'),

@@ -72,7 +72,10 @@ function describe(hosts: NonEmpty<Mismatched>, founder: Machine | undefined, ins
     effect: `Every server must have the same network and component settings, so ${distribution} exits at each start there.`,
     settle: isProved
       ? undefined
-      : { text: 'See whether those are set elsewhere, on either server.', on: first.name, command: show },
+      : {
+          text: 'Those may be set elsewhere too. Its log says whether it is refused.',
+          ...systemd('log', first.unit, first.name),
+        },
     compared: first.differing.flatMap(({ flag, own, theirs }) => [
       {
         label: `${flag} on ${first.name}`,

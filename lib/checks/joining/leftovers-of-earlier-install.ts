@@ -38,9 +38,8 @@ export const leftoversOfEarlierInstall: Check = {
     if (!isNonEmpty(littered))
       return hosts.some(({ facts }) => facts.whole('file', '/etc/kubernetes')) ? [] : needs(GET.hostReports);
     const settle = {
-      text: 'See from their dates whether they are from an earlier try.',
+      text: 'Run your kubeadm init or join, and add its output. If these are in its way, its preflight stops before anything is changed.',
       on: littered[0].name,
-      command: 'sudo ls -lR /etc/kubernetes',
     };
     return [
       {

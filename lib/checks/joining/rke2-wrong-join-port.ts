@@ -5,7 +5,7 @@ import { systemd } from '@/lib/knowledge/installers/installer';
 import { configOf } from '@/lib/knowledge/installers/rancher';
 import { API_PORT, dialledPort, RKE2_PORT } from '@/lib/net/ports';
 import { isLoopbackHost, hostOf } from '@/lib/net/scope';
-import { serviceOn } from '@/lib/topology/host';
+import { eventsOn, serviceOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { standing } from '@/lib/topology/standing';
 import type { ClusterView } from '@/lib/topology/cluster-view';
@@ -42,26 +42,39 @@ function look(machine: Machine, cluster: ClusterView): Misdirected | undefined {
   const port = url && dialledPort(url);
   if (url ? port === RKE2_PORT : !denied) return undefined;
   // A balancer may pass another port on to 9345.
-  if (!failed && (isUp || (url && port !== API_PORT && url.port !== ''))) return undefined;
+  const isPassedOn =
+    url && port !== API_PORT && (url.port !== '' || eventsOn(facts, 'rancher-up').length > 0);
+  if (!failed && (isUp || isPassedOn)) return undefined;
   const quotes = [
     ...(setting ? [quoteHost(setting.origin, `server: ${setting.value}`, setting.value)] : []),
     ...[setting ? undefined : dialled, failed].filter(isPresent).map(quoteEvent),
   ];
-  return { url, file: setting?.file, quotes, kind: String(port), likely: port !== API_PORT };
+  return {
+    url,
+    file: setting?.file,
+    quotes,
+    kind: String(port),
+    likely: port !== API_PORT && !(url && denied),
+  };
 }
 
 function describe(hosts: Group<Misdirected>, { install }: ClusterView): Words {
-  const [{ url, name }] = hosts;
+  const [{ url, name, machine }] = hosts;
   const port = url && dialledPort(url);
   const right = (host: Misdirected) => `https://${host.url?.hostname ?? 'SERVER'}:${RKE2_PORT}`;
   return {
     title: `RKE2 on ${who(hosts, 'host')} tries to join through ${port ? `port ${port}` : "the API server's port"}, not ${RKE2_PORT}`,
     effect: `RKE2 registers nodes on port ${RKE2_PORT}; only k3s does so on ${API_PORT}. The service retries for ever, and the host never becomes a Node.`,
-    settle: {
-      text: `See whether the server URL leads to port ${RKE2_PORT} of a server.`,
-      on: name,
-      command: `sudo grep -r server: ${configOf('rke2')}*`,
-    },
+    settle: url
+      ? {
+          text: `A balancer may pass that port on to ${RKE2_PORT}. The log says whether the API server answers instead, with 401.`,
+          ...systemd('log', unitOn(machine, install), name),
+        }
+      : {
+          text: `See whether the server URL has port ${RKE2_PORT}.`,
+          on: name,
+          command: `sudo grep -rH server: ${configOf('rke2')}*`,
+        },
     compared: url && [
       { label: `server on ${name}`, value: url.origin, wrong: true },
       { label: 'Expected', value: right(hosts[0]) },

@@ -31,6 +31,8 @@ function describe(group: NonEmpty<Skew & { name: string }>): Problem {
   const [{ name, gap, likely }] = group;
   const breaks = group.some((skew) => skew.breaks);
   const showTime = { on: name, command: 'date -u; timedatectl' };
+  // In this order, the time between the two commands cannot pass for the gap.
+  const turns = gap && gap > 0 ? 'there, then on a master' : 'on a master, then there';
   return {
     severity: breaks ? 'error' : 'warning',
     nodes: group,
@@ -39,7 +41,9 @@ function describe(group: NonEmpty<Skew & { name: string }>): Problem {
     effect: breaks
       ? 'Certificates or tokens look not yet valid, so TLS and logins fail. They have not expired, and renewing them does not help.'
       : 'New certificates and tokens can be refused as not yet valid, and leases run out at the wrong time.',
-    settle: likely ? { ...showTime, text: 'Run this there and on a master at the same moment.' } : undefined,
+    settle: likely
+      ? { ...showTime, text: `Run this ${turns}, and add the two hosts' outputs as one paste.` }
+      : undefined,
     evidence: group.flatMap(({ quotes }) => quotes),
     compared: group.map((skew) => ({ label: skew.name, value: inWords(skew.gap), wrong: true })),
     fix: {

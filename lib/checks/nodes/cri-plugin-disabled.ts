@@ -11,6 +11,17 @@ import { isReadySince } from '@/lib/topology/standing';
 import { isAtLeast } from '@/lib/util/version';
 import { who } from '@/lib/util/words';
 
+const SHOW_PLUGINS = {
+  text: 'See whether cri is listed. If it is not, a containerd older than 1.6 gives the same error.',
+  command: 'grep disabled_plugins /etc/containerd/config.toml; containerd --version',
+};
+
+const SHOW_RUNTIME = {
+  text: 'See whether the kubelet uses containerd, or another runtime.',
+  command:
+    "sudo grep -rsiE 'container-?runtime-?endpoint' /var/lib/kubelet/kubeadm-flags.env /var/lib/kubelet/config.yaml; sudo crictl version",
+};
+
 function look(machine: Machine): Fault | undefined {
   const { version, plugins, hasV1, isDisabled, error } = criOn(machine);
   const said = error ? [quoteEvent(error)] : [];
@@ -49,11 +60,7 @@ export const criPluginDisabled = machineCheck({
   describe: (group, topology) => ({
     title: `containerd's CRI plugin is switched off on ${who(group)}`,
     effect: 'containerd runs, but neither kubeadm nor the kubelet can use it, so no pod starts there.',
-    settle: {
-      text: 'See whether cri is listed. If it is not, a containerd older than 1.6 gives the same error.',
-      on: group[0].name,
-      command: 'grep disabled_plugins /etc/containerd/config.toml; containerd --version',
-    },
+    settle: { ...(criOn(group[0].machine).isDisabled ? SHOW_RUNTIME : SHOW_PLUGINS), on: group[0].name },
     fix: {
       ...repairKubelet(group, topology, () => [USE_CONTAINERD_DEFAULTS]),
       confirm: {

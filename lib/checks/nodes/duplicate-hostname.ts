@@ -16,6 +16,8 @@ interface Clash {
   name: string;
   quotes: Quote[];
   certain: boolean;
+  /** Two hosts' own outputs clash, rather than a host with its Node. */
+  isBetweenHosts?: boolean;
 }
 
 /** How a host compares with the Node of its name: quotes when it is another machine, none when it is that one. */
@@ -65,7 +67,26 @@ const rename = ({ install }: Topology): FixStep[] => [
   ...install.fixes.joinRenamed(),
 ];
 
+const COMPARE_HOSTS = {
+  text: 'Run this on each of the two. One machine that was seen twice gives the same answer.',
+  command: 'hostnamectl; ip -br addr',
+};
+
+/** Asks for the side of the comparison that is missing. */
+function compareAddresses(name: string, { machines }: Topology): FixStep {
+  const machine = machines.find(name);
+  const text =
+    "See whether the Node's address is this host's. If it is, the Node is only left from an earlier join: delete it, and join again.";
+  if (machine?.node?.internalIps?.length) return { text, on: name, command: 'ip -br addr' };
+  const isShown = machine && ownAddresses(machine.facts).length > 0;
+  return {
+    text: isShown ? text : `${text} Add "ip -br addr" from the host too.`,
+    command: sh`kubectl get node ${name} -o wide`,
+  };
+}
+
 function describe(clashes: Clash[], name: string, topology: Topology): Problem {
+  const compare = clashes[0]?.isBetweenHosts ? COMPARE_HOSTS : compareAddresses(name, topology);
   return {
     severity: 'error',
     nodes: [{ name }],
@@ -73,12 +94,7 @@ function describe(clashes: Clash[], name: string, topology: Topology): Problem {
     title: `Two machines go by the name ${name}`,
     effect:
       'A Node is known by its name alone. The second machine is refused, or both write to one Node: its address flips, pods start twice, and one machine seems never to have joined.',
-    settle: clashes.some(({ certain }) => certain)
-      ? undefined
-      : {
-          text: "See whether the Node's address is this host's. If it is, the Node is only left from an earlier join: delete it, and join again.",
-          command: sh`kubectl get node ${name} -o wide`,
-        },
+    settle: clashes.some(({ certain }) => certain) ? undefined : compare,
     evidence: clashes.flatMap(({ quotes }) => quotes),
     fix: {
       steps: rename(topology),
@@ -114,6 +130,7 @@ export const duplicateHostname: Check = {
       name: machines.find(name)?.node?.name ?? name,
       quotes: sightings.map(({ origin, trait, value }) => quoteHost(origin, `${trait}: ${value}`, value)),
       certain,
+      isBetweenHosts: true,
     }));
     const clashes = [...shown, ...hosts.flatMap((machine) => clashOn(machine, topology))];
     const problems = [...groupBy(clashes, ({ name }) => name)].map(([name, alike]) =>

@@ -25,6 +25,14 @@ const USUAL_PLACES = [
   '/etc/systemd/system',
 ];
 
+const ETCD_SETTINGS = [
+  '/etc/kubernetes/manifests/etcd.yaml',
+  '/etc/etcd.env',
+  '/etc/etcd/etcd.conf',
+  '/etc/default/etcd',
+  '/etc/systemd/system/etcd.service',
+];
+
 const UNKNOWN = 'OLD-ADDRESS';
 
 type Moved = LostAddress & Fault & { old: string; present: string[] };
@@ -138,9 +146,9 @@ export const nodeIpChanged = machineCheck({
         ? 'etcd and the API server cannot start there, and kubectl and the other nodes still dial the old address.'
         : 'Its kubelet cannot report an address, so logs, exec and the overlay do not reach it.',
       settle: {
-        text: `See whether ${old} is on an interface, or is a virtual address.`,
+        text: `See whether etcd listens on ${old}. If it listens on an address that the host has, ${old} is a virtual one.`,
         on: name,
-        command: 'ip -br addr',
+        command: sh`sudo grep -sHE 'listen-(client|peer)-urls|LISTEN_(CLIENT|PEER)_URLS' ${ETCD_SETTINGS}`,
       },
       compared: [
         ...(old === UNKNOWN ? [] : [{ label: 'configured', value: old }]),

@@ -1,13 +1,13 @@
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { quoteEvent, quoteHost, type Quote } from '@/lib/topology/quote';
 import { originOf, type Known } from '@/lib/evidence/known';
-import { isSince } from '@/lib/evidence/order';
+import { isLater, isSince } from '@/lib/evidence/order';
 import { eventsOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy } from '@/lib/util/collections';
 import { secondsIn } from '@/lib/util/duration';
-import { clockOf, FAR_MS, isBefore, isPast, outliers, statedClocks, type Clock } from './clocks';
+import { clockOf, FAR_MS, isBefore, isPast, isProvedOff, outliers, statedClocks, type Clock } from './clocks';
 import { RECOVERIES } from '@/lib/topology/kubelet-state';
 import { standing } from '@/lib/topology/standing';
 
@@ -38,6 +38,7 @@ function beforeCertificate(clock: Clock, certificates: Known<'certificate'>[]): 
 }
 
 function behindPeer(clock: Clock, clocks: Clock[]): Skew | undefined {
+  if (clock.synchronised) return undefined;
   const peer = clocks.find(({ zone, time }) => zone === clock.zone && time - clock.time > FAR_MS);
   return (
     peer && {
@@ -74,7 +75,13 @@ function refusalOn({ facts }: Machine, clocks: Clock[], topology: Topology): Ske
     (explainOldWording(clock, clocks, topology) ?? beforeCertificate(clock, facts.on('certificate')));
   if (early) return early;
   const token = standing(facts, ['token-from-future'], ENDINGS);
-  return token && token.count > 1 ? { breaks: true, likely: true, quotes: [quoteEvent(token)] } : undefined;
+  if (!token || token.count < 2) return undefined;
+  // Either this host's clock or the issuer's may be the wrong one.
+  const areKept =
+    clock?.synchronised &&
+    clocks.length > 1 &&
+    clocks.every(({ synchronised, origin }) => synchronised && !isLater(token.origin, origin));
+  return areKept ? undefined : { breaks: true, likely: true, quotes: [quoteEvent(token)] };
 }
 
 function offsetOn({ facts }: Machine): Skew | undefined {
@@ -88,6 +95,7 @@ function offsetOn({ facts }: Machine): Skew | undefined {
 }
 
 const isUnkept = ({ facts }: Machine) => facts.on('host')[0]?.clockSynchronised === false;
+const isKept = ({ facts }: Machine) => facts.on('host')[0]?.clockSynchronised === true;
 
 /** etcd says only that two members differ. The odd one is the one that differs from several, or that NTP does not keep. */
 function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
@@ -102,17 +110,24 @@ function etcdDrifts({ facts, etcd, machines }: Topology): [string, Skew][] {
     groupBy(drifts, ({ event }) => event.subject),
   ];
   const unkept = machines.all.find(isUnkept)?.name;
+  const kept = new Set(machines.all.filter(isKept).map(({ name }) => name));
+  const areKept = (speaker: string, peer?: string) =>
+    kept.has(speaker) && (peer ? kept.has(peer) : kept.size > 1);
   return drifts.flatMap(({ speaker, peer, event }): [string, Skew][] => {
     const differsFromAll = (bySpeaker.get(speaker)?.length ?? 0) > 1;
     const isPeerOdd =
       (byPeer.get(event.subject ?? '')?.length ?? 0) > 1 || (peer && (bySpeaker.get(peer)?.length ?? 0) > 1);
     const blamed = differsFromAll ? speaker : (isPeerOdd && peer) || (unkept ?? peer ?? speaker);
     const [host] = facts.host(blamed).on('host');
-    const isOver = host?.clockSynchronised && isSince(host.origin, event.origin);
+    const isOver =
+      host?.clockSynchronised &&
+      (isSince(host.origin, event.origin) || (areKept(speaker, peer) && !isLater(event.origin, host.origin)));
     const isLarge = secondsIn(event.values?.drift ?? '') >= 1;
+    const other = blamed === speaker ? peer : blamed === peer ? speaker : undefined;
+    const isOnlyUnkept = blamed === unkept && other !== undefined && kept.has(other);
     return isOver || !isLarge
       ? []
-      : [[blamed, { likely: !differsFromAll && !isPeerOdd, quotes: [quoteEvent(event)] }]];
+      : [[blamed, { likely: !differsFromAll && !isPeerOdd && !isOnlyUnkept, quotes: [quoteEvent(event)] }]];
   });
 }
 
@@ -124,7 +139,7 @@ export function skewedClocks(topology: Topology): (Skew & { name: string })[] {
   for (const { clock, peer } of outliers(clocks))
     skews.set(clock.name, {
       gap: clock.time - peer.time,
-      likely: !skews.has(clock.name),
+      likely: !skews.has(clock.name) && !isProvedOff(clock, peer),
       quotes: [quoteClock(clock), quoteClock(peer), ...(skews.get(clock.name)?.quotes ?? [])],
     });
   for (const machine of machines.all) {
@@ -140,6 +155,7 @@ export function skewedClocks(topology: Topology): (Skew & { name: string })[] {
     const known = skews.get(blamed);
     skews.set(blamed, {
       ...refusal,
+      likely: refusal.likely && (!known || known.likely),
       gap: known?.gap ?? refusal.gap,
       quotes: [...refusal.quotes, ...(known?.quotes ?? [])],
     });

@@ -69,15 +69,25 @@ function referenceAmong(clocks: Clock[]): Clock[] {
   return kept.length > 0 || agreeing.length > Math.max(1, clocks.length / 2) ? agreeing : [];
 }
 
+const runsBackwards = (clock: Clock, peer: Clock): boolean =>
+  clock.time < peer.time ? isLater(clock.origin, peer.origin) : isLater(peer.origin, clock.origin);
+
+/** NTP keeps only the peer's clock, and of the two the one that was read later shows the earlier time. */
+export const isProvedOff = (clock: Clock, peer: Clock): boolean =>
+  clock.synchronised === false &&
+  peer.synchronised === true &&
+  clock.origin.source === peer.origin.source &&
+  runsBackwards(clock, peer);
+
 /** Whether the gap cannot come from its output having been taken at another time. */
 function isRealGap(clock: Clock, peers: Clock[], gap: number): boolean {
   const beside = peers.filter(({ origin }) => origin.source === clock.origin.source && origin.time === null);
   if (clock.synchronised === false && (beside.length > 0 || peers.length > 1)) return true;
   const isAdjacent = ({ origin }: Clock) =>
     Math.abs((origin.line ?? 0) - (clock.origin.line ?? 0)) <= ADJACENT_LINES;
-  const runsBackwards = ({ origin }: Clock) =>
-    gap < 0 ? isLater(clock.origin, origin) : isLater(origin, clock.origin);
-  return beside.some((peer) => isAdjacent(peer) || runsBackwards(peer) || Math.abs(gap) > LONGEST_SITTING_MS);
+  return beside.some(
+    (peer) => isAdjacent(peer) || runsBackwards(clock, peer) || Math.abs(gap) > LONGEST_SITTING_MS,
+  );
 }
 
 interface Outlier {
