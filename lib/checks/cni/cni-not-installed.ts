@@ -31,7 +31,8 @@ export const cniNotInstalled: Check = {
   quietOn: ["k3s's built-in flannel", 'A kubelet that has not joined yet'],
   remedy: 'Install one CNI, with the pod range that the cluster was given.',
   breaks: ['node-network'],
-  run(topology) {
+  explainedBy: ['no-default-route'],
+  run(topology, { causes }) {
     const { machines, facts } = topology;
     const evidence = signsOfNoCni(topology);
     if (evidence.length === 0)
@@ -40,8 +41,13 @@ export const cniNotInstalled: Check = {
       .all('daemonSet')
       .filter(({ hostNetwork, name }) => hostNetwork && name !== 'kube-proxy');
     const sure = facts.wholeListing('daemonSet') && strangers.length === 0;
+    // A CNI that cannot start on the hosts that were seen looks like none.
+    const cause = causes.find(({ nodes }) =>
+      evidence.every(({ origin }) => nodes.includes(origin.host ?? '')),
+    );
     return [
       {
+        causedBy: sure ? null : (cause?.id ?? null),
         severity: 'error',
         nodes: [],
         affects: machines.all.filter((machine) => !isSilent(machine)),
