@@ -60,6 +60,24 @@ function withDoubts(problem: Problem): Problem {
     : problem;
 }
 
+/** A problem is only likely while it quotes evidence whose host is a guess. */
+function withGuess(problem: Problem): Problem {
+  const host = problem.evidence.find(({ origin }) => origin.guessed)?.origin.host;
+  if (!host) return problem;
+  const guess = `Some of the evidence names no host. It was taken to be from ${host}, as no other machine fits.`;
+  const { settle } = problem;
+  return {
+    ...problem,
+    settle: settle
+      ? { ...settle, text: `${guess} Make sure of that with hostname. ${settle.text}` }
+      : {
+          text: `${guess} Run this where it was taken, and add the output.`,
+          command: 'hostname',
+          on: UNNAMED_HOST,
+        },
+  };
+}
+
 function raise(check: Check, problem: Problem, causes: Raised[]): Raised {
   const nodes = unique(problem.nodes.map(({ name }) => name)).sort(compareNames);
   const affected = problem.affects ?? (nodes.length > 0 ? problem.nodes : 'all');
@@ -118,7 +136,7 @@ function runAlone(check: Check, causes: Raised[], topology: Topology): Ran {
       isExplained: (machine) => causeOn(machine) !== 'none',
     });
     const raised = Array.isArray(outcome)
-      ? outcome.map((problem) => raise(check, withDoubts(problem), causes))
+      ? outcome.map((problem) => raise(check, withGuess(withDoubts(problem)), causes))
       : [];
     numberRepeatedIds(raised);
     return { raised, result: resultOf(check.id, outcome) };

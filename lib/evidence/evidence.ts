@@ -13,6 +13,8 @@ export interface Origin {
   loggedAt?: string;
   /** That log has its newest line at the top. */
   newestFirst?: true;
+  /** The evidence named no host, and only this one fits. */
+  guessed?: true;
 }
 
 export interface ObservationOf<K extends FactKind> {
@@ -22,6 +24,10 @@ export interface ObservationOf<K extends FactKind> {
   whole: boolean;
   /** The namespace or the folder, for a listing of just that. */
   scope?: string;
+  /** Nothing in its file named the host, so one of these folders on its path may. `origin.host` is the likeliest. */
+  folders?: string[];
+  /** Only a log's prefix named the host. */
+  byPrefix?: true;
   facts: (FactTypes[K] & { line?: number })[];
 }
 

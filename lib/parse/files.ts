@@ -194,7 +194,8 @@ export class FileParser {
       const asFolder =
         hasSeveralArchives && isNamedLikeArchive(member.path) && placeAmongSeveral(member.path);
       const named = [own, container.place, asFolder || own].find(({ host }) => host) ?? own;
-      read.push(await this.#member(container, member, { ...named, path: own.path }));
+      const folders = [container.place, own, asFolder || {}].flatMap((place: Place) => place.folders ?? []);
+      read.push(await this.#member(container, member, { ...named, folders, path: own.path }));
     }
     return read;
   }

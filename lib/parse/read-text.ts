@@ -7,6 +7,7 @@ import { renumbered, type TextReading } from './renumber';
 import { Found } from './format';
 import { FORMATS } from './formats';
 import { nameContainers } from './host/containers';
+import { withHostLabels } from './host-labels';
 import type { Passage } from './text-stream';
 import { foldLargeTables } from './host/folded-tables';
 import { collectorNoteIn, stretchesOf, type Stretch } from './transcript/host-report';
@@ -170,11 +171,14 @@ function worthOf(text: string, place: Place): number {
   return worth;
 }
 
-/** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */
-export function readText(passages: Passage[], source: string, place: Place): TextReading {
+function readUnwrapped(passages: Passage[], source: string, place: Place): TextReading {
   const paste = only(passages);
   if (!paste || paste.lists.length > 0) return readPassages(passages, source, place);
   const { text, numbers } = unwrap(paste.text, (sample) => worthOf(sample, place));
   const reading = readPassages([{ ...paste, text }], source, place);
   return numbers ? renumbered(reading, numbers) : reading;
 }
+
+/** Reads whatever a text holds: a dump, a config file, a log, a terminal session, a host report, or all in one. */
+export const readText = (passages: Passage[], source: string, place: Place): TextReading =>
+  withHostLabels(place, (within) => readUnwrapped(passages, source, within));

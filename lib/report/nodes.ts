@@ -52,21 +52,34 @@ export function describeNodes({ facts, machines, network }: Topology, findings: 
       status: statusOf(machine, registered, own),
       addresses: machine.addresses.length === 0 && end?.endpoint ? [end.endpoint] : machine.addresses,
       podCidrs: blocks.map(({ cidr }) => cidr),
-      pods: podsListed && registered !== false ? machine.pods.length : null,
+      pods: podsListed && registered !== false && !machine.oneOf ? machine.pods.length : null,
       zone: zoneOf(node) ?? null,
       kubeletVersion: node?.kubeletVersion ?? null,
-      overlay: end
-        ? { endpoint: end.endpoint, backend: end.backend, vni: end.vni, port: end.port, vtepMac: end.vtepMac }
-        : null,
+      overlay:
+        end && !machine.oneOf
+          ? {
+              endpoint: end.endpoint,
+              backend: end.backend,
+              vni: end.vni,
+              port: end.port,
+              vtepMac: end.vtepMac,
+            }
+          : null,
       badge: badgeOf(own),
-      hostEvidence: machine.host ? { time: machine.facts.whole('process')?.time ?? null } : null,
+      hostEvidence: machine.host
+        ? { time: machine.facts.whole('process')?.time ?? null, ...(machine.isGuessed && { guessed: true }) }
+        : null,
+      ...(machine.oneOf && { oneOf: machine.oneOf }),
       details: detailsOf(machine, network, blocks),
     };
   }
 
   // Files that name no host and show no address are no reason to draw one more machine.
-  const isDrawn = ({ name, addresses }: Machine) =>
-    name !== UNNAMED_HOST || addresses.length > 0 || blamed.has(name) || machines.all.length === 1;
+  const isDrawn = ({ name, addresses, oneOf }: Machine) =>
+    (name !== UNNAMED_HOST && !oneOf) ||
+    addresses.length > 0 ||
+    blamed.has(name) ||
+    machines.all.length === 1;
   return machines.all
     .filter(isDrawn)
     .map(describe)

@@ -1,4 +1,5 @@
 import type { Finding } from '@/lib/checks/finding';
+import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { agree, count, formatNumber, list } from '@/lib/util/words';
 import { distinctNodes, type Coverage, type Report, type Verdict } from './report';
 
@@ -45,7 +46,8 @@ function alarmed({ machines, findings }: Gist, badged: string[]): Verdict | unde
   const named = new Set(causes.flatMap((cause) => (cause.severity === level ? cause.nodes : [])));
   // A node on which the finding is muted has no badge.
   const blamed = badged.filter((name) => named.has(name));
-  if (blamed.length === 0) return { level, text: first.title };
+  // Evidence with no name may be of any of them, so there is nothing to count.
+  if (blamed.every((name) => name === UNNAMED_HOST)) return { level, text: first.title };
   const share = `${formatNumber(blamed.length)} of ${count(machines, 'node')}`;
   const state =
     level === 'error'

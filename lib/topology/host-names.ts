@@ -4,9 +4,10 @@ import { oncePerHost, type HostFacts } from '@/lib/evidence/host-facts';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { isHostKind } from '@/lib/evidence/facts';
 import { canonicalIp, inAny } from '@/lib/net/range';
-import { extend, isPresent, shared, unique } from '@/lib/util/collections';
+import { extend, isPresent, only, shared, unique } from '@/lib/util/collections';
 import { memoise } from '@/lib/util/memoise';
 import { compareNames } from '@/lib/util/words';
+import { candidatesFor, isNameless } from './candidates';
 import { eventsOn, flannelDeviceOn, NAT_ADDRESS, ownAddresses, settingOn } from './host';
 import type { Machines } from './machines';
 import { nodeInStaticPodName } from './pod-placement';
@@ -34,6 +35,25 @@ function renamed(evidence: Evidence, rename: Rename): Evidence {
   });
   const isSame = observations.every((seen, at) => seen === evidence.observations[at]);
   return isSame ? evidence : { ...evidence, observations };
+}
+
+/** Marks the evidence of these hosts, so that a finding that quotes it can say what it rests on. */
+function guessedAt(evidence: Evidence, hosts: Set<string>): Evidence {
+  if (hosts.size === 0) return evidence;
+  const observations = evidence.observations.map((seen) =>
+    isHostKind(seen.kind) && hosts.has(seen.origin.host ?? '')
+      ? extend(seen, { origin: extend(seen.origin, { guessed: true as const }) })
+      : seen,
+  );
+  return { ...evidence, observations };
+}
+
+/** What kubectl relays is of a Node, so where there is only one, this is no guess. */
+function loneNodeBehind(own: HostFacts, facts: FactIndex, machines: Machines): string | undefined {
+  const isRelayed = own.observations.every(({ origin }) =>
+    /^kubectl (?:\S+ )*?(?:logs|describe|events?)\b/.test(origin.locator),
+  );
+  return isRelayed && facts.wholeListing('node') ? only(machines.nodes)?.name : undefined;
 }
 
 function nodeOfPod(machines: Machines): Rename {
@@ -105,12 +125,25 @@ export function placeHosts(given: Evidence, machines: Machines): Evidence {
   );
 
   const machineNames = new Map<string, string>();
+  const guesses = new Set<string>();
   for (const { host, origin, names, addresses } of hosts) {
     const telling = addresses.filter((ip) => ip !== NAT_ADDRESS && !claimedTwice.has(ip));
     const name = names[0] ?? nodeByFlannelDevice(host, facts, machines) ?? UNNAMED_HOST;
-    const machine = machines.place({ name, hosts: [...names, ...telling], origin });
-    machines.amend(machine, { host: origin });
+    const aliases = [...names, ...telling];
+    const own = facts.host(host);
+    const isOpen = isNameless(name) && ![name, ...aliases].some((alias) => machines.knows(alias));
+    const shown = [...addresses, ...names.filter(isNameless)];
+    const fit = isOpen ? only(candidatesFor(own, shown, facts, machines)) : undefined;
+    const machine = machines.place({ name: fit?.name ?? name, hosts: aliases, origin });
+    if (fit && !loneNodeBehind(own, facts, machines)) {
+      guesses.add(host);
+      machines.amend(machine, { isGuessed: true });
+    }
+    machines.amend(machine, { host: (fit && machine.host) ?? origin });
     machineNames.set(host, machine.name);
   }
-  return renamed(evidence, (host) => machineNames.get(host) ?? machines.find(host)?.name ?? host);
+  return renamed(
+    guessedAt(evidence, guesses),
+    (host) => machineNames.get(host) ?? machines.find(host)?.name ?? host,
+  );
 }

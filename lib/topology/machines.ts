@@ -23,6 +23,10 @@ export interface Machine {
   readonly host?: Origin;
   /** What that evidence shows. */
   readonly facts: HostFacts;
+  /** Some of that evidence named no host, and no other machine fits it. */
+  readonly isGuessed?: true;
+  /** It is no further machine, but one of these Nodes. */
+  readonly oneOf?: string[];
   readonly expected?: Known<'expectedHost'>;
   /** Its unfinished pods. */
   readonly pods: Known<'pod'>[];

@@ -1,7 +1,6 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
-import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { INSTALLER_UNITS, INSTALLER_PROGRAMS, SERVER_UNITS, INSTALLERS } from '@/lib/knowledge/installers';
-import { canonicalIp } from '@/lib/net/range';
+import { isNameless } from './candidates';
 import { eventsOn, exists, runs, serviceOn } from './host';
 import type { Machine, Machines } from './machines';
 import { standing } from './standing';
@@ -35,10 +34,9 @@ export function hasJoined({ facts, node }: Machine): boolean | undefined {
 /** Whether it is a Node. A machine without a real name may be any Node whose address is not known. */
 export function isRegistered(facts: FactIndex, machines: Machines, machine: Machine): boolean | null {
   if (machine.node) return true;
-  if (!facts.wholeListing('node')) return null;
-  const isNameless = machine.name === UNNAMED_HOST || canonicalIp(machine.name) !== undefined;
+  if (!facts.wholeListing('node') || machine.oneOf) return null;
   const comparable = machine.addresses.length > 0 && machines.nodes.every(({ node }) => node.internalIps);
-  return isNameless && !comparable ? null : false;
+  return isNameless(machine.name) && !comparable ? null : false;
 }
 
 /** Gives roles to the machines that no Node object speaks for, and to masters that an installer labels in its own way. */

@@ -2,6 +2,7 @@ import type { Evidence } from '@/lib/evidence/evidence';
 import { FactIndex } from '@/lib/evidence/fact-index';
 import { withoutFalseWholes } from '@/lib/evidence/selections';
 import { withNewestNetwork, withoutSuperseded } from '@/lib/evidence/supersede';
+import { markOneOf } from './candidates';
 import type { ClusterView } from './cluster-view';
 import { buildPodNetwork } from './cni/build';
 import { absentCnis } from './cni/deployment';
@@ -10,6 +11,7 @@ import { compareMachines, type Spread } from './comparison';
 import { buildEtcd } from '@/lib/topology/etcd/build';
 import { withoutOutdatedEtcd } from '@/lib/topology/etcd/outdated';
 import type { EtcdView } from '@/lib/topology/etcd/view';
+import { withFolderHosts } from './folder-hosts';
 import { placeHosts } from './host-names';
 import { detectInstall } from './install';
 import { Machines, type Machine } from './machines';
@@ -40,7 +42,8 @@ function placeExpectedHosts(facts: FactIndex, machines: Machines): void {
   }
 }
 
-export function buildTopology(given: Evidence): Topology {
+export function buildTopology(read: Evidence): Topology {
+  const given = withFolderHosts(read);
   const evidence = withoutSuperseded(withoutFalseWholes(given));
   const asGiven = FactIndex.of(evidence);
   const machines = new Machines(asGiven);
@@ -57,6 +60,7 @@ export function buildTopology(given: Evidence): Topology {
   if (!install.managedBy) placeApiServerAddresses(facts, machines);
   const input = { facts, install, machines, ranges: readRangeSettings(facts) };
   const network = buildPodNetwork(input);
+  markOneOf(facts, machines);
   placePodFailures(input, network);
   machines.freeze(network);
   return {

@@ -7,7 +7,7 @@ import { matching, nonEmpty, markMatching } from './lines';
 const UNIT = String.raw`(?<unit>[\w@.-]{1,100})\.service`;
 const DOT = '(?:[●○×↻*•] )?';
 const STATUS_LINE = new RegExp(
-  String.raw`^(?:${DOT}${UNIT}(?: - .*)?$|Loaded: (?<load>[a-z-]+)(?<details>.*)|Active: (?<active>[a-z]+)(?: \((?<sub>[a-z-]+)\)|$))`,
+  String.raw`^(?:${DOT}${UNIT}(?: - .*)?$|Loaded: (?<load>[a-z-]+)(?<details>.*)|Active: (?<active>[a-z]+)(?: \((?<sub>[a-z-]+)\)| \(Result: |$))`,
 );
 const STATUS_DETAIL =
   /^(?:(?:Drop-In|Docs|Process|Main PID|Tasks|Memory|CPU|CGroup|TriggeredBy|Invocation): |[└├]─)/;

@@ -10,6 +10,8 @@ import { folderShown, runIn } from './working-folder';
 export interface Place {
   /** The host that the file's folder names. */
   host?: string;
+  /** All the folders above the file, any of which may be its host. */
+  folders?: string[];
   /** The file's own name or path. */
   path?: string;
   /** Only this marks a command. The collector's reports have one, so nothing that they quote passes for a prompt. */

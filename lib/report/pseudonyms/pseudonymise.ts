@@ -1,6 +1,7 @@
 import type { Evidence, Observation } from '@/lib/evidence/evidence';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { maskedAgain } from '@/lib/evidence/mask-again';
+import { withFolderHosts } from '@/lib/topology/folder-hosts';
 import { buildTopology } from '@/lib/topology/topology';
 import { mapStrings, stringsIn } from '@/lib/util/strings';
 import { addressFinders } from './addresses';
@@ -72,7 +73,8 @@ function textReplacer(evidence: Evidence, keyed: Keyed): (text: string) => strin
  */
 export function pseudonymsOf(original: Evidence, key: string) {
   const keyed = keyedBy(key);
-  const evidence = withoutFileNames(maskedAgain({ evidence: original }).evidence);
+  // Folders are the user's own names too, so what they say of hosts is decided first.
+  const evidence = withoutFileNames(withFolderHosts(maskedAgain({ evidence: original }).evidence));
   const replace = textReplacer(evidence, keyed);
   const replaceSketch = sketchReplacer(original, replace, keyed);
   const replaced = mapStrings(

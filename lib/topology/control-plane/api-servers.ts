@@ -18,7 +18,7 @@ export const apiListenersOn = (facts: HostFacts) =>
 const isOwnApiCertificate = ({ name, servedAt }: CertificateFact) =>
   servedAt ? isLoopbackHost(hostOf(servedAt) ?? '') : /(?:^|[/-])apiserver(?:\.crt)?$/.test(name);
 
-const showsControlPlane = oncePerHost((facts: HostFacts): boolean => {
+export const showsControlPlane = oncePerHost((facts: HostFacts): boolean => {
   return (
     apiListenersOn(facts).length > 0 ||
     facts.on('setting').some(({ area }) => area === 'kube-apiserver') ||

@@ -55,11 +55,22 @@ it.each([
   ['logs/w1/kubelet.log', 'w1'],
   ['w1/etc/hosts', 'w1'],
   ['etc/cni/net.d/a.conf', undefined],
-  ['shop/web-1/logs.txt', undefined],
-  ['bundle/cluster-resources/pods/logs/shop/web/web.log', undefined],
+  ['backup/2024/w1/etc/hosts', 'w1'],
+  ['site/w1/etc/hosts', 'w1'],
 ])('finds the host of %s', (path, host) => {
-  expect(layoutOf([path, 'shop/replication-controllers.json'])(path).host).toBe(host);
+  expect(layoutOf([path])(path).host).toBe(host);
 });
+
+it.each(['shop/web-1/logs.txt', 'bundle/cluster-resources/pods/logs/shop/web/web.log'])(
+  'takes no folder of %s for a host',
+  async (path) => {
+    const names = [path, 'shop/replication-controllers.json', 'bundle/cluster-resources/nodes.json'];
+    const { sources } = await parseFiles(names.map((name) => ({ name, bytes: ROW })));
+    const hosts = sources.flatMap(({ parts = [] }) => parts.map(({ host }) => host));
+    expect(hosts.length).toBeGreaterThan(0);
+    expect(hosts.filter((host) => host && !host.startsWith('pod/'))).toEqual([]);
+  },
+);
 
 it("reads an old support bundle's bare arrays", async () => {
   const nodes = Buffer.from(JSON.stringify([{ metadata: { name: 'a' }, status: { nodeInfo: {} } }], null, 2));
