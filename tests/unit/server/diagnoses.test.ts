@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { NewHostName } from '@/app/_server/schemas';
 import { beside } from '@/components/evidence/dropped-files';
@@ -34,6 +35,15 @@ test('an unnamed host is merged with a Node, and the earlier snapshot stays as i
   expect(merged.nodes.map(({ name }) => name)).toEqual(['w1', 'w2']);
   expect(alarms(merged)).toEqual([expect.stringMatching(/forward.* w2$/)]);
   expect(await snapshots.read(id)).toEqual(report);
+});
+
+test.each(['host', 'misc/host'])('a guess about %s is confirmed, or corrected', async (path) => {
+  const { named, report } = await diagnosed({ nodes: nodeTable(['w1', 'Ready']), [path]: NO_FORWARDING });
+  const owners = ({ nodes }) =>
+    nodes.flatMap(({ name, hostEvidence }) => (hostEvidence ? [[name, hostEvidence.guessed]] : []));
+  expect(owners(report)).toEqual([['w1', true]]);
+  expect(owners(await named('w1', 'w1'))).toEqual([['w1', undefined]]);
+  expect(owners(await named('w1', 'w9'))).toEqual([['w9', undefined]]);
 });
 
 test('a name that was mistyped can be given again', async () => {
@@ -87,10 +97,14 @@ test.each([
   ['site/cp1/ip.txt', 'site/w1/ip.txt'],
   ['site/cp1/ip.txt', 'site/w1/ip.txt', 'notes.txt'],
   ['cp1/ip.txt', 'w1/ip.txt'],
+  ['cp1.zip', 'w1.zip'],
   ['cp1/links/ip.txt', 'w1/links/ip.txt', 'cp1/misc/notes.txt', 'w1/misc/notes.txt'],
 ])('the hosts of %s and %s stay apart', async (...paths) => {
-  const textOf = (path, at) =>
-    path.endsWith('ip.txt') ? session('any', `10.9.0.${at + 1}`).replace('root@any:~#', '$') : 'It broke.';
+  function textOf(path, at) {
+    const links = Buffer.from(session('any', `10.9.0.${at + 1}`).replace('root@any:~#', '$'));
+    if (path.endsWith('.zip')) return zipSync({ 'ip.txt': links });
+    return path.endsWith('ip.txt') ? links : 'It broke.';
+  }
   const { report } = await diagnosed(Object.fromEntries(paths.map((path, at) => [path, textOf(path, at)])));
   expect(report.nodes.map(({ name, addresses }) => `${name} ${addresses}`)).toEqual([
     'cp1 10.9.0.1',
