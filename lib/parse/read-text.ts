@@ -173,7 +173,7 @@ function worthOf(text: string, place: Place): number {
 
 function readUnwrapped(passages: Passage[], source: string, place: Place): TextReading {
   const paste = only(passages);
-  if (!paste || paste.lists.length > 0) return readPassages(passages, source, place);
+  if (!paste || place.verbatim || paste.lists.length > 0) return readPassages(passages, source, place);
   const { text, numbers } = unwrap(paste.text, (sample) => worthOf(sample, place));
   const reading = readPassages([{ ...paste, text }], source, place);
   return numbers ? renumbered(reading, numbers) : reading;

@@ -10,7 +10,9 @@ const journalOf = (host: string) => `Mar 10 11:00:00 ${host} systemd[1]: Started
 const nodeText = (name: string, ip: string) => JSON.stringify(node({ name, ip, podCidrs: [] }), null, 2);
 
 const bytesOf = (files) =>
-  Object.fromEntries(Object.entries<any>(files).map(([path, content]) => [path, Buffer.from(content)]));
+  Object.fromEntries(
+    Object.entries<string | Uint8Array>(files).map(([path, content]) => [path, Buffer.from(content)]),
+  );
 const zip = (files) => zipSync(bytesOf(files));
 
 async function readFolder(files) {
