@@ -23,7 +23,8 @@ const onlyRanKubectl = (facts: HostFacts) =>
       : seen.kind === 'setting' && seen.facts.every(({ area }) => area === 'kubectl' || area === 'proxy'),
   );
 
-const holdsEtcd = ({ name, pods }: NodeMachine) => pods.some((pod) => pod.name === `etcd-${name}`);
+export const holdsEtcd = ({ name, pods }: NodeMachine): boolean =>
+  pods.some((pod) => pod.name === `etcd-${name}`);
 
 /** A Node whose address is known would have been found by it. */
 const atAddresses = (nodes: NodeMachine[], addresses: readonly string[]) =>

@@ -5,7 +5,9 @@ import { isHostKind } from '@/lib/evidence/facts';
 import { POD_HOST_PREFIX, UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import { HostFacts } from '@/lib/evidence/host-facts';
 import { withoutFalseWholes } from '@/lib/evidence/selections';
+import { programOf } from '@/lib/knowledge/programs';
 import { groupBy, isPresent, unique } from '@/lib/util/collections';
+import { holdsEtcd } from './candidates';
 import { NAT_ADDRESS, ownAddresses } from './host';
 import { hasOtherJob, isKubeletDown, triesToJoin } from './host-signs';
 import { Machines } from './machines';
@@ -54,6 +56,7 @@ function showsMachine(observations: Observation[], cluster: FactIndex, { nodes }
     addressesIn(facts).length > 0 ||
     triesToJoin(facts) ||
     hasOtherJob(facts) ||
+    (facts.on('event').some(({ type }) => programOf(type) === 'etcd') && !nodes.some(holdsEtcd)) ||
     (isKubeletDown(facts) && nodes.every(isReady))
   );
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { analyse } from '@/lib/report/analyse';
 import { pseudonymise } from '@/lib/report/pseudonyms/pseudonymise';
+import { renamerFor } from '@/lib/server/host-naming';
 import { diagnoseFiles, evidenceOfFiles } from '@/tests/support/cases';
 import { diagnosePaste } from '@/tests/support/paste';
 
@@ -33,6 +34,10 @@ describe('a folder', () => {
     ['a prompt', `root@w3:~# ${NO_FORWARDING.slice(2)}`],
     ['an address', addressOf('10.0.0.3')],
     ['a dead kubelet', DEAD_KUBELET],
+    [
+      'the log of an etcd that no Node runs',
+      '2024-06-12 08:20:14.169194 W | wal: sync duration of 3.41067165s, expected less than 1s\n',
+    ],
   ])('is a machine when it holds %s', async (_, text) => {
     expect(await drawn({ 'nodes.txt': nodes(CP1), 'w3/a.txt': text })).toEqual(['cp1', 'w3']);
   });
@@ -52,6 +57,13 @@ describe('a folder', () => {
     expect(await drawn({ 'w1/a/ip.txt': addressOf('10.0.0.2'), 'w1/b/x.txt': NO_FORWARDING })).toEqual([
       'w1',
     ]);
+  });
+
+  it('is a machine once the operator says so', async () => {
+    const evidence = await evidenceOfFiles(filesOf({ 'nodes.txt': nodes(CP1), 'w3/a.txt': NO_FORWARDING }));
+    const rename = renamerFor(evidence, { machine: 'cp1', name: 'w3' });
+    if (typeof rename !== 'function') throw new Error(rename.message);
+    expect(namesIn(analyse(rename(evidence), { now: new Date() }))).toEqual(['cp1', 'w3']);
   });
 
   it('leaves no name under pseudonyms, and the same findings', async () => {
