@@ -77,8 +77,5 @@ it("reads an old support bundle's bare arrays", async () => {
   const { observations } = await parseFiles([
     { name: 'x', bytes: zipSync({ 'b/cluster-resources/nodes.json': nodes }) },
   ]);
-  expect(observations).toMatchObject([
-    { kind: 'node', facts: [{ name: 'a' }] },
-    { kind: 'node', whole: true },
-  ]);
+  expect(observations).toMatchObject([{ kind: 'node', whole: true, facts: [{ name: 'a' }] }]);
 });
