@@ -20,7 +20,7 @@ import type { Compared, LinkEffect } from './finding';
 
 /** Traffic that is stopped, by firewalls that were shown or by one that was not. */
 export interface Blocked {
-  traffic: Traffic;
+  traffic: Traffic & Partial<Pick<Tunnel, 'assumed'>>;
   /** What the traffic is: "flannel's tunnel". */
   purpose: string;
   blocks: Block[];
@@ -119,7 +119,7 @@ export function describeBlocked(topology: Topology, blocked: Blocked): Problem {
       : {
           text: 'See whether a rule that was not shown lets it through.',
           on: (hosts[0] ?? unreached[0])?.name,
-          command: LIST_RULES,
+          command: traffic.assumed && traffic.port ? `ip -d link show type vxlan; ${LIST_RULES}` : LIST_RULES,
         },
     compared: first && [
       ...blocks.map((block) => comparedOf(block, what)),

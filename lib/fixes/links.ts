@@ -81,3 +81,8 @@ export function repeatPing(probe: Measured): FixStep {
   if (probe.outcome === 'full-size-lost') return { ...fullSizePing(probe), text };
   return { text, on: probe.from, command: sh`ping -c 10 ${(probe.overlay ?? probe.underlay)?.target ?? ''}` };
 }
+
+export const PING_A_POD: FixStep = {
+  text: 'See whether a pod reaches one on another node.',
+  command: 'kubectl exec POD -- ping -c 3 POD_ADDRESS',
+};

@@ -230,7 +230,8 @@ export async function parseFiles(
   files: { name: string; bytes: Uint8Array }[],
   host?: string,
 ): Promise<Evidence> {
-  if (files.some(({ name }) => name.includes('/')))
+  const names = files.map(({ name }) => name);
+  if (names.some((name) => name.includes('/')) || (names.length > 1 && bundlesIn(names).length > 0))
     return new FileParser({ host }).folder(
       'The folder',
       files.map(({ name, bytes }) => ({ path: name, read: () => bytes })),

@@ -13,7 +13,8 @@ interface Doubt {
   paste: string;
   /** What its `settle` prints where the finding is right, and where it is wrong. */
   proves: string;
-  disproves: string;
+  /** Absent where the fault is sure, and the step decides only whose it is or why. */
+  disproves?: string;
   /** What the reader puts in place of the command's capitals. */
   fills?: Record<string, string>;
 }
@@ -33,6 +34,6 @@ export function testSettling(doubts: Doubt[]) {
     }
 
     it('makes it certain', () => expect(after(proves)?.certainty).toBe('certain'));
-    it('ends it', () => expect(after(disproves)?.title).toBeUndefined());
+    if (disproves !== undefined) it('ends it', () => expect(after(disproves)?.title).toBeUndefined());
   });
 }

@@ -23,8 +23,8 @@ interface Covered {
   /** Completes "docker0 covers …". */
   what: string;
   quote: Quote;
-  /** It may be one of the bridge's own containers. */
-  doubtful?: boolean;
+  /** The address, if it may be one of the bridge's own containers. */
+  doubtful?: string;
 }
 
 type Overlap = { name: string; machine: Machine; bridge: HostNetwork } & Covered;
@@ -57,11 +57,14 @@ function coveredTarget({ facts }: Machine, { cidr, isDown }: HostNetwork): Cover
       origin,
     })),
   ].find(({ target }) => canonicalIp(target) && contains(cidr, target));
+  // A container answers ARP, whatever else it drops.
+  const neighbour = facts.on('neighbour').find(({ ip }) => ip === failed?.target);
+  if (neighbour?.mac) return undefined;
   return (
     failed && {
       what: `${failed.target}, which does not answer`,
       quote: quoteHost(failed.origin, `${failed.target} does not answer`, failed.target),
-      doubtful: !isDown,
+      doubtful: isDown || neighbour ? undefined : failed.target,
     }
   );
 }
@@ -119,7 +122,7 @@ function move({ name: on, bridge }: Overlap, free: string): FixStep[] {
 }
 
 function describe(group: NonEmpty<Overlap>, topology: Topology): Problem {
-  const [{ name, bridge, what }] = group;
+  const [{ name, bridge, what, doubtful = '' }] = group;
   const nodes = uniqueBy(group, ({ machine }) => machine);
   const free = spareRange(group, topology);
   return {
@@ -128,11 +131,11 @@ function describe(group: NonEmpty<Overlap>, topology: Topology): Problem {
     affects: 'all',
     title: `Docker's bridge ${bridge.cidr} on ${who(nodes)} overlaps ${what}`,
     effect: 'The host sends traffic for those addresses into the bridge, where nothing answers.',
-    settle: group.every(({ doubtful }) => doubtful)
+    settle: group.every((overlap) => overlap.doubtful)
       ? {
-          text: 'See whether that address is a container of this host.',
+          text: 'See whether that address is a container of this host: it then has an lladdr.',
           on: name,
-          command: 'sudo docker network inspect $(sudo docker network ls -q) | grep IPv4Address',
+          command: sh`ping -c 1 -W 1 ${doubtful} >/dev/null; ip neigh show ${doubtful}`,
         }
       : undefined,
     compared: group.map((overlap) => ({

@@ -40,8 +40,8 @@ const START_ALLOCATOR = {
 };
 
 const ASK_ALLOCATOR = {
-  text: 'See whether the controller manager runs with --allocate-node-cidrs, and what it logs about CIDRs.',
-  command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=500 | grep -i cidr',
+  text: 'See whether the controller manager hands out ranges, and from which.',
+  command: GET.controlPlane,
 };
 
 export const podCidrNotAssigned: Check = {
@@ -82,7 +82,7 @@ export const podCidrNotAssigned: Check = {
         }),
         title: `${who(nodes)} ${agree(nodes, 'has', 'have')} no pod CIDR${off ? ': the controller manager does not assign any' : ''}`,
         effect: `${cniTitle(network.cni)} cannot start without one, so no pod there gets an address.`,
-        settle: off ? undefined : ASK_ALLOCATOR,
+        settle: (off ?? topology.ranges.allocates) ? undefined : ASK_ALLOCATOR,
         evidence: [...nodes.flatMap(({ quotes }) => quotes), ...(off ? [off] : [])],
         fix: {
           steps: neverAllocated ? turnAllocatorOn(topology) : [START_ALLOCATOR],

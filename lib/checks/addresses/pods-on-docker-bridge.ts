@@ -63,12 +63,14 @@ function pluginUnset({ facts, node }: Machine, { install, network }: Topology): 
     : undefined;
 }
 
+const docker0On = (machine: Machine, topology: Topology) =>
+  dockerBridgesOn(machine, topology).find(({ device }) => device === 'docker0');
+
 function podsOnBridge(topology: Topology): PodAddress[] {
   const { machines, network } = topology;
   const meant = podSpace(network).map(({ cidr }) => toRange(cidr));
   const strays = machines.all.filter(usesDocker).flatMap((machine) => {
-    const seen = dockerBridgesOn(machine, topology).find(({ device }) => device === 'docker0');
-    const bridge = toRange(seen?.cidr ?? DOCKER_BRIDGE);
+    const bridge = toRange(docker0On(machine, topology)?.cidr ?? DOCKER_BRIDGE);
     const own = machine.podAddresses.filter(({ ip, inRange }) => !inRange && contains(bridge, ip));
     return own.length === 0 || meant.some((range) => overlaps(range, bridge)) ? [] : own;
   });
@@ -112,7 +114,8 @@ export const podsOnDockerBridge: Check = {
         title: `Pods on ${who(nodes)} get their addresses from Docker's bridge, not from ${cni}`,
         effect: 'No other node can reach them, and they cannot reach pods elsewhere.',
         settle:
-          unset.length > 0 || strays.some(({ inRange }) => inRange === false)
+          unset.length > 0 ||
+          strays.some(({ inRange, machine }) => inRange === false || docker0On(machine, topology))
             ? undefined
             : {
                 text: "See whether that range is docker0's.",

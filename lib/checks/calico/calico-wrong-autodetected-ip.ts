@@ -10,6 +10,7 @@ import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { wrongAddresses, type WrongAddress } from '@/lib/topology/cni/calico-addresses';
 import { SHOW_SESSIONS, waitingForSessions } from '@/lib/topology/cni/calico-sessions';
+import { answersPeers } from '@/lib/topology/traffic/tried';
 
 const OPERATOR_PATCH = {
   spec: { calicoNetwork: { nodeAddressAutodetectionV4: { firstFound: null, kubernetes: 'NodeInternalIP' } } },
@@ -71,7 +72,10 @@ export const calicoWrongAutodetectedIp: Check = {
   run(topology) {
     const { network, machines } = topology;
     if (network.cni !== 'calico') return NOT_APPLICABLE;
-    const wrong = wrongAddresses(topology);
+    const wrong = wrongAddresses(topology).flatMap((one) => {
+      const answers = one.certain ? false : answersPeers(topology, one.name, one.ip);
+      return answers ? [] : { ...one, certain: answers === false };
+    });
     if (!isNonEmpty(wrong)) return machines.nodes.some(({ node }) => node.calico) ? [] : needs(GET.nodes);
     const [first] = wrong;
     const address = unique(wrong.map(({ ip }) => ip)).length === 1 ? `address, ${first.ip},` : 'addresses';

@@ -3,6 +3,7 @@ import { onEach, readKubeletLog } from '@/lib/fixes/services';
 import { quoteLogTail } from '@/lib/topology/quote';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { MANIFESTS } from '@/lib/knowledge/installers/static-pods';
 import { runs } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import type { Topology } from '@/lib/topology/topology';
@@ -45,10 +46,11 @@ function look(machine: Machine, cluster: ClusterView): Stopped[] | undefined {
   const judge = (program: string): Stopped | [] => {
     const failure = failureOf(machine, program, cluster);
     if (!failure) return [];
-    const { how, quote } = failure;
+    const { how, quote, likely } = failure;
     return {
       program,
       how,
+      likely,
       kind: `${program} ${how}`,
       quotes: [...quoteLogTail(machine.facts, program), quote],
     };
@@ -108,6 +110,7 @@ function describe(group: Group<Stopped>, topology: Topology): Words {
     affects: program === 'etcd' || program === 'kube-apiserver' ? group : [],
     title: `${program} ${TITLES[how]} on ${who(group, 'master')}`,
     effect: EFFECTS[program] ?? '',
+    settle: { text: 'See whether its manifest is there.', on: name, command: sh`sudo ls ${MANIFESTS}` },
     fix: { steps: onEach(group, (down) => repair(down, topology)), confirm: confirmUp(group[0]) },
   };
 }

@@ -10,6 +10,7 @@ import { namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { advertisedEnds, quoteEnd, type End } from '@/lib/topology/cni/flannel-ends';
+import { answersPeers } from '@/lib/topology/traffic/tried';
 
 function advertisePublicAddress(ends: End[], topology: Topology): FixStep[] {
   const text = topology.install.fixes.cni?.flannelPublicAddress;
@@ -41,20 +42,25 @@ export const flannelEndpointBehindNat: Check = {
     const { ends, peer } = behindNat(topology, all) ?? {};
     const target = ends?.find((end) => end !== peer);
     if (!ends || !peer || !target) return [];
+    const answers = answersPeers(topology, target.name, target.ip);
+    if (answers) return [];
     // Without a public address of its own in view, the private one may be routed after all.
-    const hasPublicAddress = ends.some(externalIpOf);
+    const isCutOff = answers === false || ends.some(externalIpOf);
 
     return [
       {
-        severity: hasPublicAddress ? 'error' : 'warning',
+        severity: isCutOff ? 'error' : 'warning',
         nodes: ends,
         title: `${who(ends)} ${agree(ends, 'advertises a private address', 'advertise private addresses')} to flannel peers on another network`,
         effect: `Tunnel packets from ${peer.name} have no route there, so pods on the two sides cannot reach each other.`,
-        settle: {
-          text: `See whether ${peer.name} can reach that address.`,
-          on: peer.name,
-          command: sh`ping -c 2 ${target.ip}`,
-        },
+        settle:
+          answers === false
+            ? undefined
+            : {
+                text: `See whether ${peer.name} can reach that address.`,
+                on: peer.name,
+                command: sh`ping -c 2 ${target.ip}`,
+              },
         compared: [
           ...ends.map((end) => ({
             label: end.name,
@@ -75,7 +81,7 @@ export const flannelEndpointBehindNat: Check = {
           {
             nodes: namesOf(ends).filter((name) => name !== peer.name),
             peers: [peer.name],
-            state: hasPublicAddress && !ends.includes(peer) ? 'broken' : 'unknown',
+            state: isCutOff && !ends.includes(peer) ? 'broken' : 'unknown',
             reason: 'sent to a private address',
           },
         ],

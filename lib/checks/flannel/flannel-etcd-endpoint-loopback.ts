@@ -74,7 +74,11 @@ export const flannelEtcdEndpointLoopback = machineCheck({
       effect: duplicatesPod
         ? 'That service fails for nothing: flannel also runs there as a pod, and the two would fight if both worked.'
         : 'It never gets a subnet, so pods there have no network.',
-      settle: { text: "See whether anything listens on etcd's port.", on: stuck[0].name, command: 'ss -ltn' },
+      settle: {
+        text: "See whether anything listens on etcd's port.",
+        on: stuck[0].name,
+        command: 'ss -ltun',
+      },
       compared: [
         ...stuck.map(({ name, endpoints }) => ({ label: name, value: endpoints, wrong: true })),
         { label: 'expected', value: expected },

@@ -18,6 +18,7 @@ import {
   ownsAddress,
   sharers,
 } from '@/lib/topology/cni/flannel-odd-ends';
+import { answersPeers } from '@/lib/topology/traffic/tried';
 
 function titleOf(ends: NonEmpty<End>, isShared: boolean): string {
   const [{ ip }] = ends;
@@ -39,7 +40,10 @@ function quoteOwnAddress(end: End): Quote[] {
 function describe(ends: NonEmpty<End>, peers: End[], isShared: boolean, topology: Topology): Problem {
   const [first] = ends;
   const [peer] = peers;
-  const certain = isShared || (first.ip === NAT_ADDRESS && ends.length === 1 && !ownsAddress(first));
+  const certain =
+    isShared ||
+    answersPeers(topology, first.name, first.ip) === false ||
+    (first.ip === NAT_ADDRESS && ends.length === 1 && !ownsAddress(first));
   const addresses = list(unique(ends.map(({ ip }) => ip)), 2);
   const peerSubnet = list(unique(peers.map(({ ip }) => likelySubnet(ip))), 2);
 
@@ -123,7 +127,7 @@ export const flannelWrongInterface: Check = {
     const rest = all.filter((end) => !blamed.has(end));
     const natted = new Set(behindNat(topology, all)?.ends);
     const odd = outliers(rest, rest.length > 1 || (groups.length === 0 && hasOtherNodes(topology))).filter(
-      (end) => !natted.has(end),
+      (end) => !natted.has(end) && (end.ip === NAT_ADDRESS || !answersPeers(topology, end.name, end.ip)),
     );
     for (const end of odd) blamed.add(end);
     if (blamed.size === 0) return fromTables;

@@ -10,6 +10,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
+import { PING_A_POD } from '@/lib/fixes/links';
+import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
 
 function switchToOverlay(topology: Topology): FixStep[] {
   const { network, install } = topology;
@@ -25,15 +27,17 @@ const BROKEN = { state: 'broken', reason: 'next hop is not on the link' } as con
 
 type Proof = Pick<Problem, 'nodes' | 'compared' | 'evidence' | 'links' | 'settle'>;
 
-function byAddress({ apart, main, subnet }: Split, isCertain: boolean): Proof {
-  const settle = {
-    text: 'A "via" here means that a router lies between. That works only if the router has routes to the pods.',
-    on: apart[0].name,
-    command: sh`ip route get ${main[0].ip}`,
-  };
+/** Without a mask, the two sides may be one link. With BGP, the routers between them may know the pods' routes. */
+function doubtOf({ apart, subnet }: Split, topology: Topology): FixStep | undefined {
+  if (podTrouble(topology).length > 0 && subnet) return undefined;
+  if (!subnet) return { text: 'See how wide its own subnet is.', on: apart[0].name, command: 'ip -br addr' };
+  return cniProfile(topology.network.cni).bgp && PING_A_POD;
+}
+
+function byAddress({ apart, main, subnet }: Split, settle: FixStep | undefined): Proof {
   return {
     nodes: apart,
-    settle: isCertain ? undefined : settle,
+    settle,
     compared: [
       ...apart.map(({ name, ip, own }) => ({ label: name, value: ip, note: own, wrong: true })),
       { label: who(main), value: subnet ?? main[0].ip },
@@ -50,8 +54,9 @@ function proofOf(topology: Topology, needsOneLink: boolean | undefined): Proof |
   const logged = refused.map(({ event }) => quoteEvent(event));
   const split = (needsOneLink || refused.length > 0) && splitByAddress(topology);
   if (split) {
-    const isCertain = refused.length > 0 || (!!split.subnet && !cniProfile(topology.network.cni).bgp);
-    const proof = byAddress(split, isCertain);
+    const settle = refused.length > 0 ? undefined : doubtOf(split, topology);
+    if (settle === PING_A_POD && podsAnswer(topology)) return undefined;
+    const proof = byAddress(split, settle);
     return { ...proof, evidence: [...logged, ...proof.evidence] };
   }
   if (refused.length === 0) return undefined;

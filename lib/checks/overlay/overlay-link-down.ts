@@ -18,6 +18,7 @@ import type { Measured } from '@/lib/topology/links/measurements';
 import { describedHosts, type Topology } from '@/lib/topology/topology';
 import { isSingleNode } from '@/lib/topology/traffic/peers';
 import { groupBy, isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { connects } from '@/lib/topology/traffic/tried';
 
 const PROBE = 'plumbline collect HOST… --kubeconfig FILE --sudo -o reports';
 
@@ -73,6 +74,12 @@ function wrongEntries(topology: Topology, { from, to }: Measured): Compared[] {
   return [...heldBy(from, to), ...heldBy(to, from)];
 }
 
+/** Where a connection gets through, only ICMP is filtered. */
+function connectsOver({ machines }: Topology, { from, to, outcome }: Measured): boolean | undefined {
+  const [one, other] = [machines.named(from), machines.named(to)];
+  return one && other && connects(one, other, outcome === 'underlay-down');
+}
+
 function describe(
   topology: Topology,
   { links, nodes, subject, between }: LinkGroup,
@@ -94,7 +101,8 @@ function describe(
     causedBy: cause?.id ?? null,
     title: `${title} between ${between}`,
     effect,
-    settle: isProved && !isLossy ? undefined : connectionTest(probe),
+    settle:
+      (isProved && !isLossy) || connectsOver(topology, probe) === false ? undefined : connectionTest(probe),
     compared: [
       ...shown.map(comparedOf),
       ...wrongEntries(topology, probe),
@@ -137,7 +145,9 @@ export const overlayLinkDown: Check = {
     if (isSingleNode(topology)) return NOT_APPLICABLE;
     const causeOf = causeFinder(topology, causes);
     const problems = TROUBLES.flatMap((trouble) => {
-      const failed = failedLinks(topology, trouble);
+      const failed = failedLinks(topology, trouble).filter(
+        ({ probes }) => !probes.some((probe) => connectsOver(topology, probe)),
+      );
       const unexplained = failed.filter((link) => !causeOf(link));
       return [
         ...[...groupBy(failed, causeOf)].map(([cause, links]) => beneath(topology, cause, links)),

@@ -4,6 +4,7 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { BRIDGE, cutOffOn } from '@/lib/topology/links/pod-bridge';
 import { namesOf } from '@/lib/util/collections';
 import { who } from '@/lib/util/words';
+import { GET } from '@/lib/fixes/commands';
 
 const attach = (on: string): FixStep => ({
   text: "Put the pods' devices back on it.",
@@ -33,7 +34,10 @@ export const podBridgeDown = machineCheck({
     return {
       title: `The pods on ${who(hosts)} are cut off from their bridge, ${BRIDGE}`,
       effect: 'They stay Running, and reach nothing: no other pod, no Service, and not their own node.',
-      settle: { ...show, text: 'If it is up by now, a pod was only starting.' },
+      settle: {
+        text: 'See whether pods run there. If none does, the first was only starting.',
+        command: GET.pods,
+      },
       fix: {
         steps: onEach(hosts, ({ name }) => [
           { text: 'Bring the bridge up.', on: name, command: `sudo ip link set ${BRIDGE} up` },

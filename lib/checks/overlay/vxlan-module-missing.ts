@@ -82,7 +82,11 @@ export const vxlanModuleMissing = machineCheck({
       affects: reachOf(group),
       title: `The kernel on ${who(group)} has no vxlan module`,
       effect: 'The CNI cannot create its tunnel device and keeps exiting, so no pod there gets a network.',
-      settle: { ...load, text: 'See whether the module loads.' },
+      settle: {
+        ...load,
+        text: 'See whether the module loads.',
+        command: `${load.command} && lsmod | grep vxlan`,
+      },
       fix: {
         steps: onEach(group, ({ machine }) => [
           ...installModule(machine, topology),

@@ -35,7 +35,13 @@ function look(machine: Machine, { network }: ClusterView) {
     const text = `${link.name} is ${link.up === false ? 'down' : 'up'}, on UDP port ${vxlanPortOf(link)}`;
     return quoteHost(link.origin, text, link.name);
   });
-  return { holder, port, likely: !said, quotes: said ? [quoteEvent(said), ...quotes] : quotes };
+  return {
+    device: own?.name,
+    holder,
+    port,
+    likely: !said,
+    quotes: said ? [quoteEvent(said), ...quotes] : quotes,
+  };
 }
 
 function freePort(on: string, holder: string | undefined): FixStep {
@@ -66,13 +72,17 @@ export const vxlanPortInUse = machineCheck({
   look,
   couldShow: ({ facts }) => facts.on('link').length > 0,
   describe(hosts, topology) {
-    const [{ name, holder, port }] = hosts;
+    const [{ name, device = 'DEVICE', holder, port }] = hosts;
     const show = { text: "The CNI's device is UP, and alone on its port.", on: name, command: LIST_DEVICES };
     return {
       affects: reachOf(hosts),
       title: `${holder?.name ?? 'Another device'} holds the overlay's VXLAN port${port ? ` ${port}` : ''} on ${who(hosts)}`,
       effect: "The CNI's own tunnel device cannot come up, so its agent fails and pods there get no network.",
-      settle: { text: 'Look for "address already in use" in the log of the CNI\'s agent there.' },
+      settle: {
+        text: 'Bring it up as the CNI does, and see whether the kernel refuses.',
+        on: name,
+        command: sh`sudo ip link set ${device} up`,
+      },
       fix: {
         steps: onEach(hosts, (host) => [
           freePort(host.name, host.holder?.name),

@@ -16,6 +16,7 @@ import { lossesOf, type Loss } from '@/lib/topology/traffic/losses';
 import { isSingleNode } from '@/lib/topology/traffic/peers';
 import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
 import { directRoutes, podRanges, tunnelOf, tunnelsOnlyAcrossSubnets } from '@/lib/topology/traffic/tunnel';
+import { PING_A_POD } from '@/lib/fixes/links';
 
 const LIFTING = new Map([
   ['aws', 'aws ec2 modify-instance-attribute --instance-id INSTANCE --no-source-dest-check'],
@@ -80,13 +81,7 @@ function describe(
       : "The network between the nodes drops pods' packets, which are not wrapped",
     effect:
       'The nodes reach each other, but pods reach only their own node, so DNS and Services work only beside their backends.',
-    settle:
-      symptoms.length > 0
-        ? undefined
-        : {
-            text: 'See whether a ping to a pod on another node arrives there.',
-            command: 'sudo tcpdump -ni any icmp',
-          },
+    settle: symptoms.length > 0 ? undefined : PING_A_POD,
     evidence: [
       ...(check ? [{ origin: check.origin, subject: 'The cloud', text: check.text }] : []),
       ...(route ? [quoteHost(route.origin, showRoute(route), route.via)] : []),

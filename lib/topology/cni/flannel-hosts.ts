@@ -12,6 +12,7 @@ import { standing } from '@/lib/topology/standing';
 import type { Machine, Machines } from '@/lib/topology/machines';
 import { groupBy } from '@/lib/util/collections';
 import type { Attachment, Block, CniFacts, NetworkInput } from './pod-network';
+import { isLater } from '@/lib/evidence/order';
 
 export const SUBNET_ENV = '/run/flannel/subnet.env';
 
@@ -21,7 +22,14 @@ const DEVICE_BACKENDS = new Map([
   ['flannel.ipip', 'ipip'],
 ]);
 
-export const subnetEnvOn = ({ facts }: Machine): Known<'subnetEnv'> | undefined => facts.on('subnetEnv')[0];
+/** Of two that cannot be put in order, the removal is the answer to the finding. */
+function wasRemoved({ facts }: Machine, since: Origin): boolean {
+  const file = facts.on('file').find(({ path }) => path === SUBNET_ENV);
+  return file?.exists === false && !isLater(since, file.origin);
+}
+
+export const subnetEnvOn = (machine: Machine): Known<'subnetEnv'> | undefined =>
+  machine.facts.on('subnetEnv').find(({ origin }) => !wasRemoved(machine, origin));
 
 export const quoteSubnetEnv = ({ origin }: Known<'subnetEnv'>, subnet: string): Quote =>
   quoteHost(origin, `FLANNEL_SUBNET is in ${subnet}`, subnet);
@@ -33,7 +41,9 @@ export const quoteDevice = ({ origin, name }: Known<'link'>, ip: string): Quote 
 export function subnetEnvCopies(facts: FactIndex, machines: Machines) {
   return facts.all('fileCopy').flatMap((copy) => {
     const [from, to] = [copy.from, copy.to].map((host) => machines.find(host ?? copy.origin.host ?? ''));
-    return copy.file.endsWith('/subnet.env') && to && to !== from ? { copy, from, to } : [];
+    return copy.file.endsWith('/subnet.env') && to && to !== from && !wasRemoved(to, copy.origin)
+      ? { copy, from, to }
+      : [];
   });
 }
 

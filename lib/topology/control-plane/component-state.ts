@@ -13,6 +13,8 @@ export interface Failure {
   /** `missing`: its manifest is gone. `unreadable`: the kubelet cannot parse that. `unit`: systemd runs it. */
   how: 'exits' | 'missing' | 'unreadable' | 'unit';
   quote: Quote;
+  /** The API lists only a mirror of a static pod, which can lack while the pod runs. */
+  likely?: boolean;
 }
 
 /** Undefined when this kind of evidence does not say. */
@@ -86,8 +88,10 @@ function byPod(machine: Machine, program: string, cluster: ClusterView): State {
   const isOnlyOneGone = STATIC_PODS.every((other) => other === program || podOf(other)?.ready);
   if (pod || !listing || !isOnlyOneGone || machine.pods.some(({ name }) => name.startsWith(program)))
     return undefined;
+  const hasManifest = exists(machine.facts, manifestOf(program))?.is;
   return {
-    how: 'missing',
+    how: hasManifest ? 'exits' : 'missing',
+    likely: !hasManifest,
     quote: { origin: listing, subject: machine.name, text: `No ${program} pod is listed.` },
   };
 }

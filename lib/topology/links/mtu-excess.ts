@@ -9,6 +9,7 @@ import { describedHosts, type Topology } from '@/lib/topology/topology';
 import { commonest, namesOf, type NonEmpty } from '@/lib/util/collections';
 import { mtuOf, overheadOn, tunnelOn, underlayOn, type Mtu } from './devices';
 import { podMtuOn } from './pod-mtu';
+import { gotThrough } from '@/lib/topology/traffic/tried';
 
 /** IPv6's minimum: a safe size when only tiny pings were seen to pass. */
 export const NARROWEST = 1280;
@@ -79,8 +80,15 @@ function excessOn(machine: Machine, topology: Topology): Excess | undefined {
       : mtuOf(tunnelOn(topology, machine)).map((mtu) => ({ ...mtu, wrapped: false, certain: false }))),
   ];
   const roomIn = ({ bytes, wrapped }: Limit) => bytes - (wrapped ? overhead : 0);
-  const [limit] = limits.filter((each) => pods.bytes > roomIn(each)).sort((a, b) => roomIn(a) - roomIn(b));
-  if (!limit) return undefined;
+  const fullSize = machine.facts
+    .on('probe')
+    .filter(({ bytes = 0, dontFragment }) => dontFragment && bytes >= pods.bytes + overhead);
+  const passes = gotThrough(fullSize);
+  const [narrowest] = limits
+    .filter((each) => pods.bytes > roomIn(each) && (each.certain || !passes))
+    .sort((a, b) => roomIn(a) - roomIn(b));
+  if (!narrowest) return undefined;
+  const limit = passes === false ? { ...narrowest, certain: true } : narrowest;
   const room = roomIn({ ...limit, bytes: limit.fits ?? limit.bytes });
   return { name: machine.name, machine, pods, limit, overhead, room };
 }

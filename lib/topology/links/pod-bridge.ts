@@ -13,7 +13,8 @@ const POD_VETH = /^veth[\da-f]{8}$/;
 /** A node's first pod has its veth a moment before the bridge has a carrier. */
 const STARTING_MS = 30_000;
 
-export function cutOffOn({ facts, pods }: Machine, cluster: ClusterView) {
+export function cutOffOn(machine: Machine, cluster: ClusterView) {
+  const { facts } = machine;
   const links = linksOn(facts);
   const bridge = links.find((link) => link.name === BRIDGE);
   if (bridge?.up !== false) return undefined;
@@ -24,10 +25,11 @@ export function cutOffOn({ facts, pods }: Machine, cluster: ClusterView) {
   );
   if (!veth) return undefined;
   const seenAt = millisecondsOf(bridge.origin.time) || Infinity;
-  const runsPods = pods.some(
-    ({ phase, hostNetwork, createdAt }) =>
-      phase === 'Running' && hostNetwork === false && seenAt - millisecondsOf(createdAt) > STARTING_MS,
-  );
+  const runsPods = machine.pods.some(({ phase, hostNetwork, ips = [], createdAt, ageSeconds = Infinity }) => {
+    const age = Math.min(seenAt - millisecondsOf(createdAt), ageSeconds * 1000);
+    const isOnBridge = !(hostNetwork ?? ips.every((ip) => machine.addresses.includes(ip)));
+    return phase === 'Running' && isOnBridge && age > STARTING_MS;
+  });
   if (!runsPods && cluster.facts.wholeListing('pod')) return undefined;
   const place = veth.master ? `a port of ${BRIDGE}` : 'a port of no bridge';
   return {

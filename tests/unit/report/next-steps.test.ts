@@ -40,7 +40,7 @@ it('does not ask for what was typed, in whatever order its words were', () => {
 const FAILED = `root@w1:~# systemctl status containerd
 × containerd.service - containerd container runtime
      Loaded: loaded (/lib/systemd/system/containerd.service; enabled; vendor preset: enabled)
-     Active: activating (auto-restart) (Result: exit-code) since Mon 2026-12-01 10:00:00 UTC; 5min ago
+     Active: failed (Result: exit-code) since Mon 2026-12-01 10:00:00 UTC; 5min ago
 `;
 
 it("asks for a failed unit's log on its host, until that is there", () => {
