@@ -309,7 +309,8 @@ describe('diagnoses', () => {
     expect(both.nodes.map(({ name }) => name)).toEqual(['one', 'two']);
     expect(both.sources.map(({ id }) => id)).toEqual(['pasted text', 'pasted text (2)']);
     expect(await get(`snapshots/${first.id}`)).toEqual(before);
-    expect((await get('snapshots')).snapshots.slice(0, 2)).toMatchObject([second, first]);
+    const listed = (await get('snapshots')).snapshots.map(({ id }) => id);
+    expect([listed[0], listed.includes(first.id), both.stored.earlier]).toEqual([second.id, false, first.id]);
     expect((await send('POST', 'snapshots/none/evidence', session('one'))).status).toBe(404);
   });
 });
