@@ -157,6 +157,8 @@ test('a viewer reads, and is told why nothing else is allowed', async ({ page })
     ['DELETE', `snapshots/${snapshot}`],
     ['POST', 'clusters/x/evidence'],
     ['POST', 'clusters/x/joins'],
+    ['POST', 'clusters/x/host-names'],
+    ['POST', `snapshots/${snapshot}/host-names`],
   ]) {
     const status = await page.evaluate(
       async ([method, route]) => (await fetch(`/api/v1/${route}`, { method })).status,
