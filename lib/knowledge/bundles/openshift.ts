@@ -71,6 +71,8 @@ export const installGather: BundleProfile = {
     'resources/(masters|nodes).list',
   ],
   lists: ['resources/nodes.json', 'resources/pods.json'],
+  // It holds the ranges, which a cluster that never came up shows nowhere else.
+  objects: ['rendered-assets/openshift/kube-controller-manager-bootstrap/config'],
 };
 
 export const installGatherHost: BundleProfile = {
