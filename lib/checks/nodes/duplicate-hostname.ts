@@ -69,7 +69,7 @@ const rename = ({ install }: Topology): FixStep[] => [
 
 const COMPARE_HOSTS = {
   text: 'Run this on each of the two. One machine that was seen twice gives the same answer.',
-  command: 'hostnamectl; ip -br addr',
+  command: 'hostnamectl && ip -br addr',
 };
 
 /** Asks for the side of the comparison that is missing. */
