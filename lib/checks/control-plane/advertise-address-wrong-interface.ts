@@ -23,6 +23,8 @@ interface Wrong extends Advertised {
   failure?: ApiFailure;
   /** The peers' addresses are known. */
   certain: boolean;
+  /** Another machine, whose addresses would tell. */
+  peer?: string;
 }
 
 const ipsOf = (machine: Machine) => everyAddressOf(machine).filter((ip) => canonicalIp(ip));
@@ -67,7 +69,15 @@ function judge(advertised: Advertised, topology: Topology): Wrong[] {
   if (isNat) {
     const isWrong = !isShared && (others.length > 0 || failure !== undefined);
     return isWrong
-      ? [{ ...advertised, right: right ?? candidates[0], failure, certain: peers.length > 0 || !!failure }]
+      ? [
+          {
+            ...advertised,
+            right: right ?? candidates[0],
+            failure,
+            certain: peers.length > 0 || !!failure,
+            peer: others[0]?.name,
+          },
+        ]
       : [];
   }
   // Where every node has a public address too, the Node's own choice or a failure tells which network is meant.
@@ -81,7 +91,7 @@ function judge(advertised: Advertised, topology: Topology): Wrong[] {
 
 function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
   const masters = [...groupBy(all, ({ name }) => name).values()].map(([first]) => first);
-  const [{ ip, name, program }] = all;
+  const [{ ip, name, program, peer }] = all;
   const { nodes } = topology.machines;
   const backUp = backUpIfMade(topology);
   const readdress = ({ name: on, ip, right = 'SHARED-ADDRESS', program }: Wrong) =>
@@ -103,7 +113,7 @@ function describe(all: NonEmpty<Wrong>, topology: Topology): Problem {
       : 'Nodes, pods and etcd peers are sent outside the network that they share. They fail wherever that way is closed.',
     settle: all.some(({ certain }) => certain)
       ? undefined
-      : { text: `See whether the other nodes have ${ip} too.`, command: 'ip -br addr' },
+      : { text: `See whether another node has ${ip} too.`, on: peer, command: 'ip -br addr' },
     compared: masters.flatMap((wrong) => [
       { label: `${wrong.name} advertises`, value: wrong.ip, wrong: true },
       ...(wrong.right ? [{ label: `${wrong.name} on the shared network`, value: wrong.right }] : []),

@@ -37,6 +37,17 @@ const servingCertificates = (facts: FactIndex) =>
         !/client/.test(name),
     );
 
+const mayBeAnotherServers = (held: string[]) => held.length > 0 && !held.some(isApiServersName);
+
+const ownCertificates = (facts: FactIndex) =>
+  servingCertificates(facts).filter(({ names }) => names?.some(isApiServersName));
+
+/** The API server's own certificate has the name, so another server answered. */
+function isOfAnotherServer({ wanted, held }: Refusal, facts: FactIndex): boolean {
+  const own = ownCertificates(facts);
+  return mayBeAnotherServers(held) && own.length > 0 && own.every(({ names }) => names?.includes(wanted));
+}
+
 function isAboutApi(
   { endpoint, kubectl, grpc, client }: Partial<Record<string, string>>,
   held: string[],
@@ -73,7 +84,7 @@ function refusalsOf({ facts }: Topology): Refusal[] {
     const open = isAboutApi(values, held) && unlessRepaired(event, wanted, facts);
     return open ? { wanted, held, quote: quoteEvent(open) } : [];
   });
-  return [...live, ...logged];
+  return [...live, ...logged.filter((refusal) => !isOfAnotherServer(refusal, facts))];
 }
 
 /** The masters that are seen to have such a certificate, else all of them. */
@@ -97,15 +108,18 @@ function holdersOf(refusals: Refusal[], topology: Topology, { isExplained }: Che
 }
 
 function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: CheckContext): Problem {
-  const { install } = topology;
+  const { facts, install } = topology;
   const wanted = unique(refusals.map((refusal) => refusal.wanted));
   const held = unique(refusals.flatMap((refusal) => refusal.held));
   const masters = holdersOf(refusals, topology, context);
   // A host without a name may only be where the client was refused.
   const named = masters.filter(({ name }) => name !== UNNAMED_HOST);
-  const mayBeAnotherServer = held.length > 0 && !held.some(isApiServersName);
+  const isShown = ownCertificates(facts).some(({ names }) => !wanted.every((name) => names?.includes(name)));
   const settle = {
-    text: `The certificate has none of an API server's usual names. Check that ${list(wanted)} leads to a master, and not to an ingress or a proxy.`,
+    text: `The certificate has none of an API server's usual names. Read a master's own: if that has ${list(wanted)}, an ingress or a proxy answered instead.`,
+    on: named[0]?.name,
+    command:
+      'openssl s_client -connect 127.0.0.1:6443 </dev/null 2>/dev/null | openssl x509 -noout -ext subjectAltName',
   };
   return {
     subject: 'cluster',
@@ -115,7 +129,7 @@ function describe(refusals: NonEmpty<Refusal>, topology: Topology, context: Chec
     title: `The API server's certificate does not cover ${list(wanted)}`,
     effect:
       'Every client that dials it so refuses the connection: kubectl, kubelets and joins alike. The names that it holds still work.',
-    settle: mayBeAnotherServer ? settle : undefined,
+    settle: mayBeAnotherServers(held) && !isShown ? settle : undefined,
     compared: [
       { label: 'Dialled', value: list(wanted), wrong: true },
       ...(held.length > 0 ? [{ label: 'In the certificate', value: list(held, 8) }] : []),

@@ -2,7 +2,9 @@ import { needs, type Check, type CheckContext, type Problem, type Cause } from '
 import { askMaster, inspectMaster } from '@/lib/fixes/api-server';
 import { holdsQuorum } from '@/lib/topology/etcd/quorum';
 import type { FailureCode } from '@/lib/evidence/facts';
+import { newestOf } from '@/lib/evidence/order';
 import type { FixStep } from '@/lib/knowledge/fix';
+import { isApiPort } from '@/lib/knowledge/programs/patterns';
 import { portOf } from '@/lib/net/ports';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
 import type { Machine } from '@/lib/topology/machines';
@@ -116,6 +118,26 @@ function adviceOn(failure: ApiFailure, topology: Topology, { isExplained }: Chec
   return { ...advice, nodes: [from], title: `${from.name} cannot reach the API server on ${master.name}` };
 }
 
+/** A master has asked its own API server, which decides whether the fault is there or on the way. */
+function withOwnAnswer(advice: Advice, { endpoint, from }: ApiFailure, topology: Topology): Advice {
+  const masters = mastersOf(topology);
+  const asked = advice.settle?.on;
+  const isMasters = (machine: Machine) =>
+    asked ? machine.name === asked : masters.length > 0 ? masters.includes(machine) : machine !== from;
+  const tries = topology.machines.all.filter(isMasters).flatMap(({ name, facts }) => {
+    const last = newestOf(
+      facts.on('probe').filter(({ target, port }) => isLoopbackHost(target) && isApiPort(port)),
+    );
+    return last ? { name, isAnswered: last.result === 'answered' } : [];
+  });
+  if (!advice.settle || tries.length === 0) return advice;
+  const serving = tries.find(({ isAnswered }) => isAnswered)?.name;
+  const text = serving
+    ? `The API server answers on ${serving} itself, so the fault is on the way to ${endpoint ?? 'it'}.`
+    : `The API server does not answer on ${tries[0]?.name} itself either, so start there.`;
+  return { ...advice, settle: undefined, steps: [{ text }, ...advice.steps] };
+}
+
 /** While quorum holds, what stops some members stops only the API servers that use no other. */
 function isBystander(topology: Topology, blamed: Problem['nodes'], { check, nodes, breaks }: Cause): boolean {
   const members = topology.etcd.members.map(({ machine }) => machine);
@@ -177,7 +199,7 @@ export const apiserverUnreachable: Check = {
       const hasAnswered = facts.one('apiContact') ?? answersOf(facts)[0];
       return hasAnswered || isApiServed(topology) ? [] : needs('kubectl get nodes');
     }
-    const { steps, ...advice } = adviceOn(failure, topology, context);
+    const { steps, ...advice } = withOwnAnswer(adviceOn(failure, topology, context), failure, topology);
     const who = failure.live
       ? 'Plumbline cannot read the cluster'
       : 'No request gets through at that address';

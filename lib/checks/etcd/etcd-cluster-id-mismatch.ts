@@ -89,7 +89,8 @@ function founder(topology: Topology, signs: NonEmpty<Sign>): EtcdProblem {
       : 'An etcd of another cluster calls this one',
     effect:
       'Members ignore a peer whose cluster id differs, so it never joins them. The id stays in its data directory.',
-    settle: signs.some(({ certain }) => certain) ? undefined : ask,
+    // A sound member's log proves that a stranger calls it, and no member can say more.
+    settle: !member || signs.some(({ certain }) => certain) ? undefined : ask,
     compared: signs.flatMap(rowsOf).slice(0, 4),
     evidence: signs.flatMap(({ evidence }) => evidence),
     fix: {

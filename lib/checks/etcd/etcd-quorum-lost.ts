@@ -1,4 +1,4 @@
-import { quoteFailure } from '@/lib/topology/etcd/endpoints';
+import { endpointsIn, isSilent, isPasted, quoteFailure } from '@/lib/topology/etcd/endpoints';
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import type { FixStep } from '@/lib/knowledge/fix';
 import { hostOf, isLoopbackHost } from '@/lib/net/scope';
@@ -9,7 +9,7 @@ import { isOutageConfirmed, storageReady } from '@/lib/topology/etcd/outage';
 import type { Topology } from '@/lib/topology/topology';
 import { only } from '@/lib/util/collections';
 import { agree, count, who } from '@/lib/util/words';
-import { etcdctl } from '@/lib/fixes/etcd/etcdctl';
+import { etcdctl, etcdHost } from '@/lib/fixes/etcd/etcdctl';
 import {
   authorOf,
   hasNoEtcd,
@@ -31,8 +31,30 @@ const OUTAGE = {
     'The Kubernetes API cannot read or write. Running pods carry on, but nothing is scheduled, replaced or changed.',
 } as const;
 
-const askMembers = (topology: Topology): FixStep =>
-  etcdctl(topology, "Ask from a member's own host, in case only Plumbline is cut off.", 'endpoint health');
+/** Undefined once a member has failed to answer on its own host, where no network is in between. */
+function askMembers(
+  topology: Topology,
+  text = "Ask from a member's own host, in case only Plumbline is cut off.",
+): FixStep | undefined {
+  const isSilentAtHome = endpointsIn(topology.facts).some(
+    (each) => isPasted(each) && isSilent(each) && (each.local ?? isLoopbackHost(hostOf(each.endpoint) ?? '')),
+  );
+  if (isSilentAtHome) return undefined;
+  return { ...etcdctl(topology, text, 'endpoint health', { onAnother: true }), on: etcdHost(topology) };
+}
+
+/** Undefined once too few voters are left that could have a leader. Without one, --cluster cannot list them. */
+function askForLeader(topology: Topology, { voters, needed }: Majority): FixStep | undefined {
+  const leaderless = new Set(
+    endpointsIn(topology.facts).flatMap((each) => (each.leaderless ? each.endpoint : [])),
+  );
+  const without = votersOf(topology.etcd.members).filter(
+    (member) => isLost(member) || leaderless.has(member.endpoint ?? ''),
+  );
+  if (voters - without.length < needed) return undefined;
+  const text = "Run this on each member's host: others may have a leader.";
+  return etcdctl(topology, text, 'endpoint status', { onAnother: true });
+}
 
 /** Those that answer, or whose log shows them calling elections. */
 function runningVoters(topology: Topology): EtcdMemberView[] {
@@ -75,7 +97,7 @@ function tooFewVoters(topology: Topology, { voters, needed }: Majority): EtcdPro
   };
 }
 
-function noLeader(topology: Topology): EtcdProblem {
+function noLeader(topology: Topology, majority: Majority): EtcdProblem {
   const members = votersOf(topology.etcd.members);
   const running = runningVoters(topology);
   const reading =
@@ -84,7 +106,7 @@ function noLeader(topology: Topology): EtcdProblem {
     ...OUTAGE,
     nodes: members.filter(isLost).map(machineOf),
     title: 'etcd cannot elect a leader',
-    settle: etcdctl(topology, 'Ask every member: others may have a leader.', 'endpoint status --cluster'),
+    settle: askForLeader(topology, majority),
     compared: members.map(stateRow),
     evidence: proofOf(topology),
     fix: {
@@ -118,11 +140,7 @@ function apiCannotUse(topology: Topology, complaint: Quote): EtcdProblem {
     ...OUTAGE,
     nodes: sole ? [machineOf(sole)] : [],
     title: `etcd${sole ? ` on ${sole.machine}` : ''} does not answer the API server`,
-    settle: etcdctl(
-      topology,
-      'Ask etcd itself, on one of its hosts: the fault may lie between the two.',
-      'endpoint health',
-    ),
+    settle: askMembers(topology, 'Ask etcd itself, on one of its hosts: the fault may lie between the two.'),
     evidence: [complaint],
     fix: {
       steps: read.length > 0 ? [...read, ...(restart ? [restart] : [])] : [findEtcd(undefined)],
@@ -161,7 +179,7 @@ function problemsOf(topology: Topology): EtcdProblem[] {
     return complaint ? [apiCannotUse(topology, complaint)] : [];
   }
   const possible = majority.voters - votersOf(members).filter(isLost).length;
-  return [possible < majority.needed ? tooFewVoters(topology, majority) : noLeader(topology)];
+  return [possible < majority.needed ? tooFewVoters(topology, majority) : noLeader(topology, majority)];
 }
 
 export const etcdQuorumLost = etcdCheck({

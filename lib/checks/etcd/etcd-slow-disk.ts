@@ -1,5 +1,6 @@
 import type { HostFacts } from '@/lib/evidence/host-facts';
-import { quoteEvent } from '@/lib/topology/quote';
+import { originOf } from '@/lib/evidence/known';
+import { quoteEvent, quoteHost } from '@/lib/topology/quote';
 import { newestOf } from '@/lib/evidence/order';
 import { etcdEvents, speakerOf, type LogEvent } from '@/lib/topology/etcd/log';
 import { eventsOn } from '@/lib/topology/host';
@@ -15,6 +16,7 @@ import { serviceOn } from '@/lib/fixes/etcd/installation';
 
 /** etcd reports a sync only when it takes over a second, which any disk may do once. */
 const REPEATED = 3;
+const SLOWEST_SYNC_MS = 10;
 const MANY_SECONDS = /^(?:\d+m\d|[2-9][.s]|\d\d+(?:\.\d+)?s)/;
 
 /** Go prints a duration to the nanosecond. */
@@ -26,12 +28,19 @@ interface Slow {
   isRecent: boolean;
 }
 
+function measuredOn(facts: HostFacts) {
+  const [host] = facts.on('host');
+  if (host?.etcdSyncMs === undefined) return undefined;
+  const text = `99th percentile of fdatasync: ${host.etcdSyncMs} ms`;
+  return { isQuick: host.etcdSyncMs < SLOWEST_SYNC_MS, quote: quoteHost(originOf(host, 'etcdSyncMs'), text) };
+}
+
 function isSlow(facts: HostFacts, { event, isRecent }: Slow, isHurting: boolean): boolean {
   const syncs = eventsOn(facts, 'etcd-slow-sync');
   if (event.type === 'etcd-heartbeat-late') {
     // A starved CPU delays heartbeats too, so this takes more.
     const isStalling = eventsOn(facts, 'etcd-request-took-seconds').length > 0;
-    return isHurting && isRecent && syncs.length === 0 && isStalling;
+    return isHurting && isRecent && syncs.length === 0 && isStalling && !measuredOn(facts)?.isQuick;
   }
   const times = sum(syncs.map((each) => each.count));
   const isLong = syncs.some(({ values }) => MANY_SECONDS.test(values?.took ?? ''));
@@ -46,6 +55,7 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
     on: name,
     command: sh`sudo fio --name=plumbline --directory=${dataDir} --rw=write --bs=2300 --size=22m --fdatasync=1 --unlink=1`,
   };
+  const measured = measuredOn(topology.facts.host(speakerOf(event)));
   const timed = slow.filter((each) => each.event.values?.took);
   const isPast = !slow.some(({ isRecent }) => isRecent);
   return {
@@ -54,7 +64,7 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
     title: `The disk under etcd on ${who(slow, 'member')} ${isPast ? 'was too slow earlier' : 'is too slow'}`,
     effect:
       'etcd waits for the disk before every write and heartbeat. Requests time out, leaders are lost, and the scheduler and controller manager restart when they miss their leases.',
-    settle: event.values?.took ? undefined : measure,
+    settle: (event.values?.took ?? measured) ? undefined : measure,
     compared: [
       ...timed.map((each) => ({
         label: `fdatasync on ${each.name}`,
@@ -63,7 +73,10 @@ function problemOf(topology: Topology, slow: NonEmpty<Slow>, harm: LogEvent[]): 
       })),
       { label: 'Expected', value: 'under 10 ms' },
     ],
-    evidence: [...slow.map((each) => each.event), ...harm.slice(0, 2)].map(quoteEvent),
+    evidence: [
+      ...[...slow.map((each) => each.event), ...harm.slice(0, 2)].map(quoteEvent),
+      ...(measured ? [measured.quote] : []),
+    ],
     fix: {
       steps: [
         {

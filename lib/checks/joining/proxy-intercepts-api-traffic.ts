@@ -1,19 +1,27 @@
 import { needs, type Check, type Problem } from '@/lib/checks/check';
+import { PROXY_SEARCH } from '@/lib/evidence/facts/host-joining';
 import { onEach } from '@/lib/fixes/services';
 import { GET } from '@/lib/fixes/commands';
+import { settingOn } from '@/lib/topology/host';
 import type { Machine } from '@/lib/topology/machines';
 import { quoteEvent, quoteHost } from '@/lib/topology/quote';
+import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { list, who } from '@/lib/util/words';
 import { proxiedHosts, type Proxied } from '@/lib/topology/joins/proxied-hosts';
 import { clusterTargets, type Targets } from '@/lib/topology/joins/proxies';
 import { exempt } from '@/lib/fixes/proxy';
 
-function describe(hosts: NonEmpty<Proxied>, cluster: Targets): Problem {
+function describe(hosts: NonEmpty<Proxied>, cluster: Targets, { facts }: Topology): Problem {
   const [{ breaks, name }] = hosts;
   const lacks = unique(hosts.flatMap((host) => host.lacks));
   const scopes = hosts.flatMap((host) => host.scopes);
-  const isProved = hosts.every(({ events }) => events.length > 0) || scopes.every(({ noProxy }) => noProxy);
+  const doubted = hosts.find(
+    (host) =>
+      host.events.length === 0 &&
+      !host.scopes.every(({ noProxy }) => noProxy) &&
+      !settingOn(facts.host(host.name), 'proxy', PROXY_SEARCH),
+  );
   const show = {
     on: name,
     command:
@@ -27,7 +35,7 @@ function describe(hosts: NonEmpty<Proxied>, cluster: Targets): Problem {
     effect: breaks
       ? 'Calls to the cluster go to the proxy, which refuses them or cannot reach it. Joins, kubelets and kubectl then fail with Forbidden, Service Unavailable or a timeout.'
       : "Calls to those addresses work only as long as the proxy passes them on. kubeadm copies the shell's variables to the API server, which then cannot reach webhooks or kubelets.",
-    settle: isProved ? undefined : { text: 'See whether a NO_PROXY is set elsewhere.', ...show },
+    settle: doubted && { text: 'See whether a NO_PROXY is set elsewhere.', ...show, on: doubted.name },
     compared: scopes.map(({ unit, noProxy, proxy }) => ({
       label: `NO_PROXY of ${unit ?? 'the shell'} on ${proxy.origin.host}`,
       value: noProxy?.value || 'not set',
@@ -76,6 +84,8 @@ export const proxyInterceptsApiTraffic: Check = {
     const couldShow = ({ facts }: Machine) =>
       facts.whole('process') ?? facts.on('setting').some(({ area }) => area === 'proxy');
     if (proxied.length === 0 && !topology.machines.all.some(couldShow)) return needs(GET.hostReports);
-    return [...groupBy(proxied, ({ breaks }) => breaks).values()].map((alike) => describe(alike, cluster));
+    return [...groupBy(proxied, ({ breaks }) => breaks).values()].map((alike) =>
+      describe(alike, cluster, topology),
+    );
   },
 };

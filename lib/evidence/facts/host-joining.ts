@@ -31,6 +31,9 @@ export interface KubeadmRunFact {
 /** The scope in which settings are whole when a k3s or RKE2 config file, or an install command, is shown in full. */
 export const RANCHER_CONFIG = 'rancher config';
 
+/** A setting of this name says that the shell and the units were both searched, so a proxy variable that is not shown is unset. */
+export const PROXY_SEARCH = 'searched';
+
 export const HOST_JOINING_KINDS = {
   unknownKubeadmKey: ofHost<UnknownKubeadmKeyFact>({
     subject: (fact) => fact.key,

@@ -18,6 +18,8 @@ export interface HostFact {
   /** How far its clock is ahead of its time server's; negative when behind. */
   clockOffsetSeconds?: number;
   uptimeSeconds?: number;
+  /** The 99th percentile of fdatasync in etcd's folder, as fio measured it. */
+  etcdSyncMs?: number;
   /** It opens a report of the collector's network-only form. */
   networkOnly?: true;
 }

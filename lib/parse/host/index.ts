@@ -10,6 +10,7 @@ import { dockerConfig } from './docker-config';
 import { envFile } from './env-file';
 import { fileCopy } from './file-copy';
 import { filePresence } from './files';
+import { fio } from './fio';
 import { flagLines } from './flag-lines';
 import { flannelNetConf } from './flannel-net-conf';
 import { foldedTables } from './folded-tables';
@@ -78,6 +79,7 @@ export const HOST_FORMATS: Format[] = [
   modules,
   swap,
   df,
+  fio,
   configDrive,
   containers,
   processes,

@@ -1,3 +1,4 @@
+import { PROXY_SEARCH } from '@/lib/evidence/facts/host-joining';
 import type { Found } from '@/lib/parse/format';
 import type { Line, Section } from '@/lib/parse/transcript/section';
 import { matching } from './lines';
@@ -10,6 +11,8 @@ const KUBECONFIG = /(?:\.kube\/config|\/admin\.conf)$/;
 const ENV_NAME = /^\s*- name: ["']?((?:https?|no)_proxy)["']?$/i;
 const ENV_VALUE = /^\s*value: (.*)/;
 
+const SEARCHES_EVERYWHERE = /\benv \| grep -i _proxy\b.{0,20}grep -ri _proxy .{0,40}\/etc\/systemd\/system/;
+
 function addAssignments(found: Found, lines: Line[], file?: string): void {
   for (const statement of statementsIn(lines))
     if (PROXY_VARIABLE.test(statement.name)) addVariable(found, statement, { running: false, file });
@@ -18,6 +21,8 @@ function addAssignments(found: Found, lines: Line[], file?: string): void {
 /** A proxy that the user exported, unset, set for one command or echoed applies to their kubeadm and kubectl. */
 export function readShellProxy(section: Section, found: Found): void {
   if (section.promptless) return;
+  if (SEARCHES_EVERYWHERE.test(section.typed ?? '') && !section.refused)
+    found.add('setting', { area: 'proxy', name: PROXY_SEARCH, value: 'true', running: false });
   const exported = section.commands.flatMap(({ program, args }) => (program === 'export' ? args : []));
   const unset = section.commands.flatMap(({ program, args }) => (program === 'unset' ? args : []));
   const inline = Object.entries(section.command('kubeadm')?.env ?? {}).map((pair) => pair.join('='));

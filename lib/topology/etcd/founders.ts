@@ -1,10 +1,11 @@
 /** Members that founded a cluster of their own, as settings and logs show them. */
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
 import { peerTroubles, speakerOf, unrecovered, type LogEvent } from './log';
+import { answers, endpointsIn } from './endpoints';
 import { etcdSetting } from './settings';
 import type { EtcdMemberView } from './view';
 import { eventsOn } from '@/lib/topology/host';
-import { isSince } from '@/lib/evidence/order';
+import { isLater, isSince } from '@/lib/evidence/order';
 import type { Topology } from '@/lib/topology/topology';
 import { groupBy, unique, type NonEmpty } from '@/lib/util/collections';
 import { authorOf, memberWithId, quoteMember } from './members';
@@ -64,13 +65,26 @@ function fromLog(topology: Topology, own: NonEmpty<LogEvent>, all: LogEvent[]): 
   return { member, certain, evidence: [quoteEvent(first)], clusters };
 }
 
+/** Both sides of the complaint now give one cluster id. */
+function haveOneId(topology: Topology, event: LogEvent): boolean {
+  const statuses = endpointsIn(topology.facts).filter(
+    (each) => answers(each) && !isLater(event.origin, each.origin),
+  );
+  const [own, peers] = [authorOf(topology, event).id, event.values?.peer].map(
+    (id) => id && statuses.find(({ memberId }) => memberId === id)?.clusterId,
+  );
+  return !!own && own === peers;
+}
+
 /** Those that are certain, if any is. */
 export function signsOfFounding(topology: Topology): Sign[] {
   const { facts, etcd } = topology;
   const isRepaired = ({ origin }: LogEvent) =>
     etcd.members.length > 1 &&
     etcd.members.every((member) => member.state === 'healthy' && isSince(member.origin, origin));
-  const complaints = peerTroubles(facts, 'etcd-other-cluster').filter((event) => !isRepaired(event));
+  const complaints = peerTroubles(facts, 'etcd-other-cluster').filter(
+    (event) => !isRepaired(event) && !haveOneId(topology, event),
+  );
   const signs = [
     ...etcd.members.flatMap((member) => fromSettings(topology, member)),
     ...[...groupBy(complaints, speakerOf).values()].map((own) => fromLog(topology, own, complaints)),

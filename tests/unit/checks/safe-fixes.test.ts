@@ -66,9 +66,9 @@ describe('a harmful step', () => {
     const report = halfRemoved();
     const [{ certainty, settle, fix }] = report.findings;
     expect(certainty).toBe('likely');
-    expect(fix.steps[0]).toMatchObject({ command: settle.command, settles: true });
+    expect(fix.steps[0]).toMatchObject({ text: expect.stringContaining(settle.text), settles: true });
     for (const render of [renderText, renderMarkdown])
-      expect(render(report).split('What to run next')[0].split(settle.command)).toHaveLength(2);
+      expect(render(report).split('What to run next')[0].split(settle.text)).toHaveLength(2);
   });
 
   it('is marked in text and in Markdown, as its backup is', () => {
