@@ -63,6 +63,21 @@ testSettling([
     proves: ends(2025),
     disproves: ends(2026),
   },
+  ...Object.entries({ gone: '', there: '  kube-scheduler.yaml' }).map(([state, file]) => ({
+    check: 'control-plane-component-down',
+    when: `when the manifest is ${state}`,
+    paste:
+      nodes('oak control-plane 10.5.0.12') +
+      typed(
+        'oak',
+        'kubectl -n kube-system get pods -o wide',
+        'NAME   READY   STATUS    RESTARTS   AGE   IP   NODE   NOMINATED NODE   READINESS GATES',
+        ...['etcd', 'kube-apiserver', 'kube-controller-manager'].map(
+          (pod) => `${pod}-oak   1/1   Running   0   90d   10.5.0.12   oak   <none>   <none>`,
+        ),
+      ),
+    proves: `etcd.yaml  kube-apiserver.yaml  kube-controller-manager.yaml${file}`,
+  })),
   {
     check: 'load-balancer-backend-mismatch',
     paste:
