@@ -23,7 +23,7 @@ const APPENDED_JSON = /[ \t]*(?:\[\s*)?\{\s*"/y;
 const YAML_BOUNDARY = new RegExp(String.raw`^apiVersion:|^(?!${YAML_KEY}|-\s|[\s#\]}]|$)`, 'gm');
 const KUBERNETES_KEY = {
   JSON: /"(apiVersion|kind|serverVersion|resourceVersion|nodeInfo)"/,
-  YAML: /^(apiVersion|kind|serverVersion|- apiVersion| {2,4}nodeInfo):/m,
+  YAML: /^(apiVersion|kind|serverVersion|- apiVersion|- metadata| {2,4}nodeInfo):/m,
 };
 
 function matchAt(pattern: RegExp, text: string, from: number): RegExpExecArray | null {

@@ -95,7 +95,10 @@ export interface Listed {
   damage?: string;
 }
 
-/** YAML that is cut short is still valid. kubectl writes a list's kind after its items. */
+/** YAML that is cut short is still valid. A list's kind, or any field of its own after its items, shows that it is not. */
+export const isClosedYaml = (document: unknown): boolean =>
+  isRecord(document) && (Boolean(document.kind) || Object.keys(document).slice(0, -1).includes('items'));
+
 export const YAML_CUT_SHORT = 'is cut short, so its last object and any later ones are missing';
 
 export const notValid = (format: string, error: string): string => `is not valid ${format} (${error})`;

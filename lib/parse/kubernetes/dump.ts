@@ -1,4 +1,13 @@
-import { Batch, isWholeList, itemTypeOf, list, nameAsPrinted, notValid, YAML_CUT_SHORT } from './batch';
+import {
+  Batch,
+  isClosedYaml,
+  isWholeList,
+  itemTypeOf,
+  list,
+  nameAsPrinted,
+  notValid,
+  YAML_CUT_SHORT,
+} from './batch';
 import type { Listed } from './batch';
 import { isForeignApi, readerOf, type ObjectType } from './kinds';
 import { ListReader, LOOKAHEAD } from './list-reader';
@@ -53,7 +62,7 @@ function readList(each: Document, { wholeArray = false }: DumpContext): Listed |
   if (Array.isArray(document)) return { batch: batchOf(document, undefined, each), whole: wholeArray };
   const listed = list.safeParse(document).data;
   if (!listed) return undefined;
-  const isCut = format === 'YAML' && !listed.kind;
+  const isCut = format === 'YAML' && !isClosedYaml(document);
   const batch = batchOf(listed.items?.slice(0, isCut ? -1 : undefined) ?? [], itemTypeOf(listed), each);
   return {
     batch,

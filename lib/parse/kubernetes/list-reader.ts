@@ -1,4 +1,13 @@
-import { Batch, isWholeList, itemTypeOf, list, nameAsPrinted, notValid, YAML_CUT_SHORT } from './batch';
+import {
+  Batch,
+  isClosedYaml,
+  isWholeList,
+  itemTypeOf,
+  list,
+  nameAsPrinted,
+  notValid,
+  YAML_CUT_SHORT,
+} from './batch';
 import type { Envelope, Listed } from './batch';
 import type { ListSyntax } from './list-syntax';
 import { isRecord } from './values';
@@ -75,7 +84,7 @@ export class ListReader {
   #mayBeCut(text: string, end: number): boolean {
     const { syntax } = this;
     if (syntax.format === 'JSON' || syntax.nextItem(text, end, false) !== 'end') return false;
-    return !list.safeParse(syntax.frame(text.slice(end, end + LOOKAHEAD), 1).document).data?.kind;
+    return !isClosedYaml(syntax.frame(text.slice(end, end + LOOKAHEAD), 1).document);
   }
 
   #lose(at: number, error: string): number {
@@ -116,7 +125,7 @@ export class ListReader {
     const { document, error, length } = syntax.frame(after, this.line - newlinesIn(syntax.head));
     this.#envelope = list.safeParse(document).data ?? this.#envelope;
     if (error) this.#damage ??= notValid(syntax.format, error);
-    if (syntax.format === 'YAML' && !this.#envelope.kind) this.#damage ??= YAML_CUT_SHORT;
+    if (syntax.format === 'YAML' && !isClosedYaml(document)) this.#damage ??= YAML_CUT_SHORT;
     for (const { source, line } of this.#waiting.splice(0))
       this.#reduce(syntax.parseItem(source, line).document, source, line);
     const [batch, damage] = [this.#batch, this.#damage];
