@@ -47,7 +47,8 @@ export const k0s: Installer<'k0s'> = {
   id: 'k0s',
   title: 'k0s',
   marks: {
-    version: '+k0s',
+    // Early releases end in -k0s1, and later ones in +k0s.
+    version: 'k0s',
     label: 'node.k0sproject.io/',
     process: { name: 'k0s', serves: ['controller', 'server', 'worker'] },
   },
