@@ -11,6 +11,7 @@ import {
   sosreport,
 } from './openshift';
 import { harvester, harvesterNode, rancherLogs } from './rancher';
+import { talosSupport } from './talos';
 
 /** Where several have the same top, a file goes to the first that reads it. */
 export const BUNDLES: readonly BundleProfile[] = [
@@ -28,6 +29,7 @@ export const BUNDLES: readonly BundleProfile[] = [
   ciliumSysdump,
   ciliumBugtool,
   microk8sInspect,
+  talosSupport,
   kindLogs,
   kubespray,
   clusterInfoDump,
