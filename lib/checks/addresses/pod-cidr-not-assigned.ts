@@ -39,6 +39,11 @@ const START_ALLOCATOR = {
   command: 'kubectl -n kube-system get pods -l component=kube-controller-manager',
 };
 
+const READ_ALLOCATOR = {
+  text: 'If it runs, read why it gives out no range.',
+  command: 'kubectl -n kube-system logs -l component=kube-controller-manager --tail=500 | grep -i cidr',
+};
+
 const ASK_ALLOCATOR = {
   text: 'See whether the controller manager hands out ranges, and from which.',
   command: GET.controlPlane,
@@ -85,7 +90,7 @@ export const podCidrNotAssigned: Check = {
         settle: (off ?? topology.ranges.allocates) ? undefined : ASK_ALLOCATOR,
         evidence: [...nodes.flatMap(({ quotes }) => quotes), ...(off ? [off] : [])],
         fix: {
-          steps: neverAllocated ? turnAllocatorOn(topology) : [START_ALLOCATOR],
+          steps: neverAllocated ? turnAllocatorOn(topology) : [START_ALLOCATOR, READ_ALLOCATOR],
           confirm: CONFIRM_RANGES,
         },
       },

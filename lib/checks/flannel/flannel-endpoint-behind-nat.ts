@@ -6,7 +6,7 @@ import type { FixStep } from '@/lib/knowledge/fix';
 import { usesFlannel } from '@/lib/topology/cni/flannel';
 import { behindNat, externalIpOf } from '@/lib/topology/cni/flannel-odd-ends';
 import type { Topology } from '@/lib/topology/topology';
-import { namesOf, unique } from '@/lib/util/collections';
+import { isPresent, namesOf, unique } from '@/lib/util/collections';
 import { sh } from '@/lib/util/shell';
 import { agree, who } from '@/lib/util/words';
 import { advertisedEnds, quoteEnd, type End } from '@/lib/topology/cni/flannel-ends';
@@ -42,7 +42,7 @@ export const flannelEndpointBehindNat: Check = {
     const { ends, peer } = behindNat(topology, all) ?? {};
     const target = ends?.find((end) => end !== peer);
     if (!ends || !peer || !target) return [];
-    const answers = answersPeers(topology, target.name, target.ip);
+    const answers = ends.map(({ name, ip }) => answersPeers(topology, name, ip)).find(isPresent);
     if (answers) return [];
     // Without a public address of its own in view, the private one may be routed after all.
     const isCutOff = answers === false || ends.some(externalIpOf);

@@ -1,6 +1,7 @@
 /** What says how a cluster was set up, outside its objects: banners, an installer's variables, an agent's logged flags. */
 import { CNIS } from '@/lib/knowledge/cnis';
 import { INSTALLERS } from '@/lib/knowledge/installers';
+import { kubeadm } from '@/lib/knowledge/installers/kubeadm';
 import { kubespray } from '@/lib/knowledge/installers/kubespray';
 import { canonicalCidr } from '@/lib/net/range';
 import type { Format, Found } from '@/lib/parse/format';
@@ -19,7 +20,7 @@ function readKubesprayVariables(text: string, found: Found): void {
   found.add('setup', {
     installer: kubespray.id,
     cni: CNIS.find(({ id }) => id === plugin)?.id,
-    etcdInPods: etcd ? etcd === 'kubeadm' : undefined,
+    etcdInPods: etcd ? etcd === kubeadm.id : undefined,
   });
 }
 

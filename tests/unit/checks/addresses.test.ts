@@ -56,11 +56,11 @@ describe('pod-cidr-not-assigned', () => {
     expect(report.findings[0].fix.steps[0].text).toContain('--cluster-cidr=10.244.0.0/16');
   });
 
-  it('is only likely when the flags are right, and waits for a node that has just joined', () => {
+  it('is certain once the flags are known, and waits for a node that has just joined', () => {
     expect(diagnose((cluster) => withoutPodCidr(cluster, 'worker-2')).findings[0]).toMatchObject({
       check: 'pod-cidr-not-assigned',
       nodes: ['worker-2'],
-      certainty: 'likely',
+      certainty: 'certain',
     });
     const joining = diagnose((cluster) => {
       withoutPodCidr(cluster, 'worker-2');

@@ -62,7 +62,7 @@ describe.each(['', 'case 7/attached/'])('a lone file below "%s"', (above) => {
     'cluster-resources/custom-resources/nodes.longhorn.io/longhorn-system.yaml',
     'ingress_controllers/default/router-1/haproxy.config',
     'yamls/namespaced/shop/catalog.cattle.io/v1/apps.yaml',
-    'rendered-assets/openshift/kube-controller-manager-bootstrap/config',
+    'rendered-assets/openshift/kube-scheduler-bootstrap/config',
   ])('%s is left', (path) => expect(routeOf(path)).toBeUndefined());
 });
 

@@ -133,7 +133,7 @@ describe('a damaged file', () => {
 
   it('lists only the first of very many malformed values', () => {
     const large = buildCluster({ workers: 97 });
-    for (const { metadata } of large.nodes) metadata.annotations[`${FLANNEL}public-ip`] = 'x';
+    for (const { metadata } of large.nodes) metadata.annotations[`${FLANNEL}public-ip`] = '10.0.0.256';
     const { problems } = parse(large.dump()).sources[0];
     expect([problems.length, problems.at(-1)?.message]).toEqual([21, '80 more values cannot be read.']);
   });
