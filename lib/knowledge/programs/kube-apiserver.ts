@@ -30,7 +30,7 @@ export const kubeApiserver = program({
       sense: 'failure',
       clues: ['is not allowed to modify node', 'cannot modify node', 'only its own Node object'],
       pattern: quoted(
-        `node "?(?<granted>${ANY_NAME})"? (?:(?:is not allowed to|cannot) modify node|cannot read) "?(?<wanted>${ANY_NAME})`,
+        `node "?(?<granted>${ANY_NAME})"? (?:(?:is not allowed to|cannot) modify node|cannot read(?! all nodes)) "?(?<wanted>${ANY_NAME})`,
       ),
       sample: String.raw`"Unable to register node with API server" err="nodes \"app-east-1\" is forbidden: node \"tmpl-vm07\" is not allowed to modify node \"app-east-1\"" node="app-east-1"`,
       source: 'plugin/pkg/admission/noderestriction/admission.go',

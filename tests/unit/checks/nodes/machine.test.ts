@@ -82,6 +82,13 @@ describe('node-name-differs-from-credential', () => {
         'Unable to register node "oak" with API server: nodes "oak" is forbidden: node "ash" is not allowed to modify node "oak"',
       ),
     ],
+    [
+      "a list of Nodes asked for with a kubelet's credential",
+      'quiet',
+      logged(
+        `Error from server (Forbidden): nodes is forbidden: User "system:node:oak" cannot list resource "nodes" in API group "" at the cluster scope: node 'oak' cannot read all nodes, only its own Node object`,
+      ),
+    ],
     ['a later registration', 'quiet', LEASE, logged('"Successfully registered node" node="oak"')],
     [
       'a node that is not found yet',
