@@ -1,7 +1,7 @@
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { calico } from '@/lib/knowledge/cnis/calico';
-import { backendOf } from '@/lib/knowledge/cnis/devices';
+import { backendOf, backendOfDevice, isPodLink } from '@/lib/knowledge/cnis/devices';
 import { BGP_PORT } from '@/lib/knowledge/cnis/profile';
 import { contains, familyOf } from '@/lib/net/range';
 import { cidrsOf, rangeSettings } from '@/lib/topology/range-settings';
@@ -21,10 +21,15 @@ import {
 
 type Agent = Known<'daemonSet'>;
 
-/** Without a pool: the tunnel that nodes have an address for, or else the one that the first pool was to have. */
+/** A device may be left over or idle, so only the routes through it count. */
+const routedTunnels = (facts: FactIndex): string[] =>
+  unique(facts.all('route').flatMap(({ device = '' }) => backendOfDevice(device, calico)?.name ?? []));
+
+/** Without a pool: the tunnel that nodes have an address for or route through, or else the one that the first pool was to have. */
 function likelyTunnel(facts: FactIndex, agents: Agent[]): string | undefined {
   const annotated = facts.all('node').flatMap(({ calico: own }) => own ?? []);
-  const tunnels = unique(annotated.flatMap((own) => own.tunnels ?? []));
+  const tunnels =
+    annotated.length > 0 ? unique(annotated.flatMap((own) => own.tunnels ?? [])) : routedTunnels(facts);
   if (tunnels.includes('wireguard')) return 'wireguard';
   if (annotated.length > 0 || facts.one('link')) return tunnels.length === 1 ? tunnels[0] : undefined;
   const isOn = (variable: string) => agents.some(({ env }) => /^(always|cross)/i.test(env?.[variable] ?? ''));
@@ -39,7 +44,10 @@ function likelyPools(input: NetworkInput, agents: Agent[]) {
     ),
   );
   const tunnelIps = input.machines.nodes.flatMap(({ node }) => node.calico?.tunnelIps ?? []);
-  return ownPools(input, calico.id, { initial, inUse: [...tunnelIps, ...podAddresses(input)] });
+  const routed = input.facts
+    .all('route')
+    .flatMap(({ to, device = '' }) => (isPodLink(device) && familyOf(to) === 4 ? to : []));
+  return ownPools(input, calico.id, { initial, inUse: [...tunnelIps, ...podAddresses(input), ...routed] });
 }
 
 function pathInUse(facts: FactIndex, agents: Agent[]): DataPath | null {

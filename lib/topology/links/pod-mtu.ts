@@ -38,6 +38,17 @@ function podLinks({ facts }: Machine): Known<'link'>[] {
   return ports.length > 0 || facts.whole('link') ? ports : bridges;
 }
 
+/**
+ * Leaves out the odd routed pod that is larger than the tunnel, where most are not: it started before the CNI knew
+ * its MTU. Its host answers what does not fit with "fragmentation needed", whereas a bridge would drop it.
+ */
+function withoutEarlyPods(links: Known<'link'>[], tunnel: Known<'link'> | undefined): Known<'link'>[] {
+  const room = tunnel?.mtu;
+  if (!room || links.some(({ master }) => master)) return links;
+  const fitting = links.filter(({ mtu }) => mtu && mtu <= room);
+  return fitting.length * 2 > links.length ? fitting : links;
+}
+
 /** A CNI in eBPF leaves its devices at the underlay's MTU, and takes the overhead off in its routes. */
 function routedMtus(
   topology: Topology,
@@ -84,7 +95,7 @@ export function podMtuOn(topology: Topology, machine: Machine): Mtu | undefined 
   const mtus = ebpf
     ? routedMtus(topology, machine, tunnel, ebpf.device)
     : [
-        ...podLinks(machine).flatMap(mtuOf),
+        ...withoutEarlyPods(podLinks(machine), tunnel).flatMap(mtuOf),
         ...mtuOf(tunnel),
         ...insidePod(topology, machine),
         ...configuredMtus(topology, machine),

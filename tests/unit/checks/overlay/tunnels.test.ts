@@ -48,9 +48,16 @@ const directPool =
     'w3    (64512)  10.0.2.6/24',
   );
 const fitting = links(link('eth0'), link('flannel.1', 1450));
+const routedPods = (...mtus: number[]) =>
+  links(
+    link('eth0'),
+    link('vxlan.calico', 1450),
+    ...mtus.map((mtu, n) => link(`cali0123456789${n}@if2`, mtu)),
+  );
 
 const FAULTS = {
   'error mtu-too-large w1': {
+    'most routed pods': [routedPods(1500, 1500, 1450)],
     'a narrow NIC': [links(link('eth0', 1400), link('flannel.1', 1450))],
     'a VPN under the tunnel': [
       links(
@@ -139,6 +146,7 @@ describe.each(Object.entries(FAULTS))('%s', (alarm, forms) => {
 it.each(
   Object.entries({
     '1450 on 1500': [fitting, ping(1472, 1)],
+    'one routed pod that started before the rest': [routedPods(1500, 1450, 1450)],
     'an idle bridge': [links(link('eth0'), link('flannel.1', 1450), link('cni0'))],
     "Docker's own containers": [
       links(
@@ -218,4 +226,28 @@ it('gives the MTU that fits, and the links that it breaks', () => {
   const [finding] = diagnosePaste(links(link('eth0', 1400), link('flannel.1', 1450))).findings;
   expect(finding.title).toContain('only 1350 fits');
   expect(finding.links).toMatchObject([{ nodes: ['w1'], peers: 'all', state: 'broken' }]);
+});
+
+it("takes Calico's range and tunnel from a host's routes, where no pool is seen", () => {
+  const networkWith = (pod: string) =>
+    diagnosePaste(
+      routedPods(1450) +
+        run(
+          'w1',
+          'ps -o args= -C kube-controller-manager',
+          'kube-controller-manager --cluster-cidr=10.42.0.0/16',
+        ) +
+        run(
+          'w1',
+          'ip route',
+          'default via 10.0.0.1 dev eth0',
+          '10.42.20.64/26 via 10.42.20.64 dev vxlan.calico onlink',
+          `${pod} dev cali01234567890 scope link`,
+        ),
+    ).network;
+  expect(networkWith('10.42.7.3')).toMatchObject({
+    pools: [{ cidr: '10.42.0.0/16' }],
+    dataPath: { backend: 'vxlan' },
+  });
+  expect(networkWith('192.168.7.3').pools).toEqual([]);
 });
