@@ -1,6 +1,7 @@
 /** Members that no member list shows, but that settings, logs or etcdctl's other answers do. */
 import type { FactIndex } from '@/lib/evidence/fact-index';
 import { UNNAMED_HOST } from '@/lib/evidence/facts/host';
+import { canonicalIp } from '@/lib/net/range';
 import { hostOf } from '@/lib/net/scope';
 import { groupBy, unique } from '@/lib/util/collections';
 import { endpointsIn, isPasted, type Endpoint } from './endpoints';
@@ -52,12 +53,17 @@ export function configuredSeats(facts: FactIndex, machines: Machines): Seat[] {
 
 function loggedSeats(facts: FactIndex, machines: Machines): Seat[] {
   const removed = new Set(etcdEvents(facts, 'etcd-member-removed').map(({ subject }) => subject));
+  const unanswered = peerTroubles(facts, 'etcd-peer-silent');
+  const callsTo = groupBy(unanswered, ({ values }) => values?.peer ?? '');
   const stored = etcdEvents(facts, 'etcd-member-stored').flatMap(({ subject: id, values, origin }) => {
     const peerUrls = values?.urls?.match(/https?:\/\/[^\s",]+/g) ?? [];
     const isGone = removed.has(id) || peerUrls.some((url) => TEMPORARY_MEMBER.test(url));
-    return isGone ? [] : seatAt(facts, machines, peerUrls, { id, peerUrls, origin });
+    // A call to its id shows what its name resolves to. A stored address may instead have changed since.
+    const isNamed = id && !remoteHosts(peerUrls).some((host) => canonicalIp(host));
+    const resolved = isNamed ? (callsTo.get(id) ?? []).flatMap(({ values }) => values?.address ?? []) : [];
+    return isGone ? [] : seatAt(facts, machines, [...peerUrls, ...resolved], { id, peerUrls, origin });
   });
-  const silent = peerTroubles(facts, 'etcd-peer-silent').flatMap(({ values = {}, origin }) =>
+  const silent = unanswered.flatMap(({ values = {}, origin }) =>
     seatAt(facts, machines, [values.address ?? ''], { id: values.peer, origin }),
   );
   const blocking = etcdEvents(facts, 'etcd-member-blocks-join').flatMap(({ subject: url = '', origin }) =>

@@ -472,6 +472,17 @@ describe.each(Object.entries(CASES))('%s', (check, cases) => {
   });
 });
 
+test('a member that is stored by name and called at an address is one machine', () => {
+  const stored = [1, 2, 3].map(
+    (n) => `added member ${id(n)} [https://etcd-${n}.example.org:2380] to cluster ${OURS}`,
+  );
+  const report = diagnosePaste(
+    log(1, `starting member ${id(1)} in cluster ${OURS}`, ...stored, silent(3)) + on(3, 'hostname -I', ip(3)),
+  );
+  expect(report.etcd.members.map(({ machine }) => machine)).toEqual(['etcd-2.example.org', 'm1', 'm3']);
+  expect(alarms(report)).toEqual([expect.stringMatching(/etcd-member-unreachable m3$/)]);
+});
+
 test('a damaged member is replaced among three, and restored when it is alone', () => {
   const damaged = log(1, 'read wal error (walpb: crc mismatch) and cannot be repaired');
   const commands = (paste: string) => commandsOf(diagnosePaste(paste + damaged), 'etcd-data-corrupt');
