@@ -6,7 +6,7 @@ import { eventsOn } from '@/lib/topology/host';
 import { isSince } from '@/lib/evidence/order';
 import { isLost, votersOf } from '@/lib/topology/etcd/health';
 import { unlessEnded } from '@/lib/topology/standing';
-import { isNonEmpty, type NonEmpty } from '@/lib/util/collections';
+import { isNonEmpty, unique, type NonEmpty } from '@/lib/util/collections';
 import type { Topology } from '@/lib/topology/topology';
 import { agree, who } from '@/lib/util/words';
 import { alarmsWereRead, raisedAlarm, type RaisedAlarm } from '@/lib/topology/etcd/alarms';
@@ -38,7 +38,9 @@ function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = fal
       listMembers(topology, 'Add this list to the evidence, to get the steps that replace the odd member.'),
     ];
   const voters = allVoters(topology);
-  if (damaged.length * 2 < voters.length) return replaceMember(topology, first);
+  // Members that only logs tell of may not be all, but each id is one.
+  const identified = unique(votersOf(topology.etcd.members).flatMap(({ id }) => id ?? []));
+  if (damaged.length * 2 < Math.max(voters.length, identified.length)) return replaceMember(topology, first);
   const others = voters.filter(({ machine }) => !damaged.some((each) => each.machine === machine));
   if (others.length + damaged.length !== voters.length)
     return [
@@ -65,11 +67,11 @@ function repair(topology: Topology, damaged: EtcdMemberView[], { isStopped = fal
 function damageLogged(topology: Topology): LogEvent[] {
   const { facts } = topology;
   const isEtcds = (event: LogEvent) =>
-    event.type === 'etcd-files-damaged' ||
+    event.type !== 'bolt-file-damaged' ||
     eventsOn(facts.host(speakerOf(event)), 'etcd-opened-database').some(
       ({ origin }) => origin.locator === event.origin.locator,
     );
-  return unrecovered(facts, 'etcd-files-damaged', 'bolt-file-damaged')
+  return unrecovered(facts, 'etcd-files-damaged', 'bolt-file-damaged', 'etcd-founded-again')
     .filter(isEtcds)
     .flatMap((event) => {
       const author = authorOf(topology, event);
@@ -81,10 +83,15 @@ function damageLogged(topology: Topology): LogEvent[] {
 function cannotStart(topology: Topology, events: NonEmpty<LogEvent>): EtcdProblem {
   const members = onePerMember(events.map((event) => authorOf(topology, event)));
   const nodes = members.map(machineOf);
+  // "Already been bootstrapped": its peers know that it has run, and it finds no write-ahead log.
+  const isEmpty = events.every(({ type }) => type === 'etcd-founded-again');
+  const cause = isEmpty
+    ? 'The cluster remembers a member that has run, and does not take it back without its data.'
+    : 'A power cut or a failing disk is the usual cause.';
   return {
     nodes,
-    title: `etcd on ${who(nodes, 'member')} cannot start: its files are damaged`,
-    effect: `${agree(nodes, 'It exits', 'They exit')} at every start, and so does an API server that uses no other member. A power cut or a failing disk is the usual cause.`,
+    title: `etcd on ${who(nodes, 'member')} cannot start: ${isEmpty ? 'it has lost its data' : 'its files are damaged'}`,
+    effect: `${agree(nodes, 'It exits', 'They exit')} at every start, and so does an API server that uses no other member. ${cause}`,
     evidence: events.map(quoteEvent),
     fix: {
       steps: repair(topology, members, { isStopped: true }),

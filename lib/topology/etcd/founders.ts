@@ -1,6 +1,6 @@
 /** Members that founded a cluster of their own, as settings and logs show them. */
 import { quoteEvent, type Quote } from '@/lib/topology/quote';
-import { peerTroubles, speakerOf, unrecovered, type LogEvent } from './log';
+import { peerTroubles, speakerOf, type LogEvent } from './log';
 import { answers, endpointsIn } from './endpoints';
 import { etcdSetting } from './settings';
 import type { EtcdMemberView } from './view';
@@ -88,11 +88,6 @@ export function signsOfFounding(topology: Topology): Sign[] {
   const signs = [
     ...etcd.members.flatMap((member) => fromSettings(topology, member)),
     ...[...groupBy(complaints, speakerOf).values()].map((own) => fromLog(topology, own, complaints)),
-    ...unrecovered(facts, 'etcd-founded-again').map((event) => ({
-      member: authorOf(topology, event),
-      certain: true,
-      evidence: [quoteEvent(event)],
-    })),
   ];
   return signs.some(({ certain }) => certain) ? signs.filter(({ certain }) => certain) : signs;
 }

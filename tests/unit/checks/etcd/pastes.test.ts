@@ -439,6 +439,7 @@ const CASES: Record<string, [string, string, string | null][]> = {
   'etcd-data-corrupt': [
     ['its write-ahead log', log(2, 'read wal error (walpb: crc mismatch) and cannot be repaired'), 'm2'],
     ['its database', log(2, BOLT), 'm2'],
+    ['a member that has run, and has no data', log(2, `member ${id(2)} has already been bootstrapped`), 'm2'],
     [
       "containerd's database",
       on(2, 'journalctl -u containerd', `Mar 04 10:00:00 m2 containerd[7]: ${BOLT}`),
@@ -487,6 +488,10 @@ test('a damaged member is replaced among three, and restored when it is alone', 
   const damaged = log(1, 'read wal error (walpb: crc mismatch) and cannot be repaired');
   const commands = (paste: string) => commandsOf(diagnosePaste(paste + damaged), 'etcd-data-corrupt');
   expect(commands(THREE)).toContain(`member remove ${id(1)}`);
+  const stored = [1, 2, 3].map((n) => `added member ${id(n)} [${url(n, 2380)}] to cluster ${OURS}`);
+  expect(commands(log(1, `starting member ${id(1)} in cluster ${OURS}`, ...stored))).toContain(
+    `member remove ${id(1)}`,
+  );
   expect(commands(nodes(1))).toContain('snapshot restore');
   expect(commands(nodes(1))).not.toContain('member remove');
 });
