@@ -47,9 +47,19 @@ function partedBelow(name: string, observations: Observation[], steps = 1): [str
   );
 }
 
-/** Beside a whole list of Nodes, only what tells a machine from all of those is proof. */
-function showsMachine(observations: Observation[], cluster: FactIndex, { nodes }: Machines): boolean {
-  if (!cluster.wholeListing('node')) return observations.some(({ facts }) => facts.length > 0);
+const folderOf = ({ origin: { source } }: Observation) => source.slice(0, source.lastIndexOf('/') + 1);
+
+/** Where a list of Nodes was saved, the other files are likely the cluster's too. */
+const foldersOfNodes = ({ observations }: Evidence) =>
+  new Set(
+    observations
+      .filter(({ kind, facts }) => kind === 'node' && facts.length > 1)
+      .map(folderOf)
+      .filter(Boolean),
+  );
+
+/** What tells a machine from all of the Nodes. */
+function provesMachine(observations: Observation[], { nodes }: Machines): boolean {
   const facts = factsOf(observations);
   return (
     hostnamesIn(observations).length > 0 ||
@@ -109,9 +119,15 @@ export function withFolderHosts(evidence: Evidence): Evidence {
   // A manifest in a folder may have a prompt of its own.
   const isOfFolder = (seen: Observation) => [UNNAMED_HOST, ...(seen.folders ?? [])].includes(labelOf(seen));
   const unknown = inFolders.filter((seen) => !hosts.get(seen) && isOfFolder(seen));
+  const ofCluster = foldersOfNodes(evidence);
+  // Beside a whole list of Nodes, or in the folder of any list of them, only proof counts.
+  const showsMachine = (own: Observation[]) =>
+    (!facts.wholeListing('node') &&
+      own.some((seen) => seen.facts.length > 0 && !ofCluster.has(folderOf(seen)))) ||
+    provesMachine(own, machines);
   for (const [label, alike] of groupBy(unknown, labelOf))
     for (const [name, own] of partedBelow(label, alike))
-      if (showsMachine(own, facts, machines)) for (const seen of own) hosts.set(seen, name);
+      if (showsMachine(own)) for (const seen of own) hosts.set(seen, name);
   const observations = evidence.observations.map((seen) =>
     seen.folders ? onHost(seen, isOfFolder(seen) ? hosts.get(seen) : labelOf(seen)) : seen,
   );

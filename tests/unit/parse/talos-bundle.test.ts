@@ -78,3 +78,11 @@ it('names an early k0s by the version of its kubelets', async () => {
   early.status.nodeInfo.kubeletVersion = 'v1.20.4-k0s1';
   expect((await read({ 'a.yaml': listOf([early]) })).report.cluster.installer).toBe('k0s');
 });
+
+it('asks for proof that the folder of a list of Nodes is a machine, even if the list may not be whole', async () => {
+  const namesWith = async (path, text) => (await read({ 'saved/a.yaml': NODES, [path]: text })).names;
+  const setting = 'net.ipv4.ip_forward = 1\n';
+  expect(await namesWith('saved/b.txt', setting)).toEqual(['t1', 't2']);
+  expect(await namesWith('t3/b.txt', setting)).toContain('t3');
+  expect(await namesWith('saved/ip.txt', '2: eth0    inet 10.0.0.3/24 scope global eth0\n')).toHaveLength(3);
+});
