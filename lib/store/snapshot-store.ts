@@ -84,25 +84,20 @@ export class SnapshotStore {
     return toRef(await this.prisma.snapshot.create({ data, select: REF }));
   }
 
+  /** The earlier one may have been deleted meanwhile. */
   async succeed(earlierId: string, laterId: string): Promise<void> {
-    await this.prisma.$executeRaw`
-      INSERT INTO Succession (earlierId, laterId) SELECT id, ${laterId} FROM Snapshot WHERE id = ${earlierId}`;
+    if (await this.about(earlierId)) await this.prisma.succession.create({ data: { earlierId, laterId } });
   }
 
-  async earlierOf(id: string): Promise<string | null> {
-    const [row] = await this.prisma.$queryRaw<{ earlierId: string }[]>`
-      SELECT earlierId FROM Succession WHERE laterId = ${id}`;
-    return row?.earlierId ?? null;
+  async earlierOf(laterId: string): Promise<string | null> {
+    return (await this.prisma.succession.findUnique({ where: { laterId } }))?.earlierId ?? null;
   }
 
   /** Newest first. One that has a successor is left out, unless it is pinned. */
   async diagnoses(most: number): Promise<Diagnosis[]> {
-    const listed = await this.prisma.$queryRaw<{ id: string }[]>`
-      SELECT id FROM Snapshot
-      WHERE clusterId IS NULL AND (pinned OR id NOT IN (SELECT earlierId FROM Succession))
-      ORDER BY sequence DESC LIMIT ${most}`;
     const rows = await this.prisma.snapshot.findMany({
-      where: { id: { in: listed.map(({ id }) => id) } },
+      where: { clusterId: null, OR: [{ pinned: true }, { successions: { none: {} } }] },
+      take: most,
       orderBy: { sequence: 'desc' },
       omit: WITHOUT_BLOBS,
     });
