@@ -22,10 +22,11 @@ const hasAt = (bytes: Uint8Array, offset: number, mark: string) =>
   [...mark].every((character, index) => bytes[offset + index] === character.charCodeAt(0));
 
 export const isGzip = (bytes: Uint8Array) => hasAt(bytes, 0, '\x1f\x8b');
+export const isXz = (bytes: Uint8Array) => hasAt(bytes, 0, '\xfd7zXZ\0');
 export const isZip = (bytes: Uint8Array) => hasAt(bytes, 0, 'PK\x03\x04');
 export const isTar = (bytes: Uint8Array) => hasAt(bytes, 257, 'ustar\0') || hasAt(bytes, 257, 'ustar  \0');
 
-export const isArchive = (bytes: Uint8Array) => isGzip(bytes) || isZip(bytes) || isTar(bytes);
+export const isArchive = (bytes: Uint8Array) => isGzip(bytes) || isXz(bytes) || isZip(bytes) || isTar(bytes);
 
 export function joined(chunks: Uint8Array[]): Uint8Array {
   const whole = new Uint8Array(chunks.reduce((total, { length }) => total + length, 0));
@@ -58,14 +59,26 @@ async function drain<T>(stream: ReadableStream<T>, take: (item: T) => unknown): 
   for (;;) {
     const step = await reader.read().catch(() => undefined);
     if (!step || step.done) return step !== undefined;
-    await take(step.value);
+    try {
+      await take(step.value);
+    } catch (error) {
+      // The xz decoder serves one stream at a time, so one that is left open would hold up all later ones.
+      await reader.cancel().catch(() => undefined);
+      throw error;
+    }
   }
 }
 
-/** As much as can be read. */
-export async function gunzip(bytes: Uint8Array, receiver: Receiver): Promise<Uint8Array> {
+async function expanding(bytes: Uint8Array): Promise<ReadableStream<Uint8Array>> {
+  if (isGzip(bytes)) return streamOf(bytes).pipeThrough(new DecompressionStream('gzip'));
+  const { default: xz } = await import('xz-decompress');
+  return new xz.XzReadableStream(streamOf(bytes));
+}
+
+/** As much of gzip or xz as can be read. */
+export async function expand(bytes: Uint8Array, receiver: Receiver): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
-  const isIntact = await drain(streamOf(bytes).pipeThrough(new DecompressionStream('gzip')), (chunk) => {
+  const isIntact = await drain(await expanding(bytes), (chunk) => {
     receiver.grow(chunk.length);
     chunks.push(chunk);
   });

@@ -1,8 +1,9 @@
 import {
-  gunzip,
+  expand,
   isArchive,
   isGzip,
   isTar,
+  isXz,
   isZip,
   untar,
   unzip,
@@ -78,7 +79,7 @@ class Opener {
       file: (entry) => files.push(entry),
       damaged: (inside) => problems.push(damage(path, inside)),
     };
-    const content = isGzip(bytes) ? await gunzip(bytes, receiver) : bytes;
+    const content = isGzip(bytes) || isXz(bytes) ? await expand(bytes, receiver) : bytes;
     if (isTar(content)) await untar(content, receiver);
     else if (isZip(content)) unzip(content, receiver);
     else if (problems.length === 0) return this.open({ path, bytes: content }, depth + 1);
@@ -88,7 +89,7 @@ class Opener {
   }
 }
 
-/** Opens gzip, tar and zip in memory, by content. An archive past a limit is refused before any of it is parsed. */
+/** Opens gzip, xz, tar and zip in memory, by content. An archive past a limit is refused before any of it is parsed. */
 export async function openArchives(file: Entry): Promise<Opened> {
   try {
     return await new Opener(file.path).open(file, 1);

@@ -121,7 +121,8 @@ export class FileStream {
     const failed = (problem: SourceProblem) => fileEvidence(name, 'failed', [problem]);
     if (this.failure) return failed(this.failure);
     const bytes = this.#held();
-    if (isBinary(bytes)) return failed(unrecognised(name, 'is neither text nor a gzip, tar or zip archive'));
+    if (isBinary(bytes))
+      return failed(unrecognised(name, 'is neither text nor a gzip, xz, tar or zip archive'));
     const text = plainText(decodeText(bytes));
     if (!/\S/.test(text)) return failed(unrecognised(name, 'is empty'));
     if (SNAPSHOT_FILE.test(text)) return failed(notEvidence(name));

@@ -28,7 +28,8 @@ interface Member {
 function isUnrelated({ sources: [source], observations }: Evidence): boolean {
   if (source?.state !== 'failed' || observations.length > 0) return false;
   return (
-    source.problems[0]?.code === 'unrecognised' || !/\.(json|ya?ml|zip|tar|tgz|tar\.gz)$/i.test(source.id)
+    source.problems[0]?.code === 'unrecognised' ||
+    !/\.(json|ya?ml|zip|tar|t[gx]z|tar\.[gx]z)$/i.test(source.id)
   );
 }
 
@@ -74,7 +75,7 @@ function leftUnread(left: string[]): SourceProblem[] {
   return left.length > 0 ? [{ code: 'unrecognised', message }] : [];
 }
 
-const ARCHIVE_ENDING = /\.(?:zip|tgz|tar(?:\.gz)?)$/i;
+const ARCHIVE_ENDING = /\.(?:zip|t[gx]z|tar(?:\.[gx]z)?)$/i;
 
 export const isNamedLikeArchive = (name: string): boolean => ARCHIVE_ENDING.test(name);
 

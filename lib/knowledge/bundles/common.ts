@@ -2,7 +2,7 @@ import type { Pattern } from './bundle';
 import { PROGRAMS } from '@/lib/knowledge/programs';
 
 export const DATA = '.(json|ya?ml)';
-export const ARCHIVE = '.(zip|tar|tgz)';
+export const ARCHIVE = '.(zip|tar(.xz)?|t[gx]z)';
 
 /** Where the control plane, the CNI and DNS run, and their ConfigMaps are. */
 export const SYSTEM_NAMESPACE =

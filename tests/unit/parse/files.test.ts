@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { expect, it } from 'vitest';
+import { expand } from '@/lib/parse/archive-formats';
 import { parseFiles } from '@/lib/parse/files';
 import { layoutOf } from '@/lib/parse/folder-layout';
 import { MAX_FILES } from '@/lib/parse/limits';
@@ -78,4 +79,24 @@ it("reads an old support bundle's bare arrays", async () => {
     { name: 'x', bytes: zipSync({ 'b/cluster-resources/nodes.json': nodes }) },
   ]);
   expect(observations).toMatchObject([{ kind: 'node', whole: true, facts: [{ name: 'a' }] }]);
+});
+
+/** A tar of nodes.txt, which holds ROW. Node cannot write xz. */
+const XZ = Buffer.from(
+  '/Td6WFoAAATm1rRGAgAhARYAAAB0L+Wj4Cf/AHhdADcbyLBXhI3YN3x+XosTt4lbTDTw3uOfJMqw795S/Xm386Ish+vC71hZb2jgFALMG1pwcXWwj9z7nfViwz6PSSRk0AxqavFOP4BGNrVam7mRQfWgp4O9Dz1xk2Oy3zczIbP0j6DDd0GlcwtBx8MbDm4Zv/69sXRBAAA9pROX5phy4QABlAGAUAAAszEn+bHEZ/sCAAAAAARZWg==',
+  'base64',
+);
+
+it('opens xz, and says when it is cut short', async () => {
+  expect(await statesOf(XZ)).toEqual(['x/nodes.txt ok']);
+  for (const length of [6, 40, XZ.length - 4])
+    expect((await read(XZ.subarray(0, length))).at(-1).problems[0].code).toBe('malformed');
+});
+
+it('stops xz at the limit, and still opens the next', async () => {
+  const grow = () => {
+    throw new Error('past the limit');
+  };
+  await expect(expand(XZ, { grow, count() {}, file() {}, damaged() {} })).rejects.toThrow('past the limit');
+  expect(await statesOf(XZ)).toEqual(['x/nodes.txt ok']);
 });
