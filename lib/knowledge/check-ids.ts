@@ -83,6 +83,7 @@ export type CheckId =
   | 'k3s-server-config-mismatch'
   | 'kubeadm-config-key-ignored'
   | 'kubelet-bypasses-load-balancer'
+  | 'kubelet-cert-missing-san'
   | 'kubelet-client-cert-expired'
   | 'kubelet-flag-removed'
   | 'kubelet-not-running'

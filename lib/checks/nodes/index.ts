@@ -9,6 +9,7 @@ import { duplicateHostname } from './duplicate-hostname';
 import { duplicateInternalIp } from './duplicate-internal-ip';
 import { duplicateMachineId } from './duplicate-machine-id';
 import { hostDiskFull } from './host-disk-full';
+import { kubeletCertMissingSan } from './kubelet-cert-missing-san';
 import { kubeletClientCertExpired } from './kubelet-client-cert-expired';
 import { kubeletFlagRemoved } from './kubelet-flag-removed';
 import { kubeletNotRunning } from './kubelet-not-running';
@@ -39,6 +40,7 @@ export const NODE_CHECKS: Check[] = [
   kubeletNotRunning,
   nodeNotRegistered,
   nodeNotReady,
+  kubeletCertMissingSan,
   versionSkewUnsupported,
   nodeConfigDrift,
   duplicateMachineId,
