@@ -30,6 +30,7 @@ const PROVIDERS = [
   { name: 'Oracle OKE', label: 'oke.oraclecloud.com/' },
   { name: 'IBM IKS', version: '+IKS', label: 'ibm-cloud.kubernetes.io/worker-' },
   { name: 'Alibaba ACK', version: '-aliyun.', label: 'alibabacloud.com/nodepool-id' },
+  { name: 'Civo', label: 'kubernetes.civo.com/' },
   { name: 'Gardener', label: 'worker.gardener.cloud/' },
 ];
 

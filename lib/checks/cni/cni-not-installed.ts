@@ -8,6 +8,8 @@ import type { Topology } from '@/lib/topology/topology';
 import { list } from '@/lib/util/words';
 
 function install(topology: Topology): FixStep[] {
+  const byInstaller = topology.install.fixes.cni?.notDeployed;
+  if (byInstaller) return [byInstaller];
   const range = list(topology.ranges.cluster.map(({ cidr }) => cidr));
   const apply = (cidr: string) => ({
     text: `Install one CNI, such as flannel, Calico or Cilium, and give it the pod range ${cidr}. In flannel's manifest, that is Network in net-conf.json.`,

@@ -55,6 +55,8 @@ export interface Fixes {
   keepCgroupDriver?: string;
   /** Sentences for the settings of a CNI that the installer deploys. Without one, the CNI's own way is right. */
   cni?: {
+    /** Where the installer deploys the CNI itself: how to see why it has not. */
+    notDeployed?: FixStep;
     calicoAddress?: string;
     flannelInterface?(cni: string): string;
     flannelPublicAddress?: string;

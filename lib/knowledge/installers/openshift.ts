@@ -28,5 +28,12 @@ export const openshift: Installer<'openshift'> = {
       }),
     },
   },
-  fixes: {},
+  fixes: {
+    cni: {
+      notDeployed: {
+        text: "Install none yourself: OpenShift's network operator deploys it once the masters are up. Read why it has not.",
+        command: 'oc describe clusteroperator network',
+      },
+    },
+  },
 };

@@ -121,3 +121,21 @@ it.each(['projectcalico.org/v3', 'crd.projectcalico.org/v1'])(
     expect(adviceOf(report, 'ipip-blocked')).toContain(`patch ippools.${apiVersion.split('/')[0]} main`);
   },
 );
+
+it("leaves OpenShift's missing network to its operator", () => {
+  const unready = node(OPENSHIFT);
+  unready.status.conditions = [{ type: 'Ready', status: 'False', message: 'NetworkReady=false' }];
+  const [{ check, fix }] = diagnosePaste(dump(unready)).findings;
+  expect([check, fix.steps.map(({ command }) => command)]).toEqual([
+    'cni-not-installed',
+    ['oc describe clusteroperator network'],
+  ]);
+});
+
+it("draws no machine for the API server that a provider runs for k3s's agents", () => {
+  const agent = node();
+  agent.metadata.labels = { 'kubernetes.civo.com/civo-node-pool': 'a' };
+  const endpoints =
+    '$ kubectl get endpoints kubernetes\nNAME         ENDPOINTS          AGE\nkubernetes   203.0.113.9:6443   9d\n';
+  expect(diagnosePaste(dump(agent), endpoints).nodes.map(({ name }) => name)).toEqual(['oak']);
+});
