@@ -30,7 +30,7 @@ const TIERS = {
 type Tier = keyof typeof TIERS;
 
 /** The longest first, so that the two lanes end together. */
-const SLOW_TIERS: Tier[] = ['kubeadm', 'live', 'browser', 'wizard', 'package'];
+const SLOW_TIERS: Tier[] = ['live', 'browser', 'wizard', 'package'];
 
 const { values: flags, positionals: chosen } = parseArgs({
   options: { 'fail-on-skip': { type: 'boolean' }, lint: { type: 'boolean' } },
@@ -72,7 +72,9 @@ async function run(name: string, runner: Runner): Promise<void> {
 
 await Promise.all([isReady('unit') && run('unit', VITEST), flags.lint && run('lint', LINT)]);
 if (outcomes.every(({ failures }) => failures.length === 0)) {
-  // They mostly wait, and more than two at a time is slower on two cores.
+  // Its three clusters would starve any tier beside them.
+  if (isReady('kubeadm')) await run('kubeadm', VITEST);
+  // The others mostly wait, and more than two at a time is slower on two cores.
   const inLane = pLimit(2);
   await Promise.all(SLOW_TIERS.filter(isReady).map((name) => inLane(run, name, TIERS[name].runner)));
 }

@@ -259,7 +259,8 @@ it('announces each new report, and sends none that the asker already has', async
   const first = await next();
   expect((await askWith(first)).status).toBe(304);
   await shows(await change());
-  expect(await next()).not.toBe(first);
+  // The stream also repeats the newest version every few seconds.
+  await expect.poll(next).not.toBe(first);
   expect((await askWith(first)).status).toBe(200);
   await events.cancel();
   expect((await server.fetch('/api/v1/clusters/other/events')).status).toBe(404);
