@@ -9,7 +9,7 @@ import { count, list } from '@/lib/util/words';
 const BATCH_GAP_MS = 60 * 60_000;
 
 interface Trait {
-  of(machine: Machine, topology: Topology): string | undefined;
+  of(machine: Machine): string | undefined;
   phrase(value: string): string;
 }
 
@@ -18,7 +18,7 @@ const TRAITS: Trait[] = [
   { of: ({ addresses: [ip] }) => ip && likelySubnet(ip), phrase: (subnet) => `have addresses in ${subnet}` },
   { of: ({ node }) => node?.kubeletVersion, phrase: (version) => `run kubelet ${version}` },
   {
-    of: ({ node, facts: own }, { facts }) => node?.kernel ?? own.on('host')[0]?.kernel,
+    of: ({ node, facts }) => node?.kernel ?? facts.on('host')[0]?.kernel,
     phrase: (kernel) => `run kernel ${kernel}`,
   },
   { of: ({ node }) => node?.os, phrase: (os) => `run ${os}` },
@@ -28,11 +28,11 @@ const TRAITS: Trait[] = [
 const joinTime = ({ node }: Machine) => (node?.createdAt ? Date.parse(node.createdAt) : undefined);
 
 /** Machines to compare with, counted once so that each finding costs only its own size. */
-function census(machines: Machine[], topology: Topology, noun: string) {
+function census(machines: Machine[], noun: string) {
   const traits = TRAITS.flatMap((trait) =>
     // A machine whose value is unknown might share it too.
-    machines.every((machine) => trait.of(machine, topology))
-      ? { ...trait, holders: groupBy(machines, (machine) => trait.of(machine, topology)) }
+    machines.every((machine) => trait.of(machine))
+      ? { ...trait, holders: groupBy(machines, (machine) => trait.of(machine)) }
       : [],
   );
   const times = machines.map(joinTime);
@@ -54,10 +54,9 @@ function census(machines: Machine[], topology: Topology, noun: string) {
     const others = machines.length - blamed.length;
     if (!first || others === 0) return undefined;
     const alike = traits.flatMap(({ of, phrase, holders }) => {
-      const value = of(first, topology) ?? '';
+      const value = of(first) ?? '';
       const isTheirsAlone =
-        holders.get(value)?.length === blamed.length &&
-        blamed.every((machine) => of(machine, topology) === value);
+        holders.get(value)?.length === blamed.length && blamed.every((machine) => of(machine) === value);
       return isTheirsAlone ? phrase(value) : [];
     });
     const phrases = [...alike, ...joinedTogether(blamed)];
@@ -71,9 +70,9 @@ function census(machines: Machine[], topology: Topology, noun: string) {
 export function inCommonOn(topology: Topology): (names: readonly string[]) => string | undefined {
   const { nodes } = topology.machines;
   const [masters, workers] = [nodes.filter(isMaster), nodes.filter((machine) => !isMaster(machine))];
-  const amongMasters = census(masters, topology, 'master');
-  const amongWorkers = census(workers, topology, 'worker');
-  const amongAll = census(nodes, topology, 'node');
+  const amongMasters = census(masters, 'master');
+  const amongWorkers = census(workers, 'worker');
+  const amongAll = census(nodes, 'node');
   return (names) => {
     const blamed = names.flatMap((name) => topology.machines.nodeNamed(name) ?? []);
     if (blamed.length < 2 || blamed.length < names.length) return undefined;

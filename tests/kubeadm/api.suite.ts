@@ -86,6 +86,9 @@ describe('a real kubeadm cluster', () => {
       .toBe(false);
     // The lab has no flanneld to restart; this does its work.
     await lab.lab('overlay');
+    // Until now the lab's CNI config held the old range, which a pod may have been quick enough to take.
+    await lab.on('w2', 'sh', '-c', '[ ! -e /sys/class/net/cni0 ] || ip link delete cni0');
+    await lab.kubectl('delete', 'pods', '-l', 'app=web', '--field-selector', 'spec.nodeName=w2');
     await untilAlarms([]);
   });
 });

@@ -130,7 +130,9 @@ describe("the collector's probes", () => {
     expect(resultsIn(report)['worker-1']).toBe('not-run not-run not-run');
     const facts = new FactIndex(evidenceOf(report));
     expect(facts.all('firewallChain')).not.toEqual([]);
-    expect(letsIn(facts.host('cp-1'), { protocol: 'udp', port: 8472 }, '192.168.56.21').result).toBe('unknown');
+    expect(letsIn(facts.host('cp-1'), { protocol: 'udp', port: 8472 }, '192.168.56.21').result).toBe(
+      'unknown',
+    );
   });
 
   it('are not sent by a host that is no Node', async () => {

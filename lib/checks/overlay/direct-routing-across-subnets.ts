@@ -8,7 +8,6 @@ import { refusedNextHops, splitByAddress, type Split } from '@/lib/topology/link
 import { quoteEvent, quoteValue } from '@/lib/topology/quote';
 import type { Topology } from '@/lib/topology/topology';
 import { namesOf, unique } from '@/lib/util/collections';
-import { sh } from '@/lib/util/shell';
 import { who } from '@/lib/util/words';
 import { PING_A_POD } from '@/lib/fixes/links';
 import { podsAnswer, podTrouble } from '@/lib/topology/traffic/symptoms';
