@@ -1,7 +1,6 @@
 'use client';
 
 import { useMutation } from '@tanstack/react-query';
-import { useRouter } from 'next/navigation';
 import { useId, useState } from 'react';
 import { nameHost, nameHostIn } from '@/components/api/evidence';
 import { pagePath } from '@/components/api/queries';
@@ -30,7 +29,6 @@ function doubtAbout({ name, oneOf, hostEvidence }: ReportNode): string | undefin
 function useNaming(machine: string) {
   const { cluster, snapshot } = useDestination();
   const { select } = useSelection();
-  const router = useRouter();
   const reload = useReloadReport();
   return useMutation({
     mutationFn: async (name: string) => {
@@ -40,7 +38,8 @@ function useNaming(machine: string) {
         select.node(name);
       } else if (snapshot) {
         const { id } = await nameHost(snapshot, { machine, name });
-        router.push(`${pagePath('snapshots', id)}?${new URLSearchParams({ node: name })}`);
+        // This panel is in the HTML file too, which has no Next and so no router.
+        location.assign(`${pagePath('snapshots', id)}?${new URLSearchParams({ node: name })}`);
       }
     },
   });
