@@ -38,7 +38,7 @@ function useNaming(machine: string) {
         select.node(name);
       } else if (snapshot) {
         const { id } = await nameHost(snapshot, { machine, name });
-        // This panel is in the HTML file too, which has no Next and so no router.
+        // eslint-disable-next-line @next/next/no-location-assign-relative-destination -- the HTML file has this panel, and no Next
         location.assign(`${pagePath('snapshots', id)}?${new URLSearchParams({ node: name })}`);
       }
     },
