@@ -6,6 +6,7 @@ import type { EventFact, EventType } from '@/lib/evidence/facts';
 import { originOf, type Known } from '@/lib/evidence/known';
 import { ageAt, isLater, newestOf, order } from '@/lib/evidence/order';
 import { heartbeatEnding } from '@/lib/knowledge/programs';
+import { memoise } from '@/lib/util/memoise';
 import { millisecondsOf } from '@/lib/util/time';
 import { eventsOn } from './host';
 import type { Machine, Machines } from './machines';
@@ -62,10 +63,12 @@ function heartbeatOf(machine: Machine | undefined): string | undefined {
   return (source !== 'kubernetes' && time) || undefined;
 }
 
-const newestHeartbeat = ({ nodes }: Machines): string | undefined =>
-  nodes
-    .flatMap((machine) => heartbeatOf(machine) ?? [])
-    .sort((a, b) => millisecondsOf(b) - millisecondsOf(a))[0];
+const newestHeartbeat = memoise(
+  ({ nodes }: Machines): string | undefined =>
+    nodes
+      .flatMap((machine) => heartbeatOf(machine) ?? [])
+      .sort((a, b) => millisecondsOf(b) - millisecondsOf(a))[0],
+);
 
 /** A Node turns Unknown within this long of its last heartbeat. Until then, the newest may be another Node's. */
 const GRACE_MS = 60_000;
